@@ -1,0 +1,98 @@
+/* Small allocations are carved from shared blocks. A large one has a block to itself, so that
+ * growing it is a realloc and leaves no dead copy behind. */
+#include "base/arena.h"
+
+#include <sanitizer/asan_interface.h>
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    SHARED_BLOCK = 32 * 1024,
+    LARGE = 8 * 1024,
+    ALIGNMENT = 8,
+#ifdef __SANITIZE_ADDRESS__
+    RED_ZONE = 16,
+#else
+    RED_ZONE = 0,
+#endif
+};
+
+struct arena_block {
+    struct arena_block *next, **link; /* `link` is the pointer that leads here. */
+    alignas(max_align_t) char data[];
+};
+
+static _Noreturn void out_of_memory(struct arena *arena)
+{
+    if (arena->guard)
+        guard_stop(arena->guard, STOP_MEMORY);
+    abort();
+}
+
+static void relink(struct arena_block *block)
+{
+    *block->link = block;
+    if (block->next)
+        block->next->link = &block->next;
+}
+
+static char *add_block(struct arena *arena, struct arena_block *block)
+{
+    if (!block)
+        out_of_memory(arena);
+    block->next = arena->blocks;
+    block->link = &arena->blocks;
+    relink(block);
+    return block->data;
+}
+
+static void *carve(struct arena *arena, size_t size)
+{
+    size_t taken = (size + RED_ZONE + ALIGNMENT) & ~(size_t)(ALIGNMENT - 1);
+    if (!arena->next || taken > (size_t)(arena->end - arena->next)) {
+        arena->next = add_block(arena, malloc(sizeof(struct arena_block) + SHARED_BLOCK));
+        arena->end = arena->next + SHARED_BLOCK;
+        ASAN_POISON_MEMORY_REGION(arena->next, SHARED_BLOCK);
+    }
+    char *room = arena->next;
+    arena->next += taken;
+    ASAN_UNPOISON_MEMORY_REGION(room, size);
+    return room;
+}
+
+void *arena_alloc(struct arena *arena, size_t count, size_t size)
+{
+    size_t bytes;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
+        out_of_memory(arena);
+    if (bytes >= LARGE)
+        return add_block(arena, calloc(1, sizeof(struct arena_block) + bytes));
+    return memset(carve(arena, bytes), 0, bytes);
+}
+
+void *arena_grow(struct arena *arena, void *old, size_t old_size, size_t new_size)
+{
+    if (old_size < LARGE) {
+        void *room = new_size < LARGE
+                         ? carve(arena, new_size)
+                         : add_block(arena, malloc(sizeof(struct arena_block) + new_size));
+        return old_size ? memcpy(room, old, old_size) : room;
+    }
+    struct arena_block *block =
+        realloc((char *)old - offsetof(struct arena_block, data), sizeof *block + new_size);
+    if (!block)
+        out_of_memory(arena);
+    relink(block);
+    return block->data;
+}
+
+void arena_free(struct arena *arena)
+{
+    while (arena->blocks) {
+        struct arena_block *block = arena->blocks;
+        arena->blocks = block->next;
+        free(block);
+    }
+    arena->next = arena->end = NULL;
+}

@@ -1,0 +1,28 @@
+/* An arena owns everything allocated from it until it is reset or freed. Allocation never
+ * returns NULL: it stops the arena's guard, or aborts if there is none. */
+#ifndef WAVELINT_BASE_ARENA_H
+#define WAVELINT_BASE_ARENA_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/guard.h"
+
+struct arena {
+    struct guard *guard;
+    struct arena_block *blocks;
+    char *next, *end; /* Free space in the current block. */
+};
+
+/* Zeroed room for `count` elements. */
+void *arena_alloc(struct arena *arena, size_t count, size_t size);
+
+/* Moves an allocation of `old_size` bytes into a larger one, whose new part is not zeroed. */
+void *arena_grow(struct arena *arena, void *old, size_t old_size, size_t new_size);
+
+/* Frees every allocation. The arena stays usable. */
+void arena_free(struct arena *arena);
+
+#define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
+
+#endif

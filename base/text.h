@@ -1,0 +1,41 @@
+/* Borrowed byte ranges, and strings built in an arena. */
+#ifndef WAVELINT_BASE_TEXT_H
+#define WAVELINT_BASE_TEXT_H
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "base/vector.h"
+
+#define PRINTF_LIKE(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+
+/* Not terminated, and may hold any byte. */
+struct span {
+    const char *data;
+    size_t length;
+};
+
+static inline struct span span_of(const char *string)
+{
+    return (struct span){string, strlen(string)};
+}
+
+static inline bool span_is(struct span span, const char *string)
+{
+    return span.length == strlen(string) &&
+           (!span.length || !memcmp(span.data, string, span.length));
+}
+
+/* Terminated after any append; `items` is NULL before. */
+typedef VECTOR(char) text_buffer;
+
+void text_append(struct arena *arena, text_buffer *buffer, struct span more);
+PRINTF_LIKE(3) void text_printf(struct arena *arena, text_buffer *buffer, const char *format, ...);
+
+char *arena_string(struct arena *arena, struct span span);
+PRINTF_LIKE(2) char *arena_printf(struct arena *arena, const char *format, ...);
+__attribute__((format(printf, 2, 0))) char *arena_vprintf(struct arena *arena, const char *format,
+                                                          va_list arguments);
+
+#endif

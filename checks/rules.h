@@ -1,0 +1,19 @@
+/* The registry of every rule. The records themselves stand beside their checks. */
+#ifndef WAVELINT_CHECKS_RULES_H
+#define WAVELINT_CHECKS_RULES_H
+
+#include "model/finding.h"
+#include "model/problem.h"
+
+/* In the order of the documentation; NULL past the last. */
+const struct rule *rule_at(size_t index);
+
+/* NULL when there is no such rule. */
+const struct rule *rule_find(struct span id);
+
+const struct rule *rule_of_problem(enum problem problem);
+
+/* The rule's faulty or mended example as a whole assembly file; NULL when it has none. */
+const char *rule_example(struct arena *arena, const struct rule *rule, bool mended);
+
+#endif

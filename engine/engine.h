@@ -1,0 +1,64 @@
+/* The whole pipeline behind one call: an input goes in, located diagnostics come out. It is safe
+ * to run any number of these at once. */
+#ifndef WAVELINT_ENGINE_ENGINE_H
+#define WAVELINT_ENGINE_ENGINE_H
+
+#include <jansson.h>
+
+#include "readers/reading.h"
+
+enum {
+    DEFAULT_MAX_INSTRUCTIONS = 20 * 1000 * 1000,
+    DEFAULT_MAX_SECONDS = 60,
+    DEFAULT_MAX_DIAGNOSTICS = 10 * 1000,
+};
+
+struct limits {
+    uint32_t instructions;
+    uint32_t seconds; /* 0 for no limit. */
+    uint32_t diagnostics;
+};
+
+struct check_request {
+    const char *name;            /* May be NULL. */
+    const struct target *target; /* May be NULL for text, which can name its own. */
+    unsigned wave;               /* May be 0. */
+    struct span text;            /* Assembly, unless `stream` is set. */
+    const json_t *stream;        /* An object with `instructions` or `blocks`. */
+    const char *const *enable;   /* Opt-in rules to run, up to a NULL; may be NULL. */
+    struct limits limits;
+    const atomic_bool *cancelled; /* May be NULL. */
+};
+
+struct related_place {
+    struct place place;
+    const char *message;
+};
+
+/* Strings that came from the input may hold any bytes. */
+struct diagnostic {
+    const struct rule *rule;
+    enum severity severity;
+    const char *message;
+    struct place place;
+    const char *label;    /* For under the excerpt; may be NULL. */
+    const char *function; /* May be NULL. */
+    VECTOR(struct related_place) related;
+    VECTOR(const char *) notes;
+    const char *fix; /* May be NULL. */
+    VECTOR(struct edit) edits;
+};
+
+struct report {
+    VECTOR(struct diagnostic) diagnostics; /* In program order, `input/` ones first. */
+    bool complete;
+    uint32_t instructions;
+    enum stop stop; /* Unless STOP_NONE, one `input/limit` diagnostic is all there is. */
+    struct arena arena;
+};
+
+/* The report borrows from the request's inputs, and must not be moved. */
+void engine_check(const struct check_request *request, struct report *report);
+void report_free(struct report *report);
+
+#endif

@@ -1,0 +1,58 @@
+/* What a check reports. A finding speaks of instructions; the engine gives it places. */
+#ifndef WAVELINT_MODEL_FINDING_H
+#define WAVELINT_MODEL_FINDING_H
+
+#include "model/insn.h"
+
+enum severity {
+    SEVERITY_ERROR,
+    SEVERITY_WARNING,
+    SEVERITY_NOTE,
+};
+
+/* The one record of a rule, behind `explain`, `rules` and the documentation. */
+struct rule {
+    const char *id;
+    enum severity severity;
+    bool opt_in;
+    unsigned families;
+    const char *summary;     /* One line without a full stop: the fault. */
+    const char *explanation; /* What goes wrong and what cures it. */
+    const char *source;      /* Where the fact comes from. */
+    /* Two programs in one. A line that starts with `-` belongs to the faulty one alone, with `+`
+     * to the mended one. `example_target` is what follows `target=` in their first comment. */
+    const char *example_target, *example;
+};
+
+/* An instruction, or one operand of it, with a few words to print under it. */
+struct mention {
+    uint32_t insn;
+    uint8_t position; /* operand.position */
+    const char *label;
+};
+
+enum fix_action {
+    FIX_INSERT,       /* `text` goes before the instruction, after any label. */
+    FIX_INSERT_AFTER, /* `text` goes after it. */
+    FIX_REPLACE,      /* `text` takes its place. */
+    FIX_MODIFIER,     /* It gains the modifiers in `text`; `name:value` replaces that name's. */
+};
+
+struct fix_step {
+    enum fix_action action;
+    uint32_t insn;
+    const char *text; /* Instructions are separated by newlines, with none at the end. */
+};
+
+struct finding {
+    const struct rule *rule;
+    enum severity severity;
+    const char *message; /* Stands on its own; code is in backquotes. */
+    struct mention at;
+    VECTOR(struct mention) related;
+    VECTOR(const char *) notes;
+    const char *fix; /* `insert s_waitcnt vmcnt(1)`; NULL when there is no advice. */
+    VECTOR(struct fix_step) fix_steps;
+};
+
+#endif

@@ -1,0 +1,103 @@
+/* A program: the instructions of one input in layout order, cut into functions. Readers build
+ * one; after program_finish it does not change. */
+#ifndef WAVELINT_MODEL_PROGRAM_H
+#define WAVELINT_MODEL_PROGRAM_H
+
+#include "model/insn.h"
+#include "model/target.h"
+
+enum ordering {
+    ORDERING_NONE, /* A plain access, of which only the address space is stated. */
+    ORDERING_MONOTONIC,
+    ORDERING_ACQUIRE,
+    ORDERING_RELEASE,
+    ORDERING_ACQ_REL,
+    ORDERING_SEQ_CST,
+};
+
+enum scope {
+    SCOPE_SINGLETHREAD,
+    SCOPE_WAVEFRONT,
+    SCOPE_WORKGROUP,
+    SCOPE_CLUSTER,
+    SCOPE_AGENT,
+    SCOPE_SYSTEM,
+};
+
+enum space {
+    SPACE_GLOBAL = 1,
+    SPACE_LDS = 2,
+    SPACE_SCRATCH = 4,
+};
+
+/* What the author means a memory access or a fence to guarantee. */
+struct intent {
+    uint32_t insn;
+    uint8_t ordering;
+    uint8_t failure; /* A cmpxchg's ordering when it fails; otherwise ORDERING_NONE. */
+    uint8_t scope;
+    uint8_t spaces; /* What a flat access may reach; 0 when the input does not say. */
+    bool one_address_space;
+};
+
+enum function_kind {
+    FUNCTION_SNIPPET,  /* Code under no function symbol. */
+    FUNCTION_KERNEL,   /* Has a descriptor. */
+    FUNCTION_SYMBOL,   /* A function symbol alone; program_finish decides what it is. */
+    FUNCTION_CALLABLE, /* Follows the calling convention. */
+};
+
+struct function {
+    const char *name; /* May be NULL. */
+    enum function_kind kind;
+    uint32_t first, end; /* Instructions. Execution starts at the first. */
+    struct target target;
+};
+
+/* A block of a graph that the input states itself. It holds at least one instruction, if only a
+ * T_PSEUDO one, and its successors stand in place of what its last instruction would say. */
+struct stated_block {
+    uint32_t first, end;
+    uint32_t successors, successor_count; /* In program.stated_successors, as first instructions. */
+    bool divergent;
+};
+
+struct program {
+    struct arena *arena;
+    VECTOR(struct insn) insns;
+    VECTOR(struct operand) operands;
+    VECTOR(struct function) functions;         /* In order; together they cover `insns`. */
+    VECTOR(struct intent) intents;             /* In order. */
+    VECTOR(struct stated_block) stated_blocks; /* In order; none, or covering `insns`. */
+    VECTOR(uint32_t) stated_successors;
+};
+
+/* Appends `insn` with its operand_count operands and returns the copy, which is valid until the
+ * next call. Unwritten EXEC and VCC operands are given as pairs, whatever the wave size. */
+struct insn *program_append(struct program *program, const struct insn *insn,
+                            const struct operand *operands);
+
+/* Gives the last instruction an intent. */
+void program_set_intent(struct program *program, struct intent intent);
+
+/* Settles what depends on whole functions: their kinds, and the width of lane masks. */
+void program_finish(struct program *program);
+
+/* NULL when the instruction has none. */
+const struct intent *program_intent(const struct program *program, uint32_t insn);
+
+/* The first instruction at exactly that address, or NO_INSN. */
+uint32_t program_insn_at(const struct program *program, uint32_t address);
+
+const struct function *program_function_of(const struct program *program, uint32_t insn);
+
+/* The first operand in that role, or NULL. */
+const struct operand *program_operand(const struct program *program, const struct insn *insn,
+                                      enum role role);
+
+#define FOR_EACH_OPERAND(each, program, insn)                                                      \
+    for (const struct operand *(each) = (program)->operands.items + (insn)->operands,              \
+                              *each##_end = (each) + (insn)->operand_count;                        \
+         (each) != each##_end; (each)++)
+
+#endif

@@ -1,0 +1,71 @@
+/* What every reader takes and gives. A reader never fails: what it cannot read is a problem in
+ * the result, with an OP_UNREAD instruction in its place where it may have been code. */
+#ifndef WAVELINT_READERS_READING_H
+#define WAVELINT_READERS_READING_H
+
+#include "model/finding.h"
+#include "model/problem.h"
+#include "model/program.h"
+
+struct read_options {
+    const char *name;            /* Of the input, for places; may be NULL. */
+    const struct target *target; /* Overrides the input's own; may be NULL. */
+    unsigned wave;               /* Likewise; may be 0. */
+    uint32_t max_instructions;
+};
+
+#define NO_INDEX UINT32_MAX
+
+/* Somewhere in an input. Lines and columns start at 1, and 0 means unknown; a column counts
+ * Unicode code points. */
+struct place {
+    const char *file; /* May be NULL. */
+    uint32_t line, column, end_column;
+    uint32_t index; /* In a stream; otherwise NO_INDEX. */
+    /* The line or the instruction as the user wrote it, without its line end, and the bytes of it
+     * that are meant. */
+    struct span excerpt;
+    uint32_t mark_start, mark_end;
+    /* Inside a macro: its name, and where it was invoked. */
+    const char *macro;
+    const struct place *expanded_from;
+};
+
+/* Replaces the text from one position up to another. In a stream, `index` is set instead, and
+ * the instructions of `text` go before that instruction, or with `replaces` in its stead. */
+struct edit {
+    const char *file;
+    uint32_t line, column, end_line, end_column;
+    uint32_t index;
+    bool replaces;
+    const char *text;
+};
+
+struct read_problem {
+    enum problem kind;
+    const char *message;
+    struct place place;
+};
+
+/* A `wavelint: allow` comment, for instructions first to end - 1. */
+struct allowance {
+    uint32_t first, end;
+    const char *rule;
+    struct place place;
+};
+
+/* It borrows the input's bytes; all else is in program.arena. */
+struct reading {
+    struct program program;
+    uint32_t instruction_count; /* As the user counts them. */
+    VECTOR(struct read_problem) problems;
+    VECTOR(struct allowance) allowances; /* In order. */
+
+    void *source_map; /* The reader's own. */
+    /* `position` is an operand.position. */
+    struct place (*locate)(const struct reading *reading, uint32_t insn, unsigned position);
+    /* False when the step cannot be written as an edit of this input. */
+    bool (*edit)(const struct reading *reading, const struct fix_step *step, struct edit *edit);
+};
+
+#endif

@@ -1,0 +1,45 @@
+/* One instruction in LLVM's assembly syntax, for every reader whose input holds such text. */
+#ifndef WAVELINT_READERS_SYNTAX_H
+#define WAVELINT_READERS_SYNTAX_H
+
+#include "model/insn.h"
+#include "model/problem.h"
+#include "model/target.h"
+#include "readers/expression.h"
+
+struct syntax; /* Lives in its arena, for one processor and one thread. */
+
+struct parsed_insn {
+    struct insn insn; /* All but operands, address, destination and marks. */
+    struct operand operands[MAX_OPERANDS];
+    /* A direct branch's or call's target as written, label or number; otherwise empty. */
+    struct span destination;
+    /* A source whose value is not known yet; otherwise empty. Its operand is REG_RELOCATED and it
+     * is sized as a literal. A reader that later knows it makes that REG_LITERAL. */
+    struct span deferred;
+};
+
+struct syntax_error {
+    enum problem kind;
+    const char *message;
+    struct span where;
+};
+
+/* `symbols` may be NULL, and is borrowed. */
+struct syntax *syntax_new(struct arena *arena, const struct processor *processor,
+                          const struct symbol_source *symbols);
+
+/* `text` starts at the mnemonic and holds one instruction, with no label and no line comment;
+ * block comments count as blanks. */
+bool syntax_parse(struct syntax *syntax, struct span text, struct parsed_insn *parsed,
+                  struct syntax_error *error);
+
+/* The bytes of the operand at `position` in an instruction that parsed, found without the help of
+ * symbols; the whole instruction when there is no such operand. */
+struct span syntax_operand_span(struct arena *arena, const struct processor *processor,
+                                struct span text, unsigned position);
+
+/* The instruction with FIX_MODIFIER's `modifiers` applied. */
+const char *syntax_with_modifiers(struct arena *arena, struct span text, const char *modifiers);
+
+#endif
