@@ -1,6 +1,11 @@
 cmake_minimum_required(VERSION 3.18)
 project(wavelint VERSION 0.1.0 LANGUAGES C DESCRIPTION "Static verifier for AMDGPU machine code")
 
+option(WAVELINT_WERROR "Treat compiler warnings as errors" OFF)
+option(WAVELINT_LTO "Optimise across files in Release builds" ON)
+set(WAVELINT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+set(WAVELINT_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO if Criterion is installed")
+
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -10,14 +15,45 @@ if(NOT CMAKE_BUILD_TYPE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
-add_compile_definitions(_GNU_SOURCE)
+add_compile_definitions(_GNU_SOURCE WAVELINT_VERSION="${PROJECT_VERSION}")
+if(WAVELINT_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(WAVELINT_SANITIZE)
+  add_compile_options(-fsanitize=${WAVELINT_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${WAVELINT_SANITIZE})
+endif()
+if(WAVELINT_LTO)
+  include(CheckIPOSupported)
+  check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
+endif()
 
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
 
+# Everything but main is a library, which the tests link too.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     base/*.c model/*.c checks/*.c readers/*.c engine/*.c)
+     base/*.c model/*.c checks/*.c readers/*.c engine/*.c protocol/*.c daemon/*.c cli/*.c)
+list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/cli/main.c)
 add_library(wavelint_core STATIC ${core_sources})
 target_include_directories(wavelint_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(wavelint_core PUBLIC PkgConfig::jansson)
+target_link_libraries(wavelint_core PUBLIC PkgConfig::jansson PkgConfig::libuv Threads::Threads)
+
+add_executable(wavelint cli/main.c)
+target_link_libraries(wavelint PRIVATE wavelint_core)
+
+include(GNUInstallDirs)
+install(TARGETS wavelint)
+
+if(WAVELINT_TESTS STREQUAL "AUTO")
+  pkg_check_modules(criterion QUIET IMPORTED_TARGET criterion)
+elseif(WAVELINT_TESTS)
+  pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
+endif()
+if(TARGET PkgConfig::criterion)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,19 @@
+# Each NAME_test.c is a program of its own, build/tests/NAME_test. The target `tests` builds all.
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+add_library(test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
+target_link_libraries(test_support PUBLIC wavelint_core PkgConfig::criterion)
+target_compile_definitions(test_support PUBLIC
+  WAVELINT_BINARY="$<TARGET_FILE:wavelint>" SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
+
+add_custom_target(tests)
+add_dependencies(tests wavelint)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *_test.c)
+foreach(source ${test_sources})
+  get_filename_component(name ${source} NAME_WE)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${name} PRIVATE test_support)
+  add_dependencies(tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300)
+endforeach()
