@@ -1,0 +1,183 @@
+/* Each step returns NULL, or why the parameters are refused. A misspelt parameter is refused too:
+ * ignoring it would check something other than what the client meant. */
+#include "protocol/params.h"
+
+#include "checks/rules.h"
+#include "protocol/json_io.h"
+
+enum {
+    FORMAT_VERSION = 1
+};
+
+enum kind {
+    KIND_NAME, /* A string that C can hold. */
+    KIND_STRING,
+    KIND_INTEGER,
+    KIND_BOOLEAN,
+    KIND_ARRAY,
+};
+
+static const char *const kind_names[] = {
+    [KIND_NAME] = "a string without NUL", [KIND_STRING] = "a string", [KIND_INTEGER] = "an integer",
+    [KIND_BOOLEAN] = "true or false",     [KIND_ARRAY] = "an array",
+};
+
+static const struct parameter {
+    const char *name;
+    enum kind kind;
+    bool is_code;
+} parameters[] = {
+    {"target", KIND_NAME, false},       {"wave", KIND_INTEGER, false},
+    {"cumode", KIND_BOOLEAN, false},    {"tgsplit", KIND_BOOLEAN, false},
+    {"name", KIND_NAME, false},         {"enable", KIND_ARRAY, false},
+    {"function", KIND_NAME, false},     {"callable", KIND_BOOLEAN, false},
+    {"version", KIND_INTEGER, false},   {"$schema", KIND_STRING, false},
+    {"instructions", KIND_ARRAY, true}, {"blocks", KIND_ARRAY, true},
+    {"text", KIND_STRING, true},        {"binary", KIND_STRING, true},
+};
+
+static bool is_kind(const json_t *value, enum kind kind)
+{
+    switch (kind) {
+    case KIND_NAME:
+        return json_is_string(value) &&
+               strlen(json_string_value(value)) == json_string_length(value);
+    case KIND_STRING:
+        return json_is_string(value);
+    case KIND_INTEGER:
+        return json_is_integer(value);
+    case KIND_BOOLEAN:
+        return json_is_boolean(value);
+    case KIND_ARRAY:
+        return json_is_array(value);
+    }
+    return false;
+}
+
+static const struct parameter *find_parameter(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(parameters); i++) {
+        if (!strcmp(parameters[i].name, name))
+            return &parameters[i];
+    }
+    return NULL;
+}
+
+static const char *check_version(struct arena *arena, const json_t *params)
+{
+    const json_t *version = json_object_get(params, "version");
+    if (!json_is_integer(version) || json_integer_value(version) == FORMAT_VERSION)
+        return NULL;
+    return arena_printf(arena, "`version` is %" JSON_INTEGER_FORMAT ", but this wavelint reads %d",
+                        json_integer_value(version), FORMAT_VERSION);
+}
+
+static const char *check_shape(struct arena *arena, const json_t *params)
+{
+    if (!json_is_object(params))
+        return "the parameters of `check` must be an object";
+
+    unsigned codes = 0;
+    const char *key;
+    json_t *value;
+    json_object_foreach((json_t *)params, key, value)
+    {
+        const struct parameter *parameter = find_parameter(key);
+        if (!parameter)
+            return arena_printf(arena, "unknown parameter `%.80s`", key);
+        if (!is_kind(value, parameter->kind))
+            return arena_printf(arena, "`%s` must be %s", key, kind_names[parameter->kind]);
+        codes += parameter->is_code;
+    }
+    if (codes != 1)
+        return "give exactly one of `instructions`, `blocks` and `text`";
+    if (json_object_get(params, "binary"))
+        return "`binary` is not supported yet; send `text`, `instructions` or `blocks`";
+    return NULL;
+}
+
+static const char *read_code(const json_t *params, struct check_request *request)
+{
+    request->name = json_string_value(json_object_get(params, "name"));
+    const json_t *text = json_object_get(params, "text");
+    if (!text) {
+        request->stream = params;
+        return NULL;
+    }
+    if (json_object_get(params, "function") || json_object_get(params, "callable"))
+        return "`function` and `callable` describe a stream; `text` declares its own functions";
+    request->text = json_span(text);
+    return NULL;
+}
+
+static const char *read_wave(const json_t *params, struct check_request *request)
+{
+    const json_t *wave = json_object_get(params, "wave");
+    if (wave && json_integer_value(wave) != 32 && json_integer_value(wave) != 64)
+        return "`wave` must be 32 or 64";
+    request->wave = (unsigned)json_integer_value(wave);
+    return NULL;
+}
+
+static const char *read_target(struct arena *arena, const json_t *params,
+                               struct check_request *request)
+{
+    const json_t *id = json_object_get(params, "target");
+    bool cumode = json_is_true(json_object_get(params, "cumode"));
+    bool tgsplit = json_is_true(json_object_get(params, "tgsplit"));
+    if (!id && request->stream)
+        return "`target` is missing; a stream needs one, such as \"gfx942\"";
+    if (!id)
+        return cumode || tgsplit ? "`cumode` and `tgsplit` need `target`" : NULL;
+
+    struct target *target = ARENA_NEW(arena, struct target, 1);
+    const char *refusal = target_parse(arena, json_span(id), target);
+    if (refusal)
+        return arena_printf(arena, "`target`: %s", refusal);
+    refusal = request->wave ? target_set_wave(arena, target, request->wave) : NULL;
+    if (refusal)
+        return arena_printf(arena, "`wave`: %s", refusal);
+    target->cumode |= cumode;
+    target->tgsplit |= tgsplit;
+    request->target = target;
+    return NULL;
+}
+
+static const char *read_enable(struct arena *arena, const json_t *params,
+                               struct check_request *request)
+{
+    const json_t *list = json_object_get(params, "enable");
+    const char **ids = ARENA_NEW(arena, const char *, json_array_size(list) + 1);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *id = json_array_get(list, i);
+        if (!is_kind(id, KIND_NAME))
+            return arena_printf(arena, "`enable[%zu]` must be the name of a rule", i);
+        ids[i] = json_string_value(id);
+        if (!rule_find(json_span(id)))
+            return arena_printf(arena, "`enable[%zu]`: unknown rule `%.80s`", i, ids[i]);
+    }
+    request->enable = ids;
+    return NULL;
+}
+
+bool params_to_request(struct arena *arena, const json_t *params, struct check_request *request,
+                       const char **error)
+{
+    *request = (struct check_request){
+        .limits = {.instructions = DEFAULT_MAX_INSTRUCTIONS,
+                   .seconds = DEFAULT_MAX_SECONDS,
+                   .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
+    };
+    *error = check_version(arena, params);
+    if (!*error)
+        *error = check_shape(arena, params);
+    if (!*error)
+        *error = read_code(params, request);
+    if (!*error)
+        *error = read_wave(params, request);
+    if (!*error)
+        *error = read_target(arena, params, request);
+    if (!*error)
+        *error = read_enable(arena, params, request);
+    return !*error;
+}
