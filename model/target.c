@@ -1,0 +1,209 @@
+#include "model/target.h"
+
+#include <ctype.h>
+#include <limits.h>
+
+#include "base/bits.h"
+
+enum {
+    MAX_ID = 127,
+};
+
+/* The product names that LLVM takes for processors (AMDGPUUsage, "Processors"). */
+static const struct {
+    const char *name, *processor;
+} old_names[] = {
+    {"tahiti", "gfx600"},    {"pitcairn", "gfx601"}, {"verde", "gfx601"},
+    {"hainan", "gfx602"},    {"oland", "gfx602"},    {"kaveri", "gfx700"},
+    {"hawaii", "gfx701"},    {"kabini", "gfx703"},   {"mullins", "gfx703"},
+    {"bonaire", "gfx704"},   {"carrizo", "gfx801"},  {"iceland", "gfx802"},
+    {"tonga", "gfx802"},     {"fiji", "gfx803"},     {"polaris10", "gfx803"},
+    {"polaris11", "gfx803"}, {"tongapro", "gfx805"}, {"stoney", "gfx810"},
+};
+
+/* Wider sets come before their parts. */
+static const struct {
+    unsigned families;
+    const char *name;
+} family_names[] = {
+    {GFX6, "gfx6"},      {GFX7, "gfx7"},      {GFX8, "gfx8"},      {GFX9, "gfx9"},
+    {GFX900, "gfx900"},  {GFX908, "gfx908"},  {GFX90A, "gfx90a"},  {GFX942, "gfx942"},
+    {GFX950, "gfx950"},  {GFX10, "gfx10"},    {GFX101, "gfx101x"}, {GFX103, "gfx103x"},
+    {GFX11, "gfx11"},    {GFX110, "gfx110x"}, {GFX115, "gfx115x"}, {GFX12, "gfx12"},
+    {GFX120, "gfx120x"}, {GFX125, "gfx125x"},
+};
+
+static const struct processor *find_processor(struct span name)
+{
+    for (size_t i = 0; i < COUNT_OF(old_names); i++)
+        if (span_is(name, old_names[i].name))
+            name = span_of(old_names[i].processor);
+    for (unsigned i = 0; i < processor_count; i++)
+        if (span_is(name, processors[i].name))
+            return &processors[i];
+    return NULL;
+}
+
+static unsigned edit_distance(struct span typed, const char *name)
+{
+    unsigned row[MAX_ID + 1];
+    for (unsigned i = 0; i <= typed.length; i++)
+        row[i] = i;
+    for (; *name; name++) {
+        unsigned diagonal = row[0]++;
+        for (size_t i = 1; i <= typed.length; i++) {
+            unsigned replaced = diagonal + (typed.data[i - 1] != *name);
+            diagonal = row[i];
+            row[i] = min_unsigned(replaced, min_unsigned(row[i], row[i - 1]) + 1);
+        }
+    }
+    return row[typed.length];
+}
+
+/* NULL when nothing is close. Among equals the longest common start wins: it tells the family. */
+static const char *nearest_name(struct span typed)
+{
+    const char *nearest = NULL;
+    unsigned best = UINT_MAX;
+    for (size_t i = 0; i < processor_count + COUNT_OF(old_names); i++) {
+        const char *name =
+            i < processor_count ? processors[i].name : old_names[i - processor_count].name;
+        unsigned common = 0, distance = edit_distance(typed, name);
+        while (common < typed.length && typed.data[common] == name[common])
+            common++;
+        unsigned score = (distance + 1) * MAX_ID - common;
+        if (distance <= 3 && distance * 2 <= strlen(name) && score < best) {
+            best = score;
+            nearest = name;
+        }
+    }
+    return nearest;
+}
+
+static const char *refuse_processor(struct arena *arena, struct span name)
+{
+    const char *typed = arena_string(arena, name), *nearest = nearest_name(name);
+    if (span_is(name, "gfx940") || span_is(name, "gfx941"))
+        return arena_printf(arena, "target `%s` no longer exists in LLVM; use `gfx942`", typed);
+    if (nearest)
+        return arena_printf(arena, "unknown target `%s`; did you mean `%s`?", typed, nearest);
+    return arena_printf(arena, "unknown target `%s`; `wavelint targets` lists the known ones",
+                        typed);
+}
+
+/* A triple has four fields, but is often written with fewer: drop them until a name is left. */
+static const char *skip_triple(const char *id)
+{
+    if (strncmp(id, "amdgcn-", strlen("amdgcn-")) != 0)
+        return id;
+    const char *dash;
+    while (strncmp(id, "gfx", 3) != 0 && (dash = memchr(id, '-', strcspn(id, ":+"))))
+        id = dash + 1;
+    return id;
+}
+
+static const char *set_feature(struct arena *arena, struct target *target, struct span name,
+                               enum setting setting, unsigned *seen)
+{
+    bool xnack = span_is(name, "xnack");
+    const char *typed = arena_string(arena, name);
+    if (!xnack && !span_is(name, "sramecc") && !span_is(name, "sram-ecc"))
+        return arena_printf(arena, "unknown target feature `%s`; there are `xnack` and `sramecc`",
+                            typed);
+    if (setting == SETTING_ANY)
+        return arena_printf(arena, "write `%s+` or `%s-`, or leave it out to allow both", typed,
+                            typed);
+    unsigned feature = xnack ? FEATURE_XNACK : FEATURE_SRAMECC;
+    if (*seen & feature)
+        return arena_printf(arena, "the target sets `%s` twice", typed);
+    if (setting == SETTING_ON && !(target->processor->features & feature))
+        return arena_printf(arena, "%s has no `%s`", target->processor->name, typed);
+    *seen |= feature;
+    *(xnack ? &target->xnack : &target->sramecc) = setting;
+    return NULL;
+}
+
+/* Reads `:xnack+:sramecc-`, or code object version 3's `+xnack+sram-ecc`. */
+static const char *read_features(struct arena *arena, const char *text, struct target *target)
+{
+    bool old = *text == '+'; /* There, whatever is not named is off. */
+    if (!old && (target->processor->features & FEATURE_XNACK))
+        target->xnack = SETTING_ANY;
+    if (!old && (target->processor->features & FEATURE_SRAMECC))
+        target->sramecc = SETTING_ANY;
+    const char *refusal = NULL;
+    for (unsigned seen = 0; *text && !refusal;) {
+        struct span name = {text + 1, strcspn(text + 1, old ? "+" : ":")};
+        text += name.length + 1;
+        enum setting setting = old ? SETTING_ON : SETTING_ANY;
+        if (!old && (text[-1] == '+' || text[-1] == '-')) {
+            setting = text[-1] == '+' ? SETTING_ON : SETTING_OFF;
+            name.length--;
+        }
+        refusal = set_feature(arena, target, name, setting, &seen);
+    }
+    return refusal;
+}
+
+const char *target_parse(struct arena *arena, struct span id, struct target *target)
+{
+    if (!id.length || id.length > MAX_ID || memchr(id.data, '\0', id.length))
+        return "expected a target id such as `gfx942` or `gfx90a:xnack-`";
+    char lower[MAX_ID + 1] = "";
+    for (size_t i = 0; i < id.length; i++)
+        lower[i] = (char)tolower((unsigned char)id.data[i]);
+    const char *start = skip_triple(lower);
+    struct span name = {start, strcspn(start, ":+")};
+    struct target parsed = {find_processor(name), SETTING_OFF, SETTING_OFF, 0, false, false};
+    if (!parsed.processor)
+        return refuse_processor(arena, name.length ? name : span_of(lower));
+    parsed.wave = target_in(&parsed, GFX10_UP) ? 32 : 64;
+    const char *refusal = read_features(arena, start + name.length, &parsed);
+    if (!refusal)
+        *target = parsed;
+    return refusal;
+}
+
+const char *target_set_wave(struct arena *arena, struct target *target, unsigned wave)
+{
+    if (wave != 32 && wave != 64)
+        return arena_printf(arena, "the wave size is 32 or 64, not %u", wave);
+    if (target_in(target, wave == 32 ? GFX6_TO_9 : GFX125))
+        return arena_printf(arena, "%s runs only wave%u, not wave%u", target->processor->name,
+                            wave == 32 ? 64 : 32, wave);
+    target->wave = (uint8_t)wave;
+    return NULL;
+}
+
+const char *target_set_modes(struct arena *arena, struct target *target, bool tgsplit, bool cumode)
+{
+    if (tgsplit && !target_in(target, GFX90A_UP))
+        return arena_printf(arena, "%s has no `tgsplit` mode; only %s do", target->processor->name,
+                            families_name(arena, GFX90A_UP));
+    target->tgsplit = tgsplit;
+    target->cumode = cumode && target_in(target, GFX10_UP);
+    return NULL;
+}
+
+const char *target_name(struct arena *arena, const struct target *target)
+{
+    text_buffer name = {0};
+    text_append(arena, &name, span_of(target->processor->name));
+    if ((target->processor->features & FEATURE_SRAMECC) && target->sramecc != SETTING_ANY)
+        text_printf(arena, &name, ":sramecc%c", target->sramecc == SETTING_ON ? '+' : '-');
+    if ((target->processor->features & FEATURE_XNACK) && target->xnack != SETTING_ANY)
+        text_printf(arena, &name, ":xnack%c", target->xnack == SETTING_ON ? '+' : '-');
+    return name.items;
+}
+
+const char *families_name(struct arena *arena, unsigned families)
+{
+    text_buffer names = {0};
+    for (size_t i = 0; i < COUNT_OF(family_names); i++) {
+        if (family_names[i].families & ~families)
+            continue;
+        families &= ~family_names[i].families;
+        text_printf(arena, &names, "%s%s", names.count ? ", " : "", family_names[i].name);
+    }
+    return names.count ? names.items : "";
+}
