@@ -9,7 +9,8 @@
 /* One number space for all 32-bit registers, then for constants. */
 enum reg {
     REG_SGPR = 0,
-    REG_VCC = 106, /* Pairs have their high half at the next number. */
+    REG_RETURN_ADDRESS = 30, /* By the calling convention. */
+    REG_VCC = 106,           /* Pairs have their high half at the next number. */
     REG_TTMP = 108,
     REG_M0 = 124,
     REG_EXEC = 126,
@@ -193,6 +194,20 @@ enum {
 enum {
     LDS_DIRECT_WAIT_VA_VDST = 15,
     LDS_DIRECT_WAIT_VM_VSRC = 16,
+};
+
+/* Hardware registers, in the low bits of the `immediate` of s_getreg and s_setreg. */
+enum hwreg {
+    HWREG_MODE = 1,
+    HWREG_STATUS = 2,
+    HWREG_TRAPSTS = 3,
+    HWREG_STATE_PRIV = 4, /* gfx12, as are the rest. */
+    HWREG_EXCP_FLAG_PRIV = 17,
+    HWREG_EXCP_FLAG_USER = 18,
+    HWREG_SCRATCH_BASE_LO = 20,
+    HWREG_SCRATCH_BASE_HI = 21,
+    HWREG_SCHED_MODE = 26,
+    HWREG_ID_MASK = 63,
 };
 
 #define NO_INSN UINT32_MAX

@@ -91,6 +91,16 @@ uint32_t program_insn_at(const struct program *program, uint32_t address);
 
 const struct function *program_function_of(const struct program *program, uint32_t insn);
 
+/* Only for a program that has stated blocks. */
+const struct stated_block *program_stated_block(const struct program *program, uint32_t insn);
+
+/* The nth explicit input, constants and a tied result included; or NULL. */
+const struct operand *program_source(const struct program *program, const struct insn *insn,
+                                     unsigned nth);
+
+/* Whether an s_setpc goes through the calling convention's return address. */
+bool program_is_return(const struct program *program, const struct insn *jump);
+
 /* The first operand in that role, or NULL. */
 const struct operand *program_operand(const struct program *program, const struct insn *insn,
                                       enum role role);

@@ -1,0 +1,87 @@
+#include "checks/analysis.h"
+
+bool analysis_enables(const struct analysis *analysis, const struct rule *rule)
+{
+    for (const char *const *id = analysis->enabled; id && *id; id++)
+        if (strcmp(*id, rule->id) == 0)
+            return true;
+    return !rule->opt_in;
+}
+
+bool analysis_fault(const struct analysis *analysis, struct visit *visit)
+{
+    struct findings *findings = analysis->findings;
+    visit->found_fault = true;
+    findings->overflowed |= visit->reporting && findings->list.count >= findings->limit;
+    return visit->reporting && !findings->overflowed;
+}
+
+struct finding *analysis_report(const struct analysis *analysis, const struct rule *rule,
+                                struct mention at, const char *format, ...)
+{
+    struct findings *findings = analysis->findings;
+    va_list arguments;
+    va_start(arguments, format);
+    const char *message = arena_vprintf(findings->arena, format, arguments);
+    va_end(arguments);
+    struct finding *finding = VECTOR_PUSH(findings->arena, &findings->list);
+    *finding =
+        (struct finding){.rule = rule, .severity = rule->severity, .message = message, .at = at};
+    return finding;
+}
+
+void finding_relate(const struct analysis *analysis, struct finding *finding,
+                    struct mention mention)
+{
+    FOR_EACH(const struct mention, known, &finding->related)
+        if (known->insn == mention.insn)
+            return;
+    if (mention.insn != NO_INSN)
+        *VECTOR_PUSH(analysis->findings->arena, &finding->related) = mention;
+}
+
+void finding_note(const struct analysis *analysis, struct finding *finding, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *note = arena_vprintf(analysis->findings->arena, format, arguments);
+    va_end(arguments);
+    *VECTOR_PUSH(analysis->findings->arena, &finding->notes) = note;
+}
+
+void finding_fix(const struct analysis *analysis, struct finding *finding, enum fix_action action,
+                 uint32_t insn, const char *text)
+{
+    static const char *const wordings[][2] = {
+        [FIX_INSERT] = {"insert ", ""},
+        [FIX_INSERT_AFTER] = {"insert ", " after it"},
+        [FIX_REPLACE] = {"tighten to ", ""},
+        [FIX_MODIFIER] = {"add ", ""},
+    };
+    struct arena *arena = analysis->findings->arena;
+    *VECTOR_PUSH(arena, &finding->fix_steps) = (struct fix_step){action, insn, text};
+
+    text_buffer words = {0};
+    if (finding->fix)
+        text_printf(arena, &words, "%s; ", finding->fix);
+    text_append(arena, &words, span_of(wordings[action][0]));
+    for (const char *line = text; *line;) {
+        size_t length = strcspn(line, "\n");
+        text_append(arena, &words, (struct span){line, length});
+        line += length;
+        if (*line) {
+            text_append(arena, &words, span_of(", then "));
+            line++;
+        }
+    }
+    text_append(arena, &words, span_of(wordings[action][1]));
+    finding->fix = words.items;
+}
+
+const char *shared_registers(const struct analysis *analysis, struct operand operand,
+                             unsigned first, unsigned count)
+{
+    unsigned low = max_unsigned(operand.first, first);
+    unsigned end = min_unsigned(operand.first + operand.count, first + count);
+    return reg_name(analysis->findings->arena, low, end - low, operand.halves);
+}

@@ -1,0 +1,63 @@
+/* What a check is given: one function with its graph, and somewhere to put findings. */
+#ifndef WAVELINT_CHECKS_ANALYSIS_H
+#define WAVELINT_CHECKS_ANALYSIS_H
+
+#include "model/finding.h"
+#include "model/solver.h"
+
+struct findings {
+    struct arena *arena; /* For the findings and their strings. */
+    VECTOR(struct finding) list;
+    uint32_t limit;
+    bool overflowed;
+};
+
+struct analysis {
+    struct arena *scratch; /* Freed when the check returns. */
+    const struct program *program;
+    const struct function *function;
+    const struct target *target;
+    const struct graph *graph;
+    uint64_t traits;                   /* Of all the graph's instructions together. */
+    uint64_t ops[WORDS_FOR(OP_COUNT)]; /* Likewise. */
+    uint8_t marks;                     /* Likewise. */
+    const char *const *enabled;        /* Opt-in rules, up to a NULL; may be NULL. */
+    struct findings *findings;
+};
+
+bool analysis_enables(const struct analysis *analysis, const struct rule *rule);
+
+/* Marks the visit as faulty, and says whether to go on and build the finding. */
+bool analysis_fault(const struct analysis *analysis, struct visit *visit);
+
+/* The finding has the rule's severity, and is valid until the next one is made. */
+PRINTF_LIKE(4)
+struct finding *analysis_report(const struct analysis *analysis, const struct rule *rule,
+                                struct mention at, const char *format, ...);
+
+void finding_relate(const struct analysis *analysis, struct finding *finding,
+                    struct mention mention);
+
+PRINTF_LIKE(3)
+void finding_note(const struct analysis *analysis, struct finding *finding, const char *format,
+                  ...);
+
+/* Adds a step to the fix, and words for it to the fix's description. */
+void finding_fix(const struct analysis *analysis, struct finding *finding, enum fix_action action,
+                 uint32_t insn, const char *text);
+
+/* The name of the registers that two overlapping ranges share. */
+const char *shared_registers(const struct analysis *analysis, struct operand operand,
+                             unsigned first, unsigned count);
+
+static inline const struct insn *analysis_insn(const struct analysis *analysis, uint32_t index)
+{
+    return &analysis->program->insns.items[index];
+}
+
+static inline bool analysis_has_op(const struct analysis *analysis, enum op op)
+{
+    return bits_test(analysis->ops, op);
+}
+
+#endif

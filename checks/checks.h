@@ -1,0 +1,30 @@
+/* Runs every check on a program. */
+#ifndef WAVELINT_CHECKS_CHECKS_H
+#define WAVELINT_CHECKS_CHECKS_H
+
+#include "checks/analysis.h"
+
+/* Findings come in program order, each once. `scratch` and `graphs` are working memory, which the
+ * caller frees afterwards, also if the guard stops the run. */
+struct check_run {
+    struct program *program; /* VGPR banks are resolved in place. */
+    const char *const *enabled;
+    struct findings findings;
+    struct arena scratch, graphs;
+};
+
+void run_checks(struct check_run *run);
+
+/* The families. Each has a function that gives its rules in turn, then NULL. */
+void check_waits(const struct analysis *analysis);
+const struct rule *wait_rule_at(size_t index);
+
+void check_hazards(const struct analysis *analysis);
+const struct rule *hazard_rule_at(size_t index);
+
+void check_memory(const struct analysis *analysis);
+const struct rule *memory_rule_at(size_t index);
+
+const struct rule *input_rule_at(size_t index);
+
+#endif

@@ -1,0 +1,154 @@
+#include "checks/inflight.h"
+
+enum {
+    MAX_AGE = 254
+};
+
+static uint32_t key_of(const struct pending *entry)
+{
+    struct holding holding = entry->holding;
+    return FACT_LEAST | (uint32_t)entry->queue << 24 | (uint32_t)entry->completion << 19 |
+           (uint32_t)holding.first << 8 | (uint32_t)holding.count << 2 | holding.flavour;
+}
+
+static uint64_t *filter_of(struct inflight *inflight, enum queue queue)
+{
+    return queue < QUEUE_FIRST_SOURCE ? inflight->results : inflight->sources;
+}
+
+static void add_to_filters(struct inflight *inflight, const struct pending *entry)
+{
+    inflight->queues |= BIT(entry->queue);
+    if (entry->holding.count)
+        bits_set_range(filter_of(inflight, entry->queue), entry->holding.first,
+                       entry->holding.count);
+}
+
+static void clear_filters(struct inflight *inflight)
+{
+    FOR_EACH(const struct pending, entry, &inflight->entries) {
+        if (!entry->holding.count)
+            continue;
+        uint64_t *words = filter_of(inflight, entry->queue) + entry->holding.first / 64;
+        words[0] = words[1] = 0;
+    }
+    inflight->queues = 0;
+}
+
+static unsigned completion_age(const struct inflight *inflight, const struct pending *entry)
+{
+    return inflight->issued[entry->completion] - entry->completion_issue;
+}
+
+static bool retires(const struct counters *counters, struct wait wait, enum queue queue,
+                    unsigned age)
+{
+    enum counter counter = counters->counter_of[queue];
+    return age >= wait.count[counter] || age >= counters->capacity[counter];
+}
+
+static void retire(struct inflight *inflight, struct wait wait, uint64_t drained)
+{
+    clear_filters(inflight);
+    uint32_t kept = 0;
+    FOR_EACH(const struct pending, entry, &inflight->entries) {
+        if (drained & (BIT(entry->queue) | BIT(entry->completion)) ||
+            retires(&inflight->counters, wait, entry->queue, inflight_age(inflight, entry)) ||
+            (entry->completion != QUEUE_NONE &&
+             retires(&inflight->counters, wait, entry->completion,
+                     completion_age(inflight, entry))))
+            continue;
+        inflight->entries.items[kept++] = *entry;
+        add_to_filters(inflight, entry);
+    }
+    inflight->entries.count = kept;
+}
+
+void inflight_init(struct inflight *inflight, const struct analysis *analysis)
+{
+    *inflight =
+        (struct inflight){.arena = analysis->scratch, .counters = counters_of(analysis->target)};
+}
+
+void inflight_load(struct inflight *inflight, const struct visit *visit)
+{
+    clear_filters(inflight);
+    inflight->entries.count = 0;
+    FOR_EACH(const struct fact, fact, &visit->entry) {
+        if (fact->key >= INFLIGHT_KEY_END)
+            break;
+        struct pending *entry = VECTOR_PUSH(inflight->arena, &inflight->entries);
+        *entry = (struct pending){
+            .holding = {fact->key >> 8 & 0x7ff, fact->key >> 2 & 0x3f, fact->key & 3},
+            .queue = fact->key >> 24 & 0x1f,
+            .completion = fact->key >> 19 & 0x1f,
+            .origin = fact->origin,
+        };
+        entry->issue = inflight->issued[entry->queue] - (fact->value & 0xff);
+        entry->completion_issue = inflight->issued[entry->completion] - (fact->value >> 8);
+        add_to_filters(inflight, entry);
+    }
+}
+
+void inflight_save(const struct inflight *inflight, struct visit *visit)
+{
+    const struct counters *counters = &inflight->counters;
+    FOR_EACH(const struct pending, entry, &inflight->entries) {
+        unsigned age = inflight_age(inflight, entry);
+        if (age < counters->capacity[counters->counter_of[entry->queue]])
+            visit_keep(visit, key_of(entry),
+                       age | min_unsigned(completion_age(inflight, entry), MAX_AGE) << 8,
+                       entry->origin);
+    }
+}
+
+void inflight_issue(struct inflight *inflight, uint64_t queues)
+{
+    FOR_EACH_BIT(queue, queues)
+        inflight->issued[queue] += queue_is_ordered(queue);
+}
+
+void inflight_hold(struct inflight *inflight, enum queue queue, enum queue completion,
+                   struct holding holding, uint32_t origin)
+{
+    struct pending fresh = {
+        .holding = holding,
+        .queue = queue,
+        .completion = completion,
+        .issue = inflight->issued[queue],
+        .completion_issue = inflight->issued[completion],
+        .origin = origin,
+    };
+    /* The youngest holder is the last to let go, so it stands for the others. */
+    if (!holding.count || bits_test(filter_of(inflight, queue), holding.first)) {
+        uint32_t key = key_of(&fresh);
+        FOR_EACH(struct pending, entry, &inflight->entries) {
+            if (entry->holding.first == holding.first && key_of(entry) == key) {
+                *entry = fresh;
+                return;
+            }
+        }
+    }
+    if (inflight->entries.count == inflight->entries.capacity) {
+        inflight_settle(inflight);
+        VECTOR_RESERVE(inflight->arena, &inflight->entries, inflight->entries.count + 16);
+    }
+    *VECTOR_PUSH(inflight->arena, &inflight->entries) = fresh;
+    add_to_filters(inflight, &fresh);
+}
+
+void inflight_wait(struct inflight *inflight, struct wait wait)
+{
+    retire(inflight, wait, 0);
+}
+
+void inflight_drain(struct inflight *inflight, uint64_t queues)
+{
+    if (inflight->queues)
+        retire(inflight, wait_for_nothing(), queues);
+}
+
+void inflight_settle(struct inflight *inflight)
+{
+    retire(inflight, wait_for_nothing(), 0);
+}

@@ -1,0 +1,43 @@
+#include "model/insn.h"
+
+static const struct {
+    unsigned first, count;
+    const char *name;
+} named_registers[] = {
+    {REG_VCC, 2, "vcc"},
+    {REG_M0, 1, "m0"},
+    {REG_EXEC, 2, "exec"},
+    {REG_FLAT_SCRATCH, 2, "flat_scratch"},
+    {REG_XNACK_MASK, 2, "xnack_mask"},
+    {REG_TBA, 2, "tba"},
+    {REG_TMA, 2, "tma"},
+    {REG_SCC, 1, "scc"},
+    {REG_LDS_DIRECT, 1, "lds_direct"},
+    {REG_FLAT_SCRATCH_BASE, 2, "src_flat_scratch_base"},
+};
+
+static const struct {
+    unsigned first;
+    const char *prefix;
+} register_files[] = {{REG_AGPR, "a"}, {REG_VGPR, "v"}, {REG_TTMP, "ttmp"}, {REG_SGPR, "s"}};
+
+const char *reg_name(struct arena *arena, unsigned first, unsigned count, unsigned halves)
+{
+    for (size_t i = 0; i < COUNT_OF(named_registers); i++) {
+        unsigned part = first - named_registers[i].first;
+        if (part >= named_registers[i].count)
+            continue;
+        if (count >= named_registers[i].count)
+            return named_registers[i].name;
+        return arena_printf(arena, "%s_%s", named_registers[i].name, part ? "hi" : "lo");
+    }
+    size_t file = 0;
+    while (first < register_files[file].first)
+        file++;
+    const char *prefix = register_files[file].prefix;
+    unsigned number = first - register_files[file].first;
+    if (count > 1)
+        return arena_printf(arena, "%s[%u:%u]", prefix, number, number + count - 1);
+    static const char *const half_suffixes[] = {"", ".l", ".h", ""};
+    return arena_printf(arena, "%s%u%s", prefix, number, half_suffixes[halves]);
+}

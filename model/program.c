@@ -1,0 +1,158 @@
+#include "model/program.h"
+
+static uint64_t operand_traits(struct operand operand)
+{
+    if (operand.first >= REG_VGPR)
+        return operand.written && operand.count ? T_WRITES_VECTOR : 0;
+    if (!reg_is_scalar(operand.first))
+        return operand.first == REG_LDS_DIRECT ? T_READS_LDS_DIRECT : 0;
+    bool exec = (operand.first & ~1U) == REG_EXEC;
+    uint64_t traits = 0;
+    if (operand.read)
+        traits |= T_READS_SCALAR | (exec ? T_READS_EXEC : 0);
+    if (operand.written)
+        traits |= T_WRITES_SCALAR | (exec ? T_WRITES_EXEC : 0) |
+                  (operand.first == REG_M0 ? T_WRITES_M0 : 0);
+    return traits;
+}
+
+struct insn *program_append(struct program *program, const struct insn *insn,
+                            const struct operand *operands)
+{
+    VECTOR_RESERVE(program->arena, &program->operands, MAX_OPERANDS);
+    struct insn *copy = VECTOR_PUSH(program->arena, &program->insns);
+    *copy = *insn;
+    copy->operands = program->operands.count;
+    struct operand *stored = program->operands.items + copy->operands;
+    uint64_t traits = insn->traits;
+    for (unsigned i = 0; i < insn->operand_count; i++) {
+        stored[i] = operands[i];
+        traits |= operand_traits(operands[i]);
+    }
+    copy->traits = traits;
+    program->operands.count += insn->operand_count;
+    return copy;
+}
+
+void program_set_intent(struct program *program, struct intent intent)
+{
+    intent.insn = program->insns.count - 1;
+    struct insn *insn = &program->insns.items[intent.insn];
+    if (insn->marks & MARK_INTENT)
+        program->intents.count--;
+    insn->marks |= MARK_INTENT;
+    *VECTOR_PUSH(program->arena, &program->intents) = intent;
+}
+
+/* Compilers print no mark on a kernel whose descriptor is elsewhere, so judge by how it ends. */
+static enum function_kind kind_of_symbol(const struct program *program,
+                                         const struct function *function)
+{
+    bool ends = false;
+    bool jumps = false;
+    bool calls = false;
+    bool returns = false;
+    for (uint32_t i = function->first; i < function->end; i++) {
+        const struct insn *insn = &program->insns.items[i];
+        ends |= insn->op == OP_S_ENDPGM || insn->op == OP_S_RFE;
+        calls |= insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC;
+        jumps |= insn->op == OP_S_SETPC;
+        returns |= insn->op == OP_S_SETPC && program_is_return(program, insn);
+    }
+    /* A kernel may return from its own subroutines through the same registers. */
+    return (ends ? returns && !calls : jumps) ? FUNCTION_CALLABLE : FUNCTION_KERNEL;
+}
+
+/* In wave32 the high halves are ordinary registers, which a lane mask leaves alone. */
+static void narrow_lane_masks(struct program *program, const struct function *function)
+{
+    for (uint32_t i = function->first; i < function->end; i++) {
+        const struct insn *insn = &program->insns.items[i];
+        if (!(insn->traits & (T_READS_SCALAR | T_WRITES_SCALAR)))
+            continue;
+        struct operand *operands = program->operands.items + insn->operands;
+        for (unsigned k = 0; k < insn->operand_count; k++)
+            if (operands[k].position == POSITION_NONE &&
+                (operands[k].first == REG_EXEC || operands[k].first == REG_VCC))
+                operands[k].count = 1;
+    }
+}
+
+void program_finish(struct program *program)
+{
+    FOR_EACH(struct function, function, &program->functions) {
+        if (function->kind == FUNCTION_SYMBOL)
+            function->kind = kind_of_symbol(program, function);
+        if (function->target.wave == 32)
+            narrow_lane_masks(program, function);
+    }
+}
+
+/* How many of a sorted array's items have the 32-bit field at `offset` below `key`. */
+static uint32_t count_below(const void *items, uint32_t count, size_t size, size_t offset,
+                            uint64_t key)
+{
+    uint32_t low = 0;
+    while (low < count) {
+        uint32_t middle = low + (count - low) / 2;
+        uint32_t field;
+        memcpy(&field, (const char *)items + middle * size + offset, sizeof field);
+        if (field < key)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+#define COUNT_BELOW(vector, type, field, key)                                                      \
+    count_below((vector).items, (vector).count, sizeof(type), offsetof(type, field), key)
+
+const struct intent *program_intent(const struct program *program, uint32_t insn)
+{
+    if (!(program->insns.items[insn].marks & MARK_INTENT))
+        return NULL;
+    return &program->intents.items[COUNT_BELOW(program->intents, struct intent, insn, insn)];
+}
+
+uint32_t program_insn_at(const struct program *program, uint32_t address)
+{
+    uint32_t at = COUNT_BELOW(program->insns, struct insn, address, address);
+    return at < program->insns.count && program->insns.items[at].address == address ? at : NO_INSN;
+}
+
+const struct function *program_function_of(const struct program *program, uint32_t insn)
+{
+    uint32_t at = COUNT_BELOW(program->functions, struct function, end, (uint64_t)insn + 1);
+    return &program->functions.items[at];
+}
+
+const struct stated_block *program_stated_block(const struct program *program, uint32_t insn)
+{
+    uint32_t at = COUNT_BELOW(program->stated_blocks, struct stated_block, end, (uint64_t)insn + 1);
+    return &program->stated_blocks.items[at];
+}
+
+const struct operand *program_operand(const struct program *program, const struct insn *insn,
+                                      enum role role)
+{
+    FOR_EACH_OPERAND(operand, program, insn)
+        if (operand->role == role)
+            return operand;
+    return NULL;
+}
+
+const struct operand *program_source(const struct program *program, const struct insn *insn,
+                                     unsigned nth)
+{
+    FOR_EACH_OPERAND(operand, program, insn)
+        if ((operand->read || !operand->written) && operand->role != ROLE_IMPLICIT && !nth--)
+            return operand;
+    return NULL;
+}
+
+bool program_is_return(const struct program *program, const struct insn *jump)
+{
+    const struct operand *address = program_source(program, jump, 0);
+    return address && address->first == REG_RETURN_ADDRESS;
+}
