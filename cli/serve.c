@@ -1,0 +1,145 @@
+#include <getopt.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "cli/commands.h"
+#include "daemon/daemon.h"
+
+enum {
+    MAX_WORKERS = 1024
+};
+
+enum option_code {
+    OPTION_LISTEN = 256,
+    OPTION_MAX_REQUEST_BYTES,
+    OPTION_MAX_INSTRUCTIONS,
+    OPTION_MAX_SECONDS,
+    OPTION_MAX_CONNECTIONS,
+};
+
+static const struct option long_options[] = {
+    {"listen", required_argument, NULL, OPTION_LISTEN},
+    {"max-request-bytes", required_argument, NULL, OPTION_MAX_REQUEST_BYTES},
+    {"max-instructions", required_argument, NULL, OPTION_MAX_INSTRUCTIONS},
+    {"max-seconds", required_argument, NULL, OPTION_MAX_SECONDS},
+    {"max-connections", required_argument, NULL, OPTION_MAX_CONNECTIONS},
+    {"jobs", required_argument, NULL, 'j'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static void print_help(void)
+{
+    printf("Usage: wavelint serve --listen ADDRESS... [OPTION]...\n"
+           "\n"
+           "Answer JSON-RPC 2.0 requests, one to a line, until SIGTERM or SIGINT.\n"
+           "\n"
+           "  --listen ADDRESS       unix:PATH, or tcp:HOST:PORT on loopback, where port 0\n"
+           "                         picks a free one; may be repeated\n"
+           "  --max-request-bytes N  size of one request (default %d)\n"
+           "  --max-instructions N   instructions in one check (default %d)\n"
+           "  --max-seconds N        time for one check, 0 for no limit (default %d)\n"
+           "  --max-connections N    clients at once (default %d)\n"
+           "  -j, --jobs N           worker threads; one client may use all but one\n"
+           "                         (default: one for each core, and one more)\n"
+           "  -h, --help             print this help\n",
+           DEFAULT_MAX_REQUEST_BYTES, DEFAULT_MAX_INSTRUCTIONS, DEFAULT_MAX_SECONDS,
+           DEFAULT_MAX_CONNECTIONS);
+}
+
+static uint32_t default_workers(void)
+{
+    cpu_set_t cores;
+    uint32_t count = sched_getaffinity(0, sizeof cores, &cores) ? 1 : (uint32_t)CPU_COUNT(&cores);
+    return count + 1;
+}
+
+static bool read_number(const char *option, uint32_t least, uint32_t most, uint32_t *number)
+{
+    unsigned long long value = strtoull(optarg, NULL, 10);
+    if (!*optarg || optarg[strspn(optarg, "0123456789")] || value < least || value > most) {
+        fprintf(stderr, "wavelint: %s takes a number from %u to %u, not `%s`\n", option, least,
+                most, optarg);
+        return false;
+    }
+    *number = (uint32_t)value;
+    return true;
+}
+
+static bool read_setting(int code, struct daemon_options *options)
+{
+    switch (code) {
+    case OPTION_MAX_REQUEST_BYTES:
+        return read_number("--max-request-bytes", 1, INT32_MAX, &options->max_request_bytes);
+    case OPTION_MAX_INSTRUCTIONS:
+        return read_number("--max-instructions", 1, INT32_MAX, &options->limits.instructions);
+    case OPTION_MAX_SECONDS:
+        return read_number("--max-seconds", 0, INT32_MAX, &options->limits.seconds);
+    case OPTION_MAX_CONNECTIONS:
+        return read_number("--max-connections", 1, INT32_MAX, &options->max_connections);
+    case 'j':
+        return read_number("-j", 1, MAX_WORKERS, &options->workers);
+    default:
+        return false; /* getopt_long has said why. */
+    }
+}
+
+static int usage_error(void)
+{
+    fputs("Try `wavelint serve --help`.\n", stderr);
+    return EXIT_UNCHECKED;
+}
+
+/* `addresses` has room for every argument. */
+static int serve(int argc, char **argv, const char **addresses)
+{
+    struct daemon_options options = {
+        .addresses = addresses,
+        .workers = default_workers(),
+        .max_request_bytes = DEFAULT_MAX_REQUEST_BYTES,
+        .max_connections = DEFAULT_MAX_CONNECTIONS,
+        .limits = {.instructions = DEFAULT_MAX_INSTRUCTIONS,
+                   .seconds = DEFAULT_MAX_SECONDS,
+                   .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
+    };
+    /* The leading `-` gives other words as code 1, in order, for `--listen A B`. */
+    for (int code, previous = 0; (code = getopt_long(argc, argv, "-j:h", long_options, NULL)) != -1;
+         previous = code) {
+        if (code == 'h') {
+            print_help();
+            return EXIT_CLEAN;
+        }
+        if (code == 1 && previous != OPTION_LISTEN) {
+            optind--;
+            break;
+        }
+        if (code == 1 || code == OPTION_LISTEN) {
+            code = OPTION_LISTEN;
+            addresses[options.address_count++] = optarg;
+        } else if (!read_setting(code, &options)) {
+            return usage_error();
+        }
+    }
+    if (optind < argc) {
+        fprintf(stderr, "wavelint: unexpected argument `%s`\n", argv[optind]);
+        return usage_error();
+    }
+    if (!options.address_count) {
+        fputs("wavelint: serve needs an address, such as --listen unix:wavelint.sock\n", stderr);
+        return usage_error();
+    }
+    return daemon_run(&options) ? EXIT_CLEAN : EXIT_UNCHECKED;
+}
+
+int serve_command(int argc, char **argv)
+{
+    const char **addresses = calloc((size_t)argc, sizeof *addresses);
+    if (!addresses) {
+        fputs("wavelint: out of memory\n", stderr);
+        return EXIT_UNCHECKED;
+    }
+    int status = serve(argc, argv, addresses);
+    free(addresses);
+    return status;
+}

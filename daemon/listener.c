@@ -1,0 +1,126 @@
+#include "daemon/listener.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static int unix_socket(void)
+{
+    return socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+}
+
+/* Removes a socket that a killed daemon left behind, and nothing else. */
+static const char *clear_path(const struct sockaddr_un *local)
+{
+    struct stat file;
+    if (lstat(local->sun_path, &file))
+        return errno == ENOENT ? NULL : strerror(errno);
+    if (!S_ISSOCK(file.st_mode))
+        return "the path exists and is not a socket";
+
+    int probe = unix_socket();
+    if (probe < 0)
+        return strerror(errno);
+    int error = connect(probe, (const struct sockaddr *)local, sizeof *local) ? errno : 0;
+    close(probe);
+    if (!error || error == EAGAIN)
+        return "another process is listening there";
+    if (error != ECONNREFUSED)
+        return strerror(error);
+    return unlink(local->sun_path) ? strerror(errno) : NULL;
+}
+
+/* Not uv_pipe_bind: on closing, libuv would unlink the path whoever owned it by then. */
+static const char *bind_unix(struct listener *listener, uv_loop_t *loop)
+{
+    const struct sockaddr_un *local = &listener->address.local;
+    const char *refusal = clear_path(local);
+    if (refusal)
+        return refusal;
+    int fd = unix_socket();
+    if (fd < 0)
+        return strerror(errno);
+
+    uv_pipe_init(loop, &listener->socket.pipe, 0);
+    listener->open = true;
+    int error = uv_pipe_open(&listener->socket.pipe, fd);
+    if (error) {
+        close(fd);
+        return uv_strerror(error);
+    }
+
+    /* A chmod afterwards would leave a moment in which others could connect. */
+    mode_t mask = umask(0177);
+    error = bind(fd, (const struct sockaddr *)local, sizeof *local) ? errno : 0;
+    umask(mask);
+    if (error)
+        return strerror(error);
+    listener->made_file = !lstat(local->sun_path, &listener->file);
+    snprintf(listener->name, sizeof listener->name, "unix:%s", local->sun_path);
+    return NULL;
+}
+
+union ip_address {
+    struct sockaddr any;
+    struct sockaddr_in v4;
+    struct sockaddr_in6 v6;
+};
+
+/* No name is looked up, so no resolver can widen what "loopback" means. */
+static bool loopback_address(const struct address *address, union ip_address *ip)
+{
+    const char *host = strcmp(address->host, "localhost") ? address->host : "127.0.0.1";
+    if (!uv_ip4_addr(host, address->port, &ip->v4))
+        return ntohl(ip->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
+    return !uv_ip6_addr(host, address->port, &ip->v6) && IN6_IS_ADDR_LOOPBACK(&ip->v6.sin6_addr);
+}
+
+static const char *bind_tcp(struct listener *listener, uv_loop_t *loop)
+{
+    union ip_address ip;
+    if (!loopback_address(&listener->address, &ip))
+        return "plain TCP is for loopback only; use 127.0.0.1, [::1] or localhost";
+
+    uv_tcp_init(loop, &listener->socket.tcp);
+    listener->open = true;
+    int size = sizeof ip;
+    char host[INET6_ADDRSTRLEN];
+    int error = uv_tcp_bind(&listener->socket.tcp, &ip.any, 0);
+    if (!error)
+        error = uv_tcp_getsockname(&listener->socket.tcp, &ip.any, &size);
+    if (!error)
+        error = uv_ip_name(&ip.any, host, sizeof host);
+    if (error)
+        return uv_strerror(error);
+
+    bool v6 = ip.any.sa_family == AF_INET6;
+    snprintf(listener->name, sizeof listener->name, v6 ? "tcp:[%s]:%u" : "tcp:%s:%u", host,
+             (unsigned)ntohs(v6 ? ip.v6.sin6_port : ip.v4.sin_port));
+    return NULL;
+}
+
+const char *listener_open(struct listener *listener, uv_loop_t *loop, const char *address,
+                          uv_connection_cb on_connection)
+{
+    const char *refusal = address_parse(address, &listener->address);
+    if (!refusal)
+        refusal = listener->address.kind == ADDRESS_UNIX ? bind_unix(listener, loop)
+                                                         : bind_tcp(listener, loop);
+    if (refusal)
+        return refusal;
+    int error = uv_listen(&listener->socket.stream, SOMAXCONN, on_connection);
+    return error ? uv_strerror(error) : NULL;
+}
+
+void listener_close(struct listener *listener)
+{
+    const char *path = listener->address.local.sun_path;
+    struct stat now;
+    if (listener->made_file && !lstat(path, &now) && now.st_dev == listener->file.st_dev &&
+        now.st_ino == listener->file.st_ino)
+        unlink(path);
+    if (listener->open)
+        uv_close(&listener->socket.handle, NULL);
+    listener->open = listener->made_file = false;
+}

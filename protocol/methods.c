@@ -1,0 +1,125 @@
+#include "protocol/methods.h"
+
+#include "checks/rules.h"
+#include "protocol/json_io.h"
+#include "protocol/params.h"
+#include "protocol/report_json.h"
+
+#define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
+
+static void check(struct rpc_call *call)
+{
+    const struct limits *limits = call->settings;
+    /* Or a batch could hold a worker for the time limit many times over. */
+    if (limits->seconds && guard_now() - call->started > limits->seconds * NANOSECONDS_PER_SECOND) {
+        rpc_fail(
+            call, RPC_OVER_LIMIT,
+            arena_printf(call->arena,
+                         "the message used up its %u s (--max-seconds) before this check began",
+                         limits->seconds));
+        return;
+    }
+
+    struct check_request request;
+    const char *error;
+    if (!params_to_request(call->arena, call->params, &request, &error)) {
+        rpc_fail(call, RPC_INVALID_PARAMS, error);
+        return;
+    }
+    request.limits = *limits;
+    request.cancelled = call->cancelled;
+
+    struct report report;
+    engine_check(&request, &report);
+    call->result = report_to_json(&report);
+    report_free(&report);
+}
+
+static bool refuse_params(struct rpc_call *call)
+{
+    if (!json_object_size(call->params) && !json_array_size(call->params))
+        return false;
+    rpc_fail(call, RPC_INVALID_PARAMS, "this method takes no parameters");
+    return true;
+}
+
+static json_t *rule_json(struct arena *arena, const struct rule *rule)
+{
+    return json_pack("{s:s,s:s,s:b,s:s*,s:s}", "rule", rule->id, "severity",
+                     severity_name(rule->severity), "opt_in", rule->opt_in, "targets",
+                     rule->families ? families_name(arena, rule->families) : NULL, "summary",
+                     rule->summary);
+}
+
+static void rules(struct rpc_call *call)
+{
+    if (refuse_params(call))
+        return;
+    call->result = json_pack("{s:[]}", "rules");
+    json_t *list = json_object_get(call->result, "rules");
+    for (size_t i = 0; rule_at(i); i++)
+        json_array_append_new(list, rule_json(call->arena, rule_at(i)));
+}
+
+static void explain(struct rpc_call *call)
+{
+    const json_t *id = json_object_get(call->params, "rule");
+    if (!json_is_string(id) || json_object_size(call->params) != 1) {
+        rpc_fail(call, RPC_INVALID_PARAMS, "`explain` takes one parameter, the string `rule`");
+        return;
+    }
+    const struct rule *rule = rule_find(json_span(id));
+    if (!rule) {
+        rpc_fail(call, RPC_INVALID_PARAMS,
+                 arena_printf(call->arena, "unknown rule `%.80s`; the method `rules` lists them",
+                              json_string_value(id)));
+        return;
+    }
+
+    const char *faulty = rule_example(call->arena, rule, false);
+    const char *mended = rule_example(call->arena, rule, true);
+    call->result = rule_json(call->arena, rule);
+    json_object_set_new(call->result, "explanation", json_text_of(rule->explanation));
+    json_object_set_new(call->result, "source", json_text_of(rule->source));
+    if (faulty)
+        json_object_set_new(call->result, "example",
+                            json_pack("{s:s,s:s}", "faulty", faulty, "mended", mended));
+}
+
+static json_t *processor_json(struct arena *arena, const struct processor *processor)
+{
+    struct target target = {.processor = processor};
+    bool wave32 = !target_set_wave(arena, &target, 32);
+    bool wave64 = !target_set_wave(arena, &target, 64);
+    json_t *waves =
+        wave32 && wave64 ? json_pack("[i,i]", 32, 64) : json_pack("[i]", wave32 ? 32 : 64);
+    return json_pack("{s:s,s:o,s:b,s:b}", "name", processor->name, "waves", waves, "xnack",
+                     processor->features & FEATURE_XNACK, "sramecc",
+                     processor->features & FEATURE_SRAMECC);
+}
+
+static void targets(struct rpc_call *call)
+{
+    if (refuse_params(call))
+        return;
+    call->result = json_pack("{s:[]}", "targets");
+    json_t *list = json_object_get(call->result, "targets");
+    for (unsigned i = 0; i < processor_count; i++)
+        json_array_append_new(list, processor_json(call->arena, &processors[i]));
+}
+
+static void version(struct rpc_call *call)
+{
+    if (!refuse_params(call))
+        call->result = json_pack("{s:s,s:s,s:i}", "name", "wavelint", "version", WAVELINT_VERSION,
+                                 "protocol", PROTOCOL_VERSION);
+}
+
+struct rpc_service methods_service(const struct limits *limits)
+{
+    static const struct rpc_method methods[] = {
+        {"check", check},     {"rules", rules},     {"explain", explain},
+        {"targets", targets}, {"version", version},
+    };
+    return (struct rpc_service){methods, COUNT_OF(methods), limits};
+}

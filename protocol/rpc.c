@@ -1,0 +1,208 @@
+#include "protocol/rpc.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "protocol/json_io.h"
+
+static json_t *error_json(enum rpc_code code, const char *message)
+{
+    return json_pack("{s:i,s:o}", "code", code, "message", json_text_of(message));
+}
+
+/* Takes over `value`. */
+static json_t *response(json_t *id, const char *key, json_t *value)
+{
+    return json_pack("{s:s,s:O?,s:o}", "jsonrpc", "2.0", "id", id, key, value);
+}
+
+static json_t *failure(json_t *id, enum rpc_code code, const char *message)
+{
+    return response(id, "error", error_json(code, message));
+}
+
+static json_t *parse_failure(const json_error_t *fault)
+{
+    if (json_error_code(fault) == json_error_out_of_memory)
+        return failure(NULL, RPC_INTERNAL_ERROR, "out of memory");
+
+    char message[JSON_ERROR_TEXT_LENGTH + 64];
+    snprintf(message, sizeof message, "malformed JSON at line %d, column %d: %s", fault->line,
+             fault->column, fault->text);
+    json_t *error = error_json(RPC_PARSE_ERROR, message);
+    json_object_set_new(error, "data",
+                        json_pack("{s:i,s:i}", "line", fault->line, "column", fault->column));
+    return response(NULL, "error", error);
+}
+
+void rpc_fail(struct rpc_call *call, enum rpc_code code, const char *message)
+{
+    json_decref(call->error);
+    call->error = error_json(code, message);
+}
+
+static bool is_id(const json_t *id)
+{
+    return json_is_string(id) || json_is_number(id) || json_is_null(id);
+}
+
+/* Many clients write `"params": null` for none. */
+static const json_t *params_of(const json_t *request)
+{
+    const json_t *params = json_object_get(request, "params");
+    return json_is_null(params) ? NULL : params;
+}
+
+/* NULL, or why this is not a request. */
+static const char *request_fault(const json_t *request)
+{
+    if (!json_is_object(request))
+        return "a request must be an object";
+    if (!span_is(json_span(json_object_get(request, "jsonrpc")), "2.0"))
+        return "`jsonrpc` must be \"2.0\"";
+    const json_t *id = json_object_get(request, "id");
+    if (id && !is_id(id))
+        return "`id` must be a string, a number or null";
+    if (!json_is_string(json_object_get(request, "method")))
+        return "`method` must be a string";
+    const json_t *params = params_of(request);
+    if (params && !json_is_object(params) && !json_is_array(params))
+        return "`params` must be an object or an array";
+    return NULL;
+}
+
+struct message {
+    const struct rpc_service *service;
+    const atomic_bool *cancelled;
+    uint64_t started;
+};
+
+struct dispatch {
+    const struct rpc_service *service;
+    struct span method;
+    struct rpc_call call;
+};
+
+static void run_method(void *data)
+{
+    struct dispatch *dispatch = data;
+    const struct rpc_service *service = dispatch->service;
+    struct rpc_call *call = &dispatch->call;
+    for (size_t i = 0; i < service->method_count; i++) {
+        if (span_is(dispatch->method, service->methods[i].name)) {
+            service->methods[i].run(call);
+            return;
+        }
+    }
+
+    text_buffer message = {0};
+    text_printf(call->arena, &message, "unknown method `%.80s`; the methods are",
+                dispatch->method.data);
+    for (size_t i = 0; i < service->method_count; i++)
+        text_printf(call->arena, &message, "%s `%s`", i ? "," : "", service->methods[i].name);
+    rpc_fail(call, RPC_METHOD_NOT_FOUND, message.items);
+}
+
+static json_t *answer_valid(const struct message *message, const json_t *request)
+{
+    struct guard guard = {0};
+    struct arena arena = {.guard = &guard};
+    struct dispatch dispatch = {
+        .service = message->service,
+        .method = json_span(json_object_get(request, "method")),
+        .call = {.params = params_of(request),
+                 .settings = message->service->settings,
+                 .cancelled = message->cancelled,
+                 .started = message->started,
+                 .arena = &arena},
+    };
+    struct rpc_call *call = &dispatch.call;
+    unsigned failures = json_failed_allocations();
+    enum stop stop = guard_run(&guard, run_method, &dispatch);
+    arena_free(&arena);
+    if (stop != STOP_NONE || json_failed_allocations() != failures)
+        rpc_fail(call, RPC_INTERNAL_ERROR, "out of memory");
+
+    json_t *id = json_object_get(request, "id");
+    if (!call->error)
+        return response(id, "result", call->result);
+    json_decref(call->result);
+    return response(id, "error", call->error);
+}
+
+/* As rpc_answer, for one request. */
+static bool answer_request(const struct message *message, const json_t *request, json_t **reply)
+{
+    json_t *id = json_object_get(request, "id");
+    const char *fault = request_fault(request);
+    *reply = fault ? failure(is_id(id) ? id : NULL, RPC_INVALID_REQUEST, fault)
+                   : answer_valid(message, request);
+    if (fault || id)
+        return *reply;
+    json_decref(*reply);
+    *reply = NULL;
+    return true;
+}
+
+static bool answer_batch(const struct message *message, const json_t *batch, json_t **reply)
+{
+    size_t count = json_array_size(batch);
+    if (!count) {
+        *reply = failure(NULL, RPC_INVALID_REQUEST, "a batch must hold at least one request");
+        return *reply;
+    }
+    if (count > RPC_MAX_BATCH) {
+        char why[80];
+        snprintf(why, sizeof why, "a batch may hold %d requests, not %zu", RPC_MAX_BATCH, count);
+        *reply = failure(NULL, RPC_OVER_LIMIT, why);
+        return *reply;
+    }
+
+    json_t *replies = json_array();
+    bool whole = replies;
+    for (size_t i = 0; whole && i < count && !atomic_load(message->cancelled); i++) {
+        json_t *one;
+        whole = answer_request(message, json_array_get(batch, i), &one) &&
+                (!one || !json_array_append_new(replies, one));
+    }
+    *reply = whole && json_array_size(replies) ? json_incref(replies) : NULL;
+    json_decref(replies);
+    return whole;
+}
+
+/* Takes over `value`. jansson does not check every write, so a failed one could leave a gap. */
+static char *dump(json_t *value)
+{
+    unsigned failures = json_failed_allocations();
+    char *text = value ? json_dumps(value, JSON_COMPACT) : NULL;
+    json_decref(value);
+    if (json_failed_allocations() == failures)
+        return text;
+    free(text);
+    return NULL;
+}
+
+bool rpc_answer(const struct rpc_service *service, struct span message,
+                const atomic_bool *cancelled, char **reply)
+{
+    struct message context = {service, cancelled, guard_now()};
+    json_error_t fault;
+    json_t *value = json_parse(message, cancelled, &fault);
+    if (!value) {
+        *reply = dump(parse_failure(&fault));
+        return *reply;
+    }
+
+    json_t *answer;
+    bool whole = json_is_array(value) ? answer_batch(&context, value, &answer)
+                                      : answer_request(&context, value, &answer);
+    json_decref(value);
+    bool due = answer;
+    *reply = dump(answer);
+    return whole && (*reply || !due);
+}
+
+char *rpc_refusal(enum rpc_code code, const char *message)
+{
+    return dump(failure(NULL, code, message));
+}

@@ -1,0 +1,60 @@
+/* JSON-RPC 2.0: one message in, its reply out. Framing is the transport's business, and what the
+ * methods do is the service's. Any number of messages may be answered at once. */
+#ifndef WAVELINT_PROTOCOL_RPC_H
+#define WAVELINT_PROTOCOL_RPC_H
+
+#include <jansson.h>
+
+#include "base/text.h"
+
+enum rpc_code {
+    RPC_PARSE_ERROR = -32700,
+    RPC_INVALID_REQUEST = -32600,
+    RPC_METHOD_NOT_FOUND = -32601,
+    RPC_INVALID_PARAMS = -32602,
+    RPC_INTERNAL_ERROR = -32603,
+    RPC_OVER_LIMIT = -32010, /* The same message would be refused again. */
+    RPC_BUSY = -32011,       /* It may succeed later. */
+};
+
+enum {
+    RPC_MAX_BATCH = 10 * 1000
+};
+
+/* The reply for when there is no memory to make one. */
+#define RPC_OUT_OF_MEMORY                                                                          \
+    "{\"jsonrpc\":\"2.0\",\"id\":null,\"error\":{\"code\":-32603,\"message\":\"out of memory\"}}"
+
+struct rpc_call {
+    const json_t *params; /* An object, an array or NULL. */
+    const void *settings; /* The service's. */
+    const atomic_bool *cancelled;
+    uint64_t started;    /* When work on the whole message began, by guard_now. */
+    struct arena *arena; /* Guarded: keep what is built so far in `result`, or it may leak. */
+    json_t *result, *error;
+};
+
+/* A method sets the call's result, or calls rpc_fail. */
+struct rpc_method {
+    const char *name;
+    void (*run)(struct rpc_call *call);
+};
+
+struct rpc_service {
+    const struct rpc_method *methods;
+    size_t method_count;
+    const void *settings;
+};
+
+/* `message` may hold any bytes. */
+void rpc_fail(struct rpc_call *call, enum rpc_code code, const char *message);
+
+/* Sets `reply` to one line without its end, which the caller frees, or to NULL when no reply is
+ * due. Returns false if memory ran out. Once `cancelled` is set, the reply means nothing. */
+bool rpc_answer(const struct rpc_service *service, struct span message,
+                const atomic_bool *cancelled, char **reply);
+
+/* The reply to a message that was not read, which the caller frees; NULL if memory ran out. */
+char *rpc_refusal(enum rpc_code code, const char *message);
+
+#endif
