@@ -1,0 +1,154 @@
+/* Every input first becomes the parameters of a `check` call, and only the last step depends on
+ * where the call runs. That is what keeps the two outputs the same. */
+#include "cli/checker.h"
+
+#include <stdlib.h>
+
+#include "checks/rules.h"
+#include "cli/client.h"
+#include "protocol/json_io.h"
+#include "protocol/params.h"
+#include "protocol/report_json.h"
+
+struct job {
+    struct arena arena;
+    struct contents contents;
+    json_t *params;
+    struct span in_place; /* Text that is used where it lies, without a copy in `params`. */
+    struct place place;   /* Of a failure. */
+};
+
+static json_t *failure_report(const struct job *job, const char *message)
+{
+    struct diagnostic diagnostic = {
+        .rule = rule_of_problem(PROBLEM_UNREADABLE),
+        .severity = SEVERITY_ERROR,
+        .message = message,
+        .place = job->place,
+    };
+    return report_to_json(&(struct report){.diagnostics = {&diagnostic, 1, 1}});
+}
+
+static bool is_ascii(struct span bytes)
+{
+    uint64_t seen = 0;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= bytes.length; at += sizeof word) {
+        memcpy(&word, bytes.data + at, sizeof word);
+        seen |= word;
+    }
+    for (; at < bytes.length; at++)
+        seen |= (unsigned char)bytes.data[at];
+    return !(seen & UINT64_C(0x8080808080808080));
+}
+
+/* JSON cannot carry bytes that are not UTF-8, so they are replaced even if no daemon is asked. */
+static void wrap_assembly(struct job *job, const struct options *options)
+{
+    struct span text = job->contents.bytes;
+    if (!options->server && is_ascii(text)) {
+        job->in_place = text;
+        text.length = 0;
+    }
+    job->params = json_pack("{s:o}", "text", json_text(text));
+}
+
+static const char *parse_params(struct job *job)
+{
+    json_error_t error;
+    job->params = json_parse(job->contents.bytes, NULL, &error);
+    if (job->params)
+        return NULL;
+    job->place.line = error.line > 0 ? (uint32_t)error.line : 0;
+    job->place.column = error.column > 0 ? (uint32_t)error.column : 0;
+    return arena_printf(&job->arena, "malformed JSON: %s", error.text);
+}
+
+/* Parameters of the wrong type are left as they are, for params_to_request to refuse. */
+static void apply_options(json_t *params, const char *name, const struct options *options)
+{
+    if (!json_object_get(params, "name"))
+        json_object_set_new(params, "name", json_text_of(name));
+    if (options->target)
+        json_object_set_new(params, "target", json_text_of(options->target));
+    if (options->wave)
+        json_object_set_new(params, "wave", json_integer(options->wave));
+    if (options->enable.count && !json_object_get(params, "enable"))
+        json_object_set_new(params, "enable", json_array());
+    for (uint32_t i = 0; i < options->enable.count; i++)
+        json_array_append_new(json_object_get(params, "enable"),
+                              json_string(options->enable.items[i]));
+}
+
+/* Returns NULL, or why there is no request. */
+static const char *prepare(struct job *job, const struct input *input,
+                           const struct options *options, struct check_request *request)
+{
+    unsigned failures = json_failed_allocations();
+    const char *failure = input_read(&job->arena, input, &job->contents);
+    if (!failure && input->kind == INPUT_PARAMS)
+        failure = parse_params(job);
+    else if (!failure)
+        wrap_assembly(job, options);
+    if (failure)
+        return failure;
+    if (!job->in_place.length)
+        contents_release(&job->contents);
+
+    apply_options(job->params, input->name, options);
+    if (json_failed_allocations() != failures)
+        return "there is not enough memory to read the input";
+    if (!params_to_request(&job->arena, job->params, request, &failure))
+        return failure;
+    if (job->in_place.length)
+        request->text = job->in_place;
+    request->limits = options->limits;
+    return NULL;
+}
+
+static json_t *check_here(const struct check_request *request)
+{
+    struct report report;
+    engine_check(request, &report);
+    json_t *result = report_to_json(&report);
+    report_free(&report);
+    return result;
+}
+
+static json_t *ask_daemon(struct checker *checker, const struct job *job)
+{
+    char *error = NULL;
+    if (!checker->client)
+        checker->client = client_open(checker->options->server, &error);
+    json_t *result =
+        checker->client ? client_call(checker->client, "check", job->params, &error) : NULL;
+    if (result)
+        return result;
+
+    /* The connection may be what failed, so the next input gets a new one. */
+    client_close(checker->client);
+    checker->client = NULL;
+    result = error ? failure_report(job, error) : NULL;
+    free(error);
+    return result;
+}
+
+json_t *checker_run(struct checker *checker, const struct input *input)
+{
+    struct job job = {.place = {.file = input->name, .index = NO_INDEX}};
+    struct check_request request;
+    const char *failure = prepare(&job, input, checker->options, &request);
+
+    json_t *report;
+    if (failure)
+        report = failure_report(&job, failure);
+    else if (checker->options->server)
+        report = ask_daemon(checker, &job);
+    else
+        report = check_here(&request);
+
+    json_decref(job.params);
+    contents_release(&job.contents);
+    arena_free(&job.arena);
+    return report;
+}

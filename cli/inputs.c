@@ -1,0 +1,163 @@
+#include "cli/inputs.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Compared without regard to case. */
+static const struct suffix {
+    const char *text;
+    enum input_kind kind;
+    bool sought; /* In folders, where most JSON is not meant for us. */
+} suffixes[] = {
+    {".s", INPUT_ASSEMBLY, true},      {".asm", INPUT_ASSEMBLY, true},
+    {".amdgcn", INPUT_ASSEMBLY, true}, {".gcn", INPUT_ASSEMBLY, true},
+    {".json", INPUT_PARAMS, false},
+};
+
+static struct suffix suffix_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(suffixes); i++) {
+        if (!strcasecmp(dot, suffixes[i].text))
+            return suffixes[i];
+    }
+    return (struct suffix){"", INPUT_ASSEMBLY, false};
+}
+
+static const char *cannot_read(struct arena *arena, const char *name, int error)
+{
+    char reason[128];
+    return arena_printf(arena, "cannot read `%s`: %s", name,
+                        strerror_r(error, reason, sizeof reason));
+}
+
+static void add_file(struct arena *arena, input_list *inputs, const char *path, const char *failure)
+{
+    const char *copy = arena_string(arena, span_of(path));
+    *VECTOR_PUSH(arena, inputs) = (struct input){copy, copy, suffix_of(path).kind, failure};
+}
+
+static void add_entry(struct arena *arena, input_list *inputs, const FTSENT *entry)
+{
+    const char *path = entry->fts_path;
+    bool sought = suffix_of(entry->fts_name).sought;
+    switch (entry->fts_info) {
+    case FTS_F:
+    case FTS_SLNONE:
+        if (sought)
+            add_file(arena, inputs, path, NULL);
+        break;
+    case FTS_DEFAULT: /* Opening a pipe that nobody named could wait for ever. */
+        if (sought)
+            add_file(arena, inputs, path, arena_printf(arena, "`%s` is not a regular file", path));
+        break;
+    case FTS_DNR:
+    case FTS_ERR:
+    case FTS_NS: /* It may be a folder full of code, unless it is a link to itself. */
+        if (sought || entry->fts_errno != ELOOP)
+            add_file(arena, inputs, path, cannot_read(arena, path, entry->fts_errno));
+        break;
+    default: /* A folder, or a link back to one that is being walked. */
+        break;
+    }
+}
+
+static int compare_names(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void add_folder(struct arena *arena, input_list *inputs, char *path)
+{
+    uint32_t before = inputs->count;
+    FTS *walk = fts_open((char *[]){path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
+    for (const FTSENT *entry; walk && (entry = fts_read(walk));)
+        add_entry(arena, inputs, entry);
+    int error = errno; /* fts_read clears it at the end of the walk. */
+    if (walk)
+        fts_close(walk);
+
+    if (error)
+        add_file(arena, inputs, path, cannot_read(arena, path, error));
+    else if (inputs->count == before)
+        add_file(arena, inputs, path,
+                 arena_printf(arena, "the folder `%s` holds no .s, .S, .asm, .amdgcn or .gcn file",
+                              path));
+}
+
+void inputs_add(struct arena *arena, input_list *inputs, char *path)
+{
+    struct stat status;
+    if (!strcmp(path, "-"))
+        *VECTOR_PUSH(arena, inputs) = (struct input){.name = "<stdin>"};
+    else if (!stat(path, &status) && S_ISDIR(status.st_mode))
+        add_folder(arena, inputs, path);
+    else
+        add_file(arena, inputs, path, NULL);
+}
+
+/* These return 0, or an errno. */
+static int read_stream(int descriptor, struct contents *contents)
+{
+    enum {
+        FIRST_CAPACITY = 64 * 1024
+    };
+    struct span *bytes = &contents->bytes;
+    for (size_t capacity = 0;;) {
+        if (bytes->length == capacity) {
+            capacity = capacity ? 2 * capacity : FIRST_CAPACITY;
+            char *larger = realloc((char *)bytes->data, capacity);
+            if (!larger)
+                return ENOMEM;
+            bytes->data = larger;
+        }
+        ssize_t count =
+            read(descriptor, (char *)bytes->data + bytes->length, capacity - bytes->length);
+        if (count <= 0)
+            return count ? errno : 0;
+        bytes->length += (size_t)count;
+    }
+}
+
+static int read_descriptor(int descriptor, struct contents *contents)
+{
+    struct stat status;
+    if (fstat(descriptor, &status))
+        return errno;
+    /* Standard input may be a file of which a part has been read. */
+    if (!S_ISREG(status.st_mode) || !status.st_size || lseek(descriptor, 0, SEEK_CUR))
+        return read_stream(descriptor, contents);
+    size_t size = (size_t)status.st_size;
+    const char *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
+    if (data == MAP_FAILED)
+        return errno;
+    *contents = (struct contents){{data, size}, true};
+    return 0;
+}
+
+const char *input_read(struct arena *arena, const struct input *input, struct contents *contents)
+{
+    *contents = (struct contents){0};
+    if (input->failure)
+        return input->failure;
+    int descriptor = input->path ? open(input->path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+    int error = descriptor < 0 ? errno : read_descriptor(descriptor, contents);
+    if (input->path && descriptor >= 0)
+        close(descriptor);
+    return error ? cannot_read(arena, input->name, error) : NULL;
+}
+
+void contents_release(struct contents *contents)
+{
+    if (contents->mapped)
+        munmap((char *)contents->bytes.data, contents->bytes.length);
+    else
+        free((char *)contents->bytes.data);
+    *contents = (struct contents){0};
+}

@@ -1,0 +1,35 @@
+/* From the paths on a command line to inputs, and from an input to its bytes. */
+#ifndef WAVELINT_CLI_INPUTS_H
+#define WAVELINT_CLI_INPUTS_H
+
+#include "base/text.h"
+
+enum input_kind {
+    INPUT_ASSEMBLY,
+    INPUT_PARAMS, /* JSON: the parameters of `check`. */
+};
+
+struct input {
+    const char *name; /* For diagnostics. */
+    const char *path; /* NULL for standard input. */
+    enum input_kind kind;
+    const char *failure; /* Why it cannot be read, if that is known already. */
+};
+
+typedef VECTOR(struct input) input_list;
+
+/* Appends what the path stands for, which is at least one input, if only a failed one. */
+void inputs_add(struct arena *arena, input_list *inputs, char *path);
+
+struct contents {
+    struct span bytes;
+    bool mapped;
+};
+
+/* Returns NULL, or why the input cannot be read. Release the contents either way. */
+const char *input_read(struct arena *arena, const struct input *input, struct contents *contents);
+
+/* Leaves the contents empty. */
+void contents_release(struct contents *contents);
+
+#endif

@@ -1,0 +1,195 @@
+#include "cli/options.h"
+
+#include <limits.h>
+#include <sched.h>
+#include <stdlib.h>
+
+#include "cli/usage.h"
+#include "protocol/paint.h"
+
+const char check_help[] =
+    "Usage: wavelint check [OPTION...] PATH...\n"
+    "\n"
+    "A path is an assembly file, a .json file with the parameters of a check, a folder\n"
+    "(searched for .s, .S, .asm, .amdgcn and .gcn files), or - for standard input.\n"
+    "\n"
+    "Options:\n"
+    "  --target ID             The processor, such as gfx942:xnack-; overrides the input's\n"
+    "  --wave 32|64            The wave size; overrides the input's\n"
+    "  --enable RULE           Run an opt-in rule too; may be repeated\n"
+    "  --format human|jsonl    For people (default), or one JSON diagnostic a line\n"
+    "  --color auto|always|never\n"
+    "                          Default: on a terminal, unless NO_COLOR is set\n"
+    "  --server ADDRESS        Ask the daemon at unix:PATH or tcp:HOST:PORT\n"
+    "                          (default: WAVELINT_SERVER; if empty, check in this process)\n"
+    "  -j, --jobs N            Inputs checked at once (default: one a core)\n"
+    "  -h, --help              Show this help\n"
+    "\n"
+    "Limits for each input (a daemon has its own):\n"
+    "  --max-instructions N    Default: 20000000\n"
+    "  --max-seconds N         Default: 60; 0 for none\n"
+    "  --max-diagnostics N     Default: 10000\n"
+    "\n"
+    "Exit status: 0, no errors; 1, errors; 2, something could not be checked.\n";
+
+enum {
+    MAX_JOBS = 1024,
+
+    OPTION_TARGET = UCHAR_MAX + 1,
+    OPTION_WAVE,
+    OPTION_ENABLE,
+    OPTION_FORMAT,
+    OPTION_COLOR,
+    OPTION_SERVER,
+    OPTION_MAX_INSTRUCTIONS,
+    OPTION_MAX_SECONDS,
+    OPTION_MAX_DIAGNOSTICS,
+};
+
+static const struct option long_options[] = {
+    {"target", required_argument, NULL, OPTION_TARGET},
+    {"wave", required_argument, NULL, OPTION_WAVE},
+    {"enable", required_argument, NULL, OPTION_ENABLE},
+    {"format", required_argument, NULL, OPTION_FORMAT},
+    {"color", required_argument, NULL, OPTION_COLOR},
+    {"server", required_argument, NULL, OPTION_SERVER},
+    {"jobs", required_argument, NULL, 'j'},
+    {"max-instructions", required_argument, NULL, OPTION_MAX_INSTRUCTIONS},
+    {"max-seconds", required_argument, NULL, OPTION_MAX_SECONDS},
+    {"max-diagnostics", required_argument, NULL, OPTION_MAX_DIAGNOSTICS},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+static bool read_number(const char *option, const char *value, uint32_t least, uint32_t most,
+                        uint32_t *number)
+{
+    char *end;
+    unsigned long long parsed = strtoull(value, &end, 10);
+    if (*value < '0' || *value > '9' || *end || parsed < least || parsed > most) {
+        complain("%s takes a number from %u to %u, not `%s`", option, least, most, value);
+        return false;
+    }
+    *number = (uint32_t)parsed;
+    return true;
+}
+
+/* Finds the value among `a|b|c`. */
+static bool read_choice(const char *option, const char *value, const char *choices, unsigned *index)
+{
+    *index = 0;
+    for (const char *rest = choices; *rest; ++*index) {
+        struct span choice = {rest, strcspn(rest, "|")};
+        if (span_is(choice, value))
+            return true;
+        rest += choice.length + (rest[choice.length] == '|');
+    }
+    complain("%s takes %s, not `%s`", option, choices, value);
+    return false;
+}
+
+static bool read_option(struct arena *arena, int option, const char *value, struct options *options)
+{
+    struct limits *limits = &options->limits;
+    unsigned choice = 0;
+    bool valid = true;
+    switch (option) {
+    case OPTION_TARGET:
+        options->target = value;
+        break;
+    case OPTION_WAVE:
+        valid = read_choice("--wave", value, "32|64", &choice);
+        options->wave = choice ? 64 : 32;
+        break;
+    case OPTION_ENABLE:
+        valid = rule_argument(value) != NULL;
+        *VECTOR_PUSH(arena, &options->enable) = value;
+        break;
+    case OPTION_FORMAT:
+        valid = read_choice("--format", value, "human|jsonl", &choice);
+        options->format = (enum format)choice;
+        break;
+    case OPTION_COLOR:
+        valid = read_choice("--color", value, "never|always|auto", &choice);
+        options->colour = choice == 2 ? paint_suits(stdout) : choice;
+        break;
+    case OPTION_SERVER:
+        options->server = value;
+        break;
+    case OPTION_MAX_INSTRUCTIONS:
+        return read_number("--max-instructions", value, 1, INT32_MAX, &limits->instructions);
+    case OPTION_MAX_SECONDS:
+        return read_number("--max-seconds", value, 0, INT32_MAX, &limits->seconds);
+    case OPTION_MAX_DIAGNOSTICS:
+        return read_number("--max-diagnostics", value, 1, INT32_MAX, &limits->diagnostics);
+    default:
+        return read_number("-j", value, 1, MAX_JOBS, &options->jobs);
+    }
+    return valid;
+}
+
+static bool check_target(struct arena *arena, const struct options *options)
+{
+    if (!options->target)
+        return true;
+    struct target target;
+    const char *refusal = target_parse(arena, span_of(options->target), &target);
+    if (!refusal && options->wave)
+        refusal = target_set_wave(arena, &target, options->wave);
+    if (refusal)
+        complain("%s", refusal);
+    return !refusal;
+}
+
+static bool check_paths(char *const *paths)
+{
+    unsigned standard_inputs = 0;
+    for (char *const *path = paths; *path; path++)
+        standard_inputs += !strcmp(*path, "-");
+    if (!*paths)
+        complain("nothing to check; name a file, a folder, or - for standard input");
+    if (standard_inputs > 1)
+        complain("standard input can be read only once");
+    return *paths && standard_inputs <= 1;
+}
+
+static uint32_t usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : (uint32_t)CPU_COUNT(&cores);
+}
+
+bool options_parse(struct arena *arena, int argc, char **argv, struct options *options)
+{
+    *options = (struct options){
+        .limits = {.instructions = DEFAULT_MAX_INSTRUCTIONS,
+                   .seconds = DEFAULT_MAX_SECONDS,
+                   .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
+        .server = getenv("WAVELINT_SERVER"),
+        .jobs = usable_cores(),
+        .colour = paint_suits(stdout),
+    };
+    bool sets_limit = false;
+    for (int option; (option = getopt_long(argc, argv, ":j:h", long_options, NULL)) != -1;) {
+        if (option == 'h') {
+            options->help = true;
+            return true;
+        }
+        if (option == ':' || option == '?') {
+            complain_of_option(option, argv, long_options);
+            return false;
+        }
+        if (!read_option(arena, option, optarg, options))
+            return false;
+        sets_limit |= option >= OPTION_MAX_INSTRUCTIONS;
+    }
+    if (options->server && !*options->server)
+        options->server = NULL;
+    if (options->server && sets_limit) {
+        complain("the daemon at %s applies its own limits; give them to `wavelint serve`",
+                 options->server);
+        return false;
+    }
+    options->paths = argv + optind;
+    return check_target(arena, options) && check_paths(options->paths);
+}

@@ -1,0 +1,30 @@
+/* The command line of `wavelint check`. */
+#ifndef WAVELINT_CLI_OPTIONS_H
+#define WAVELINT_CLI_OPTIONS_H
+
+#include "engine/engine.h"
+
+enum format {
+    FORMAT_HUMAN,
+    FORMAT_JSONL,
+};
+
+struct options {
+    const char *target; /* A valid id, or NULL. */
+    unsigned wave;      /* May be 0. */
+    VECTOR(const char *) enable;
+    struct limits limits;
+    const char *server; /* NULL to check in this process. */
+    uint32_t jobs;
+    enum format format;
+    bool colour;
+    bool help;    /* If set, nothing else is. */
+    char **paths; /* At least one, up to a NULL. */
+};
+
+extern const char check_help[];
+
+/* False after a complaint. */
+bool options_parse(struct arena *arena, int argc, char **argv, struct options *options);
+
+#endif

@@ -1,0 +1,36 @@
+/* What the subcommands share in reading their arguments and in refusing them. */
+#ifndef WAVELINT_CLI_USAGE_H
+#define WAVELINT_CLI_USAGE_H
+
+#include <getopt.h>
+
+#include "model/finding.h"
+
+/* The known name that a misspelt one most resembles. */
+struct guess {
+    const char *typed;
+    const char *best; /* NULL until one is near enough. */
+    size_t distance;
+};
+
+void guess_offer(struct guess *guess, const char *name);
+
+/* Prints one line on standard error, with control characters made harmless. */
+PRINTF_LIKE(1) void complain(const char *format, ...);
+
+/* `kind` is what was expected, and `listing` the command that lists them. */
+void complain_of_unknown(const char *kind, const struct guess *guess, const char *listing);
+
+/* For when getopt_long, given a leading colon, returns `:` or `?`. */
+void complain_of_option(int returned, char **argv, const struct option *options);
+
+/* Complains and returns NULL when there is no such rule. */
+const struct rule *rule_argument(const char *id);
+
+bool is_help_option(const char *argument);
+
+/* False if standard output has failed since the last call. It says why, unless the reason is that
+ * the reader has left, as `head` does. */
+bool flush_output(void);
+
+#endif

@@ -1,0 +1,13 @@
+/* A diagnostic for people. It is drawn from its JSON alone, so that a daemon's answer looks the
+ * same as one computed here. */
+#ifndef WAVELINT_PROTOCOL_TERMINAL_H
+#define WAVELINT_PROTOCOL_TERMINAL_H
+
+#include <jansson.h>
+
+#include "protocol/paint.h"
+
+/* Ends with an empty line. */
+void terminal_print(const struct terminal *terminal, const json_t *diagnostic);
+
+#endif

@@ -1,0 +1,46 @@
+"""Real AMDGPU assembly: the OpenCL library of Debian's libclc-22, compiled by llc-22.
+
+Its functions have external linkage, so llc emits every one that llvm-extract keeps.
+"""
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+BITCODE = Path("/usr/lib/clc/amdgcn-amd-amdhsa.bc")
+BUILD = Path(__file__).resolve().parent.parent / "build"
+
+
+def require_packages() -> None:
+    if not BITCODE.exists() or not shutil.which("llc-22"):
+        sys.exit("this needs the packages libclc-22 and llvm-22")
+
+
+def function_names() -> list[str]:
+    listing = subprocess.check_output(["llvm-nm-22", "--defined-only", BITCODE], text=True)
+    symbols = (line.split() for line in listing.splitlines())
+    return sorted(name for _, kind, name in symbols if kind == "T")
+
+
+def assembly(processor: str, stride: int, cache: Path) -> Path:
+    """Every stride-th function, compiled for the processor unless the cache has it."""
+    result = cache / f"{processor}-every-{stride}.s"
+    if result.exists() and result.stat().st_mtime > BITCODE.stat().st_mtime:
+        return result
+    print(f"compiling {result}", file=sys.stderr)
+    cache.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=cache) as folder:
+        names, part, text = (Path(folder, name) for name in ("names", "part.bc", "part.s"))
+        names.write_text("".join(f"--func={name}\n" for name in function_names()[::stride]))
+        subprocess.check_call(["llvm-extract-22", "--recursive", "--keep-const-init",
+                               f"@{names}", BITCODE, "-o", part])
+        subprocess.check_call(["llc-22", f"-mcpu={processor}", part, "-o", text])
+        text.replace(result)
+    return result
+
+
+def count_instructions(path: Path) -> int:
+    """llc indents instructions, directives and comments; only the first start with a letter."""
+    with path.open("rb") as lines:
+        return sum(line[:1] == b"\t" and line[1:2].isalpha() for line in lines)
