@@ -1,11 +1,10 @@
 #include "checks/analysis.h"
 
+#include "checks/rules.h"
+
 bool analysis_enables(const struct analysis *analysis, const struct rule *rule)
 {
-    for (const char *const *id = analysis->enabled; id && *id; id++)
-        if (strcmp(*id, rule->id) == 0)
-            return true;
-    return !rule->opt_in;
+    return rule_is_enabled(rule, analysis->enabled);
 }
 
 bool analysis_fault(const struct analysis *analysis, struct visit *visit)

@@ -53,6 +53,8 @@ struct finding {
     VECTOR(const char *) notes;
     const char *fix; /* `insert s_waitcnt vmcnt(1)`; NULL when there is no advice. */
     VECTOR(struct fix_step) fix_steps;
+    /* Where several contexts show one fault, the finding whose fix demands most is kept. */
+    uint32_t demand;
 };
 
 #endif

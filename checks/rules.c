@@ -1,0 +1,61 @@
+#include "checks/rules.h"
+
+#include "checks/checks.h"
+
+static const struct rule *(*const families[])(size_t) = {
+    wait_rule_at,
+    hazard_rule_at,
+    memory_rule_at,
+    input_rule_at,
+};
+
+const struct rule *rule_at(size_t index)
+{
+    for (size_t family = 0; family < COUNT_OF(families); family++) {
+        const struct rule *rule = families[family](index);
+        if (rule)
+            return rule;
+        for (size_t i = 0; families[family](i); i++)
+            index--;
+    }
+    return NULL;
+}
+
+const struct rule *rule_find(struct span id)
+{
+    for (size_t family = 0; family < COUNT_OF(families); family++)
+        for (size_t i = 0; families[family](i); i++)
+            if (span_is(id, families[family](i)->id))
+                return families[family](i);
+    return NULL;
+}
+
+bool rule_is_enabled(const struct rule *rule, const char *const *enabled)
+{
+    for (const char *const *id = enabled; id && *id; id++)
+        if (strcmp(*id, rule->id) == 0)
+            return true;
+    return !rule->opt_in;
+}
+
+bool rule_is_input(const struct rule *rule)
+{
+    return strncmp(rule->id, "input/", strlen("input/")) == 0;
+}
+
+const char *rule_example(struct arena *arena, const struct rule *rule, bool mended)
+{
+    if (!rule->example)
+        return NULL;
+    text_buffer text = {0};
+    if (rule->example_target)
+        text_printf(arena, &text, "; wavelint: target=%s\n", rule->example_target);
+    for (const char *line = rule->example; *line;) {
+        size_t length = strcspn(line, "\n");
+        size_t marker = *line == '-' || *line == '+';
+        if (*line != (mended ? '-' : '+'))
+            text_printf(arena, &text, "%.*s\n", (int)(length - marker), line + marker);
+        line += length + (line[length] == '\n');
+    }
+    return text.items;
+}

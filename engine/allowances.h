@@ -1,0 +1,11 @@
+/* `wavelint: allow` comments at work. */
+#ifndef WAVELINT_ENGINE_ALLOWANCES_H
+#define WAVELINT_ENGINE_ALLOWANCES_H
+
+#include "checks/checks.h"
+#include "engine/engine.h"
+
+/* Removes the findings that the input allows, and reports allowances that are wrong or unused. */
+void apply_allowances(struct report *report, const struct reading *reading, struct check_run *run);
+
+#endif

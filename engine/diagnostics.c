@@ -1,0 +1,45 @@
+#include "engine/diagnostics.h"
+
+#include "checks/rules.h"
+
+struct diagnostic *report_add(struct report *report, const struct rule *rule, struct place place,
+                              const char *message)
+{
+    struct diagnostic *diagnostic = VECTOR_PUSH(&report->arena, &report->diagnostics);
+    *diagnostic = (struct diagnostic){
+        .rule = rule, .severity = rule->severity, .message = message, .place = place};
+    if (rule_is_input(rule) && rule->severity != SEVERITY_NOTE)
+        report->complete = false;
+    return diagnostic;
+}
+
+/* A part of a fix would not mend the fault, so it is all of the edits or none. */
+static void add_edits(struct arena *arena, const struct reading *reading,
+                      const struct finding *finding, struct diagnostic *diagnostic)
+{
+    FOR_EACH(const struct fix_step, step, &finding->fix_steps) {
+        if (!reading->edit(reading, step, VECTOR_PUSH(arena, &diagnostic->edits))) {
+            diagnostic->edits.count = 0;
+            return;
+        }
+    }
+}
+
+void report_add_finding(struct report *report, const struct reading *reading,
+                        const struct finding *finding)
+{
+    struct arena *arena = &report->arena;
+    struct diagnostic *diagnostic = report_add(
+        report, finding->rule, reading->locate(reading, finding->at.insn, finding->at.position),
+        finding->message);
+    diagnostic->severity = finding->severity;
+    diagnostic->label = finding->at.label;
+    diagnostic->function = program_function_of(&reading->program, finding->at.insn)->name;
+    diagnostic->fix = finding->fix;
+    FOR_EACH(const struct mention, mention, &finding->related)
+        *VECTOR_PUSH(arena, &diagnostic->related) = (struct related_place){
+            reading->locate(reading, mention->insn, mention->position), mention->label};
+    for (uint32_t i = 0; i < finding->notes.count; i++)
+        *VECTOR_PUSH(arena, &diagnostic->notes) = finding->notes.items[i];
+    add_edits(arena, reading, finding, diagnostic);
+}
