@@ -5,6 +5,7 @@ Its functions have external linkage, so llc emits every one that llvm-extract ke
 import shutil
 import subprocess
 import sys
+import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -23,16 +24,17 @@ def function_names() -> list[str]:
     return sorted(name for _, kind, name in symbols if kind == "T")
 
 
-def assembly(processor: str, stride: int, cache: Path) -> Path:
-    """Every stride-th function, compiled for the processor unless the cache has it."""
-    result = cache / f"{processor}-every-{stride}.s"
+def assembly(processor: str, percent: int, cache: Path) -> Path:
+    """A fixed sample of the functions, compiled for the processor unless the cache has it."""
+    result = cache / f"{processor}-{percent}.s"
     if result.exists() and result.stat().st_mtime > BITCODE.stat().st_mtime:
         return result
     print(f"compiling {result}", file=sys.stderr)
     cache.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=cache) as folder:
         names, part, text = (Path(folder, name) for name in ("names", "part.bc", "part.s"))
-        names.write_text("".join(f"--func={name}\n" for name in function_names()[::stride]))
+        names.write_text("".join(f"--func={name}\n" for name in function_names()
+                                 if zlib.crc32(name.encode()) % 100 < percent))
         subprocess.check_call(["llvm-extract-22", "--recursive", "--keep-const-init",
                                f"@{names}", BITCODE, "-o", part])
         subprocess.check_call(["llc-22", f"-mcpu={processor}", part, "-o", text])
