@@ -1,9 +1,9 @@
-#include <getopt.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
+#include "cli/usage.h"
 #include "daemon/daemon.h"
 
 enum {
@@ -15,6 +15,7 @@ enum option_code {
     OPTION_MAX_REQUEST_BYTES,
     OPTION_MAX_INSTRUCTIONS,
     OPTION_MAX_SECONDS,
+    OPTION_MAX_DIAGNOSTICS,
     OPTION_MAX_CONNECTIONS,
 };
 
@@ -23,6 +24,7 @@ static const struct option long_options[] = {
     {"max-request-bytes", required_argument, NULL, OPTION_MAX_REQUEST_BYTES},
     {"max-instructions", required_argument, NULL, OPTION_MAX_INSTRUCTIONS},
     {"max-seconds", required_argument, NULL, OPTION_MAX_SECONDS},
+    {"max-diagnostics", required_argument, NULL, OPTION_MAX_DIAGNOSTICS},
     {"max-connections", required_argument, NULL, OPTION_MAX_CONNECTIONS},
     {"jobs", required_argument, NULL, 'j'},
     {"help", no_argument, NULL, 'h'},
@@ -40,12 +42,13 @@ static void print_help(void)
            "  --max-request-bytes N  size of one request (default %d)\n"
            "  --max-instructions N   instructions in one check (default %d)\n"
            "  --max-seconds N        time for one check, 0 for no limit (default %d)\n"
+           "  --max-diagnostics N    diagnostics from one check (default %d)\n"
            "  --max-connections N    clients at once (default %d)\n"
            "  -j, --jobs N           worker threads; one client may use all but one\n"
            "                         (default: one for each core, and one more)\n"
            "  -h, --help             print this help\n",
            DEFAULT_MAX_REQUEST_BYTES, DEFAULT_MAX_INSTRUCTIONS, DEFAULT_MAX_SECONDS,
-           DEFAULT_MAX_CONNECTIONS);
+           DEFAULT_MAX_DIAGNOSTICS, DEFAULT_MAX_CONNECTIONS);
 }
 
 static uint32_t default_workers(void)
@@ -59,15 +62,14 @@ static bool read_number(const char *option, uint32_t least, uint32_t most, uint3
 {
     unsigned long long value = strtoull(optarg, NULL, 10);
     if (!*optarg || optarg[strspn(optarg, "0123456789")] || value < least || value > most) {
-        fprintf(stderr, "wavelint: %s takes a number from %u to %u, not `%s`\n", option, least,
-                most, optarg);
+        complain("%s takes a number from %u to %u, not `%s`", option, least, most, optarg);
         return false;
     }
     *number = (uint32_t)value;
     return true;
 }
 
-static bool read_setting(int code, struct daemon_options *options)
+static bool read_setting(int code, char **argv, struct daemon_options *options)
 {
     switch (code) {
     case OPTION_MAX_REQUEST_BYTES:
@@ -76,19 +78,16 @@ static bool read_setting(int code, struct daemon_options *options)
         return read_number("--max-instructions", 1, INT32_MAX, &options->limits.instructions);
     case OPTION_MAX_SECONDS:
         return read_number("--max-seconds", 0, INT32_MAX, &options->limits.seconds);
+    case OPTION_MAX_DIAGNOSTICS:
+        return read_number("--max-diagnostics", 1, INT32_MAX, &options->limits.diagnostics);
     case OPTION_MAX_CONNECTIONS:
         return read_number("--max-connections", 1, INT32_MAX, &options->max_connections);
     case 'j':
         return read_number("-j", 1, MAX_WORKERS, &options->workers);
     default:
-        return false; /* getopt_long has said why. */
+        complain_of_option(code, argv, long_options);
+        return false;
     }
-}
-
-static int usage_error(void)
-{
-    fputs("Try `wavelint serve --help`.\n", stderr);
-    return EXIT_UNCHECKED;
 }
 
 /* `addresses` has room for every argument. */
@@ -104,8 +103,8 @@ static int serve(int argc, char **argv, const char **addresses)
                    .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
     };
     /* The leading `-` gives other words as code 1, in order, for `--listen A B`. */
-    for (int code, previous = 0; (code = getopt_long(argc, argv, "-j:h", long_options, NULL)) != -1;
-         previous = code) {
+    for (int code, previous = 0;
+         (code = getopt_long(argc, argv, "-:j:h", long_options, NULL)) != -1; previous = code) {
         if (code == 'h') {
             print_help();
             return EXIT_CLEAN;
@@ -117,17 +116,17 @@ static int serve(int argc, char **argv, const char **addresses)
         if (code == 1 || code == OPTION_LISTEN) {
             code = OPTION_LISTEN;
             addresses[options.address_count++] = optarg;
-        } else if (!read_setting(code, &options)) {
-            return usage_error();
+        } else if (!read_setting(code, argv, &options)) {
+            return EXIT_UNCHECKED;
         }
     }
     if (optind < argc) {
-        fprintf(stderr, "wavelint: unexpected argument `%s`\n", argv[optind]);
-        return usage_error();
+        complain("unexpected argument `%s`; an address follows --listen", argv[optind]);
+        return EXIT_UNCHECKED;
     }
     if (!options.address_count) {
-        fputs("wavelint: serve needs an address, such as --listen unix:wavelint.sock\n", stderr);
-        return usage_error();
+        complain("serve needs an address, such as --listen unix:wavelint.sock");
+        return EXIT_UNCHECKED;
     }
     return daemon_run(&options) ? EXIT_CLEAN : EXIT_UNCHECKED;
 }
@@ -136,7 +135,7 @@ int serve_command(int argc, char **argv)
 {
     const char **addresses = calloc((size_t)argc, sizeof *addresses);
     if (!addresses) {
-        fputs("wavelint: out of memory\n", stderr);
+        complain("out of memory");
         return EXIT_UNCHECKED;
     }
     int status = serve(argc, argv, addresses);

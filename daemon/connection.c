@@ -49,7 +49,7 @@ struct request {
     struct connection *connection;
     const struct rpc_service *service;
     char *message;
-    size_t length;
+    size_t length, line;
     char *reply;
     bool answered;
 };
@@ -126,7 +126,7 @@ static void answer(struct job *job)
     struct request *request = (struct request *)job;
     request->answered =
         rpc_answer(request->service, (struct span){request->message, request->length},
-                   &job->lane->cancelled, &request->reply);
+                   request->line, &job->lane->cancelled, &request->reply);
 }
 
 static void on_answered(struct job *job)
@@ -155,6 +155,7 @@ static void submit_line(struct connection *connection)
         .job = {.run = answer, .done = on_answered},
         .connection = connection,
         .service = connection->owner->service,
+        .line = connection->lines.number,
     };
     request->message = lines_take(&connection->lines, &request->length);
     connection->pending_requests++;
@@ -164,10 +165,11 @@ static void submit_line(struct connection *connection)
 
 static void refuse_long_line(struct connection *connection)
 {
-    char why[100];
-    snprintf(why, sizeof why, "the request is longer than %zu bytes (--max-request-bytes)",
-             connection->lines.limit);
-    send_reply(connection, rpc_refusal(RPC_OVER_LIMIT, why));
+    char why[120];
+    snprintf(why, sizeof why,
+             "the request on line %zu is longer than %zu bytes (--max-request-bytes)",
+             connection->lines.number, connection->lines.limit);
+    send_reply(connection, rpc_refusal(RPC_OVER_LIMIT, why, connection->lines.number));
 }
 
 static bool has_room(const struct connection *connection)
@@ -298,7 +300,7 @@ static void turn_away(struct connection *connection)
     char why[100];
     snprintf(why, sizeof why, "busy: all %u connections are in use (--max-connections)",
              connection->owner->max_connections);
-    send_reply(connection, rpc_refusal(RPC_BUSY, why));
+    send_reply(connection, rpc_refusal(RPC_BUSY, why, 0));
     connection->input_ended = true;
 }
 

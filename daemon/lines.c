@@ -35,6 +35,8 @@ enum frame lines_feed(struct lines *lines, struct span *input)
     size_t consumed = end ? part.length + 1 : part.length;
     input->data += consumed;
     input->length -= consumed;
+    lines->number += !lines->mid_line;
+    lines->mid_line = !end;
 
     if (lines->skipping) {
         lines->skipping = !end;
@@ -58,12 +60,14 @@ char *lines_take(struct lines *lines, size_t *length)
 {
     char *message = lines->data;
     *length = lines->length;
-    *lines = (struct lines){.limit = lines->limit};
+    lines->data = NULL;
+    lines_clear(lines);
     return message;
 }
 
 void lines_clear(struct lines *lines)
 {
     free(lines->data);
-    *lines = (struct lines){.limit = lines->limit};
+    lines->data = NULL;
+    lines->length = lines->capacity = 0;
 }

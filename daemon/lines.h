@@ -6,7 +6,9 @@
 
 /* Starts zeroed but for `limit`. */
 struct lines {
-    size_t limit; /* Bytes in a message, not counting the newline. */
+    size_t limit;  /* Bytes in a message, not counting the newline. */
+    size_t number; /* Of the line last fed, from 1. */
+    bool mid_line;
     char *data;
     size_t length, capacity;
     bool skipping; /* The rest of a line that was refused. */

@@ -60,6 +60,9 @@ json_t *json_parse(struct span bytes, const atomic_bool *cancelled, json_error_t
     unsigned failures = failed_allocations;
     json_t *value = json_load_callback(
         read_source, &source, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, error);
+    /* jansson gives the last character it read, which is the one before a byte it cannot decode. */
+    if (!value && json_error_code(error) == json_error_invalid_utf8)
+        error->column++;
     if (failed_allocations == failures)
         return value;
 

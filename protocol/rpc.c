@@ -16,23 +16,28 @@ static json_t *response(json_t *id, const char *key, json_t *value)
     return json_pack("{s:s,s:O?,s:o}", "jsonrpc", "2.0", "id", id, key, value);
 }
 
-static json_t *failure(json_t *id, enum rpc_code code, const char *message)
+/* An error that may lack an id, and so says which line it answers unless that is 0. */
+static json_t *failure(json_t *id, enum rpc_code code, const char *message, size_t line)
 {
-    return response(id, "error", error_json(code, message));
+    json_t *error = error_json(code, message);
+    if (line)
+        json_object_set_new(error, "data", json_pack("{s:I}", "line", (json_int_t)line));
+    return response(id, "error", error);
 }
 
-static json_t *parse_failure(const json_error_t *fault)
+static json_t *parse_failure(const json_error_t *fault, size_t first_line)
 {
     if (json_error_code(fault) == json_error_out_of_memory)
-        return failure(NULL, RPC_INTERNAL_ERROR, "out of memory");
+        return failure(NULL, RPC_INTERNAL_ERROR, "out of memory", first_line);
 
-    char message[JSON_ERROR_TEXT_LENGTH + 64];
-    snprintf(message, sizeof message, "malformed JSON at line %d, column %d: %s", fault->line,
+    size_t line = first_line + (size_t)fault->line - 1;
+    char message[JSON_ERROR_TEXT_LENGTH + 80];
+    snprintf(message, sizeof message, "malformed JSON at line %zu, column %d: %s", line,
              fault->column, fault->text);
-    json_t *error = error_json(RPC_PARSE_ERROR, message);
-    json_object_set_new(error, "data",
-                        json_pack("{s:i,s:i}", "line", fault->line, "column", fault->column));
-    return response(NULL, "error", error);
+    json_t *reply = failure(NULL, RPC_PARSE_ERROR, message, line);
+    json_t *data = json_object_get(json_object_get(reply, "error"), "data");
+    json_object_set_new(data, "column", json_integer(fault->column));
+    return reply;
 }
 
 void rpc_fail(struct rpc_call *call, enum rpc_code code, const char *message)
@@ -75,6 +80,7 @@ struct message {
     const struct rpc_service *service;
     const atomic_bool *cancelled;
     uint64_t started;
+    size_t line;
 };
 
 struct dispatch {
@@ -135,7 +141,7 @@ static bool answer_request(const struct message *message, const json_t *request,
 {
     json_t *id = json_object_get(request, "id");
     const char *fault = request_fault(request);
-    *reply = fault ? failure(is_id(id) ? id : NULL, RPC_INVALID_REQUEST, fault)
+    *reply = fault ? failure(is_id(id) ? id : NULL, RPC_INVALID_REQUEST, fault, message->line)
                    : answer_valid(message, request);
     if (fault || id)
         return *reply;
@@ -148,13 +154,14 @@ static bool answer_batch(const struct message *message, const json_t *batch, jso
 {
     size_t count = json_array_size(batch);
     if (!count) {
-        *reply = failure(NULL, RPC_INVALID_REQUEST, "a batch must hold at least one request");
+        *reply = failure(NULL, RPC_INVALID_REQUEST, "a batch must hold at least one request",
+                         message->line);
         return *reply;
     }
     if (count > RPC_MAX_BATCH) {
         char why[80];
         snprintf(why, sizeof why, "a batch may hold %d requests, not %zu", RPC_MAX_BATCH, count);
-        *reply = failure(NULL, RPC_OVER_LIMIT, why);
+        *reply = failure(NULL, RPC_OVER_LIMIT, why, message->line);
         return *reply;
     }
 
@@ -182,14 +189,14 @@ static char *dump(json_t *value)
     return NULL;
 }
 
-bool rpc_answer(const struct rpc_service *service, struct span message,
+bool rpc_answer(const struct rpc_service *service, struct span message, size_t line,
                 const atomic_bool *cancelled, char **reply)
 {
-    struct message context = {service, cancelled, guard_now()};
+    struct message context = {service, cancelled, guard_now(), line};
     json_error_t fault;
     json_t *value = json_parse(message, cancelled, &fault);
     if (!value) {
-        *reply = dump(parse_failure(&fault));
+        *reply = dump(parse_failure(&fault, line));
         return *reply;
     }
 
@@ -202,7 +209,7 @@ bool rpc_answer(const struct rpc_service *service, struct span message,
     return whole && (*reply || !due);
 }
 
-char *rpc_refusal(enum rpc_code code, const char *message)
+char *rpc_refusal(enum rpc_code code, const char *message, size_t line)
 {
-    return dump(failure(NULL, code, message));
+    return dump(failure(NULL, code, message, line));
 }

@@ -50,11 +50,14 @@ struct rpc_service {
 void rpc_fail(struct rpc_call *call, enum rpc_code code, const char *message);
 
 /* Sets `reply` to one line without its end, which the caller frees, or to NULL when no reply is
- * due. Returns false if memory ran out. Once `cancelled` is set, the reply means nothing. */
-bool rpc_answer(const struct rpc_service *service, struct span message,
+ * due. Returns false if memory ran out. Once `cancelled` is set, the reply means nothing.
+ * `line` is where the message starts in the client's stream, from 1: an error without an id has
+ * nothing else to show which message it answers. */
+bool rpc_answer(const struct rpc_service *service, struct span message, size_t line,
                 const atomic_bool *cancelled, char **reply);
 
-/* The reply to a message that was not read, which the caller frees; NULL if memory ran out. */
-char *rpc_refusal(enum rpc_code code, const char *message);
+/* The reply to a message that was not read, which the caller frees; NULL if memory ran out.
+ * `line` is 0 when the refusal is not of one message. */
+char *rpc_refusal(enum rpc_code code, const char *message, size_t line);
 
 #endif
