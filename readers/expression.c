@@ -231,7 +231,7 @@ static uint64_t read_name(struct parser *parser)
     const char *after = parser->at;
     if (accept(parser, '('))
         for (size_t i = 0; i < COUNT_OF(functions); i++)
-            if (span_is(name, functions[i].name))
+            if (span_is_word(name, functions[i].name))
                 return read_call(parser, &functions[i]);
     parser->at = after;
     return read_symbol(parser, name);

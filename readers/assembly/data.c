@@ -1,0 +1,245 @@
+/* Data and padding among code. They move the address as in the assembler. Padding is otherwise
+ * ignored, which can only understate the wait states; data that execution reaches is reported. */
+#include "readers/assembly/reader.h"
+
+#define S_NOP_WORD 0xbf800000
+#define S_CODE_END_WORD 0xbf9f0000
+#define NO_FILL INT64_MIN /* The assembler then pads code with s_nop. */
+
+enum shape {
+    SHAPE_LIST,    /* Values of `width` bytes. */
+    SHAPE_STRINGS, /* Each followed by `width` bytes. */
+    SHAPE_LEB128,  /* Signed if `width` is 1. */
+    SHAPE_SPACE,
+    SHAPE_FILL,
+    SHAPE_ALIGN_POWER, /* Filled with values of `width` bytes. */
+    SHAPE_ALIGN_BYTES,
+    SHAPE_UNKNOWN_SIZE,
+};
+
+static const struct data_directive {
+    const char *name;
+    uint8_t shape, width;
+} directives[] = {
+    {".byte", SHAPE_LIST, 1},
+    {".long", SHAPE_LIST, 4},
+    {".short", SHAPE_LIST, 2},
+    {".quad", SHAPE_LIST, 8},
+    {".asciz", SHAPE_STRINGS, 1},
+    {".ascii", SHAPE_STRINGS, 0},
+    {".string", SHAPE_STRINGS, 1},
+    {".uleb128", SHAPE_LEB128, 0},
+    {".sleb128", SHAPE_LEB128, 1},
+    {".p2align", SHAPE_ALIGN_POWER, 1},
+    {".p2alignw", SHAPE_ALIGN_POWER, 2},
+    {".p2alignl", SHAPE_ALIGN_POWER, 4},
+    {".align", SHAPE_ALIGN_BYTES, 1},
+    {".balign", SHAPE_ALIGN_BYTES, 1},
+    {".balignw", SHAPE_ALIGN_BYTES, 2},
+    {".balignl", SHAPE_ALIGN_BYTES, 4},
+    {".fill", SHAPE_FILL, 0},
+    {".zero", SHAPE_SPACE, 0},
+    {".space", SHAPE_SPACE, 0},
+    {".skip", SHAPE_SPACE, 0},
+    {".int", SHAPE_LIST, 4},
+    {".value", SHAPE_LIST, 2},
+    {".2byte", SHAPE_LIST, 2},
+    {".4byte", SHAPE_LIST, 4},
+    {".8byte", SHAPE_LIST, 8},
+    {".octa", SHAPE_LIST, 16},
+    {".float", SHAPE_LIST, 4},
+    {".single", SHAPE_LIST, 4},
+    {".double", SHAPE_LIST, 8},
+    {".incbin", SHAPE_UNKNOWN_SIZE, 0},
+    {".org", SHAPE_UNKNOWN_SIZE, 0},
+};
+
+static bool ends_path(enum op op)
+{
+    /* After something unread, one report is enough. */
+    return op == OP_S_ENDPGM || op == OP_S_BRANCH || op == OP_S_SETPC || op == OP_S_ADD_PC ||
+           op == OP_S_RFE || op == OP_S_CODE_END || op == OP_UNREAD;
+}
+
+static bool execution_reaches(const struct section *section)
+{
+    if (section->awaiting)
+        return true;
+    for (uint32_t i = 0; i < section->open_labels.count; i++)
+        if (section->open_labels.items[i]->names_function)
+            return true;
+    if (!section->code.insns.count)
+        return !section->on_object;
+    return !ends_path(section->code.insns.items[section->code.insns.count - 1].op);
+}
+
+void data_add(struct reader *reader, struct span directive, uint64_t bytes)
+{
+    struct section *section = reader->section;
+    if (!section->holds_code || !bytes)
+        return;
+    if (execution_reaches(section)) {
+        reader_report(reader, PROBLEM_UNSUPPORTED, directive,
+                      "execution reaches this data, and machine code given as data is not decoded; "
+                      "write it as instructions");
+        section_append_pseudo(section, OP_UNREAD, reader_origin(reader, directive.data));
+    }
+    for (uint32_t i = 0; i < section->open_labels.count; i++)
+        section->open_labels.items[i]->on_data = true;
+    section->open_labels.count = 0;
+    section_advance(reader, bytes);
+}
+
+static uint64_t count_values(struct span list)
+{
+    uint64_t count = list.length > 0;
+    ptrdiff_t depth = 0;
+    const char *end = span_end(list);
+    for (const char *at = list.data; (at = skip_spacing(at, end)) < end; at++) {
+        if (*at == '\'' && end - at > 2)
+            at += at[1] == '\\' && end - at > 3 ? 3 : 2;
+        else
+            depth += (*at == '(') - (*at == ')');
+        count += *at == ',' && !depth;
+    }
+    return count;
+}
+
+/* Past the escape whose backslash is just before `at`. */
+static const char *past_escape(const char *at, const char *end)
+{
+    const char *start = at++;
+    if (char_lower(*start) == 'x')
+        while (at < end &&
+               (char_is_digit(*at) || (char_lower(*at) >= 'a' && char_lower(*at) <= 'f')))
+            at++;
+    else if (char_is_digit(*start))
+        while (at < end && at - start < 3 && *at >= '0' && *at <= '7')
+            at++;
+    return at;
+}
+
+static uint64_t count_string_bytes(struct span list, unsigned terminator)
+{
+    uint64_t bytes = 0;
+    bool inside = false;
+    for (const char *at = list.data, *end = span_end(list); at < end;) {
+        char c = *at++;
+        if (c == '"')
+            inside = !inside;
+        if (c == '\\' && at < end)
+            at = past_escape(at, end);
+        if (inside)
+            bytes += c == '"' ? terminator : 1;
+    }
+    return bytes;
+}
+
+static uint64_t count_leb128_bytes(struct reader *reader, struct span list, bool is_signed)
+{
+    uint64_t bytes = 0;
+    for (int64_t value; list.length && reader_take_number(reader, &list, &value); bytes++) {
+        uint64_t bits = (uint64_t)(is_signed && value < 0 ? ~value : value) << is_signed;
+        while (bits >>= 7)
+            bytes++;
+    }
+    return bytes;
+}
+
+/* Reads up to three numbers; one that is left out keeps its default. */
+static bool read_numbers(struct reader *reader, struct span list, int64_t numbers[3])
+{
+    if (!reader_take_number(reader, &list, &numbers[0]))
+        return false;
+    for (unsigned i = 1; i < 3 && list.length; i++)
+        if (!take_char(&list, ',') && !reader_take_number(reader, &list, &numbers[i]))
+            return false;
+    if (list.length)
+        reader_report(reader, PROBLEM_SYNTAX, list, "too many arguments");
+    return !list.length;
+}
+
+static bool is_padding(int64_t width, int64_t value)
+{
+    return width == 4 && ((uint32_t)value == S_NOP_WORD || (uint32_t)value == S_CODE_END_WORD);
+}
+
+static void read_fill(struct reader *reader, struct span name, struct span arguments, bool sized)
+{
+    int64_t numbers[3] = {0, 1, 0};
+    if (!read_numbers(reader, arguments, numbers))
+        return;
+    int64_t count = numbers[0], width = !sized ? 1 : numbers[1] < 8 ? numbers[1] : 8;
+    if (count <= 0 || width <= 0)
+        return;
+    uint64_t bytes = count > UINT32_MAX ? UINT64_MAX : (uint64_t)(count * width);
+    if (is_padding(width, numbers[2]))
+        section_advance(reader, bytes);
+    else
+        data_add(reader, name, bytes);
+}
+
+static void read_alignment(struct reader *reader, const struct data_directive *directive,
+                           struct span name, struct span arguments)
+{
+    int64_t numbers[3] = {0, NO_FILL, 0};
+    if (!read_numbers(reader, arguments, numbers))
+        return;
+    uint64_t alignment = numbers[0] ? (uint64_t)numbers[0] : 1;
+    if (directive->shape == SHAPE_ALIGN_POWER)
+        alignment = (uint64_t)numbers[0] < 32 ? BIT(numbers[0]) : 0;
+    if (!alignment || alignment > BIT(31) || (alignment & (alignment - 1))) {
+        reader_report(reader, PROBLEM_SYNTAX, arguments,
+                      "an alignment is a power of two, of at most 2 GiB");
+        return;
+    }
+    struct section *section = reader->section;
+    section->alignment = max_unsigned(section->alignment, (unsigned)alignment);
+    uint64_t bytes = -(uint64_t)section->size & (alignment - 1);
+    if (numbers[2] > 0 && bytes > (uint64_t)numbers[2])
+        return;
+    if (numbers[1] == NO_FILL || is_padding(directive->width, numbers[1]))
+        section_advance(reader, bytes);
+    else
+        data_add(reader, name, bytes);
+}
+
+static void read_in_code(struct reader *reader, const struct data_directive *directive,
+                         struct span name, struct span arguments)
+{
+    switch (directive->shape) {
+    case SHAPE_LIST:
+        data_add(reader, name, count_values(arguments) * directive->width);
+        break;
+    case SHAPE_STRINGS:
+        data_add(reader, name, count_string_bytes(arguments, directive->width));
+        break;
+    case SHAPE_LEB128:
+        data_add(reader, name, count_leb128_bytes(reader, arguments, directive->width));
+        break;
+    case SHAPE_SPACE:
+    case SHAPE_FILL:
+        read_fill(reader, name, arguments, directive->shape == SHAPE_FILL);
+        break;
+    case SHAPE_ALIGN_POWER:
+    case SHAPE_ALIGN_BYTES:
+        read_alignment(reader, directive, name, arguments);
+        break;
+    default:
+        reader_report(reader, PROBLEM_UNSUPPORTED, name, "`%s` is not supported among code",
+                      directive->name);
+        section_append_unread(reader, name.data);
+    }
+}
+
+bool read_data_directive(struct reader *reader, struct span name, struct span arguments)
+{
+    for (size_t i = 0; i < COUNT_OF(directives); i++) {
+        if (!span_is_word(name, directives[i].name))
+            continue;
+        if (reader->section->holds_code)
+            read_in_code(reader, &directives[i], name, arguments);
+        return true;
+    }
+    return false;
+}

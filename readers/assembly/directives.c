@@ -1,0 +1,220 @@
+/* Directives by name. One that is not known is reported: it may have been meant to yield code. */
+#include "readers/assembly/reader.h"
+
+/* These change nothing about the code. */
+static const char *const ignored[] = {
+    ".file",
+    ".globl",
+    ".global",
+    ".hidden",
+    ".protected",
+    ".weak",
+    ".internal",
+    ".local",
+    ".extern",
+    ".comm",
+    ".common",
+    ".lcomm",
+    ".ident",
+    ".addrsig",
+    ".addrsig_sym",
+    ".amdgpu_lds",
+    ".amdhsa_code_object_version",
+    ".hsa_code_object_version",
+    ".hsa_code_object_isa",
+    ".amd_amdgpu_pal_metadata",
+    ".symver",
+    ".weakref",
+    ".cg_profile",
+    ".loc_label",
+    ".line",
+    ".print",
+    ".warning",
+    ".version",
+    ".pseudoprobe",
+    ".altmacro",
+    ".noaltmacro",
+    ".purgem",
+};
+
+/* Text that the assembler would expand or choose from. */
+static const struct block {
+    const char *opener; /* A prefix, for the families of `.if`, `.rep` and `.irp`. */
+    const char *closer; /* Likewise, for `.endm` and `.endmacro`. */
+    const char *what;
+} blocks[] = {
+    {".macro", ".endm", "macros"},
+    {".if", ".endif", "conditionals"},
+    {".rep", ".endr", "repetitions"},
+    {".irp", ".endr", "repetitions"},
+};
+
+static const struct block *block_opened_by(struct span name)
+{
+    for (size_t i = 0; i < COUNT_OF(blocks); i++)
+        if (span_starts_with_word(name, blocks[i].opener))
+            return &blocks[i];
+    return NULL;
+}
+
+static void refuse_expansion(struct reader *reader, struct span where, const char *what)
+{
+    reader_report(reader, PROBLEM_UNSUPPORTED, where,
+                  "%s are not supported; check the output of `llvm-mc`, which expands them", what);
+}
+
+static void skip_block(struct reader *reader, const struct block *block, struct span name,
+                       struct span arguments)
+{
+    refuse_expansion(reader, name, block->what);
+    if (span_is_word(name, ".macro"))
+        name_table_get(reader->arena, &reader->macros, take_name(&arguments), 1);
+    else
+        section_append_unread(reader, name.data);
+    for (size_t depth = 1; depth && reader_next(reader);) {
+        struct span code = reader->statement.code, word = take_name(&code);
+        const struct block *inner = block_opened_by(word);
+        depth += inner && !strcmp(inner->closer, block->closer);
+        depth -= span_starts_with_word(word, block->closer);
+    }
+}
+
+static void read_include(struct reader *reader, struct span arguments)
+{
+    (void)arguments;
+    refuse_expansion(reader, reader->statement.code, "includes");
+    section_append_unread(reader, reader->statement.code.data);
+}
+
+void read_assignment(struct reader *reader, struct span name, struct span expression)
+{
+    if (span_is(name, ".")) {
+        if (reader->section->holds_code)
+            reader_report(reader, PROBLEM_UNSUPPORTED, name,
+                          "setting the address is not supported among code");
+        return;
+    }
+    struct formula formula;
+    reader->symbols.here = section_spot(reader->section);
+    const char *error = formula_bind(&reader->symbols, expression, &formula);
+    if (error)
+        reader_report(reader, PROBLEM_SYNTAX, expression, "%s", error);
+    else if (!symbols_assign(&reader->symbols, name, formula))
+        reader_report(reader, PROBLEM_SYNTAX, name, "`%s` is already a label",
+                      problems_quote(reader->arena, name));
+}
+
+static void read_set(struct reader *reader, struct span arguments)
+{
+    struct span rest = arguments, name = take_name(&rest);
+    if (name.length && take_char(&rest, ','))
+        read_assignment(reader, name, rest);
+    else
+        reader_report(reader, PROBLEM_SYNTAX, arguments, "expected a name, a comma and a value");
+}
+
+static void read_subsection(struct reader *reader, struct span arguments)
+{
+    int64_t number = 0;
+    if (arguments.length && reader_take_number(reader, &arguments, &number) && number &&
+        reader->section->holds_code)
+        reader_report(reader, PROBLEM_UNSUPPORTED, reader->statement.code,
+                      "subsections of code are not supported");
+}
+
+static void read_size(struct reader *reader, struct span arguments)
+{
+    (void)arguments;
+    section_close_labels(reader->section);
+}
+
+static void read_error(struct reader *reader, struct span arguments)
+{
+    reader_report(reader, PROBLEM_SYNTAX, reader->statement.code,
+                  "the source stops its own assembly here%s%s", arguments.length ? ": " : "",
+                  problems_quote(reader->arena, arguments));
+}
+
+static void read_end(struct reader *reader, struct span arguments)
+{
+    (void)arguments;
+    reader->at = reader->end;
+}
+
+static const struct {
+    const char *name;
+    void (*read)(struct reader *reader, struct span arguments);
+} handlers[] = {
+    {".set", read_set},
+    {".equ", read_set},
+    {".equiv", read_set},
+    {".section", read_section},
+    {".pushsection", read_push_section},
+    {".popsection", read_pop_section},
+    {".previous", read_previous_section},
+    {".subsection", read_subsection},
+    {".type", read_type},
+    {".size", read_size},
+    {".amdhsa_kernel", read_descriptor_start},
+    {".end_amdhsa_kernel", read_descriptor_end},
+    {".amd_kernel_code_t", read_kernel_code},
+    {".amdgpu_hsa_kernel", read_kernel_symbol},
+    {".amdgpu_metadata", read_metadata},
+    {".amd_amdgpu_hsa_metadata", read_metadata},
+    {".amdgpu_pal_metadata", read_pal_metadata},
+    {".amdgcn_target", read_target},
+    {".amd_amdgpu_isa", read_target},
+    {".include", read_include},
+    {".err", read_error},
+    {".error", read_error},
+    {".abort", read_error},
+    {".end", read_end},
+};
+
+/* The sections that have a directive of their own. */
+static const struct {
+    const char *name;
+    bool executable;
+} sections[] = {
+    {".text", true}, {".hsatext", true}, {".rodata", false}, {".data", false}, {".bss", false},
+};
+
+static bool read_listed(struct reader *reader, struct span name, struct span arguments)
+{
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        if (span_is_word(name, ignored[i]))
+            return true;
+    for (size_t i = 0; i < COUNT_OF(handlers); i++)
+        if (span_is_word(name, handlers[i].name)) {
+            handlers[i].read(reader, arguments);
+            return true;
+        }
+    for (size_t i = 0; i < COUNT_OF(sections); i++)
+        if (span_is_word(name, sections[i].name)) {
+            section_switch(reader, span_of(sections[i].name), sections[i].executable);
+            read_subsection(reader, arguments);
+            return true;
+        }
+    return false;
+}
+
+void read_directive(struct reader *reader, struct span name, struct span arguments)
+{
+    if (reader->macros.count && name_table_find(reader->arena, &reader->macros, name)) {
+        section_append_unread(reader, name.data); /* Its definition was reported. */
+        return;
+    }
+    if (span_is_word(name, ".loc") || span_starts_with_word(name, ".cfi_") ||
+        read_data_directive(reader, name, arguments) || read_listed(reader, name, arguments))
+        return;
+    const struct block *block = block_opened_by(name);
+    if (block) {
+        skip_block(reader, block, name, arguments);
+    } else if (span_starts_with_word(name, ".amdhsa_")) {
+        read_descriptor_field(reader, name, arguments);
+    } else {
+        reader_report(reader, PROBLEM_SYNTAX, name, "unknown directive `%s`",
+                      problems_quote(reader->arena, name));
+        section_append_unread(reader, name.data);
+    }
+}

@@ -1,0 +1,178 @@
+/* Sections are laid out one after another, in the order in which they were first named. */
+#include <stdlib.h>
+
+#include "readers/assembly/reader.h"
+
+struct start {
+    uint32_t insn, address;
+    const struct declaration *function; /* NULL at the start of a section. */
+    struct target target;
+};
+
+typedef VECTOR(struct start) start_list;
+
+static void copy_code(struct reader *reader, const struct section *section, uint32_t address)
+{
+    struct program *program = &reader->reading->program;
+    const struct program *code = &section->code;
+    if (!program->insns.count && !address) { /* Usually there is one section: take it whole. */
+        *program = *code;
+        reader->map->origins = section->origins;
+        return;
+    }
+    for (uint32_t i = 0; i < code->insns.count; i++) {
+        guard_spend(reader->arena->guard, 1);
+        struct insn insn = code->insns.items[i];
+        insn.address += address;
+        program_append(program, &insn,
+                       insn.operand_count ? code->operands.items + insn.operands : NULL);
+        if (insn.marks & MARK_INTENT)
+            program_set_intent(program, *program_intent(code, i));
+        *VECTOR_PUSH(reader->arena, &reader->map->origins) = section->origins.items[i];
+    }
+}
+
+/* One on a line of its own reaches over any fences to the next instruction. */
+static void copy_allowances(struct reader *reader, const struct section *section, uint32_t first)
+{
+    const struct program *code = &section->code;
+    uint32_t next = 0;
+    FOR_EACH(const struct allowance, written, &section->allowances) {
+        struct allowance allowance = *written;
+        if (!allowance.end) {
+            next = max_unsigned(next, allowance.first);
+            while (next < code->insns.count && (code->insns.items[next].traits & T_PSEUDO) &&
+                   code->insns.items[next].op != OP_UNREAD)
+                next++;
+            allowance.end = min_unsigned(next + 1, code->insns.count);
+        }
+        allowance.first += first;
+        allowance.end += first;
+        *VECTOR_PUSH(reader->arena, &reader->reading->allowances) = allowance;
+    }
+}
+
+/* NULL when they do not fit in the address space. */
+static struct placement *join_sections(struct reader *reader)
+{
+    struct placement *placements =
+        ARENA_NEW(reader->arena, struct placement, reader->code_sections.count);
+    const struct program *program = &reader->reading->program;
+    uint64_t address = 0;
+    for (uint32_t i = 0; i < reader->code_sections.count; i++) {
+        struct section *section = reader->code_sections.items[i];
+        for (uint32_t k = 0; k < section->open_labels.count && !section->awaiting; k++)
+            if (section->open_labels.items[k]->branched_to) /* Perhaps only from further down. */
+                section->awaiting = section->open_labels.items[k];
+        section_close_labels(section);
+        address += -address & (section->alignment - 1);
+        if (address + section->size > UINT32_MAX)
+            return NULL;
+        uint32_t first = program->insns.count;
+        copy_allowances(reader, section, first);
+        copy_code(reader, section, (uint32_t)address);
+        placements[i] = (struct placement){first, program->insns.count, (uint32_t)address};
+        /* The gap keeps a T_PSEUDO at a section's end apart from the next one's start. */
+        address += section->size + (section->code.insns.count ? 4 : 0);
+    }
+    return placements;
+}
+
+/* Of several at one instruction the last counts: the nearest, and of aliases, a kernel. */
+static int compare_starts(const void *left, const void *right)
+{
+    const struct start *a = left, *b = right;
+    if (a->insn != b->insn)
+        return a->insn < b->insn ? -1 : 1;
+    if (!a->function || !b->function)
+        return !b->function - !a->function;
+    if (a->address != b->address)
+        return a->address < b->address ? -1 : 1;
+    if (a->function->kernel != b->function->kernel)
+        return a->function->kernel - b->function->kernel;
+    return (a->function->name.data > b->function->name.data) -
+           (a->function->name.data < b->function->name.data);
+}
+
+static start_list find_starts(struct reader *reader, const struct placement *placements)
+{
+    start_list starts = {0};
+    for (uint32_t i = 0; i < reader->code_sections.count; i++)
+        if (placements[i].first < placements[i].end)
+            *VECTOR_PUSH(reader->arena, &starts) = (struct start){.insn = placements[i].first};
+    for (uint32_t i = 0; i < reader->functions.count; i++) {
+        const struct declaration *function = reader->functions.items[i];
+        uint32_t insn = label_insn(function->label, placements);
+        if (insn != NO_INSN)
+            *VECTOR_PUSH(reader->arena, &starts) = (struct start){
+                .insn = insn, .address = function->label->spot.address, .function = function};
+        else if (function->label->on_data)
+            problems_add(reader->reading, PROBLEM_UNSUPPORTED,
+                         reader_place(reader, function->mention),
+                         "this function starts with data, and machine code given as data is not "
+                         "decoded; write it as instructions");
+    }
+    if (starts.count)
+        qsort(starts.items, starts.count, sizeof *starts.items, compare_starts);
+    return starts;
+}
+
+/* Code without a descriptor runs as the file's kernels do; where they differ, in the stricter
+ * mode and with the wave size of the file. */
+static void choose_targets(struct reader *reader, const start_list *starts,
+                           const struct target *target)
+{
+    struct target shared = *target;
+    bool first = true;
+    FOR_EACH(struct start, start, starts) {
+        if (!start->function || !start->function->described)
+            continue;
+        start->target = settings_for_kernel(reader, *target, start->function);
+        if (first)
+            shared = start->target;
+        first = false;
+        shared.tgsplit |= start->target.tgsplit;
+        shared.cumode &= start->target.cumode;
+        if (shared.wave != start->target.wave)
+            shared.wave = target->wave;
+    }
+    FOR_EACH(struct start, start, starts)
+        if (!start->target.processor)
+            start->target = shared;
+}
+
+static void cut_functions(struct reader *reader, const start_list *starts)
+{
+    struct program *program = &reader->reading->program;
+    for (uint32_t i = 0; i < starts->count; i++) {
+        const struct start *start = &starts->items[i];
+        struct function function = {
+            .first = start->insn,
+            .end = i + 1 < starts->count ? start[1].insn : program->insns.count,
+            .target = start->target,
+        };
+        if (function.first == function.end)
+            continue;
+        if (start->function) {
+            function.name = arena_string(reader->arena, start->function->name);
+            function.kind = start->function->kernel ? FUNCTION_KERNEL : FUNCTION_SYMBOL;
+        }
+        *VECTOR_PUSH(reader->arena, &program->functions) = function;
+    }
+}
+
+void lay_out_program(struct reader *reader, const struct target *target)
+{
+    struct placement *placements = join_sections(reader);
+    if (placements) {
+        start_list starts = find_starts(reader, placements);
+        choose_targets(reader, &starts, target);
+        cut_functions(reader, &starts);
+        links_resolve(&reader->links, &reader->symbols, placements, &reader->reading->program);
+    } else {
+        problems_add(reader->reading, PROBLEM_LIMIT, reader_place(reader, (struct mentioned){0}),
+                     "code is limited to 4 GiB; nothing was checked");
+    }
+    if (problems_stopped(reader->reading))
+        problems_discard_program(reader->reading);
+}

@@ -1,0 +1,152 @@
+/* The state of one pass over assembly, shared by the files of this folder. */
+#ifndef WAVELINT_READERS_ASSEMBLY_READER_H
+#define WAVELINT_READERS_ASSEMBLY_READER_H
+
+#include "readers/annotation.h"
+#include "readers/assembly/source.h"
+#include "readers/links.h"
+#include "readers/problems.h"
+#include "readers/statement.h"
+
+/* A section of code collects a program of its own; they are joined at the end. */
+struct section {
+    bool declared, holds_code;
+    uint32_t number; /* Among those that hold code. */
+    struct program code;
+    origin_list origins;
+    VECTOR(struct allowance) allowances; /* An `end` of 0 waits for the next instruction. */
+    uint32_t size, alignment;
+    VECTOR(struct definition *) open_labels; /* Since the last instruction or data. */
+    const struct definition *awaiting;       /* The first of them that an earlier branch goes to. */
+    bool on_object; /* One of them is declared to be data, and no instruction has followed. */
+    struct origin last_label;
+    struct span last_name; /* Of the last label that does not start with `.L`. */
+};
+
+struct mentioned {
+    struct span text; /* `data` is NULL when there was no mention. */
+    uint32_t context;
+};
+
+/* What directives say of a name. A kernel's modes come from its descriptor. */
+struct declaration {
+    struct span name;
+    struct definition *label;
+    struct mentioned mention;
+    bool object, kernel, described;
+    uint8_t wave; /* 0 when unsaid. */
+    bool tgsplit, cumode;
+};
+
+/* What the input says of its target. */
+struct settings {
+    struct mentioned comment_target, directive_target;
+    struct mentioned wave_comment, tgsplit_comment;
+    unsigned wave;
+    bool cumode;
+};
+
+struct reader {
+    struct arena *arena;
+    const struct read_options *options;
+    struct reading *reading;
+    struct source_map *map;
+
+    uint32_t context;
+    const char *at, *end; /* What is left of it. */
+    struct statement statement;
+
+    const struct processor *processor; /* Whose instructions are read; NULL skips them all. */
+    struct syntax *syntax;
+    bool met_instruction;
+    struct settings settings;
+
+    struct name_table section_names;
+    VECTOR(struct section *) code_sections;
+    struct section *section, *previous_section;
+    struct section *last_code_section;
+    VECTOR(struct section *) section_stack; /* Pairs of those two. */
+    bool misplaced_code_reported;
+
+    struct symbols symbols;
+    link_list links;
+    struct name_table declarations, macros;
+    VECTOR(struct declaration *) functions;
+    struct declaration *descriptor; /* Inside `.amdhsa_kernel`. */
+    struct mentioned descriptor_start;
+};
+
+/* reader.c */
+
+struct origin reader_origin(const struct reader *reader, const char *at);
+struct mentioned reader_mention(const struct reader *reader, struct span text);
+struct place reader_place(struct reader *reader, struct mentioned mentioned);
+PRINTF_LIKE(4)
+void reader_report(struct reader *reader, enum problem kind, struct span where, const char *format,
+                   ...);
+/* Scans the next statement into reader->statement; false at the end. */
+bool reader_next(struct reader *reader);
+/* Takes an expression that must have a value by now, and any comma after it. Reports failure. */
+bool reader_take_number(struct reader *reader, struct span *text, int64_t *number);
+
+/* sections.c: each directive gets its arguments. */
+
+void section_switch(struct reader *reader, struct span name, bool executable);
+void read_section(struct reader *reader, struct span arguments);
+void read_push_section(struct reader *reader, struct span arguments);
+void read_pop_section(struct reader *reader, struct span arguments);
+void read_previous_section(struct reader *reader, struct span arguments);
+struct spot section_spot(const struct section *section);
+void section_advance(struct reader *reader, uint64_t bytes);
+void section_append(struct section *section, struct insn *insn, const struct operand *operands,
+                    struct origin origin);
+/* Adds a T_PSEUDO instruction of no size. */
+void section_append_pseudo(struct section *section, enum op op, struct origin origin);
+/* Stands in for reported text that may have been code, if the section holds any. */
+void section_append_unread(struct reader *reader, const char *at);
+void section_define_label(struct reader *reader, struct span name);
+/* Gives a branched-to label with nothing after it an instruction to stand on. */
+void section_close_labels(struct section *section);
+
+/* data.c */
+
+/* False when `name` is no directive for data or padding. */
+bool read_data_directive(struct reader *reader, struct span name, struct span arguments);
+void data_add(struct reader *reader, struct span directive, uint64_t bytes);
+
+/* directives.c */
+
+void read_directive(struct reader *reader, struct span name, struct span arguments);
+void read_assignment(struct reader *reader, struct span name, struct span expression);
+
+/* kernels.c */
+
+void read_type(struct reader *reader, struct span arguments);
+void read_kernel_symbol(struct reader *reader, struct span arguments);
+void read_descriptor_start(struct reader *reader, struct span arguments);
+void read_descriptor_end(struct reader *reader, struct span arguments);
+void read_descriptor_field(struct reader *reader, struct span name, struct span arguments);
+void read_kernel_code(struct reader *reader, struct span arguments);
+void read_metadata(struct reader *reader, struct span arguments);
+void read_pal_metadata(struct reader *reader, struct span arguments);
+void report_open_descriptor(struct reader *reader);
+
+/* settings.c */
+
+void settings_add_comment(struct reader *reader, const struct annotation *annotation,
+                          struct span comment);
+void read_target(struct reader *reader, struct span arguments);
+/* The processor by what has been read so far, or NULL. */
+const struct processor *settings_processor(struct reader *reader);
+/* The target of the whole input. False, with the reason reported, when there is none. */
+bool settings_target(struct reader *reader, struct target *target);
+/* `target` with what the kernel's descriptor adds to it. */
+struct target settings_for_kernel(struct reader *reader, struct target target,
+                                  const struct declaration *kernel);
+
+/* layout.c */
+
+/* Joins the sections into reading->program, cuts it into functions and resolves the links. */
+void lay_out_program(struct reader *reader, const struct target *target);
+
+#endif

@@ -1,0 +1,162 @@
+/* Sections, and the labels and instructions that go into them. */
+#include "readers/assembly/reader.h"
+
+static void return_to(struct reader *reader, struct section *section, struct section *previous)
+{
+    reader->section = section;
+    reader->previous_section = previous;
+    if (section->holds_code)
+        reader->last_code_section = section;
+    reader->misplaced_code_reported = false;
+}
+
+void section_switch(struct reader *reader, struct span name, bool executable)
+{
+    struct section *section =
+        name_table_get(reader->arena, &reader->section_names, name, sizeof *section);
+    if (!section->declared && executable) {
+        *section = (struct section){.holds_code = true,
+                                    .number = reader->code_sections.count,
+                                    .code.arena = reader->arena,
+                                    .alignment = 4};
+        *VECTOR_PUSH(reader->arena, &reader->code_sections) = section;
+    }
+    section->declared = true;
+    return_to(reader, section, reader->section ? reader->section : section);
+}
+
+/* Unquoted, a section's name may hold dashes and more. */
+static struct span take_section_name(struct span *text)
+{
+    if (text->length && text->data[0] == '"')
+        return take_name(text);
+    const char *at = text->data, *end = span_end(*text);
+    while (at < end && *at != ',' && skip_spacing(at, end) == at)
+        at++;
+    struct span name = span_between(text->data, at);
+    *text = span_between(skip_spacing(at, end), end);
+    return name;
+}
+
+static bool flags_execute(struct span flags)
+{
+    if (flags.length && flags.data[0] != '"')
+        return memmem(flags.data, flags.length, "#execinstr", strlen("#execinstr"));
+    struct span letters = take_name(&flags);
+    return memchr(letters.data, 'x', letters.length);
+}
+
+void read_section(struct reader *reader, struct span arguments)
+{
+    struct span name = take_section_name(&arguments);
+    if (!name.length) {
+        reader_report(reader, PROBLEM_SYNTAX, reader->statement.code, "expected a section's name");
+        return;
+    }
+    bool executable = span_is_word(name, ".text") || span_starts_with_word(name, ".text.") ||
+                      span_is_word(name, ".hsatext") ||
+                      (take_char(&arguments, ',') && flags_execute(arguments));
+    section_switch(reader, name, executable);
+}
+
+void read_push_section(struct reader *reader, struct span arguments)
+{
+    *VECTOR_PUSH(reader->arena, &reader->section_stack) = reader->previous_section;
+    *VECTOR_PUSH(reader->arena, &reader->section_stack) = reader->section;
+    read_section(reader, arguments);
+}
+
+void read_pop_section(struct reader *reader, struct span arguments)
+{
+    (void)arguments;
+    if (!reader->section_stack.count) {
+        reader_report(reader, PROBLEM_SYNTAX, reader->statement.code,
+                      "`.popsection` without `.pushsection`");
+        return;
+    }
+    reader->section_stack.count -= 2;
+    struct section **pair = reader->section_stack.items + reader->section_stack.count;
+    return_to(reader, pair[1], pair[0]);
+}
+
+void read_previous_section(struct reader *reader, struct span arguments)
+{
+    (void)arguments;
+    return_to(reader, reader->previous_section, reader->section);
+}
+
+struct spot section_spot(const struct section *section)
+{
+    return (struct spot){section->holds_code ? section->number : NO_SECTION,
+                         section->code.insns.count, section->size};
+}
+
+void section_advance(struct reader *reader, uint64_t bytes)
+{
+    if (bytes <= UINT32_MAX - reader->section->size)
+        reader->section->size += (uint32_t)bytes;
+    else
+        reader_report(reader, PROBLEM_LIMIT, reader->statement.code,
+                      "code is limited to 4 GiB; nothing was checked");
+}
+
+void section_append(struct section *section, struct insn *insn, const struct operand *operands,
+                    struct origin origin)
+{
+    insn->address = section->size;
+    insn->marks = section->open_labels.count ? MARK_LABEL : 0;
+    program_append(&section->code, insn, operands);
+    *VECTOR_PUSH(section->code.arena, &section->origins) = origin;
+    section->open_labels.count = 0;
+    section->awaiting = NULL;
+    section->on_object = false;
+}
+
+void section_append_pseudo(struct section *section, enum op op, struct origin origin)
+{
+    struct insn insn = {.traits = T_PSEUDO, .op = op};
+    section_append(section, &insn, NULL, origin);
+}
+
+void section_append_unread(struct reader *reader, const char *at)
+{
+    if (!reader->section->holds_code)
+        return;
+    section_append_pseudo(reader->section, OP_UNREAD, reader_origin(reader, at));
+    section_advance(reader, 4); /* Its size is unknown, but what follows has another address. */
+}
+
+void section_close_labels(struct section *section)
+{
+    if (!section->awaiting)
+        return;
+    uint32_t address = section->awaiting->spot.address; /* Padding may have followed it. */
+    section_append_pseudo(section, OP_OTHER, section->last_label);
+    section->code.insns.items[section->code.insns.count - 1].address = address;
+}
+
+void section_define_label(struct reader *reader, struct span name)
+{
+    struct section *section = reader->section;
+    bool local = name.length > 2 && !memcmp(name.data, ".L", 2);
+    /* Any other name may yet be declared a function, which an earlier label is no part of. */
+    if (!local)
+        section_close_labels(section);
+    struct definition *label = symbols_define_label(&reader->symbols, name, section_spot(section));
+    if (!label) {
+        reader_report(reader, PROBLEM_SYNTAX, name, "`%s` is already defined",
+                      problems_quote(reader->arena, name));
+        return;
+    }
+    if (!section->holds_code)
+        return;
+    const struct declaration *declared =
+        name_table_find(reader->arena, &reader->declarations, name);
+    section->on_object |= declared && declared->object;
+    if (!local)
+        section->last_name = name;
+    if (label->branched_to && !section->awaiting)
+        section->awaiting = label;
+    section->last_label = reader_origin(reader, name.data);
+    *VECTOR_PUSH(reader->arena, &section->open_labels) = label;
+}

@@ -1,0 +1,34 @@
+/* Branch targets and operands that can be settled only when all labels are known. */
+#ifndef WAVELINT_READERS_LINKS_H
+#define WAVELINT_READERS_LINKS_H
+
+#include "model/program.h"
+#include "readers/symbols.h"
+#include "readers/syntax.h"
+
+struct link {
+    struct formula formula;
+    struct definition *label; /* A branch's, when it names just that; otherwise NULL. */
+    uint32_t section, insn;
+    bool is_branch;
+};
+
+typedef VECTOR(struct link) link_list;
+
+/* Where a section lies in the finished program. */
+struct placement {
+    uint32_t first, end; /* Instructions. */
+    uint32_t address;
+};
+
+/* Notes what the instruction at symbols->here leaves open; a branch gets NO_INSN for now. */
+void links_add(link_list *links, struct symbols *symbols, struct parsed_insn *parsed);
+
+/* What cannot be settled stays NO_INSN or REG_RELOCATED. `placements` go by section. */
+void links_resolve(const link_list *links, struct symbols *symbols,
+                   const struct placement *placements, struct program *program);
+
+/* The instruction that a label stands on, or NO_INSN. */
+uint32_t label_insn(const struct definition *label, const struct placement *placements);
+
+#endif

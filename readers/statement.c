@@ -1,0 +1,174 @@
+/* Most lines hold no comment, quote or slash, so the scan looks at sixteen bytes at a time. */
+#include "readers/statement.h"
+
+typedef char chunk __attribute__((vector_size(16)));
+
+/* The last chunk of the text is filled up with line ends. */
+static inline chunk load_chunk(const char *at, const char *end)
+{
+    chunk bytes;
+    if (end - at >= (ptrdiff_t)sizeof bytes) {
+        memcpy(&bytes, at, sizeof bytes);
+        return bytes;
+    }
+    char tail[sizeof bytes];
+    memset(tail, '\n', sizeof tail);
+    memcpy(tail, at, (size_t)(end - at));
+    memcpy(&bytes, tail, sizeof bytes);
+    return bytes;
+}
+
+/* The index of the first byte that is set, or 16. */
+static inline unsigned first_hit(chunk hits)
+{
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the lowest bits come first");
+    uint64_t halves[2];
+    memcpy(halves, &hits, sizeof halves);
+    if (halves[0])
+        return (unsigned)__builtin_ctzll(halves[0]) / 8;
+    return halves[1] ? 8 + (unsigned)__builtin_ctzll(halves[1]) / 8 : 16;
+}
+
+const char *line_end(const char *at, const char *end)
+{
+    for (;; at += sizeof(chunk)) {
+        chunk c = load_chunk(at, end);
+        unsigned hit = first_hit((chunk)((c == '\n') | (c == '\r')));
+        if (hit < sizeof c)
+            return at + hit;
+    }
+}
+
+/* The first byte that may end the code, or that may hide its end. */
+static const char *next_special(const char *at, const char *end)
+{
+    for (;; at += sizeof(chunk)) {
+        chunk c = load_chunk(at, end);
+        unsigned hit = first_hit((chunk)((c == '\n') | (c == '\r') | (c == ';') | (c == '/') |
+                                         (c == '"') | (c == '\'')));
+        if (hit < sizeof c)
+            return at + hit;
+    }
+}
+
+static const char *past_string(const char *at, const char *end)
+{
+    for (at++; at < end && !char_ends_line(*at); at++) {
+        if (*at == '"')
+            return at + 1;
+        at += *at == '\\' && end - at > 1 && !char_ends_line(at[1]);
+    }
+    return at;
+}
+
+/* Past a character literal, or else past the lone apostrophe. */
+static const char *past_character(const char *at, const char *end)
+{
+    ptrdiff_t close = end - at > 1 && at[1] == '\\' ? 3 : 2;
+    bool literal = end - at > close && at[close] == '\'' && !char_ends_line(at[close - 1]);
+    return at + (literal ? close + 1 : 1);
+}
+
+static const char *next_marker(const char *at, const char *end)
+{
+    while (at < end && *at != ';' && (*at != '/' || end - at < 2 || at[1] != '/'))
+        at++;
+    return at;
+}
+
+/* After code, a remark may follow another comment, such as the compiler's. On a line of its own it
+ * must come first, so that commenting a line out silences its remark too. */
+static void find_remarks(struct arena *arena, const char *start, const char *end,
+                         struct statement *statement)
+{
+    static const char keyword[] = "wavelint:";
+    for (const char *at = start; at < end;) {
+        while (at < end && (char_is_blank(*at) || char_ends_line(*at) || *at == ';' || *at == '/' ||
+                            *at == '#' || *at == '*'))
+            at++;
+        bool found = span_starts_with_word(span_between(at, end), keyword);
+        if (!found && !statement->code.length && !statement->remarks.count)
+            return;
+        const char *stop = next_marker(at, end);
+        if (found)
+            *VECTOR_PUSH(arena, &statement->remarks) = (struct remark){
+                span_between(start, stop), span_between(at + strlen(keyword), stop)};
+        at = stop;
+    }
+}
+
+static void add_code(struct statement *statement, const char *start, const char *stop)
+{
+    while (stop > start && char_is_blank(stop[-1]))
+        stop--;
+    if (stop > start)
+        statement->code = span_between(statement->code.length ? statement->code.data : start, stop);
+}
+
+static const char *past_block_comment(struct arena *arena, const char *at, const char *end,
+                                      struct statement *statement)
+{
+    const char *close = memmem(at + 2, (size_t)(end - at - 2), "*/", 2);
+    if (!close) {
+        statement->unclosed_comment = at;
+        return end;
+    }
+    find_remarks(arena, at, close, statement);
+    return close + 2;
+}
+
+/* Returns the line's end or the start of its line comment. */
+static const char *scan_code(struct arena *arena, const char *at, const char *end,
+                             struct statement *statement)
+{
+    for (;;) {
+        while (at < end && char_is_blank(*at))
+            at++;
+        /* `#` is a comment only where a statement may start: first, or after a label. */
+        if (at < end && *at == '#' && !statement->code.length)
+            return statement->hash_comment = at;
+        const char *stop = next_special(at, end);
+        add_code(statement, at, stop);
+        if (stop == end || char_ends_line(*stop) || *stop == ';')
+            return stop;
+        char second = (char)(*stop == '/' && end - stop > 1 ? stop[1] : '\0');
+        if (second == '/')
+            return stop;
+        if (second == '*') {
+            at = past_block_comment(arena, stop, end, statement);
+        } else {
+            at = *stop == '/' ? stop + 1 : (*stop == '"' ? past_string : past_character)(stop, end);
+            add_code(statement, stop, at);
+        }
+    }
+}
+
+const char *statement_scan(struct arena *arena, const char *at, const char *end,
+                           struct statement *statement)
+{
+    statement->code = (struct span){at, 0};
+    statement->hash_comment = statement->unclosed_comment = NULL;
+    statement->remarks.count = 0;
+    statement->end = at = scan_code(arena, at, end, statement);
+    if (at < end && !char_ends_line(*at)) {
+        statement->end = line_end(at, end);
+        find_remarks(arena, at, statement->end, statement);
+    }
+    return line_after(statement->end, end);
+}
+
+struct span take_name(struct span *text)
+{
+    const char *at = text->data, *end = span_end(*text);
+    while (at < end && char_in_name(*at))
+        at++;
+    struct span name = span_between(text->data, at);
+    if (!name.length && at < end && *at == '"') {
+        at = past_string(at, end);
+        if (at - name.data < 3 || at[-1] != '"')
+            return name;
+        name = span_between(name.data + 1, at - 1);
+    }
+    *text = span_between(skip_spacing(at, end), end);
+    return name;
+}
