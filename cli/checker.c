@@ -6,6 +6,7 @@
 
 #include "checks/rules.h"
 #include "cli/client.h"
+#include "cli/context.h"
 #include "protocol/json_io.h"
 #include "protocol/params.h"
 #include "protocol/report_json.h"
@@ -146,6 +147,8 @@ json_t *checker_run(struct checker *checker, const struct input *input)
         report = ask_daemon(checker, &job);
     else
         report = check_here(&request);
+    if (!failure && checker->options->format == FORMAT_HUMAN)
+        context_add(&job.arena, report, &request);
 
     json_decref(job.params);
     contents_release(&job.contents);

@@ -1,7 +1,6 @@
 #include "cli/options.h"
 
 #include <limits.h>
-#include <sched.h>
 #include <stdlib.h>
 
 #include "cli/usage.h"
@@ -33,8 +32,6 @@ const char check_help[] =
     "Exit status: 0, no errors; 1, errors; 2, something could not be checked.\n";
 
 enum {
-    MAX_JOBS = 1024,
-
     OPTION_TARGET = UCHAR_MAX + 1,
     OPTION_WAVE,
     OPTION_ENABLE,
@@ -60,19 +57,6 @@ static const struct option long_options[] = {
     {"help", no_argument, NULL, 'h'},
     {0},
 };
-
-static bool read_number(const char *option, const char *value, uint32_t least, uint32_t most,
-                        uint32_t *number)
-{
-    char *end;
-    unsigned long long parsed = strtoull(value, &end, 10);
-    if (*value < '0' || *value > '9' || *end || parsed < least || parsed > most) {
-        complain("%s takes a number from %u to %u, not `%s`", option, least, most, value);
-        return false;
-    }
-    *number = (uint32_t)parsed;
-    return true;
-}
 
 /* Finds the value among `a|b|c`. */
 static bool read_choice(const char *option, const char *value, const char *choices, unsigned *index)
@@ -151,12 +135,6 @@ static bool check_paths(char *const *paths)
     if (standard_inputs > 1)
         complain("standard input can be read only once");
     return *paths && standard_inputs <= 1;
-}
-
-static uint32_t usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : (uint32_t)CPU_COUNT(&cores);
 }
 
 bool options_parse(struct arena *arena, int argc, char **argv, struct options *options)

@@ -1,14 +1,9 @@
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/commands.h"
 #include "cli/usage.h"
 #include "daemon/daemon.h"
-
-enum {
-    MAX_WORKERS = 1024
-};
 
 enum option_code {
     OPTION_LISTEN = 256,
@@ -51,39 +46,23 @@ static void print_help(void)
            DEFAULT_MAX_DIAGNOSTICS, DEFAULT_MAX_CONNECTIONS);
 }
 
-static uint32_t default_workers(void)
-{
-    cpu_set_t cores;
-    uint32_t count = sched_getaffinity(0, sizeof cores, &cores) ? 1 : (uint32_t)CPU_COUNT(&cores);
-    return count + 1;
-}
-
-static bool read_number(const char *option, uint32_t least, uint32_t most, uint32_t *number)
-{
-    unsigned long long value = strtoull(optarg, NULL, 10);
-    if (!*optarg || optarg[strspn(optarg, "0123456789")] || value < least || value > most) {
-        complain("%s takes a number from %u to %u, not `%s`", option, least, most, optarg);
-        return false;
-    }
-    *number = (uint32_t)value;
-    return true;
-}
-
 static bool read_setting(int code, char **argv, struct daemon_options *options)
 {
     switch (code) {
     case OPTION_MAX_REQUEST_BYTES:
-        return read_number("--max-request-bytes", 1, INT32_MAX, &options->max_request_bytes);
+        return read_number("--max-request-bytes", optarg, 1, INT32_MAX,
+                           &options->max_request_bytes);
     case OPTION_MAX_INSTRUCTIONS:
-        return read_number("--max-instructions", 1, INT32_MAX, &options->limits.instructions);
+        return read_number("--max-instructions", optarg, 1, INT32_MAX,
+                           &options->limits.instructions);
     case OPTION_MAX_SECONDS:
-        return read_number("--max-seconds", 0, INT32_MAX, &options->limits.seconds);
+        return read_number("--max-seconds", optarg, 0, INT32_MAX, &options->limits.seconds);
     case OPTION_MAX_DIAGNOSTICS:
-        return read_number("--max-diagnostics", 1, INT32_MAX, &options->limits.diagnostics);
+        return read_number("--max-diagnostics", optarg, 1, INT32_MAX, &options->limits.diagnostics);
     case OPTION_MAX_CONNECTIONS:
-        return read_number("--max-connections", 1, INT32_MAX, &options->max_connections);
+        return read_number("--max-connections", optarg, 1, INT32_MAX, &options->max_connections);
     case 'j':
-        return read_number("-j", 1, MAX_WORKERS, &options->workers);
+        return read_number("-j", optarg, 1, MAX_JOBS, &options->workers);
     default:
         complain_of_option(code, argv, long_options);
         return false;
@@ -95,7 +74,7 @@ static int serve(int argc, char **argv, const char **addresses)
 {
     struct daemon_options options = {
         .addresses = addresses,
-        .workers = default_workers(),
+        .workers = usable_cores() + 1,
         .max_request_bytes = DEFAULT_MAX_REQUEST_BYTES,
         .max_connections = DEFAULT_MAX_CONNECTIONS,
         .limits = {.instructions = DEFAULT_MAX_INSTRUCTIONS,

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
 
 #include "base/bits.h"
 #include "checks/rules.h"
@@ -112,4 +114,23 @@ bool flush_output(void)
         complain("cannot write to standard output: %s", strerror(errno));
     clearerr(stdout);
     return false;
+}
+
+bool read_number(const char *option, const char *value, uint32_t least, uint32_t most,
+                 uint32_t *number)
+{
+    char *end;
+    unsigned long long parsed = strtoull(value, &end, 10);
+    if (*value < '0' || *value > '9' || *end || parsed < least || parsed > most) {
+        complain("%s takes a number from %u to %u, not `%s`", option, least, most, value);
+        return false;
+    }
+    *number = (uint32_t)parsed;
+    return true;
+}
+
+uint32_t usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : (uint32_t)CPU_COUNT(&cores);
 }

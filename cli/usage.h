@@ -6,6 +6,10 @@
 
 #include "model/finding.h"
 
+enum {
+    MAX_JOBS = 1024
+};
+
 /* The known name that a misspelt one most resembles. */
 struct guess {
     const char *typed;
@@ -26,6 +30,12 @@ void complain_of_option(int returned, char **argv, const struct option *options)
 
 /* Complains and returns NULL when there is no such rule. */
 const struct rule *rule_argument(const char *id);
+
+/* Reads an option's decimal value. False after a complaint. */
+bool read_number(const char *option, const char *value, uint32_t least, uint32_t most,
+                 uint32_t *number);
+
+uint32_t usable_cores(void);
 
 bool is_help_option(const char *argument);
 

@@ -13,7 +13,7 @@ enum {
 struct mark {
     const char *file; /* Empty when unknown, as `label` may be. */
     json_int_t line, column, index;
-    struct span excerpt;
+    struct span excerpt, line_before;
     size_t start, end;
     const char *label;
     bool primary;
@@ -57,6 +57,7 @@ static struct mark read_mark(const json_t *place, const char *label)
         .column = number_at(place, "column"),
         .index = number_at(place, "index"),
         .excerpt = json_span(json_object_get(excerpt, "text")),
+        .line_before = json_span(json_object_get(place, "line_before")),
         .label = label,
     };
     mark.start = offset_at(excerpt, "start", 0, mark.excerpt.length);
@@ -216,6 +217,16 @@ static void put_underline(struct page *page, const struct mark *mark)
     end_line(page);
 }
 
+static void put_gap(struct page *page, const struct mark *above, const struct mark *below)
+{
+    if (below->line_before.length && below->line - above->line == 2) {
+        put_code(page, row_name(page, below->line - 1, false), STYLE_PLAIN, below->line_before);
+    } else {
+        put(page, STYLE_FRAME, "...");
+        end_line(page);
+    }
+}
+
 /* Returns whether anything was quoted. */
 static bool put_snippets(struct page *page)
 {
@@ -230,10 +241,8 @@ static bool put_snippets(struct page *page)
             put_arrow(page, ":::", mark);
             put_rule(page);
         }
-        if (!opens && row_of(mark) - 1 > row_of(last)) {
-            put(page, STYLE_FRAME, "...");
-            end_line(page);
-        }
+        if (!opens && row_of(mark) - 1 > row_of(last))
+            put_gap(page, last, mark);
         if (opens || row_of(mark) != row_of(last) || !same_text(mark->excerpt, last->excerpt))
             put_code(page, row_name(page, row_of(mark), mark->index != UNKNOWN), STYLE_PLAIN,
                      mark->excerpt);

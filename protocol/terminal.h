@@ -7,7 +7,7 @@
 
 #include "protocol/paint.h"
 
-/* Ends with an empty line. */
+/* Ends with an empty line. A place may have `line_before`, to fill a gap of one line. */
 void terminal_print(const struct terminal *terminal, const json_t *diagnostic);
 
 #endif

@@ -2,6 +2,7 @@
 
 Its functions have external linkage, so llc emits every one that llvm-extract keeps.
 """
+import argparse
 import shutil
 import subprocess
 import sys
@@ -13,9 +14,19 @@ BITCODE = Path("/usr/lib/clc/amdgcn-amd-amdhsa.bc")
 BUILD = Path(__file__).resolve().parent.parent / "build"
 
 
-def require_packages() -> None:
+def parse_arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    """Adds the options that every user of this module has, and exits if something is missing."""
+    parser.add_argument("--binary", type=Path, default=BUILD / "wavelint",
+                        help="default: build/wavelint")
+    parser.add_argument("--cache", type=Path, default=BUILD / "libclc",
+                        help="where compiled code is kept (default: build/libclc)")
+    args = parser.parse_args()
+    args.binary = args.binary.resolve()
+    if not args.binary.is_file():
+        sys.exit(f"there is no {args.binary}; scripts/demo builds it")
     if not BITCODE.exists() or not shutil.which("llc-22"):
         sys.exit("this needs the packages libclc-22 and llvm-22")
+    return args
 
 
 def function_names() -> list[str]:

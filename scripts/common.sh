@@ -1,0 +1,68 @@
+# shellcheck shell=bash
+# What the scripts share: installing Debian packages, and building. Source it in the checkout's root.
+
+lists_updated=''
+
+is_installed() {
+    [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
+}
+
+# Without root's rights it asks through sudo.
+apt_get() {
+    local command=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120 "$@")
+    if ((EUID == 0)); then
+        "${command[@]}"
+    elif command -v sudo >/dev/null; then
+        sudo "${command[@]}"
+    else
+        echo "There is no sudo here. Run this script as root once, to install its packages." >&2
+        exit 1
+    fi
+}
+
+# install_packages NAME... installs those that are missing. Names that end in `?` come last, and
+# are left out if this distribution does not have them.
+install_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt here, so these or their equivalents are assumed: ${*%\?}"
+        return
+    fi
+    local name wanted=()
+    for name in "$@"; do
+        if is_installed "${name%\?}"; then
+            continue
+        fi
+        if [[ $name == *\? ]] && ! is_offered "${name%\?}"; then
+            echo "apt does not offer ${name%\?} here; what needs it is skipped."
+            continue
+        fi
+        if [[ -z $lists_updated ]]; then
+            echo "${name%\?} is missing. Updating apt's package lists"
+            apt_get update || echo "Some lists could not be updated; trying those at hand."
+            lists_updated=yes
+        fi
+        wanted+=("${name%\?}")
+    done
+    if ((${#wanted[@]})); then
+        echo "Installing ${wanted[*]}"
+        apt_get install --yes --no-install-recommends "${wanted[@]}" >/dev/null
+    fi
+}
+
+is_offered() {
+    [[ $(LC_ALL=C apt-cache policy "$1") == *"Candidate: "[0-9]* ]]
+}
+
+install_build_packages() {
+    install_packages gcc libc6-dev make cmake pkg-config libuv1-dev libjansson-dev
+}
+
+# build FOLDER TARGET [CMAKE-OPTION...]
+build() {
+    local folder=$1 target=$2
+    shift 2
+    echo "Building $target in $folder/"
+    cmake -S . -B "$folder" --log-level=WARNING -DCMAKE_RULE_MESSAGES=OFF \
+        -DCMAKE_TARGET_MESSAGES=OFF "$@" >/dev/null
+    cmake --build "$folder" --target "$target" --parallel "$(nproc)"
+}
