@@ -28,7 +28,7 @@ void *vector_grow(struct arena *arena, void *items, uint32_t *capacity, size_t n
 /* The vector must not grow inside the loop. */
 #define FOR_EACH(type, item, vector)                                                               \
     for (type *item = (vector)->items, /* NOLINT(bugprone-macro-parentheses): a type */            \
-             *item##_end = (item) ? (item) + (vector)->count : NULL;                               \
+             *item##_end = (vector)->count ? (item) + (vector)->count : (item);                    \
          (item) != item##_end; (item)++)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
