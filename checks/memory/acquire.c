@@ -1,0 +1,235 @@
+/* An acquire: the atomic completes, then the invalidates issue, then the next load.
+ *
+ * An invalidate that comes too early is no fault in itself, since another may follow. It is
+ * remembered, so that the finding at the load can offer a wait before it and not a second one. */
+#include "checks/memory/ordering.h"
+
+#define ACQUIRE_DUTIES (BIT(DUTY_BEFORE_GLOBAL) | BIT(DUTY_BEFORE_LDS))
+
+static uint32_t duties_of(const struct memory_state *state, const struct intent *intent,
+                          unsigned invalidates)
+{
+    return BIT(DUTY_BEFORE_GLOBAL) | step_duties(invalidates) |
+           (intent_orders_lds(state, intent) ? BIT(DUTY_BEFORE_LDS) : 0);
+}
+
+static void owe_invalidates(struct memory_state *state, unsigned steps, uint32_t origin)
+{
+    state_note(state, NOTE_STALE, steps, origin);
+    state_note(state, NOTE_STILL_STALE, steps, origin);
+    state->notes[NOTE_TRIED].value &= ~steps;
+    if (shortfall_of(state, with_duties(ACQUIRE_DUTIES)).any) {
+        state_note(state, NOTE_UNGUARDED, 1, origin);
+        state_note(state, NOTE_ACQUIRE, 1, origin);
+    }
+}
+
+void record_acquire(struct memory_state *state, const struct event *event, uint64_t queues,
+                    enum space space)
+{
+    const struct requirement *needs = intent_requirement(state, event->intent, space);
+    if (space == SPACE_LDS ? !intent_orders_lds(state, event->intent) : !needs->acquire_waits)
+        return;
+    state_hold(state, queues, space, duties_of(state, event->intent, needs->invalidates),
+               event->index);
+    owe_invalidates(state, needs->invalidates, event->index);
+}
+
+void record_acquire_fence(struct memory_state *state, const struct event *fence)
+{
+    const struct requirement *needs = &state->model.at[fence->intent->scope];
+    unsigned steps = needs->invalidates & state->notes[NOTE_UNREFRESHED].value;
+    unsigned spaces = (needs->acquire_waits ? SPACE_GLOBAL : 0) |
+                      (intent_orders_lds(state, fence->intent) ? SPACE_LDS : 0);
+    state_assign(state, (struct selection){BIT(DUTY_OBSERVER), spaces, false},
+                 duties_of(state, fence->intent, steps));
+    owe_invalidates(state, steps, fence->index);
+}
+
+void record_wait(struct memory_state *state, struct wait wait)
+{
+    inflight_wait(&state->inflight, wait);
+    if (state->notes[NOTE_ACQUIRE].value && !shortfall_of(state, with_duties(ACQUIRE_DUTIES)).any)
+        state->notes[NOTE_UNGUARDED].value = state->notes[NOTE_ACQUIRE].value = 0;
+}
+
+static void refresh(struct memory_state *state, enum note_kind kind, unsigned steps)
+{
+    uint32_t *outstanding = &state->notes[kind].value;
+    *outstanding &= ~steps | steps_out_of_order(steps, *outstanding);
+}
+
+static void forget_early_invalidate(struct memory_state *state)
+{
+    state->notes[NOTE_STILL_STALE] = state->notes[NOTE_STALE];
+    state->notes[NOTE_EARLY].value = state->notes[NOTE_EARLY_COMPLEMENT].value = 0;
+    state->early_wait = wait_for_nothing();
+}
+
+static void remember_early_invalidate(struct memory_state *state, uint32_t index)
+{
+    struct wait wait = shortfall_of(state, with_duties(ACQUIRE_DUTIES)).wait;
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        wait_require(&state->early_wait, counter, wait.count[counter]);
+    state_note(state, NOTE_EARLY, index, index);
+    state_note(state, NOTE_EARLY_COMPLEMENT, ~index, index);
+    state->notes[NOTE_UNGUARDED].value = 0;
+}
+
+static void settle_notes(struct memory_state *state)
+{
+    unsigned stale = state->notes[NOTE_STALE].value;
+    state->notes[NOTE_TRIED].value &= stale;
+    state->notes[NOTE_MISORDERED].value &= stale;
+    if (!stale)
+        forget_early_invalidate(state);
+}
+
+void record_invalidate(struct memory_state *state, unsigned steps, uint32_t origin)
+{
+    unsigned early = 0;
+    FOR_EACH_BIT(step, steps)
+        if (shortfall_of(state, with_duties(step_duties(1U << step))).any)
+            early |= 1U << step;
+    if (early && state->notes[NOTE_UNGUARDED].value)
+        remember_early_invalidate(state, origin);
+    if (!shortfall_of(state, with_duties(BIT(DUTY_OBSERVER))).any)
+        refresh(state, NOTE_UNREFRESHED, steps);
+    refresh(state, NOTE_STALE, steps & ~early);
+    refresh(state, NOTE_STILL_STALE, steps);
+    state_note(state, NOTE_TRIED, steps & state->notes[NOTE_STALE].value, origin);
+    state_note(state, NOTE_MISORDERED, steps & state->notes[NOTE_STILL_STALE].value, origin);
+    settle_notes(state);
+}
+
+/* The invalidates on which the event depends. An atomic sees past the caches of its own scope. */
+static unsigned exposure_of(const struct memory_state *state, const struct event *event)
+{
+    if (!event->loads || !(event->spaces & SPACE_GLOBAL))
+        return 0;
+    unsigned bypassed = event->intent ? state->model.at[event->intent->scope].invalidates : 0;
+    return INVALIDATES & ~steps_included(bypassed);
+}
+
+static struct selection awaited_by(const struct event *event)
+{
+    bool lds_only = event->spaces == SPACE_LDS;
+    return (struct selection){lds_only ? BIT(DUTY_BEFORE_LDS) : BIT(DUTY_BEFORE_GLOBAL),
+                              SPACE_GLOBAL | SPACE_LDS, lds_only};
+}
+
+static struct finding *report_stale(const struct memory_state *state, const struct event *event,
+                                    enum memory_rule rule, const char *reason)
+{
+    const struct analysis *analysis = state->analysis;
+    uint32_t acquire = state->notes[NOTE_STALE].origin;
+    bool exposed = exposure_of(state, event) & state->notes[NOTE_STALE].value;
+    struct finding *finding = analysis_report(
+        analysis, &memory_rules[rule],
+        whole_insn(event->index,
+                   exposed ? "may hit a stale cache line" : "may overtake the atomic"),
+        "%s may %s the %s: %s", event->noun, exposed ? "read stale data after" : "overtake",
+        guarantee_words(analysis, acquire, "acquire"), reason);
+    finding_relate(analysis, finding, whole_insn(acquire, "the acquire"));
+    return finding;
+}
+
+/* Whether one wait before an early invalidate mends the event on every path. */
+static bool early_wait_mends(struct memory_state *state, const struct event *event)
+{
+    const struct note *notes = state->notes;
+    uint32_t complement = notes[NOTE_EARLY_COMPLEMENT].value;
+    unsigned exposure = exposure_of(state, event);
+    if (!complement || complement & notes[NOTE_EARLY].value || notes[NOTE_UNGUARDED].value)
+        return false;
+    if (exposure & notes[NOTE_STALE].value)
+        return !(exposure & notes[NOTE_STILL_STALE].value);
+    return shortfall_of(state, awaited_by(event)).any;
+}
+
+static void wait_before_invalidate(struct memory_state *state, const struct event *event)
+{
+    const struct analysis *analysis = state->analysis;
+    uint32_t invalidate = state->notes[NOTE_EARLY].value;
+    if (analysis_fault(analysis, state->visit)) {
+        struct finding *finding = report_stale(state, event, RULE_EARLY_INVALIDATE,
+                                               "the invalidate issues before the atomic completes");
+        finding_relate(analysis, finding,
+                       whole_insn(invalidate, "the atomic may still be in flight here"));
+        wait_fix(analysis, finding, invalidate, state->early_wait);
+    }
+    record_wait(state, shortfall_of(state, with_duties(ACQUIRE_DUTIES)).wait);
+    state->notes[NOTE_STALE].value &= state->notes[NOTE_STILL_STALE].value;
+    forget_early_invalidate(state);
+    settle_notes(state);
+}
+
+static void report_missing(const struct memory_state *state, const struct event *event,
+                           unsigned steps, const struct shortfall *shortfall)
+{
+    const struct analysis *analysis = state->analysis;
+    struct arena *arena = analysis->findings->arena;
+    const char *names = steps_spelling(arena, steps, "` and `");
+    struct note tried = state->notes[NOTE_TRIED];
+    struct finding *finding;
+    if (steps & ~tried.value) {
+        finding = report_stale(state, event, RULE_MISSING_INVALIDATE,
+                               arena_printf(arena, "`%s` must come between them", names));
+    } else {
+        bool misordered = steps & state->notes[NOTE_MISORDERED].value;
+        finding = report_stale(state, event, RULE_EARLY_INVALIDATE,
+                               misordered ? "the inner cache is invalidated before the outer one"
+                                          : "the invalidate issues before the atomic completes");
+        finding_relate(analysis, finding, whole_insn(tried.origin, "too early"));
+    }
+    relate_shortfall(analysis, finding, shortfall, "must complete before the invalidate");
+    const char *text = steps_spelling(arena, steps, "\n");
+    if (shortfall->any)
+        text = arena_printf(arena, "%s\n%s",
+                            wait_spelling(arena, &state->inflight.counters, shortfall->wait), text);
+    finding_fix(analysis, finding, FIX_INSERT, event->index, text);
+}
+
+static void check_invalidated(struct memory_state *state, const struct event *event)
+{
+    unsigned steps = state->notes[NOTE_STALE].value;
+    if (!(steps & exposure_of(state, event)))
+        return;
+    struct shortfall shortfall = shortfall_of(state, awaited_by(event));
+    shortfall_add(state, &shortfall, with_duties(step_duties(steps)));
+    if (analysis_fault(state->analysis, state->visit))
+        report_missing(state, event, steps, &shortfall);
+    record_wait(state, shortfall.wait);
+    state->notes[NOTE_STALE].value = 0;
+    settle_notes(state);
+}
+
+static void check_complete(struct memory_state *state, const struct event *event)
+{
+    const struct analysis *analysis = state->analysis;
+    struct shortfall shortfall = shortfall_of(state, awaited_by(event));
+    if (!shortfall.any)
+        return;
+    if (analysis_fault(analysis, state->visit)) {
+        uint32_t acquire = state->notes[NOTE_ACQUIRE].origin;
+        struct finding *finding = analysis_report(
+            analysis, &memory_rules[RULE_ACQUIRE_IN_FLIGHT],
+            whole_insn(event->index, "may overtake the atomic"),
+            "%s issues while the %s of the %s may be in flight", event->noun,
+            shortfall_words(analysis, &shortfall), guarantee_words(analysis, acquire, "acquire"));
+        relate_shortfall(analysis, finding, &shortfall, "must complete first");
+        finding_relate(analysis, finding, whole_insn(acquire, "the acquire"));
+        wait_fix(analysis, finding, event->index, shortfall.wait);
+    }
+    record_wait(state, shortfall.wait);
+}
+
+void check_acquire(struct memory_state *state, const struct event *event)
+{
+    if (!state->notes[NOTE_STALE].value && !state->notes[NOTE_ACQUIRE].value)
+        return;
+    if (early_wait_mends(state, event))
+        wait_before_invalidate(state, event);
+    check_invalidated(state, event);
+    check_complete(state, event);
+}

@@ -1,0 +1,125 @@
+#include "checks/memory/state.h"
+
+/* Atomics count on the first four counters, so the early wait fits one fact. */
+#define EARLY_WAIT_KEY INFLIGHT_KEY_END
+_Static_assert(COUNTER_LOAD < 4 && COUNTER_DS < 4 && COUNTER_STORE < 4, "a byte for each");
+
+static void clear_notes(struct memory_state *state)
+{
+    memset(state->notes, 0, sizeof state->notes);
+    state->early_wait = wait_for_nothing();
+}
+
+void state_load(struct memory_state *state, struct visit *visit)
+{
+    state->visit = visit;
+    inflight_load(&state->inflight, visit);
+    clear_notes(state);
+    FOR_EACH(const struct fact, fact, &visit->entry) {
+        if (fact->key == EARLY_WAIT_KEY)
+            memcpy(state->early_wait.count, &fact->value, sizeof fact->value);
+        else if ((fact->key & FACT_KIND) == FACT_ANY)
+            state->notes[fact->key - FACT_ANY] = (struct note){fact->value, fact->origin};
+    }
+}
+
+void state_save(const struct memory_state *state)
+{
+    inflight_save(&state->inflight, state->visit);
+    for (uint32_t kind = 0; kind < NOTE_COUNT; kind++)
+        if (state->notes[kind].value)
+            visit_keep(state->visit, FACT_ANY | kind, state->notes[kind].value,
+                       state->notes[kind].origin);
+    uint32_t counts;
+    memcpy(&counts, state->early_wait.count, sizeof counts);
+    if (counts != UINT32_MAX)
+        visit_keep(state->visit, EARLY_WAIT_KEY, counts, NO_INSN);
+}
+
+void state_forget(struct memory_state *state)
+{
+    inflight_drain(&state->inflight, RESULT_QUEUES);
+    clear_notes(state);
+}
+
+void state_note(struct memory_state *state, enum note_kind kind, uint32_t bits, uint32_t origin)
+{
+    struct note *note = &state->notes[kind];
+    /* An origin that accounts for more than this one stays. */
+    if (bits & ~note->value || bits == note->value)
+        note->origin = origin;
+    note->value |= bits;
+}
+
+void state_hold(struct memory_state *state, uint64_t queues, enum space space, uint32_t duties,
+                uint32_t origin)
+{
+    FOR_EACH_BIT(queue, queues)
+        FOR_EACH_BIT(duty, duties)
+            inflight_hold(&state->inflight, queue, QUEUE_NONE,
+                          (struct holding){.first = duty, .flavour = space}, origin);
+}
+
+static bool selects(struct selection selection, const struct pending *entry)
+{
+    return selection.duties & BIT(entry->holding.first) &&
+           selection.spaces & entry->holding.flavour &&
+           !(selection.for_lds_access && entry->queue == QUEUE_LDS);
+}
+
+/* As with inflight_hold, the youngest entry stands for those like it. */
+static void add_entry(struct inflight *inflight, struct pending copy)
+{
+    FOR_EACH(struct pending, entry, &inflight->entries) {
+        if (entry->queue != copy.queue || entry->holding.first != copy.holding.first ||
+            entry->holding.flavour != copy.holding.flavour)
+            continue;
+        if (inflight_age(inflight, &copy) <= inflight_age(inflight, entry))
+            *entry = copy;
+        return;
+    }
+    *VECTOR_PUSH(inflight->arena, &inflight->entries) = copy;
+}
+
+void state_assign(struct memory_state *state, struct selection selection, uint32_t duties)
+{
+    struct inflight *inflight = &state->inflight;
+    inflight_settle(inflight);
+    for (uint32_t i = 0, count = inflight->entries.count; i < count; i++) {
+        struct pending copy = inflight->entries.items[i];
+        if (!selects(selection, &copy))
+            continue;
+        FOR_EACH_BIT(duty, duties) {
+            copy.holding.first = duty;
+            add_entry(inflight, copy);
+        }
+    }
+}
+
+struct shortfall shortfall_none(void)
+{
+    return (struct shortfall){.wait = wait_for_nothing()};
+}
+
+void shortfall_add(struct memory_state *state, struct shortfall *shortfall,
+                   struct selection selection)
+{
+    struct inflight *inflight = &state->inflight;
+    FOR_EACH(const struct pending, entry, &inflight->entries) {
+        enum counter counter = inflight->counters.counter_of[entry->queue];
+        unsigned age = inflight_age(inflight, entry);
+        if (!selects(selection, entry) || age >= inflight->counters.capacity[counter] ||
+            age >= shortfall->wait.count[counter])
+            continue;
+        inflight_require(inflight, entry, &shortfall->wait);
+        shortfall->origins[counter] = entry->origin;
+        shortfall->any = true;
+    }
+}
+
+struct shortfall shortfall_of(struct memory_state *state, struct selection selection)
+{
+    struct shortfall shortfall = shortfall_none();
+    shortfall_add(state, &shortfall, selection);
+    return shortfall;
+}

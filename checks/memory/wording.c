@@ -1,0 +1,54 @@
+/* Words that the memory findings share. */
+#include "checks/memory/ordering.h"
+
+const char *scope_word(enum scope scope)
+{
+    static const char *const words[] = {
+        [SCOPE_SINGLETHREAD] = "singlethread",
+        [SCOPE_WAVEFRONT] = "wavefront",
+        [SCOPE_WORKGROUP] = "workgroup",
+        [SCOPE_CLUSTER] = "cluster",
+        [SCOPE_AGENT] = "agent",
+        [SCOPE_SYSTEM] = "system",
+    };
+    return words[scope];
+}
+
+const char *guarantee_words(const struct analysis *analysis, uint32_t index, const char *ordering)
+{
+    const struct intent *intent = program_intent(analysis->program, index);
+    return arena_printf(analysis->findings->arena, "%s-scope %s%s", scope_word(intent->scope),
+                        ordering, analysis_insn(analysis, index)->op == OP_FENCE ? " fence" : "");
+}
+
+const char *operation_words(const struct analysis *analysis, uint32_t index)
+{
+    if (index == NO_INSN)
+        return "access of the caller";
+    uint64_t traits = analysis_insn(analysis, index)->traits;
+    if (traits & T_CONTROL)
+        return "store of the callee";
+    if (traits & T_CACHE)
+        return "write-back";
+    if (traits & T_TO_LDS)
+        return "load to LDS";
+    const char *space = traits & T_DS ? "LDS" : traits & T_FLAT ? "flat" : "global";
+    const char *kind = traits & T_ATOMIC ? "atomic" : traits & T_STORE ? "store" : "load";
+    return arena_printf(analysis->findings->arena, "%s %s", space, kind);
+}
+
+const char *shortfall_words(const struct analysis *analysis, const struct shortfall *shortfall)
+{
+    enum counter counter = 0;
+    while (shortfall->wait.count[counter] == NO_WAIT)
+        counter++;
+    return operation_words(analysis, shortfall->origins[counter]);
+}
+
+void relate_shortfall(const struct analysis *analysis, struct finding *finding,
+                      const struct shortfall *shortfall, const char *label)
+{
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        if (shortfall->wait.count[counter] != NO_WAIT)
+            finding_relate(analysis, finding, whole_insn(shortfall->origins[counter], label));
+}
