@@ -47,12 +47,14 @@ static bool retires(const struct counters *counters, struct wait wait, enum queu
     return age >= wait.count[counter] || age >= counters->capacity[counter];
 }
 
-static void retire(struct inflight *inflight, struct wait wait, uint64_t drained)
+static void retire(struct inflight *inflight, struct wait wait, uint64_t drained,
+                   unsigned drained_age)
 {
     clear_filters(inflight);
     uint32_t kept = 0;
     FOR_EACH(const struct pending, entry, &inflight->entries) {
-        if (drained & (BIT(entry->queue) | BIT(entry->completion)) ||
+        if ((drained & BIT(entry->queue) && inflight_age(inflight, entry) >= drained_age) ||
+            (drained & BIT(entry->completion) && completion_age(inflight, entry) >= drained_age) ||
             retires(&inflight->counters, wait, entry->queue, inflight_age(inflight, entry)) ||
             (entry->completion != QUEUE_NONE &&
              retires(&inflight->counters, wait, entry->completion,
@@ -139,16 +141,30 @@ void inflight_hold(struct inflight *inflight, enum queue queue, enum queue compl
 
 void inflight_wait(struct inflight *inflight, struct wait wait)
 {
-    retire(inflight, wait, 0);
+    retire(inflight, wait, 0, 0);
 }
 
 void inflight_drain(struct inflight *inflight, uint64_t queues)
 {
+    inflight_retire(inflight, queues, 0);
+}
+
+void inflight_retire(struct inflight *inflight, uint64_t queues, unsigned age)
+{
     if (inflight->queues)
-        retire(inflight, wait_for_nothing(), queues);
+        retire(inflight, wait_for_nothing(), queues, age);
+}
+
+void inflight_release(struct inflight *inflight, unsigned number)
+{
+    uint32_t kept = 0;
+    FOR_EACH(const struct pending, entry, &inflight->entries)
+        if (entry->holding.count || entry->holding.first != number)
+            inflight->entries.items[kept++] = *entry;
+    inflight->entries.count = kept;
 }
 
 void inflight_settle(struct inflight *inflight)
 {
-    retire(inflight, wait_for_nothing(), 0);
+    retire(inflight, wait_for_nothing(), 0, 0);
 }

@@ -50,6 +50,12 @@ void inflight_hold(struct inflight *inflight, enum queue queue, enum queue compl
 void inflight_wait(struct inflight *inflight, struct wait wait);
 void inflight_drain(struct inflight *inflight, uint64_t queues);
 
+/* Retires the entries of those queues that have at least that age. */
+void inflight_retire(struct inflight *inflight, uint64_t queues, unsigned age);
+
+/* Forgets the holdings of no register that have that number. */
+void inflight_release(struct inflight *inflight, unsigned number);
+
 /* Drops the entries that back-pressure has retired. Call it before looking at `entries`. */
 void inflight_settle(struct inflight *inflight);
 

@@ -262,6 +262,23 @@ static inline bool operand_constant(const struct insn *insn, struct operand oper
     return true;
 }
 
+/* Of s_getreg and s_setreg: the hardware register, and the bits of it that are meant. */
+static inline unsigned hwreg_id(const struct insn *insn)
+{
+    return (unsigned)insn->immediate & HWREG_ID_MASK;
+}
+
+static inline unsigned hwreg_offset(const struct insn *insn)
+{
+    return (unsigned)insn->immediate >> 6 & 31;
+}
+
+static inline uint32_t hwreg_mask(const struct insn *insn)
+{
+    unsigned width = ((unsigned)insn->immediate >> 11 & 31) + 1;
+    return (uint32_t)((BIT(width) - 1) << hwreg_offset(insn));
+}
+
 /* `v4`, `s[2:3]`, `vcc`, `v9.h` */
 const char *reg_name(struct arena *arena, unsigned first, unsigned count, unsigned halves);
 

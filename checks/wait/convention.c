@@ -1,0 +1,85 @@
+/* The calling convention: a function waits on entry for what its caller left in flight, and
+ * leaves nothing but stores when it returns. Source: LLVM 22, SIInsertWaitcnts.cpp. */
+#include "checks/wait/waiter.h"
+
+/* What a caller may leave pending, and on which registers. */
+static const struct {
+    enum queue queue;
+    unsigned families;
+    bool scalar, vector;
+} inherited[] = {
+    {QUEUE_VMEM, GFX_ALL, false, true},
+    {QUEUE_SMEM, GFX_ALL & ~GFX12, true, true}, /* Stands for LDS as well. */
+    {QUEUE_SMEM, GFX12, true, false},
+    {QUEUE_LDS, GFX12, false, true},
+    {QUEUE_SAMPLE, GFX120, false, true},
+    {QUEUE_BVH, GFX120, false, true},
+    {QUEUE_EXPORT, GFX_ALL & ~GFX125, false, true},
+};
+
+/* A callee waits for neither these nor their counters. */
+#define OUTLIVE_CALLS                                                                              \
+    (BIT(QUEUE_STORE) | BIT(QUEUE_VMEM_REPLAY) | BIT(QUEUE_ASYNC_LOAD) | BIT(QUEUE_ASYNC_STORE) |  \
+     BIT(QUEUE_TENSOR))
+
+#define EXPERT_AND_REPLAY_QUEUES (BIT(QUEUE_COUNT) - BIT(QUEUE_VMEM_REPLAY))
+
+void convention_enter(struct waiter *waiter)
+{
+    waiter->index = NO_INSN;
+    for (size_t i = 0; i < COUNT_OF(inherited); i++)
+        if (target_in(waiter->analysis->target, inherited[i].families))
+            waiter_hold_token(waiter, inherited[i].queue, TOKEN_CALLER);
+}
+
+static bool may_hold(const struct waiter *waiter, enum queue queue, struct operand operand)
+{
+    if (queue == QUEUE_EXPORT && !operand.written)
+        return false;
+    for (size_t i = 0; i < COUNT_OF(inherited); i++)
+        if (inherited[i].queue == queue &&
+            target_in(waiter->analysis->target, inherited[i].families))
+            return reg_is_vector(operand.first) ? inherited[i].vector
+                                                : inherited[i].scalar && operand.first < REG_TTMP;
+    return false;
+}
+
+/* The usual cure is one wait for everything, so one finding asks for all of it. */
+static void require_inherited(struct waiter *waiter, enum wait_fault fault, struct operand operand)
+{
+    FOR_EACH(const struct pending, entry, &waiter->inflight.entries)
+        if (holds_token(entry, TOKEN_CALLER))
+            waiter_require(waiter, fault, operand, entry);
+}
+
+void convention_require(struct waiter *waiter)
+{
+    waiter->caller_pending = false;
+    inflight_settle(&waiter->inflight);
+    FOR_EACH(const struct pending, entry, &waiter->inflight.entries) {
+        if (!holds_token(entry, TOKEN_CALLER))
+            continue;
+        waiter->caller_pending = true;
+        FOR_EACH_OPERAND(operand, waiter->program, waiter->insn) {
+            if (operand->count && operand->first != REG_RETURN_ADDRESS &&
+                may_hold(waiter, entry->queue, *operand)) {
+                require_inherited(waiter, FAULT_ENTRY, *operand);
+                return;
+            }
+        }
+    }
+}
+
+void convention_require_return(struct waiter *waiter)
+{
+    inflight_settle(&waiter->inflight);
+    FOR_EACH(const struct pending, entry, &waiter->inflight.entries)
+        if (!(BIT(entry->queue) & (OUTLIVE_CALLS | EXPERT_AND_REPLAY_QUEUES)) &&
+            (entry->holding.count || holds_token(entry, TOKEN_CALLER) || holds_copy(entry)))
+            waiter_require(waiter, FAULT_RETURN, NO_OPERAND, entry);
+}
+
+void convention_after_call(struct waiter *waiter)
+{
+    inflight_drain(&waiter->inflight, (BIT(QUEUE_COUNT) - 1) & ~OUTLIVE_CALLS);
+}

@@ -1,0 +1,51 @@
+/* Instructions that need a kind of operation to be over, whatever registers it uses.
+ * Source: LLVM 22, SIInsertWaitcnts.cpp, generateWaitcntInstBefore and insertForcedWaitAfter. */
+#include "checks/wait/waiter.h"
+
+#define NO_BARRIER_BACK_OFF (GFX6 | GFX7 | GFX8 | GFX900 | GFX908)
+#define LEGACY_GEOMETRY (GFX6_TO_9 | GFX10)
+
+#define VMCNT_QUEUES (BIT(QUEUE_VMEM) | BIT(QUEUE_FLAT_VMEM))
+/* LDS accesses raise no page fault, and tuned kernels keep them in flight across barriers. */
+#define FAULTING_QUEUES (VMCNT_QUEUES | BIT(QUEUE_SMEM))
+
+enum {
+    MESSAGE_ID_MASK = 15,
+    MESSAGE_GS_DONE = 3,
+};
+
+uint64_t drains_watched(const struct analysis *analysis)
+{
+    uint64_t watched = 0;
+    if (analysis_has_op(analysis, OP_S_BARRIER) && target_in(analysis->target, NO_BARRIER_BACK_OFF))
+        watched |= FAULTING_QUEUES;
+    if (analysis_has_op(analysis, OP_S_SENDMSG) && target_in(analysis->target, LEGACY_GEOMETRY))
+        watched |= VMCNT_QUEUES;
+    if (analysis_has_op(analysis, OP_DS_ALWAYS_GDS))
+        watched |= BIT(QUEUE_GDS);
+    return watched;
+}
+
+void drains_require(struct waiter *waiter)
+{
+    const struct insn *insn = waiter->insn;
+    if (!(insn->traits & (T_WAIT | T_PSEUDO)))
+        waiter_require_token(waiter, FAULT_GDS, BIT(QUEUE_GDS), TOKEN_ORDERED_GDS);
+    if (insn->op == OP_DS_ALWAYS_GDS)
+        waiter_require_token(waiter, FAULT_GDS, BIT(QUEUE_GDS), TOKEN_ACTIVE);
+    if (insn->op == OP_S_SENDMSG && (insn->immediate & MESSAGE_ID_MASK) == MESSAGE_GS_DONE &&
+        target_in(waiter->analysis->target, LEGACY_GEOMETRY))
+        waiter_require_token(waiter, FAULT_GS_DONE, VMCNT_QUEUES, TOKEN_ACTIVE);
+}
+
+void drains_check_barrier(struct waiter *waiter)
+{
+    const struct target *target = waiter->analysis->target;
+    if (!target_in(target, NO_BARRIER_BACK_OFF))
+        return;
+    waiter_require_token(waiter, FAULT_BARRIER, FAULTING_QUEUES, TOKEN_ACTIVE);
+    struct finding *finding = waiter_advise(waiter);
+    if (finding && target->xnack == SETTING_ON)
+        finding->severity = SEVERITY_ERROR;
+    inflight_release(&waiter->inflight, TOKEN_ACTIVE);
+}

@@ -1,0 +1,176 @@
+/* Registers that unfinished operations will write, or have yet to read.
+ * Source: LLVM 22, SIInsertWaitcnts.cpp, and AMD's ISA manuals, "Data Dependency Resolution". */
+#include "checks/wait/waiter.h"
+
+/* The flavour of a pending result. Halves are those of enum half. */
+enum {
+    RESULT_WHOLE = 0,
+    RESULT_FILTERED = 3, /* From the sampler or the ray tracer. */
+};
+
+/* Where a 16-bit load writes all of its VGPR: also wherever SRAM ECC may be on. */
+#define D16_WRITES_WHOLE (GFX11 | GFX12)
+
+#define EXPERT_QUEUES (BIT(QUEUE_COUNT) - BIT(QUEUE_VMEM_SOURCE))
+#define EXPORT_QUEUES (BIT(QUEUE_EXPORT) | BIT(QUEUE_EXPORT_POS) | BIT(QUEUE_EXPORT_PARAM))
+
+static unsigned result_flavour(const struct waiter *waiter, struct operand operand)
+{
+    const struct target *target = waiter->analysis->target;
+    if (waiter->insn->traits & (T_SAMPLER | T_BVH))
+        return RESULT_FILTERED;
+    bool keeps_other_half = !target_in(target, D16_WRITES_WHOLE) && target->sramecc == SETTING_OFF;
+    return operand.halves != HALF_BOTH && keeps_other_half ? operand.halves : RESULT_WHOLE;
+}
+
+/* Vector memory has three return paths. Each keeps its order before gfx12. */
+static bool same_return_path(const struct waiter *waiter, const struct pending *entry)
+{
+    uint64_t later = waiter->insn->traits;
+    if (!(later & (T_SAMPLER | T_BVH)) || entry->holding.flavour != RESULT_FILTERED)
+        return !(later & (T_SAMPLER | T_BVH)) && entry->holding.flavour != RESULT_FILTERED;
+    uint64_t earlier = analysis_insn(waiter->analysis, entry->origin)->traits;
+    bool may_bypass = waiter->analysis->target->processor->features & FEATURE_POINT_SAMPLE_ACCEL &&
+                      (earlier | later) & T_POINT_SAMPLE;
+    return !((earlier ^ later) & T_BVH) && !may_bypass;
+}
+
+/* Whether the current instruction's result is sure to land after the entry's. */
+static bool lands_later(const struct waiter *waiter, const struct pending *entry)
+{
+    if (!(waiter->insn->traits & (T_VMEM | T_DS | T_LDS_DIRECT)))
+        return false;
+    uint64_t queues = queues_joined(&waiter->inflight.counters, waiter->program, waiter->index);
+    if (completion_of(queues) != entry->queue)
+        return false;
+    if (entry->queue == QUEUE_VMEM)
+        return !target_in(waiter->analysis->target, GFX12) && same_return_path(waiter, entry);
+    return entry->queue == QUEUE_LDS || entry->queue == QUEUE_LDS_DIRECT;
+}
+
+static void require_result(struct waiter *waiter, struct operand operand,
+                           const struct pending *entry)
+{
+    unsigned flavour = entry->holding.flavour;
+    if (flavour != RESULT_WHOLE && !(flavour & operand.halves))
+        return;
+    /* A load that merges into its destination does so when it lands. */
+    bool merges = operand.role == ROLE_DST && waiter->insn->traits & (T_VMEM | T_DS);
+    if (operand.read && !merges)
+        waiter_require(waiter, FAULT_READ, operand, entry);
+    else if (!lands_later(waiter, entry))
+        waiter_require(waiter, FAULT_OVERWRITE, operand, entry);
+}
+
+static void require_source(struct waiter *waiter, struct operand operand,
+                           const struct pending *entry)
+{
+    uint64_t traits = waiter->insn->traits;
+    /* Translations are in order, and hardware drains one kind before it starts the other. */
+    if (entry->queue == QUEUE_VMEM_REPLAY || entry->queue == QUEUE_SMEM_REPLAY) {
+        if (!(traits & T_VMEM))
+            waiter_require(waiter, FAULT_REPLAY, operand, entry);
+    } else if (!(BIT(entry->queue) & EXPERT_QUEUES)) {
+        waiter_require(waiter, reg_is_scalar(operand.first) ? FAULT_EXEC : FAULT_SOURCE, operand,
+                       entry);
+    }
+}
+
+static void require_operand(struct waiter *waiter, struct operand operand)
+{
+    inflight_settle(&waiter->inflight);
+    FOR_EACH(const struct pending, entry, &waiter->inflight.entries) {
+        if (!entry->holding.count ||
+            !operand_covers(operand, entry->holding.first, entry->holding.count))
+            continue;
+        if (entry->queue < QUEUE_FIRST_SOURCE)
+            require_result(waiter, operand, entry);
+        else if (operand.written)
+            require_source(waiter, operand, entry);
+    }
+}
+
+/* Waiting at a barrier shows that the signal to it has answered. */
+static void retire_barrier_result(struct waiter *waiter)
+{
+    bool answered = false;
+    FOR_EACH(const struct pending, entry, &waiter->inflight.entries) {
+        if (entry->queue != QUEUE_BARRIER || !entry->holding.count)
+            continue;
+        const struct insn *signal = analysis_insn(waiter->analysis, entry->origin);
+        const struct operand *barrier = program_source(waiter->program, signal, 0);
+        int32_t id;
+        answered = signal->op == OP_S_BARRIER_SIGNAL_ISFIRST && barrier &&
+                   operand_constant(signal, *barrier, &id) &&
+                   (int16_t)id == (int16_t)waiter->insn->immediate;
+    }
+    if (answered)
+        inflight_drain(&waiter->inflight, BIT(QUEUE_BARRIER));
+}
+
+void registers_require(struct waiter *waiter)
+{
+    const struct inflight *inflight = &waiter->inflight;
+    if (waiter->insn->op == OP_S_BARRIER_WAIT)
+        retire_barrier_result(waiter);
+    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn) {
+        if (!operand->count)
+            continue;
+        if (bits_range(inflight->results, operand->first, operand->count) ||
+            (operand->written && bits_range(inflight->sources, operand->first, operand->count)))
+            require_operand(waiter, *operand);
+    }
+}
+
+/* Whether an operation reads the operand only after issue, while it counts in that queue. */
+static bool reads_late(enum queue queue, struct operand operand)
+{
+    if (queue == QUEUE_STORE_DATA)
+        return operand.role == ROLE_DATA;
+    if (queue == QUEUE_GDS_DATA || BIT(queue) & EXPORT_QUEUES)
+        return reg_is_vector(operand.first) || operand.first == REG_EXEC;
+    return true;
+}
+
+/* A vector access that overwrites a register of an earlier one waits for its translation. */
+static void retire_overtaken_replays(struct waiter *waiter)
+{
+    struct inflight *inflight = &waiter->inflight;
+    unsigned youngest = NO_WAIT;
+    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn) {
+        if (!operand->written || !operand->count ||
+            !bits_range(inflight->sources, operand->first, operand->count))
+            continue;
+        FOR_EACH(const struct pending, entry, &inflight->entries)
+            if (entry->queue == QUEUE_VMEM_REPLAY &&
+                operand_covers(*operand, entry->holding.first, entry->holding.count))
+                youngest = min_unsigned(youngest, inflight_age(inflight, entry));
+    }
+    if (youngest != NO_WAIT)
+        inflight_retire(inflight, BIT(QUEUE_VMEM_REPLAY), youngest);
+}
+
+void registers_hold(struct waiter *waiter, uint64_t queues)
+{
+    struct inflight *inflight = &waiter->inflight;
+    uint64_t replays = BIT(QUEUE_VMEM_REPLAY) | BIT(QUEUE_SMEM_REPLAY);
+    if (queues & replays && inflight->queues & replays & ~queues)
+        inflight_drain(inflight, replays & ~queues);
+    if (queues & inflight->queues & BIT(QUEUE_VMEM_REPLAY))
+        retire_overtaken_replays(waiter);
+
+    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn) {
+        if (!operand->count)
+            continue;
+        struct holding holding = {operand->first, operand->count, 0};
+        if (operand->read)
+            FOR_EACH_BIT(queue, queues & ~RESULT_QUEUES)
+                if (reads_late(queue, *operand))
+                    inflight_hold(inflight, queue, completion_of(queues), holding, waiter->index);
+        if (operand->written) {
+            holding.flavour = result_flavour(waiter, *operand);
+            FOR_EACH_BIT(queue, queues & RESULT_QUEUES)
+                inflight_hold(inflight, queue, QUEUE_NONE, holding, waiter->index);
+        }
+    }
+}

@@ -1,0 +1,293 @@
+/* The records of the rules that follow counters. */
+#include "checks/checks.h"
+#include "checks/wait/waiter.h"
+
+#define WAIT_PASS "LLVM 22, SIInsertWaitcnts.cpp"
+#define DEPENDENCIES "AMD's ISA manuals, \"Data Dependency Resolution\"; " WAIT_PASS
+#define COPIES_TO_LDS (GFX6_TO_9 | GFX10 | GFX125)
+#define EXPERT_MODE_ON "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2\n"
+
+const struct wait_rule wait_rules[FAULT_COUNT] = {
+    [FAULT_READ] = {{.id = "wait/read-before-load",
+                     .families = GFX_ALL,
+                     .summary =
+                         "A register is read before the operation that writes it has finished",
+                     .explanation =
+                         "Loads, returning atomics, messages and barrier operations write their "
+                         "result some time after they issue, and hardware does not stall a reader. "
+                         "Wait until the operation's counter shows that it is done. Where "
+                         "operations finish in order, the count may equal the number of younger "
+                         "ones; scalar loads, and flat accesses before gfx10, need zero.",
+                     .source = DEPENDENCIES,
+                     .example_target = "gfx942",
+                     .example = "global_load_dword v4, v[0:1], off\n"
+                                "global_load_dword v5, v[2:3], off\n"
+                                "+s_waitcnt vmcnt(1)\n"
+                                "v_mul_f32 v6, v4, v4"},
+                    " is read before its load is known to finish",
+                    "may still hold its old value",
+                    "load issued here"},
+    [FAULT_OVERWRITE] =
+        {{.id = "wait/write-before-load",
+          .families = GFX_ALL,
+          .summary = "A register is overwritten while a load into it is pending",
+          .explanation = "The load may land afterwards and replace the newer value. Two loads into "
+                         "one register need no wait between them only if they return in order: two "
+                         "LDS reads, or before gfx12 two vector loads that take the same path "
+                         "(plain, sampler or ray tracer).",
+          .source = DEPENDENCIES,
+          .example_target = "gfx942",
+          .example = "global_load_dword v4, v[0:1], off\n"
+                     "+s_waitcnt vmcnt(0)\n"
+                     "v_mov_b32 v4, 0"},
+         " is overwritten while a load into it is pending",
+         "the load may land after this write",
+         "load issued here"},
+    [FAULT_SOURCE] =
+        {{.id = "wait/write-before-read",
+          .families = GFX_ALL & ~GFX125,
+          .summary = "A register is overwritten before an export, GDS access or store has read it",
+          .explanation = "Exports, GDS accesses and gfx6's stores read their VGPRs after they "
+                         "issue. expcnt shows when they have.",
+          .source = DEPENDENCIES,
+          .example_target = "gfx900",
+          .example = "exp mrt0 v0, v1, v2, v3 done vm\n"
+                     "+s_waitcnt expcnt(0)\n"
+                     "v_mov_b32 v0, 0"},
+         " is overwritten before an earlier instruction is known to have read it",
+         "the new value may be sent instead",
+         "read some time after this issues"},
+    [FAULT_REPLAY] =
+        {{.id = "wait/write-before-replay",
+          .families = GFX125,
+          .summary = "A register is overwritten while a memory access may be replayed with it",
+          .explanation = "An access whose address translation fails is replayed, and reads its "
+                         "registers again, EXEC included. xcnt shows when that can no longer "
+                         "happen; so does waiting for the access itself.",
+          .source = WAIT_PASS,
+          .example_target = "gfx1250",
+          .example = "global_store_b32 v[0:1], v2, off\n"
+                     "+s_wait_xcnt 0x0\n"
+                     "v_mov_b32 v0, 0"},
+         " is overwritten while a memory access may still be replayed with it",
+         "a replay would see the new value",
+         "read again if translation fails"},
+    [FAULT_ENTRY] = {{.id = "wait/function-entry",
+                      .families = GFX_ALL,
+                      .summary =
+                          "A function uses a register before waiting for its caller's operations",
+                      .explanation =
+                          "By the calling convention, a caller does not wait before a call. The "
+                          "callee waits for every counter but that of stores before it touches a "
+                          "register.",
+                      .source = WAIT_PASS,
+                      .example_target = "gfx942",
+                      .example = ".type twice,@function\n"
+                                 "twice:\n"
+                                 "+s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n"
+                                 "v_add_f32 v0, v0, v0\n"
+                                 "s_setpc_b64 s[30:31]"},
+                     " is used before the function has waited for its caller's operations",
+                     "the caller may still be using it",
+                     NULL},
+    [FAULT_RETURN] = {{.id = "wait/function-return",
+                       .families = GFX_ALL,
+                       .summary = "A function returns with operations in flight",
+                       .explanation =
+                           "By the calling convention, a caller takes everything but stores to be "
+                           "finished after a call, and will not wait.",
+                       .source = WAIT_PASS,
+                       .example_target = "gfx942",
+                       .example = ".type fetch,@function\n"
+                                  "fetch:\n"
+                                  "s_waitcnt vmcnt(0) expcnt(0) lgkmcnt(0)\n"
+                                  "global_load_dword v0, v[0:1], off\n"
+                                  "+s_waitcnt vmcnt(0)\n"
+                                  "s_setpc_b64 s[30:31]"},
+                      "the function returns while an operation may be unfinished",
+                      "the caller will not wait",
+                      "issued here"},
+    [FAULT_EXEC] = {{.id = "wait/exec-before-export",
+                     .families = GFX_ALL & ~GFX125,
+                     .summary = "EXEC changes before an export or GDS access has read it",
+                     .explanation =
+                         "Exports and GDS accesses read EXEC only when they are granted, which can "
+                         "be long after they issue. expcnt shows when they have.",
+                     .source = WAIT_PASS,
+                     .example_target = "gfx900",
+                     .example = "exp mrt0 v0, v1, v2, v3 done vm\n"
+                                "+s_waitcnt expcnt(0)\n"
+                                "s_mov_b64 exec, s[0:1]"},
+                    " changes before an export or GDS access is known to have read it",
+                    "other lanes may be sent",
+                    "reads EXEC when it is granted"},
+    [FAULT_GDS] = {{.id = "wait/ordered-gds",
+                    .families = GFX6_TO_9 | GFX10 | GFX11,
+                    .summary = "A GWS or ordered-count operation overlaps other work",
+                    .explanation =
+                        "Such an operation must start with no other GDS access pending, and the "
+                        "next instruction must wait for it.",
+                    .source = WAIT_PASS,
+                    .example_target = "gfx900",
+                    .example = "ds_gws_barrier v0 gds\n"
+                               "+s_waitcnt lgkmcnt(0)\n"
+                               "v_mov_b32 v1, 0"},
+                   "a GWS or ordered-count operation must run alone",
+                   "issues while GDS is busy",
+                   "GDS access issued here"},
+    [FAULT_GS_DONE] =
+        {{.id = "wait/gs-done",
+          .families = GFX6_TO_9 | GFX10,
+          .summary = "A geometry shader signals GS_DONE with vector memory accesses in flight",
+          .explanation = "The message lets the next stage read what the shader wrote, so vmcnt "
+                         "must be zero first.",
+          .source = WAIT_PASS,
+          .example_target = "gfx900",
+          .example = "buffer_store_dword v0, off, s[4:7], 0\n"
+                     "+s_waitcnt vmcnt(0)\n"
+                     "s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)"},
+         "GS_DONE is sent while a vector memory access may be unfinished",
+         "the next stage may start now",
+         "issued here"},
+    [FAULT_VCCZ] = {{.id = "wait/vccz-scalar-load",
+                     .families = GFX6 | GFX7,
+                     .summary = "A branch tests VCCZ while a scalar load is pending",
+                     .explanation =
+                         "A scalar load corrupts the VCCZ bit when it lands. Wait for it, then "
+                         "write VCC to itself to set the bit again.",
+                     .source = WAIT_PASS,
+                     .example_target = "gfx700",
+                     .example = "s_load_dword s4, s[0:1], 0x0\n"
+                                "v_cmp_eq_u32 vcc, 0, v0\n"
+                                "+s_waitcnt lgkmcnt(0)\n"
+                                "+s_mov_b64 vcc, vcc\n"
+                                "s_cbranch_vccz done\n"
+                                "done:\n"
+                                "s_endpgm"},
+                    "the branch tests VCCZ while a scalar load may corrupt it",
+                    "may go the wrong way",
+                    "scalar load issued here"},
+    [FAULT_COPY_OVERLAP] =
+        {{.id = "wait/lds-copy-overlap",
+          .families = COPIES_TO_LDS,
+          .summary = "LDS is accessed where a copy is still running",
+          .explanation =
+              "A copy between memory and LDS counts on vmcnt, asynccnt or tensorcnt, and "
+              "is not ordered with the wave's LDS instructions. The two addresses are "
+              "constants, or one register plus constants, and they overlap.",
+          .source = DEPENDENCIES,
+          .example_target = "gfx942",
+          .example = "s_mov_b32 m0, 0x400\n"
+                     "v_mov_b32 v2, 0x400\n"
+                     "global_load_lds_dword v[0:1], off\n"
+                     "+s_waitcnt vmcnt(0)\n"
+                     "ds_read_b32 v3, v2"},
+         "LDS is accessed before a copy of the same bytes is known to finish",
+         "races with the copy",
+         "copy issued here"},
+    [FAULT_COPY_NEVER_AWAITED] =
+        {{.id = "wait/lds-copy-never-awaited",
+          .severity = SEVERITY_WARNING,
+          .families = COPIES_TO_LDS,
+          .summary = "LDS is read although no copy into it was ever waited for",
+          .explanation = "The addresses cannot be compared, but on some path copies into LDS were "
+                         "started and none has been waited for. Unless this reads other data, it "
+                         "comes too early.",
+          .source = DEPENDENCIES,
+          .example_target = "gfx942",
+          .example = "global_load_lds_dword v[0:1], off\n"
+                     "+s_waitcnt vmcnt(0)\n"
+                     "ds_read_b32 v3, v2"},
+         "LDS is read although no copy into it has been waited for",
+         "may read the old contents",
+         "copy issued here"},
+    [FAULT_COPY_PENDING] =
+        {{.id = "wait/lds-copy-pending",
+          .severity = SEVERITY_WARNING,
+          .opt_in = true,
+          .families = COPIES_TO_LDS,
+          .summary = "LDS is accessed while a copy that may overlap is running",
+          .explanation = "The addresses cannot be compared. Double-buffered kernels do this on "
+                         "purpose, so the rule suits code that should have no copy in flight while "
+                         "it uses LDS.",
+          .source = DEPENDENCIES,
+          .example_target = "gfx942",
+          .example = "global_load_lds_dword v[0:1], off\n"
+                     "global_load_lds_dword v[4:5], off\n"
+                     "-s_waitcnt vmcnt(1)\n"
+                     "+s_waitcnt vmcnt(0)\n"
+                     "ds_read_b32 v3, v2"},
+         "LDS is accessed while a copy that may overlap is unfinished",
+         "may race with the copy",
+         "copy issued here"},
+    [FAULT_BARRIER] =
+        {{.id = "wait/barrier-back-off",
+          .severity = SEVERITY_WARNING,
+          .families = GFX6 | GFX7 | GFX8 | GFX900 | GFX908,
+          .summary = "A memory access is in flight at a barrier that cannot back off",
+          .explanation = "These processors cannot take a wave out of a barrier to handle an "
+                         "exception, so a page fault of an access still in flight can hang the "
+                         "work-group. It is an error with `xnack+`, where such faults are routine, "
+                         "and otherwise a warning. LDS accesses are not counted.",
+          .source = WAIT_PASS,
+          .example_target = "gfx908",
+          .example = "global_load_dword v4, v[0:1], off\n"
+                     "+s_waitcnt vmcnt(0)\n"
+                     "s_barrier"},
+         "a memory access may be in flight at a barrier that cannot back off",
+         "a page fault here can hang",
+         "issued here"},
+    [FAULT_EXPERT_VALU] =
+        {{.id = "hazard/expert-valu-memory",
+          .families = GFX12,
+          .summary = "In expert mode, a memory instruction overtakes a VALU instruction",
+          .explanation = "With SCHED_MODE set to 2, a memory instruction or export does not wait "
+                         "for a VALU instruction that writes its VGPRs, or reads one that it "
+                         "writes. Wait on va_vdst.",
+          .source = WAIT_PASS,
+          .example_target = "gfx1200",
+          .example = EXPERT_MODE_ON "v_add_nc_u32 v1, 4, v0\n"
+                                    "+s_wait_alu depctr_va_vdst(0)\n"
+                                    "ds_load_b32 v2, v1"},
+         " is used in expert mode before a VALU instruction is known to be done with it",
+         "hardware does not wait here",
+         "VALU instruction issued here"},
+    [FAULT_EXPERT_SOURCE] =
+        {{.id = "hazard/expert-memory-source",
+          .families = GFX12,
+          .summary =
+              "In expert mode, a VGPR is overwritten before a memory instruction has read it",
+          .explanation = "With SCHED_MODE set to 2, hardware does not hold back a write to a VGPR "
+                         "that an earlier memory instruction has yet to read. Wait on vm_vsrc, or "
+                         "for the access itself.",
+          .source = WAIT_PASS,
+          .example_target = "gfx1200",
+          .example = EXPERT_MODE_ON "ds_load_b32 v2, v1\n"
+                                    "+s_wait_alu depctr_vm_vsrc(0)\n"
+                                    "v_mov_b32 v1, 0"},
+         " is overwritten in expert mode before a memory instruction is known to have read it",
+         "hardware does not wait here",
+         "read some time after this issues"},
+    [FAULT_VCCZ_STALE] =
+        {{.id = "hazard/vccz-stale",
+          .families = GFX6_TO_9,
+          .summary = "A branch tests a VCCZ bit that may not match VCC",
+          .explanation = "A write to `vcc_lo` or `vcc_hi` alone does not update VCCZ, and on gfx6 "
+                         "and gfx7 a scalar load that lands corrupts it. Write VCC to itself "
+                         "before the branch.",
+          .source = WAIT_PASS,
+          .example_target = "gfx900",
+          .example = "s_mov_b32 vcc_lo, s0\n"
+                     "+s_mov_b64 vcc, vcc\n"
+                     "s_cbranch_vccz done\n"
+                     "done:\n"
+                     "s_endpgm"},
+         "the branch tests a VCCZ bit that may not match VCC",
+         "may go the wrong way",
+         "VCCZ is unreliable after this"},
+};
+
+const struct rule *wait_rule_at(size_t index)
+{
+    return index < FAULT_COUNT ? &wait_rules[index].rule : NULL;
+}

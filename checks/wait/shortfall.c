@@ -1,0 +1,132 @@
+/* Gathers what one instruction lacks into one finding with one fix. */
+#include "checks/wait/waiter.h"
+
+static void remember_other(struct shortfall *shortfall, uint32_t origin)
+{
+    if (shortfall->other_count < MAX_CAUSES)
+        shortfall->others[shortfall->other_count++] = origin;
+}
+
+void waiter_require(struct waiter *waiter, enum wait_fault fault, struct operand operand,
+                    const struct pending *entry)
+{
+    struct shortfall *shortfall = &waiter->shortfall;
+    const struct inflight *inflight = &waiter->inflight;
+    bool first = !shortfall->any;
+    if (first)
+        *shortfall = (struct shortfall){.any = true, .wait = wait_for_nothing()};
+    inflight_require(inflight, entry, &shortfall->wait);
+
+    bool leads = first || fault < shortfall->fault ||
+                 (fault == shortfall->fault &&
+                  inflight_age(inflight, entry) < inflight_age(inflight, &shortfall->cause));
+    if (!first)
+        remember_other(shortfall, leads ? shortfall->cause.origin : entry->origin);
+    if (leads) {
+        shortfall->fault = fault;
+        shortfall->operand = operand;
+        shortfall->cause = *entry;
+    }
+}
+
+void waiter_require_token(struct waiter *waiter, enum wait_fault fault, uint64_t queues,
+                          enum token token)
+{
+    if (!(waiter->inflight.queues & queues))
+        return;
+    inflight_settle(&waiter->inflight);
+    FOR_EACH(const struct pending, entry, &waiter->inflight.entries)
+        if (queues & BIT(entry->queue) && holds_token(entry, token))
+            waiter_require(waiter, fault, NO_OPERAND, entry);
+}
+
+void waiter_hold_token(struct waiter *waiter, enum queue queue, unsigned token)
+{
+    inflight_hold(&waiter->inflight, queue, QUEUE_NONE, (struct holding){.first = token},
+                  waiter->index);
+}
+
+/* The operand through which the cause holds its registers. */
+static unsigned holder_position(const struct waiter *waiter, const struct pending *cause)
+{
+    if (cause->origin == NO_INSN)
+        return POSITION_NONE;
+    FOR_EACH_OPERAND(operand, waiter->program, analysis_insn(waiter->analysis, cause->origin))
+        if (operand->first == cause->holding.first && cause->holding.count &&
+            (operand->written || cause->queue >= QUEUE_FIRST_SOURCE))
+            return operand->position;
+    return POSITION_NONE;
+}
+
+static void explain_count(const struct waiter *waiter, struct finding *finding)
+{
+    const struct pending *cause = &waiter->shortfall.cause;
+    const struct counters *counters = &waiter->inflight.counters;
+    const char *counter = counter_name(counters, counters->counter_of[cause->queue]);
+    unsigned age = inflight_age(&waiter->inflight, cause);
+    if (holds_token(cause, TOKEN_CALLER))
+        finding_note(waiter->analysis, finding,
+                     "by the calling convention, the callee waits for what its caller left");
+    else if (!queue_is_ordered(cause->queue))
+        finding_note(waiter->analysis, finding,
+                     "%s can finish out of order, so only %s(0) shows that one is done",
+                     queue_name(cause->queue), counter);
+    else if (age)
+        finding_note(waiter->analysis, finding,
+                     "on %s, %s finish in order, so the %u issued since can stay pending on %s",
+                     waiter->analysis->target->processor->name, queue_name(cause->queue), age,
+                     counter);
+}
+
+static const char *message_of(const struct waiter *waiter, const struct wait_rule *rule)
+{
+    const struct shortfall *shortfall = &waiter->shortfall;
+    if (rule->message[0] != ' ')
+        return rule->message;
+    struct holding held = shortfall->cause.holding;
+    struct operand operand = shortfall->operand;
+    const char *name =
+        held.count ? shared_registers(waiter->analysis, operand, held.first, held.count)
+                   : shared_registers(waiter->analysis, operand, operand.first, operand.count);
+    return arena_printf(waiter->analysis->findings->arena, "`%s`%s", name, rule->message);
+}
+
+static struct finding *report(const struct waiter *waiter)
+{
+    const struct analysis *analysis = waiter->analysis;
+    const struct shortfall *shortfall = &waiter->shortfall;
+    const struct wait_rule *rule = &wait_rules[shortfall->fault];
+    struct mention at = {waiter->index, shortfall->operand.position, rule->label};
+    struct finding *finding =
+        analysis_report(analysis, &rule->rule, at, "%s", message_of(waiter, rule));
+    finding_relate(analysis, finding,
+                   (struct mention){shortfall->cause.origin,
+                                    holder_position(waiter, &shortfall->cause), rule->cause_label});
+    for (uint32_t i = 0; i < shortfall->other_count; i++)
+        finding_relate(analysis, finding,
+                       (struct mention){shortfall->others[i], POSITION_NONE, "also still pending"});
+    explain_count(waiter, finding);
+    if (shortfall->fault == FAULT_VCCZ)
+        finding_fix(analysis, finding, FIX_INSERT, waiter->index,
+                    "s_waitcnt lgkmcnt(0)\ns_mov_b64 vcc, vcc");
+    else
+        wait_fix(analysis, finding, waiter->index, shortfall->wait);
+    for (size_t counter = 0; counter < COUNTER_COUNT; counter++)
+        finding->demand += NO_WAIT - shortfall->wait.count[counter];
+    return finding;
+}
+
+struct finding *waiter_advise(struct waiter *waiter)
+{
+    bool reports = waiter->shortfall.any && analysis_fault(waiter->analysis, waiter->visit);
+    waiter->shortfall.any = false;
+    return reports ? report(waiter) : NULL;
+}
+
+void waiter_settle(struct waiter *waiter)
+{
+    if (!waiter->shortfall.any)
+        return;
+    waiter_advise(waiter);
+    inflight_wait(&waiter->inflight, waiter->shortfall.wait);
+}

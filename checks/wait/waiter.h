@@ -1,0 +1,144 @@
+/* The state that the parts of the wait check share while they walk a node. Before an instruction
+ * runs, each part says which pending operations it must not overtake; afterwards, what the
+ * instruction itself leaves pending. */
+#ifndef WAVELINT_CHECKS_WAIT_WAITER_H
+#define WAVELINT_CHECKS_WAIT_WAITER_H
+
+#include "checks/inflight.h"
+
+/* In order of precedence, where one instruction breaks several. */
+enum wait_fault {
+    FAULT_ENTRY,
+    FAULT_READ,
+    FAULT_OVERWRITE,
+    FAULT_SOURCE,
+    FAULT_REPLAY,
+    FAULT_RETURN,
+    FAULT_EXEC,
+    FAULT_GDS,
+    FAULT_GS_DONE,
+    FAULT_VCCZ,
+    FAULT_COPY_OVERLAP,
+    FAULT_COPY_NEVER_AWAITED,
+    FAULT_COPY_PENDING,
+    FAULT_BARRIER,
+    FAULT_EXPERT_VALU,
+    FAULT_EXPERT_SOURCE,
+    FAULT_VCCZ_STALE,
+    FAULT_COUNT,
+};
+
+struct wait_rule {
+    struct rule rule;
+    const char *message; /* Follows the register's name if it starts with a blank. */
+    const char *label, *cause_label;
+};
+
+extern const struct wait_rule wait_rules[FAULT_COUNT];
+
+/* Holdings of no register. */
+enum token {
+    TOKEN_ACTIVE,       /* Any operation, in a queue that waiter.watched names. */
+    TOKEN_CALLER,       /* What the caller left in flight, which may hold any register. */
+    TOKEN_ORDERED_GDS,  /* A GWS or ordered-count operation. */
+    TOKEN_FIRST_COPY,   /* A path's first copy to LDS: while it is held, none was awaited. */
+    TOKEN_UNKNOWN_COPY, /* A copy whose place in LDS is unknown. */
+    TOKEN_KNOWN_COPIES, /* From here on, one for each place. */
+};
+
+/* What holds on some path to here. */
+enum path_flag {
+    PATH_EXPERT_MODE = 1,
+    PATH_NO_COPY_YET = 2,
+    PATH_VCCZ_STALE = 4,
+};
+
+enum {
+    MAX_CAUSES = 4
+};
+
+/* What the current instruction lacks. */
+struct shortfall {
+    bool any;
+    enum wait_fault fault;
+    struct operand operand;
+    struct pending cause;
+    struct wait wait;
+    uint32_t others[MAX_CAUSES], other_count;
+};
+
+struct waiter {
+    const struct analysis *analysis;
+    const struct program *program;
+    struct visit *visit;
+    struct inflight inflight;
+    uint32_t index;
+    const struct insn *insn;
+    unsigned path;       /* enum path_flag */
+    uint32_t vccz_cause; /* With PATH_VCCZ_STALE. */
+    bool caller_pending; /* May err towards true. */
+    uint64_t watched;
+    struct shortfall shortfall;
+    struct copies *copies; /* NULL in a function without copies to or from LDS. */
+};
+
+#define NO_OPERAND ((struct operand){.position = POSITION_NONE})
+
+/* shortfall.c */
+void waiter_require(struct waiter *waiter, enum wait_fault fault, struct operand operand,
+                    const struct pending *entry);
+void waiter_require_token(struct waiter *waiter, enum wait_fault fault, uint64_t queues,
+                          enum token token);
+/* Reports all that was required as one finding, and goes on as if its fix were in place. */
+void waiter_settle(struct waiter *waiter);
+/* Likewise for a warning. Its fix is not assumed, since that could hide an error further on.
+ * Returns the finding if one was made. */
+struct finding *waiter_advise(struct waiter *waiter);
+void waiter_hold_token(struct waiter *waiter, enum queue queue, unsigned token);
+
+static inline bool holds_token(const struct pending *entry, enum token token)
+{
+    return !entry->holding.count && entry->holding.first == token;
+}
+
+/* registers.c */
+void registers_require(struct waiter *waiter);
+void registers_hold(struct waiter *waiter, uint64_t queues);
+
+/* convention.c */
+void convention_enter(struct waiter *waiter);
+void convention_require(struct waiter *waiter);
+void convention_require_return(struct waiter *waiter);
+void convention_after_call(struct waiter *waiter);
+
+/* drains.c */
+uint64_t drains_watched(const struct analysis *analysis);
+void drains_require(struct waiter *waiter);
+void drains_check_barrier(struct waiter *waiter);
+
+/* vccz.c */
+bool vccz_matters(const struct analysis *analysis);
+void vccz_step(struct waiter *waiter);
+
+/* expert.c */
+void expert_follow_mode(struct waiter *waiter);
+void expert_check(struct waiter *waiter);
+void expert_hold(struct waiter *waiter, uint64_t queues);
+
+/* copies.c */
+struct copies *copies_new(const struct analysis *analysis);
+void copies_load(struct waiter *waiter);
+void copies_save(const struct waiter *waiter);
+void copies_check(struct waiter *waiter);
+void copies_step(struct waiter *waiter, uint64_t queues);
+bool holds_copy(const struct pending *entry);
+
+/* The queue in which retiring shows that an instruction is over, or QUEUE_NONE. */
+static inline enum queue completion_of(uint64_t queues)
+{
+    uint64_t results = queues & RESULT_QUEUES;
+    return results && !(results & (results - 1)) ? (enum queue)__builtin_ctzll(results)
+                                                 : QUEUE_NONE;
+}
+
+#endif
