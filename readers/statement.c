@@ -45,7 +45,7 @@ static const char *next_special(const char *at, const char *end)
     for (;; at += sizeof(chunk)) {
         chunk c = load_chunk(at, end);
         unsigned hit = first_hit((chunk)((c == '\n') | (c == '\r') | (c == ';') | (c == '/') |
-                                         (c == '"') | (c == '\'')));
+                                         (c == '"') | (c == '\'') | (c == '#')));
         if (hit < sizeof c)
             return at + hit;
     }
@@ -125,7 +125,8 @@ static const char *scan_code(struct arena *arena, const char *at, const char *en
         while (at < end && char_is_blank(*at))
             at++;
         /* `#` is a comment only where a statement may start: first, or after a label. */
-        if (at < end && *at == '#' && !statement->code.length)
+        if (at < end && *at == '#' &&
+            (!statement->code.length || span_end(statement->code)[-1] == ':'))
             return statement->hash_comment = at;
         const char *stop = next_special(at, end);
         add_code(statement, at, stop);
@@ -136,8 +137,12 @@ static const char *scan_code(struct arena *arena, const char *at, const char *en
             return stop;
         if (second == '*') {
             at = past_block_comment(arena, stop, end, statement);
+        } else if (*stop == '#' && stop > at) {
+            at = stop; /* Judged above, now that the code before it is known. */
         } else {
-            at = *stop == '/' ? stop + 1 : (*stop == '"' ? past_string : past_character)(stop, end);
+            at = *stop == '"'    ? past_string(stop, end)
+                 : *stop == '\'' ? past_character(stop, end)
+                                 : stop + 1;
             add_code(statement, stop, at);
         }
     }
@@ -157,11 +162,25 @@ const char *statement_scan(struct arena *arena, const char *at, const char *end,
     return line_after(statement->end, end);
 }
 
-struct span take_name(struct span *text)
+/* The first byte that is not char_in_name, or `end`. */
+static const char *name_end(const char *at, const char *end)
 {
-    const char *at = text->data, *end = span_end(*text);
+    for (; end - at >= (ptrdiff_t)sizeof(chunk); at += sizeof(chunk)) {
+        chunk c = load_chunk(at, end), lower = c | ('a' - 'A');
+        unsigned hit =
+            first_hit((chunk) ~(((lower >= 'a') & (lower <= 'z')) | ((c >= '0') & (c <= '9')) |
+                                (c == '_') | (c == '.') | (c == '$') | (c == '?')));
+        if (hit < sizeof c)
+            return at + hit;
+    }
     while (at < end && char_in_name(*at))
         at++;
+    return at;
+}
+
+struct span take_name(struct span *text)
+{
+    const char *end = span_end(*text), *at = name_end(text->data, end);
     struct span name = span_between(text->data, at);
     if (!name.length && at < end && *at == '"') {
         at = past_string(at, end);

@@ -70,7 +70,7 @@ enum content {
 
 static enum content read_code(struct reader *reader, struct span code)
 {
-    while (code.length && code.data[0] != '#') {
+    while (code.length) {
         struct span rest = code, name = take_name(&rest);
         if (name.length && take_char(&rest, ':')) {
             section_define_label(reader, name);

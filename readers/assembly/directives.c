@@ -181,9 +181,6 @@ static const struct {
 
 static bool read_listed(struct reader *reader, struct span name, struct span arguments)
 {
-    for (size_t i = 0; i < COUNT_OF(ignored); i++)
-        if (span_is_word(name, ignored[i]))
-            return true;
     for (size_t i = 0; i < COUNT_OF(handlers); i++)
         if (span_is_word(name, handlers[i].name)) {
             handlers[i].read(reader, arguments);
@@ -195,6 +192,9 @@ static bool read_listed(struct reader *reader, struct span name, struct span arg
             read_subsection(reader, arguments);
             return true;
         }
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        if (span_is_word(name, ignored[i]))
+            return true;
     return false;
 }
 
@@ -205,7 +205,7 @@ void read_directive(struct reader *reader, struct span name, struct span argumen
         return;
     }
     if (span_is_word(name, ".loc") || span_starts_with_word(name, ".cfi_") ||
-        read_data_directive(reader, name, arguments) || read_listed(reader, name, arguments))
+        read_listed(reader, name, arguments) || read_data_directive(reader, name, arguments))
         return;
     const struct block *block = block_opened_by(name);
     if (block) {

@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-static struct arena arena;
+static struct guard unlimited;
+static struct arena arena = {.guard = &unlimited};
 static const char *folder;
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
