@@ -1,5 +1,14 @@
 #include "model/program.h"
 
+const char *const scope_names[SCOPE_SYSTEM + 1] = {
+    [SCOPE_SINGLETHREAD] = "singlethread",
+    [SCOPE_WAVEFRONT] = "wavefront",
+    [SCOPE_WORKGROUP] = "workgroup",
+    [SCOPE_CLUSTER] = "cluster",
+    [SCOPE_AGENT] = "agent",
+    [SCOPE_SYSTEM] = "system",
+};
+
 static uint64_t operand_traits(struct operand operand)
 {
     if (operand.first >= REG_VGPR)

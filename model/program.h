@@ -24,6 +24,8 @@ enum scope {
     SCOPE_SYSTEM,
 };
 
+extern const char *const scope_names[SCOPE_SYSTEM + 1];
+
 enum space {
     SPACE_GLOBAL = 1,
     SPACE_LDS = 2,
@@ -36,7 +38,7 @@ struct intent {
     uint8_t ordering;
     uint8_t failure; /* A cmpxchg's ordering when it fails; otherwise ORDERING_NONE. */
     uint8_t scope;
-    uint8_t spaces; /* What a flat access may reach; 0 when the input does not say. */
+    uint8_t spaces; /* What a flat or buffer access may reach; 0 when the input does not say. */
     bool one_address_space;
 };
 

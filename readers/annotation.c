@@ -9,15 +9,6 @@ static const char *const ordering_names[] = {
     [ORDERING_SEQ_CST] = "seq_cst",
 };
 
-static const char *const scope_names[] = {
-    [SCOPE_SINGLETHREAD] = "singlethread",
-    [SCOPE_WAVEFRONT] = "wavefront",
-    [SCOPE_WORKGROUP] = "workgroup",
-    [SCOPE_CLUSTER] = "cluster",
-    [SCOPE_AGENT] = "agent",
-    [SCOPE_SYSTEM] = "system",
-};
-
 static const char *const space_names[] = {
     [SPACE_GLOBAL] = "global",
     [SPACE_LDS] = "lds",
@@ -279,7 +270,7 @@ const char *annotation_set_intent(struct program *program, const struct intent_w
         insn->op == OP_FENCE ? refuse_for_fence(&intent) : refuse_for_access(insn->traits, &intent);
     if (error)
         return error;
-    if (!(insn->traits & T_FLAT))
+    if (!(insn->traits & (T_FLAT | T_BUFFER)))
         intent.spaces = 0;
     if (intent.ordering || intent.spaces)
         program_set_intent(program, intent);

@@ -23,26 +23,24 @@ static struct event access_of(const struct insn *insn, uint32_t index, const str
         .stores = insn->traits & T_STORE,
     };
     event.noun = !event.stores ? "load" : event.loads ? "atomic" : "store";
-    bool private = insn->traits & T_SCRATCH || (intent && intent->spaces == SPACE_SCRATCH);
-    if (!private && (event.loads || event.stores))
-        event.spaces =
-            (queues & GLOBAL_QUEUES ? SPACE_GLOBAL : 0) | (queues & LDS_QUEUES ? SPACE_LDS : 0);
+    if (insn->traits & T_SCRATCH || !(event.loads || event.stores))
+        return event;
+    event.spaces =
+        (queues & GLOBAL_QUEUES ? SPACE_GLOBAL : 0) | (queues & LDS_QUEUES ? SPACE_LDS : 0);
+    if (intent && intent->spaces)
+        event.spaces &= intent->spaces;
     return event;
 }
 
 /* Why the instruction cannot give the ordering that it states, or NULL. */
 static const char *intent_flaw(const struct memory_state *state, const struct event *event)
 {
-    const struct intent *intent = event->intent;
-    if (intent->scope < SCOPE_WORKGROUP)
+    if (event->intent->scope < SCOPE_WORKGROUP)
         return NULL;
     if (!event->spaces)
         return "only loads, stores and atomics on global memory and LDS are ordered";
-    if (event->spaces == SPACE_LDS && !state->model.has_lds)
-        return "under tgsplit a workgroup shares no LDS";
-    if (intent->ordering == ORDERING_ACQUIRE && !event->loads)
-        return "a store cannot acquire";
-    return intent->ordering == ORDERING_RELEASE && !event->stores ? "a load cannot release" : NULL;
+    bool lacks_lds = event->spaces == SPACE_LDS && !state->model.has_lds;
+    return lacks_lds ? "under tgsplit a workgroup shares no LDS" : NULL;
 }
 
 static void check_atomic(struct memory_state *state, const struct event *event)
@@ -64,7 +62,7 @@ static void check_atomic(struct memory_state *state, const struct event *event)
         analysis, &memory_rules[RULE_NARROW_POLICY],
         whole_insn(event->index, "may go no further than a cache that other waves do not share"),
         "%s is not coherent at %s scope without `%s`", operation_words(analysis, event->index),
-        scope_word(scope), missing);
+        scope_names[scope], missing);
     finding_fix(analysis, finding, FIX_MODIFIER, event->index, missing);
 }
 
@@ -98,7 +96,10 @@ static void record_access(struct memory_state *state, const struct event *event,
     if (insn->traits & T_TO_LDS)
         state_hold(state, queues & GLOBAL_QUEUES, SPACE_LDS, BIT(DUTY_ACCESS), event->index);
     if (event->stores && event->spaces & SPACE_GLOBAL)
-        state_note(state, NOTE_DIRTY, write_backs_needed(&state->model, insn), event->index);
+        state_note(state, NOTE_DIRTY,
+                   write_backs_needed(&state->model, insn,
+                                      event->intent ? event->intent->scope : SCOPE_SINGLETHREAD),
+                   event->index);
     if (event->loads)
         record_observation(state);
 }

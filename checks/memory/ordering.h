@@ -36,7 +36,6 @@ void record_invalidate(struct memory_state *state, unsigned steps, uint32_t orig
 void record_wait(struct memory_state *state, struct wait wait);
 
 /* wording.c */
-const char *scope_word(enum scope scope);
 
 /* `agent-scope release`, `workgroup-scope acquire fence`: of an instruction with an intent. */
 const char *guarantee_words(const struct analysis *analysis, uint32_t index, const char *ordering);

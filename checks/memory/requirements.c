@@ -139,13 +139,15 @@ const char *missing_policy(const struct memory_model *model, const struct insn *
     return bits[!!(model->families & GFX942_UP)][missing & ~GLC ? 1 + (missing & GLC) : 0];
 }
 
-unsigned write_backs_needed(const struct memory_model *model, const struct insn *store)
+unsigned write_backs_needed(const struct memory_model *model, const struct insn *store,
+                            enum scope stated)
 {
     unsigned needed = 0;
     for (enum scope scope = SCOPE_WORKGROUP; scope <= SCOPE_SYSTEM; scope++) {
         const struct requirement *row = &model->at[scope];
-        if (!row->policy[ACCESS_STORE] ||
-            !policy_serves(model->families, store->policy, row->policy[kind_of(store)]))
+        bool reaches = scope <= stated ||
+                       policy_serves(model->families, store->policy, row->policy[kind_of(store)]);
+        if (!reaches || !row->policy[ACCESS_STORE])
             needed |= row->write_back;
     }
     return needed;

@@ -56,8 +56,10 @@ struct memory_model memory_model_of(const struct target *target);
 const char *missing_policy(const struct memory_model *model, const struct insn *insn,
                            enum scope scope);
 
-/* The write-backs that a store's data needs: none for a scope that it writes through to. */
-unsigned write_backs_needed(const struct memory_model *model, const struct insn *store);
+/* The write-backs that a store's data needs: none for a scope that it writes through to. It is
+ * taken to have the policy of its `stated` scope. */
+unsigned write_backs_needed(const struct memory_model *model, const struct insn *store,
+                            enum scope stated);
 
 /* The steps that a cache instruction carries out; a wide one includes the narrower. */
 unsigned steps_of(const struct memory_model *model, const struct insn *insn);

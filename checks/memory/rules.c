@@ -149,15 +149,13 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
             .severity = SEVERITY_WARNING,
             .families = GFX_ALL,
             .summary = "An instruction states an ordering that it cannot give",
-            .explanation =
-                "A store cannot acquire and a load cannot release. Scalar, scratch, GDS and "
-                "asynchronous accesses are outside the memory model, as is LDS under tgsplit. No "
-                "sequence makes such an intent true: correct it, or use a vector atomic or a "
-                "fence.",
+            .explanation = "Scratch, GDS and asynchronous accesses are outside the memory model, "
+                           "as is LDS under tgsplit. No sequence makes such an intent true: remove "
+                           "it, or use an atomic on global memory or LDS.",
             .source = SOURCE,
             .example_target = "gfx900:xnack-",
             .example =
-                "-global_store_dword v[4:5], v1, off ; wavelint: ordering=acquire scope=agent\n"
+                "-scratch_store_dword v4, v1, off ; wavelint: ordering=release scope=agent\n"
                 "+global_store_dword v[4:5], v1, off ; wavelint: ordering=release scope=agent\n",
         },
 };

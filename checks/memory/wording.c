@@ -1,23 +1,10 @@
 /* Words that the memory findings share. */
 #include "checks/memory/ordering.h"
 
-const char *scope_word(enum scope scope)
-{
-    static const char *const words[] = {
-        [SCOPE_SINGLETHREAD] = "singlethread",
-        [SCOPE_WAVEFRONT] = "wavefront",
-        [SCOPE_WORKGROUP] = "workgroup",
-        [SCOPE_CLUSTER] = "cluster",
-        [SCOPE_AGENT] = "agent",
-        [SCOPE_SYSTEM] = "system",
-    };
-    return words[scope];
-}
-
 const char *guarantee_words(const struct analysis *analysis, uint32_t index, const char *ordering)
 {
     const struct intent *intent = program_intent(analysis->program, index);
-    return arena_printf(analysis->findings->arena, "%s-scope %s%s", scope_word(intent->scope),
+    return arena_printf(analysis->findings->arena, "%s-scope %s%s", scope_names[intent->scope],
                         ordering, analysis_insn(analysis, index)->op == OP_FENCE ? " fence" : "");
 }
 
