@@ -23,6 +23,13 @@ void *arena_grow(struct arena *arena, void *old, size_t old_size, size_t new_siz
 /* Frees every allocation. The arena stays usable. */
 void arena_free(struct arena *arena);
 
+/* guard_spend on the arena's guard, if it has one. */
+static inline void arena_spend(struct arena *arena, uint32_t steps)
+{
+    if (arena->guard)
+        guard_spend(arena->guard, steps);
+}
+
 #define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, count, sizeof(type)))
 
 #endif

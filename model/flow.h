@@ -1,0 +1,22 @@
+/* From a function's instructions to the graph that the checks run on. */
+#ifndef WAVELINT_MODEL_FLOW_H
+#define WAVELINT_MODEL_FLOW_H
+
+#include "model/graph.h"
+#include "model/problem.h"
+
+struct flow_problem {
+    enum problem kind;
+    uint32_t insn;
+    const char *message; /* A string literal, so it outlives the arena. */
+};
+
+struct flow {
+    struct graph graph;
+    VECTOR(struct flow_problem) problems; /* In program order, at most one an instruction. */
+};
+
+/* Also resolves gfx1250's VGPR banks in the function's operands, in place. */
+struct flow flow_of(struct arena *arena, struct program *program, const struct function *function);
+
+#endif

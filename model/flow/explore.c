@@ -1,0 +1,297 @@
+/* Follows control from the entry, making nodes as they are reached, then from whatever is left.
+ *
+ * Two guesses keep the common case cheap: that control stays in the function, so that only its own
+ * jumps say which registers matter, and that an address is dead once jumped through. When one
+ * proves wrong, exploration starts again without it. */
+#include "model/flow/contexts.h"
+#include "model/flow/passes.h"
+
+struct explorer {
+    struct arena *arena;
+    const struct program *program;
+    struct flow *flow;
+    struct blocks blocks;
+    struct contexts contexts;
+    struct values values;
+    uint32_t node; /* The one being run. */
+    uint32_t last; /* Its last instruction. */
+    bool tracking; /* Some register's value is followed. */
+    bool roaming;  /* Control leaves the function, so every register's is. */
+    bool guessed_wrong;
+    bool in_orphan;
+    bool in_dead_code; /* An orphan without a label, which nothing outside can enter either. */
+};
+
+static struct node *current(const struct explorer *explorer)
+{
+    return &explorer->contexts.draft.nodes.items[explorer->node];
+}
+
+static void give_up(struct explorer *explorer, enum problem kind, const char *message)
+{
+    current(explorer)->exit = EXIT_UNRESOLVED;
+    if (!explorer->in_orphan || kind == PROBLEM_UNSUPPORTED)
+        *VECTOR_PUSH(explorer->arena, &explorer->flow->problems) =
+            (struct flow_problem){kind, explorer->last, message};
+}
+
+/* An empty node shows the way out, where the node also has a way on. */
+static void go_off_the_end(struct explorer *explorer)
+{
+    uint32_t end = contexts_add_empty(&explorer->contexts, explorer->last + 1);
+    draft_add_edge(&explorer->contexts.draft, explorer->node, end);
+}
+
+static void go_to(struct explorer *explorer, uint32_t insn)
+{
+    struct contexts *contexts = &explorer->contexts;
+    if (insn >= explorer->program->insns.count) {
+        go_off_the_end(explorer);
+        return;
+    }
+    if (explorer->in_dead_code && contexts_first_at(contexts, insn) < contexts->settled)
+        return;
+    if (!explorer->roaming && !function_holds(explorer->blocks.function, insn)) {
+        explorer->roaming = explorer->tracking = explorer->guessed_wrong = true;
+        memset(explorer->values.tracked, 0xff, sizeof explorer->values.tracked);
+    }
+    blocks_add_leader(&explorer->blocks, insn);
+    draft_add_edge(&contexts->draft, explorer->node,
+                   contexts_enter(contexts, insn, &explorer->values));
+}
+
+static const struct function *owner(const struct explorer *explorer)
+{
+    return blocks_owner(&explorer->blocks, explorer->last);
+}
+
+static void fall_through(struct explorer *explorer)
+{
+    if (explorer->last + 1 < owner(explorer)->end)
+        go_to(explorer, explorer->last + 1);
+}
+
+static void go_to_stated(struct explorer *explorer, const struct stated_block *block)
+{
+    for (uint32_t i = 0; i < block->successor_count; i++)
+        go_to(explorer, explorer->program->stated_successors.items[block->successors + i]);
+}
+
+static void branch(struct explorer *explorer, uint32_t destination)
+{
+    const struct program *program = explorer->program;
+    /* Compilers put the label of unreachable code at the very end of a function. */
+    if (destination == owner(explorer)->end && starts_function(program, destination))
+        go_off_the_end(explorer);
+    else if (destination != NO_INSN)
+        go_to(explorer, destination);
+    else if (program->stated_blocks.count)
+        go_to_stated(explorer, program_stated_block(program, explorer->last));
+    else
+        give_up(explorer, PROBLEM_UNRESOLVED_JUMP, "this branch does not lead to an instruction");
+}
+
+static void branch_conditionally(struct explorer *explorer, const struct insn *insn)
+{
+    current(explorer)->divergent = insn->op == OP_DIVERGENT_BRANCH;
+    if (values_allow(&explorer->values, insn, false)) {
+        if (explorer->last + 1 == owner(explorer)->end)
+            go_off_the_end(explorer);
+        fall_through(explorer);
+    }
+    if (values_allow(&explorer->values, insn, true))
+        branch(explorer, insn->destination);
+}
+
+/* The instruction at an address, or NO_INSN after saying why there is none. */
+static uint32_t locate(struct explorer *explorer, struct value target)
+{
+    if (target.kind == VALUE_SPENT) {
+        bits_set(explorer->values.reused, target.bits);
+        explorer->guessed_wrong = true;
+    } else if (target.kind == VALUE_CAPPED) {
+        give_up(explorer, PROBLEM_LIMIT,
+                "this jump is reached with too many different addresses to follow each");
+    } else if (target.kind == VALUE_LOST) {
+        give_up(explorer, PROBLEM_UNRESOLVED_JUMP,
+                "this jump's address depends on a value that is not known before the code runs");
+    } else {
+        uint32_t insn = program_insn_at(explorer->program, target.bits);
+        uint32_t end = owner(explorer)->end;
+        if (insn != NO_INSN)
+            return insn;
+        if (target.bits == address_after(&explorer->program->insns.items[end - 1]))
+            return explorer->program->insns.count;
+        give_up(explorer, PROBLEM_UNRESOLVED_JUMP,
+                "this jump's address is not the start of an instruction");
+    }
+    return NO_INSN;
+}
+
+/* How a jump to an address that did not come from this code leaves it. */
+static enum node_exit exit_of(const struct explorer *explorer, const struct insn *insn,
+                              struct value target)
+{
+    enum function_kind kind = explorer->blocks.function->kind;
+    if (owner(explorer)->kind == FUNCTION_CALLABLE)
+        kind = FUNCTION_CALLABLE;
+    if (kind == FUNCTION_KERNEL)
+        return EXIT_UNRESOLVED;
+    if (target.kind == VALUE_FOREIGN)
+        return EXIT_TAIL_CALL;
+    if (values_get(&explorer->values, SLOT_ESCAPED).kind)
+        return EXIT_UNRESOLVED;
+    if (program_is_return(explorer->program, insn))
+        return EXIT_RETURN;
+    return kind == FUNCTION_CALLABLE ? EXIT_TAIL_CALL : EXIT_UNRESOLVED;
+}
+
+static void jump(struct explorer *explorer, const struct insn *insn)
+{
+    struct value target = values_take_target(&explorer->values, insn);
+    if (target.kind >= VALUE_ADDRESS) {
+        uint32_t destination = locate(explorer, target);
+        if (destination != NO_INSN)
+            branch(explorer, destination);
+        return;
+    }
+    current(explorer)->exit = exit_of(explorer, insn, target);
+    if (current(explorer)->exit == EXIT_UNRESOLVED)
+        give_up(explorer, PROBLEM_UNRESOLVED_JUMP, "where this jump leads is not known");
+}
+
+static void call(struct explorer *explorer, const struct insn *insn)
+{
+    uint32_t callee = insn->op == OP_S_CALL ? insn->destination : NO_INSN;
+    current(explorer)->exit = EXIT_CALL;
+    if (insn->op == OP_S_SWAPPC) {
+        struct value target = values_take_target(&explorer->values, insn);
+        if (target.kind >= VALUE_ADDRESS)
+            callee = locate(explorer, target);
+    }
+    bool local = callee != NO_INSN && !starts_function(explorer->program, callee);
+    values_call(&explorer->values, insn, local);
+    if (local) {
+        current(explorer)->exit = EXIT_PLAIN;
+        go_to(explorer, callee);
+    } else {
+        fall_through(explorer);
+    }
+}
+
+static void leave_stated_block(struct explorer *explorer, const struct stated_block *block)
+{
+    const struct insn *insns = explorer->program->insns.items;
+    const struct insn *last = &insns[explorer->last];
+    struct node *node = current(explorer);
+    node->divergent = block->divergent;
+    for (uint32_t i = block->first; i < block->end; i++)
+        node->divergent |= insns[i].op == OP_DIVERGENT_BRANCH;
+    enum control control = control_of(explorer->program, last);
+    if (control == CONTROL_CALL) {
+        node->exit = EXIT_CALL;
+        values_call(&explorer->values, last, false);
+    } else if (control == CONTROL_JUMP && !block->successor_count) {
+        node->exit = program_is_return(explorer->program, last) ? EXIT_RETURN : EXIT_TAIL_CALL;
+    }
+    go_to_stated(explorer, block);
+}
+
+static void leave(struct explorer *explorer)
+{
+    const struct program *program = explorer->program;
+    const struct insn *insn = &program->insns.items[explorer->last];
+    if (program->stated_blocks.count) {
+        const struct stated_block *block = program_stated_block(program, explorer->last);
+        if (block->end == explorer->last + 1) {
+            leave_stated_block(explorer, block);
+            return;
+        }
+    }
+    switch (control_of(program, insn)) {
+    case CONTROL_NONE:
+        fall_through(explorer);
+        break;
+    case CONTROL_END:
+        break;
+    case CONTROL_BRANCH:
+        branch(explorer, insn->destination);
+        break;
+    case CONTROL_CONDITIONAL:
+        branch_conditionally(explorer, insn);
+        break;
+    case CONTROL_JUMP:
+        jump(explorer, insn);
+        break;
+    case CONTROL_CALL:
+        call(explorer, insn);
+        break;
+    case CONTROL_STACK:
+        give_up(explorer, PROBLEM_UNSUPPORTED, "jumps through the branch stack are not followed");
+        fall_through(explorer);
+        break;
+    }
+}
+
+static void run_node(struct explorer *explorer)
+{
+    struct node *node = current(explorer);
+    node->exit = EXIT_PLAIN;
+    explorer->last = node->end - 1;
+    arena_spend(explorer->arena, node->end - node->first);
+    for (uint32_t i = node->first; explorer->tracking && i < node->end; i++) {
+        const struct insn *insn = &explorer->program->insns.items[i];
+        enum control control = control_of(explorer->program, insn);
+        if (control != CONTROL_JUMP && control != CONTROL_CALL)
+            values_step(&explorer->values, insn);
+    }
+    leave(explorer);
+}
+
+static void explore_from(struct explorer *explorer, uint32_t insn, enum node_root root)
+{
+    struct contexts *contexts = &explorer->contexts;
+    explorer->in_orphan = root == ROOT_ORPHAN;
+    explorer->in_dead_code =
+        explorer->in_orphan && !(explorer->program->insns.items[insn].marks & MARK_LABEL);
+    explorer->node = contexts_enter(contexts, insn, &explorer->values);
+    current(explorer)->root = root;
+    while ((explorer->node = contexts_next(contexts, &explorer->values)) != NO_NODE)
+        run_node(explorer);
+}
+
+static void explore_function(struct explorer *explorer, const struct function *function)
+{
+    struct contexts *contexts = &explorer->contexts;
+    explore_from(explorer, function->first, ROOT_ENTRY);
+    contexts->settled = contexts->list.count;
+    for (uint32_t at = function->first; at < function->end && !explorer->guessed_wrong;
+         at = blocks_run_end(&explorer->blocks, at))
+        if (explorer->program->insns.items[at].op != OP_S_CODE_END &&
+            contexts_first_at(contexts, at) == NO_NODE)
+            explore_from(explorer, at, ROOT_ORPHAN);
+}
+
+void explore(struct arena *arena, const struct program *program, const struct function *function,
+             struct flow *flow)
+{
+    if (function->first == function->end)
+        return;
+    struct explorer explorer = {
+        .arena = arena,
+        .program = program,
+        .flow = flow,
+        .blocks = blocks_of(arena, program, function),
+        .values = {.program = program, .function = function},
+    };
+    explorer.tracking = explorer.blocks.jumps_by_values;
+    if (explorer.tracking)
+        values_track_slice(&explorer.values);
+    do {
+        explorer.guessed_wrong = false;
+        explorer.contexts = contexts_new(arena, &explorer.blocks);
+        flow->problems.count = 0;
+        explore_function(&explorer, function);
+    } while (explorer.guessed_wrong);
+    flow->graph = draft_finish(&explorer.contexts.draft);
+}

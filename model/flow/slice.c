@@ -1,0 +1,40 @@
+#include "model/flow/values.h"
+
+static void add_sources(const struct program *program, const struct insn *insn, uint64_t *set)
+{
+    FOR_EACH_OPERAND(operand, program, insn)
+        if (operand->read && reg_is_scalar(operand->first))
+            bits_set(set, operand->first);
+}
+
+void values_track_slice(struct values *values)
+{
+    const struct program *program = values->program;
+    uint64_t *tracked = values->tracked;
+    uint64_t feeds[REG_SCALAR_END][SLOT_WORDS] = {0};
+    for (uint32_t i = values->function->first; i < values->function->end; i++) {
+        const struct insn *insn = &program->insns.items[i];
+        if (!(insn->traits & T_SALU))
+            continue;
+        const struct operand *result = program_operand(program, insn, ROLE_DST);
+        if (insn->op == OP_S_SETPC || insn->op == OP_S_SWAPPC || insn->op == OP_S_ADD_PC)
+            add_sources(program, insn, tracked);
+        else if (result && reg_is_scalar(result->first))
+            add_sources(program, insn, feeds[result->first]);
+        /* A return address is followed even if no jump reads it, to see whether it escapes. */
+        if (result && reg_is_scalar(result->first) &&
+            (insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC))
+            bits_set(tracked, result->first);
+    }
+    for (bool grew = true; grew;) {
+        grew = false;
+        for (unsigned reg = 0; reg < REG_SCALAR_END; reg++) {
+            for (unsigned word = 0; word < SLOT_WORDS && bits_test(tracked, reg); word++) {
+                grew |= (feeds[reg][word] & ~tracked[word]) != 0;
+                tracked[word] |= feeds[reg][word];
+            }
+        }
+    }
+    bits_set(tracked, REG_SCC);
+    bits_set(tracked, SLOT_ESCAPED);
+}

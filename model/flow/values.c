@@ -1,0 +1,269 @@
+#include "model/flow/values.h"
+
+static const struct value unknown = {0};
+
+static struct value constant(uint32_t bits)
+{
+    return (struct value){.kind = VALUE_CONSTANT, .bits = bits};
+}
+
+struct value values_get(const struct values *values, unsigned slot)
+{
+    return bits_test(values->known, slot) ? values->slots[slot] : unknown;
+}
+
+void values_set(struct values *values, unsigned slot, struct value value)
+{
+    values->slots[slot] = value;
+    (value.kind && bits_test(values->tracked, slot) ? bits_set : bits_clear)(values->known, slot);
+}
+
+bool starts_function(const struct program *program, uint32_t insn)
+{
+    if (insn >= program->insns.count)
+        return false;
+    const struct function *function = program_function_of(program, insn);
+    return function->first == insn && function->kind != FUNCTION_SNIPPET;
+}
+
+static struct value value_of(const struct values *values, const struct insn *insn,
+                             const struct operand *operand)
+{
+    int32_t bits;
+    if (!operand)
+        return unknown;
+    if (operand_constant(insn, *operand, &bits))
+        return constant((uint32_t)bits);
+    if (operand->first == REG_RELOCATED)
+        return (struct value){.kind = VALUE_FOREIGN};
+    return reg_is_scalar(operand->first) ? values_get(values, operand->first) : unknown;
+}
+
+static struct value source(const struct values *values, const struct insn *insn, unsigned nth)
+{
+    return value_of(values, insn, program_source(values->program, insn, nth));
+}
+
+/* The result of a computation that is not modelled. */
+static struct value blend(struct value a, struct value b)
+{
+    struct value worst = a.kind > b.kind ? a : b;
+    if (value_is_address(worst))
+        return (struct value){.kind = VALUE_LOST};
+    return worst.kind >= VALUE_LOST ? worst : unknown;
+}
+
+/* A function's address needs no node of its own. The end of this function is left out: it may be
+ * the start of the next, and a branch to unreachable code leads there. */
+static bool is_callee(const struct values *values, uint32_t address)
+{
+    const struct program *program = values->program;
+    uint32_t insn = program_insn_at(program, address);
+    return insn != values->function->first && insn != values->function->end &&
+           starts_function(program, insn) &&
+           program_function_of(program, insn)->kind == FUNCTION_CALLABLE;
+}
+
+static struct value sum(const struct values *values, struct value a, struct value b)
+{
+    struct value base = a.kind > b.kind ? a : b;
+    struct value offset = a.kind > b.kind ? b : a;
+    if (value_is_address(base) && offset.kind == VALUE_FOREIGN)
+        return offset;
+    if (base.kind == VALUE_FOREIGN && offset.kind == VALUE_CONSTANT)
+        return base;
+    if (offset.kind != VALUE_CONSTANT || base.kind >= VALUE_LOST)
+        return blend(a, b);
+    base.bits += offset.bits;
+    if (value_is_address(base) && is_callee(values, base.bits))
+        return (struct value){.kind = VALUE_FOREIGN};
+    return base;
+}
+
+static struct value difference(const struct values *values, struct value a, struct value b)
+{
+    if (value_is_address(a) && value_is_address(b))
+        return constant(a.bits - b.bits);
+    return b.kind == VALUE_CONSTANT ? sum(values, a, constant(-b.bits)) : blend(a, b);
+}
+
+static struct value fold(enum op op, uint32_t a, uint32_t b)
+{
+    switch (op) {
+    case OP_S_MUL:
+        return constant(a * b);
+    case OP_S_AND:
+        return constant(a & b);
+    case OP_S_ANDN2:
+        return constant(a & ~b);
+    case OP_S_OR:
+        return constant(a | b);
+    case OP_S_XOR:
+        return constant(a ^ b);
+    case OP_S_LSHL:
+        return constant(a << b % 32);
+    case OP_S_LSHR:
+        return constant(a >> b % 32);
+    default:
+        return unknown;
+    }
+}
+
+static struct value compare(enum op op, uint32_t a, uint32_t b)
+{
+    switch (op) {
+    case OP_S_CMP_EQ:
+        return constant(a == b);
+    case OP_S_CMP_LG:
+        return constant(a != b);
+    case OP_S_CMP_LT_I32:
+        return constant((int32_t)a < (int32_t)b);
+    case OP_S_CMP_LE_I32:
+        return constant((int32_t)a <= (int32_t)b);
+    case OP_S_CMP_GT_I32:
+        return constant((int32_t)a > (int32_t)b);
+    case OP_S_CMP_GE_I32:
+        return constant((int32_t)a >= (int32_t)b);
+    case OP_S_CMP_LT_U32:
+        return constant(a < b);
+    case OP_S_CMP_LE_U32:
+        return constant(a <= b);
+    case OP_S_CMP_GT_U32:
+        return constant(a > b);
+    case OP_S_CMP_GE_U32:
+        return constant(a >= b);
+    case OP_S_BITCMP0:
+        return constant(~a >> b % 32 & 1);
+    case OP_S_BITCMP1:
+        return constant(a >> b % 32 & 1);
+    default:
+        return unknown;
+    }
+}
+
+/* The low 32 bits of a scalar instruction's result. */
+static struct value result_of(const struct values *values, const struct insn *insn)
+{
+    struct value a = source(values, insn, 0);
+    struct value b = source(values, insn, 1);
+    switch (insn->op) {
+    case OP_S_GETPC:
+        return (struct value){.kind = VALUE_ADDRESS, .bits = address_after(insn)};
+    case OP_S_MOV:
+        return a;
+    case OP_S_ADD:
+        return sum(values, a, b);
+    case OP_S_SUB:
+        return difference(values, a, b);
+    case OP_S_ABS:
+        return a.kind == VALUE_CONSTANT ? constant(a.bits >> 31 ? -a.bits : a.bits) : blend(a, b);
+    default:
+        return a.kind == VALUE_CONSTANT && b.kind == VALUE_CONSTANT ? fold(insn->op, a.bits, b.bits)
+                                                                    : blend(a, b);
+    }
+}
+
+static struct value condition_of(const struct values *values, const struct insn *insn)
+{
+    FOR_EACH_OPERAND(operand, values->program, insn)
+        if (operand->count > 1)
+            return unknown;
+    struct value a = source(values, insn, 0);
+    struct value b = source(values, insn, 1);
+    return a.kind == VALUE_CONSTANT && b.kind == VALUE_CONSTANT ? compare(insn->op, a.bits, b.bits)
+                                                                : unknown;
+}
+
+static void forget_results(struct values *values, const struct insn *insn)
+{
+    FOR_EACH_OPERAND(operand, values->program, insn)
+        if (operand->written && operand->first <= REG_SCC)
+            for (unsigned i = 0; i < operand->count && operand->first + i <= REG_SCC; i++)
+                bits_clear(values->known, operand->first + i);
+}
+
+/* For when registers change that no operand names. */
+static void forget_constants(struct values *values)
+{
+    for (unsigned word = 0; word < SLOT_WORDS; word++)
+        FOR_EACH_BIT(bit, values->known[word])
+            if (values->slots[word * 64 + bit].kind == VALUE_CONSTANT)
+                bits_clear(values->known, word * 64 + bit);
+}
+
+static void step_scalar(struct values *values, const struct insn *insn)
+{
+    const struct operand *result = program_operand(values->program, insn, ROLE_DST);
+    bool tracked =
+        result && reg_is_scalar(result->first) && bits_test(values->tracked, result->first);
+    struct value low = tracked ? result_of(values, insn) : unknown;
+    struct value condition = result ? unknown : condition_of(values, insn);
+    forget_results(values, insn);
+    if (insn->op == OP_S_MOVRELD || insn->op == OP_S_MOVRELSD)
+        forget_constants(values);
+    else if (tracked)
+        values_set(values, result->first, low);
+    else if (condition.kind)
+        values_set(values, REG_SCC, condition);
+}
+
+void values_step(struct values *values, const struct insn *insn)
+{
+    if (insn->traits & T_SALU) {
+        step_scalar(values, insn);
+    } else if (insn->traits & (T_READS_SCALAR | T_WRITES_SCALAR)) {
+        FOR_EACH_OPERAND(operand, values->program, insn)
+            if (operand->read && value_of(values, insn, operand).kind == VALUE_RETURN)
+                values_set(values, SLOT_ESCAPED, (struct value){.kind = VALUE_LOST});
+        forget_results(values, insn);
+    } else if (insn->op == OP_UNREAD) {
+        forget_constants(values);
+    }
+}
+
+/* Without this, paths that came by different jumps would never meet again. */
+static void spend(struct values *values, uint32_t address)
+{
+    for (unsigned word = 0; word < SLOT_WORDS; word++) {
+        FOR_EACH_BIT(bit, values->known[word] & ~values->reused[word]) {
+            struct value *value = &values->slots[word * 64 + bit];
+            if (value_is_address(*value) && value->bits == address)
+                *value = (struct value){.kind = VALUE_SPENT, .bits = word * 64 + bit};
+        }
+    }
+}
+
+struct value values_take_target(struct values *values, const struct insn *jump)
+{
+    struct value target = source(values, jump, 0);
+    if (jump->op == OP_S_ADD_PC)
+        return sum(values, target,
+                   (struct value){.kind = VALUE_ADDRESS, .bits = address_after(jump)});
+    if (value_is_address(target))
+        spend(values, target.bits);
+    return target;
+}
+
+void values_call(struct values *values, const struct insn *call, bool followed)
+{
+    const struct operand *link = program_operand(values->program, call, ROLE_DST);
+    forget_results(values, call);
+    if (!followed)
+        forget_constants(values);
+    else if (link && reg_is_scalar(link->first))
+        values_set(values, link->first,
+                   (struct value){.kind = VALUE_RETURN, .bits = address_after(call)});
+}
+
+bool values_allow(const struct values *values, const struct insn *branch, bool taken)
+{
+    struct value scc = values_get(values, REG_SCC);
+    if (scc.kind != VALUE_CONSTANT ||
+        (branch->op != OP_S_CBRANCH_SCC0 && branch->op != OP_S_CBRANCH_SCC1))
+        return true;
+    for (unsigned word = 0; word < SLOT_WORDS; word++)
+        FOR_EACH_BIT(bit, values->known[word])
+            if (values->slots[word * 64 + bit].kind == VALUE_ADDRESS)
+                return taken == (scc.bits == (branch->op == OP_S_CBRANCH_SCC1));
+    return true;
+}
