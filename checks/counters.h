@@ -86,6 +86,8 @@ enum depctr {
     DEPCTR_VA_SSRC = 0x0100,
     DEPCTR_VA_SDST = 0x0e00,
     DEPCTR_VA_VDST = 0xf000,
+    DEPCTR_FIELDS = DEPCTR_SA_SDST | DEPCTR_VA_VCC | DEPCTR_VM_VSRC | DEPCTR_VA_SSRC |
+                    DEPCTR_VA_SDST | DEPCTR_VA_VDST,
     DEPCTR_ALL = 0xffff,
 };
 

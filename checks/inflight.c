@@ -155,11 +155,11 @@ void inflight_retire(struct inflight *inflight, uint64_t queues, unsigned age)
         retire(inflight, wait_for_nothing(), queues, age);
 }
 
-void inflight_release(struct inflight *inflight, unsigned number)
+void inflight_release(struct inflight *inflight, uint64_t queues, unsigned number)
 {
     uint32_t kept = 0;
     FOR_EACH(const struct pending, entry, &inflight->entries)
-        if (entry->holding.count || entry->holding.first != number)
+        if (entry->holding.count || entry->holding.first != number || !(queues & BIT(entry->queue)))
             inflight->entries.items[kept++] = *entry;
     inflight->entries.count = kept;
 }

@@ -53,8 +53,8 @@ void inflight_drain(struct inflight *inflight, uint64_t queues);
 /* Retires the entries of those queues that have at least that age. */
 void inflight_retire(struct inflight *inflight, uint64_t queues, unsigned age);
 
-/* Forgets the holdings of no register that have that number. */
-void inflight_release(struct inflight *inflight, unsigned number);
+/* Forgets the holdings of no register that have that number, in those queues. */
+void inflight_release(struct inflight *inflight, uint64_t queues, unsigned number);
 
 /* Drops the entries that back-pressure has retired. Call it before looking at `entries`. */
 void inflight_settle(struct inflight *inflight);

@@ -152,7 +152,7 @@ void copies_check(struct waiter *waiter)
         require_related(waiter, FAULT_COPY_NEVER_AWAITED, UNRELATED, BIT(0));
         if (waiter->shortfall.any) {
             waiter_advise(waiter);
-            inflight_release(&waiter->inflight, TOKEN_FIRST_COPY);
+            inflight_release(&waiter->inflight, RESULT_QUEUES, TOKEN_FIRST_COPY);
             return;
         }
     }

@@ -47,5 +47,5 @@ void drains_check_barrier(struct waiter *waiter)
     struct finding *finding = waiter_advise(waiter);
     if (finding && target->xnack == SETTING_ON)
         finding->severity = SEVERITY_ERROR;
-    inflight_release(&waiter->inflight, TOKEN_ACTIVE);
+    inflight_release(&waiter->inflight, FAULTING_QUEUES, TOKEN_ACTIVE);
 }

@@ -1,0 +1,179 @@
+/* gfx11's partial forwarding: a VALU writes A, a SALU writes EXEC, a VALU writes B, and a VALU
+ * reads both. Each step is a fact of its own, so that steps on different paths never combine. */
+#include "checks/hazard/hazard.h"
+
+const struct rule partial_forwarding_rule = {
+    .id = "hazard/valu-partial-forwarding",
+    .families = GFX11,
+    .summary = "A VALU instruction reads two fresh results with a change of EXEC between them",
+    .explanation = "In wave64, results written under different masks can be forwarded wrongly. It "
+                   "is safe with 3 VALU instructions between the two writes or 5 after the "
+                   "second, or after any vector memory, LDS or export instruction, or a wait for "
+                   "va_vdst(0).",
+    .source = RECOGNIZER("fixVALUPartialForwardingHazard"),
+    .example_target = "gfx1100 wave=64",
+    .example = "v_mov_b32 v0, 0\ns_mov_b64 exec, s[0:1]\nv_mov_b32 v1, 1\n"
+               "+s_waitcnt_depctr depctr_va_vdst(0)\nv_add_f32 v2, v0, v1",
+};
+
+enum stage {
+    WRITTEN,      /* `earlier` was written. */
+    EXEC_CHANGED, /* Then EXEC was. */
+    PAIRED,       /* Then `later` was; the age counts from there. */
+};
+
+enum {
+    SAFE_BETWEEN_WRITES = 3,
+    SAFE_AFTER_WRITES = 5,
+};
+
+struct step {
+    uint8_t stage, age;
+    uint16_t earlier, later;
+    uint32_t origin;
+};
+
+struct forwarding {
+    const struct analysis *analysis;
+    struct counters counters;
+    struct visit *visit;
+    VECTOR(struct step) steps;
+    bool paired; /* May err towards true. */
+};
+
+static const struct operand *source_with(const struct program *program, const struct insn *insn,
+                                         unsigned reg)
+{
+    FOR_EACH_OPERAND(operand, program, insn)
+        if (operand->read && operand_covers(*operand, reg, 1))
+            return operand;
+    return NULL;
+}
+
+/* Forwarding goes by each operand's latest write, and pairs the latest of all with an earlier. */
+static bool is_masked(const struct forwarding *forwarding, const struct insn *insn,
+                      const struct step *pair, struct operand earlier)
+{
+    FOR_EACH(const struct step, step, &forwarding->steps) {
+        if (step->stage == WRITTEN && step->age < pair->age &&
+            source_with(forwarding->analysis->program, insn, step->earlier))
+            return true;
+        if (step->stage == PAIRED && step->earlier == pair->earlier &&
+            operand_covers(earlier, step->later, 1))
+            return true;
+    }
+    return false;
+}
+
+static void report(const struct forwarding *forwarding, uint32_t index, const struct step *pair,
+                   struct operand later)
+{
+    const struct analysis *analysis = forwarding->analysis;
+    struct finding *finding = analysis_report(
+        analysis, &partial_forwarding_rule,
+        (struct mention){index, later.position, "may be forwarded under the wrong mask"},
+        "`v%u` and `v%u` are read together soon after writes on either side of a change of EXEC",
+        pair->earlier - REG_VGPR, pair->later - REG_VGPR);
+    finding_relate(analysis, finding,
+                   (struct mention){pair->origin, POSITION_NONE, "written after EXEC changed"});
+    depctr_fix(analysis, finding, index, DEPCTR_ALL & ~DEPCTR_VA_VDST);
+}
+
+static void check_reads(struct forwarding *forwarding, uint32_t index, const struct insn *insn)
+{
+    const struct program *program = forwarding->analysis->program;
+    forwarding->paired = false;
+    FOR_EACH(const struct step, pair, &forwarding->steps) {
+        if (pair->stage != PAIRED)
+            continue;
+        forwarding->paired = true;
+        const struct operand *earlier = source_with(program, insn, pair->earlier);
+        const struct operand *later = earlier ? source_with(program, insn, pair->later) : NULL;
+        if (!later || is_masked(forwarding, insn, pair, *earlier))
+            continue;
+        if (analysis_fault(forwarding->analysis, forwarding->visit))
+            report(forwarding, index, pair, *later);
+        forwarding->steps.count = 0;
+        return;
+    }
+}
+
+static bool overwrites(const struct program *program, const struct insn *insn, unsigned reg)
+{
+    FOR_EACH_OPERAND(operand, program, insn)
+        if (operand->written && operand_covers(*operand, reg, 1))
+            return true;
+    return false;
+}
+
+static void add_write(struct forwarding *forwarding, uint32_t older, unsigned reg, uint32_t index)
+{
+    struct arena *arena = forwarding->visit->arena;
+    for (uint32_t i = 0; i < older; i++) {
+        struct step step = forwarding->steps.items[i];
+        if (step.stage == EXEC_CHANGED && step.age <= SAFE_BETWEEN_WRITES) {
+            *VECTOR_PUSH(arena, &forwarding->steps) =
+                (struct step){PAIRED, 0, step.earlier, (uint16_t)reg, index};
+            forwarding->paired = true;
+        }
+    }
+    *VECTOR_PUSH(arena, &forwarding->steps) = (struct step){WRITTEN, 0, (uint16_t)reg, 0, index};
+}
+
+static void run_valu(struct forwarding *forwarding, uint32_t index, const struct insn *insn)
+{
+    const struct program *program = forwarding->analysis->program;
+    if (forwarding->paired)
+        check_reads(forwarding, index, insn);
+    uint32_t older = 0;
+    FOR_EACH(struct step, step, &forwarding->steps)
+        if (++step->age < SAFE_AFTER_WRITES &&
+            (step->stage == WRITTEN || (!overwrites(program, insn, step->earlier) &&
+                                        !(step->later && overwrites(program, insn, step->later)))))
+            forwarding->steps.items[older++] = *step;
+    forwarding->steps.count = older;
+    FOR_EACH_OPERAND(operand, program, insn)
+        if (operand->written && reg_is_vector(operand->first))
+            for (unsigned i = 0; i < operand->count; i++)
+                add_write(forwarding, older, operand->first + i, index);
+}
+
+static void run_node(void *self, struct visit *visit)
+{
+    struct forwarding *forwarding = self;
+    const struct analysis *analysis = forwarding->analysis;
+    forwarding->visit = visit;
+    forwarding->steps.count = 0;
+    forwarding->paired = true;
+    FOR_EACH(const struct fact, fact, &visit->entry)
+        *VECTOR_PUSH(visit->arena, &forwarding->steps) = (struct step){
+            fact->key >> 22, fact->value, fact->key >> 11 & 0x7ff, fact->key & 0x7ff, fact->origin};
+    for (uint32_t index = visit->node->first; index < visit->node->end; index++) {
+        const struct insn *insn = analysis_insn(analysis, index);
+        if (insn->traits & T_VALU) {
+            run_valu(forwarding, index, insn);
+        } else if (insn->op == OP_UNREAD ||
+                   events_of(&forwarding->counters, analysis->program, insn) &
+                       (EVENT_DRAIN | EVENT_VA_VDST_ZERO)) {
+            forwarding->steps.count = 0;
+        } else if (insn->traits & T_WRITES_EXEC) {
+            FOR_EACH(struct step, step, &forwarding->steps)
+                step->stage = step->stage == WRITTEN ? EXEC_CHANGED : step->stage;
+        }
+    }
+    FOR_EACH(const struct step, step, &forwarding->steps)
+        visit_keep(visit,
+                   FACT_LEAST | (uint32_t)step->stage << 22 | (uint32_t)step->earlier << 11 |
+                       step->later,
+                   step->age, step->origin);
+}
+
+void check_partial_forwarding(const struct analysis *analysis)
+{
+    if (!target_in(analysis->target, partial_forwarding_rule.families) ||
+        analysis->target->wave != 64 || !(analysis->traits & T_WRITES_EXEC))
+        return;
+    struct forwarding forwarding = {.analysis = analysis,
+                                    .counters = counters_of(analysis->target)};
+    solve(analysis->scratch, analysis->graph, &(struct dataflow){NULL, run_node, &forwarding});
+}

@@ -1,0 +1,45 @@
+#include "checks/hazard/hazard.h"
+
+#include "checks/checks.h"
+
+static const struct hazard_table *const tables[] = {
+    &gcn_hazards,
+    &matrix_hazards,
+    &rdna_hazards,
+    &gfx1250_hazards,
+};
+
+static const struct rule *const irregular_rules[] = {
+    &smem_clause_rule,     &vmem_clause_rule,        &shift_amount_rule,
+    &export_tail_rule,     &partial_forwarding_rule, &mask_write_rule,
+    &salu_sgpr_reuse_rule, &valu_sgpr_reuse_rule,    &valu_vcc_reuse_rule,
+};
+
+const struct hazard *hazard_row_at(size_t index)
+{
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        if (index < tables[i]->count)
+            return &tables[i]->rows[index];
+        index -= tables[i]->count;
+    }
+    return NULL;
+}
+
+const struct rule *hazard_rule_at(size_t index)
+{
+    const struct hazard *row;
+    for (size_t i = 0; (row = hazard_row_at(i)); i++)
+        if (row->rule.id && !index--)
+            return &row->rule;
+    return index < COUNT_OF(irregular_rules) ? irregular_rules[index] : NULL;
+}
+
+void check_hazards(const struct analysis *analysis)
+{
+    check_spacing(analysis);
+    check_soft_clauses(analysis);
+    check_shift_amounts(analysis);
+    check_export_tails(analysis);
+    check_partial_forwarding(analysis);
+    check_sgpr_reuse(analysis);
+}

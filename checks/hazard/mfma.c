@@ -1,0 +1,120 @@
+/* Sources: AMD's CDNA ISA manuals, "Dependency Resolution: Required Independent Instructions";
+ * LLVM 22, GCNHazardRecognizer.cpp, checkMAIHazards908, checkMAIHazards90A, checkMAIVALUHazards. */
+#include "checks/hazard/mfma.h"
+
+enum mfma_class {
+    GENERAL, /* XDL; before gfx942, all but f64. */
+    SINGLE,  /* f32 inputs, from gfx942 on. */
+    DOUBLE,
+};
+
+enum use {
+    OVERLAP_BY_GENERAL, /* As C of an MFMA of that class, not exactly. */
+    OVERLAP_BY_OTHER,
+    SAME_ACCUMULATOR,
+    INPUT,
+    VALU_READ,
+    OVERWRITE,
+    MEMORY_READ,
+    ACCUMULATOR_OVERWRITE,
+    USE_COUNT,
+};
+
+static const struct {
+    unsigned families;
+    enum mfma_class class;
+    uint8_t passes;
+    uint8_t wait_states[USE_COUNT];
+} distances[] = {
+    /* clang-format off */
+    /*                     overlap  same input read write memory C overwritten */
+    {GFX908, GENERAL,  2, { 2,  2,   0,    4,    4,   1,    0,     0}},
+    {GFX908, GENERAL,  8, { 2,  2,   0,    4,   10,   7,    0,     5}},
+    {GFX908, GENERAL, 16, { 2,  2,   0,    4,   18,  15,    0,    13}},
+
+    {GFX90A, GENERAL,  2, { 2,  3,   0,    5,    5,   5,    5,     1}},
+    {GFX90A, GENERAL,  8, { 8,  9,   0,   11,   11,  11,   11,     7}},
+    {GFX90A, GENERAL, 16, {16, 17,   0,   19,   19,  19,   19,    15}},
+
+    {GFX942, GENERAL,  2, { 3,  3,   2,    5,    5,   5,    5,     1}},
+    {GFX942, GENERAL,  4, { 5,  5,   0,    7,    7,   7,    7,     3}},
+    {GFX942, GENERAL,  8, { 9,  9,   0,   11,   11,  11,   11,     7}},
+    {GFX942, GENERAL, 16, {17, 17,   0,   19,   19,  19,   19,    15}},
+
+    {GFX950, GENERAL,  2, { 4,  3,   2,    5,    5,   5,    5,     1}},
+    {GFX950, GENERAL,  4, { 6,  6,   0,    8,    8,   8,    8,     3}},
+    {GFX950, GENERAL,  8, {10, 10,   0,   12,   12,  12,   12,     7}},
+    {GFX950, GENERAL, 16, {18, 18,   0,   20,   20,  20,   20,    15}},
+
+    {GFX942_UP, SINGLE,  2, {0,  2,  2,    4,    4,   4,    4,     0}},
+    {GFX942_UP, SINGLE,  8, {0,  8,  0,   10,   10,  10,   10,     0}},
+    {GFX942_UP, SINGLE, 16, {0, 16,  0,   18,   18,  18,   18,     0}},
+
+    {GFX90A_UP, DOUBLE,  4, {0,  4,  4,    6,    6,   6,    9,     0}},
+    {GFX90A_UP, DOUBLE,  8, {0,  9,  0,   11,   11,  11,   18,     0}},
+    {GFX950,    DOUBLE, 16, {0, 17,  0,   19,   19,  11,   18,     0}},
+    /* clang-format on */
+};
+
+static enum mfma_class class_of(const struct target *target, const struct insn *insn)
+{
+    if (insn->traits & T_DGEMM)
+        return DOUBLE;
+    return target_in(target, GFX942_UP) && !(insn->traits & T_XDL) ? SINGLE : GENERAL;
+}
+
+static unsigned distance(const struct encounter *encounter, enum use use)
+{
+    const struct target *target = encounter->analysis->target;
+    enum mfma_class class = class_of(target, encounter->first);
+    for (size_t i = 0; i < COUNT_OF(distances); i++)
+        if (distances[i].passes == encounter->first->passes && distances[i].class == class &&
+            target_in(target, distances[i].families))
+            return distances[i].wait_states[use];
+    return LONGEST_MFMA_DISTANCE;
+}
+
+static bool takes_whole_result(const struct encounter *encounter)
+{
+    const struct operand *result =
+        program_operand(encounter->analysis->program, encounter->first, ROLE_DST);
+    return result->first == encounter->operand.first && result->count == encounter->operand.count;
+}
+
+unsigned mfma_input_distance(const struct encounter *encounter)
+{
+    return distance(encounter, INPUT);
+}
+
+unsigned mfma_overlapped_accumulator_distance(const struct encounter *encounter)
+{
+    if (takes_whole_result(encounter))
+        return 0;
+    bool general = class_of(encounter->analysis->target, encounter->second) == GENERAL;
+    return distance(encounter, general ? OVERLAP_BY_GENERAL : OVERLAP_BY_OTHER);
+}
+
+unsigned mfma_same_accumulator_distance(const struct encounter *encounter)
+{
+    return takes_whole_result(encounter) ? distance(encounter, SAME_ACCUMULATOR) : 0;
+}
+
+unsigned mfma_read_distance(const struct encounter *encounter)
+{
+    return distance(encounter, VALU_READ);
+}
+
+unsigned mfma_overwrite_distance(const struct encounter *encounter)
+{
+    return distance(encounter, OVERWRITE);
+}
+
+unsigned mfma_memory_distance(const struct encounter *encounter)
+{
+    return distance(encounter, MEMORY_READ);
+}
+
+unsigned mfma_accumulator_overwrite_distance(const struct encounter *encounter)
+{
+    return distance(encounter, ACCUMULATOR_OVERWRITE);
+}

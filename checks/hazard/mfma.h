@@ -1,0 +1,19 @@
+/* How many wait states follow an MFMA, by its class and passes and by what comes next. */
+#ifndef WAVELINT_CHECKS_HAZARD_MFMA_H
+#define WAVELINT_CHECKS_HAZARD_MFMA_H
+
+#include "checks/hazard/table.h"
+
+enum {
+    LONGEST_MFMA_DISTANCE = 20
+};
+
+unsigned mfma_input_distance(const struct encounter *encounter);
+unsigned mfma_overlapped_accumulator_distance(const struct encounter *encounter);
+unsigned mfma_same_accumulator_distance(const struct encounter *encounter);
+unsigned mfma_read_distance(const struct encounter *encounter);
+unsigned mfma_overwrite_distance(const struct encounter *encounter);
+unsigned mfma_memory_distance(const struct encounter *encounter);
+unsigned mfma_accumulator_overwrite_distance(const struct encounter *encounter);
+
+#endif

@@ -1,0 +1,257 @@
+/* The hazards of gfx10 and later, but for those of gfx1250 alone. */
+#include "checks/hazard/table.h"
+
+enum {
+    NSA_HAZARD_SIZE = 16,
+    NSA_HAZARD_OFFSET_BITS = 6,
+    VA_VDST_DEPTH = 15,
+};
+
+static bool is_long_nsa(const struct analysis *analysis, const struct insn *insn)
+{
+    (void)analysis;
+    return insn->size >= NSA_HAZARD_SIZE;
+}
+
+static bool has_nsa_like_offset(const struct analysis *analysis, const struct insn *insn)
+{
+    (void)analysis;
+    return insn->immediate & NSA_HAZARD_OFFSET_BITS;
+}
+
+static bool lowers_priority(const struct analysis *analysis, const struct insn *insn)
+{
+    (void)analysis;
+    return (insn->immediate & 3) < 2;
+}
+
+/* Transcendentals run beside other VALU instructions, so no count but zero vouches for one. */
+static unsigned lds_direct_distance(const struct encounter *encounter)
+{
+    unsigned count = (unsigned)encounter->second->immediate & LDS_DIRECT_WAIT_VA_VDST;
+    if (encounter->first->traits & T_TRANS)
+        return VA_VDST_DEPTH + encounter->age;
+    return count <= encounter->side_age ? 0 : VA_VDST_DEPTH;
+}
+
+static unsigned trans_use_distance(const struct encounter *encounter)
+{
+    return encounter->side_age < 2 ? 6 : 0;
+}
+
+static const struct hazard rows[] = {
+    {.rule =
+         {.id = "hazard/vcmpx-exec-war",
+          .families = GFX101,
+          .summary =
+              "A VALU instruction writes EXEC while an earlier instruction may still read it",
+          .explanation = "A scalar or memory instruction can read EXEC after a later `v_cmpx` has "
+                         "changed it. Distance does not help. Any `s_waitcnt_depctr` whose sa_sdst "
+                         "field is zero clears it, and so does a VALU instruction with a mask or "
+                         "carry result.",
+          .source = RECOGNIZER("fixVcmpxExecWARHazard"),
+          .example_target = "gfx1010",
+          .example =
+              "s_mov_b32 s0, exec_lo\n+s_waitcnt_depctr depctr_sa_sdst(0)\nv_cmpx_lt_u32 v0, v1"},
+     .message =
+         " is overwritten by a VALU instruction while an earlier instruction may still read it",
+     .first = {.none = T_VALU, .pick = {READS, EXEC}},
+     .second = {.any = T_VALU, .all = T_WRITES_EXEC},
+     UNTIL(EVENT_VALU_MASK | EVENT_SA_SDST_ZERO),
+     .remedy = REMEDY_SA_SDST},
+
+    {.rule = {.id = "hazard/vmem-sgpr-war",
+              .families = GFX101,
+              .summary =
+                  "A scalar instruction overwrites an SGPR that a memory access may still read",
+              .explanation =
+                  "Vector memory and LDS accesses read SGPRs, M0 and EXEC late. Any VALU "
+                  "instruction, `s_waitcnt 0` or a wait for vm_vsrc(0) clears it.",
+              .source = RECOGNIZER("fixVMEMtoScalarWriteHazards"),
+              .example_target = "gfx1010",
+              .example = "global_store_dword v0, v1, s[4:5]\n+s_waitcnt_depctr depctr_vm_vsrc(0)\n"
+                         "s_mov_b32 s4, 0"},
+     .message = " is overwritten while a memory access may still read it",
+     .first = {.any = T_VMEM | T_DS, .pick = {READS, SCALARS}},
+     .second = {.any = T_SALU | T_SMEM, .pick = {WRITES, SCALARS, ~AS(IMPLICIT)}},
+     UNTIL(EVENT_VALU | EVENT_WAITCNT_ZERO | EVENT_VM_VSRC_ZERO),
+     .remedy = REMEDY_VM_VSRC},
+
+    {.rule = {.id = "hazard/smem-sgpr-war",
+              .families = GFX101,
+              .summary = "A VALU instruction overwrites an SGPR that a scalar load may still read",
+              .explanation =
+                  "A wait for lgkmcnt(0) clears it, and so does any SALU instruction that is "
+                  "not a branch, wait or other SOPP.",
+              .source = RECOGNIZER("fixSMEMtoVectorWriteHazards"),
+              .example_target = "gfx1010",
+              .example =
+                  "s_load_dword s6, s[4:5], 0x0\n+s_mov_b32 null, 0\nv_readfirstlane_b32 s4, v0"},
+     .message = " is overwritten while a scalar memory access may still read it",
+     .first = {.any = T_SMEM, .pick = {READS, SCALARS}},
+     .second = {.any = T_VALU, .pick = {WRITES, SCALARS}},
+     UNTIL(EVENT_LGKMCNT_ZERO | EVENT_PLAIN_SALU),
+     .remedy = REMEDY_PLAIN_SALU},
+
+    {.rule = {.id = "hazard/lds-branch-vmem-war",
+              .families = GFX101,
+              .summary = "An LDS access and a vector memory access have only a branch between them",
+              .explanation = "Across a branch, the later of the two can overtake the earlier one's "
+                             "register reads. `s_waitcnt_vscnt null, 0` clears it.",
+              .source = RECOGNIZER("fixLdsBranchVmemWARHazard"),
+              .example_target = "gfx1010",
+              .example = "ds_write_b32 v0, v1\ns_branch next\nnext:\n+s_waitcnt_vscnt null, 0x0\n"
+                         "global_store_dword v[2:3], v4, off"},
+     .message = "a vector memory access follows an LDS access across a branch",
+     .first = {.any = T_DS},
+     .second = {.any = T_VMEM},
+     .between = {.any = T_CONTROL, .none = T_WRITES_SCALAR},
+     UNTIL(EVENT_VSCNT_ZERO | EVENT_VMEM | EVENT_DS),
+     .remedy = REMEDY_VSCNT},
+    {.message = "an LDS access follows a vector memory access across a branch",
+     .first = {.any = T_VMEM},
+     .second = {.any = T_DS},
+     .between = {.any = T_CONTROL, .none = T_WRITES_SCALAR},
+     UNTIL(EVENT_VSCNT_ZERO | EVENT_VMEM | EVENT_DS),
+     .remedy = REMEDY_VSCNT},
+
+    {.rule = {.id = "hazard/nsa-vmem",
+              .families = GFX101,
+              .summary =
+                  "A buffer access with offset bit 1 or 2 directly follows a long NSA image access",
+              .explanation =
+                  "The buffer instruction can be misdecoded. It needs 1 wait state after an NSA "
+                  "instruction of 16 bytes or more.",
+              .source = RECOGNIZER("checkNSAtoVMEMHazard"),
+              .example_target = "gfx1010",
+              .example =
+                  "image_sample_d v0, [v8, v10, v12, v14, v16, v18], s[0:7], s[8:11] dmask:0x1 "
+                  "dim:SQ_RSRC_IMG_2D\n+s_nop 0\nbuffer_load_dword v1, off, s[12:15], 0 offset:4"},
+     .message = "a buffer access with this offset directly follows a long NSA image instruction",
+     .first = {.any = T_NSA, .also = is_long_nsa},
+     .second = {.any = T_BUFFER, .also = has_nsa_like_offset},
+     .distance = 1},
+
+    {.rule = {.id = "hazard/fp-atomic-denorm",
+              .families = GFX10,
+              .summary = "`s_denorm_mode` follows too soon after a floating-point atomic",
+              .explanation = "The atomic could run in the new mode. It needs 3 wait states, a VALU "
+                             "instruction or any counter wait.",
+              .source = RECOGNIZER("checkFPAtomicToDenormModeHazard"),
+              .example_target = "gfx1030",
+              .example = "global_atomic_fmax v[0:1], v2, off\n+s_nop 2\ns_denorm_mode 0"},
+     .message = "`s_denorm_mode` follows too soon after a floating-point atomic",
+     .first = {.any = T_VMEM, .all = T_FP_ATOMIC},
+     .second = {.ops = {OP_S_DENORM_MODE}},
+     .distance = 3,
+     .cleared_by = EVENT_VALU | EVENT_COUNTER_WAIT},
+
+    {.rule = {.id = "hazard/vcmpx-permlane",
+              .families = GFX101 | GFX11 | GFX12,
+              .summary = "`v_permlane*` is the first VALU instruction after a compare wrote EXEC",
+              .explanation =
+                  "It would use the old EXEC. Any VALU instruction between them clears it, "
+                  "except `v_nop`, which hardware discards.",
+              .source = RECOGNIZER("fixVcmpxPermlaneHazards"),
+              .example_target = "gfx1100",
+              .example =
+                  "v_cmpx_lt_u32 v0, v1\n+v_mov_b32 v3, v3\nv_permlane16_b32 v2, v3, s0, s1"},
+     .message = " was written by a compare, with no VALU instruction before this lane permute",
+     .first = {.any = T_COMPARE, .pick = {WRITES, EXEC}},
+     .second = {.ops = {OP_V_PERMLANE, OP_V_PERMLANE_SWAP}},
+     UNTIL(EVENT_REAL_VALU),
+     .remedy = REMEDY_REAL_VALU},
+
+    {.rule = {.id = "hazard/lds-direct-valu",
+              .families = GFX11 | GFX120,
+              .summary = "An LDS direct or parameter load overtakes a VALU instruction on its VGPR",
+              .explanation =
+                  "The load's vdst wait field must be at most the number of VALU instructions "
+                  "since, and 0 after a transcendental one. 15 VALU instructions, or any "
+                  "vector memory, LDS or export instruction, also clear it.",
+              .source = RECOGNIZER("fixLdsDirectVALUHazard"),
+              .example_target = "gfx1100",
+              .example = "v_add_f32 v2, v1, v3\n-lds_param_load v1, attr0.x wait_vdst:15\n"
+                         "+lds_param_load v1, attr0.x wait_vdst:0"},
+     .message = " is loaded from LDS while a VALU instruction may still use it",
+     .first = {.any = T_VALU, .pick = {TOUCHES, VGPRS}},
+     .second = {.any = T_LDS_DIRECT, .pick = {WRITES, VGPRS}},
+     .clock = CLOCK_VALU,
+     .side_clock = CLOCK_OTHER_VALU,
+     .distance = VA_VDST_DEPTH,
+     .distance_of = lds_direct_distance,
+     .cleared_by = EVENT_DRAIN | EVENT_VA_VDST_ZERO,
+     .remedy = REMEDY_OWN_VA_VDST},
+
+    {.rule = {.id = "hazard/lds-direct-vmem",
+              .families = GFX11 | GFX120,
+              .summary = "An LDS direct or parameter load overtakes a memory access on its VGPR",
+              .explanation =
+                  "A VALU instruction, an export, `s_waitcnt 0` or a wait for vm_vsrc(0) clears "
+                  "it; on gfx12 the load can wait itself, with `wait_vm_vsrc:0`.",
+              .source = RECOGNIZER("fixLdsDirectVMEMHazard"),
+              .example_target = "gfx1100",
+              .example = "global_store_b32 v[2:3], v1, off\n+s_waitcnt_depctr depctr_vm_vsrc(0)\n"
+                         "lds_param_load v1, attr0.x wait_vdst:15"},
+     .message = " is loaded from LDS while a memory access may still use it",
+     .first = {.any = T_VMEM | T_DS, .pick = {TOUCHES, VGPRS}},
+     .second = {.any = T_LDS_DIRECT, .pick = {WRITES, VGPRS}},
+     UNTIL(EVENT_VALU | EVENT_EXPORT | EVENT_WAITCNT_ZERO | EVENT_VM_VSRC_ZERO),
+     .remedy = REMEDY_VM_VSRC},
+
+    {.rule = {.id = "hazard/trans-use",
+              .families = GFX110,
+              .summary = "A VALU instruction reads a transcendental result too soon",
+              .explanation =
+                  "It is safe after 6 VALU instructions, 2 transcendental ones, any vector "
+                  "memory, LDS or export instruction, or a wait for va_vdst(0).",
+              .source = RECOGNIZER("fixVALUTransUseHazard"),
+              .example_target = "gfx1100",
+              .example =
+                  "v_rcp_f32 v1, v0\n+s_waitcnt_depctr depctr_va_vdst(0)\nv_mul_f32 v2, v1, v3"},
+     .message = " is read too soon after a transcendental instruction wrote it",
+     .first = {.any = T_TRANS, .pick = {WRITES, VGPRS}},
+     .second = {.any = T_VALU, .pick = {READS, VGPRS}},
+     .clock = CLOCK_VALU,
+     .side_clock = CLOCK_TRANS,
+     .distance = 6,
+     .distance_of = trans_use_distance,
+     .cleared_by = EVENT_DRAIN | EVENT_VA_VDST_ZERO,
+     .remedy = REMEDY_VA_VDST},
+
+    {.rule = {.id = "hazard/export-priority",
+              .families = GFX115,
+              .summary = "A shader exports at low priority",
+              .explanation =
+                  "A shader that exports must run at priority 2 or more, from its entry on, "
+                  "except directly after its exports.",
+              .source = RECOGNIZER("fixRequiredExportPriority"),
+              .example_target = "gfx1150",
+              .example =
+                  "+s_setprio 2\nexp mrt0 v0, v1, v2, v3 done\ns_setprio 0\ns_nop 1\ns_endpgm"},
+     .message = "the export runs at a priority below 2",
+     .first = {.ops = {OP_S_SETPRIO}, .also = lowers_priority},
+     .second = {.any = T_EXPORT},
+     UNTIL(EVENT_HIGH_PRIORITY),
+     .remedy = REMEDY_PRIORITY,
+     .from_entry = true},
+
+    {.rule = {.id = "hazard/wmma-overlap",
+              .families = GFX11 | GFX12,
+              .summary = "A WMMA reads the previous WMMA's result as A, B or index",
+              .explanation =
+                  "Hardware interlocks only the accumulator. Another VALU instruction, such as "
+                  "`v_nop`, must come between them.",
+              .source = RECOGNIZER("fixWMMAHazards"),
+              .example_target = "gfx1100",
+              .example = "v_wmma_f16_16x16x16_f16 v[16:23], v[0:7], v[8:15], v[16:23]\n+v_nop\n"
+                         "v_wmma_f32_16x16x16_f16 v[24:31], v[16:23], v[8:15], v[24:31]"},
+     .message = " is a matrix input directly after a WMMA wrote it",
+     .first = {.any = T_WMMA, .pick = {WRITES, VECTORS}},
+     .second = {.any = T_WMMA, .pick = {READS, VECTORS, AS_MATRIX_INPUT}},
+     .clock = CLOCK_VALU,
+     .distance = 1,
+     .remedy = REMEDY_V_NOP},
+};
+
+const struct hazard_table rdna_hazards = {rows, COUNT_OF(rows)};

@@ -1,0 +1,154 @@
+/* Words and fixes for the hazards of the tables. */
+#include "checks/hazard/hazard.h"
+
+static const struct {
+    uint32_t events;
+    const char *text;
+    unsigned depctr_fields; /* To be zero. */
+} remedies[] = {
+    [REMEDY_S_NOP] = {0},
+    [REMEDY_V_NOP] = {EVENT_VALU},
+    [REMEDY_REAL_VALU] = {EVENT_VALU | EVENT_REAL_VALU},
+    [REMEDY_PLAIN_SALU] = {EVENT_PLAIN_SALU, "s_mov_b32 null, 0"},
+    [REMEDY_VSCNT] = {EVENT_VSCNT_ZERO | EVENT_COUNTER_WAIT, "s_waitcnt_vscnt null, 0x0"},
+    [REMEDY_PRIORITY] = {EVENT_HIGH_PRIORITY, "s_setprio 2"},
+    [REMEDY_SA_SDST] = {EVENT_SA_SDST_ZERO, NULL, DEPCTR_SA_SDST},
+    [REMEDY_SDST] = {EVENT_SA_SDST_ZERO | EVENT_SDST_ZERO, NULL, DEPCTR_SA_SDST | DEPCTR_VA_SDST},
+    [REMEDY_VA_VDST] = {EVENT_VA_VDST_ZERO, NULL, DEPCTR_VA_VDST},
+    [REMEDY_VM_VSRC] = {EVENT_VM_VSRC_ZERO, NULL, DEPCTR_VM_VSRC},
+    [REMEDY_DEPCTR_ZERO] = {EVENT_DEPCTR_ZERO, "s_wait_alu 0"},
+    [REMEDY_OWN_VA_VDST] = {0},
+};
+
+uint32_t remedy_events(enum remedy remedy)
+{
+    return remedies[remedy].events;
+}
+
+static const char *plural(unsigned count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void fix_with_s_nops(const struct encounter *encounter, struct finding *finding,
+                            unsigned lacking, bool may_edit_neighbour)
+{
+    const struct analysis *analysis = encounter->analysis;
+    struct arena *arena = analysis->findings->arena;
+    uint32_t index = encounter->second_index;
+    unsigned longest = longest_nop(analysis->target);
+    if (may_edit_neighbour && index && !(encounter->second->marks & MARK_LABEL) &&
+        encounter->second[-1].op == OP_S_NOP) {
+        unsigned total = wait_states_of(analysis->target, encounter->second - 1) + lacking;
+        if (total <= longest) {
+            finding_fix(analysis, finding, FIX_REPLACE, index - 1,
+                        arena_printf(arena, "s_nop %u", total - 1));
+            return;
+        }
+    }
+    if (lacking > longest)
+        finding_note(analysis, finding,
+                     "one `s_nop` holds at most %u wait states, so the fix needs more than one",
+                     longest);
+    text_buffer text = {0};
+    for (unsigned states; lacking; lacking -= states) {
+        states = min_unsigned(lacking, longest);
+        text_printf(arena, &text, "%ss_nop %u", text.count ? "\n" : "", states - 1);
+    }
+    finding_fix(analysis, finding, FIX_INSERT, index, text.items);
+}
+
+static const char *v_nops(struct arena *arena, unsigned count)
+{
+    text_buffer text = {0};
+    while (count--)
+        text_append(arena, &text, span_of(count ? "v_nop\n" : "v_nop"));
+    return text.items;
+}
+
+/* A VALU instruction without effect. A move could cross gfx1250's register banks. */
+static const char *harmless_valu(const struct encounter *encounter)
+{
+    const struct analysis *analysis = encounter->analysis;
+    FOR_EACH_OPERAND(operand, analysis->program, encounter->second)
+        if (operand->read && reg_is_vector(operand->first) && !target_in(analysis->target, GFX125))
+            return arena_printf(analysis->findings->arena, "v_mov_b32 v%u, v%u",
+                                operand->first - REG_VGPR, operand->first - REG_VGPR);
+    return "v_cmp_eq_u32_e64 null, 0, 0";
+}
+
+static void add_fix(const struct encounter *encounter, struct finding *finding, unsigned lacking,
+                    bool may_edit_neighbour)
+{
+    const struct analysis *analysis = encounter->analysis;
+    struct arena *arena = analysis->findings->arena;
+    enum remedy remedy = encounter->hazard->remedy;
+    uint32_t index = encounter->second_index;
+    bool gfx12 = target_in(analysis->target, GFX12);
+    if (remedy == REMEDY_S_NOP)
+        fix_with_s_nops(encounter, finding, lacking, may_edit_neighbour);
+    else if (remedy == REMEDY_V_NOP)
+        finding_fix(analysis, finding, FIX_INSERT, index, v_nops(arena, lacking));
+    else if (remedy == REMEDY_REAL_VALU)
+        finding_fix(analysis, finding, FIX_INSERT, index, harmless_valu(encounter));
+    else if (remedy == REMEDY_OWN_VA_VDST)
+        finding_fix(analysis, finding, FIX_MODIFIER, index,
+                    arena_printf(arena, gfx12 ? "wait_va_vdst:%u" : "wait_vdst:%u",
+                                 encounter->first->traits & T_TRANS ? 0 : encounter->side_age));
+    else if (remedy == REMEDY_VM_VSRC && gfx12 && encounter->second->traits & T_LDS_DIRECT)
+        finding_fix(analysis, finding, FIX_MODIFIER, index, "wait_vm_vsrc:0");
+    else if (remedies[remedy].text)
+        finding_fix(analysis, finding, FIX_INSERT, index, remedies[remedy].text);
+    else
+        depctr_fix(analysis, finding, index, DEPCTR_ALL & ~remedies[remedy].depctr_fields);
+}
+
+static struct mention mention_first(const struct encounter *encounter)
+{
+    struct pick pick = encounter->hazard->first.pick;
+    if (encounter->first && pick.access)
+        FOR_EACH_OPERAND(operand, encounter->analysis->program, encounter->first)
+            if (pick_takes(pick, *operand) &&
+                operand_covers(*operand, encounter->reg, encounter->reg_count))
+                return (struct mention){encounter->first_index, operand->position,
+                                        pick.access & WRITES && operand->written ? "written here"
+                                                                                 : "read here"};
+    return (struct mention){encounter->first_index, POSITION_NONE, "the hazard starts here"};
+}
+
+static const char *message_of(const struct encounter *encounter)
+{
+    const struct analysis *analysis = encounter->analysis;
+    const char *message = encounter->hazard->message;
+    if (message[0] != ' ')
+        return message;
+    const char *name =
+        encounter->operand.count
+            ? shared_registers(analysis, encounter->operand, encounter->reg, encounter->reg_count)
+            : reg_name(analysis->findings->arena, encounter->reg, encounter->reg_count, HALF_BOTH);
+    return arena_printf(analysis->findings->arena, "`%s`%s", name, message);
+}
+
+void report_encounter(const struct rule *rule, const struct encounter *encounter, unsigned distance,
+                      bool may_edit_neighbour)
+{
+    const struct analysis *analysis = encounter->analysis;
+    enum remedy remedy = encounter->hazard->remedy;
+    unsigned lacking = distance - encounter->age;
+    const char *unit = remedy == REMEDY_S_NOP ? "wait state" : "VALU instruction";
+    bool counted = remedy == REMEDY_S_NOP || remedy == REMEDY_V_NOP;
+    const char *label = counted ? arena_printf(analysis->findings->arena, "%u %s%s too early",
+                                               lacking, unit, plural(lacking))
+                                : "hardware does not wait here";
+    struct finding *finding = analysis_report(
+        analysis, rule,
+        (struct mention){encounter->second_index, encounter->operand.position, label}, "%s",
+        message_of(encounter));
+    finding->demand = lacking;
+    finding_relate(analysis, finding, mention_first(encounter));
+    if (counted)
+        finding_note(analysis, finding, "%s needs %u %s%s in between; the shortest path has %u",
+                     analysis->target->processor->name, distance, unit, plural(distance),
+                     encounter->age);
+    add_fix(encounter, finding, lacking, may_edit_neighbour);
+}

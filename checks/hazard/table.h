@@ -1,0 +1,137 @@
+/* A regular hazard is a table row: after a `first` instruction, a `second` one that shares a
+ * register with it is unsafe until `distance` has passed on `clock`, or an event clears it. */
+#ifndef WAVELINT_CHECKS_HAZARD_TABLE_H
+#define WAVELINT_CHECKS_HAZARD_TABLE_H
+
+#include "checks/counters.h"
+
+enum access {
+    READS = 1,
+    WRITES = 2,
+    TOUCHES = READS | WRITES,
+};
+
+/* Register ranges, as the two fields `low` and `end` of a pick. */
+#define SCALARS .low = REG_SGPR, .end = REG_SCALAR_END
+#define ALL_REGISTERS .low = REG_SGPR, .end = REG_END
+#define VECTORS .low = REG_VGPR, .end = REG_END
+#define VGPRS .low = REG_VGPR, .end = REG_AGPR
+#define AGPRS .low = REG_AGPR, .end = REG_END
+#define EXEC .low = REG_EXEC, .end = REG_EXEC + 2
+#define VCC .low = REG_VCC, .end = REG_VCC + 2
+#define M0 .low = REG_M0, .end = REG_M0 + 1
+
+#define AS(role) (1U << ROLE_##role)
+#define AS_MATRIX_INPUT (AS(SRC0) | AS(SRC1) | AS(INDEX) | AS(SCALE))
+#define AS_ACCUMULATOR (AS(SRC2) | AS(DST))
+
+/* Some of an instruction's operands; none if `access` is 0. */
+struct pick {
+    uint8_t access;
+    uint16_t low, end;
+    uint32_t roles; /* 0 for any. */
+};
+
+/* A kind of instruction. Fields left at zero do not restrict it. */
+struct side {
+    uint64_t any, all, none; /* Traits. */
+    uint8_t ops[6];          /* With `any`, either will do. */
+    struct pick pick;
+    bool (*also)(const struct analysis *analysis, const struct insn *insn);
+};
+
+enum clock {
+    CLOCK_WAIT_STATES,
+    CLOCK_STOPPED, /* Distance clears nothing. */
+    CLOCK_VALU,
+    CLOCK_TRANS,
+    CLOCK_OTHER_VALU,
+    CLOCK_SGPR_WRITES,
+    CLOCK_COUNT,
+};
+
+enum event {
+    EVENT_VALU = 1 << 0,
+    EVENT_REAL_VALU = 1 << 1, /* Not v_nop. */
+    EVENT_VALU_MASK = 1 << 2, /* A VALU with a mask or carry result, or that writes EXEC. */
+    EVENT_VMEM = 1 << 3,
+    EVENT_DS = 1 << 4,
+    EVENT_EXPORT = 1 << 5,
+    EVENT_PLAIN_SALU = 1 << 6, /* Not SOPP, a wait, s_version or s_setvskip. */
+    EVENT_HIGH_PRIORITY = 1 << 7,
+    /* Waits, which take effect before their instruction does. */
+    EVENT_COUNTER_WAIT = 1 << 8,
+    EVENT_WAITCNT_ZERO = 1 << 9, /* All of s_waitcnt's fields. */
+    EVENT_LGKMCNT_ZERO = 1 << 10,
+    EVENT_VSCNT_ZERO = 1 << 11,
+    EVENT_SA_SDST_ZERO = 1 << 12,
+    EVENT_SDST_ZERO = 1 << 13, /* sa_sdst and va_sdst in one wait. */
+    EVENT_VA_VDST_ZERO = 1 << 14,
+    EVENT_VM_VSRC_ZERO = 1 << 15,
+    EVENT_DEPCTR_ZERO = 1 << 16, /* Every field. */
+
+    EVENT_WAITS = (1 << 17) - EVENT_COUNTER_WAIT,
+    EVENT_DRAIN = EVENT_VMEM | EVENT_DS | EVENT_EXPORT,
+};
+
+enum remedy {
+    REMEDY_S_NOP,
+    REMEDY_V_NOP,
+    REMEDY_REAL_VALU,
+    REMEDY_PLAIN_SALU,
+    REMEDY_VSCNT,
+    REMEDY_PRIORITY,
+    REMEDY_SA_SDST,
+    REMEDY_SDST,
+    REMEDY_VA_VDST,
+    REMEDY_VM_VSRC,
+    REMEDY_DEPCTR_ZERO,
+    REMEDY_OWN_VA_VDST, /* The wait field of an LDS direct load. */
+};
+
+/* A first and a second instruction that fit a row. */
+struct encounter {
+    const struct analysis *analysis;
+    const struct hazard *hazard;
+    const struct insn *first, *second;
+    uint32_t first_index, second_index;
+    struct operand operand; /* The second's. */
+    unsigned reg, reg_count;
+    unsigned age, side_age; /* On `clock` and `side_clock`. */
+};
+
+struct hazard {
+    struct rule rule;    /* Without an id, the row adds to the rule above it. */
+    const char *message; /* Follows the register's name if it starts with a blank. */
+    struct side first, second;
+    /* One of these must come between the two. */
+    struct side between;
+    uint8_t clock, side_clock;
+    uint8_t distance; /* The longest, if `distance_of` is given. */
+    unsigned (*distance_of)(const struct encounter *encounter);
+    uint32_t cleared_by; /* enum event */
+    uint8_t remedy;
+    bool from_entry; /* A kernel's start counts as a first instruction. */
+    bool superseded; /* A later first instruction takes over the registers that it shares. */
+};
+
+struct hazard_table {
+    const struct hazard *rows;
+    size_t count;
+};
+
+extern const struct hazard_table gcn_hazards, matrix_hazards, rdna_hazards, gfx1250_hazards;
+
+/* For a hazard that only these events clear. */
+#define UNTIL(events) .clock = CLOCK_STOPPED, .distance = 1, .cleared_by = (events)
+
+#define RECOGNIZER(function) "LLVM 22, GCNHazardRecognizer.cpp, " function
+
+static inline bool pick_takes(struct pick pick, struct operand operand)
+{
+    return ((pick.access & READS && operand.read) || (pick.access & WRITES && operand.written)) &&
+           operand_covers(operand, pick.low, (unsigned)pick.end - pick.low) &&
+           (!pick.roles || pick.roles >> operand.role & 1);
+}
+
+#endif
