@@ -12,9 +12,11 @@ struct source {
     VECTOR(const char *) line_ends; /* As far as has been needed. */
 };
 
-/* Empty if the line is not there. The last one is never asked for. */
+/* Empty for the first line, which may have a byte order mark, and for one without an end. */
 static struct span line_at(struct source *source, json_int_t line)
 {
+    if (line < 2)
+        return span_of("");
     struct span text = source->request->text;
     while (source->line_ends.count < line) {
         uint32_t known = source->line_ends.count;
@@ -51,16 +53,25 @@ static bool has_place_on(const struct source *source, json_t *diagnostic, json_i
     return false;
 }
 
+static void set_line(struct source *source, json_t *object, const char *key, json_int_t line)
+{
+    struct span text = line_at(source, line);
+    if (text.length && text.length <= LONGEST_LINE)
+        json_object_set_new(object, key, json_text(text));
+}
+
 static void add_to_diagnostic(struct source *source, json_t *diagnostic)
 {
     json_t *place;
     for (size_t i = 0; (place = place_at(diagnostic, i)); i++) {
         json_int_t line = line_of(source, place);
-        if (line < 3 || !has_place_on(source, diagnostic, line - 2))
-            continue;
-        struct span before = line_at(source, line - 1);
-        if (before.length && before.length <= LONGEST_LINE)
-            json_object_set_new(place, "line_before", json_text(before));
+        if (line > 2 && has_place_on(source, diagnostic, line - 2))
+            set_line(source, place, "line_before", line - 1);
+    }
+    const json_t *edits = json_object_get(json_object_get(diagnostic, "fix"), "edits");
+    for (size_t i = 0; i < json_array_size(edits); i++) {
+        json_t *edit = json_array_get(edits, i);
+        set_line(source, edit, "old_line", line_of(source, edit));
     }
 }
 

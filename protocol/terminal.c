@@ -326,7 +326,9 @@ static void put_edit(struct page *page, const json_t *edit)
 {
     struct mark where = read_mark(edit, "");
     bool in_stream = where.index != UNKNOWN;
-    const char *old = quoted_line(page, &where);
+    const char *old = json_string_value(json_object_get(edit, "old_line"));
+    if (!old)
+        old = quoted_line(page, &where);
     const char *text = edited_line(page, edit, old);
     json_int_t row = row_of(&where);
 

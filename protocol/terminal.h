@@ -7,7 +7,8 @@
 
 #include "protocol/paint.h"
 
-/* Ends with an empty line. A place may have `line_before`, to fill a gap of one line. */
+/* Ends with an empty line. A place may have `line_before`, to fill a gap of one line, and an edit
+ * `old_line`, the line that it starts in. */
 void terminal_print(const struct terminal *terminal, const json_t *diagnostic);
 
 #endif

@@ -214,6 +214,13 @@ Test(cli, shows_a_file_as_saved_like_a_clean_one)
     cr_expect_str_eq(RUN_WAVELINT("check", "a.s").out, clean);
 }
 
+Test(cli, shows_the_line_that_a_fix_replaces)
+{
+    scratch_file("a.s", TARGET LOAD "    s_waitcnt vmcnt(1)\n" USE END);
+    expect_in(RUN_WAVELINT("check", "a.s").out,
+              "3 -     s_waitcnt vmcnt(1)\n3 +     s_waitcnt vmcnt(0)\n");
+}
+
 Test(cli, keeps_control_characters_from_the_terminal)
 {
     const char *name = "a\033[2J\n.s";
