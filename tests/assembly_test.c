@@ -294,6 +294,15 @@ Test(assembly, each_kernel_has_the_modes_of_its_descriptor)
                  64);
 }
 
+Test(assembly, metadata_gives_the_wave_size_that_a_descriptor_leaves_out)
+{
+    const char *metadata = ".amdgpu_metadata\namdhsa.kernels:\n  - .wavefront_size: 64\n"
+                           "    .symbol: 'k.kd'\n.end_amdgpu_metadata\nk: s_endpgm\n";
+    cr_expect_eq(target_of("gfx1030", test_printf("%s" DESCRIPTOR("k", ""), metadata)).wave, 64);
+    const char *stated = DESCRIPTOR("k", ".amdhsa_wavefront_size32 1\n");
+    cr_expect_eq(target_of("gfx1030", test_printf("%s%s", stated, metadata)).wave, 32);
+}
+
 Test(assembly, intents)
 {
     const struct reading *reading = read_clean(

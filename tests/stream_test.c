@@ -144,7 +144,7 @@ static const char *graph_of(const struct reading *reading)
             text_printf(test_arena(), &text, "%c%u", i ? ',' : ':',
                         reading->program.stated_successors.items[block->successors + i]);
     }
-    return text.items + 1;
+    return text.count ? text.items + 1 : "";
 }
 
 static const struct reading *read_diamond(const char *entry)

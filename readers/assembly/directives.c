@@ -60,7 +60,7 @@ static const struct block *block_opened_by(struct span name)
 static void refuse_expansion(struct reader *reader, struct span where, const char *what)
 {
     reader_report(reader, PROBLEM_UNSUPPORTED, where,
-                  "%s are not supported; check the output of `llvm-mc`, which expands them", what);
+                  "%s are not supported; check the output of `llvm-mc --preserve-comments`", what);
 }
 
 static void skip_block(struct reader *reader, const struct block *block, struct span name,

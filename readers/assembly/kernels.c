@@ -172,8 +172,8 @@ void read_kernel_code(struct reader *reader, struct span arguments)
     report_unclosed(reader, opener);
 }
 
-/* Takes a line of YAML, in which the assembler's comments and quotes mean nothing. False at the
- * block's end. */
+/* Takes a line of YAML, in which the assembler's comments and quotes mean nothing. `value` gets
+ * the value's first word. False at the block's end. */
 static bool next_metadata_line(struct reader *reader, struct span opener, struct span *key,
                                struct span *value)
 {
@@ -187,16 +187,36 @@ static bool next_metadata_line(struct reader *reader, struct span opener, struct
     reader->at = line_after(end, reader->end);
     take_char(value, '-');
     *key = take_name(value);
-    return take_char(value, ':') || !span_starts_with_word(*key, ".end_amd");
+    bool more = take_char(value, ':') || !span_starts_with_word(*key, ".end_amd");
+    take_char(value, '\'');
+    *value = take_name(value);
+    return more;
 }
 
-/* It repeats what the descriptors say. */
+static uint8_t wave_of(struct span size)
+{
+    return expression_read(size, NULL).value == 32 ? 32 : 64;
+}
+
+/* It gives the wave size where a descriptor leaves that to the assembler's options. Each kernel has
+ * one `.symbol` and one `.wavefront_size`, in either order. */
 void read_metadata(struct reader *reader, struct span arguments)
 {
     (void)arguments;
-    struct span opener = opener_of(reader), key, value;
-    while (next_metadata_line(reader, opener, &key, &value))
-        continue;
+    struct span opener = opener_of(reader), key, value, symbol = {0}, size = {0};
+    while (next_metadata_line(reader, opener, &key, &value)) {
+        if (span_is(key, ".symbol"))
+            symbol = value;
+        else if (span_is(key, ".wavefront_size"))
+            size = value;
+        if (!symbol.length || !size.length)
+            continue;
+        symbol.length -= min_unsigned(symbol.length, strlen(".kd"));
+        struct declaration *kernel = declare(reader, symbol);
+        if (!kernel->wave)
+            kernel->wave = wave_of(size);
+        symbol.length = size.length = 0;
+    }
 }
 
 /* Each hardware stage names its entry point. Keys are sorted, so its modes come after that. */
@@ -206,17 +226,15 @@ void read_pal_metadata(struct reader *reader, struct span arguments)
     struct span opener = opener_of(reader), key, value;
     struct declaration *stage = NULL;
     while (next_metadata_line(reader, opener, &key, &value)) {
-        take_char(&value, '\'');
-        struct span word = take_name(&value);
-        if (!word.length) {
+        if (!value.length) {
             stage = NULL; /* Another map starts. */
         } else if (span_is(key, ".entry_point") || span_is(key, ".entry_point_symbol")) {
-            stage = declare_kernel(reader, word);
+            stage = declare_kernel(reader, value);
         } else if (stage && span_is(key, ".wavefront_size")) {
-            stage->wave = expression_read(word, NULL).value == 32 ? 32 : 64;
+            stage->wave = wave_of(value);
             stage->described = true;
         } else if (stage && span_is(key, ".wgp_mode")) {
-            stage->cumode = span_is(word, "false");
+            stage->cumode = span_is(value, "false");
             stage->described = true;
         }
     }
