@@ -37,6 +37,7 @@ enum feature {
     FEATURE_XNACK = 1 << 0,
     FEATURE_SRAMECC = 1 << 1,
     FEATURE_POINT_SAMPLE_ACCEL = 1 << 2,
+    FEATURE_SETREG_CLOBBERS_BANKS = 1 << 3,
 };
 
 struct processor {

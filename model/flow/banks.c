@@ -18,9 +18,9 @@ struct banking {
     struct arena *arena;
     struct program *program;
     struct flow *flow;
-    bool setreg_clobbers;
-    uint32_t first;     /* The lowest instruction in the graph. */
-    uint64_t *resolved; /* From `first`. */
+    bool setreg_clobbers; /* imm[19:12] is written, whatever field the instruction names. */
+    uint32_t first;       /* The lowest instruction in the graph. */
+    uint64_t *resolved;   /* From `first`. */
 };
 
 /* `selectors` is laid out as s_set_vgpr_msb's low byte. */
@@ -148,11 +148,9 @@ void resolve_banks(struct arena *arena, struct program *program, const struct ta
         .arena = arena,
         .program = program,
         .flow = flow,
-        /* FeatureSetregVGPRMSBFixup: imm[19:12] is written whatever field the instruction names. */
-        .setreg_clobbers = true,
+        .setreg_clobbers = target->processor->features & FEATURE_SETREG_CLOBBERS_BANKS,
         .first = NO_INSN,
     };
-    (void)target;
     uint32_t end = 0;
     FOR_EACH(const struct node, node, &graph->nodes) {
         banking.first = min_unsigned(banking.first, node->first);

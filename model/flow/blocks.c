@@ -1,5 +1,6 @@
 #include "model/flow/blocks.h"
 
+/* OP_DIVERGENT_BRANCH is not here: readers say what it does by a stated block. */
 static const uint8_t controls[OP_COUNT] = {
     [OP_S_ENDPGM] = CONTROL_END,
     [OP_S_CODE_END] = CONTROL_END,
@@ -12,7 +13,6 @@ static const uint8_t controls[OP_COUNT] = {
     [OP_S_CBRANCH_EXECZ] = CONTROL_CONDITIONAL,
     [OP_S_CBRANCH_EXECNZ] = CONTROL_CONDITIONAL,
     [OP_S_CBRANCH_OTHER] = CONTROL_CONDITIONAL,
-    [OP_DIVERGENT_BRANCH] = CONTROL_CONDITIONAL,
     [OP_S_SETPC] = CONTROL_JUMP,
     [OP_S_ADD_PC] = CONTROL_JUMP,
     [OP_S_CALL] = CONTROL_CALL,
@@ -20,11 +20,8 @@ static const uint8_t controls[OP_COUNT] = {
     [OP_S_BRANCH_STACK] = CONTROL_STACK,
 };
 
-enum control control_of(const struct program *program, const struct insn *insn)
+enum control control_of(const struct insn *insn)
 {
-    /* In a stated block it makes the block's end divergent, wherever it stands. */
-    if (insn->op == OP_DIVERGENT_BRANCH && program->stated_blocks.count)
-        return CONTROL_NONE;
     return controls[insn->op];
 }
 
@@ -47,7 +44,7 @@ struct blocks blocks_of(struct arena *arena, const struct program *program,
         if (insn->marks & MARK_LABEL)
             bits_set(blocks.leaders, i);
         makes_address |= insn->op == OP_S_GETPC;
-        enum control control = control_of(program, insn);
+        enum control control = control_of(insn);
         if (!control)
             continue;
         bits_set(blocks.leaders, i + 1);
@@ -72,7 +69,7 @@ static uint32_t foreign_run_end(const struct program *program, uint32_t first)
     uint32_t limit = program->stated_blocks.count ? program_stated_block(program, first)->end
                                                   : program_function_of(program, first)->end;
     uint32_t end = first + 1;
-    while (end < limit && !control_of(program, &insns[end - 1]) && !(insns[end].marks & MARK_LABEL))
+    while (end < limit && !control_of(&insns[end - 1]) && !(insns[end].marks & MARK_LABEL))
         end++;
     return end;
 }

@@ -21,7 +21,7 @@ struct blocks {
     bool jumps_by_values; /* It both makes code addresses and jumps through registers. */
 };
 
-enum control control_of(const struct program *program, const struct insn *insn);
+enum control control_of(const struct insn *insn);
 
 struct blocks blocks_of(struct arena *arena, const struct program *program,
                         const struct function *function);

@@ -37,11 +37,8 @@ static void make_room(struct contexts *contexts)
         return;
     contexts->table_bits += 2;
     contexts->table = ARENA_NEW(contexts->draft.arena, uint32_t, BIT(contexts->table_bits));
-    for (uint32_t i = 0; i < contexts->list.count; i++) {
-        const struct node *node = &contexts->draft.nodes.items[i];
-        if (node->first != node->end)
-            *table_entry(contexts, node->first) = i + 1;
-    }
+    for (uint32_t i = 0; i < contexts->list.count; i++)
+        *table_entry(contexts, contexts->draft.nodes.items[i].first) = i + 1;
 }
 
 uint32_t contexts_first_at(const struct contexts *contexts, uint32_t insn)
@@ -165,18 +162,6 @@ static uint32_t find(const struct contexts *contexts, uint32_t node, struct valu
     return node;
 }
 
-static uint32_t add(struct contexts *contexts, struct node node, struct context context)
-{
-    *VECTOR_PUSH(contexts->draft.arena, &contexts->list) = context;
-    return draft_add_node(&contexts->draft, node);
-}
-
-uint32_t contexts_add_empty(struct contexts *contexts, uint32_t insn)
-{
-    return add(contexts, (struct node){.first = insn, .end = insn},
-               (struct context){.sibling = NO_NODE});
-}
-
 uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct values *values)
 {
     struct arena *arena = contexts->draft.arena;
@@ -203,9 +188,9 @@ uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct v
     uint32_t end = blocks_run_end(contexts->blocks, insn);
     if (passed)
         contexts->budget -= end - insn + NODE_COST;
-    node = add(
-        contexts, (struct node){.first = insn, .end = end},
-        (struct context){copy_values(arena, arriving), hash_addresses(arriving), latest, false});
+    node = draft_add_node(&contexts->draft, (struct node){.first = insn, .end = end});
+    *VECTOR_PUSH(arena, &contexts->list) =
+        (struct context){copy_values(arena, arriving), hash_addresses(arriving), latest, false};
     *entry = node + 1;
     enqueue(contexts, node);
     return node;

@@ -34,9 +34,6 @@ uint32_t contexts_first_at(const struct contexts *contexts, uint32_t insn);
  */
 uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct values *values);
 
-/* A new node without instructions, which is never queued. */
-uint32_t contexts_add_empty(struct contexts *contexts, uint32_t insn);
-
 /* Takes a queued node and loads its entry values. NO_NODE when there is none. */
 uint32_t contexts_next(struct contexts *contexts, struct values *values);
 

@@ -35,20 +35,9 @@ static void give_up(struct explorer *explorer, enum problem kind, const char *me
             (struct flow_problem){kind, explorer->last, message};
 }
 
-/* An empty node shows the way out, where the node also has a way on. */
-static void go_off_the_end(struct explorer *explorer)
-{
-    uint32_t end = contexts_add_empty(&explorer->contexts, explorer->last + 1);
-    draft_add_edge(&explorer->contexts.draft, explorer->node, end);
-}
-
 static void go_to(struct explorer *explorer, uint32_t insn)
 {
     struct contexts *contexts = &explorer->contexts;
-    if (insn >= explorer->program->insns.count) {
-        go_off_the_end(explorer);
-        return;
-    }
     if (explorer->in_dead_code && contexts_first_at(contexts, insn) < contexts->settled)
         return;
     if (!explorer->roaming && !function_holds(explorer->blocks.function, insn)) {
@@ -80,10 +69,7 @@ static void go_to_stated(struct explorer *explorer, const struct stated_block *b
 static void branch(struct explorer *explorer, uint32_t destination)
 {
     const struct program *program = explorer->program;
-    /* Compilers put the label of unreachable code at the very end of a function. */
-    if (destination == owner(explorer)->end && starts_function(program, destination))
-        go_off_the_end(explorer);
-    else if (destination != NO_INSN)
+    if (destination != NO_INSN)
         go_to(explorer, destination);
     else if (program->stated_blocks.count)
         go_to_stated(explorer, program_stated_block(program, explorer->last));
@@ -93,12 +79,8 @@ static void branch(struct explorer *explorer, uint32_t destination)
 
 static void branch_conditionally(struct explorer *explorer, const struct insn *insn)
 {
-    current(explorer)->divergent = insn->op == OP_DIVERGENT_BRANCH;
-    if (values_allow(&explorer->values, insn, false)) {
-        if (explorer->last + 1 == owner(explorer)->end)
-            go_off_the_end(explorer);
+    if (values_allow(&explorer->values, insn, false))
         fall_through(explorer);
-    }
     if (values_allow(&explorer->values, insn, true))
         branch(explorer, insn->destination);
 }
@@ -117,11 +99,8 @@ static uint32_t locate(struct explorer *explorer, struct value target)
                 "this jump's address depends on a value that is not known before the code runs");
     } else {
         uint32_t insn = program_insn_at(explorer->program, target.bits);
-        uint32_t end = owner(explorer)->end;
         if (insn != NO_INSN)
             return insn;
-        if (target.bits == address_after(&explorer->program->insns.items[end - 1]))
-            return explorer->program->insns.count;
         give_up(explorer, PROBLEM_UNRESOLVED_JUMP,
                 "this jump's address is not the start of an instruction");
     }
@@ -146,13 +125,22 @@ static enum node_exit exit_of(const struct explorer *explorer, const struct insn
     return kind == FUNCTION_CALLABLE ? EXIT_TAIL_CALL : EXIT_UNRESOLVED;
 }
 
+/* Compilers put the label of unreachable code there, and the next function may start there too. */
+static bool is_end_of_function(const struct explorer *explorer, struct value target)
+{
+    const struct insn *last = &explorer->program->insns.items[owner(explorer)->end - 1];
+    return value_is_address(target) && target.bits == address_after(last);
+}
+
 static void jump(struct explorer *explorer, const struct insn *insn)
 {
     struct value target = values_take_target(&explorer->values, insn);
+    if (is_end_of_function(explorer, target))
+        return;
     if (target.kind >= VALUE_ADDRESS) {
         uint32_t destination = locate(explorer, target);
         if (destination != NO_INSN)
-            branch(explorer, destination);
+            go_to(explorer, destination);
         return;
     }
     current(explorer)->exit = exit_of(explorer, insn, target);
@@ -181,13 +169,10 @@ static void call(struct explorer *explorer, const struct insn *insn)
 
 static void leave_stated_block(struct explorer *explorer, const struct stated_block *block)
 {
-    const struct insn *insns = explorer->program->insns.items;
-    const struct insn *last = &insns[explorer->last];
+    const struct insn *last = &explorer->program->insns.items[explorer->last];
     struct node *node = current(explorer);
     node->divergent = block->divergent;
-    for (uint32_t i = block->first; i < block->end; i++)
-        node->divergent |= insns[i].op == OP_DIVERGENT_BRANCH;
-    enum control control = control_of(explorer->program, last);
+    enum control control = control_of(last);
     if (control == CONTROL_CALL) {
         node->exit = EXIT_CALL;
         values_call(&explorer->values, last, false);
@@ -208,7 +193,7 @@ static void leave(struct explorer *explorer)
             return;
         }
     }
-    switch (control_of(program, insn)) {
+    switch (control_of(insn)) {
     case CONTROL_NONE:
         fall_through(explorer);
         break;
@@ -241,7 +226,7 @@ static void run_node(struct explorer *explorer)
     arena_spend(explorer->arena, node->end - node->first);
     for (uint32_t i = node->first; explorer->tracking && i < node->end; i++) {
         const struct insn *insn = &explorer->program->insns.items[i];
-        enum control control = control_of(explorer->program, insn);
+        enum control control = control_of(insn);
         if (control != CONTROL_JUMP && control != CONTROL_CALL)
             values_step(&explorer->values, insn);
     }

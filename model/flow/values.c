@@ -53,8 +53,8 @@ static struct value blend(struct value a, struct value b)
     return worst.kind >= VALUE_LOST ? worst : unknown;
 }
 
-/* A function's address needs no node of its own. The end of this function is left out: it may be
- * the start of the next, and a branch to unreachable code leads there. */
+/* A function's address needs no node of its own. This function's two ends are left out, as a long
+ * branch may lead to either. */
 static bool is_callee(const struct values *values, uint32_t address)
 {
     const struct program *program = values->program;

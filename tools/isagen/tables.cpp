@@ -129,6 +129,7 @@ void write_processors(const std::string &folder, const std::vector<Processor> &p
         {"+xnack-support", "FEATURE_XNACK"},
         {"+sramecc-support", "FEATURE_SRAMECC"},
         {"+point-sample-accel", "FEATURE_POINT_SAMPLE_ACCEL"},
+        {"+setreg-vgpr-msb-fixup", "FEATURE_SETREG_CLOBBERS_BANKS"},
     };
     Table table;
     for (const auto &[name, instruction_set] : processors) {
