@@ -8,8 +8,8 @@
 
 #include "model/graph.h"
 
-#define FACT_LEAST (0U << 30)  /* Holds if it does on some path; each byte of value is the least.  \
-                                */
+/* Holds if it does on some path; each byte of value is the least. */
+#define FACT_LEAST (0U << 30)
 #define FACT_ANY (1U << 30)    /* Holds if it does on some path; values are or-ed. */
 #define FACT_AGREED (2U << 30) /* Holds if it does on every path, with one value. */
 #define FACT_KIND (3U << 30)
