@@ -28,78 +28,123 @@ const struct rule vmem_clause_rule = {
     .example = "global_load_dword v4, v[0:1], off\n+s_nop 0\nglobal_load_dword v0, v[2:3], off",
 };
 
+const struct rule long_vmem_clause_rule = {
+    .id = "hazard/vmem-long-clause",
+    .severity = SEVERITY_WARNING,
+    .opt_in = true,
+    .families = GFX8 | GFX9,
+    .summary = "A long run of vector memory instructions may not be replayable",
+    .explanation =
+        "AMD documents the rule of `hazard/vmem-soft-clause` for scalar memory alone. For vector "
+        "memory its only source is LLVM, which looks back 5 instructions, or 19 in code with "
+        "AGPRs. This rule applies it to the whole run, which compiled code does not obey.",
+    .source = RECOGNIZER("checkSoftClauseHazards"),
+    .example_target = "gfx900:xnack+",
+    .example = "global_load_dword v4, v[0:1], off\nglobal_load_dword v5, v[2:3], off\n"
+               "global_load_dword v6, v[2:3], off\nglobal_load_dword v7, v[2:3], off\n"
+               "global_load_dword v8, v[2:3], off\nglobal_load_dword v9, v[2:3], off\n"
+               "+s_nop 0\nglobal_load_dword v0, v[2:3], off",
+};
+
+enum {
+    VMEM_WINDOW = 5,
+    VMEM_WINDOW_WITH_AGPRS = 19,
+};
+
+/* The registers of instructions `first` to `end` - 1. */
 struct clause {
-    uint32_t first, length;
-    uint32_t last_load;
+    uint32_t first, end;
+    bool has_load;
     uint64_t read[WORDS_FOR(REG_END) + 1], written[WORDS_FOR(REG_END) + 1];
 };
 
-/* Adds the instruction, and says whether the clause now writes something that it reads. */
-static bool add(const struct analysis *analysis, struct clause *clause, uint32_t index)
+static void add_up_to(const struct analysis *analysis, struct clause *clause, uint32_t end)
 {
-    bool conflict = false;
-    FOR_EACH_OPERAND(operand, analysis->program, analysis_insn(analysis, index)) {
-        if (!operand->count)
-            continue;
-        if (operand->read)
-            bits_set_range(clause->read, operand->first, operand->count);
-        if (operand->written) {
-            bits_set_range(clause->written, operand->first, operand->count);
-            clause->last_load = index;
+    for (; clause->end < end; clause->end++) {
+        FOR_EACH_OPERAND(operand, analysis->program, analysis_insn(analysis, clause->end)) {
+            if (operand->count && operand->read)
+                bits_set_range(clause->read, operand->first, operand->count);
+            if (operand->count && operand->written) {
+                bits_set_range(clause->written, operand->first, operand->count);
+                clause->has_load = true;
+            }
         }
     }
-    for (size_t word = 0; word < WORDS_FOR(REG_END); word++)
-        conflict |= clause->read[word] & clause->written[word];
-    return conflict;
 }
 
-static unsigned first_conflict(const struct clause *clause)
+/* A register that the clause both reads and writes, or REG_END. */
+static unsigned conflict_of(const struct clause *clause)
 {
-    unsigned reg = 0;
-    while (!bits_test(clause->read, reg) || !bits_test(clause->written, reg))
-        reg++;
-    return reg;
+    for (unsigned word = 0; word < WORDS_FOR(REG_END); word++)
+        FOR_EACH_BIT(bit, clause->read[word] & clause->written[word])
+            return word * 64 + (unsigned)bit;
+    return REG_END;
 }
 
-static void report(const struct analysis *analysis, const struct clause *clause, uint32_t index,
-                   bool conflict)
+static bool cannot_take(const struct analysis *analysis, struct clause *clause, uint32_t index)
+{
+    add_up_to(analysis, clause, index);
+    bool had_load = clause->has_load;
+    add_up_to(analysis, clause, index + 1);
+    return had_load && (analysis_insn(analysis, index)->traits & (T_STORE | T_TO_LDS) ||
+                        conflict_of(clause) != REG_END);
+}
+
+static void report(const struct analysis *analysis, const struct rule *rule,
+                   const struct clause *clause)
 {
     struct visit reporting = {.reporting = true};
     if (!analysis_fault(analysis, &reporting))
         return;
-    const struct rule *rule =
-        analysis_insn(analysis, index)->traits & T_SMEM ? &smem_clause_rule : &vmem_clause_rule;
-    struct mention at = {index, POSITION_NONE, "must start a new clause"};
+    struct mention at = {clause->end - 1, POSITION_NONE, "must start a new clause"};
+    unsigned conflict = conflict_of(clause);
     struct finding *finding =
-        conflict ? analysis_report(
-                       analysis, rule, at,
-                       "`%s` is both read and written by a clause that XNACK may replay",
-                       reg_name(analysis->findings->arena, first_conflict(clause), 1, HALF_BOTH))
-                 : analysis_report(analysis, rule, at,
-                                   "a store joins a clause of loads that XNACK may replay");
+        conflict != REG_END
+            ? analysis_report(analysis, rule, at,
+                              "`%s` is both read and written by a clause that XNACK may replay",
+                              reg_name(analysis->findings->arena, conflict, 1, HALF_BOTH))
+            : analysis_report(analysis, rule, at,
+                              "a write to memory or LDS joins loads that XNACK may replay");
     finding_relate(analysis, finding,
-                   (struct mention){clause->first, POSITION_NONE, "the clause starts here"});
+                   (struct mention){clause->first, POSITION_NONE, "replayed from here"});
     if (analysis->target->xnack == SETTING_ANY) {
         finding->severity = SEVERITY_WARNING;
         finding_note(analysis, finding, "the target id leaves XNACK open; `%s:xnack-` rules it out",
                      analysis->target->processor->name);
     }
-    finding_fix(analysis, finding, FIX_INSERT, index, "s_nop 0");
+    finding_fix(analysis, finding, FIX_INSERT, at.insn, "s_nop 0");
 }
 
-static void extend(const struct analysis *analysis, struct clause *clause, uint32_t index)
+/* The rule that instruction `index` breaks by joining the clause, or NULL. */
+static const struct rule *broken_rule(const struct analysis *analysis, struct clause *clause,
+                                      uint32_t index)
 {
-    if (clause->length == 1) {
-        *clause = (struct clause){.first = clause->first, .length = 1, .last_load = NO_INSN};
-        add(analysis, clause, clause->first);
+    if (!cannot_take(analysis, clause, index))
+        return NULL;
+    if (analysis_insn(analysis, index)->traits & T_SMEM)
+        return &smem_clause_rule;
+    bool agprs = analysis->traits & T_MFMA || analysis_has_op(analysis, OP_V_ACCVGPR_WRITE);
+    uint32_t first =
+        index - min_unsigned(index - clause->first, agprs ? VMEM_WINDOW_WITH_AGPRS : VMEM_WINDOW);
+    struct clause window = {.first = first, .end = first};
+    if (cannot_take(analysis, &window, index)) {
+        *clause = window;
+        return &vmem_clause_rule;
     }
-    bool had_load = clause->last_load != NO_INSN;
-    bool conflict = add(analysis, clause, index);
-    clause->length++;
-    if (had_load && (conflict || analysis_insn(analysis, index)->traits & (T_STORE | T_TO_LDS))) {
-        report(analysis, clause, index, conflict);
-        clause->first = index;
-        clause->length = 1;
+    return analysis_enables(analysis, &long_vmem_clause_rule) ? &long_vmem_clause_rule : NULL;
+}
+
+static void check_run(const struct analysis *analysis, uint32_t first, uint32_t end)
+{
+    struct clause clause = {.first = first, .end = first};
+    for (uint32_t index = first + 1; index < end; index++) {
+        const struct rule *rule = analysis_insn(analysis, index)->traits & T_PSEUDO
+                                      ? NULL
+                                      : broken_rule(analysis, &clause, index);
+        if (rule) {
+            report(analysis, rule, &clause);
+            clause = (struct clause){.first = index, .end = index};
+        }
     }
 }
 
@@ -114,21 +159,24 @@ static bool falls_into(const struct program *program, uint32_t index)
     return false;
 }
 
+static bool continues(const struct analysis *analysis, uint32_t index, uint64_t kind)
+{
+    const struct insn *insn = analysis_insn(analysis, index);
+    return (insn->traits & kind || insn->op == OP_FENCE) && falls_into(analysis->program, index);
+}
+
 void check_soft_clauses(const struct analysis *analysis)
 {
     if (analysis->target->xnack == SETTING_OFF)
         return;
     uint64_t vmem = target_in(analysis->target, vmem_clause_rule.families) ? T_VMEM : 0;
-    uint64_t kind = 0;
-    struct clause clause = {0};
-    for (uint32_t index = analysis->function->first; index < analysis->function->end; index++) {
-        const struct insn *insn = analysis_insn(analysis, index);
-        if (insn->traits & kind && falls_into(analysis->program, index)) {
-            extend(analysis, &clause, index);
-        } else if (insn->op == OP_UNREAD || !(insn->traits & T_PSEUDO)) {
-            kind = insn->traits & vmem ? vmem : insn->traits & T_SMEM;
-            clause.first = index;
-            clause.length = 1;
-        }
+    for (uint32_t index = analysis->function->first; index < analysis->function->end;) {
+        uint32_t first = index++;
+        uint64_t traits = analysis_insn(analysis, first)->traits;
+        uint64_t kind = traits & vmem ? vmem : traits & T_SMEM;
+        while (kind && index < analysis->function->end && continues(analysis, index, kind))
+            index++;
+        if (index - first > 1)
+            check_run(analysis, first, index);
     }
 }

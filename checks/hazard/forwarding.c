@@ -29,7 +29,7 @@ enum {
 
 struct step {
     uint8_t stage, age;
-    uint16_t earlier, later;
+    uint16_t earlier, later; /* A VGPR's number times 4, plus its enum half. */
     uint32_t origin;
 };
 
@@ -41,11 +41,16 @@ struct forwarding {
     bool paired; /* May err towards true. */
 };
 
+static bool covers(struct operand operand, unsigned part)
+{
+    return operand_covers(operand, REG_VGPR + part / 4, 1) && operand.halves & part;
+}
+
 static const struct operand *source_with(const struct program *program, const struct insn *insn,
-                                         unsigned reg)
+                                         unsigned part)
 {
     FOR_EACH_OPERAND(operand, program, insn)
-        if (operand->read && operand_covers(*operand, reg, 1))
+        if (operand->read && covers(*operand, part))
             return operand;
     return NULL;
 }
@@ -58,8 +63,7 @@ static bool is_masked(const struct forwarding *forwarding, const struct insn *in
         if (step->stage == WRITTEN && step->age < pair->age &&
             source_with(forwarding->analysis->program, insn, step->earlier))
             return true;
-        if (step->stage == PAIRED && step->earlier == pair->earlier &&
-            operand_covers(earlier, step->later, 1))
+        if (step->stage == PAIRED && step->earlier == pair->earlier && covers(earlier, step->later))
             return true;
     }
     return false;
@@ -73,7 +77,7 @@ static void report(const struct forwarding *forwarding, uint32_t index, const st
         analysis, &partial_forwarding_rule,
         (struct mention){index, later.position, "may be forwarded under the wrong mask"},
         "`v%u` and `v%u` are read together soon after writes on either side of a change of EXEC",
-        pair->earlier - REG_VGPR, pair->later - REG_VGPR);
+        pair->earlier / 4U, pair->later / 4U);
     finding_relate(analysis, finding,
                    (struct mention){pair->origin, POSITION_NONE, "written after EXEC changed"});
     depctr_fix(analysis, finding, index, DEPCTR_ALL & ~DEPCTR_VA_VDST);
@@ -98,26 +102,26 @@ static void check_reads(struct forwarding *forwarding, uint32_t index, const str
     }
 }
 
-static bool overwrites(const struct program *program, const struct insn *insn, unsigned reg)
+static bool overwrites(const struct program *program, const struct insn *insn, unsigned part)
 {
     FOR_EACH_OPERAND(operand, program, insn)
-        if (operand->written && operand_covers(*operand, reg, 1))
+        if (operand->written && covers(*operand, part))
             return true;
     return false;
 }
 
-static void add_write(struct forwarding *forwarding, uint32_t older, unsigned reg, uint32_t index)
+static void add_write(struct forwarding *forwarding, uint32_t older, unsigned part, uint32_t index)
 {
     struct arena *arena = forwarding->visit->arena;
     for (uint32_t i = 0; i < older; i++) {
         struct step step = forwarding->steps.items[i];
         if (step.stage == EXEC_CHANGED && step.age <= SAFE_BETWEEN_WRITES) {
             *VECTOR_PUSH(arena, &forwarding->steps) =
-                (struct step){PAIRED, 0, step.earlier, (uint16_t)reg, index};
+                (struct step){PAIRED, 0, step.earlier, (uint16_t)part, index};
             forwarding->paired = true;
         }
     }
-    *VECTOR_PUSH(arena, &forwarding->steps) = (struct step){WRITTEN, 0, (uint16_t)reg, 0, index};
+    *VECTOR_PUSH(arena, &forwarding->steps) = (struct step){WRITTEN, 0, (uint16_t)part, 0, index};
 }
 
 static void run_valu(struct forwarding *forwarding, uint32_t index, const struct insn *insn)
@@ -135,7 +139,8 @@ static void run_valu(struct forwarding *forwarding, uint32_t index, const struct
     FOR_EACH_OPERAND(operand, program, insn)
         if (operand->written && reg_is_vector(operand->first))
             for (unsigned i = 0; i < operand->count; i++)
-                add_write(forwarding, older, operand->first + i, index);
+                add_write(forwarding, older, (operand->first - REG_VGPR + i) * 4 + operand->halves,
+                          index);
 }
 
 static void run_node(void *self, struct visit *visit)

@@ -171,11 +171,26 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/setreg-mode-vnop",
               .families = GFX125,
-              .summary = "MODE is set without two `v_nop` before",
+              .summary = "Bit 0 of MODE is set without two `v_nop` directly before",
               .explanation =
-                  "The change can reach the last two VALU instructions. LLVM 22 pads only a "
-                  "write of bit 0 alone, and then always; other fields are reported where a "
-                  "VALU instruction is that close.",
+                  "The change can reach the last two VALU instructions. Of all the fields of MODE, "
+                  "LLVM 22 pads for this one alone; `hazard/setreg-mode-valu` covers the others.",
+              .source = RECOGNIZER("fixSetRegMode"),
+              .example_target = "gfx1250",
+              .example = "+v_nop\n+v_nop\ns_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 1), 1"},
+     .message = "MODE is set without two `v_nop` directly before",
+     .first = {.also = is_not_v_nop},
+     .second = {SETREG_OPS, .also = sets_first_mode_bit},
+     VALUS(2),
+     .from_entry = true},
+
+    {.rule = {.id = "hazard/setreg-mode-valu",
+              .severity = SEVERITY_WARNING,
+              .opt_in = true,
+              .families = GFX125,
+              .summary = "MODE changes within two VALU instructions of one that may depend on it",
+              .explanation = "LLVM 22 means to pad every write to MODE, but its test matches one "
+                             "field only, so compiled code does this all the time.",
               .source = RECOGNIZER("fixSetRegMode"),
               .example_target = "gfx1250",
               .example = "v_add_f32 v0, v1, v2\n+v_nop\n+v_nop\n"
@@ -184,11 +199,6 @@ static const struct hazard rows[] = {
      .first = {.any = T_VALU, .also = is_not_v_nop},
      .second = {SETREG_OPS, .also = sets_mode},
      VALUS(2)},
-    {.message = "MODE is set without two `v_nop` directly before",
-     .first = {.none = T_VALU},
-     .second = {SETREG_OPS, .also = sets_first_mode_bit},
-     VALUS(2),
-     .from_entry = true},
 
     {.rule =
          {.id = "hazard/setreg-mode-vgpr-msb",

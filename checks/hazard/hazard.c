@@ -10,9 +10,9 @@ static const struct hazard_table *const tables[] = {
 };
 
 static const struct rule *const irregular_rules[] = {
-    &smem_clause_rule,     &vmem_clause_rule,        &shift_amount_rule,
-    &export_tail_rule,     &partial_forwarding_rule, &mask_write_rule,
-    &salu_sgpr_reuse_rule, &valu_sgpr_reuse_rule,    &valu_vcc_reuse_rule,
+    &smem_clause_rule,     &vmem_clause_rule,        &long_vmem_clause_rule, &shift_amount_rule,
+    &export_tail_rule,     &partial_forwarding_rule, &mask_write_rule,       &salu_sgpr_reuse_rule,
+    &valu_sgpr_reuse_rule, &valu_vcc_reuse_rule,
 };
 
 const struct hazard *hazard_row_at(size_t index)

@@ -65,9 +65,9 @@ void check_export_tails(const struct analysis *analysis);
 void check_partial_forwarding(const struct analysis *analysis);
 void check_sgpr_reuse(const struct analysis *analysis);
 
-extern const struct rule smem_clause_rule, vmem_clause_rule, shift_amount_rule, export_tail_rule,
-    partial_forwarding_rule, mask_write_rule, salu_sgpr_reuse_rule, valu_sgpr_reuse_rule,
-    valu_vcc_reuse_rule;
+extern const struct rule smem_clause_rule, vmem_clause_rule, long_vmem_clause_rule,
+    shift_amount_rule, export_tail_rule, partial_forwarding_rule, mask_write_rule,
+    salu_sgpr_reuse_rule, valu_sgpr_reuse_rule, valu_vcc_reuse_rule;
 
 /* The row at that place in all the tables together, or NULL. */
 const struct hazard *hazard_row_at(size_t index);

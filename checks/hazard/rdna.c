@@ -25,13 +25,19 @@ static bool lowers_priority(const struct analysis *analysis, const struct insn *
     return (insn->immediate & 3) < 2;
 }
 
-/* Transcendentals run beside other VALU instructions, so no count but zero vouches for one. */
+/* Transcendentals run beside other VALU instructions, so with one about only zero is safe. */
+unsigned safe_va_vdst(const struct encounter *encounter)
+{
+    return encounter->first->traits & T_TRANS || encounter->side_age < encounter->age
+               ? 0
+               : encounter->age;
+}
+
 static unsigned lds_direct_distance(const struct encounter *encounter)
 {
     unsigned count = (unsigned)encounter->second->immediate & LDS_DIRECT_WAIT_VA_VDST;
-    if (encounter->first->traits & T_TRANS)
-        return VA_VDST_DEPTH + encounter->age;
-    return count <= encounter->side_age ? 0 : VA_VDST_DEPTH;
+    unsigned safe = safe_va_vdst(encounter);
+    return count <= safe ? 0 : VA_VDST_DEPTH + encounter->age - safe;
 }
 
 static unsigned trans_use_distance(const struct encounter *encounter)
@@ -167,7 +173,7 @@ static const struct hazard rows[] = {
               .summary = "An LDS direct or parameter load overtakes a VALU instruction on its VGPR",
               .explanation =
                   "The load's vdst wait field must be at most the number of VALU instructions "
-                  "since, and 0 after a transcendental one. 15 VALU instructions, or any "
+                  "since, and 0 if one is transcendental. 15 VALU instructions, or any "
                   "vector memory, LDS or export instruction, also clear it.",
               .source = RECOGNIZER("fixLdsDirectVALUHazard"),
               .example_target = "gfx1100",

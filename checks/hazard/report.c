@@ -94,7 +94,7 @@ static void add_fix(const struct encounter *encounter, struct finding *finding, 
     else if (remedy == REMEDY_OWN_VA_VDST)
         finding_fix(analysis, finding, FIX_MODIFIER, index,
                     arena_printf(arena, gfx12 ? "wait_va_vdst:%u" : "wait_vdst:%u",
-                                 encounter->first->traits & T_TRANS ? 0 : encounter->side_age));
+                                 safe_va_vdst(encounter)));
     else if (remedy == REMEDY_VM_VSRC && gfx12 && encounter->second->traits & T_LDS_DIRECT)
         finding_fix(analysis, finding, FIX_MODIFIER, index, "wait_vm_vsrc:0");
     else if (remedies[remedy].text)

@@ -136,7 +136,8 @@ static void leave_traces(struct spacing *spacing, unsigned row, uint32_t index)
     if (hazard->first.also && !hazard->first.also(analysis, insn))
         return;
     struct trace trace = new_trace(spacing, hazard, index);
-    trace.variant = variant_of(analysis->program, hazard, insn);
+    unsigned variant = variant_of(analysis->program, hazard, insn);
+    trace.variant = variant;
     if (!hazard->first.pick.access) {
         push_once(spacing, row, trace);
         return;
@@ -146,6 +147,7 @@ static void leave_traces(struct spacing *spacing, unsigned row, uint32_t index)
             continue;
         trace.reg = operand->first;
         trace.count = operand->count;
+        trace.variant = variant | (HALF_BOTH - operand->halves) << 4;
         if (hazard->superseded)
             supersede(spacing, row, trace.reg, (unsigned)trace.reg + trace.count);
         (hazard->clock == CLOCK_WAIT_STATES ? push : push_once)(spacing, row, trace);
@@ -159,6 +161,21 @@ static unsigned urgency(const struct spacing *spacing, const struct worst *candi
            candidate->distance - candidate->encounter.age;
 }
 
+static bool shares_register(const struct spacing *spacing, const struct hazard *hazard,
+                            const struct trace *trace, struct operand operand)
+{
+    const struct analysis *analysis = spacing->rows.analysis;
+    if (!operand_covers(operand, trace->reg, trace->count))
+        return false;
+    if (operand.halves == HALF_BOTH)
+        return true;
+    FOR_EACH_OPERAND(earlier, analysis->program, analysis_insn(analysis, trace->origin))
+        if (pick_takes(hazard->first.pick, *earlier) &&
+            operand_covers(*earlier, operand.first, 1) && earlier->halves & operand.halves)
+            return true;
+    return false;
+}
+
 static void weigh(struct spacing *spacing, unsigned row, uint32_t index, struct operand operand,
                   struct worst *worst)
 {
@@ -166,7 +183,7 @@ static void weigh(struct spacing *spacing, unsigned row, uint32_t index, struct 
     const struct hazard *hazard = spacing->rows.hazards[row];
     FOR_EACH(struct trace, trace, &spacing->traces[row]) {
         if (!trace->armed ||
-            (operand.count && trace->count && !operand_covers(operand, trace->reg, trace->count)))
+            (operand.count && trace->count && !shares_register(spacing, hazard, trace, operand)))
             continue;
         struct worst candidate = {
             {analysis, hazard,

@@ -122,6 +122,9 @@ struct hazard_table {
 
 extern const struct hazard_table gcn_hazards, matrix_hazards, rdna_hazards, gfx1250_hazards;
 
+/* The weakest vdst wait with which an LDS direct load cannot overtake the first instruction. */
+unsigned safe_va_vdst(const struct encounter *encounter);
+
 /* For a hazard that only these events clear. */
 #define UNTIL(events) .clock = CLOCK_STOPPED, .distance = 1, .cleared_by = (events)
 

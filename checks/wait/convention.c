@@ -82,4 +82,7 @@ void convention_require_return(struct waiter *waiter)
 void convention_after_call(struct waiter *waiter)
 {
     inflight_drain(&waiter->inflight, (BIT(QUEUE_COUNT) - 1) & ~OUTLIVE_CALLS);
+    struct wait loads = wait_for_nothing();
+    wait_require(&loads, COUNTER_LOAD, 0);
+    waiter_wait(waiter, loads);
 }

@@ -41,11 +41,13 @@ static bool lands_later(const struct waiter *waiter, const struct pending *entry
     if (!(waiter->insn->traits & (T_VMEM | T_DS | T_LDS_DIRECT)))
         return false;
     uint64_t queues = queues_joined(&waiter->inflight.counters, waiter->program, waiter->index);
-    if (completion_of(queues) != entry->queue)
+    /* The part of a flat load that goes to LDS has an entry of its own. */
+    enum queue queue = entry->queue == QUEUE_FLAT_VMEM ? QUEUE_VMEM : entry->queue;
+    if (completion_of(queues) != queue)
         return false;
-    if (entry->queue == QUEUE_VMEM)
+    if (queue == QUEUE_VMEM)
         return !target_in(waiter->analysis->target, GFX12) && same_return_path(waiter, entry);
-    return entry->queue == QUEUE_LDS || entry->queue == QUEUE_LDS_DIRECT;
+    return queue == QUEUE_LDS || queue == QUEUE_LDS_DIRECT;
 }
 
 static void require_result(struct waiter *waiter, struct operand operand,
@@ -67,7 +69,7 @@ static void require_source(struct waiter *waiter, struct operand operand,
 {
     uint64_t traits = waiter->insn->traits;
     /* Translations are in order, and hardware drains one kind before it starts the other. */
-    if (entry->queue == QUEUE_VMEM_REPLAY || entry->queue == QUEUE_SMEM_REPLAY) {
+    if (BIT(entry->queue) & REPLAY_QUEUES) {
         if (!(traits & T_VMEM))
             waiter_require(waiter, FAULT_REPLAY, operand, entry);
     } else if (!(BIT(entry->queue) & EXPERT_QUEUES)) {
@@ -132,33 +134,12 @@ static bool reads_late(enum queue queue, struct operand operand)
     return true;
 }
 
-/* A vector access that overwrites a register of an earlier one waits for its translation. */
-static void retire_overtaken_replays(struct waiter *waiter)
-{
-    struct inflight *inflight = &waiter->inflight;
-    unsigned youngest = NO_WAIT;
-    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn) {
-        if (!operand->written || !operand->count ||
-            !bits_range(inflight->sources, operand->first, operand->count))
-            continue;
-        FOR_EACH(const struct pending, entry, &inflight->entries)
-            if (entry->queue == QUEUE_VMEM_REPLAY &&
-                operand_covers(*operand, entry->holding.first, entry->holding.count))
-                youngest = min_unsigned(youngest, inflight_age(inflight, entry));
-    }
-    if (youngest != NO_WAIT)
-        inflight_retire(inflight, BIT(QUEUE_VMEM_REPLAY), youngest);
-}
-
 void registers_hold(struct waiter *waiter, uint64_t queues)
 {
     struct inflight *inflight = &waiter->inflight;
-    uint64_t replays = BIT(QUEUE_VMEM_REPLAY) | BIT(QUEUE_SMEM_REPLAY);
-    if (queues & replays && inflight->queues & replays & ~queues)
-        inflight_drain(inflight, replays & ~queues);
-    if (queues & inflight->queues & BIT(QUEUE_VMEM_REPLAY))
-        retire_overtaken_replays(waiter);
-
+    enum queue completion = completion_of(queues);
+    if (queues & REPLAY_QUEUES)
+        completion = replay_issue(waiter, queues);
     FOR_EACH_OPERAND(operand, waiter->program, waiter->insn) {
         if (!operand->count)
             continue;
@@ -166,7 +147,7 @@ void registers_hold(struct waiter *waiter, uint64_t queues)
         if (operand->read)
             FOR_EACH_BIT(queue, queues & ~RESULT_QUEUES)
                 if (reads_late(queue, *operand))
-                    inflight_hold(inflight, queue, completion_of(queues), holding, waiter->index);
+                    inflight_hold(inflight, queue, completion, holding, waiter->index);
         if (operand->written) {
             holding.flavour = result_flavour(waiter, *operand);
             FOR_EACH_BIT(queue, queues & RESULT_QUEUES)

@@ -63,7 +63,8 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
           .summary = "A register is overwritten while a memory access may be replayed with it",
           .explanation = "An access whose address translation fails is replayed, and reads its "
                          "registers again, EXEC included. xcnt shows when that can no longer "
-                         "happen; so does waiting for the access itself.",
+                         "happen; so does waiting for the access itself, but for a vector load "
+                         "only while no store is pending.",
           .source = WAIT_PASS,
           .example_target = "gfx1250",
           .example = "global_store_b32 v[0:1], v2, off\n"

@@ -16,6 +16,7 @@ void waiter_require(struct waiter *waiter, enum wait_fault fault, struct operand
     if (first)
         *shortfall = (struct shortfall){.any = true, .wait = wait_for_nothing()};
     inflight_require(inflight, entry, &shortfall->wait);
+    shortfall->queues |= BIT(entry->queue);
 
     bool leads = first || fault < shortfall->fault ||
                  (fault == shortfall->fault &&
@@ -38,6 +39,13 @@ void waiter_require_token(struct waiter *waiter, enum wait_fault fault, uint64_t
     FOR_EACH(const struct pending, entry, &waiter->inflight.entries)
         if (queues & BIT(entry->queue) && holds_token(entry, token))
             waiter_require(waiter, fault, NO_OPERAND, entry);
+}
+
+void waiter_wait(struct waiter *waiter, struct wait wait)
+{
+    inflight_wait(&waiter->inflight, wait);
+    if (waiter->inflight.counters.capacity[COUNTER_X])
+        replay_after_wait(waiter, wait);
 }
 
 void waiter_hold_token(struct waiter *waiter, enum queue queue, unsigned token)
@@ -127,6 +135,7 @@ void waiter_settle(struct waiter *waiter)
 {
     if (!waiter->shortfall.any)
         return;
+    replay_drop_implied(waiter, &waiter->shortfall.wait);
     waiter_advise(waiter);
-    inflight_wait(&waiter->inflight, waiter->shortfall.wait);
+    waiter_wait(waiter, waiter->shortfall.wait);
 }

@@ -37,24 +37,13 @@ static void save_state(const struct waiter *waiter)
         copies_save(waiter);
 }
 
-static void apply_wait(struct waiter *waiter)
-{
-    struct inflight *inflight = &waiter->inflight;
-    struct wait wait;
-    if (!wait_of(&inflight->counters, waiter->program, waiter->insn, &wait))
-        return;
-    inflight_wait(inflight, wait);
-    /* An access whose address is translated has read its registers. */
-    if (wait.count[COUNTER_X] != NO_WAIT && waiter->path & PATH_EXPERT_MODE)
-        inflight_retire(inflight, BIT(QUEUE_VMEM_SOURCE) | BIT(QUEUE_FLAT_SOURCE),
-                        wait.count[COUNTER_X]);
-}
-
 static void check_insn(struct wait_check *check, enum node_exit exit)
 {
     struct waiter *waiter = &check->waiter;
-    if (waiter->insn->traits & T_MAY_WAIT)
-        apply_wait(waiter);
+    struct wait wait;
+    if (waiter->insn->traits & T_MAY_WAIT &&
+        wait_of(&waiter->inflight.counters, waiter->program, waiter->insn, &wait))
+        waiter_wait(waiter, wait);
     registers_require(waiter);
     if (waiter->caller_pending)
         convention_require(waiter);

@@ -64,6 +64,7 @@ struct shortfall {
     struct operand operand;
     struct pending cause;
     struct wait wait;
+    uint64_t queues;
     uint32_t others[MAX_CAUSES], other_count;
 };
 
@@ -94,6 +95,7 @@ void waiter_settle(struct waiter *waiter);
 /* Likewise for a warning. Its fix is not assumed, since that could hide an error further on.
  * Returns the finding if one was made. */
 struct finding *waiter_advise(struct waiter *waiter);
+void waiter_wait(struct waiter *waiter, struct wait wait);
 void waiter_hold_token(struct waiter *waiter, enum queue queue, unsigned token);
 
 static inline bool holds_token(const struct pending *entry, enum token token)
@@ -104,6 +106,13 @@ static inline bool holds_token(const struct pending *entry, enum token token)
 /* registers.c */
 void registers_require(struct waiter *waiter);
 void registers_hold(struct waiter *waiter, uint64_t queues);
+
+/* replay.c */
+#define REPLAY_QUEUES (BIT(QUEUE_VMEM_REPLAY) | BIT(QUEUE_SMEM_REPLAY))
+/* Returns the queue in which retiring ends the instruction's replays too. */
+enum queue replay_issue(struct waiter *waiter, uint64_t queues);
+void replay_after_wait(struct waiter *waiter, struct wait wait);
+void replay_drop_implied(const struct waiter *waiter, struct wait *wait);
 
 /* convention.c */
 void convention_enter(struct waiter *waiter);
