@@ -190,8 +190,10 @@ static void report_missing(const struct memory_state *state, const struct event 
     finding_fix(analysis, finding, FIX_INSERT, event->index, text);
 }
 
-static void check_invalidated(struct memory_state *state, const struct event *event)
+void check_invalidated(struct memory_state *state, const struct event *event)
 {
+    if (early_wait_mends(state, event))
+        wait_before_invalidate(state, event);
     unsigned steps = state->notes[NOTE_STALE].value;
     if (!(steps & exposure_of(state, event)))
         return;
@@ -204,7 +206,7 @@ static void check_invalidated(struct memory_state *state, const struct event *ev
     settle_notes(state);
 }
 
-static void check_complete(struct memory_state *state, const struct event *event)
+void check_acquired(struct memory_state *state, const struct event *event)
 {
     const struct analysis *analysis = state->analysis;
     struct shortfall shortfall = shortfall_of(state, awaited_by(event));
@@ -222,14 +224,4 @@ static void check_complete(struct memory_state *state, const struct event *event
         wait_fix(analysis, finding, event->index, shortfall.wait);
     }
     record_wait(state, shortfall.wait);
-}
-
-void check_acquire(struct memory_state *state, const struct event *event)
-{
-    if (!state->notes[NOTE_STALE].value && !state->notes[NOTE_ACQUIRE].value)
-        return;
-    if (early_wait_mends(state, event))
-        wait_before_invalidate(state, event);
-    check_invalidated(state, event);
-    check_complete(state, event);
 }

@@ -68,7 +68,8 @@ static void check_atomic(struct memory_state *state, const struct event *event)
 
 static void check_access(struct memory_state *state, const struct event *event)
 {
-    check_acquire(state, event);
+    check_invalidated(state, event);
+    check_acquired(state, event);
     if (event->stores || event->intent)
         check_release(state, event);
     if (event->loads && intent_is_seq_cst(event->intent))
@@ -186,8 +187,10 @@ static void leave_function(struct memory_state *state, const struct node *node)
         .loads = true,
         .stores = true,
     };
-    if (node->exit != EXIT_RETURN)
+    if (node->exit != EXIT_RETURN) {
+        check_invalidated(state, &event); /* The callee's wait comes too late for an invalidate. */
         record_wait(state, (struct wait){.count[COUNTER_STORE] = NO_WAIT});
+    }
     check_access(state, &event);
     assume_other_code(state, BIT(QUEUE_STORE), event.index);
 }

@@ -28,7 +28,8 @@ void record_write_back(struct memory_state *state, unsigned steps, uint64_t queu
                        uint32_t origin);
 
 /* acquire.c */
-void check_acquire(struct memory_state *state, const struct event *event);
+void check_invalidated(struct memory_state *state, const struct event *event);
+void check_acquired(struct memory_state *state, const struct event *event);
 void record_acquire(struct memory_state *state, const struct event *event, uint64_t queues,
                     enum space space);
 void record_acquire_fence(struct memory_state *state, const struct event *fence);
