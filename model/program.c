@@ -53,6 +53,17 @@ void program_set_intent(struct program *program, struct intent intent)
     *VECTOR_PUSH(program->arena, &program->intents) = intent;
 }
 
+/* Hints such as s_setprio may come before it. */
+static bool starts_with_wait(const struct program *program, const struct function *function)
+{
+    for (uint32_t i = function->first; i < function->end; i++) {
+        uint64_t traits = program->insns.items[i].traits;
+        if ((traits & (T_WAIT | T_CONTROL)) || !(traits & T_SOPP))
+            return traits & T_WAIT;
+    }
+    return false;
+}
+
 /* Compilers print no mark on a kernel whose descriptor is elsewhere, so judge by how it ends. */
 static enum function_kind kind_of_symbol(const struct program *program,
                                          const struct function *function)
@@ -68,8 +79,11 @@ static enum function_kind kind_of_symbol(const struct program *program,
         jumps |= insn->op == OP_S_SETPC;
         returns |= insn->op == OP_S_SETPC && program_is_return(program, insn);
     }
-    /* A kernel may return from its own subroutines through the same registers. */
-    return (ends ? returns && !calls : jumps) ? FUNCTION_CALLABLE : FUNCTION_KERNEL;
+    /* A kernel may return from its own subroutines through the same registers, and a function may
+     * end the program where it traps. Only the function has reason to start with a wait. */
+    return (ends ? returns && (!calls || starts_with_wait(program, function)) : jumps)
+               ? FUNCTION_CALLABLE
+               : FUNCTION_KERNEL;
 }
 
 /* In wave32 the high halves are ordinary registers, which a lane mask leaves alone. */

@@ -303,6 +303,22 @@ Test(assembly, metadata_gives_the_wave_size_that_a_descriptor_leaves_out)
     cr_expect_eq(target_of("gfx1030", test_printf("%s%s", stated, metadata)).wave, 32);
 }
 
+static const struct function *function_of(const char *body)
+{
+    const char *head = ".type f,@function\nf:\n.Lf$local:\n.type .Lf$local,@function\n";
+    return read_clean("gfx900", test_printf("%s%s", head, body))->program.functions.items;
+}
+
+Test(assembly, a_function_that_traps_is_no_kernel_and_a_local_alias_is_not_its_name)
+{
+    const char *body =
+        "s_swappc_b64 s[30:31], s[4:5]\ns_cbranch_scc0 1\ns_endpgm\ns_setpc_b64 s[30:31]";
+    cr_expect_eq(function_of(test_printf("s_setprio 2\ns_waitcnt 0\n%s", body))->kind,
+                 FUNCTION_CALLABLE);
+    cr_expect_eq(function_of(body)->kind, FUNCTION_KERNEL);
+    EXPECT_TEXT(function_of(body)->name, "f");
+}
+
 Test(assembly, intents)
 {
     const struct reading *reading = read_clean(

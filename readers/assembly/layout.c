@@ -78,7 +78,8 @@ static struct placement *join_sections(struct reader *reader)
     return placements;
 }
 
-/* Of several at one instruction the last counts: the nearest, and of aliases, a kernel. */
+/* Of several at one instruction the last counts: the nearest, and of aliases, a kernel, then
+ * one that is not local. */
 static int compare_starts(const void *left, const void *right)
 {
     const struct start *a = left, *b = right;
@@ -90,6 +91,8 @@ static int compare_starts(const void *left, const void *right)
         return a->address < b->address ? -1 : 1;
     if (a->function->kernel != b->function->kernel)
         return a->function->kernel - b->function->kernel;
+    if (name_is_local(a->function->name) != name_is_local(b->function->name))
+        return name_is_local(a->function->name) ? -1 : 1;
     return (a->function->name.data > b->function->name.data) -
            (a->function->name.data < b->function->name.data);
 }

@@ -76,6 +76,12 @@ struct reader {
     struct mentioned descriptor_start;
 };
 
+/* Such a name stays out of the object's symbol table. */
+static inline bool name_is_local(struct span name)
+{
+    return name.length > 2 && !memcmp(name.data, ".L", 2);
+}
+
 /* reader.c */
 
 struct origin reader_origin(const struct reader *reader, const char *at);

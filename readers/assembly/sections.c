@@ -138,7 +138,7 @@ void section_close_labels(struct section *section)
 void section_define_label(struct reader *reader, struct span name)
 {
     struct section *section = reader->section;
-    bool local = name.length > 2 && !memcmp(name.data, ".L", 2);
+    bool local = name_is_local(name);
     /* Any other name may yet be declared a function, which an earlier label is no part of. */
     if (!local)
         section_close_labels(section);
