@@ -38,6 +38,7 @@ enum value_type {
     VALUE_PACKED_INT16,
     VALUE_PACKED_FLOAT16,
     VALUE_PACKED_BFLOAT16,
+    VALUE_SPLAT_FLOAT16, /* From gfx11 on, an inline float fills both halves. */
     /* Sources that are encoded one way, whatever their value. */
     VALUE_LITERAL16,
     VALUE_LITERAL32,
@@ -144,7 +145,8 @@ struct isa_choice {
 };
 
 enum {
-    ISA_NAME_SIZE = 40
+    ISA_NAME_SIZE = 40,
+    ISA_MAX_EXPLICIT = 7, /* Operands in the text of one form. */
 };
 
 /* Its choices are in the order in which the assembler tries them. */

@@ -31,6 +31,7 @@ static const struct source_type {
     [VALUE_PACKED_INT16] = {&binary32, 32, 32},
     [VALUE_PACKED_FLOAT16] = {&binary16, 32, 32},
     [VALUE_PACKED_BFLOAT16] = {&bfloat16, 32, 32},
+    [VALUE_SPLAT_FLOAT16] = {&binary16, 32, 32},
     [VALUE_LITERAL16] = {&binary16, 16, 16},
     [VALUE_LITERAL32] = {&binary32, 32, 32},
     [VALUE_LITERAL64] = {&binary64, 64, 64},
@@ -103,13 +104,12 @@ static bool encode_wide_literal(const struct isa_slot *slot, struct token *token
         if (token->kind == TOKEN_FLOAT)
             return false;
         wide = !fits((int64_t)bits, 32) || (room && bits > INT32_MAX);
-    } else if (token->kind == TOKEN_FLOAT) {
-        wide = room && (uint32_t)bits;
     } else {
-        wide = !fits((int64_t)bits, 32) && (!room || (uint32_t)bits);
+        /* A short literal is a double's high half. The assembler drops a float's low half. */
+        wide = (uint32_t)bits && (room || token->kind != TOKEN_FLOAT);
     }
     if (token->flags & (TOKEN_LITERAL32 | TOKEN_LITERAL64))
-        wide = token->flags & TOKEN_LITERAL64;
+        wide = room;
     if (wide || slot->value == VALUE_LITERAL64)
         token->literal_bytes = 8;
     if (slot->value != VALUE_INT64 || sign_extend(bits, 32) != (int64_t)bits)
@@ -135,11 +135,16 @@ static bool encode_source(const struct processor *processor, const struct isa_sl
         modified = false;
     }
     int64_t extended = sign_extend(bits, type->inline_bits);
+    if (slot->value == VALUE_FLOAT64 && token->kind == TOKEN_INTEGER && fits(extended, 32))
+        bits <<= 32;
     bits &= UINT64_MAX >> (64 - type->inline_bits);
     if (slot->value < VALUE_LITERAL16 && !(token->flags & (TOKEN_LITERAL32 | TOKEN_LITERAL64))) {
         bool integer = is_inline_integer(extended);
         token->first = integer && !modified ? REG_INLINE + extended : REG_OPAQUE;
-        if (integer || is_inline_float(processor, type->format, bits))
+        bool splat = slot->value == VALUE_SPLAT_FLOAT16 && processor->major >= 11;
+        if (integer || (splat ? bits >> 16 == (uint16_t)bits &&
+                                    is_inline_float(processor, type->format, bits >> 16)
+                              : is_inline_float(processor, type->format, bits)))
             return true;
     }
     token->first = modified ? REG_OPAQUE : REG_LITERAL;
@@ -176,5 +181,5 @@ bool encode_number(const struct processor *processor, const struct isa_slot *slo
     int64_t value = slot->value == VALUE_SIGNED16 ? (int16_t)token->value : (uint16_t)token->value;
     token->first = is_inline_integer(value) ? REG_INLINE + value : REG_LITERAL;
     token->literal = (uint64_t)value;
-    return fits(token->value, 16);
+    return slot->value == VALUE_IMMEDIATE16 || fits(token->value, 16); /* That one is truncated. */
 }

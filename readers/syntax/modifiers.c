@@ -92,6 +92,7 @@ static const struct modifier modifier_table[] = {
     FLAG("addr64", GROUP_ADDR64, GFX6 | GFX7),
     FLAG("lds", GROUP_LDS, GFX_ALL),
     FLAG("gds", GROUP_GDS, GFX_ALL),
+    ROW("inst_offset", SHAPE_OFFSET, GROUP_OFFSET, GFX_ALL, .effect = EFFECT_IMMEDIATE),
     FLAG("tfe", GROUP_TFE, GFX_ALL),
 
     CHOICE("dst_sel", GROUP_SDWA, GFX_ALL, "", selections, .effect = EFFECT_DST_SEL),
@@ -105,7 +106,7 @@ static const struct modifier modifier_table[] = {
     NUMBER("row_mask", GROUP_DPP_MASKS, GFX_ALL, 15),
     NUMBER("bank_mask", GROUP_DPP_MASKS, GFX_ALL, 15),
     NUMBER("bound_ctrl", GROUP_DPP_MASKS, GFX_ALL, 1),
-    NUMBER("fi", GROUP_FI, GFX10_UP, 1),
+    NUMBER("fi", GROUP_FI, GFX950 | GFX10_UP, 1),
     NUMBER("row_shl", GROUP_DPP16, GFX_ALL, 15),
     NUMBER("row_shr", GROUP_DPP16, GFX_ALL, 15),
     NUMBER("row_ror", GROUP_DPP16, GFX_ALL, 15),
@@ -359,6 +360,8 @@ enum outcome read_modifier(struct scanner *scanner, struct statement *statement)
         return OUTCOME_FAILED;
     if (!denied)
         apply(&statement->modifiers, row, value);
+    else if (row->group == GROUP_CLAMP) /* `noclamp` still picks an encoding that has the bit. */
+        statement->modifiers.groups |= GROUP_CLAMP;
     return OUTCOME_READ;
 }
 

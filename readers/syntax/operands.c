@@ -166,22 +166,24 @@ static inline bool read_item(struct scanner *scanner, struct statement *statemen
         outcome = outcome_of(read_source(scanner, token));
     }
     token->text = scan_since(scanner, start);
+    statement->flags |= token->flags;
     statement->token_count += outcome == OUTCOME_READ;
     return outcome == OUTCOME_READ;
 }
 
 bool read_operands(struct scanner *scanner, struct statement *statement)
 {
-    statement->token_count = statement->member_count = 0;
+    statement->token_count = statement->member_count = statement->flags = 0;
     statement->modifiers = (struct modifiers){0};
-    char c = scan_peek(scanner);
     while (scanner->at < scanner->end) {
-        if (c == ':' && scanner->end - scanner->at > 1 && scanner->at[1] == ':')
+        read_plain_registers(scanner, statement);
+        char c = scan_peek(scanner);
+        if (scanner->at == scanner->end ||
+            (c == ':' && scanner->end - scanner->at > 1 && scanner->at[1] == ':'))
             break;
         if (!read_item(scanner, statement, c))
             return false;
         scan_accept(scanner, ',');
-        c = scan_peek(scanner);
     }
     return true;
 }

@@ -3,7 +3,9 @@
 #include "readers/syntax/statement.h"
 
 enum {
-    MAX_TUPLE = 32
+    MAX_TUPLE = 32,
+    VECTOR_FILE_SIZE = 256,
+    FEWEST_SGPRS = 102,
 };
 
 struct file {
@@ -65,13 +67,15 @@ static unsigned file_size(const struct scanner *scanner, const struct file *file
 {
     switch (file->base) {
     case REG_SGPR:
-        return scan_on(scanner, GFX10_UP) ? 106 : scan_on(scanner, GFX8 | GFX9) ? 102 : 104;
+        return scan_on(scanner, GFX10_UP)      ? 106
+               : scan_on(scanner, GFX8 | GFX9) ? FEWEST_SGPRS
+                                               : 104;
     case REG_TTMP:
         return scan_on(scanner, GFX9 | GFX10_UP) ? 16 : 12;
     case REG_AGPR:
-        return scan_on(scanner, GFX908 | GFX90A_UP) ? 256 : 0;
+        return scan_on(scanner, GFX908 | GFX90A_UP) ? VECTOR_FILE_SIZE : 0;
     default:
-        return 256;
+        return VECTOR_FILE_SIZE;
     }
 }
 
@@ -85,10 +89,16 @@ static inline void set_register(struct token *token, unsigned first, unsigned co
     token->needs = needs;
 }
 
+/* Of a tuple of scalar registers. */
+static inline unsigned alignment_of(unsigned count)
+{
+    return count > 2 ? 4 : count;
+}
+
 static bool check_alignment(struct scanner *scanner, const char *start, unsigned index,
                             unsigned count)
 {
-    unsigned alignment = count > 2 ? 4 : count;
+    unsigned alignment = alignment_of(count);
     return !(index & (alignment - 1)) ||
            scan_fail(scanner, scan_since(scanner, start),
                      "a tuple of %u scalar registers must start at a multiple of %u", count,
@@ -152,13 +162,6 @@ static inline const char *read_digits(const char *at, const char *end, unsigned 
 
 static bool read_index(struct scanner *scanner, unsigned *index)
 {
-    const char *at = scanner->at;
-    const char *after = read_digits(at, scanner->end, index);
-    if (after > at && after < scanner->end && (*after == ':' || *after == ']') &&
-        (*at != '0' || after == at + 1)) {
-        scanner->at = after;
-        return true;
-    }
     int64_t value;
     bool read = scan_integer(scanner, "a register number", 0, UINT16_MAX, &value);
     *index = (unsigned)value;
@@ -297,6 +300,71 @@ enum outcome read_register(struct scanner *scanner, struct token *token)
             return outcome;
     }
     return c == '[' ? read_tuple(scanner, token) : read_by_name(scanner, token);
+}
+
+/* One to three decimal digits, with no leading zero; or NULL. */
+static inline const char *read_plain_index(const char *at, const char *end, unsigned *index)
+{
+    if (at == end || !char_is_digit(*at))
+        return NULL;
+    *index = (unsigned)(*at++ - '0');
+    if (at == end || !char_is_digit(*at) || !*index)
+        return at;
+    *index = *index * 10 + (unsigned)(*at++ - '0');
+    if (at < end && char_is_digit(*at))
+        *index = *index * 10 + (unsigned)(*at++ - '0');
+    return at;
+}
+
+/* `4` or `[4:5]`, then a comma, a modifier or the end; or NULL. */
+static inline const char *read_plain_range(const char *at, const char *end, unsigned *low,
+                                           unsigned *high)
+{
+    bool range = *at == '[';
+    at = read_plain_index(at + range, end, low);
+    if (!at)
+        return NULL;
+    *high = *low;
+    if (range) {
+        at = at < end && *at == ':' ? read_plain_index(at + 1, end, high) : NULL;
+        if (!at || at == end || *at != ']')
+            return NULL;
+        at++;
+    }
+    bool ends = at == end || *at == ',' || (*at == ' ' && end - at > 1 && char_in_name(at[1]));
+    return ends ? at : NULL;
+}
+
+void read_plain_registers(struct scanner *scanner, struct statement *statement)
+{
+    const char *at = scanner->at;
+    const char *end = scanner->end;
+    const struct spelling *spelling = statement->spelling;
+    unsigned index = statement->token_count;
+    for (; index < spelling->most_tokens && !spelling->fields[index]; index++) {
+        const char *start = at + (at < end && *at == ' ');
+        if (end - start < 2 || (*start != 'v' && *start != 's'))
+            break;
+        unsigned low;
+        unsigned high;
+        const char *past = read_plain_range(start + 1, end, &low, &high);
+        if (!past || high - low >= MAX_TUPLE)
+            break;
+        struct token *token = &statement->tokens[index];
+        unsigned count = high - low + 1;
+        if (*start == 'v' && high < VECTOR_FILE_SIZE)
+            set_register(token, REG_VGPR + low, count,
+                         ACCEPTS_VGPR | (low >= 128 ? ACCEPTS_UPPER : 0));
+        else if (*start == 's' && high < FEWEST_SGPRS && !(low & (alignment_of(count) - 1)))
+            set_register(token, REG_SGPR + low, count, ACCEPTS_SCALAR);
+        else
+            break;
+        token->flags = 0;
+        token->text = span_between(start, past);
+        at = past + (past < end && *past == ',');
+    }
+    scanner->at = at;
+    statement->token_count = index;
 }
 
 bool read_address_list(struct scanner *scanner, struct statement *statement, struct token *token)

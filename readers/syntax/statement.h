@@ -7,7 +7,6 @@
 #include "readers/syntax/scanner.h"
 
 enum {
-    MAX_TOKENS = 7,
     MAX_ADDRESS_LIST = 13,
     ANY_WIDTH = -1,
 };
@@ -19,7 +18,7 @@ struct spelling {
     uint32_t allowed; /* The modifier groups of any of its forms. */
     uint16_t mnemonic;
     uint8_t most_tokens;
-    uint8_t fields[MAX_TOKENS + 1]; /* The value type of a place that has its own syntax, or 0. */
+    uint8_t fields[ISA_MAX_EXPLICIT]; /* The value type of a place that has its own syntax, or 0. */
     bool takes_list;
     unsigned form_count;
     const struct isa_form *forms[];
@@ -71,7 +70,8 @@ struct statement {
     struct span name;
     struct modifiers modifiers;
     unsigned token_count, member_count;
-    struct token tokens[MAX_TOKENS];
+    unsigned flags; /* Of all its tokens. */
+    struct token tokens[ISA_MAX_EXPLICIT];
     struct {
         uint16_t first, count;
     } members[MAX_ADDRESS_LIST]; /* Of the TOKEN_LIST. */
@@ -99,6 +99,9 @@ bool read_operands(struct scanner *scanner, struct statement *statement);
 
 /* registers.c */
 enum outcome read_register(struct scanner *scanner, struct token *token);
+/* The fast path: takes as many operands as are valid VGPRs or SGPRs in the printer's spelling, each
+ * with its comma. */
+void read_plain_registers(struct scanner *scanner, struct statement *statement);
 bool read_address_list(struct scanner *scanner, struct statement *statement, struct token *token);
 
 /* fields.c */

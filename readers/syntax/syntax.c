@@ -157,12 +157,9 @@ static inline void add_implicit(struct builder *builder, const struct statement 
 {
     for (unsigned i = 0; i < form->implicit_count; i++)
         add_operand(builder, isa_slot(form, form->explicit_count + i)->operand);
-    unsigned flags = 0;
-    for (unsigned i = 0; i < statement->token_count; i++)
-        flags |= statement->tokens[i].flags;
-    if (flags & TOKEN_TESTS_VCC)
+    if (statement->flags & TOKEN_TESTS_VCC)
         add_implicit_read(builder, REG_VCC, 2);
-    if (flags & TOKEN_TESTS_EXEC)
+    if (statement->flags & TOKEN_TESTS_EXEC)
         add_implicit_read(builder, REG_EXEC, 2);
 }
 

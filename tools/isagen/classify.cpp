@@ -181,7 +181,9 @@ Use alu_use(const Opcode &opcode, unsigned operand)
     if (operand < desc.getNumDefs()) {
         if (mask)
             return {"ROLE_MASK_OUT", false, true};
-        bool keeps = opcode.is("S_(CMOVK?|BITSET[01])_.*") || is_tied_to(desc, operand);
+        // These read their result, whether or not LLVM ties it to a source.
+        bool keeps = opcode.is("S_(CMOVK?|BITSET[01])_.*|V_PK_FMAC_F16.*|V_INTERP_P2_F32_e64.*") ||
+                     is_tied_to(desc, operand);
         return {operand == 0 ? "ROLE_DST" : "ROLE_DST2", keeps, true};
     }
     // LLVM lists an indexed destination among the inputs.

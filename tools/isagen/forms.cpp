@@ -31,9 +31,10 @@ const char *value_type(unsigned type)
     case InlineV2Int16:
         return "VALUE_PACKED_INT16";
     case AnyV2Float16:
-    case AnyV2Float16Splat:
     case InlineV2Float16:
         return "VALUE_PACKED_FLOAT16";
+    case AnyV2Float16Splat:
+        return "VALUE_SPLAT_FLOAT16";
     case AnyV2BFloat16:
     case InlineV2BFloat16:
         return "VALUE_PACKED_BFLOAT16";
@@ -164,6 +165,7 @@ class FormBuilder
 
     void add_modifiers()
     {
+        bool scaled = opcode.is("V_MFMA_SCALE_.*");
         const std::pair<const char *, bool> groups[] = {
             {"GROUP_OFFSET", has(desc, OpName::offset)},
             {"GROUP_OFFSET_PAIR", has(desc, OpName::offset0)},
@@ -176,11 +178,11 @@ class FormBuilder
             {"GROUP_TFE", opcode.is_image()},
             {"GROUP_CLAMP", has(desc, OpName::clamp)},
             {"GROUP_OMOD", has(desc, OpName::omod)},
-            {"GROUP_OP_SEL", has(desc, OpName::op_sel)},
-            {"GROUP_PACKED", has(desc, OpName::op_sel_hi) || has(desc, OpName::neg_lo) ||
+            {"GROUP_OP_SEL", has(desc, OpName::op_sel) || scaled},
+            {"GROUP_PACKED", scaled || has(desc, OpName::op_sel_hi) || has(desc, OpName::neg_lo) ||
                                  has(desc, OpName::neg_hi)},
             {"GROUP_DPP16", has(desc, OpName::dpp_ctrl)},
-            {"GROUP_DPP_MASKS", has(desc, OpName::dpp_ctrl)},
+            {"GROUP_DPP_MASKS", has(desc, OpName::dpp_ctrl) || has(desc, OpName::bound_ctrl)},
             {"GROUP_DPP8", has(desc, OpName::dpp8)},
             {"GROUP_FI", has(desc, OpName::fi)},
             {"GROUP_SDWA", has(desc, Flag::SDWA)},

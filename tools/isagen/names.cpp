@@ -9,7 +9,12 @@ namespace
 
 std::string unit_prefix(StringRef mnemonic)
 {
-    return mnemonic.starts_with("v_dual_") ? "v_dual" : mnemonic.split('_').first.str();
+    const std::pair<const char *, const char *> units[] = {
+        {"v_dual_", "v_dual"}, {"lds_", "ds"}, {"exp", "exp"}, {"bvh", "image"}};
+    for (auto [prefix, unit] : units)
+        if (mnemonic.starts_with(prefix))
+            return unit;
+    return mnemonic.split('_').first.str();
 }
 
 // One machine's samples, as operands to try a name with.
@@ -50,6 +55,9 @@ void AliasFinder::add_candidates(const std::vector<Sample> &samples)
         {"_tr_b128", "_tr16_b128"},
         {"_tr_b64", "_b64_tr_b8"},
         {"_tr_b128", "_b128_tr_b16"},
+        {"image_bvh", "bvh"},
+        {"_flt", "_num_flt"},
+        {"_t_", "_tru_"},
         {"_iu8", "_i8"},
         {"_iu4", "_i4"},
         {"_load_", "_read_"},

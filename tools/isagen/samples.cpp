@@ -33,6 +33,8 @@ bool may_have(const Machine &machine, unsigned number)
 {
     StringRef name = instructions().getName(number);
     unsigned generation = generation_of(name);
+    if (name == name.upper())
+        return true;
     if (generation == 6)
         return machine.major < 10;
     return name.starts_with("IMAGE_") ? machine.major == generation : machine.major >= generation;
@@ -48,7 +50,7 @@ class RegisterPicker
         for (char file : {'v', 'a', 's'}) {
             for (MCRegister reg : choices) {
                 RegisterName name = register_name(reg);
-                unsigned wanted = file == 's' ? 0 : bank + (name.width > 1 ? bank % 2 : 0);
+                unsigned wanted = file == 's' ? 0 : bank;
                 if (name.file == file && name.first >= next[file] && name.first % 4 == wanted) {
                     next[file] = name.first + name.width;
                     return reg;
@@ -149,7 +151,7 @@ MCInst sample_inst(const Opcode &opcode, const Machine &machine, int attempt)
         else if (attempt == Alternative && opcode.is("S_WAITCNT_.*"))
             inst.addOperand(MCOperand::createReg(null_register(*choices)));
         else
-            inst.addOperand(MCOperand::createReg(picker.pick(*choices, second_half)));
+            inst.addOperand(MCOperand::createReg(picker.pick(*choices, second_half ? 3 : 0)));
     }
     return inst;
 }
@@ -171,9 +173,10 @@ std::string without_comment(const std::string &text)
 std::string sample_text(const Opcode &opcode, const Machine &machine, int attempt)
 {
     std::string text = machine.print(sample_inst(opcode, machine, attempt));
-    // Without operands, both encodings print alike.
-    bool needs_suffix = has(opcode.desc, Flag::VOP3) && !StringRef(text).contains(' ');
-    return without_comment(text) + (attempt == Alternative && needs_suffix ? "_e64" : "");
+    // Without operands, all encodings print alike.
+    if (attempt == Alternative && !StringRef(text).contains(' '))
+        text += has(opcode.desc, Flag::SDWA) ? "_sdwa" : has(opcode.desc, Flag::VOP3) ? "_e64" : "";
+    return without_comment(text);
 }
 
 std::string without_words(const std::vector<std::string> &words, unsigned mask)
