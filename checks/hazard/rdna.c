@@ -28,7 +28,7 @@ static bool lowers_priority(const struct analysis *analysis, const struct insn *
 /* Transcendentals run beside other VALU instructions, so with one about only zero is safe. */
 unsigned safe_va_vdst(const struct encounter *encounter)
 {
-    return encounter->first->traits & T_TRANS || encounter->side_age < encounter->age
+    return encounter->first->traits & T_TRANS || encounter->side_age > encounter->age
                ? 0
                : encounter->age;
 }
@@ -173,7 +173,7 @@ static const struct hazard rows[] = {
               .summary = "An LDS direct or parameter load overtakes a VALU instruction on its VGPR",
               .explanation =
                   "The load's vdst wait field must be at most the number of VALU instructions "
-                  "since, and 0 if one is transcendental. 15 VALU instructions, or any "
+                  "since, and 0 if one is transcendental. 15 ordinary VALU instructions, or any "
                   "vector memory, LDS or export instruction, also clear it.",
               .source = RECOGNIZER("fixLdsDirectVALUHazard"),
               .example_target = "gfx1100",
@@ -182,8 +182,8 @@ static const struct hazard rows[] = {
      .message = " is loaded from LDS while a VALU instruction may still use it",
      .first = {.any = T_VALU, .pick = {TOUCHES, VGPRS}},
      .second = {.any = T_LDS_DIRECT, .pick = {WRITES, VGPRS}},
-     .clock = CLOCK_VALU,
-     .side_clock = CLOCK_OTHER_VALU,
+     .clock = CLOCK_OTHER_VALU,
+     .side_clock = CLOCK_VALU,
      .distance = VA_VDST_DEPTH,
      .distance_of = lds_direct_distance,
      .cleared_by = EVENT_DRAIN | EVENT_VA_VDST_ZERO,

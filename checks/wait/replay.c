@@ -44,6 +44,10 @@ void replay_after_wait(struct waiter *waiter, struct wait wait)
     struct inflight *inflight = &waiter->inflight;
     if (wait.count[COUNTER_LOAD] != NO_WAIT && loads_stand_for_replays(waiter))
         inflight_retire(inflight, BIT(QUEUE_VMEM_REPLAY), wait.count[COUNTER_LOAD]);
+    uint64_t vector_queues =
+        BIT(QUEUE_VMEM) | BIT(QUEUE_STORE) | BIT(QUEUE_ASYNC_LOAD) | BIT(QUEUE_ASYNC_STORE);
+    if (wait.count[COUNTER_STORE] != NO_WAIT && !(inflight->queues & vector_queues))
+        inflight_drain(inflight, BIT(QUEUE_VMEM_REPLAY));
     /* An access whose address is translated has read its registers. */
     if (wait.count[COUNTER_X] != NO_WAIT && waiter->path & PATH_EXPERT_MODE)
         inflight_retire(inflight, BIT(QUEUE_VMEM_SOURCE) | BIT(QUEUE_FLAT_SOURCE),

@@ -81,7 +81,7 @@ static void explain_count(const struct waiter *waiter, struct finding *finding)
                      queue_name(cause->queue), counter);
     else if (age)
         finding_note(waiter->analysis, finding,
-                     "on %s, %s finish in order, so the %u issued since can stay pending on %s",
+                     "on %s, %s finish in order, so %u younger can stay pending on %s",
                      waiter->analysis->target->processor->name, queue_name(cause->queue), age,
                      counter);
 }
