@@ -151,7 +151,12 @@ static void wait_before_invalidate(struct memory_state *state, const struct even
 {
     const struct analysis *analysis = state->analysis;
     uint32_t invalidate = state->notes[NOTE_EARLY].value;
-    if (analysis_fault(analysis, state->visit)) {
+    /* Each path that leaves the invalidate meets the same fault. */
+    bool advised = invalidate == state->advised_at &&
+                   !memcmp(&state->early_wait, &state->advised_wait, sizeof state->early_wait);
+    if (!advised && analysis_fault(analysis, state->visit)) {
+        state->advised_at = invalidate;
+        state->advised_wait = state->early_wait;
         struct finding *finding = report_stale(state, event, RULE_EARLY_INVALIDATE,
                                                "the invalidate issues before the atomic completes");
         finding_relate(analysis, finding,

@@ -114,12 +114,12 @@ static void run_counted(struct memory_state *state, const struct insn *insn, uin
         check_atomic(state, &event);
     if (event.spaces)
         check_access(state, &event);
+    unsigned steps = insn->traits & T_CACHE ? steps_of(&state->model, insn) : 0;
+    if (steps & INVALIDATES) /* Before it counts: a wait ahead of it would not see it. */
+        record_invalidate(state, steps & INVALIDATES, index);
     inflight_issue(&state->inflight, queues);
     if (event.spaces)
         record_access(state, &event, queues);
-    unsigned steps = insn->traits & T_CACHE ? steps_of(&state->model, insn) : 0;
-    if (steps & INVALIDATES)
-        record_invalidate(state, steps & INVALIDATES, index);
     if (steps & ~INVALIDATES)
         record_write_back(state, steps & ~INVALIDATES, queues & GLOBAL_QUEUES, index);
 }
@@ -222,7 +222,8 @@ void check_memory(const struct analysis *analysis)
 {
     if (!(analysis->marks & MARK_INTENT))
         return;
-    struct memory_state state = {.analysis = analysis, .model = memory_model_of(analysis->target)};
+    struct memory_state state = {
+        .analysis = analysis, .advised_at = NO_INSN, .model = memory_model_of(analysis->target)};
     inflight_init(&state.inflight, analysis);
     solve(analysis->scratch, analysis->graph, &(struct dataflow){start, run, &state});
 }

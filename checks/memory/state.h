@@ -50,6 +50,9 @@ struct memory_state {
     struct inflight inflight;
     struct note notes[NOTE_COUNT];
     struct wait early_wait; /* What the early invalidate should have waited for. */
+    /* The last such wait that a finding advised. It is no part of the solver's state. */
+    uint32_t advised_at;
+    struct wait advised_wait;
 };
 
 /* An instruction as the memory model sees it. A call or a return stands for any access. */
