@@ -6,9 +6,9 @@
 struct Slot {
     std::string role = "ROLE_IMPLICIT";
     bool read = false, written = false;
-    std::string reg; // Of an implicit operand.
+    std::string reg{}; // Of an implicit operand.
     std::string halves = "HALF_BOTH", bank = "BANK_SRC0", value = "VALUE_NONE";
-    Names accepts;
+    Names accepts{};
     uint32_t widths = ~0U;
 
     bool operator==(const Slot &) const = default;
