@@ -12,6 +12,12 @@ struct findings {
     bool overflowed;
 };
 
+/* The hazards that cross one function's boundary, as facts of the hazard tables. */
+struct boundary {
+    struct facts entering, leaving;
+    bool calls_others;
+};
+
 struct analysis {
     struct arena *scratch; /* Freed when the check returns. */
     const struct program *program;
@@ -23,6 +29,8 @@ struct analysis {
     uint8_t marks;                     /* Likewise. */
     const char *const *enabled;        /* Opt-in rules, up to a NULL; may be NULL. */
     struct findings *findings;
+    struct boundary *boundaries; /* One for each function; NULL in a program without calls. */
+    bool second_round;           /* The boundaries are complete. */
 };
 
 bool analysis_enables(const struct analysis *analysis, const struct rule *rule);

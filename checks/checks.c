@@ -29,8 +29,21 @@ static void summarise(struct analysis *analysis)
     analysis->marks = marks;
 }
 
-static void check_function(struct check_run *run, const struct function *function)
+static void report_problems(const struct analysis *analysis, const struct flow *flow)
 {
+    struct visit reporting = {.reporting = true};
+    FOR_EACH(const struct flow_problem, problem, &flow->problems)
+        if (analysis_fault(analysis, &reporting))
+            analysis_report(analysis, rule_of_problem(problem->kind),
+                            (struct mention){problem->insn, POSITION_NONE, NULL}, "%s",
+                            problem->message);
+}
+
+static void check_function(struct check_run *run, const struct function *function,
+                           struct boundary *boundaries, bool second_round)
+{
+    if (function->first == function->end || run->findings.overflowed)
+        return;
     struct flow flow = flow_of(&run->graphs, run->program, function);
     struct analysis analysis = {
         .scratch = &run->scratch,
@@ -40,19 +53,30 @@ static void check_function(struct check_run *run, const struct function *functio
         .graph = &flow.graph,
         .enabled = run->enabled,
         .findings = &run->findings,
+        .boundaries = boundaries,
+        .second_round = second_round,
     };
-    struct visit reporting = {.reporting = true};
-    FOR_EACH(const struct flow_problem, problem, &flow.problems)
-        if (analysis_fault(&analysis, &reporting))
-            analysis_report(&analysis, rule_of_problem(problem->kind),
-                            (struct mention){problem->insn, POSITION_NONE, NULL}, "%s",
-                            problem->message);
     summarise(&analysis);
-    for (size_t i = 0; i < COUNT_OF(families); i++) {
-        families[i](&analysis);
-        arena_free(&run->scratch);
+    if (second_round) {
+        check_hazards_across_calls(&analysis);
+    } else {
+        report_problems(&analysis, &flow);
+        for (size_t i = 0; i < COUNT_OF(families); i++) {
+            arena_free(&run->scratch);
+            families[i](&analysis);
+        }
     }
+    arena_free(&run->scratch);
     arena_free(&run->graphs);
+}
+
+static bool has_calls(const struct program *program)
+{
+    if (program->functions.count > 1)
+        FOR_EACH(const struct insn, insn, &program->insns)
+            if (insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC)
+                return true;
+    return false;
 }
 
 static uint32_t cause_of(const struct finding *finding)
@@ -79,10 +103,17 @@ static int compare_findings(const void *left, const void *right)
     return order ? order : strcmp(a->message, b->message);
 }
 
-static bool repeats(const struct finding *finding, const struct finding *kept)
+static bool repeats(const struct finding *finding, const struct finding *kept, uint32_t count)
 {
-    return cause_of(finding) == cause_of(kept) ||
-           (finding->fix && kept->fix && strcmp(finding->fix, kept->fix) == 0);
+    for (const struct finding *other = kept + count; other != kept;) {
+        other--;
+        if (other->at.insn != finding->at.insn || other->rule != finding->rule)
+            return false;
+        if (cause_of(finding) == cause_of(other) ||
+            (finding->fix && other->fix && strcmp(finding->fix, other->fix) == 0))
+            return true;
+    }
+    return false;
 }
 
 /* An instruction that is in several nodes is judged once in each. */
@@ -93,21 +124,22 @@ static void sort_and_merge(struct findings *findings)
         return;
     qsort(items, findings->list.count, sizeof *items, compare_findings);
     uint32_t count = 0;
-    for (uint32_t i = 0; i < findings->list.count; i++) {
-        bool known = false;
-        for (uint32_t k = count; !known && k-- && items[k].at.insn == items[i].at.insn &&
-                                 items[k].rule == items[i].rule;)
-            known = repeats(&items[i], &items[k]);
-        if (!known)
+    for (uint32_t i = 0; i < findings->list.count; i++)
+        if (!repeats(&items[i], items, count))
             items[count++] = items[i];
-    }
     findings->list.count = count;
 }
 
 void run_checks(struct check_run *run)
 {
-    FOR_EACH(const struct function, function, &run->program->functions)
-        if (function->first < function->end && !run->findings.overflowed)
-            check_function(run, function);
+    const struct program *program = run->program;
+    uint32_t count = program->functions.count;
+    struct boundary *boundaries =
+        has_calls(program) ? ARENA_NEW(run->findings.arena, struct boundary, count) : NULL;
+    for (uint32_t i = 0; i < count; i++)
+        check_function(run, &program->functions.items[i], boundaries, false);
+    for (uint32_t i = 0; boundaries && i < count; i++)
+        if (boundaries[i].calls_others || boundaries[i].entering.count)
+            check_function(run, &program->functions.items[i], boundaries, true);
     sort_and_merge(&run->findings);
 }

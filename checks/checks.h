@@ -20,6 +20,7 @@ void check_waits(const struct analysis *analysis);
 const struct rule *wait_rule_at(size_t index);
 
 void check_hazards(const struct analysis *analysis);
+void check_hazards_across_calls(const struct analysis *analysis);
 const struct rule *hazard_rule_at(size_t index);
 
 void check_memory(const struct analysis *analysis);

@@ -18,7 +18,8 @@ static void add_edits(struct arena *arena, const struct reading *reading,
                       const struct finding *finding, struct diagnostic *diagnostic)
 {
     FOR_EACH(const struct fix_step, step, &finding->fix_steps) {
-        if (!reading->edit(reading, step, VECTOR_PUSH(arena, &diagnostic->edits))) {
+        struct edit *edit = VECTOR_PUSH(arena, &diagnostic->edits);
+        if (!reading->edit(reading, step, edit)) {
             diagnostic->edits.count = 0;
             return;
         }

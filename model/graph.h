@@ -26,6 +26,7 @@ enum node_root {
 struct node {
     uint32_t first, end;                  /* Instructions; may be empty. */
     uint32_t successors, successor_count; /* In graph.successors. */
+    const struct function *callee;        /* Of a call or tail call, if it is in the program. */
     uint8_t exit;
     uint8_t root;
     bool divergent;

@@ -176,6 +176,7 @@ const struct facts *solve(struct arena *arena, const struct graph *graph,
         .stale = ARENA_NEW(arena, uint64_t, WORDS_FOR(count)),
         .faulty = ARENA_NEW(arena, uint64_t, WORDS_FOR(count)),
         .visit = {.arena = arena},
+        .joined = {ARENA_NEW(arena, struct fact, 1), 0, 1},
     };
     for (uint32_t node = 0; node < count; node++) {
         if (!graph->nodes.items[node].root)

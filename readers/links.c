@@ -83,14 +83,15 @@ static void resolve_source(const struct link *link, struct symbols *symbols,
     bool wide = (insn->traits & T_SALU) && insn->size == 12; /* gfx1250's 64-bit literal */
     uint32_t literal_address = insn->address - placement->address + insn->size - (wide ? 8 : 4);
     if ((value.drift || variant.length) &&
-        (value.drift != section_drift(link->section) || value.uses_function ||
+        (value.drift != section_drift(link->section) ||
          !make_relative(link, variant, literal_address, &value.number)))
         return;
 
     bool fits = value.number >= INT32_MIN && value.number <= (wide ? INT32_MAX : UINT32_MAX);
     struct operand *operands = program->operands.items + insn->operands;
     for (unsigned i = 0; i < insn->operand_count; i++)
-        if (operands[i].first == REG_RELOCATED)
+        if (operands[i].first == REG_RELOCATED &&
+            !(value.uses_function && (value.drift || variant.length)))
             operands[i].first = fits ? REG_LITERAL : REG_OPAQUE;
     insn->literal = (uint32_t)value.number;
 }

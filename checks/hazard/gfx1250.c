@@ -2,7 +2,7 @@
 #include "checks/hazard/table.h"
 
 #define VALUS(count) .clock = CLOCK_VALU, .distance = (count), .remedy = REMEDY_V_NOP
-#define XDL_WMMA .all = T_WMMA | T_XDL
+#define XDL_WMMA .all = (T_WMMA | T_XDL)
 #define A_WMMA "v_wmma_f32_16x16x32_f16 v[16:23], v[0:7], v[8:15], v[16:23]\n"
 #define SETREG_OPS .ops = {OP_S_SETREG, OP_S_SETREG_IMM32}
 #define SCRATCH_BASE_SPACING                                                                       \

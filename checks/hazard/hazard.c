@@ -43,3 +43,8 @@ void check_hazards(const struct analysis *analysis)
     check_partial_forwarding(analysis);
     check_sgpr_reuse(analysis);
 }
+
+void check_hazards_across_calls(const struct analysis *analysis)
+{
+    check_spacing(analysis);
+}

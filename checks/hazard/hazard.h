@@ -52,6 +52,13 @@ bool events_vary(const struct insn *insn);
 unsigned longest_nop(const struct target *target);
 unsigned wait_states_of(const struct target *target, const struct insn *insn);
 
+/* calls.c: each reads or adds to visit->exit. */
+void calls_hand_over(const struct analysis *analysis, const struct visit *visit);
+void calls_enter(const struct analysis *analysis, struct visit *visit);
+void calls_resume(const struct analysis *analysis, struct visit *visit);
+/* The fewest that a call can take; `callee` may be NULL. */
+unsigned callee_wait_states(const struct analysis *analysis, const struct function *callee);
+
 /* report.c */
 void report_encounter(const struct rule *rule, const struct encounter *encounter, unsigned distance,
                       bool may_edit_neighbour);

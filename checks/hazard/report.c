@@ -3,20 +3,22 @@
 
 static const struct {
     uint32_t events;
-    const char *text;
     unsigned depctr_fields; /* To be zero. */
+    const char *text;
 } remedies[] = {
     [REMEDY_S_NOP] = {0},
-    [REMEDY_V_NOP] = {EVENT_VALU},
-    [REMEDY_REAL_VALU] = {EVENT_VALU | EVENT_REAL_VALU},
-    [REMEDY_PLAIN_SALU] = {EVENT_PLAIN_SALU, "s_mov_b32 null, 0"},
-    [REMEDY_VSCNT] = {EVENT_VSCNT_ZERO | EVENT_COUNTER_WAIT, "s_waitcnt_vscnt null, 0x0"},
-    [REMEDY_PRIORITY] = {EVENT_HIGH_PRIORITY, "s_setprio 2"},
-    [REMEDY_SA_SDST] = {EVENT_SA_SDST_ZERO, NULL, DEPCTR_SA_SDST},
-    [REMEDY_SDST] = {EVENT_SA_SDST_ZERO | EVENT_SDST_ZERO, NULL, DEPCTR_SA_SDST | DEPCTR_VA_SDST},
-    [REMEDY_VA_VDST] = {EVENT_VA_VDST_ZERO, NULL, DEPCTR_VA_VDST},
-    [REMEDY_VM_VSRC] = {EVENT_VM_VSRC_ZERO, NULL, DEPCTR_VM_VSRC},
-    [REMEDY_DEPCTR_ZERO] = {EVENT_DEPCTR_ZERO, "s_wait_alu 0"},
+    [REMEDY_V_NOP] = {.events = EVENT_VALU},
+    [REMEDY_REAL_VALU] = {.events = EVENT_VALU | EVENT_REAL_VALU},
+    [REMEDY_PLAIN_SALU] = {.events = EVENT_PLAIN_SALU, .text = "s_mov_b32 null, 0"},
+    [REMEDY_VSCNT] = {.events = EVENT_VSCNT_ZERO | EVENT_COUNTER_WAIT,
+                      .text = "s_waitcnt_vscnt null, 0x0"},
+    [REMEDY_PRIORITY] = {.events = EVENT_HIGH_PRIORITY, .text = "s_setprio 2"},
+    [REMEDY_SA_SDST] = {.events = EVENT_SA_SDST_ZERO, DEPCTR_SA_SDST},
+    [REMEDY_SDST] = {.events = EVENT_SA_SDST_ZERO | EVENT_SDST_ZERO,
+                     DEPCTR_SA_SDST | DEPCTR_VA_SDST},
+    [REMEDY_VA_VDST] = {.events = EVENT_VA_VDST_ZERO, DEPCTR_VA_VDST},
+    [REMEDY_VM_VSRC] = {.events = EVENT_VM_VSRC_ZERO, DEPCTR_VM_VSRC},
+    [REMEDY_DEPCTR_ZERO] = {.events = EVENT_DEPCTR_ZERO, .text = "s_wait_alu 0"},
     [REMEDY_OWN_VA_VDST] = {0},
 };
 

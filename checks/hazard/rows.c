@@ -37,7 +37,8 @@ static bool fits(const struct side *side, const struct insn *insn)
 
 static bool may_occur(const struct analysis *analysis, const struct side *side)
 {
-    return admits(side, analysis->traits, OP_OTHER, analysis->ops);
+    /* Functions that call each other must number their rows alike. */
+    return analysis->boundaries || admits(side, analysis->traits, OP_OTHER, analysis->ops);
 }
 
 void rows_init(struct rows *rows, const struct analysis *analysis)

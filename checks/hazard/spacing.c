@@ -4,8 +4,6 @@
 
 enum {
     MAX_AGE = 254,
-    /* The least that a callee runs: its wait on entry, and its return. */
-    CALLEE_WAIT_STATES = 2,
 };
 
 struct trace {
@@ -322,6 +320,17 @@ static void save_state(struct spacing *spacing)
     }
 }
 
+static void resume_after_call(struct spacing *spacing, struct visit *visit)
+{
+    const struct analysis *analysis = spacing->rows.analysis;
+    spacing->now[CLOCK_WAIT_STATES] += callee_wait_states(analysis, visit->node->callee);
+    uint32_t entry_wait = EVENT_COUNTER_WAIT | EVENT_WAITCNT_ZERO | EVENT_LGKMCNT_ZERO;
+    clear_rows(spacing, rows_cleared_by(&spacing->rows, entry_wait));
+    visit->exit.count = 0;
+    save_state(spacing);
+    calls_resume(analysis, visit);
+}
+
 static void run_node(void *self, struct visit *visit)
 {
     struct spacing *spacing = self;
@@ -333,20 +342,19 @@ static void run_node(void *self, struct visit *visit)
         else if (!(insn->traits & T_PSEUDO))
             step(spacing, index, insn);
     }
-    if (visit->node->exit == EXIT_CALL) {
-        spacing->now[CLOCK_WAIT_STATES] += CALLEE_WAIT_STATES;
-        clear_rows(spacing,
-                   rows_cleared_by(&spacing->rows,
-                                   EVENT_COUNTER_WAIT | EVENT_WAITCNT_ZERO | EVENT_LGKMCNT_ZERO));
-    }
     save_state(spacing);
+    calls_hand_over(spacing->rows.analysis, visit);
+    if (visit->node->exit == EXIT_CALL)
+        resume_after_call(spacing, visit);
 }
 
 static void start_root(void *self, struct visit *visit)
 {
     struct spacing *spacing = self;
-    if (visit->node->root != ROOT_ENTRY ||
-        spacing->rows.analysis->function->kind == FUNCTION_CALLABLE)
+    if (visit->node->root != ROOT_ENTRY)
+        return;
+    calls_enter(spacing->rows.analysis, visit);
+    if (spacing->rows.analysis->function->kind == FUNCTION_CALLABLE)
         return;
     spacing->visit = visit;
     clear_rows(spacing, UINT64_MAX);

@@ -2,6 +2,7 @@
  * of the memory model, and runs the acquire and release checks on it. */
 #include "checks/checks.h"
 #include "checks/memory/ordering.h"
+#include "checks/memory/scalar_stores.h"
 
 #define GLOBAL_QUEUES                                                                              \
     (BIT(QUEUE_VMEM) | BIT(QUEUE_STORE) | BIT(QUEUE_SAMPLE) | BIT(QUEUE_BVH) | BIT(QUEUE_FLAT_VMEM))
@@ -220,6 +221,7 @@ static void run(void *self, struct visit *visit)
 
 void check_memory(const struct analysis *analysis)
 {
+    check_scalar_stores(analysis);
     if (!(analysis->marks & MARK_INTENT))
         return;
     struct memory_state state = {

@@ -1,6 +1,7 @@
 /* The records of the memory rules. */
 #include "checks/checks.h"
 #include "checks/memory/ordering.h"
+#include "checks/memory/scalar_stores.h"
 
 #define SOURCE "LLVM 22, AMDGPUUsage, \"Memory Model\""
 #define WRITE_BACK_FAMILIES (GFX90A_UP | GFX12)
@@ -162,5 +163,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
 
 const struct rule *memory_rule_at(size_t index)
 {
-    return index < MEMORY_RULE_COUNT ? &memory_rules[index] : NULL;
+    if (index < MEMORY_RULE_COUNT)
+        return &memory_rules[index];
+    return index == MEMORY_RULE_COUNT ? &scalar_store_rule : NULL;
 }

@@ -38,7 +38,7 @@ struct sum offsets_of(const struct offsets *offsets, unsigned reg)
     if (bits_test(offsets->involved, reg))
         for (uint32_t i = 0; i < offsets->known_count; i++)
             if (offsets->known[i] == reg)
-                return offsets->values[reg];
+                return offsets->values[offsets->known[i]];
     return (struct sum){.base = reg};
 }
 

@@ -132,6 +132,20 @@ static bool is_end_of_function(const struct explorer *explorer, struct value tar
     return value_is_address(target) && target.bits == address_after(last);
 }
 
+static void name_callee(struct explorer *explorer, uint32_t insn)
+{
+    const struct program *program = explorer->program;
+    current(explorer)->callee =
+        starts_function(program, insn) ? program_function_of(program, insn) : NULL;
+}
+
+static uint32_t foreign_insn(const struct explorer *explorer, struct value target)
+{
+    return target.kind == VALUE_FOREIGN && target.bits
+               ? program_insn_at(explorer->program, ~target.bits)
+               : NO_INSN;
+}
+
 static void jump(struct explorer *explorer, const struct insn *insn)
 {
     struct value target = values_take_target(&explorer->values, insn);
@@ -144,6 +158,7 @@ static void jump(struct explorer *explorer, const struct insn *insn)
         return;
     }
     current(explorer)->exit = exit_of(explorer, insn, target);
+    name_callee(explorer, foreign_insn(explorer, target));
     if (current(explorer)->exit == EXIT_UNRESOLVED)
         give_up(explorer, PROBLEM_UNRESOLVED_JUMP, "where this jump leads is not known");
 }
@@ -154,9 +169,10 @@ static void call(struct explorer *explorer, const struct insn *insn)
     current(explorer)->exit = EXIT_CALL;
     if (insn->op == OP_S_SWAPPC) {
         struct value target = values_take_target(&explorer->values, insn);
-        if (target.kind >= VALUE_ADDRESS)
-            callee = locate(explorer, target);
+        callee = target.kind >= VALUE_ADDRESS ? locate(explorer, target)
+                                              : foreign_insn(explorer, target);
     }
+    name_callee(explorer, callee);
     bool local = callee != NO_INSN && !starts_function(explorer->program, callee);
     values_call(&explorer->values, insn, local);
     if (local) {

@@ -35,7 +35,7 @@ static struct value value_of(const struct values *values, const struct insn *ins
     if (operand_constant(insn, *operand, &bits))
         return constant((uint32_t)bits);
     if (operand->first == REG_RELOCATED)
-        return (struct value){.kind = VALUE_FOREIGN};
+        return (struct value){.kind = VALUE_FOREIGN, .bits = insn->literal};
     return reg_is_scalar(operand->first) ? values_get(values, operand->first) : unknown;
 }
 
@@ -64,19 +64,24 @@ static bool is_callee(const struct values *values, uint32_t address)
            program_function_of(program, insn)->kind == FUNCTION_CALLABLE;
 }
 
+static struct value callee_at(uint32_t address)
+{
+    return (struct value){.kind = VALUE_FOREIGN, .bits = ~address};
+}
+
 static struct value sum(const struct values *values, struct value a, struct value b)
 {
     struct value base = a.kind > b.kind ? a : b;
     struct value offset = a.kind > b.kind ? b : a;
     if (value_is_address(base) && offset.kind == VALUE_FOREIGN)
-        return offset;
+        return offset.bits ? callee_at(base.bits + offset.bits) : offset;
     if (base.kind == VALUE_FOREIGN && offset.kind == VALUE_CONSTANT)
         return base;
     if (offset.kind != VALUE_CONSTANT || base.kind >= VALUE_LOST)
         return blend(a, b);
     base.bits += offset.bits;
     if (value_is_address(base) && is_callee(values, base.bits))
-        return (struct value){.kind = VALUE_FOREIGN};
+        return callee_at(base.bits);
     return base;
 }
 

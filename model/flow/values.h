@@ -9,7 +9,7 @@ enum value_kind {
     VALUE_UNKNOWN,
     /* These survive a meeting of paths that agree on them. */
     VALUE_CONSTANT,
-    VALUE_FOREIGN, /* A function's address, or one that the linker supplies. */
+    VALUE_FOREIGN, /* A function's address, inverted; or with 0, one that the linker supplies. */
     /* Paths that differ in these do not meet: they get a node each. */
     VALUE_ADDRESS,
     VALUE_RETURN, /* The address after a call of a local subroutine. */

@@ -1,0 +1,66 @@
+/* Hazards that cross a call or a return, for which LLVM does not pad.
+ *
+ * The first round over a program notes what each call hands to its callee, and what each callee
+ * itself leaves behind. The second starts each callee, and resumes each caller, with those. What a
+ * caller started is aged across the call and never handed back, so callers do not mix. */
+#include "checks/hazard/hazard.h"
+
+enum {
+    UNKNOWN_CALLEE_WAIT_STATES = 2, /* Its wait on entry, and its return. */
+    LONGEST_DISTANCE = 20,
+};
+
+static struct boundary *boundary_of(const struct analysis *analysis,
+                                    const struct function *function)
+{
+    return analysis->boundaries && function
+               ? &analysis->boundaries[function - analysis->program->functions.items]
+               : NULL;
+}
+
+static void append(struct arena *arena, struct facts *to, const struct facts *from)
+{
+    FOR_EACH(const struct fact, fact, from)
+        *VECTOR_PUSH(arena, to) = *fact;
+}
+
+void calls_hand_over(const struct analysis *analysis, const struct visit *visit)
+{
+    struct boundary *own = boundary_of(analysis, analysis->function);
+    struct boundary *callee = boundary_of(analysis, visit->node->callee);
+    if (!own || analysis->second_round)
+        return;
+    if (callee) {
+        own->calls_others = true;
+        append(analysis->findings->arena, &callee->entering, &visit->exit);
+    } else if (visit->node->exit == EXIT_RETURN) {
+        append(analysis->findings->arena, &own->leaving, &visit->exit);
+    }
+}
+
+void calls_enter(const struct analysis *analysis, struct visit *visit)
+{
+    if (analysis->second_round)
+        append(visit->arena, &visit->exit, &boundary_of(analysis, analysis->function)->entering);
+}
+
+void calls_resume(const struct analysis *analysis, struct visit *visit)
+{
+    if (analysis->second_round && visit->node->callee)
+        append(visit->arena, &visit->exit, &boundary_of(analysis, visit->node->callee)->leaving);
+}
+
+unsigned callee_wait_states(const struct analysis *analysis, const struct function *callee)
+{
+    if (!callee)
+        return UNKNOWN_CALLEE_WAIT_STATES;
+    unsigned states = 0;
+    for (uint32_t index = callee->first; index < callee->end && states < LONGEST_DISTANCE;
+         index++) {
+        const struct insn *insn = analysis_insn(analysis, index);
+        states += insn->traits & T_PSEUDO ? 0 : wait_states_of(analysis->target, insn);
+        if (insn->traits & T_CONTROL)
+            break;
+    }
+    return states;
+}
