@@ -3,6 +3,7 @@
 
 #include "checks/rules.h"
 #include "cli/commands.h"
+#include "cli/rule_page.h"
 #include "cli/usage.h"
 #include "protocol/paint.h"
 #include "protocol/report_json.h"
@@ -94,9 +95,13 @@ int explain_command(int argc, char **argv)
 
 int rules_command(int argc, char **argv)
 {
-    int status = expect_operands(argc, argv, 0,
-                                 "Usage: wavelint rules\n\n"
-                                 "Lists each rule with its severity and the fault it finds.\n");
+    if (argc == 3 && strcmp(argv[1], "--markdown") == 0)
+        return print_rule_page(argv[2]);
+    int status = expect_operands(
+        argc, argv, 0,
+        "Usage: wavelint rules [--markdown FAMILY]\n\n"
+        "Lists each rule with its severity and the fault it finds.\n\n"
+        "  --markdown FAMILY  print the manual's page for wait, hazard, memory, flow or input\n");
     if (status != PROCEED)
         return status;
 

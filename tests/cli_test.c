@@ -296,3 +296,18 @@ Test(cli, does_what_its_manual_says)
     for (const char *option = help; (option = strstr(option, " --")); option++)
         expect_in(page, test_printf("%.*s", (int)strcspn(option + 1, " \n"), option + 1));
 }
+
+Test(catalog, rule_pages_are_current)
+{
+    const char *checked = "";
+    for (size_t i = 0; rule_at(i); i++) {
+        const char *family = test_printf("%.*s", (int)strcspn(rule_at(i)->id, "/"), rule_at(i)->id);
+        if (strcmp(family, checked) == 0)
+            continue;
+        checked = family;
+        struct span page = read_file(test_printf(SOURCE_ROOT "/docs/rules/%s.md", family));
+        cr_expect(span_is(page, RUN_WAVELINT("rules", "--markdown", family).out),
+                  "docs/rules/%s.md is out of date; run scripts/rule-pages", family);
+    }
+    cr_expect_eq(RUN_WAVELINT("rules", "--markdown", "waits").status, 2);
+}

@@ -35,9 +35,9 @@ def function_names() -> list[str]:
     return sorted(name for _, kind, name in symbols if kind == "T")
 
 
-def assembly(processor: str, percent: int, cache: Path) -> Path:
+def assembly(processor: str, percent: int, cache: Path, *options: str) -> Path:
     """A fixed sample of the functions, compiled for the processor unless the cache has it."""
-    result = cache / f"{processor}-{percent}.s"
+    result = cache / f"{processor}-{percent}{''.join(options)}.s"
     if result.exists() and result.stat().st_mtime > BITCODE.stat().st_mtime:
         return result
     print(f"compiling {result}", file=sys.stderr)
@@ -48,7 +48,7 @@ def assembly(processor: str, percent: int, cache: Path) -> Path:
                                  if zlib.crc32(name.encode()) % 100 < percent))
         subprocess.check_call(["llvm-extract-22", "--recursive", "--keep-const-init",
                                f"@{names}", BITCODE, "-o", part])
-        subprocess.check_call(["llc-22", f"-mcpu={processor}", part, "-o", text])
+        subprocess.check_call(["llc-22", f"-mcpu={processor}", *options, part, "-o", text])
         text.replace(result)
     return result
 

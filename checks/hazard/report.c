@@ -131,6 +131,19 @@ static const char *message_of(const struct encounter *encounter)
     return arena_printf(analysis->findings->arena, "`%s`%s", name, message);
 }
 
+/* Wait states are cycles, which AMD's manuals count across any jump. For the other hazards the
+ * only source is LLVM, and it takes a call or a return to be enough. */
+static void note_crossing(const struct encounter *encounter, struct finding *finding)
+{
+    const struct analysis *analysis = encounter->analysis;
+    if (!encounter->first || program_function_of(analysis->program, encounter->first_index) ==
+                                 program_function_of(analysis->program, encounter->second_index))
+        return;
+    finding_note(analysis, finding, "the hazard crosses a call or return, where LLVM does not pad");
+    if (encounter->hazard->clock != CLOCK_WAIT_STATES)
+        finding->severity = SEVERITY_WARNING;
+}
+
 void report_encounter(const struct rule *rule, const struct encounter *encounter, unsigned distance,
                       bool may_edit_neighbour)
 {
@@ -152,5 +165,6 @@ void report_encounter(const struct rule *rule, const struct encounter *encounter
         finding_note(analysis, finding, "%s needs %u %s%s in between; the shortest path has %u",
                      analysis->target->processor->name, distance, unit, plural(distance),
                      encounter->age);
+    note_crossing(encounter, finding);
     add_fix(encounter, finding, lacking, may_edit_neighbour);
 }

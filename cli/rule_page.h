@@ -1,0 +1,8 @@
+/* The pages under docs/rules/, from the rules' own records. */
+#ifndef WAVELINT_CLI_RULE_PAGE_H
+#define WAVELINT_CLI_RULE_PAGE_H
+
+/* Returns the exit status. */
+int print_rule_page(const char *family);
+
+#endif
