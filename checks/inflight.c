@@ -8,7 +8,8 @@ static uint32_t key_of(const struct pending *entry)
 {
     struct holding holding = entry->holding;
     return FACT_LEAST | (uint32_t)entry->queue << 24 | (uint32_t)entry->completion << 19 |
-           (uint32_t)holding.first << 8 | (uint32_t)holding.count << 2 | holding.flavour;
+           (uint32_t)holding.first << 8 |
+           (uint32_t)(holding.count * FLAVOUR_COUNT + holding.flavour);
 }
 
 static uint64_t *filter_of(struct inflight *inflight, enum queue queue)
@@ -81,7 +82,8 @@ void inflight_load(struct inflight *inflight, const struct visit *visit)
             break;
         struct pending *entry = VECTOR_PUSH(inflight->arena, &inflight->entries);
         *entry = (struct pending){
-            .holding = {fact->key >> 8 & 0x7ff, fact->key >> 2 & 0x3f, fact->key & 3},
+            .holding = {fact->key >> 8 & 0x7ff, (fact->key & 0xff) / FLAVOUR_COUNT,
+                        (fact->key & 0xff) % FLAVOUR_COUNT},
             .queue = fact->key >> 24 & 0x1f,
             .completion = fact->key >> 19 & 0x1f,
             .origin = fact->origin,

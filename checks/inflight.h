@@ -14,7 +14,11 @@
 struct holding {
     unsigned first : 11;
     unsigned count : 6;
-    unsigned flavour : 2; /* The check's own; entries that differ in it stay apart. */
+    unsigned flavour : 3; /* The check's own; entries that differ in it stay apart. */
+};
+
+enum {
+    FLAVOUR_COUNT = 7 /* As many as share a byte with a count of up to 32. */
 };
 
 struct pending {

@@ -5,7 +5,9 @@
 /* The flavour of a pending result. Halves are those of enum half. */
 enum {
     RESULT_WHOLE = 0,
-    RESULT_FILTERED = 3, /* From the sampler or the ray tracer. */
+    RESULT_SAMPLED = HALF_BOTH,
+    RESULT_TRACED,
+    RESULT_POINT_SAMPLED, /* May or may not bypass the sampler. */
 };
 
 /* Where a 16-bit load writes all of its VGPR: also wherever SRAM ECC may be on. */
@@ -14,25 +16,37 @@ enum {
 #define EXPERT_QUEUES (BIT(QUEUE_COUNT) - BIT(QUEUE_VMEM_SOURCE))
 #define EXPORT_QUEUES (BIT(QUEUE_EXPORT) | BIT(QUEUE_EXPORT_POS) | BIT(QUEUE_EXPORT_PARAM))
 
+/* Vector memory has three return paths. Each keeps its order before gfx12. */
+static unsigned return_path(const struct waiter *waiter)
+{
+    uint64_t traits = waiter->insn->traits;
+    if (traits & T_BVH)
+        return RESULT_TRACED;
+    if (!(traits & T_SAMPLER))
+        return RESULT_WHOLE;
+    bool may_bypass = waiter->analysis->target->processor->features & FEATURE_POINT_SAMPLE_ACCEL &&
+                      traits & T_POINT_SAMPLE;
+    return may_bypass ? RESULT_POINT_SAMPLED : RESULT_SAMPLED;
+}
+
+static bool is_half(unsigned flavour)
+{
+    return flavour != RESULT_WHOLE && flavour < RESULT_SAMPLED;
+}
+
 static unsigned result_flavour(const struct waiter *waiter, struct operand operand)
 {
     const struct target *target = waiter->analysis->target;
     if (waiter->insn->traits & (T_SAMPLER | T_BVH))
-        return RESULT_FILTERED;
+        return return_path(waiter);
     bool keeps_other_half = !target_in(target, D16_WRITES_WHOLE) && target->sramecc == SETTING_OFF;
     return operand.halves != HALF_BOTH && keeps_other_half ? operand.halves : RESULT_WHOLE;
 }
 
-/* Vector memory has three return paths. Each keeps its order before gfx12. */
 static bool same_return_path(const struct waiter *waiter, const struct pending *entry)
 {
-    uint64_t later = waiter->insn->traits;
-    if (!(later & (T_SAMPLER | T_BVH)) || entry->holding.flavour != RESULT_FILTERED)
-        return !(later & (T_SAMPLER | T_BVH)) && entry->holding.flavour != RESULT_FILTERED;
-    uint64_t earlier = analysis_insn(waiter->analysis, entry->origin)->traits;
-    bool may_bypass = waiter->analysis->target->processor->features & FEATURE_POINT_SAMPLE_ACCEL &&
-                      (earlier | later) & T_POINT_SAMPLE;
-    return !((earlier ^ later) & T_BVH) && !may_bypass;
+    unsigned earlier = is_half(entry->holding.flavour) ? RESULT_WHOLE : entry->holding.flavour;
+    return earlier == return_path(waiter) && earlier != RESULT_POINT_SAMPLED;
 }
 
 /* Whether the current instruction's result is sure to land after the entry's. */
@@ -54,7 +68,7 @@ static void require_result(struct waiter *waiter, struct operand operand,
                            const struct pending *entry)
 {
     unsigned flavour = entry->holding.flavour;
-    if (flavour != RESULT_WHOLE && !(flavour & operand.halves))
+    if (is_half(flavour) && !(flavour & operand.halves))
         return;
     /* A load that merges into its destination does so when it lands. */
     bool merges = operand.role == ROLE_DST && waiter->insn->traits & (T_VMEM | T_DS);
@@ -122,6 +136,15 @@ void registers_require(struct waiter *waiter)
             (operand->written && bits_range(inflight->sources, operand->first, operand->count)))
             require_operand(waiter, *operand);
     }
+    /* The base of private memory is read without being named. */
+    if (waiter->insn->traits & (T_FLAT | T_SCRATCH) &&
+        bits_range(inflight->results, REG_FLAT_SCRATCH, 2))
+        require_operand(waiter, (struct operand){.first = REG_FLAT_SCRATCH,
+                                                 .count = 2,
+                                                 .halves = HALF_BOTH,
+                                                 .read = true,
+                                                 .role = ROLE_IMPLICIT,
+                                                 .position = POSITION_NONE});
 }
 
 /* Whether an operation reads the operand only after issue, while it counts in that queue. */
