@@ -2,6 +2,7 @@
  * where the call runs. That is what keeps the two outputs the same. */
 #include "cli/checker.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 #include "checks/rules.h"
@@ -54,6 +55,17 @@ static void wrap_assembly(struct job *job, const struct options *options)
     job->params = json_pack("{s:o}", "text", json_text(text));
 }
 
+/* Standard input has no suffix to go by, and no assembly starts with a brace. */
+static bool holds_params(const struct input *input, struct span bytes)
+{
+    if (input->path)
+        return input->kind == INPUT_PARAMS;
+    size_t at = bytes.length >= 3 && !memcmp(bytes.data, "\xef\xbb\xbf", 3) ? 3 : 0;
+    while (at < bytes.length && isspace((unsigned char)bytes.data[at]))
+        at++;
+    return at < bytes.length && bytes.data[at] == '{';
+}
+
 static const char *parse_params(struct job *job)
 {
     json_error_t error;
@@ -87,7 +99,7 @@ static const char *prepare(struct job *job, const struct input *input,
 {
     unsigned failures = json_failed_allocations();
     const char *failure = input_read(&job->arena, input, &job->contents);
-    if (!failure && input->kind == INPUT_PARAMS)
+    if (!failure && holds_params(input, job->contents.bytes))
         failure = parse_params(job);
     else if (!failure)
         wrap_assembly(job, options);

@@ -131,6 +131,9 @@ Test(cli, reads_standard_input_and_json)
     struct command piped = {.argv = STRINGS("sh", "-c", "cat | \"$0\" check -", WAVELINT_BINARY),
                             .input = span_of(FAULTY)};
     expect_outcome(run_command(piped), 1, "--> <stdin>:3:19", "");
+    piped.input = span_of("\xef\xbb\xbf\r\n{\"target\": \"gfx900\", \"instructions\": "
+                          "[\"ds_read_b32 v0, v1\", \"v_mov_b32 v2, v0\"]}");
+    expect_outcome(run_command(piped), 1, "[wait/read-before-load]", "");
     scratch_file("broken.json", "{\n  \"target\": gfx900}");
     expect_outcome(RUN_WAVELINT("check", "broken.json"), 2, "--> broken.json:2:", "");
     scratch_file("list.json", "[]");
