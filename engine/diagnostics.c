@@ -13,13 +13,26 @@ struct diagnostic *report_add(struct report *report, const struct rule *rule, st
     return diagnostic;
 }
 
+static bool misleads_branch(const struct program *program, const struct fix_step *step)
+{
+    bool inserts = step->action == FIX_INSERT || step->action == FIX_INSERT_AFTER;
+    bool grows = inserts || strchr(step->text, '\n');
+    uint32_t moved = step->insn + (step->action != FIX_INSERT);
+    return grows && moved < program->insns.count && program->insns.items[moved].marks & MARK_PINNED;
+}
+
 /* A part of a fix would not mend the fault, so it is all of the edits or none. */
 static void add_edits(struct arena *arena, const struct reading *reading,
                       const struct finding *finding, struct diagnostic *diagnostic)
 {
     FOR_EACH(const struct fix_step, step, &finding->fix_steps) {
+        bool misleads = misleads_branch(&reading->program, step);
+        if (misleads)
+            *VECTOR_PUSH(arena, &diagnostic->notes) =
+                "a branch counts its offset across this place; give it a label before inserting "
+                "code";
         struct edit *edit = VECTOR_PUSH(arena, &diagnostic->edits);
-        if (!reading->edit(reading, step, edit)) {
+        if (misleads || !reading->edit(reading, step, edit)) {
             diagnostic->edits.count = 0;
             return;
         }

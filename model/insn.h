@@ -178,8 +178,9 @@ enum policy {
 };
 
 enum mark {
-    MARK_LABEL = 1,  /* A label stands before it. */
+    MARK_LABEL = 1,  /* A label stands before it, or a branch by offset lands on it. */
     MARK_INTENT = 2, /* The program has an intent for it. */
+    MARK_PINNED = 4, /* Code inserted before it would mislead a branch by offset. */
 };
 
 /* Export targets, in `immediate`. */

@@ -154,7 +154,7 @@ Test(assembly, labels_and_branches)
         {"a: b: s_branch c\ns_branch a\nc: s_branch b", ":>2 >0 :>0", ""},
         {"1: s_branch 1f\n1: s_branch 1b\ns_branch 1f\n1: s_endpgm", ":>1 :>1 >3 :i", ""},
         {"\"caf\xc3\xa9 x\": s_branch \"caf\xc3\xa9 x\"", ":>0", ""},
-        {"s_branch 2\ns_mov_b32 s0, 1000\ns_branch -4\ns_branch 65535", ">2 i >0 >3", ""},
+        {"s_branch 2\ns_mov_b32 s0, 1000\ns_branch -4\ns_branch 65535", ":>2 i :>0 :>3", ""},
         {"s_branch 1\ns_mov_b32 s0, 1000\ns_endpgm", ">? i i", ""},
         {"s_branch nowhere", ">?", ""},
         {"s_branch end\ns_nop 0\nend:", ">2 i :-", ""},

@@ -55,7 +55,7 @@ Test(stream, strings_objects_and_labels)
          ":i >0 i", ""},
         {"'\\tS_NOP\\t0 ; caf\xc3\xa9\\r\\n',{'op':' S_ENDPGM '}", "i i", ""},
         {"'s_branch end','s_nop 0',{'label':'end'}", ">2 i :-", ""},
-        {"{'op':'s_branch','operands':[1]},'s_nop 0','s_endpgm'", ">2 i i", ""},
+        {"{'op':'s_branch','operands':[1]},'s_nop 0','s_endpgm'", ">2 i :i", ""},
         {"'s_branch 7','s_branch a-b',{'label':'7'},{'label':'a-b'},'s_endpgm'", ">2 >2 :i", ""},
         {"'s_branch \\'%bb.1\\'',{'label':'%bb.1'},'s_endpgm'", ">1 :i", ""},
         {"'s_branch nowhere'", ">?", ""},
