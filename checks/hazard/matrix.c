@@ -119,6 +119,26 @@ static const struct hazard rows[] = {
      .distance_of = mfma_same_accumulator_distance,
      .superseded = true},
 
+    {.rule = {.id = "hazard/mfma-srcc-mixed",
+              .severity = SEVERITY_WARNING,
+              .opt_in = true,
+              .families = GFX90A_UP,
+              .summary = "An MFMA accumulates the recent result of a different MFMA opcode",
+              .explanation =
+                  "An accumulator is reported to be forwarded only along a chain of one opcode, so "
+                  "that a change of opcode needs the wait states of a partial overlap. LLVM 22 "
+                  "leaves none and the change to it is not merged, so compiled code does this.",
+              .source = "LLVM pull request 218363, \"Add wait states between different MFMAs "
+                        "sharing an accumulator\"",
+              .example_target = "gfx950",
+              .example = "v_mfma_f32_16x16x32_f16 v[8:11], v[0:3], v[4:7], 0\n+s_nop 5\n"
+                         "v_mfma_f32_16x16x16_f16 v[8:11], v[0:1], v[2:3], v[8:11]"},
+     .message = " is accumulated before a different MFMA has finished writing it",
+     .first = MFMA_RESULT,
+     .second = {.any = T_MFMA, .pick = {READS, VECTORS, AS_ACCUMULATOR}},
+     BY_PASSES(mfma_mixed_accumulator_distance),
+     .by_opcode = true},
+
     {.rule = {.id = "hazard/mfma-result-read",
               .families = CDNA,
               .summary = "A VALU instruction reads an MFMA result too soon",
@@ -275,7 +295,8 @@ static const struct hazard rows[] = {
      .first = {.any = T_DOT, .pick = {WRITES, VECTORS}},
      .second = {.any = T_VALU | T_MEMORY | T_EXPORT, .pick = {READS, VECTORS}},
      .distance = 3,
-     .distance_of = dot_read_distance},
+     .distance_of = dot_read_distance,
+     .by_opcode = true},
 
     {.rule = {.id = "hazard/dot-result-waw",
               .families = GFX90A_UP,
@@ -290,7 +311,8 @@ static const struct hazard rows[] = {
      .first = {.any = T_DOT, .pick = {WRITES, VECTORS}},
      .second = {.any = T_VALU | T_MEMORY, .none = T_MFMA, .pick = {WRITES, VECTORS}},
      .distance = 3,
-     .distance_of = dot_overwrite_distance},
+     .distance_of = dot_overwrite_distance,
+     .by_opcode = true},
 };
 
 const struct hazard_table matrix_hazards = {rows, COUNT_OF(rows)};

@@ -53,6 +53,8 @@ static const struct {
     {GFX90A_UP, DOUBLE,  4, {0,  4,  4,    6,    6,   6,    9,     0}},
     {GFX90A_UP, DOUBLE,  8, {0,  9,  0,   11,   11,  11,   18,     0}},
     {GFX950,    DOUBLE, 16, {0, 17,  0,   19,   19,  11,   18,     0}},
+    /* The same opcode, as gfx9-4-generic counts its passes. */
+    {GFX950,    DOUBLE,  8, {0, 17,  0,   19,   19,  11,   18,     0}},
     /* clang-format on */
 };
 
@@ -67,11 +69,17 @@ static unsigned distance(const struct encounter *encounter, enum use use)
 {
     const struct target *target = encounter->analysis->target;
     enum mfma_class class = class_of(target, encounter->first);
-    for (size_t i = 0; i < COUNT_OF(distances); i++)
+    /* A generic processor fits several rows, and its code must run on each. */
+    unsigned longest = 0;
+    bool known = false;
+    for (size_t i = 0; i < COUNT_OF(distances); i++) {
         if (distances[i].passes == encounter->first->passes && distances[i].class == class &&
-            target_in(target, distances[i].families))
-            return distances[i].wait_states[use];
-    return LONGEST_MFMA_DISTANCE;
+            target_in(target, distances[i].families)) {
+            longest = max_unsigned(longest, distances[i].wait_states[use]);
+            known = true;
+        }
+    }
+    return known ? longest : LONGEST_MFMA_DISTANCE;
 }
 
 static bool takes_whole_result(const struct encounter *encounter)
@@ -86,12 +94,23 @@ unsigned mfma_input_distance(const struct encounter *encounter)
     return distance(encounter, INPUT);
 }
 
-unsigned mfma_overlapped_accumulator_distance(const struct encounter *encounter)
+static unsigned unforwarded_distance(const struct encounter *encounter)
 {
-    if (takes_whole_result(encounter))
-        return 0;
     bool general = class_of(encounter->analysis->target, encounter->second) == GENERAL;
     return distance(encounter, general ? OVERLAP_BY_GENERAL : OVERLAP_BY_OTHER);
+}
+
+unsigned mfma_overlapped_accumulator_distance(const struct encounter *encounter)
+{
+    return takes_whole_result(encounter) ? 0 : unforwarded_distance(encounter);
+}
+
+unsigned mfma_mixed_accumulator_distance(const struct encounter *encounter)
+{
+    return takes_whole_result(encounter) &&
+                   encounter->first->mnemonic != encounter->second->mnemonic
+               ? unforwarded_distance(encounter)
+               : 0;
 }
 
 unsigned mfma_same_accumulator_distance(const struct encounter *encounter)

@@ -11,6 +11,7 @@ enum {
 unsigned mfma_input_distance(const struct encounter *encounter);
 unsigned mfma_overlapped_accumulator_distance(const struct encounter *encounter);
 unsigned mfma_same_accumulator_distance(const struct encounter *encounter);
+unsigned mfma_mixed_accumulator_distance(const struct encounter *encounter);
 unsigned mfma_read_distance(const struct encounter *encounter);
 unsigned mfma_overwrite_distance(const struct encounter *encounter);
 unsigned mfma_memory_distance(const struct encounter *encounter);

@@ -28,9 +28,7 @@ static bool lowers_priority(const struct analysis *analysis, const struct insn *
 /* Transcendentals run beside other VALU instructions, so with one about only zero is safe. */
 unsigned safe_va_vdst(const struct encounter *encounter)
 {
-    return encounter->first->traits & T_TRANS || encounter->side_age > encounter->age
-               ? 0
-               : encounter->age;
+    return encounter->first->traits & T_TRANS || encounter->side_age ? 0 : encounter->age;
 }
 
 static unsigned lds_direct_distance(const struct encounter *encounter)
@@ -183,11 +181,12 @@ static const struct hazard rows[] = {
      .first = {.any = T_VALU, .pick = {TOUCHES, VGPRS}},
      .second = {.any = T_LDS_DIRECT, .pick = {WRITES, VGPRS}},
      .clock = CLOCK_OTHER_VALU,
-     .side_clock = CLOCK_VALU,
+     .side_clock = CLOCK_TRANS,
      .distance = VA_VDST_DEPTH,
      .distance_of = lds_direct_distance,
      .cleared_by = EVENT_DRAIN | EVENT_VA_VDST_ZERO,
-     .remedy = REMEDY_OWN_VA_VDST},
+     .remedy = REMEDY_OWN_VA_VDST,
+     .superseded = true},
 
     {.rule = {.id = "hazard/lds-direct-vmem",
               .families = GFX11 | GFX120,

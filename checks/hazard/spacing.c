@@ -4,6 +4,7 @@
 
 enum {
     MAX_AGE = 254,
+    SIDE_AGE_BITS = 6, /* Of a trace's variant. */
 };
 
 struct trace {
@@ -37,6 +38,8 @@ static unsigned variant_of(const struct program *program, const struct hazard *h
 {
     if (!hazard->distance_of)
         return 0;
+    if (hazard->by_opcode)
+        return insn->mnemonic % 64U;
     if (insn->traits & (T_MFMA | T_WMMA)) /* Passes are even, and at most 16. */
         return insn->passes / 2U | (insn->traits & T_XDL ? 16 : 0) |
                (insn->traits & (T_DGEMM | T_SPARSE) ? 32 : 0);
@@ -46,7 +49,7 @@ static unsigned variant_of(const struct program *program, const struct hazard *h
         const struct operand *offset = program_operand(program, insn, ROLE_OFFSET);
         return offset && offset->count;
     }
-    return insn->traits & T_DOT ? insn->mnemonic % 64U : !!(insn->traits & (T_TRANS | T_COMPARE));
+    return !!(insn->traits & (T_TRANS | T_COMPARE));
 }
 
 static void expire(struct spacing *spacing, unsigned row)
@@ -306,12 +309,15 @@ static void save_state(struct spacing *spacing)
         const struct hazard *hazard = spacing->rows.hazards[row];
         expire(spacing, row);
         FOR_EACH(const struct trace, trace, &spacing->traces[row]) {
-            uint32_t key = (uint32_t)row << 24 | (uint32_t)trace->reg << 13 |
-                           (uint32_t)trace->count << 7 | (uint32_t)trace->variant << 1 |
-                           trace->armed;
             uint32_t side_age = hazard->side_clock == CLOCK_WAIT_STATES
                                     ? 0
                                     : spacing->now[hazard->side_clock] - trace->side_born;
+            uint32_t variant = trace->variant;
+            /* A join takes the least of each age, so it must not mix paths that differ in both. */
+            if (hazard->side_clock != CLOCK_WAIT_STATES)
+                variant = (variant & ~SIDE_AGE_BITS) | min_unsigned(side_age, 2) << 1;
+            uint32_t key = (uint32_t)row << 24 | (uint32_t)trace->reg << 13 |
+                           (uint32_t)trace->count << 7 | variant << 1 | trace->armed;
             visit_keep(spacing->visit, FACT_LEAST | key,
                        (spacing->now[hazard->clock] - trace->born) | min_unsigned(side_age, MAX_AGE)
                                                                          << 8,

@@ -97,7 +97,7 @@ struct encounter {
     uint32_t first_index, second_index;
     struct operand operand; /* The second's. */
     unsigned reg, reg_count;
-    unsigned age, side_age; /* On `clock` and `side_clock`. */
+    unsigned age, side_age; /* On `clock` and `side_clock`; the latter is exact up to 2. */
 };
 
 struct hazard {
@@ -112,6 +112,7 @@ struct hazard {
     uint32_t cleared_by; /* enum event */
     uint8_t remedy;
     bool from_entry; /* A kernel's start counts as a first instruction. */
+    bool by_opcode;  /* `distance_of` compares the two mnemonics. */
     bool superseded; /* A later first instruction takes over the registers that it shares. */
 };
 

@@ -51,7 +51,7 @@ const struct processor processors[] = {
 {"gfx1250", GFX125, FEATURE_SETREG_CLOBBERS_BANKS|FEATURE_SRAMECC|FEATURE_XNACK, 12, 5, 0, 0x49, 18},
 {"gfx1251", GFX125, FEATURE_SRAMECC|FEATURE_XNACK, 12, 5, 1, 0x5a, 19},
 {"gfx9-generic", GFX900, FEATURE_XNACK, 9, 0, 0, 0x51, 20},
-{"gfx9-4-generic", GFX942, FEATURE_SRAMECC|FEATURE_XNACK, 9, 4, 0, 0x5f, 21},
+{"gfx9-4-generic", GFX942_UP, FEATURE_SRAMECC|FEATURE_XNACK, 9, 4, 0, 0x5f, 21},
 {"gfx10-1-generic", GFX101, FEATURE_XNACK, 10, 1, 0, 0x52, 11},
 {"gfx10-3-generic", GFX103, 0, 10, 3, 0, 0x53, 14},
 {"gfx11-generic", GFX11, 0, 11, 0, 3, 0x54, 15},

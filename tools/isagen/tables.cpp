@@ -99,11 +99,11 @@ class FormTables
 std::string families_of(StringRef name)
 {
     const std::pair<const char *, const char *> prefixes[] = {
-        {"gfx9-4", "GFX942"},  {"gfx908", "GFX908"}, {"gfx90a", "GFX90A"},  {"gfx942", "GFX942"},
-        {"gfx950", "GFX950"},  {"gfx90", "GFX900"},  {"gfx9-", "GFX900"},   {"gfx101", "GFX101"},
-        {"gfx10-1", "GFX101"}, {"gfx103", "GFX103"}, {"gfx10-3", "GFX103"}, {"gfx110", "GFX110"},
-        {"gfx115", "GFX115"},  {"gfx11-", "GFX11"},  {"gfx120", "GFX120"},  {"gfx12-", "GFX120"},
-        {"gfx125", "GFX125"},  {"gfx6", "GFX6"},     {"gfx7", "GFX7"},      {"gfx8", "GFX8"},
+        {"gfx9-4", "GFX942_UP"}, {"gfx908", "GFX908"}, {"gfx90a", "GFX90A"},  {"gfx942", "GFX942"},
+        {"gfx950", "GFX950"},    {"gfx90", "GFX900"},  {"gfx9-", "GFX900"},   {"gfx101", "GFX101"},
+        {"gfx10-1", "GFX101"},   {"gfx103", "GFX103"}, {"gfx10-3", "GFX103"}, {"gfx110", "GFX110"},
+        {"gfx115", "GFX115"},    {"gfx11-", "GFX11"},  {"gfx120", "GFX120"},  {"gfx12-", "GFX120"},
+        {"gfx125", "GFX125"},    {"gfx6", "GFX6"},     {"gfx7", "GFX7"},      {"gfx8", "GFX8"},
     };
     for (auto [prefix, families] : prefixes)
         if (name.starts_with(prefix))
