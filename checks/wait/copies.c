@@ -103,7 +103,8 @@ static enum relation relate(struct extent a, struct extent b)
 static enum relation relate_entry(const struct waiter *waiter, const struct pending *entry,
                                   const struct extent *extents, unsigned count)
 {
-    bool writes = waiter->insn->traits & T_STORE && !(waiter->insn->traits & T_FROM_LDS);
+    bool writes =
+        waiter->insn->traits & (T_STORE | T_TO_LDS) && !(waiter->insn->traits & T_FROM_LDS);
     if (!holds_copy(entry) || (entry->holding.flavour == FLAVOUR_FROM_LDS && !writes) ||
         (entry->queue == QUEUE_TENSOR && waiter->insn->traits & T_TENSOR))
         return DISJOINT;
@@ -142,13 +143,14 @@ void copies_check(struct waiter *waiter)
     bool generic = traits & T_FLAT && !(traits & T_TO_LDS) &&
                    queues_joined(&waiter->inflight.counters, waiter->program, waiter->index) &
                        (BIT(QUEUE_LDS) | BIT(QUEUE_FLAT_LDS));
-    if (!direct && !generic && !(traits & T_FROM_LDS))
+    if (!direct && !generic && !(traits & (T_TO_LDS | T_FROM_LDS)))
         return;
-    unsigned either_way = BIT(0) | BIT(FLAVOUR_FROM_LDS);
+    /* Copies into LDS keep their order among themselves. */
+    unsigned rivals = BIT(FLAVOUR_FROM_LDS) | (traits & T_TO_LDS ? 0 : BIT(0));
     inflight_settle(&waiter->inflight);
-    require_related(waiter, FAULT_COPY_OVERLAP, OVERLAPPING, either_way);
+    require_related(waiter, FAULT_COPY_OVERLAP, OVERLAPPING, rivals);
     waiter_settle(waiter);
-    if (!generic && traits & (T_LOAD | T_FROM_LDS) && none_awaited(waiter)) {
+    if (((direct && traits & T_LOAD) || traits & T_FROM_LDS) && none_awaited(waiter)) {
         require_related(waiter, FAULT_COPY_NEVER_AWAITED, UNRELATED, BIT(0));
         if (waiter->shortfall.any) {
             waiter_advise(waiter);
@@ -157,7 +159,7 @@ void copies_check(struct waiter *waiter)
         }
     }
     if (analysis_enables(waiter->analysis, &wait_rules[FAULT_COPY_PENDING].rule)) {
-        require_related(waiter, FAULT_COPY_PENDING, UNRELATED, either_way);
+        require_related(waiter, FAULT_COPY_PENDING, UNRELATED, rivals);
         waiter_advise(waiter);
     }
 }

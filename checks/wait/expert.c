@@ -88,6 +88,37 @@ void expert_hold(struct waiter *waiter, uint64_t queues)
             continue;
         struct holding holding = {operand->first, operand->count,
                                   valu && operand->written ? FLAVOUR_WRITTEN : 0};
-        inflight_hold(&waiter->inflight, queue, completion_of(queues), holding, waiter->index);
+        /* A flat access is over only when both of its counters say so. */
+        FOR_EACH_BIT(completion, queues & RESULT_QUEUES)
+            inflight_hold(&waiter->inflight, queue, completion, holding, waiter->index);
+        if (!(queues & RESULT_QUEUES))
+            inflight_hold(&waiter->inflight, queue, QUEUE_NONE, holding, waiter->index);
+    }
+}
+
+/* Only an access of the current node is sure to have run on every path. */
+static bool surely_finishes(const struct waiter *waiter, const struct pending *entry,
+                            struct wait wait)
+{
+    const struct inflight *inflight = &waiter->inflight;
+    if (entry->origin < waiter->visit->node->first || entry->origin >= waiter->index)
+        return false;
+    uint64_t queues = queues_joined(&inflight->counters, waiter->program, entry->origin);
+    return completion_of(queues) != QUEUE_NONE &&
+           inflight->issued[entry->completion] - entry->completion_issue >=
+               wait.count[inflight->counters.counter_of[entry->completion]];
+}
+
+/* An access that is over has read its sources, and so have the older ones of its class. */
+void expert_before_wait(struct waiter *waiter, struct wait wait)
+{
+    struct inflight *inflight = &waiter->inflight;
+    FOR_EACH_BIT(queue, inflight->queues & MEMORY_QUEUES) {
+        unsigned youngest = NO_WAIT;
+        FOR_EACH(const struct pending, entry, &inflight->entries)
+            if (entry->queue == queue && surely_finishes(waiter, entry, wait))
+                youngest = min_unsigned(youngest, inflight_age(inflight, entry));
+        if (youngest != NO_WAIT)
+            inflight_retire(inflight, BIT(queue), youngest);
     }
 }

@@ -43,6 +43,8 @@ void waiter_require_token(struct waiter *waiter, enum wait_fault fault, uint64_t
 
 void waiter_wait(struct waiter *waiter, struct wait wait)
 {
+    if (waiter->path & PATH_EXPERT_MODE)
+        expert_before_wait(waiter, wait);
     inflight_wait(&waiter->inflight, wait);
     if (waiter->inflight.counters.capacity[COUNTER_X])
         replay_after_wait(waiter, wait);

@@ -131,6 +131,7 @@ void vccz_step(struct waiter *waiter);
 
 /* expert.c */
 void expert_follow_mode(struct waiter *waiter);
+void expert_before_wait(struct waiter *waiter, struct wait wait);
 void expert_check(struct waiter *waiter);
 void expert_hold(struct waiter *waiter, uint64_t queues);
 
