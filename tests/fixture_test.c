@@ -11,6 +11,7 @@
 #include <fts.h>
 #include <stdlib.h>
 
+#include "checks/rules.h"
 #include "protocol/report_json.h"
 #include "tests/support/checking.h"
 
@@ -35,6 +36,7 @@ struct run {
     const char *line_end;
     unsigned cases;
     VECTOR(const char *) failures;
+    VECTOR(const struct rule *) met_rules;
 };
 
 static void fail(struct run *run, const struct fixture *fixture, uint32_t line, const char *what)
@@ -122,6 +124,7 @@ static void match(struct run *run, struct fixture *fixture, const struct diagnos
             !strcmp(expected->severity, severity) &&
             (!expected->fix || !strcmp(expected->fix, fix))) {
             expected->met = true;
+            *VECTOR_PUSH(test_arena(), &run->met_rules) = diagnostic->rule;
             return;
         }
     }
@@ -180,10 +183,9 @@ static void run_file(struct run *run, const char *path, const char *text)
     finish_case(run, &fixture);
 }
 
-static void expect_fixtures_to_hold(const char *line_end)
+static struct run run_fixtures(const char *line_end, const char *wanted)
 {
     struct run run = {.line_end = line_end};
-    const char *wanted = getenv("FIXTURES");
     FTS *walk =
         fts_open((char *[]){SOURCE_ROOT "/tests/fixtures", NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     cr_assert_not_null(walk);
@@ -194,6 +196,12 @@ static void expect_fixtures_to_hold(const char *line_end)
             run_file(&run, path, read_file(entry->fts_path).data);
     }
     fts_close(walk);
+    return run;
+}
+
+static void expect_fixtures_to_hold(const char *line_end)
+{
+    struct run run = run_fixtures(line_end, getenv("FIXTURES"));
     for (uint32_t i = 0; i < run.failures.count; i++)
         cr_expect_fail("%s", run.failures.items[i]);
     cr_expect_gt(run.cases, 0, "no fixture was found");
@@ -207,6 +215,19 @@ Test(fixtures, hold)
 Test(fixtures, hold_with_crlf)
 {
     expect_fixtures_to_hold("\r\n");
+}
+
+Test(fixtures, expect_every_wait_and_hazard_rule)
+{
+    struct run run = run_fixtures("\n", NULL);
+    const struct rule *rule;
+    for (size_t i = 0; (rule = rule_at(i)); i++) {
+        bool met = false;
+        for (uint32_t j = 0; j < run.met_rules.count; j++)
+            met |= run.met_rules.items[j] == rule;
+        if (after(rule->id, "wait/") || after(rule->id, "hazard/"))
+            cr_expect(met, "no fixture expects %s", rule->id);
+    }
 }
 
 Test(fixtures, fail_when_wrong)
