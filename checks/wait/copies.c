@@ -8,6 +8,7 @@
 
 enum {
     MAX_PLACES = 512,
+    MAX_MOVES = 4, /* Of one place, so that loops converge. */
     FLAVOUR_FROM_LDS = 1,
 };
 
@@ -15,6 +16,7 @@ enum {
 struct extent {
     struct sum start;
     uint32_t size;
+    uint32_t moves; /* How often its base has advanced since the copy. */
 };
 
 struct copies {
@@ -58,7 +60,7 @@ static struct extent extent_at(const struct waiter *waiter, unsigned reg, uint32
 {
     struct sum start = offsets_of(&waiter->copies->offsets, reg);
     start.offset += offset;
-    return (struct extent){start, size};
+    return (struct extent){start, size, 0};
 }
 
 /* Without an address per lane, the lanes follow one another from M0, 4 or 16 bytes apart. */
@@ -164,14 +166,18 @@ void copies_check(struct waiter *waiter)
     }
 }
 
+static bool same_place(struct extent a, struct extent b)
+{
+    return a.start.base == b.start.base && a.start.offset == b.start.offset && a.size == b.size &&
+           a.moves == b.moves;
+}
+
 static unsigned token_of(struct copies *copies, struct extent place)
 {
-    if (!place.size)
+    if (!place.size || place.moves > MAX_MOVES)
         return TOKEN_UNKNOWN_COPY;
     uint32_t i = 0;
-    while (i < copies->place_count && (copies->places[i].start.base != place.start.base ||
-                                       copies->places[i].start.offset != place.start.offset ||
-                                       copies->places[i].size != place.size))
+    while (i < copies->place_count && !same_place(copies->places[i], place))
         i++;
     if (i == MAX_PLACES)
         return TOKEN_UNKNOWN_COPY;
@@ -196,17 +202,29 @@ static void hold_copy(struct waiter *waiter, enum queue queue)
         waiter->path &= ~PATH_NO_COPY_YET;
 }
 
-/* A place is stated relative to a register, so it is lost with that register's value. */
-static void lose_places(struct waiter *waiter, struct operand written)
+/* A place is stated relative to a register. It outlives a write to that register only if the write
+ * adds a constant, as when a loop steps to its next buffer. */
+static void rebase_places(struct waiter *waiter, struct operand written)
 {
-    const struct copies *copies = waiter->copies;
+    struct copies *copies = waiter->copies;
     if (!bits_range(copies->bases, written.first, written.count))
         return;
-    FOR_EACH(struct pending, entry, &waiter->inflight.entries)
-        if (holds_copy(entry) && entry->holding.first >= TOKEN_KNOWN_COPIES &&
-            operand_covers(written,
-                           copies->places[entry->holding.first - TOKEN_KNOWN_COPIES].start.base, 1))
-            entry->holding.first = TOKEN_UNKNOWN_COPY;
+    struct sum result;
+    bool advances = written.role == ROLE_DST && written.count == 1 &&
+                    offsets_result(&copies->offsets, waiter->program, waiter->insn, &result) &&
+                    result.base == written.first;
+    FOR_EACH(struct pending, entry, &waiter->inflight.entries) {
+        if (!holds_copy(entry) || entry->holding.first == TOKEN_UNKNOWN_COPY)
+            continue;
+        struct extent place = copies->places[entry->holding.first - TOKEN_KNOWN_COPIES];
+        if (!operand_covers(written, place.start.base, 1))
+            continue;
+        if (advances) {
+            place.start.offset -= result.offset;
+            place.moves++;
+        }
+        entry->holding.first = advances ? token_of(copies, place) : TOKEN_UNKNOWN_COPY;
+    }
 }
 
 void copies_step(struct waiter *waiter, uint64_t queues)
@@ -215,7 +233,7 @@ void copies_step(struct waiter *waiter, uint64_t queues)
         hold_copy(waiter, (enum queue)__builtin_ctzll(queues));
     FOR_EACH_OPERAND(operand, waiter->program, waiter->insn)
         if (operand->written && operand->count)
-            lose_places(waiter, *operand);
+            rebase_places(waiter, *operand);
     offsets_step(&waiter->copies->offsets, waiter->program, waiter->insn);
     if (waiter->insn->op == OP_UNREAD)
         offsets_forget_all(&waiter->copies->offsets);

@@ -72,8 +72,8 @@ static bool source_sum(const struct offsets *offsets, const struct program *prog
     return true;
 }
 
-static bool result_sum(const struct offsets *offsets, const struct program *program,
-                       const struct insn *insn, struct sum *result)
+bool offsets_result(const struct offsets *offsets, const struct program *program,
+                    const struct insn *insn, struct sum *result)
 {
     struct sum right;
     switch (insn->op) {
@@ -104,7 +104,7 @@ static bool result_sum(const struct offsets *offsets, const struct program *prog
 void offsets_step(struct offsets *offsets, const struct program *program, const struct insn *insn)
 {
     struct sum result;
-    bool known = result_sum(offsets, program, insn, &result);
+    bool known = offsets_result(offsets, program, insn, &result);
     FOR_EACH_OPERAND(operand, program, insn) {
         if (operand->written && operand->count) {
             forget(offsets, *operand);

@@ -30,6 +30,10 @@ void offsets_forget_all(struct offsets *offsets);
 /* A register of which nothing is known is its own base. */
 struct sum offsets_of(const struct offsets *offsets, unsigned reg);
 
+/* What the instruction will write, in terms of the registers before it. False if unknown. */
+bool offsets_result(const struct offsets *offsets, const struct program *program,
+                    const struct insn *insn, struct sum *result);
+
 void offsets_step(struct offsets *offsets, const struct program *program, const struct insn *insn);
 
 #endif
