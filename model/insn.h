@@ -113,7 +113,7 @@ struct operand {
 #define T_VOPD BIT(19)
 #define T_INTERP BIT(20) /* VINTRP, and VINTERP with its wait_exp field. */
 #define T_TRANS BIT(21)
-#define T_DOUBLE BIT(22) /* Runs in the double-precision pipe. */
+#define T_DOUBLE BIT(22) /* Runs in the double-precision pipe, as LLVM has it. */
 #define T_DOT BIT(23)
 #define T_MFMA BIT(24)   /* v_mfma and v_smfmac; not v_accvgpr_*. */
 #define T_WMMA BIT(25)   /* v_wmma and v_swmmac */

@@ -62,8 +62,7 @@ Names vector_traits(const Opcode &opcode)
         {"T_VOPD", opcode.is("V_DUAL_.*")},
         {"T_INTERP", opcode.has(Flag::VINTRP) || opcode.has(Flag::VINTERP)},
         {"T_TRANS", opcode.has(Flag::TRANS)},
-        {"T_DOUBLE", !mfma && !wmma && !opcode.is("V_DUAL_.*") &&
-                         (AMDGPU::isDPMACCInstruction(pseudo) || opcode.is(".*_F64.*"))},
+        {"T_DOUBLE", AMDGPU::isDPMACCInstruction(pseudo)},
         {"T_DOT", opcode.has(Flag::DOT) && !wmma},
         {"T_MFMA", mfma},
         {"T_WMMA", wmma},
