@@ -82,31 +82,43 @@ static void store(struct arena *arena, struct facts *into, const struct facts *f
         memcpy(into->items, facts->items, facts->count * sizeof *facts->items);
 }
 
+/* Adds a fact that only one side has, and says whether it holds after the join. */
+static bool keep_alone(struct facts *joined, struct fact fact)
+{
+    bool holds = (fact.key & FACT_KIND) != FACT_AGREED;
+    if (holds)
+        joined->items[joined->count++] = fact;
+    return holds;
+}
+
+/* Adds a fact that both sides have, and says whether the join changed it. */
+static bool keep_shared(struct facts *joined, struct fact old, struct fact other)
+{
+    if ((old.key & FACT_KIND) == FACT_AGREED && old.value != other.value)
+        return true;
+    struct fact fact = join_fact(old, other);
+    joined->items[joined->count++] = fact;
+    return fact.value != old.value;
+}
+
 /* Joins two sorted states into `joined`, and says whether that differs from `old`. */
-static bool join(const struct facts *old, const struct facts *other, struct facts *joined)
+static bool join(struct facts old, struct facts other, struct facts *joined)
 {
     bool changed = false;
     uint32_t i = 0;
     uint32_t k = 0;
-    while (i < old->count || k < other->count) {
-        bool in_old =
-            k == other->count || (i < old->count && old->items[i].key <= other->items[k].key);
-        bool in_other =
-            i == old->count || (k < other->count && other->items[k].key <= old->items[i].key);
-        struct fact fact = in_old ? old->items[i] : other->items[k];
-        bool holds = true;
-        if ((fact.key & FACT_KIND) == FACT_AGREED) {
-            holds = in_old && in_other && fact.value == other->items[k].value;
-        } else if (in_old && in_other) {
-            fact = join_fact(fact, other->items[k]);
-            changed |= fact.value != old->items[i].value;
-        }
-        changed |= holds != in_old;
-        if (holds)
-            joined->items[joined->count++] = fact;
-        i += in_old;
-        k += in_other;
+    while (i < old.count && k < other.count) {
+        if (old.items[i].key < other.items[k].key)
+            changed |= !keep_alone(joined, old.items[i++]);
+        else if (other.items[k].key < old.items[i].key)
+            changed |= keep_alone(joined, other.items[k++]);
+        else
+            changed |= keep_shared(joined, old.items[i++], other.items[k++]);
     }
+    while (i < old.count)
+        changed |= !keep_alone(joined, old.items[i++]);
+    while (k < other.count)
+        changed |= keep_alone(joined, other.items[k++]);
     return changed;
 }
 
@@ -117,7 +129,7 @@ static void flow_into(struct solver *solver, uint32_t node)
     if (bits_test(solver->reached, node)) {
         solver->joined.count = 0;
         VECTOR_RESERVE(solver->arena, &solver->joined, (size_t)entry->count + arriving->count);
-        if (!join(entry, arriving, &solver->joined))
+        if (!join(*entry, *arriving, &solver->joined))
             return;
         arriving = &solver->joined;
     }
