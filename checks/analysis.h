@@ -24,9 +24,11 @@ struct analysis {
     const struct function *function;
     const struct target *target;
     const struct graph *graph;
-    uint64_t traits;                   /* Of all the graph's instructions together. */
+    const struct graph *lane_graph; /* As one lane sees it: no arm of a branch leads to another. */
+    uint64_t traits;                /* Of all the graph's instructions together. */
     uint64_t ops[WORDS_FOR(OP_COUNT)]; /* Likewise. */
     uint8_t marks;                     /* Likewise. */
+    uint8_t policies;                  /* Likewise. */
     const char *const *enabled;        /* Opt-in rules, up to a NULL; may be NULL. */
     struct findings *findings;
     struct boundary *boundaries; /* One for each function; NULL in a program without calls. */
@@ -66,6 +68,18 @@ static inline const struct insn *analysis_insn(const struct analysis *analysis, 
 static inline bool analysis_has_op(const struct analysis *analysis, enum op op)
 {
     return bits_test(analysis->ops, op);
+}
+
+static inline bool op_arrives_at_barrier(enum op op)
+{
+    return op == OP_S_BARRIER || op == OP_S_BARRIER_SIGNAL || op == OP_S_BARRIER_SIGNAL_ISFIRST;
+}
+
+static inline bool analysis_arrives_at_barrier(const struct analysis *analysis)
+{
+    return analysis_has_op(analysis, OP_S_BARRIER) ||
+           analysis_has_op(analysis, OP_S_BARRIER_SIGNAL) ||
+           analysis_has_op(analysis, OP_S_BARRIER_SIGNAL_ISFIRST);
 }
 
 #endif

@@ -9,6 +9,7 @@ static void (*const families[])(const struct analysis *) = {
     check_waits,
     check_hazards,
     check_memory,
+    check_flow,
 };
 
 /* Lets each check skip what the function cannot need. */
@@ -16,17 +17,20 @@ static void summarise(struct analysis *analysis)
 {
     uint64_t traits = 0;
     uint8_t marks = 0;
+    uint8_t policies = 0;
     FOR_EACH(const struct node, node, &analysis->graph->nodes) {
         for (uint32_t i = node->first; i < node->end; i++) {
             const struct insn *insn = analysis_insn(analysis, i);
             traits |= insn->traits;
             marks |= insn->marks;
+            policies |= insn->policy;
             if (insn->op != OP_OTHER)
                 bits_set(analysis->ops, insn->op);
         }
     }
     analysis->traits = traits;
     analysis->marks = marks;
+    analysis->policies = policies;
 }
 
 static void report_problems(const struct analysis *analysis, const struct flow *flow)
@@ -51,6 +55,7 @@ static void check_function(struct check_run *run, const struct function *functio
         .function = function,
         .target = &function->target,
         .graph = &flow.graph,
+        .lane_graph = &flow.lane_graph,
         .enabled = run->enabled,
         .findings = &run->findings,
         .boundaries = boundaries,

@@ -26,6 +26,9 @@ const struct rule *hazard_rule_at(size_t index);
 void check_memory(const struct analysis *analysis);
 const struct rule *memory_rule_at(size_t index);
 
+void check_flow(const struct analysis *analysis);
+const struct rule *flow_rule_at(size_t index);
+
 const struct rule *input_rule_at(size_t index);
 
 #endif

@@ -13,6 +13,7 @@ struct flow_problem {
 
 struct flow {
     struct graph graph;
+    struct graph lane_graph; /* Without the paths from one arm of a divergent branch to another. */
     VECTOR(struct flow_problem) problems; /* In program order, at most one an instruction. */
 };
 

@@ -38,7 +38,10 @@ void record_acquire(struct memory_state *state, const struct event *event, uint6
 void record_acquire_fence(struct memory_state *state, const struct event *fence)
 {
     const struct requirement *needs = &state->model.at[fence->intent->scope];
-    unsigned steps = needs->invalidates & state->notes[NOTE_UNREFRESHED].value;
+    /* A scope that shares the outer cache does not care when that was invalidated. */
+    bool ordered = steps_out_of_order(needs->invalidates, needs->invalidates);
+    unsigned steps =
+        needs->invalidates & state->notes[ordered ? NOTE_UNREFRESHED : NOTE_UNISSUED].value;
     unsigned spaces = (needs->acquire_waits ? SPACE_GLOBAL : 0) |
                       (intent_orders_lds(state, fence->intent) ? SPACE_LDS : 0);
     state_assign(state, (struct selection){BIT(DUTY_OBSERVER), spaces, false},
@@ -93,8 +96,10 @@ void record_invalidate(struct memory_state *state, unsigned steps, uint32_t orig
             early |= 1U << step;
     if (early && state->notes[NOTE_UNGUARDED].value)
         remember_early_invalidate(state, origin);
-    if (!shortfall_of(state, with_duties(BIT(DUTY_OBSERVER))).any)
+    if (!shortfall_of(state, with_duties(BIT(DUTY_OBSERVER))).any) {
         refresh(state, NOTE_UNREFRESHED, steps);
+        state->notes[NOTE_UNISSUED].value &= ~steps;
+    }
     refresh(state, NOTE_STALE, steps & ~early);
     refresh(state, NOTE_STILL_STALE, steps);
     state_note(state, NOTE_TRIED, steps & state->notes[NOTE_STALE].value, origin);

@@ -3,10 +3,8 @@
 #include "checks/checks.h"
 #include "checks/memory/ordering.h"
 #include "checks/memory/scalar_stores.h"
+#include "checks/memory/unstated.h"
 
-#define GLOBAL_QUEUES                                                                              \
-    (BIT(QUEUE_VMEM) | BIT(QUEUE_STORE) | BIT(QUEUE_SAMPLE) | BIT(QUEUE_BVH) | BIT(QUEUE_FLAT_VMEM))
-#define LDS_QUEUES (BIT(QUEUE_LDS) | BIT(QUEUE_FLAT_LDS))
 #define BOTH_SPACES (SPACE_GLOBAL | SPACE_LDS)
 
 static bool is_atomic(const struct intent *intent)
@@ -14,8 +12,8 @@ static bool is_atomic(const struct intent *intent)
     return intent && intent->ordering != ORDERING_NONE;
 }
 
-static struct event access_of(const struct insn *insn, uint32_t index, const struct intent *intent,
-                              uint64_t queues)
+struct event access_of(const struct insn *insn, uint32_t index, const struct intent *intent,
+                       uint64_t queues)
 {
     struct event event = {
         .index = index,
@@ -81,6 +79,7 @@ static void check_access(struct memory_state *state, const struct event *event)
 static void record_observation(struct memory_state *state)
 {
     state_note(state, NOTE_UNREFRESHED, state->model.invalidates, NO_INSN);
+    state_note(state, NOTE_UNISSUED, state->model.invalidates, NO_INSN);
 }
 
 static void record_access(struct memory_state *state, const struct event *event, uint64_t queues)
@@ -219,13 +218,19 @@ static void run(void *self, struct visit *visit)
     state_save(state);
 }
 
-void check_memory(const struct analysis *analysis)
+static void check_stated(const struct analysis *analysis)
 {
-    check_scalar_stores(analysis);
-    if (!(analysis->marks & MARK_INTENT))
-        return;
     struct memory_state state = {
         .analysis = analysis, .advised_at = NO_INSN, .model = memory_model_of(analysis->target)};
     inflight_init(&state.inflight, analysis);
     solve(analysis->scratch, analysis->graph, &(struct dataflow){start, run, &state});
+}
+
+void check_memory(const struct analysis *analysis)
+{
+    check_scalar_stores(analysis);
+    uint32_t first_stated = analysis->findings->list.count;
+    if (analysis->marks & MARK_INTENT)
+        check_stated(analysis);
+    check_unstated(analysis, first_stated);
 }

@@ -5,6 +5,13 @@
 
 #include "checks/memory/state.h"
 
+#define MEMORY_MODEL_SOURCE "LLVM 22, AMDGPUUsage, \"Memory Model\""
+#define WRITE_BACK_FAMILIES (GFX90A_UP | GFX12)
+
+#define GLOBAL_QUEUES                                                                              \
+    (BIT(QUEUE_VMEM) | BIT(QUEUE_STORE) | BIT(QUEUE_SAMPLE) | BIT(QUEUE_BVH) | BIT(QUEUE_FLAT_VMEM))
+#define LDS_QUEUES (BIT(QUEUE_LDS) | BIT(QUEUE_FLAT_LDS))
+
 enum memory_rule {
     RULE_RELEASE_IN_FLIGHT,
     RULE_MISSING_WRITE_BACK,
@@ -19,6 +26,10 @@ enum memory_rule {
 };
 
 extern const struct rule memory_rules[MEMORY_RULE_COUNT];
+
+/* memory.c */
+struct event access_of(const struct insn *insn, uint32_t index, const struct intent *intent,
+                       uint64_t queues);
 
 /* release.c */
 void check_release(struct memory_state *state, const struct event *event);

@@ -2,9 +2,7 @@
 #include "checks/checks.h"
 #include "checks/memory/ordering.h"
 #include "checks/memory/scalar_stores.h"
-
-#define SOURCE "LLVM 22, AMDGPUUsage, \"Memory Model\""
-#define WRITE_BACK_FAMILIES (GFX90A_UP | GFX12)
+#include "checks/memory/unstated.h"
 
 const struct rule memory_rules[MEMORY_RULE_COUNT] = {
     [RULE_RELEASE_IN_FLIGHT] =
@@ -19,7 +17,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "that "
                 "wave writes next. Wait for those accesses before the atomic or, after a release "
                 "fence, before the next store, atomic or barrier.",
-            .source = SOURCE,
+            .source = MEMORY_MODEL_SOURCE,
             .example_target = "gfx900",
             .example =
                 "global_store_dword v[2:3], v0, off\n"
@@ -36,7 +34,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "some "
                 "targets other parts of the same agent, do not see. Issue a write-back of the "
                 "release's scope or wider after the last store, and wait for it.",
-            .source = SOURCE,
+            .source = MEMORY_MODEL_SOURCE,
             .example_target = "gfx942:xnack-",
             .example =
                 "global_store_dword v[2:3], v0, off\n"
@@ -52,7 +50,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
             .explanation =
                 "A write-back counts like a store, and the flag can overtake the lines that "
                 "it writes. Wait for it before the release.",
-            .source = SOURCE,
+            .source = MEMORY_MODEL_SOURCE,
             .example_target = "gfx942:xnack-",
             .example =
                 "global_store_dword v[2:3], v0, off\n"
@@ -71,7 +69,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "or "
                 "overwrite data that another wave still needs. Wait for the atomic, even if it "
                 "returns nothing. An acquire fence needs this for every atomic read above it.",
-            .source = SOURCE,
+            .source = MEMORY_MODEL_SOURCE,
             .example_target = "gfx900:xnack-",
             .example = "ds_read_b32 v1, v0 ; wavelint: ordering=acquire scope=workgroup\n"
                        "+s_waitcnt lgkmcnt(0)\n"
@@ -86,7 +84,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "Caches that the acquire's scope does not share keep their old lines when "
                 "another wave writes. Invalidate each of them once the atomic has "
                 "completed, and before the next load.",
-            .source = SOURCE,
+            .source = MEMORY_MODEL_SOURCE,
             .example_target = "gfx900:xnack-",
             .example =
                 "global_load_dword v1, v[4:5], off glc ; wavelint: ordering=acquire scope=agent\n"
@@ -104,7 +102,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "than the value that it reads. Wait for the atomic before the invalidate. On gfx10 "
                 "and gfx11, GL0 refills from GL1, so `buffer_gl1_inv` comes before "
                 "`buffer_gl0_inv`.",
-            .source = SOURCE,
+            .source = MEMORY_MODEL_SOURCE,
             .example_target = "gfx900:xnack-",
             .example =
                 "global_load_dword v1, v[4:5], off glc ; wavelint: ordering=acquire scope=agent\n"
@@ -121,7 +119,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "All waves must agree on one order of seq_cst operations. If two waves each "
                 "store and then load, and the loads overtake the stores, both read the old "
                 "values. Wait for the earlier atomic; no write-back is needed.",
-            .source = SOURCE,
+            .source = MEMORY_MODEL_SOURCE,
             .example_target = "gfx900:xnack-",
             .example =
                 "global_store_dword v[2:3], v0, off ; wavelint: ordering=seq_cst scope=agent\n"
@@ -137,7 +135,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "The policy bits decide which cache serves an access. With too few, a load "
                 "can spin on a stale line for ever, and a store can stay where other waves "
                 "do not look. Monotonic atomics need the bits too.",
-            .source = SOURCE,
+            .source = MEMORY_MODEL_SOURCE,
             .example_target = "gfx900:xnack-",
             .example =
                 "-global_load_dword v1, v[4:5], off ; wavelint: ordering=monotonic scope=agent\n"
@@ -153,7 +151,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
             .explanation = "Scratch, GDS and asynchronous accesses are outside the memory model, "
                            "as is LDS under tgsplit. No sequence makes such an intent true: remove "
                            "it, or use an atomic on global memory or LDS.",
-            .source = SOURCE,
+            .source = MEMORY_MODEL_SOURCE,
             .example_target = "gfx900:xnack-",
             .example =
                 "-scratch_store_dword v4, v1, off ; wavelint: ordering=release scope=agent\n"
@@ -165,5 +163,8 @@ const struct rule *memory_rule_at(size_t index)
 {
     if (index < MEMORY_RULE_COUNT)
         return &memory_rules[index];
-    return index == MEMORY_RULE_COUNT ? &scalar_store_rule : NULL;
+    index -= MEMORY_RULE_COUNT;
+    if (index < UNSTATED_RULE_COUNT)
+        return &unstated_rules[index];
+    return index == UNSTATED_RULE_COUNT ? &scalar_store_rule : NULL;
 }

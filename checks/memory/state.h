@@ -24,6 +24,7 @@ enum note_kind {
     NOTE_DIRTY,        /* Write-backs that a store would need, were it released. */
     NOTE_FENCED_DIRTY, /* Those that a release fence needs by the next store. */
     NOTE_UNREFRESHED,  /* Invalidates that an acquire fence here would need. */
+    NOTE_UNISSUED,     /* Those of NOTE_UNREFRESHED that were not issued even out of order. */
     NOTE_STALE,        /* Those that an acquire needs before the next load. */
     NOTE_TRIED,        /* Those of NOTE_STALE that were issued too early. */
     NOTE_MISORDERED,   /* Those of NOTE_TRIED that came before an outer cache's. */

@@ -40,6 +40,7 @@ struct flow flow_of(struct arena *arena, struct program *program, const struct f
     /* Before divergence: an arm is written for the banks at its branch, whichever arm ran first. */
     if (target_in(&function->target, GFX125))
         resolve_banks(arena, program, &function->target, &flow);
+    flow.lane_graph = flow.graph;
     if (diverges(&flow.graph))
         flow.graph = expand_divergence(arena, &flow.graph);
     sort_problems(&flow);

@@ -1,0 +1,84 @@
+/* The records of the memory rules that need no intent. Intrinsics can make each of these
+ * sequences on purpose, so they are warnings. */
+#include "checks/memory/ordering.h"
+#include "checks/memory/unstated.h"
+
+const struct rule unstated_rules[UNSTATED_RULE_COUNT] = {
+    [RULE_UNAWAITED_ATOMIC] =
+        {
+            .id = "memory/unawaited-atomic",
+            .severity = SEVERITY_WARNING,
+            .families = GFX_ALL,
+            .summary = "An invalidate issues while the coherent access before it is in flight",
+            .explanation =
+                "A coherent load or a read-modify-write, then an invalidate, looks like an "
+                "acquire. Until the access completes, the cache can refill with lines older than "
+                "the value that it reads. Wait for it before the invalidate.",
+            .source = MEMORY_MODEL_SOURCE,
+            .example_target = "gfx900:xnack-",
+            .example = "global_load_dword v1, v[4:5], off glc\n"
+                       "+s_waitcnt vmcnt(0)\n"
+                       "buffer_wbinvl1_vol\n",
+        },
+    [RULE_UNAWAITED_WRITE_BACK] =
+        {
+            .id = "memory/unawaited-write-back",
+            .severity = SEVERITY_WARNING,
+            .families = WRITE_BACK_FAMILIES,
+            .summary = "A store issues while the write-back before it is in flight",
+            .explanation =
+                "A write-back, then a store or a read-modify-write, looks like a release. The "
+                "store can overtake the lines being written back, so another agent sees the flag "
+                "before the data. Wait for the write-back before the store.",
+            .source = MEMORY_MODEL_SOURCE,
+            .example_target = "gfx942:xnack-",
+            .example = "buffer_wbl2 sc1\n"
+                       "+s_waitcnt vmcnt(0)\n"
+                       "global_store_dword v[4:5], v1, off sc1\n",
+        },
+    [RULE_PARTIAL_INVALIDATE] =
+        {
+            .id = "memory/partial-invalidate",
+            .severity = SEVERITY_WARNING,
+            .families = GFX90A | GFX10 | GFX11,
+            .summary = "An outer cache is invalidated, and the inner one keeps its stale lines",
+            .explanation =
+                "A load looks in the inner cache first. `buffer_gl1_inv` needs `buffer_gl0_inv` "
+                "after it, and `buffer_invl2` needs `buffer_wbinvl1_vol`, before the next load.",
+            .source = MEMORY_MODEL_SOURCE,
+            .example_target = "gfx1030",
+            .example = "buffer_gl1_inv\n"
+                       "+buffer_gl0_inv\n"
+                       "global_load_dword v1, v[4:5], off\n",
+        },
+    [RULE_DLC_WITHOUT_GLC] =
+        {
+            .id = "memory/dlc-without-glc",
+            .severity = SEVERITY_WARNING,
+            .families = GFX10,
+            .summary = "A load goes past GL1, but may hit a stale line in GL0",
+            .explanation = "On gfx10, `dlc` makes a load miss GL1 and `glc` makes it miss GL0, "
+                           "which it tries first. A coherent load needs both.",
+            .source = MEMORY_MODEL_SOURCE,
+            .example_target = "gfx1030",
+            .example = "-global_load_dword v1, v[4:5], off dlc\n"
+                       "+global_load_dword v1, v[4:5], off glc dlc\n",
+        },
+    [RULE_LDS_WRITE_AT_BARRIER] =
+        {
+            .id = "memory/lds-write-at-barrier",
+            .severity = SEVERITY_WARNING,
+            .opt_in = true,
+            .families = GFX_ALL,
+            .summary = "A wave arrives at a barrier with an LDS write in flight",
+            .explanation =
+                "A barrier does not wait for memory, so another wave can pass it and read the old "
+                "data. Wait for the write first. The rule is opt-in because pipelined code leaves "
+                "writes in flight on purpose when nobody reads them before the next barrier.",
+            .source = MEMORY_MODEL_SOURCE,
+            .example_target = "gfx942:xnack-",
+            .example = "ds_write_b32 v0, v1\n"
+                       "+s_waitcnt lgkmcnt(0)\n"
+                       "s_barrier\n",
+        },
+};
