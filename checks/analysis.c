@@ -11,6 +11,7 @@ bool analysis_fault(const struct analysis *analysis, struct visit *visit)
 {
     struct findings *findings = analysis->findings;
     visit->found_fault = true;
+    findings->node = visit->node ? (uint32_t)(visit->node - analysis->graph->nodes.items) : NO_NODE;
     findings->overflowed |= visit->reporting && findings->list.count >= findings->limit;
     return visit->reporting && !findings->overflowed;
 }
@@ -24,8 +25,11 @@ struct finding *analysis_report(const struct analysis *analysis, const struct ru
     const char *message = arena_vprintf(findings->arena, format, arguments);
     va_end(arguments);
     struct finding *finding = VECTOR_PUSH(findings->arena, &findings->list);
-    *finding =
-        (struct finding){.rule = rule, .severity = rule->severity, .message = message, .at = at};
+    *finding = (struct finding){.rule = rule,
+                                .severity = rule->severity,
+                                .message = message,
+                                .at = at,
+                                .node = findings->node};
     return finding;
 }
 

@@ -9,6 +9,7 @@ struct findings {
     struct arena *arena; /* For the findings and their strings. */
     VECTOR(struct finding) list;
     uint32_t limit;
+    uint32_t node; /* That of the latest fault. */
     bool overflowed;
 };
 
@@ -36,6 +37,9 @@ struct analysis {
 };
 
 bool analysis_enables(const struct analysis *analysis, const struct rule *rule);
+
+/* Solves a check, and names the branches behind findings that hold on some paths only. */
+void analysis_solve(const struct analysis *analysis, const struct dataflow *dataflow);
 
 /* Marks the visit as faulty, and says whether to go on and build the finding. */
 bool analysis_fault(const struct analysis *analysis, struct visit *visit);

@@ -43,6 +43,29 @@ static void report_problems(const struct analysis *analysis, const struct flow *
                             problem->message);
 }
 
+static void run_families(const struct analysis *analysis)
+{
+    if (analysis->second_round) {
+        check_hazards_across_calls(analysis);
+        arena_free(analysis->scratch);
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(families); i++) {
+        families[i](analysis);
+        arena_free(analysis->scratch);
+    }
+}
+
+/* Most functions are clean, so paths that cannot run are looked for only when one may matter. */
+static bool may_depend_on_path(const struct findings *findings, uint32_t first)
+{
+    for (uint32_t i = first; i < findings->list.count; i++)
+        if (findings->list.items[i].spans_nodes ||
+            findings->list.items[i].severity == SEVERITY_ERROR)
+            return true;
+    return false;
+}
+
 static void check_function(struct check_run *run, const struct function *function,
                            struct boundary *boundaries, bool second_round)
 {
@@ -62,16 +85,16 @@ static void check_function(struct check_run *run, const struct function *functio
         .second_round = second_round,
     };
     summarise(&analysis);
-    if (second_round) {
-        check_hazards_across_calls(&analysis);
-    } else {
+    if (!second_round)
         report_problems(&analysis, &flow);
-        for (size_t i = 0; i < COUNT_OF(families); i++) {
-            arena_free(&run->scratch);
-            families[i](&analysis);
-        }
+    uint32_t first = run->findings.list.count;
+    run_families(&analysis);
+    if (may_depend_on_path(&run->findings, first) &&
+        correlate_branches(&run->graphs, &run->scratch, run->program, &flow.graph)) {
+        run->findings.list.count = first;
+        run->findings.overflowed = false;
+        run_families(&analysis);
     }
-    arena_free(&run->scratch);
     arena_free(&run->graphs);
 }
 

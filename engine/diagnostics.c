@@ -39,6 +39,32 @@ static void add_edits(struct arena *arena, const struct reading *reading,
     }
 }
 
+static void describe(struct arena *arena, text_buffer *text, const struct place *place)
+{
+    if (place->index != NO_INDEX)
+        text_printf(arena, text, "at index %u", place->index);
+    else
+        text_printf(arena, text, "on line %u", place->line);
+}
+
+static void add_path(struct arena *arena, const struct reading *reading,
+                     const struct finding *finding, struct diagnostic *diagnostic)
+{
+    text_buffer note = {0};
+    for (uint32_t i = finding->path.count; i-- > 0;) {
+        struct turn turn = finding->path.items[i];
+        struct place place = reading->locate(reading, turn.insn, POSITION_NONE);
+        text_append(arena, &note,
+                    span_of(note.count ? ", the one " : "this holds where the branch "));
+        describe(arena, &note, &place);
+        text_append(arena, &note, span_of(turn.taken ? " is taken" : " is not taken"));
+        *VECTOR_PUSH(arena, &diagnostic->related) =
+            (struct related_place){place, turn.taken ? "branch taken" : "branch not taken"};
+    }
+    if (note.count)
+        *VECTOR_PUSH(arena, &diagnostic->notes) = note.items;
+}
+
 void report_add_finding(struct report *report, const struct reading *reading,
                         const struct finding *finding)
 {
@@ -55,5 +81,6 @@ void report_add_finding(struct report *report, const struct reading *reading,
             reading->locate(reading, mention->insn, mention->position), mention->label};
     for (uint32_t i = 0; i < finding->notes.count; i++)
         *VECTOR_PUSH(arena, &diagnostic->notes) = finding->notes.items[i];
+    add_path(arena, reading, finding, diagnostic);
     add_edits(arena, reading, finding, diagnostic);
 }

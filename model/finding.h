@@ -44,6 +44,12 @@ struct fix_step {
     const char *text; /* Instructions are separated by newlines, with none at the end. */
 };
 
+/* A conditional branch on the way to a finding. */
+struct turn {
+    uint32_t insn;
+    bool taken;
+};
+
 struct finding {
     const struct rule *rule;
     enum severity severity;
@@ -51,7 +57,10 @@ struct finding {
     struct mention at;
     VECTOR(struct mention) related;
     VECTOR(const char *) notes;
-    const char *fix; /* `insert s_waitcnt vmcnt(1)`; NULL when there is no advice. */
+    VECTOR(struct turn) path; /* Latest first; empty if the finding holds whatever the path. */
+    uint32_t node;            /* In the graph that was being checked. */
+    bool spans_nodes;         /* Its cause is in another node. */
+    const char *fix;          /* `insert s_waitcnt vmcnt(1)`; NULL when there is no advice. */
     VECTOR(struct fix_step) fix_steps;
     /* Where several contexts show one fault, the finding whose fix demands most is kept. */
     uint32_t demand;

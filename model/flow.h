@@ -20,4 +20,9 @@ struct flow {
 /* Also resolves gfx1250's VGPR banks in the function's operands, in place. */
 struct flow flow_of(struct arena *arena, struct program *program, const struct function *function);
 
+/* Removes paths that cannot run, since their tests of one scalar value disagree. Says whether it
+ * found any. It frees `scratch`. */
+bool correlate_branches(struct arena *arena, struct arena *scratch, const struct program *program,
+                        struct graph *graph);
+
 #endif

@@ -117,3 +117,16 @@ struct graph graph_reversed(struct arena *arena, const struct graph *graph)
     draft_add_node(&draft, (struct node){0});
     return link_edges(&draft);
 }
+
+enum way way_to(const struct program *program, const struct node *from, const struct node *to)
+{
+    if (from->first == from->end)
+        return WAY_EITHER;
+    const struct insn *last = &program->insns.items[from->end - 1];
+    if (last->op < OP_S_CBRANCH_SCC0 || last->op > OP_S_CBRANCH_OTHER ||
+        last->destination == NO_INSN || last->destination == from->end)
+        return WAY_EITHER;
+    if (to->first == last->destination)
+        return WAY_TAKEN;
+    return to->first == from->end ? WAY_NOT_TAKEN : WAY_EITHER;
+}

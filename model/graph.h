@@ -62,6 +62,14 @@ uint32_t graph_post_order(struct arena *arena, const struct graph *graph, const 
  * the nodes that had none. Its nodes are not in reverse post-order. */
 struct graph graph_reversed(struct arena *arena, const struct graph *graph);
 
+enum way {
+    WAY_EITHER, /* Also where the node does not end in a conditional branch. */
+    WAY_TAKEN,
+    WAY_NOT_TAKEN,
+};
+
+enum way way_to(const struct program *program, const struct node *from, const struct node *to);
+
 static inline const uint32_t *graph_successors(const struct graph *graph, const struct node *node)
 {
     return graph->successors + node->successors;

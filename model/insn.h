@@ -280,6 +280,9 @@ static inline uint32_t hwreg_mask(const struct insn *insn)
     return (uint32_t)((BIT(width) - 1) << hwreg_offset(insn));
 }
 
+/* What a scalar compare or bit test of two 32-bit values sets SCC to. */
+bool op_compares_true(enum op op, uint32_t a, uint32_t b);
+
 /* `v4`, `s[2:3]`, `vcc`, `v9.h` */
 const char *reg_name(struct arena *arena, unsigned first, unsigned count, unsigned halves);
 

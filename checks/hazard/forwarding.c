@@ -180,5 +180,5 @@ void check_partial_forwarding(const struct analysis *analysis)
         return;
     struct forwarding forwarding = {.analysis = analysis,
                                     .counters = counters_of(analysis->target)};
-    solve(analysis->scratch, analysis->graph, &(struct dataflow){NULL, run_node, &forwarding});
+    analysis_solve(analysis, &(struct dataflow){NULL, run_node, &forwarding});
 }

@@ -279,5 +279,5 @@ void check_sgpr_reuse(const struct analysis *analysis)
 {
     struct sgprs sgprs = {.analysis = analysis, .gfx12 = target_in(analysis->target, GFX120)};
     if (sgprs.gfx12 || (target_in(analysis->target, GFX11) && analysis->target->wave == 64))
-        solve(analysis->scratch, analysis->graph, &(struct dataflow){start_root, run_node, &sgprs});
+        analysis_solve(analysis, &(struct dataflow){start_root, run_node, &sgprs});
 }

@@ -376,6 +376,5 @@ void check_spacing(const struct analysis *analysis)
     rows_init(&spacing->rows, analysis);
     spacing->clearable = rows_cleared_by(&spacing->rows, UINT32_MAX);
     if (spacing->rows.count)
-        solve(analysis->scratch, analysis->graph,
-              &(struct dataflow){start_root, run_node, spacing});
+        analysis_solve(analysis, &(struct dataflow){start_root, run_node, spacing});
 }

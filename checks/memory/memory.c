@@ -223,7 +223,7 @@ static void check_stated(const struct analysis *analysis)
     struct memory_state state = {
         .analysis = analysis, .advised_at = NO_INSN, .model = memory_model_of(analysis->target)};
     inflight_init(&state.inflight, analysis);
-    solve(analysis->scratch, analysis->graph, &(struct dataflow){start, run, &state});
+    analysis_solve(analysis, &(struct dataflow){start, run, &state});
 }
 
 void check_memory(const struct analysis *analysis)

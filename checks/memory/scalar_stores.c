@@ -58,5 +58,5 @@ void check_scalar_stores(const struct analysis *analysis)
     struct analysis own = *analysis;
     if (analysis_has_op(analysis, OP_S_ENDPGM) &&
         target_in(analysis->target, scalar_store_rule.families) && has_scalar_store(analysis))
-        solve(analysis->scratch, analysis->graph, &(struct dataflow){NULL, run_node, &own});
+        analysis_solve(analysis, &(struct dataflow){NULL, run_node, &own});
 }

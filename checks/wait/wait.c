@@ -138,5 +138,5 @@ void check_waits(const struct analysis *analysis)
     if (check.has_vccz)
         check.waiter.watched |= BIT(QUEUE_SMEM);
     inflight_init(&check.waiter.inflight, analysis);
-    solve(analysis->scratch, analysis->graph, &(struct dataflow){start_root, run_node, &check});
+    analysis_solve(analysis, &(struct dataflow){start_root, run_node, &check});
 }

@@ -114,38 +114,6 @@ static struct value fold(enum op op, uint32_t a, uint32_t b)
     }
 }
 
-static struct value compare(enum op op, uint32_t a, uint32_t b)
-{
-    switch (op) {
-    case OP_S_CMP_EQ:
-        return constant(a == b);
-    case OP_S_CMP_LG:
-        return constant(a != b);
-    case OP_S_CMP_LT_I32:
-        return constant((int32_t)a < (int32_t)b);
-    case OP_S_CMP_LE_I32:
-        return constant((int32_t)a <= (int32_t)b);
-    case OP_S_CMP_GT_I32:
-        return constant((int32_t)a > (int32_t)b);
-    case OP_S_CMP_GE_I32:
-        return constant((int32_t)a >= (int32_t)b);
-    case OP_S_CMP_LT_U32:
-        return constant(a < b);
-    case OP_S_CMP_LE_U32:
-        return constant(a <= b);
-    case OP_S_CMP_GT_U32:
-        return constant(a > b);
-    case OP_S_CMP_GE_U32:
-        return constant(a >= b);
-    case OP_S_BITCMP0:
-        return constant(~a >> b % 32 & 1);
-    case OP_S_BITCMP1:
-        return constant(a >> b % 32 & 1);
-    default:
-        return unknown;
-    }
-}
-
 /* The low 32 bits of a scalar instruction's result. */
 static struct value result_of(const struct values *values, const struct insn *insn)
 {
@@ -175,8 +143,10 @@ static struct value condition_of(const struct values *values, const struct insn 
             return unknown;
     struct value a = source(values, insn, 0);
     struct value b = source(values, insn, 1);
-    return a.kind == VALUE_CONSTANT && b.kind == VALUE_CONSTANT ? compare(insn->op, a.bits, b.bits)
-                                                                : unknown;
+    bool compares = insn->op >= OP_S_BITCMP0 && insn->op <= OP_S_CMP_GE_U32;
+    return compares && a.kind == VALUE_CONSTANT && b.kind == VALUE_CONSTANT
+               ? constant(op_compares_true(insn->op, a.bits, b.bits))
+               : unknown;
 }
 
 static void forget_results(struct values *values, const struct insn *insn)

@@ -1,0 +1,195 @@
+/* Removes paths on which two tests of one value would disagree.
+ *
+ * For one subject at a time, each node is copied for each set of cells in which it can be reached,
+ * but only while a later branch can still use that knowledge. A node with too many copies, and a
+ * graph past its budget, fall back to knowing nothing, which keeps every path. */
+#include "model/flow.h"
+#include "model/flow/subjects.h"
+
+enum {
+    MAX_COPIES = 8,
+    GROWTH_LIMIT = 24,  /* Times the original's instructions and nodes. */
+    WORK_LIMIT = 512,   /* Likewise, over all subjects. */
+    SMALL_GRAPH = 2048, /* Added to the original's size. */
+};
+
+struct copy {
+    uint32_t original, previous; /* `previous` is the original's last copy before this, plus 1. */
+    uint64_t cells;
+};
+
+struct product {
+    const struct program *program;
+    const struct graph *graph;
+    const struct subject *subject;
+    uint64_t *useful; /* Nodes at whose entry knowledge can decide a branch. */
+    uint32_t *latest; /* Each original's last copy, plus 1. */
+    VECTOR(struct copy) copies;
+    struct draft draft;
+    uint64_t size;
+    bool pruned;
+};
+
+static uint64_t size_of_node(const struct node *node)
+{
+    return node->end - node->first + 1;
+}
+
+static uint64_t size_of(const struct graph *graph)
+{
+    uint64_t size = 0;
+    FOR_EACH(const struct node, node, &graph->nodes)
+        size += size_of_node(node);
+    return size;
+}
+
+static void find_useful(struct arena *arena, struct product *product, const struct graph *reversed)
+{
+    uint32_t count = product->graph->nodes.count;
+    uint64_t *opaque = ARENA_NEW(arena, uint64_t, WORDS_FOR(count));
+    uint32_t *stack = ARENA_NEW(arena, uint32_t, count);
+    uint32_t depth = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const struct node *node = &product->graph->nodes.items[i];
+        struct passage passage = subject_pass(product->subject, product->program, node, 0);
+        arena_spend(arena, (uint32_t)size_of_node(node));
+        if (passage.overwrites) {
+            bits_set(opaque, i);
+        } else if (passage.decides) {
+            bits_set(product->useful, i);
+            stack[depth++] = i;
+        }
+    }
+    while (depth) {
+        const struct node *node = &reversed->nodes.items[stack[--depth]];
+        for (uint32_t i = 0; i < node->successor_count; i++) {
+            uint32_t earlier = graph_successors(reversed, node)[i];
+            if (!bits_test(product->useful, earlier) && !bits_test(opaque, earlier)) {
+                bits_set(product->useful, earlier);
+                stack[depth++] = earlier;
+            }
+        }
+    }
+}
+
+static uint32_t find_copy(const struct product *product, uint32_t original, uint64_t cells,
+                          unsigned *count)
+{
+    *count = 0;
+    for (uint32_t at = product->latest[original]; at; at = product->copies.items[at - 1].previous) {
+        if (product->copies.items[at - 1].cells == cells)
+            return at - 1;
+        ++*count;
+    }
+    return NO_NODE;
+}
+
+static uint32_t enter(struct product *product, uint32_t original, uint64_t cells)
+{
+    uint64_t all = subject_all_cells(product->subject);
+    cells = bits_test(product->useful, original) ? cells : all;
+    unsigned count;
+    uint32_t known = find_copy(product, original, cells, &count);
+    if (known == NO_NODE && count >= MAX_COPIES) {
+        cells = all;
+        known = find_copy(product, original, cells, &count);
+    }
+    if (known != NO_NODE)
+        return known;
+    struct node node = product->graph->nodes.items[original];
+    node.root = ROOT_NONE;
+    product->size += size_of_node(&node);
+    *VECTOR_PUSH(product->draft.arena, &product->copies) =
+        (struct copy){original, product->latest[original], cells};
+    product->latest[original] = product->copies.count;
+    return draft_add_node(&product->draft, node);
+}
+
+static void follow(struct product *product, uint32_t index)
+{
+    struct copy copy = product->copies.items[index];
+    const struct node *node = &product->graph->nodes.items[copy.original];
+    struct passage passage = subject_pass(product->subject, product->program, node, copy.cells);
+    arena_spend(product->draft.arena, (uint32_t)size_of_node(node));
+    for (uint32_t i = 0; i < node->successor_count; i++) {
+        uint32_t next = graph_successors(product->graph, node)[i];
+        enum way way = way_to(product->program, node, &product->graph->nodes.items[next]);
+        uint64_t cells = passage.cells;
+        if (passage.decides && way != WAY_EITHER)
+            cells &= way == WAY_TAKEN ? passage.taken : ~passage.taken;
+        if (cells)
+            draft_add_edge(&product->draft, index, enter(product, next, cells));
+        else
+            product->pruned = true;
+    }
+}
+
+/* False if that removes no path, or outgrows `limit`. */
+static bool split_by(struct product *product, uint64_t limit)
+{
+    for (uint32_t i = 0; i < product->graph->nodes.count; i++) {
+        uint8_t root = product->graph->nodes.items[i].root;
+        if (root) {
+            uint32_t copy = enter(product, i, subject_all_cells(product->subject));
+            product->draft.nodes.items[copy].root = root;
+        }
+    }
+    for (uint32_t i = 0; i < product->copies.count && product->size <= limit; i++)
+        follow(product, i);
+    return product->pruned && product->size <= limit;
+}
+
+/* There a wave takes both sides of a branch. */
+static bool states_divergence(const struct program *program, const struct graph *graph)
+{
+    if (program->stated_blocks.count)
+        FOR_EACH(const struct node, node, &graph->nodes)
+            if (node->first < node->end && program_stated_block(program, node->first)->divergent)
+                return true;
+    return false;
+}
+
+static struct graph copy_of(struct arena *arena, const struct graph *graph)
+{
+    struct draft draft = {.arena = arena};
+    FOR_EACH(const struct node, node, &graph->nodes) {
+        uint32_t index = draft_add_node(&draft, *node);
+        for (uint32_t i = 0; i < node->successor_count; i++)
+            draft_add_edge(&draft, index, graph_successors(graph, node)[i]);
+    }
+    return draft_finish(&draft);
+}
+
+bool correlate_branches(struct arena *arena, struct arena *scratch, const struct program *program,
+                        struct graph *graph)
+{
+    if (states_divergence(program, graph))
+        return false;
+    subject_list subjects = subjects_of(arena, program, graph);
+    uint64_t original = size_of(graph) + SMALL_GRAPH;
+    uint64_t work = 0;
+    bool changed = false;
+    FOR_EACH(const struct subject, subject, &subjects) {
+        if (work > WORK_LIMIT * original)
+            break;
+        uint32_t count = graph->nodes.count;
+        struct product product = {
+            .program = program,
+            .graph = graph,
+            .subject = subject,
+            .useful = ARENA_NEW(scratch, uint64_t, WORDS_FOR(count)),
+            .latest = ARENA_NEW(scratch, uint32_t, count),
+            .draft = {.arena = scratch},
+        };
+        struct graph reversed = graph_reversed(scratch, graph);
+        find_useful(scratch, &product, &reversed);
+        if (split_by(&product, GROWTH_LIMIT * original)) {
+            struct graph split = draft_finish(&product.draft);
+            *graph = copy_of(arena, &split);
+            changed = true;
+        }
+        work += product.size;
+        arena_free(scratch);
+    }
+    return changed;
+}

@@ -1,0 +1,44 @@
+/* The things that scalar branches test. Each subject's values are cut into at most 64 cells, such
+ * that every test of it holds on whole cells; what a path knows is then a set of cells. */
+#ifndef WAVELINT_MODEL_FLOW_SUBJECTS_H
+#define WAVELINT_MODEL_FLOW_SUBJECTS_H
+
+#include "model/graph.h"
+
+enum subject_kind {
+    SUBJECT_VALUE, /* A register, against constants. Cell i starts at cuts[i]. */
+    SUBJECT_PAIR,  /* A register, against `other`. */
+    SUBJECT_BITS,  /* Whether a register has any of the bits in `other`. */
+    SUBJECT_FLAG,  /* Whether SCC, VCC or EXEC is zero. */
+};
+
+enum {
+    MAX_CELLS = 64,
+    MAX_SUBJECTS = 96,
+};
+
+struct subject {
+    uint8_t kind, width;
+    uint16_t reg;
+    uint32_t other;
+
+    uint32_t cuts[MAX_CELLS], cut_count;
+};
+
+typedef VECTOR(struct subject) subject_list;
+
+/* What a node does to one subject. */
+struct passage {
+    uint64_t cells;  /* At its last instruction. */
+    uint64_t taken;  /* With `decides`, the cells in which its branch is taken. */
+    bool decides;    /* Its branch tests the subject. */
+    bool overwrites; /* What was known on entry is of no use at its end. */
+};
+
+subject_list subjects_of(struct arena *arena, const struct program *program,
+                         const struct graph *graph);
+uint64_t subject_all_cells(const struct subject *subject);
+struct passage subject_pass(const struct subject *subject, const struct program *program,
+                            const struct node *node, uint64_t cells);
+
+#endif
