@@ -17,7 +17,7 @@ struct flow {
     VECTOR(struct flow_problem) problems; /* In program order, at most one an instruction. */
 };
 
-/* Also resolves gfx1250's VGPR banks in the function's operands, in place. */
+/* Also resolves gfx1250's VGPR banks and register indexing in the function's operands, in place. */
 struct flow flow_of(struct arena *arena, struct program *program, const struct function *function);
 
 /* Removes paths that cannot run, since their tests of one scalar value disagree. Says whether it

@@ -8,6 +8,10 @@
     {                                                                                              \
         .ops = { OP_S_SETREG, OP_S_SETREG_IMM32 }                                                  \
     }
+#define SALU_WRITES_SGPR                                                                           \
+    {                                                                                              \
+        .any = T_SALU, .pick = { WRITES, SCALARS }                                                 \
+    }
 #define SALU_WRITES_M0                                                                             \
     {                                                                                              \
         .any = T_SALU, .pick = { WRITES, M0 }                                                      \
@@ -52,25 +56,23 @@ static unsigned wide_store_distance(const struct encounter *encounter)
     return (target_in(analysis->target, GFX942_UP) ? 2 : 1) - (offset && offset->count);
 }
 
-static bool selects_by_mask(const struct program *program, const struct insn *insn)
+static bool takes_carry(const struct analysis *analysis, const struct insn *insn)
 {
-    return insn->op != OP_V_DIV_FMAS && !program_operand(program, insn, ROLE_MASK_OUT);
+    return program_operand(analysis->program, insn, ROLE_MASK_OUT);
 }
 
-static bool is_compare_and_select(const struct encounter *encounter)
+static bool selects_by_mask(const struct analysis *analysis, const struct insn *insn)
 {
-    return encounter->first->traits & T_COMPARE && encounter->operand.role == ROLE_MASK_IN &&
-           selects_by_mask(encounter->analysis->program, encounter->second);
+    return insn->op != OP_V_DIV_FMAS && !takes_carry(analysis, insn);
 }
 
-static unsigned if_compare_and_select(const struct encounter *encounter)
+/* Leaves out what has a warning of its own. */
+static unsigned sgpr_source_distance(const struct encounter *encounter)
 {
-    return is_compare_and_select(encounter) ? 2 : 0;
-}
-
-static unsigned unless_compare_and_select(const struct encounter *encounter)
-{
-    return is_compare_and_select(encounter) ? 0 : 2;
+    bool warned = takes_carry(encounter->analysis, encounter->second) ||
+                  (encounter->first->traits & T_COMPARE &&
+                   selects_by_mask(encounter->analysis, encounter->second));
+    return encounter->operand.role == ROLE_MASK_IN && warned ? 0 : 2;
 }
 
 static const struct hazard rows[] = {
@@ -351,7 +353,43 @@ static const struct hazard rows[] = {
      .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
      .second = {.any = T_VALU, .pick = {READS, SCALARS, ~AS(IMPLICIT)}},
      .distance = 2,
-     .distance_of = unless_compare_and_select},
+     .distance_of = sgpr_source_distance,
+     .between = SALU_WRITES_SGPR,
+     .unless_between = true},
+
+    {.rule =
+         {.id = "hazard/valu-salu-sgpr-valu",
+          .severity = SEVERITY_WARNING,
+          .families = GFX942_UP,
+          .summary = "A VALU instruction reads an SGPR soon after a VALU and then a SALU "
+                     "instruction wrote it",
+          .explanation = "The value is the SALU's, for which AMD's manual asks no wait state, but "
+                         "LLVM still leaves 2 after the VALU's write." SHIPPED,
+          .source = RECOGNIZER("checkVALUHazards"),
+          .example_target = "gfx942",
+          .example =
+              "v_readfirstlane_b32 s4, v0\ns_and_b32 s4, s4, 7\n+s_nop 0\nv_add_u32 v1, s4, v2"},
+     .message = " is read soon after a VALU instruction and then a SALU one wrote it",
+     .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
+     .second = {.any = T_VALU, .pick = {READS, SCALARS, ~AS(IMPLICIT)}},
+     .between = SALU_WRITES_SGPR,
+     .distance = 2,
+     .distance_of = sgpr_source_distance},
+
+    {.rule = {.id = "hazard/valu-carry-in",
+              .severity = SEVERITY_WARNING,
+              .families = GFX942_UP,
+              .summary = "A carry is used soon after a VALU instruction wrote it",
+              .explanation = "LLVM leaves 2 wait states, as for any SGPR that a VALU instruction "
+                             "wrote, but AMD's manual asks for none before a carry-in." SHIPPED,
+              .source = MANUAL("checkVALUHazards"),
+              .example_target = "gfx942",
+              .example =
+                  "v_add_co_u32 v0, vcc, v2, v4\n+s_nop 1\nv_addc_co_u32 v1, vcc, v3, v5, vcc"},
+     .message = " is a carry-in soon after a VALU instruction wrote it",
+     .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
+     .second = {.any = T_VALU, .pick = {READS, SCALARS, AS(MASK_IN)}, .also = takes_carry},
+     .distance = 2},
 
     {.rule =
          {.id = "hazard/compare-cndmask",
@@ -365,9 +403,8 @@ static const struct hazard rows[] = {
           .example = "v_cmp_lt_f32 vcc, v0, v1\n+s_nop 1\nv_cndmask_b32 v2, v0, v1, vcc"},
      .message = " selects soon after a compare wrote it",
      .first = {.any = T_COMPARE, .pick = {WRITES, SCALARS}},
-     .second = {.any = T_VALU, .pick = {READS, SCALARS, AS(MASK_IN)}},
-     .distance = 2,
-     .distance_of = if_compare_and_select},
+     .second = {.any = T_VALU, .pick = {READS, SCALARS, AS(MASK_IN)}, .also = selects_by_mask},
+     .distance = 2},
 
     {.rule = {.id = "hazard/valu-vgpr-readlane",
               .families = GFX942_UP,

@@ -53,7 +53,8 @@ void rows_init(struct rows *rows, const struct analysis *analysis)
             !target_in(analysis->target,
                        row->rule.families ? row->rule.families : rule->families) ||
             (rule->opt_in && !analysis_enables(analysis, rule)) ||
-            !may_occur(analysis, &row->second) || !may_occur(analysis, &row->between) ||
+            !may_occur(analysis, &row->second) ||
+            !(row->unless_between || may_occur(analysis, &row->between)) ||
             !(row->from_entry || may_occur(analysis, &row->first)))
             continue;
         assert(rows->count < MAX_ROWS);

@@ -123,7 +123,8 @@ static void push_once(struct spacing *spacing, unsigned row, struct trace trace)
 static struct trace new_trace(const struct spacing *spacing, const struct hazard *hazard,
                               uint32_t origin)
 {
-    return (struct trace){.armed = !hazard->between.any && !hazard->between.ops[0],
+    return (struct trace){.armed = hazard->unless_between ||
+                                   (!hazard->between.any && !hazard->between.ops[0]),
                           .born = spacing->now[hazard->clock],
                           .side_born = spacing->now[hazard->side_clock],
                           .origin = origin};
@@ -255,6 +256,20 @@ static void check_second(struct spacing *spacing, uint64_t rows, uint32_t index)
     }
 }
 
+static void come_between(struct spacing *spacing, unsigned row, const struct insn *insn)
+{
+    const struct hazard *hazard = spacing->rows.hazards[row];
+    FOR_EACH(struct trace, trace, &spacing->traces[row]) {
+        bool concerns = !hazard->between.pick.access;
+        FOR_EACH_OPERAND(operand, spacing->rows.analysis->program, insn)
+            concerns |= pick_takes(hazard->between.pick, *operand) &&
+                        operand->first <= trace->reg &&
+                        trace->reg + trace->count <= operand->first + operand->count;
+        if (concerns)
+            trace->armed = !hazard->unless_between;
+    }
+}
+
 static void tick(struct spacing *spacing, const struct insn *insn)
 {
     uint64_t traits = insn->traits;
@@ -283,8 +298,7 @@ static void step(struct spacing *spacing, uint32_t index, const struct insn *ins
     clear_rows(spacing, clears);
     tick(spacing, insn);
     FOR_EACH_BIT(row, cast->between & spacing->live)
-        FOR_EACH(struct trace, trace, &spacing->traces[row])
-            trace->armed = true;
+        come_between(spacing, row, insn);
     FOR_EACH_BIT(row, cast->first)
         leave_traces(spacing, row, index);
 }

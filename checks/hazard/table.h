@@ -104,8 +104,10 @@ struct hazard {
     struct rule rule;    /* Without an id, the row adds to the rule above it. */
     const char *message; /* Follows the register's name if it starts with a blank. */
     struct side first, second;
-    /* One of these must come between the two. */
+    /* One of these must come between the two, or with `unless_between` must not. If it has a pick,
+     * that must share a register with them. */
     struct side between;
+    bool unless_between;
     uint8_t clock, side_clock;
     uint8_t distance; /* The longest, if `distance_of` is given. */
     unsigned (*distance_of)(const struct encounter *encounter);

@@ -10,6 +10,10 @@ enum {
     RESULT_POINT_SAMPLED, /* May or may not bypass the sampler. */
 };
 
+enum {
+    LONGEST_ARRAY = 32 /* LLVM's largest register tuple. */
+};
+
 /* Where a 16-bit load writes all of its VGPR: also wherever SRAM ECC may be on. */
 #define D16_WRITES_WHOLE (GFX11 | GFX12)
 
@@ -145,6 +149,24 @@ void registers_require(struct waiter *waiter)
                                                  .read = true,
                                                  .role = ROLE_IMPLICIT,
                                                  .position = POSITION_NONE});
+}
+
+void registers_check_indexed(struct waiter *waiter)
+{
+    const struct insn *insn = waiter->insn;
+    inflight_settle(&waiter->inflight);
+    FOR_EACH_OPERAND(operand, waiter->program, insn) {
+        if (!(insn->marks & (operand->written ? MARK_UNBOUNDED_RESULT : MARK_UNBOUNDED_SOURCES)) ||
+            !operand->count || reg_is_vector(operand->first) != !!(insn->traits & T_VALU) ||
+            operand->role == ROLE_IMPLICIT)
+            continue;
+        FOR_EACH(const struct pending, entry, &waiter->inflight.entries)
+            if (entry->queue < QUEUE_FIRST_SOURCE && entry->holding.count &&
+                entry->holding.first > operand->first &&
+                entry->holding.first < operand->first + LONGEST_ARRAY)
+                waiter_require(waiter, FAULT_INDEXED, *operand, entry);
+    }
+    waiter_advise(waiter);
 }
 
 /* Whether an operation reads the operand only after issue, while it counts in that queue. */

@@ -238,6 +238,22 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
          "a memory access may be in flight at a barrier that cannot back off",
          "a page fault here can hang",
          "issued here"},
+    [FAULT_INDEXED] = {{.id = "wait/indexed-register",
+                        .severity = SEVERITY_WARNING,
+                        .families = GFX_ALL,
+                        .summary = "An indexed operand may reach a register that is being loaded",
+                        .explanation = "The index in M0 is not a constant or a small range, and a "
+                                       "load is pending on one of the 31 registers after the named "
+                                       "one. Wait for it, or mask the index with `s_and_b32`.",
+                        .source = "AMD's ISA manuals, \"Indexed VGPRs\" and `v_movrels_b32`",
+                        .example_target = "gfx1030",
+                        .example = "global_load_dword v6, v[0:1], off\n"
+                                   "s_mov_b32 m0, s4\n"
+                                   "+s_waitcnt vmcnt(0)\n"
+                                   "v_movrels_b32 v2, v4"},
+                       "an unknown index may reach a register whose load is pending",
+                       "indexed from here",
+                       "load issued here"},
     [FAULT_EXPERT_VALU] =
         {{.id = "hazard/expert-valu-memory",
           .families = GFX12,

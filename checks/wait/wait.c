@@ -57,10 +57,25 @@ static void check_insn(struct wait_check *check, enum node_exit exit)
     /* These are of another severity or family, so each is a finding of its own. */
     if (waiter->copies)
         copies_check(waiter);
+    if (waiter->insn->marks & (MARK_UNBOUNDED_SOURCES | MARK_UNBOUNDED_RESULT))
+        registers_check_indexed(waiter);
     if (waiter->insn->op == OP_S_BARRIER)
         drains_check_barrier(waiter);
     if (waiter->path & PATH_EXPERT_MODE)
         expert_check(waiter);
+}
+
+/* s_setvskip takes one bit of its first operand, which the second picks. */
+static void follow_vskip(struct waiter *waiter)
+{
+    const struct operand *source = program_source(waiter->program, waiter->insn, 0);
+    const struct operand *position = program_source(waiter->program, waiter->insn, 1);
+    int32_t bits;
+    int32_t bit;
+    bool off = source && position && operand_constant(waiter->insn, *source, &bits) &&
+               (!bits || (operand_constant(waiter->insn, *position, &bit) &&
+                          !((uint32_t)bits >> (bit & 31) & 1)));
+    waiter->path = off ? waiter->path & ~PATH_VSKIP : waiter->path | PATH_VSKIP;
 }
 
 static void issue_insn(struct wait_check *check)
@@ -71,13 +86,17 @@ static void issue_insn(struct wait_check *check)
     if (insn->traits & T_MAY_ISSUE || (insn->traits & T_SALU && insn->op != OP_OTHER))
         queues = queues_joined(&waiter->inflight.counters, waiter->program, waiter->index);
     if (queues) {
-        inflight_issue(&waiter->inflight, queues);
+        /* An instruction that may be skipped vouches for no older one. */
+        if (!(waiter->path & PATH_VSKIP) || insn->traits & (T_SALU | T_SMEM))
+            inflight_issue(&waiter->inflight, queues);
         registers_hold(waiter, queues);
         FOR_EACH_BIT(queue, queues & waiter->watched)
             waiter_hold_token(waiter, queue, TOKEN_ACTIVE);
         if (insn->op == OP_DS_ALWAYS_GDS)
             waiter_hold_token(waiter, QUEUE_GDS, TOKEN_ORDERED_GDS);
     }
+    if (insn->op == OP_S_SETVSKIP)
+        follow_vskip(waiter);
     if (waiter->copies)
         copies_step(waiter, queues);
     if (check->has_expert_mode) {

@@ -22,6 +22,7 @@ enum wait_fault {
     FAULT_COPY_NEVER_AWAITED,
     FAULT_COPY_PENDING,
     FAULT_BARRIER,
+    FAULT_INDEXED,
     FAULT_EXPERT_VALU,
     FAULT_EXPERT_SOURCE,
     FAULT_VCCZ_STALE,
@@ -51,6 +52,7 @@ enum path_flag {
     PATH_EXPERT_MODE = 1,
     PATH_NO_COPY_YET = 2,
     PATH_VCCZ_STALE = 4,
+    PATH_VSKIP = 8, /* Vector instructions may be skipped. */
 };
 
 enum {
@@ -105,6 +107,7 @@ static inline bool holds_token(const struct pending *entry, enum token token)
 
 /* registers.c */
 void registers_require(struct waiter *waiter);
+void registers_check_indexed(struct waiter *waiter);
 void registers_hold(struct waiter *waiter, uint64_t queues);
 
 /* replay.c */

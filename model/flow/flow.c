@@ -41,6 +41,7 @@ struct flow flow_of(struct arena *arena, struct program *program, const struct f
     if (target_in(&function->target, GFX125))
         resolve_banks(arena, program, &function->target, &flow);
     flow.lane_graph = flow.graph;
+    resolve_indexing(arena, program, function, &flow.graph);
     if (diverges(&flow.graph))
         flow.graph = expand_divergence(arena, &flow.graph);
     sort_problems(&flow);

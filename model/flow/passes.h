@@ -14,4 +14,7 @@ struct graph expand_divergence(struct arena *arena, const struct graph *graph);
 void resolve_banks(struct arena *arena, struct program *program, const struct target *target,
                    struct flow *flow);
 
+void resolve_indexing(struct arena *arena, struct program *program, const struct function *function,
+                      const struct graph *graph);
+
 #endif
