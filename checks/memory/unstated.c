@@ -232,5 +232,5 @@ void check_unstated(const struct analysis *analysis, uint32_t first_stated)
             name_insn(&watch, mention->insn);
     }
     inflight_init(&watch.inflight, analysis);
-    solve(analysis->scratch, analysis->graph, &(struct dataflow){NULL, run_node, &watch});
+    analysis_solve(analysis, &(struct dataflow){NULL, run_node, &watch});
 }

@@ -76,7 +76,8 @@ static uint32_t find_copy(const struct product *product, uint32_t original, uint
                           unsigned *count)
 {
     *count = 0;
-    for (uint32_t at = product->latest[original]; at; at = product->copies.items[at - 1].previous) {
+    for (uint32_t at = product->latest[original]; at && at <= product->copies.count;
+         at = product->copies.items[at - 1].previous) {
         if (product->copies.items[at - 1].cells == cells)
             return at - 1;
         ++*count;
@@ -97,7 +98,8 @@ static uint32_t enter(struct product *product, uint32_t original, uint64_t cells
     if (known != NO_NODE)
         return known;
     struct node node = product->graph->nodes.items[original];
-    node.root = ROOT_NONE;
+    if (cells != all)
+        node.root = ROOT_NONE;
     product->size += size_of_node(&node);
     *VECTOR_PUSH(product->draft.arena, &product->copies) =
         (struct copy){original, product->latest[original], cells};
@@ -128,11 +130,8 @@ static void follow(struct product *product, uint32_t index)
 static bool split_by(struct product *product, uint64_t limit)
 {
     for (uint32_t i = 0; i < product->graph->nodes.count; i++) {
-        uint8_t root = product->graph->nodes.items[i].root;
-        if (root) {
-            uint32_t copy = enter(product, i, subject_all_cells(product->subject));
-            product->draft.nodes.items[copy].root = root;
-        }
+        if (product->graph->nodes.items[i].root)
+            enter(product, i, subject_all_cells(product->subject));
     }
     for (uint32_t i = 0; i < product->copies.count && product->size <= limit; i++)
         follow(product, i);
