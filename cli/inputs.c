@@ -15,9 +15,8 @@ static const struct suffix {
     enum input_kind kind;
     bool sought; /* In folders, where most JSON is not meant for us. */
 } suffixes[] = {
-    {".s", INPUT_ASSEMBLY, true},      {".asm", INPUT_ASSEMBLY, true},
-    {".amdgcn", INPUT_ASSEMBLY, true}, {".gcn", INPUT_ASSEMBLY, true},
-    {".json", INPUT_PARAMS, false},
+    {".s", INPUT_TEXT, true},   {".asm", INPUT_TEXT, true}, {".amdgcn", INPUT_TEXT, true},
+    {".gcn", INPUT_TEXT, true}, {".mir", INPUT_TEXT, true}, {".json", INPUT_PARAMS, false},
 };
 
 static struct suffix suffix_of(const char *path)
@@ -27,7 +26,7 @@ static struct suffix suffix_of(const char *path)
         if (!strcasecmp(dot, suffixes[i].text))
             return suffixes[i];
     }
-    return (struct suffix){"", INPUT_ASSEMBLY, false};
+    return (struct suffix){"", INPUT_TEXT, false};
 }
 
 static const char *cannot_read(struct arena *arena, const char *name, int error)
@@ -87,7 +86,8 @@ static void add_folder(struct arena *arena, input_list *inputs, char *path)
         add_file(arena, inputs, path, cannot_read(arena, path, error));
     else if (inputs->count == before)
         add_file(arena, inputs, path,
-                 arena_printf(arena, "the folder `%s` holds no .s, .S, .asm, .amdgcn or .gcn file",
+                 arena_printf(arena,
+                              "the folder `%s` holds no .s, .S, .asm, .amdgcn, .gcn or .mir file",
                               path));
 }
 

@@ -5,7 +5,7 @@
 #include "base/text.h"
 
 enum input_kind {
-    INPUT_ASSEMBLY,
+    INPUT_TEXT,
     INPUT_PARAMS, /* JSON: the parameters of `check`. */
 };
 

@@ -10,7 +10,7 @@ const char check_help[] =
     "Usage: wavelint check [OPTION...] PATH...\n"
     "\n"
     "A path is an assembly file, a .json file with the parameters of a check, a folder\n"
-    "(searched for .s, .S, .asm, .amdgcn and .gcn files), or - for standard input.\n"
+    "(searched for .s, .S, .asm, .amdgcn, .gcn and .mir files), or - for standard input.\n"
     "\n"
     "Options:\n"
     "  --target ID             The processor, such as gfx942:xnack-; overrides the input's\n"

@@ -4,6 +4,7 @@
 #include "engine/allowances.h"
 #include "engine/diagnostics.h"
 #include "readers/assembly.h"
+#include "readers/mir.h"
 #include "readers/stream.h"
 
 struct job {
@@ -28,6 +29,8 @@ static void read_input(struct arena *arena, const struct check_request *request,
     };
     if (request->stream)
         read_stream(arena, &options, request->stream, reading);
+    else if (request->is_mir || looks_like_mir(request->name, request->text))
+        read_mir(arena, &options, request->text, reading);
     else
         read_assembly(arena, &options, request->text, reading);
     program_finish(&reading->program);

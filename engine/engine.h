@@ -23,7 +23,8 @@ struct check_request {
     const char *name;            /* May be NULL. */
     const struct target *target; /* May be NULL for text, which can name its own. */
     unsigned wave;               /* May be 0. */
-    struct span text;            /* Assembly, unless `stream` is set. */
+    struct span text;            /* Assembly or MIR, unless `stream` is set. */
+    bool is_mir;                 /* Even if neither the name nor the text shows it. */
     const json_t *stream;        /* An object with `instructions` or `blocks`. */
     const char *const *enable;   /* Opt-in rules to run, up to a NULL; may be NULL. */
     struct limits limits;

@@ -45,6 +45,22 @@ const struct isa_symbol *isa_find_symbol(const char *name, uint32_t sets)
     return NULL;
 }
 
+const struct isa_pseudo *isa_find_pseudo(const char *name, uint32_t sets)
+{
+    unsigned at = 0;
+    for (unsigned end = isa_pseudo_count; at < end;) {
+        unsigned middle = at + ((end - at) / 2);
+        if (strcmp(isa_pseudo_text + isa_pseudos[middle].name, name) < 0)
+            at = middle + 1;
+        else
+            end = middle;
+    }
+    for (; at < isa_pseudo_count && !strcmp(isa_pseudo_text + isa_pseudos[at].name, name); at++)
+        if (isa_pseudos[at].sets & sets)
+            return &isa_pseudos[at];
+    return NULL;
+}
+
 const char *isa_mnemonic_name(uint16_t mnemonic)
 {
     return isa_mnemonics[mnemonic].name;

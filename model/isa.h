@@ -168,6 +168,20 @@ struct isa_symbol {
     uint16_t value;
 };
 
+/* How an opcode of machine IR is written in assembly. Its shape is what follows the mnemonic: an
+ * encoding suffix, then words. A word stands for itself, unless it ends in a code and the number of
+ * an explicit operand, results first:
+ *
+ *   %n  the operand                      ?n  likewise, but the word is left out if it is zero
+ *   !n  nothing, and left out if zero    @n  an export's target and sources
+ *   ^n  the cache policy                 <n, >n  source modifiers that may select part of a result
+ */
+struct isa_pseudo {
+    uint32_t name, shape; /* In isa_pseudo_text. */
+    uint32_t sets;
+    uint16_t mnemonic;
+};
+
 /* Generated. Whatever has a name is sorted by it. */
 extern const struct isa_slot isa_slots[];
 extern const uint16_t isa_slot_lists[];
@@ -176,7 +190,9 @@ extern const struct isa_choice isa_choices[];
 extern const struct isa_mnemonic isa_mnemonics[];
 extern const struct isa_alias isa_aliases[];
 extern const struct isa_symbol isa_symbols[];
-extern const unsigned isa_mnemonic_count, isa_alias_count, isa_symbol_count;
+extern const struct isa_pseudo isa_pseudos[];
+extern const char isa_pseudo_text[];
+extern const unsigned isa_mnemonic_count, isa_alias_count, isa_symbol_count, isa_pseudo_count;
 
 static inline uint32_t isa_set_of(const struct processor *processor)
 {
@@ -193,6 +209,9 @@ const struct isa_mnemonic *isa_find_mnemonic(const char *name, uint32_t sets);
 
 /* NULL when none of `sets` has the symbol. */
 const struct isa_symbol *isa_find_symbol(const char *name, uint32_t sets);
+
+/* NULL when none of `sets` has the opcode. */
+const struct isa_pseudo *isa_find_pseudo(const char *name, uint32_t sets);
 
 /* The name of an insn.mnemonic, as the disassembler prints it but for the encoding suffix. */
 const char *isa_mnemonic_name(uint16_t mnemonic);

@@ -38,7 +38,8 @@ struct intent {
     uint8_t ordering;
     uint8_t failure; /* A cmpxchg's ordering when it fails; otherwise ORDERING_NONE. */
     uint8_t scope;
-    uint8_t spaces; /* What a flat or buffer access may reach; 0 when the input does not say. */
+    /* What a flat or buffer access may reach, or a fence orders; 0 when the input does not say. */
+    uint8_t spaces;
     bool one_address_space;
 };
 

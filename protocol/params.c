@@ -27,13 +27,14 @@ static const struct parameter {
     enum kind kind;
     bool is_code;
 } parameters[] = {
-    {"target", KIND_NAME, false},       {"wave", KIND_INTEGER, false},
-    {"cumode", KIND_BOOLEAN, false},    {"tgsplit", KIND_BOOLEAN, false},
-    {"name", KIND_NAME, false},         {"enable", KIND_ARRAY, false},
-    {"function", KIND_NAME, false},     {"callable", KIND_BOOLEAN, false},
-    {"version", KIND_INTEGER, false},   {"$schema", KIND_STRING, false},
-    {"instructions", KIND_ARRAY, true}, {"blocks", KIND_ARRAY, true},
-    {"text", KIND_STRING, true},        {"binary", KIND_STRING, true},
+    {"target", KIND_NAME, false},     {"wave", KIND_INTEGER, false},
+    {"cumode", KIND_BOOLEAN, false},  {"tgsplit", KIND_BOOLEAN, false},
+    {"name", KIND_NAME, false},       {"enable", KIND_ARRAY, false},
+    {"function", KIND_NAME, false},   {"callable", KIND_BOOLEAN, false},
+    {"version", KIND_INTEGER, false}, {"$schema", KIND_STRING, false},
+    {"language", KIND_NAME, false},   {"instructions", KIND_ARRAY, true},
+    {"blocks", KIND_ARRAY, true},     {"text", KIND_STRING, true},
+    {"binary", KIND_STRING, true},
 };
 
 static bool is_kind(const json_t *value, enum kind kind)
@@ -100,6 +101,10 @@ static const char *read_code(const json_t *params, struct check_request *request
 {
     request->name = json_string_value(json_object_get(params, "name"));
     const json_t *text = json_object_get(params, "text");
+    const char *language = json_string_value(json_object_get(params, "language"));
+    if (language && (!text || strcmp(language, "mir") != 0))
+        return "`language` can only be \"mir\", and goes with `text`";
+    request->is_mir = language;
     if (!text) {
         request->stream = params;
         return NULL;

@@ -44,6 +44,9 @@ void record_acquire_fence(struct memory_state *state, const struct event *fence)
         needs->invalidates & state->notes[ordered ? NOTE_UNREFRESHED : NOTE_UNISSUED].value;
     unsigned spaces = (needs->acquire_waits ? SPACE_GLOBAL : 0) |
                       (intent_orders_lds(state, fence->intent) ? SPACE_LDS : 0);
+    spaces &= fenced_spaces(fence->intent);
+    if (!(fenced_spaces(fence->intent) & SPACE_GLOBAL))
+        steps = 0;
     state_assign(state, (struct selection){BIT(DUTY_OBSERVER), spaces, false},
                  duties_of(state, fence->intent, steps));
     owe_invalidates(state, steps, fence->index);

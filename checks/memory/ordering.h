@@ -76,6 +76,11 @@ static inline bool intent_acquires(const struct intent *intent)
     return intent && (ordering_acquires(intent->ordering) || ordering_acquires(intent->failure));
 }
 
+static inline unsigned fenced_spaces(const struct intent *fence)
+{
+    return fence->spaces ? fence->spaces : SPACE_GLOBAL | SPACE_LDS;
+}
+
 static inline bool intent_releases(const struct intent *intent)
 {
     return intent && intent->ordering >= ORDERING_RELEASE;

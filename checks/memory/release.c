@@ -155,8 +155,10 @@ void check_seq_cst_load(struct memory_state *state, const struct event *event)
 
 void record_release_fence(struct memory_state *state, const struct event *fence)
 {
-    unsigned spaces = released_spaces(state, fence);
-    unsigned steps = state->model.at[fence->intent->scope].write_back;
+    unsigned spaces = released_spaces(state, fence) & fenced_spaces(fence->intent);
+    unsigned steps = fenced_spaces(fence->intent) & SPACE_GLOBAL
+                         ? state->model.at[fence->intent->scope].write_back
+                         : 0;
     struct note dirty = state->notes[NOTE_DIRTY];
     if (!spaces)
         return;

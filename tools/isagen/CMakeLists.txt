@@ -6,7 +6,8 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 find_package(LLVM 22.1 REQUIRED CONFIG)
 
-add_executable(isagen classify.cpp forms.cpp machine.cpp main.cpp names.cpp samples.cpp tables.cpp)
+add_executable(isagen classify.cpp forms.cpp machine.cpp main.cpp names.cpp pseudos.cpp
+                      samples.cpp tables.cpp)
 target_compile_options(isagen PRIVATE -O1 -Wall)
 target_include_directories(isagen PRIVATE ${PROJECT_SOURCE_DIR}/../..)
 target_include_directories(isagen SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

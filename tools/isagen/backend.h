@@ -81,6 +81,9 @@ StringRef getMsgOpName(int64_t message, uint64_t id, const MCSubtargetInfo &subt
 
 using llvm::AMDGPU::OpName;
 
+// The columns of getMCOpcode.
+const unsigned encoding_families = 14;
+
 // Bit numbers in MCInstrDesc::TSFlags.
 // clang-format off
 enum class Flag {

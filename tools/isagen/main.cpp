@@ -53,6 +53,7 @@ void make_tables(const std::string &folder)
 
     std::map<std::vector<unsigned>, std::map<std::string, std::string>> aliases;
     std::vector<InstructionSet> sets;
+    std::vector<Lowerings> lowerings;
     std::vector<Processor> processors;
     for (const std::string &name : processor_names()) {
         auto [known, fresh] = aliases.try_emplace(opcodes_of(samples[name]));
@@ -60,11 +61,13 @@ void make_tables(const std::string &folder)
             known->second = finder.find(samples[name]);
         InstructionSet set{forms_of(samples[name]), known->second, find_symbols(machines[name][0])};
         unsigned number = llvm::find(sets, set) - sets.begin();
-        if (number == sets.size())
+        if (number == sets.size()) {
             sets.push_back(std::move(set));
+            lowerings.push_back(lowerings_of(samples[name]));
+        }
         processors.push_back({name, number});
     }
-    write_instructions(folder, sets);
+    write_instructions(folder, sets, lowerings);
     write_processors(folder, processors);
 }
 

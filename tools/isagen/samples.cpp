@@ -213,7 +213,7 @@ void find_omissions(const Machine &machine, MutableArrayRef<Sample> samples)
 // For each real opcode, the pseudo that is lowered to it.
 std::map<unsigned, unsigned> lowered_from()
 {
-    const unsigned encoding_families = 14, no_opcode = 0xffff;
+    const unsigned no_opcode = 0xffff;
     std::map<unsigned, unsigned> pseudos;
     for (unsigned pseudo = 0; pseudo < instructions().getNumOpcodes(); pseudo++) {
         for (unsigned family = 0; !is_real(pseudo) && family < encoding_families; family++) {
@@ -309,6 +309,14 @@ Opcode real_opcode(unsigned number)
     static const auto pseudos = find_pseudos();
     auto &[pseudo, name] = pseudos.at(number);
     return {instructions().get(number), instructions().get(pseudo), name};
+}
+
+std::optional<Sample> unchecked_sample(unsigned number, const Machine &machine)
+{
+    if (!is_real(number) || !may_have(machine, number))
+        return {};
+    MCInst inst = sample_inst(real_opcode(number), machine, Plain);
+    return Sample{&machine, inst, without_comment(machine.print(inst)), "", {}};
 }
 
 std::vector<Sample> find_samples(const std::vector<Machine> &machines)

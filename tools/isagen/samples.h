@@ -29,4 +29,7 @@ struct Sample {
 
 Opcode real_opcode(unsigned number);
 
+// Printed but not assembled. Empty for an opcode of another generation.
+std::optional<Sample> unchecked_sample(unsigned number, const Machine &machine);
+
 std::vector<Sample> find_samples(const std::vector<Machine> &machines);

@@ -111,6 +111,50 @@ std::string families_of(StringRef name)
     fail(name + " belongs to no family of model/target.h");
 }
 
+// Strings that are named by their offset, so that loading the table relocates nothing.
+class TextPool
+{
+  public:
+    unsigned add(const std::string &text)
+    {
+        auto [entry, fresh] = offsets.try_emplace(text, size);
+        if (fresh) {
+            literals += "\n\"" + text + "\\0\"";
+            size += text.size() + 1;
+        }
+        return entry->second;
+    }
+
+    std::string define(const char *name) const
+    {
+        return formatv("\nconst char {0}[] ={1};\n", name, literals);
+    }
+
+  private:
+    std::map<std::string, unsigned> offsets;
+    std::string literals;
+    unsigned size = 0;
+};
+
+void write_pseudos(const std::string &folder, const std::vector<Lowerings> &lowerings,
+                   const std::map<std::string, unsigned> &mnemonics)
+{
+    std::map<std::pair<std::string, Lowering>, uint32_t> masks;
+    for (auto [index, own] : enumerate(lowerings))
+        for (const auto &row : own)
+            masks[row] |= 1U << index;
+    TextPool text;
+    Table rows;
+    for (const auto &[row, mask] : masks) {
+        unsigned name = text.add(row.first), shape = text.add(row.second.shape);
+        rows.add({formatv("{{{0},{1},{2:x},{3}}", name, shape, mask,
+                          mnemonics.at(row.second.mnemonic))});
+    }
+    write_source(folder + "/pseudos.c", text.define("isa_pseudo_text") +
+                                            rows.define("struct isa_pseudo", "isa_pseudos") +
+                                            rows.define_count("isa_pseudo_count"));
+}
+
 } // namespace
 
 void write_file(const std::string &path, const std::string &text)
@@ -148,7 +192,8 @@ void write_processors(const std::string &folder, const std::vector<Processor> &p
                                                table.define_count("processor_count"));
 }
 
-void write_instructions(const std::string &folder, const std::vector<InstructionSet> &sets)
+void write_instructions(const std::string &folder, const std::vector<InstructionSet> &sets,
+                        const std::vector<Lowerings> &lowerings)
 {
     if (sets.size() > 32)
         fail("there are more instruction sets than bits in a mask");
@@ -180,6 +225,7 @@ void write_instructions(const std::string &folder, const std::vector<Instruction
     for (const auto &[symbol, mask] : symbol_sets)
         symbols.add({formatv("{{\"{0}\",{1:x},{2}}", symbol.first, mask, symbol.second)});
 
+    write_pseudos(folder, lowerings, numbers);
     write_source(folder + "/forms.c", forms.define());
     write_source(folder + "/mnemonics.c",
                  choices.define("struct isa_choice", "isa_choices") +

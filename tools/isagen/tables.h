@@ -2,6 +2,7 @@
 #pragma once
 
 #include "forms.h"
+#include "pseudos.h"
 
 struct InstructionSet {
     Forms forms;
@@ -17,6 +18,8 @@ struct Processor {
 };
 
 void write_processors(const std::string &folder, const std::vector<Processor> &processors);
-void write_instructions(const std::string &folder, const std::vector<InstructionSet> &sets);
+// `lowerings` go by instruction set.
+void write_instructions(const std::string &folder, const std::vector<InstructionSet> &sets,
+                        const std::vector<Lowerings> &lowerings);
 
 void write_file(const std::string &path, const std::string &text);
