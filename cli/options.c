@@ -9,7 +9,7 @@
 const char check_help[] =
     "Usage: wavelint check [OPTION...] PATH...\n"
     "\n"
-    "A path is an assembly file, a .json file with the parameters of a check, a folder\n"
+    "A path is an assembly or MIR file, a .json file with the parameters of a check, a folder\n"
     "(searched for .s, .S, .asm, .amdgcn, .gcn and .mir files), or - for standard input.\n"
     "\n"
     "Options:\n"

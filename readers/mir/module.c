@@ -15,8 +15,9 @@ bool scope_named(struct span name, struct intent *intent)
     intent->one_address_space = span_is(name, "one-as");
     if (!name.length || intent->one_address_space)
         return true;
-    for (intent->scope = 0; intent->scope < SCOPE_SYSTEM; intent->scope++)
-        if (cut_prefix(&name, scope_names[intent->scope])) {
+    for (unsigned scope = 0; scope < SCOPE_SYSTEM; scope++)
+        if (cut_prefix(&name, scope_names[scope])) {
+            intent->scope = (uint8_t)scope;
             intent->one_address_space = cut_prefix(&name, "-one-as");
             return !name.length;
         }
