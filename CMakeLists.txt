@@ -48,6 +48,12 @@ target_link_libraries(wavelint PRIVATE wavelint_core)
 include(GNUInstallDirs)
 install(TARGETS wavelint)
 
+file(RELATIVE_PATH libexec_from_bin ${CMAKE_INSTALL_FULL_BINDIR}
+     ${CMAKE_INSTALL_FULL_LIBEXECDIR}/wavelint)
+set_source_files_properties(readers/machine/child.c PROPERTIES
+                            COMPILE_DEFINITIONS WAVELINT_LIBEXEC_FROM_BIN="${libexec_from_bin}")
+add_subdirectory(decode)
+
 if(WAVELINT_TESTS STREQUAL "AUTO")
   pkg_check_modules(criterion QUIET IMPORTED_TARGET criterion)
 elseif(WAVELINT_TESTS)

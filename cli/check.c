@@ -11,6 +11,7 @@
 #include "cli/usage.h"
 #include "protocol/json_io.h"
 #include "protocol/terminal.h"
+#include "readers/machine/decoder.h"
 
 enum {
     WINDOW_PER_WORKER = 8
@@ -92,6 +93,7 @@ static void *work(void *data)
 {
     struct worker *worker = data;
     struct run *run = worker->run;
+    worker->checker.decoder = decoder_new();
     pthread_mutex_lock(&run->lock);
     while (run->taken < run->inputs.count && !run->output_failed) {
         if (run->taken - run->printed == run->window) {
@@ -107,6 +109,7 @@ static void *work(void *data)
     }
     pthread_mutex_unlock(&run->lock);
     client_close(worker->checker.client);
+    decoder_free(worker->checker.decoder);
     return NULL;
 }
 
@@ -119,7 +122,8 @@ static void run_workers(struct arena *arena, struct run *run, struct client *cli
     run->slots = ARENA_NEW(arena, struct slot, run->window);
     struct worker *workers = ARENA_NEW(arena, struct worker, count);
     for (unsigned i = 0; i < count; i++)
-        workers[i] = (struct worker){.run = run, .checker = {run->options, i ? NULL : client}};
+        workers[i] =
+            (struct worker){.run = run, .checker = {run->options, i ? NULL : client, NULL}};
 
     unsigned started = 1;
     while (started < count &&

@@ -151,6 +151,7 @@ json_t *checker_run(struct checker *checker, const struct input *input)
     struct job job = {.place = {.file = input->name, .index = NO_INDEX}};
     struct check_request request;
     const char *failure = prepare(&job, input, checker->options, &request);
+    request.decoder = checker->decoder;
 
     json_t *report;
     if (failure)

@@ -7,7 +7,8 @@
 
 struct checker {
     const struct options *options;
-    struct client *client; /* Opened when first needed; the owner closes it. */
+    struct client *client;   /* Opened when first needed; the owner closes it. */
+    struct decoder *decoder; /* The owner's. */
 };
 
 /* The report as JSON. Whatever goes wrong is a diagnostic in it; NULL means memory ran out. */

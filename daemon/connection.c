@@ -124,9 +124,10 @@ static void send_reply(struct connection *connection, char *text)
 static void answer(struct job *job)
 {
     struct request *request = (struct request *)job;
-    request->answered =
-        rpc_answer(request->service, (struct span){request->message, request->length},
-                   request->line, &job->lane->cancelled, &request->reply);
+    struct rpc_service service = *request->service;
+    service.worker = job->decoder;
+    request->answered = rpc_answer(&service, (struct span){request->message, request->length},
+                                   request->line, &job->lane->cancelled, &request->reply);
 }
 
 static void on_answered(struct job *job)

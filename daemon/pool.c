@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "readers/machine/decoder.h"
+
 /* Puts the lane in or out of line to match its state. Needs the lock. */
 static void update_lane(struct pool *pool, struct lane *lane)
 {
@@ -36,9 +38,11 @@ static struct job *take_job(struct pool *pool)
 static void work(void *data)
 {
     struct pool *pool = data;
+    struct decoder *decoder = decoder_new();
     uv_mutex_lock(&pool->lock);
     for (struct job *job = take_job(pool); job; job = take_job(pool)) {
         uv_mutex_unlock(&pool->lock);
+        job->decoder = decoder;
         job->run(job);
         uv_mutex_lock(&pool->lock);
         job->lane->running--;
@@ -47,6 +51,7 @@ static void work(void *data)
         uv_async_send(&pool->wake_loop);
     }
     uv_mutex_unlock(&pool->lock);
+    decoder_free(decoder);
 }
 
 static void hand_back(uv_async_t *handle)

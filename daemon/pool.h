@@ -13,6 +13,7 @@
 struct job {
     void (*run)(struct job *job);  /* On a worker; not at all if cancelled before its turn. */
     void (*done)(struct job *job); /* Afterwards on the loop, always. */
+    struct decoder *decoder;       /* The worker's, during `run`. */
     struct lane *lane;
     STAILQ_ENTRY(job) link;
 };

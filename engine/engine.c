@@ -4,6 +4,7 @@
 #include "engine/allowances.h"
 #include "engine/diagnostics.h"
 #include "readers/assembly.h"
+#include "readers/machine/decoder.h"
 #include "readers/mir.h"
 #include "readers/stream.h"
 
@@ -26,6 +27,7 @@ static void read_input(struct arena *arena, const struct check_request *request,
         .target = request->target,
         .wave = request->wave,
         .max_instructions = request->limits.instructions,
+        .decoder = request->decoder,
     };
     if (request->stream)
         read_stream(arena, &options, request->stream, reading);
@@ -78,8 +80,13 @@ void engine_check(const struct check_request *request, struct report *report)
     if (request->limits.seconds)
         guard.deadline = guard_now() + request->limits.seconds * UINT64_C(1000000000);
     *report = (struct report){.complete = true, .arena = {.guard = &guard}};
+    struct check_request equipped = *request;
+    report->owns_decoder = !request->decoder;
+    if (report->owns_decoder)
+        equipped.decoder = decoder_new();
+    report->decoder = equipped.decoder;
     struct job job = {
-        .request = request,
+        .request = &equipped,
         .report = report,
         .run = {.enabled = request->enable,
                 .findings = {.arena = &report->arena, .limit = request->limits.diagnostics},
@@ -101,4 +108,9 @@ void engine_check(const struct check_request *request, struct report *report)
 void report_free(struct report *report)
 {
     arena_free(&report->arena);
+    if (report->owns_decoder)
+        decoder_free(report->decoder);
+    else
+        decoder_release(report->decoder);
+    report->decoder = NULL;
 }

@@ -29,6 +29,7 @@ struct check_request {
     const char *const *enable;   /* Opt-in rules to run, up to a NULL; may be NULL. */
     struct limits limits;
     const atomic_bool *cancelled; /* May be NULL. */
+    struct decoder *decoder;      /* The thread's own, until report_free. If NULL, one is made. */
 };
 
 struct related_place {
@@ -56,6 +57,8 @@ struct report {
     uint32_t instructions;
     enum stop stop; /* Unless STOP_NONE, one `input/limit` diagnostic is all there is. */
     struct arena arena;
+    struct decoder *decoder; /* Excerpts may lie in its cache. */
+    bool owns_decoder;
 };
 
 /* The report borrows from the request's inputs, and must not be moved. */

@@ -28,6 +28,7 @@ static void check(struct rpc_call *call)
     }
     request.limits = *limits;
     request.cancelled = call->cancelled;
+    request.decoder = call->worker;
 
     struct report report;
     engine_check(&request, &report);
@@ -121,5 +122,5 @@ struct rpc_service methods_service(const struct limits *limits)
         {"check", check},     {"rules", rules},     {"explain", explain},
         {"targets", targets}, {"version", version},
     };
-    return (struct rpc_service){methods, COUNT_OF(methods), limits};
+    return (struct rpc_service){methods, COUNT_OF(methods), limits, NULL};
 }

@@ -118,6 +118,7 @@ static json_t *answer_valid(const struct message *message, const json_t *request
         .method = json_span(json_object_get(request, "method")),
         .call = {.params = params_of(request),
                  .settings = message->service->settings,
+                 .worker = message->service->worker,
                  .cancelled = message->cancelled,
                  .started = message->started,
                  .arena = &arena},

@@ -28,6 +28,7 @@ enum {
 struct rpc_call {
     const json_t *params; /* An object, an array or NULL. */
     const void *settings; /* The service's. */
+    void *worker;         /* Likewise. */
     const atomic_bool *cancelled;
     uint64_t started;    /* When work on the whole message began, by guard_now. */
     struct arena *arena; /* Guarded: keep what is built so far in `result`, or it may leak. */
@@ -44,6 +45,7 @@ struct rpc_service {
     const struct rpc_method *methods;
     size_t method_count;
     const void *settings;
+    void *worker; /* What belongs to the thread that answers; may be NULL. */
 };
 
 /* `message` may hold any bytes. */

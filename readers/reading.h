@@ -12,6 +12,7 @@ struct read_options {
     const struct target *target; /* Overrides the input's own; may be NULL. */
     unsigned wave;               /* Likewise; may be 0. */
     uint32_t max_instructions;
+    struct decoder *decoder;
 };
 
 #define NO_INDEX UINT32_MAX

@@ -55,6 +55,7 @@ is_offered() {
 
 install_build_packages() {
     install_packages gcc libc6-dev make cmake pkg-config libuv1-dev libjansson-dev
+    install_packages 'llvm-22-dev?'
 }
 
 # build FOLDER TARGET [CMAKE-OPTION...]

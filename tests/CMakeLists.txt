@@ -8,11 +8,15 @@ target_compile_definitions(test_support PUBLIC
 add_custom_target(tests)
 add_dependencies(tests wavelint)
 
+# Tests that check in their own process look for the decoder beside themselves.
+file(CREATE_LINK ../wavelint-decode ${CMAKE_CURRENT_BINARY_DIR}/wavelint-decode SYMBOLIC)
+
 file(GLOB test_sources CONFIGURE_DEPENDS *_test.c)
 foreach(source ${test_sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})
   target_link_libraries(${name} PRIVATE test_support)
+  add_dependencies(${name} wavelint)
   add_dependencies(tests ${name})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)

@@ -9,6 +9,7 @@
  * a bounded cache between inputs. It is not in an arena, and survives a guard's stop. */
 struct decoder;
 
+/* NULL when memory runs out, which the functions below take as such. */
 struct decoder *decoder_new(void);
 void decoder_free(struct decoder *decoder);
 

@@ -1,0 +1,139 @@
+/* wavelint-decode: LLVM's disassembler in a process of its own, which may crash without taking
+ * wavelint along. readers/machine/wire.h has the protocol. */
+#include <llvm-c/Disassembler.h>
+#include <llvm-c/Target.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "readers/machine/encodings.h"
+#include "readers/machine/wire.h"
+
+enum {
+    ORPHAN_SECONDS = 60, /* wavelint ends a hung helper sooner, unless it was killed itself. */
+};
+
+struct disassembler {
+    LLVMDisasmContextRef llvm;
+    struct encodings sizes; /* Of those already described. */
+};
+
+struct server {
+    struct disassembler targets[WIRE_MAX_TARGETS];
+    struct wire_request request;
+    char code[WIRE_MAX_RUN + MAX_ENCODING];
+    char output[64 * 1024];
+};
+
+static void send_record(struct wire_record record, const char *text)
+{
+    if (fwrite(&record, sizeof record, 1, stdout) != 1 ||
+        fwrite(text, 1, record.text_length, stdout) != record.text_length)
+        _exit(EXIT_FAILURE);
+}
+
+static void flush(void)
+{
+    if (fflush(stdout))
+        _exit(EXIT_FAILURE);
+}
+
+/* With an MFMA after it, gfx950's scale load is the first half of one instruction. */
+static bool may_be_prefix(const char *text)
+{
+    static const char prefix[] = "v_mfma_ld_scale";
+    return !strncmp(text, prefix, sizeof prefix - 1);
+}
+
+static struct wire_record describe(struct server *server, struct disassembler *target,
+                                   uint32_t offset)
+{
+    char buffer[WIRE_MAX_TEXT];
+    char *code = server->code + offset;
+    size_t size = LLVMDisasmInstruction(target->llvm, (uint8_t *)code,
+                                        server->request.length - offset, 0, buffer, sizeof buffer);
+    struct wire_record record = {.offset = offset, .kind = WIRE_INVALID};
+    const char *text = "";
+    /* LLVM prints a comment in place of an operand that cannot be, or beside it. */
+    if (size && size <= MAX_ENCODING && size % 4 == 0 && !strstr(buffer, "/*")) {
+        text = buffer + strspn(buffer, " \t");
+        size_t length = strcspn(text, ";\n");
+        while (length && text[length - 1] == ' ')
+            length--;
+        if (!encodings_reserve(&target->sizes))
+            _exit(EXIT_FAILURE);
+        bool added =
+            !may_be_prefix(text) && encodings_add(&target->sizes, code, size, (uint32_t)size);
+        record.kind = added ? WIRE_ENCODING : WIRE_AMBIGUOUS;
+        record.size = (uint8_t)size;
+        record.text_length = (uint16_t)length;
+    }
+    send_record(record, text);
+    return record;
+}
+
+static void answer(struct server *server)
+{
+    const struct wire_request *request = &server->request;
+    struct disassembler *target = &server->targets[request->target];
+    if (request->flags & WIRE_FORGET)
+        for (size_t i = 0; i < WIRE_MAX_TARGETS; i++)
+            encodings_clear(&server->targets[i].sizes);
+    if (!target->llvm)
+        target->llvm = LLVMCreateDisasmCPUFeatures(
+            "amdgcn-amd-amdhsa", request->processor,
+            request->flags & WIRE_WAVE64 ? "+wavefrontsize64" : "+wavefrontsize32", NULL, 0, NULL,
+            NULL);
+    if (!target->llvm)
+        _exit(EXIT_FAILURE);
+
+    uint32_t offset = 0;
+    while (offset < request->run) {
+        uint32_t size =
+            encodings_find(&target->sizes, server->code + offset, request->length - offset);
+        if (!size) {
+            struct wire_record record = describe(server, target, offset);
+            if (record.kind != WIRE_ENCODING)
+                return;
+            if (request->flags & WIRE_STEPWISE)
+                flush();
+            size = record.size;
+        }
+        offset += size;
+    }
+    send_record((struct wire_record){.offset = offset, .kind = WIRE_END}, "");
+}
+
+static bool receive(struct server *server)
+{
+    struct wire_request *request = &server->request;
+    return fread(request, sizeof *request, 1, stdin) == 1 && request->target < WIRE_MAX_TARGETS &&
+           request->length <= sizeof server->code && request->run <= request->length &&
+           memchr(request->processor, '\0', sizeof request->processor) &&
+           fread(server->code, 1, request->length, stdin) == request->length;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 || isatty(STDIN_FILENO)) {
+        (void)fprintf(stderr, "%s is started by wavelint, and is of no use alone\n", argv[0]);
+        return 2;
+    }
+    prctl(PR_SET_DUMPABLE, 0); /* Crashes are expected, and should leave no core files. */
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUDisassembler();
+
+    struct server server = {0};
+    const uint32_t greeting = WIRE_GREETING;
+    if (setvbuf(stdout, server.output, _IOFBF, sizeof server.output) ||
+        fwrite(&greeting, sizeof greeting, 1, stdout) != 1)
+        _exit(EXIT_FAILURE);
+    for (flush(); receive(&server); flush()) {
+        alarm(ORPHAN_SECONDS);
+        answer(&server);
+        alarm(0);
+    }
+    _exit(EXIT_SUCCESS); /* LLVM's destructors would only take time. */
+}
