@@ -1,10 +1,8 @@
 #include "checks/analysis.h"
 
-#include "checks/rules.h"
-
 bool analysis_enables(const struct analysis *analysis, const struct rule *rule)
 {
-    return rule_is_enabled(rule, analysis->enabled);
+    return rule_is_enabled(rule, analysis->policy);
 }
 
 bool analysis_fault(const struct analysis *analysis, struct visit *visit)
@@ -24,7 +22,9 @@ struct finding *analysis_report(const struct analysis *analysis, const struct ru
     va_start(arguments, format);
     const char *message = arena_vprintf(findings->arena, format, arguments);
     va_end(arguments);
-    struct finding *finding = VECTOR_PUSH(findings->arena, &findings->list);
+    struct finding *finding = analysis_enables(analysis, rule)
+                                  ? VECTOR_PUSH(findings->arena, &findings->list)
+                                  : ARENA_NEW(findings->arena, struct finding, 1);
     *finding = (struct finding){.rule = rule,
                                 .severity = rule->severity,
                                 .message = message,

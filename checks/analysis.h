@@ -2,7 +2,7 @@
 #ifndef WAVELINT_CHECKS_ANALYSIS_H
 #define WAVELINT_CHECKS_ANALYSIS_H
 
-#include "model/finding.h"
+#include "checks/rules.h"
 #include "model/solver.h"
 
 struct findings {
@@ -30,7 +30,7 @@ struct analysis {
     uint64_t ops[WORDS_FOR(OP_COUNT)]; /* Likewise. */
     uint8_t marks;                     /* Likewise. */
     uint8_t policies;                  /* Likewise. */
-    const char *const *enabled;        /* Opt-in rules, up to a NULL; may be NULL. */
+    const struct rule_policy *policy;
     struct findings *findings;
     struct boundary *boundaries; /* One for each function; NULL in a program without calls. */
     bool second_round;           /* The boundaries are complete. */
@@ -44,7 +44,8 @@ void analysis_solve(const struct analysis *analysis, const struct dataflow *data
 /* Marks the visit as faulty, and says whether to go on and build the finding. */
 bool analysis_fault(const struct analysis *analysis, struct visit *visit);
 
-/* The finding has the rule's severity, and is valid until the next one is made. */
+/* The finding has the rule's severity, and is valid until the next one is made. That of a
+ * rule which is off goes nowhere. */
 PRINTF_LIKE(4)
 struct finding *analysis_report(const struct analysis *analysis, const struct rule *rule,
                                 struct mention at, const char *format, ...);

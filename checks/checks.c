@@ -79,7 +79,7 @@ static void check_function(struct check_run *run, const struct function *functio
         .target = &function->target,
         .graph = &flow.graph,
         .lane_graph = &flow.lane_graph,
-        .enabled = run->enabled,
+        .policy = &run->policy,
         .findings = &run->findings,
         .boundaries = boundaries,
         .second_round = second_round,

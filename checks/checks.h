@@ -8,7 +8,7 @@
  * caller frees afterwards, also if the guard stops the run. */
 struct check_run {
     struct program *program; /* VGPR banks are resolved in place. */
-    const char *const *enabled;
+    struct rule_policy policy;
     struct findings findings;
     struct arena scratch, graphs;
 };

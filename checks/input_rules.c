@@ -23,11 +23,21 @@ static const struct rule problem_rules[PROBLEM_COUNT] = {
             .summary = "The target is missing, unknown or inconsistent",
             .explanation =
                 "Every rule depends on the processor, so it is never guessed. Name it with "
-                "`--target`, a `wavelint: target=` comment or `.amdgcn_target`. `wavelint "
+                "`--target`, a `wavelint: target=` comment, `.amdgcn_target` or `.wavelint.json`. "
+                "`wavelint "
                 "targets` lists the processors.",
             .source = SYNTAX_SOURCE,
             .example = "+; wavelint: target=gfx942\n"
                        "s_endpgm",
+        },
+    [PROBLEM_BAD_SETTINGS] =
+        {
+            .id = "input/bad-settings",
+            .families = GFX_ALL,
+            .summary = "A `.wavelint.json` file is refused",
+            .explanation = "The file cannot be read, is malformed, or has an unknown key, rule or "
+                           "target. None of the files that it governs was checked.",
+            .source = "wavelint's manual, docs/settings.md",
         },
     [PROBLEM_SYNTAX] =
         {

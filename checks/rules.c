@@ -27,12 +27,37 @@ const struct rule *rule_find(struct span id)
     return NULL;
 }
 
-bool rule_is_enabled(const struct rule *rule, const char *const *enabled)
+struct guess rule_guess(const char *id)
 {
-    for (const char *const *id = enabled; id && *id; id++)
+    struct guess guess = {.typed = id};
+    for (size_t i = 0; rule_at(i); i++)
+        guess_offer(&guess, rule_at(i)->id);
+    return guess;
+}
+
+static const struct rule_choice *choice_for(const struct rule *rule,
+                                            const struct rule_policy *policy)
+{
+    FOR_EACH(const struct rule_choice, choice, &policy->choices)
+        if (choice->rule == rule)
+            return choice;
+    return NULL;
+}
+
+bool rule_is_enabled(const struct rule *rule, const struct rule_policy *policy)
+{
+    for (const char *const *id = policy->enabled; id && *id; id++)
         if (strcmp(*id, rule->id) == 0)
             return true;
-    return !rule->opt_in;
+    const struct rule_choice *choice = choice_for(rule, policy);
+    return choice ? !choice->off && (choice->by_name || !rule->opt_in) : !rule->opt_in;
+}
+
+enum severity rule_severity(const struct rule *rule, const struct rule_policy *policy,
+                            enum severity found)
+{
+    const struct rule_choice *choice = choice_for(rule, policy);
+    return choice && !choice->off ? choice->severity : found;
 }
 
 bool rule_is_input(const struct rule *rule)

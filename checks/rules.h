@@ -2,6 +2,7 @@
 #ifndef WAVELINT_CHECKS_RULES_H
 #define WAVELINT_CHECKS_RULES_H
 
+#include "base/guess.h"
 #include "model/finding.h"
 #include "model/problem.h"
 
@@ -11,11 +12,32 @@ const struct rule *rule_at(size_t index);
 /* NULL when there is no such rule. */
 const struct rule *rule_find(struct span id);
 
+/* The rule that a misspelt id resembles. */
+struct guess rule_guess(const char *id);
+
 const struct rule *rule_of_problem(enum problem problem);
 extern const struct rule unused_allowance_rule;
 
-/* `enabled` lists opt-in rules up to a NULL, and may be NULL. */
-bool rule_is_enabled(const struct rule *rule, const char *const *enabled);
+/* A severity that the user has given a rule. */
+struct rule_choice {
+    const struct rule *rule;
+    enum severity severity;
+    bool off;
+    bool by_name; /* And not through its family. Only that turns on an opt-in rule. */
+};
+
+typedef VECTOR(struct rule_choice) rule_choices;
+
+struct rule_policy {
+    const char *const *enabled; /* On whatever the choices say. Up to a NULL; may be NULL. */
+    rule_choices choices;
+};
+
+bool rule_is_enabled(const struct rule *rule, const struct rule_policy *policy);
+
+/* The severity to report, for a finding that was made with `found`. */
+enum severity rule_severity(const struct rule *rule, const struct rule_policy *policy,
+                            enum severity found);
 
 /* Whether the rule is about the input itself rather than the code in it. */
 bool rule_is_input(const struct rule *rule);

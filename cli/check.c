@@ -8,6 +8,7 @@
 #include "cli/checker.h"
 #include "cli/client.h"
 #include "cli/commands.h"
+#include "cli/project_inputs.h"
 #include "cli/usage.h"
 #include "protocol/json_io.h"
 #include "protocol/terminal.h"
@@ -18,7 +19,7 @@ enum {
 };
 
 struct tally {
-    uint64_t instructions, errors, warnings, incomplete;
+    uint64_t instructions, errors, warnings, incomplete, excluded;
 };
 
 struct slot {
@@ -150,6 +151,9 @@ static void print_summary(struct arena *arena, const struct run *run)
     if (tally->incomplete)
         text_printf(arena, &line, "; %s could not be checked in full",
                     counted(arena, tally->incomplete, "file"));
+    if (tally->excluded)
+        text_printf(arena, &line, "; the settings exclude %s",
+                    counted(arena, tally->excluded, "file"));
     fprintf(stderr, "%s\n", line.items);
 }
 
@@ -169,9 +173,11 @@ static int check_paths(struct arena *arena, const struct options *options)
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .advanced = PTHREAD_COND_INITIALIZER,
     };
-    for (char **path = options->paths; *path; path++)
-        inputs_add(arena, &run.inputs, *path);
+    struct project *project =
+        options->no_config ? NULL : project_open(arena, settings_on_disk, options->config);
+    run.tally.excluded = project_inputs(arena, project, options->paths, &run.inputs);
     run_workers(arena, &run, client);
+    project_close(project);
 
     if (options->format == FORMAT_HUMAN && !run.output_failed)
         print_summary(arena, &run);

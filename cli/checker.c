@@ -31,6 +31,21 @@ static json_t *failure_report(const struct job *job, const char *message)
     return report_to_json(&(struct report){.diagnostics = {&diagnostic, 1, 1}});
 }
 
+static json_t *settings_report(const struct input *input)
+{
+    const struct settings_fault *fault = input->settings.fault;
+    struct diagnostic diagnostic = {
+        .rule = rule_of_problem(PROBLEM_BAD_SETTINGS),
+        .severity = SEVERITY_ERROR,
+        .message = fault->message,
+        .place = {.file = fault->file,
+                  .line = fault->line,
+                  .column = fault->column,
+                  .index = NO_INDEX},
+    };
+    return report_to_json(&(struct report){.diagnostics = {&diagnostic, !input->repeats_fault, 1}});
+}
+
 static bool is_ascii(struct span bytes)
 {
     uint64_t seen = 0;
@@ -109,6 +124,7 @@ static const char *prepare(struct job *job, const struct input *input,
         contents_release(&job->contents);
 
     apply_options(job->params, input->name, options);
+    file_settings_apply(&input->settings, job->params);
     if (json_failed_allocations() != failures)
         return "there is not enough memory to read the input";
     if (!params_to_request(&job->arena, job->params, request, &failure))
@@ -148,6 +164,8 @@ static json_t *ask_daemon(struct checker *checker, const struct job *job)
 
 json_t *checker_run(struct checker *checker, const struct input *input)
 {
+    if (input->settings.fault)
+        return settings_report(input);
     struct job job = {.place = {.file = input->name, .index = NO_INDEX}};
     struct check_request request;
     const char *failure = prepare(&job, input, checker->options, &request);

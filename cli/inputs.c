@@ -39,7 +39,8 @@ static const char *cannot_read(struct arena *arena, const char *name, int error)
 static void add_file(struct arena *arena, input_list *inputs, const char *path, const char *failure)
 {
     const char *copy = arena_string(arena, span_of(path));
-    *VECTOR_PUSH(arena, inputs) = (struct input){copy, copy, suffix_of(path).kind, failure};
+    *VECTOR_PUSH(arena, inputs) = (struct input){
+        .name = copy, .path = copy, .kind = suffix_of(path).kind, .failure = failure};
 }
 
 static void add_entry(struct arena *arena, input_list *inputs, const FTSENT *entry)

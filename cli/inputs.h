@@ -3,6 +3,7 @@
 #define WAVELINT_CLI_INPUTS_H
 
 #include "base/text.h"
+#include "cli/project/project.h"
 
 enum input_kind {
     INPUT_TEXT,
@@ -14,6 +15,8 @@ struct input {
     const char *path; /* NULL for standard input. */
     enum input_kind kind;
     const char *failure; /* Why it cannot be read, if that is known already. */
+    struct file_settings settings;
+    bool repeats_fault; /* The fault of its settings is reported with an earlier input. */
 };
 
 typedef VECTOR(struct input) input_list;

@@ -16,6 +16,8 @@ const char check_help[] =
     "  --target ID             The processor, such as gfx942:xnack-; overrides the input's\n"
     "  --wave 32|64            The wave size; overrides the input's\n"
     "  --enable RULE           Run an opt-in rule too; may be repeated\n"
+    "  --config FILE           Use these settings, not the nearest .wavelint.json\n"
+    "  --no-config             Use no settings file\n"
     "  --format human|jsonl    For people (default), or one JSON diagnostic a line\n"
     "  --color auto|always|never\n"
     "                          Default: on a terminal, unless NO_COLOR is set\n"
@@ -35,6 +37,8 @@ enum {
     OPTION_TARGET = UCHAR_MAX + 1,
     OPTION_WAVE,
     OPTION_ENABLE,
+    OPTION_CONFIG,
+    OPTION_NO_CONFIG,
     OPTION_FORMAT,
     OPTION_COLOR,
     OPTION_SERVER,
@@ -47,6 +51,8 @@ static const struct option long_options[] = {
     {"target", required_argument, NULL, OPTION_TARGET},
     {"wave", required_argument, NULL, OPTION_WAVE},
     {"enable", required_argument, NULL, OPTION_ENABLE},
+    {"config", required_argument, NULL, OPTION_CONFIG},
+    {"no-config", no_argument, NULL, OPTION_NO_CONFIG},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"color", required_argument, NULL, OPTION_COLOR},
     {"server", required_argument, NULL, OPTION_SERVER},
@@ -88,6 +94,11 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
     case OPTION_ENABLE:
         valid = rule_argument(value) != NULL;
         *VECTOR_PUSH(arena, &options->enable) = value;
+        break;
+    case OPTION_CONFIG:
+    case OPTION_NO_CONFIG:
+        options->config = value;
+        options->no_config = option == OPTION_NO_CONFIG;
         break;
     case OPTION_FORMAT:
         valid = read_choice("--format", value, "human|jsonl", &choice);

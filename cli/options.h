@@ -13,6 +13,8 @@ struct options {
     const char *target; /* A valid id, or NULL. */
     unsigned wave;      /* May be 0. */
     VECTOR(const char *) enable;
+    const char *config; /* The one settings file; NULL to look for them. */
+    bool no_config;
     struct limits limits;
     const char *server; /* NULL to check in this process. */
     uint32_t jobs;

@@ -4,20 +4,12 @@
 
 #include <getopt.h>
 
+#include "base/guess.h"
 #include "model/finding.h"
 
 enum {
     MAX_JOBS = 1024
 };
-
-/* The known name that a misspelt one most resembles. */
-struct guess {
-    const char *typed;
-    const char *best; /* NULL until one is near enough. */
-    size_t distance;
-};
-
-void guess_offer(struct guess *guess, const char *name);
 
 /* Prints one line on standard error, with control characters made harmless. */
 PRINTF_LIKE(1) void complain(const char *format, ...);

@@ -5,7 +5,9 @@
 #include "checks/checks.h"
 #include "engine/engine.h"
 
-/* Removes the findings that the input allows, and reports allowances that are wrong or unused. */
-void apply_allowances(struct report *report, const struct reading *reading, struct check_run *run);
+/* Removes the findings that the input allows, and reports allowances that are wrong. It
+ * reports unused ones if `notes_unused`. */
+void apply_allowances(struct report *report, const struct reading *reading, struct check_run *run,
+                      bool notes_unused);
 
 #endif

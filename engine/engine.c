@@ -3,6 +3,7 @@
 #include "checks/rules.h"
 #include "engine/allowances.h"
 #include "engine/diagnostics.h"
+#include "engine/merge.h"
 #include "readers/assembly.h"
 #include "readers/machine/decoder.h"
 #include "readers/mir.h"
@@ -11,6 +12,7 @@
 struct job {
     const struct check_request *request;
     struct report *report;
+    struct report part; /* For one of the targets after the first. */
     struct check_run run;
 };
 
@@ -20,12 +22,14 @@ static struct place whole_input(const struct check_request *request)
 }
 
 static void read_input(struct arena *arena, const struct check_request *request,
-                       struct reading *reading)
+                       const struct target *fallback, struct reading *reading)
 {
     struct read_options options = {
         .name = request->name,
         .target = request->target,
         .wave = request->wave,
+        .fallback = fallback,
+        .fallback_wave = request->fallback_wave,
         .max_instructions = request->limits.instructions,
         .decoder = request->decoder,
     };
@@ -38,33 +42,56 @@ static void read_input(struct arena *arena, const struct check_request *request,
     program_finish(&reading->program);
 }
 
-static void run_job(void *data)
+/* Returns whether the fallback, which may be NULL, was needed. */
+static bool check_once(struct job *job, const struct target *fallback, struct report *report)
 {
-    struct job *job = data;
-    struct report *report = job->report;
+    const struct check_request *request = job->request;
     struct arena *arena = &report->arena;
     struct reading *reading = ARENA_NEW(arena, struct reading, 1);
-    read_input(arena, job->request, reading);
+    read_input(arena, request, fallback, reading);
     report->instructions = reading->instruction_count;
     FOR_EACH(const struct read_problem, problem, &reading->problems)
         report_add(report, rule_of_problem(problem->kind), problem->place, problem->message);
 
     struct findings *findings = &job->run.findings;
+    *findings = (struct findings){.arena = arena, .limit = request->limits.diagnostics};
     job->run.program = &reading->program;
     run_checks(&job->run);
     FOR_EACH(const struct finding, finding, &findings->list)
         if (rule_is_input(finding->rule))
             report_add_finding(report, reading, finding);
     if (findings->overflowed)
-        report_add(report, rule_of_problem(PROBLEM_LIMIT), whole_input(job->request),
+        report_add(report, rule_of_problem(PROBLEM_LIMIT), whole_input(request),
                    arena_printf(arena, "checking stopped at the limit of %u diagnostics",
                                 findings->limit));
-    apply_allowances(report, reading, &job->run);
+    /* A comment may be there for one of the project's targets that this run passes over. */
+    bool sees_every_use = !request->target || request->fallback_targets.count < 2;
+    apply_allowances(report, reading, &job->run, sees_every_use);
     FOR_EACH(const struct finding, finding, &findings->list) {
         guard_spend(arena->guard, 100);
         if (!rule_is_input(finding->rule))
             report_add_finding(report, reading, finding);
     }
+    FOR_EACH(struct diagnostic, diagnostic, &report->diagnostics)
+        diagnostic->severity =
+            rule_severity(diagnostic->rule, &job->run.policy, diagnostic->severity);
+    return reading->used_fallback;
+}
+
+static void run_job(void *data)
+{
+    struct job *job = data;
+    const struct target *fallbacks = job->request->fallback_targets.items;
+    uint32_t count = job->request->target ? 0 : job->request->fallback_targets.count;
+    if (!check_once(job, count ? fallbacks : NULL, job->report) || count < 2)
+        return;
+    struct merge merge = merge_start(job->report, fallbacks);
+    for (uint32_t i = 1; i < count; i++) {
+        job->part = (struct report){.complete = true, .arena = {.guard = job->report->arena.guard}};
+        check_once(job, &fallbacks[i], &job->part);
+        merge_add(&merge, &job->part, &fallbacks[i]);
+    }
+    merge_finish(&merge);
 }
 
 static const char *stop_message(struct arena *arena, enum stop stop, struct limits limits)
@@ -88,12 +115,12 @@ void engine_check(const struct check_request *request, struct report *report)
     struct job job = {
         .request = &equipped,
         .report = report,
-        .run = {.enabled = request->enable,
-                .findings = {.arena = &report->arena, .limit = request->limits.diagnostics},
+        .run = {.policy = {request->enable, request->severities},
                 .scratch = {.guard = &guard},
                 .graphs = {.guard = &guard}},
     };
     enum stop stop = guard_run(&guard, run_job, &job);
+    report_free(&job.part);
     arena_free(&job.run.scratch);
     arena_free(&job.run.graphs);
     report->arena.guard = NULL;
@@ -107,6 +134,9 @@ void engine_check(const struct check_request *request, struct report *report)
 
 void report_free(struct report *report)
 {
+    FOR_EACH(struct arena, arena, &report->other_arenas)
+        arena_free(arena);
+    report->other_arenas.count = 0;
     arena_free(&report->arena);
     if (report->owns_decoder)
         decoder_free(report->decoder);

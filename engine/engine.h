@@ -5,12 +5,14 @@
 
 #include <jansson.h>
 
+#include "checks/rules.h"
 #include "readers/reading.h"
 
 enum {
     DEFAULT_MAX_INSTRUCTIONS = 20 * 1000 * 1000,
     DEFAULT_MAX_SECONDS = 60,
     DEFAULT_MAX_DIAGNOSTICS = 10 * 1000,
+    MAX_FALLBACK_TARGETS = 64,
 };
 
 struct limits {
@@ -27,6 +29,9 @@ struct check_request {
     bool is_mir;                 /* Even if neither the name nor the text shows it. */
     const json_t *stream;        /* An object with `instructions` or `blocks`. */
     const char *const *enable;   /* Opt-in rules to run, up to a NULL; may be NULL. */
+    rule_choices severities;
+    VECTOR(struct target) fallback_targets; /* An input that has no other is checked for each. */
+    unsigned fallback_wave;                 /* May be 0. */
     struct limits limits;
     const atomic_bool *cancelled; /* May be NULL. */
     struct decoder *decoder;      /* The thread's own, until report_free. If NULL, one is made. */
@@ -49,15 +54,18 @@ struct diagnostic {
     VECTOR(const char *) notes;
     const char *fix; /* May be NULL. */
     VECTOR(struct edit) edits;
+    VECTOR(const char *) targets; /* Those it holds for, if several were checked. */
 };
 
 struct report {
-    VECTOR(struct diagnostic) diagnostics; /* In program order, `input/` ones first. */
+    VECTOR(struct diagnostic)
+        diagnostics; /* In program order, `input/` ones first, target by target. */
     bool complete;
     uint32_t instructions;
     enum stop stop; /* Unless STOP_NONE, one `input/limit` diagnostic is all there is. */
     struct arena arena;
-    struct decoder *decoder; /* Excerpts may lie in its cache. */
+    VECTOR(struct arena) other_arenas; /* Of the targets after the first. */
+    struct decoder *decoder;           /* Excerpts may lie in its cache. */
     bool owns_decoder;
 };
 

@@ -5,6 +5,7 @@
 enum problem {
     PROBLEM_UNREADABLE, /* The input as a whole: no such file, malformed JSON, wrong encoding. */
     PROBLEM_TARGET,     /* None given, unknown, or at odds with the wave size or a mode. */
+    PROBLEM_BAD_SETTINGS,
     PROBLEM_SYNTAX,
     PROBLEM_UNKNOWN_INSTRUCTION,
     PROBLEM_BAD_OPERAND,

@@ -175,6 +175,13 @@ const char *target_set_wave(struct arena *arena, struct target *target, unsigned
     return NULL;
 }
 
+void target_prefer_wave(struct arena *arena, struct target *target, unsigned wave)
+{
+    struct target changed = *target;
+    if (wave && !target_set_wave(arena, &changed, wave))
+        *target = changed;
+}
+
 const char *target_set_modes(struct arena *arena, struct target *target, bool tgsplit, bool cumode)
 {
     if (tgsplit && !target_in(target, GFX90A_UP))

@@ -73,6 +73,9 @@ const char *target_parse(struct arena *arena, struct span id, struct target *tar
 /* Returns NULL, or why the processor cannot run that wave size. */
 const char *target_set_wave(struct arena *arena, struct target *target, unsigned wave);
 
+/* Sets the wave size if the processor has it. 0 changes nothing. */
+void target_prefer_wave(struct arena *arena, struct target *target, unsigned wave);
+
 /* Returns NULL, or why the processor cannot run that way. Before gfx10, `cumode` has no effect. */
 const char *target_set_modes(struct arena *arena, struct target *target, bool tgsplit, bool cumode);
 

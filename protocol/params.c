@@ -4,6 +4,7 @@
 
 #include "checks/rules.h"
 #include "protocol/json_io.h"
+#include "protocol/severities.h"
 
 enum {
     FORMAT_VERSION = 1
@@ -15,11 +16,12 @@ enum kind {
     KIND_INTEGER,
     KIND_BOOLEAN,
     KIND_ARRAY,
+    KIND_OBJECT,
 };
 
 static const char *const kind_names[] = {
     [KIND_NAME] = "a string without NUL", [KIND_STRING] = "a string", [KIND_INTEGER] = "an integer",
-    [KIND_BOOLEAN] = "true or false",     [KIND_ARRAY] = "an array",
+    [KIND_BOOLEAN] = "true or false",     [KIND_ARRAY] = "an array",  [KIND_OBJECT] = "an object",
 };
 
 static const struct parameter {
@@ -27,13 +29,23 @@ static const struct parameter {
     enum kind kind;
     bool is_code;
 } parameters[] = {
-    {"target", KIND_NAME, false},     {"wave", KIND_INTEGER, false},
-    {"cumode", KIND_BOOLEAN, false},  {"tgsplit", KIND_BOOLEAN, false},
-    {"name", KIND_NAME, false},       {"enable", KIND_ARRAY, false},
-    {"function", KIND_NAME, false},   {"callable", KIND_BOOLEAN, false},
-    {"version", KIND_INTEGER, false}, {"$schema", KIND_STRING, false},
-    {"language", KIND_NAME, false},   {"instructions", KIND_ARRAY, true},
-    {"blocks", KIND_ARRAY, true},     {"text", KIND_STRING, true},
+    {"target", KIND_NAME, false},
+    {"wave", KIND_INTEGER, false},
+    {"cumode", KIND_BOOLEAN, false},
+    {"tgsplit", KIND_BOOLEAN, false},
+    {"name", KIND_NAME, false},
+    {"enable", KIND_ARRAY, false},
+    {"function", KIND_NAME, false},
+    {"callable", KIND_BOOLEAN, false},
+    {"version", KIND_INTEGER, false},
+    {"$schema", KIND_STRING, false},
+    {"language", KIND_NAME, false},
+    {"severities", KIND_OBJECT, false},
+    {"fallback_targets", KIND_ARRAY, false},
+    {"fallback_wave", KIND_INTEGER, false},
+    {"instructions", KIND_ARRAY, true},
+    {"blocks", KIND_ARRAY, true},
+    {"text", KIND_STRING, true},
     {"binary", KIND_STRING, true},
 };
 
@@ -51,6 +63,8 @@ static bool is_kind(const json_t *value, enum kind kind)
         return json_is_boolean(value);
     case KIND_ARRAY:
         return json_is_array(value);
+    case KIND_OBJECT:
+        return json_is_object(value);
     }
     return false;
 }
@@ -115,12 +129,13 @@ static const char *read_code(const json_t *params, struct check_request *request
     return NULL;
 }
 
-static const char *read_wave(const json_t *params, struct check_request *request)
+static const char *read_wave(struct arena *arena, const json_t *params, const char *key,
+                             unsigned *size)
 {
-    const json_t *wave = json_object_get(params, "wave");
+    const json_t *wave = json_object_get(params, key);
     if (wave && json_integer_value(wave) != 32 && json_integer_value(wave) != 64)
-        return "`wave` must be 32 or 64";
-    request->wave = (unsigned)json_integer_value(wave);
+        return arena_printf(arena, "`%s` must be 32 or 64", key);
+    *size = (unsigned)json_integer_value(wave);
     return NULL;
 }
 
@@ -130,10 +145,15 @@ static const char *read_target(struct arena *arena, const json_t *params,
     const json_t *id = json_object_get(params, "target");
     bool cumode = json_is_true(json_object_get(params, "cumode"));
     bool tgsplit = json_is_true(json_object_get(params, "tgsplit"));
-    if (!id && request->stream)
+    if (!id && request->stream && !request->fallback_targets.count)
         return "`target` is missing; a stream needs one, such as \"gfx942\"";
+    FOR_EACH(struct target, fallback, &request->fallback_targets) {
+        fallback->cumode = cumode;
+        fallback->tgsplit = tgsplit;
+    }
     if (!id)
-        return cumode || tgsplit ? "`cumode` and `tgsplit` need `target`" : NULL;
+        return (cumode || tgsplit) && !request->stream ? "`cumode` and `tgsplit` need `target`"
+                                                       : NULL;
 
     struct target *target = ARENA_NEW(arena, struct target, 1);
     const char *refusal = target_parse(arena, json_span(id), target);
@@ -146,6 +166,42 @@ static const char *read_target(struct arena *arena, const json_t *params,
     target->tgsplit |= tgsplit;
     request->target = target;
     return NULL;
+}
+
+static bool is_listed(const struct check_request *request, const struct target *target)
+{
+    FOR_EACH(const struct target, other, &request->fallback_targets)
+        if (other->processor == target->processor && other->xnack == target->xnack &&
+            other->sramecc == target->sramecc)
+            return true;
+    return false;
+}
+
+static const char *read_fallback_targets(struct arena *arena, const json_t *params,
+                                         struct check_request *request)
+{
+    const json_t *list = json_object_get(params, "fallback_targets");
+    if (json_array_size(list) > MAX_FALLBACK_TARGETS)
+        return arena_printf(arena, "`fallback_targets` is limited to %d", MAX_FALLBACK_TARGETS);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        const json_t *id = json_array_get(list, i);
+        struct target target;
+        const char *refusal = is_kind(id, KIND_NAME) ? target_parse(arena, json_span(id), &target)
+                                                     : "expected a target id";
+        if (refusal)
+            return arena_printf(arena, "`fallback_targets[%zu]`: %s", i, refusal);
+        if (!is_listed(request, &target))
+            *VECTOR_PUSH(arena, &request->fallback_targets) = target;
+    }
+    return NULL;
+}
+
+static const char *read_severities(struct arena *arena, const json_t *params,
+                                   struct check_request *request)
+{
+    const char *refusal =
+        severities_read(arena, json_object_get(params, "severities"), &request->severities);
+    return refusal ? arena_printf(arena, "`severities`: %s", refusal) : NULL;
 }
 
 static const char *read_enable(struct arena *arena, const json_t *params,
@@ -179,7 +235,13 @@ bool params_to_request(struct arena *arena, const json_t *params, struct check_r
     if (!*error)
         *error = read_code(params, request);
     if (!*error)
-        *error = read_wave(params, request);
+        *error = read_wave(arena, params, "wave", &request->wave);
+    if (!*error)
+        *error = read_wave(arena, params, "fallback_wave", &request->fallback_wave);
+    if (!*error)
+        *error = read_fallback_targets(arena, params, request);
+    if (!*error)
+        *error = read_severities(arena, params, request);
     if (!*error)
         *error = read_target(arena, params, request);
     if (!*error)

@@ -134,6 +134,17 @@ static json_t *fix_json(const struct diagnostic *diagnostic)
     return json_pack("{s:o,s:o}", "description", json_text_of(diagnostic->fix), "edits", edits);
 }
 
+static void set_targets(json_t *object, const struct diagnostic *diagnostic)
+{
+    if (!diagnostic->targets.count)
+        return;
+    json_t *targets = json_array();
+    for (uint32_t i = 0; i < diagnostic->targets.count; i++)
+        json_array_append_new(targets, json_text_of(diagnostic->targets.items[i]));
+    set_text(object, "target", diagnostic->targets.items[0]);
+    set_list(object, "targets", targets);
+}
+
 static json_t *diagnostic_json(const struct diagnostic *diagnostic)
 {
     json_t *object = json_object();
@@ -143,6 +154,7 @@ static json_t *diagnostic_json(const struct diagnostic *diagnostic)
     set_place(object, &diagnostic->place);
     set_text(object, "function", diagnostic->function);
     set_text(object, "label", diagnostic->label);
+    set_targets(object, diagnostic);
 
     json_t *related = json_array();
     FOR_EACH(const struct related_place, other, &diagnostic->related) {

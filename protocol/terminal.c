@@ -252,6 +252,17 @@ static bool put_snippets(struct page *page)
     return last != NULL;
 }
 
+static void put_targets(struct page *page, const json_t *targets)
+{
+    text_buffer names = {0};
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        text_append(&page->arena, &names, span_of(i ? ", " : ""));
+        text_append(&page->arena, &names, json_span(json_array_get(targets, i)));
+    }
+    if (names.count)
+        put_aside(page, json_array_size(targets) > 1 ? "targets" : "target", names.items);
+}
+
 static void put_notes(struct page *page, const json_t *notes)
 {
     FOR_EACH(const struct mark, mark, &page->marks) {
@@ -411,6 +422,7 @@ void terminal_print(const struct terminal *terminal, const json_t *diagnostic)
     qsort(page.marks.items, page.marks.count, sizeof(struct mark), compare_marks);
     if (put_snippets(&page))
         put_rule(&page);
+    put_targets(&page, json_object_get(diagnostic, "targets"));
     put_notes(&page, json_object_get(diagnostic, "notes"));
     if (fix)
         put_fix(&page, fix);

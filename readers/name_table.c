@@ -41,7 +41,7 @@ static struct name_entry *probe(struct arena *arena, const struct name_table *ta
                                 const struct span *name)
 {
     for (uint64_t at = hash;; at++) {
-        guard_spend(arena->guard, 1);
+        arena_spend(arena, 1);
         struct name_entry *entry = &table->entries[at & (table->capacity - 1)];
         if (!entry->value ||
             (name && entry->hash == hash && entry->value->name.length == name->length &&

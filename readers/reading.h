@@ -8,9 +8,11 @@
 #include "model/program.h"
 
 struct read_options {
-    const char *name;            /* Of the input, for places; may be NULL. */
-    const struct target *target; /* Overrides the input's own; may be NULL. */
-    unsigned wave;               /* Likewise; may be 0. */
+    const char *name;              /* Of the input, for places; may be NULL. */
+    const struct target *target;   /* Overrides the input's own; may be NULL. */
+    unsigned wave;                 /* Likewise; may be 0. */
+    const struct target *fallback; /* For an input that names none; NULL if `target` is set. */
+    unsigned fallback_wave;        /* Likewise, and only for a processor that has it; may be 0. */
     uint32_t max_instructions;
     struct decoder *decoder;
 };
@@ -59,6 +61,7 @@ struct allowance {
 struct reading {
     struct program program;
     uint32_t instruction_count; /* As the user counts them. */
+    bool used_fallback;
     VECTOR(struct read_problem) problems;
     VECTOR(struct allowance) allowances; /* In order. */
 

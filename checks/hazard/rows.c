@@ -52,10 +52,10 @@ void rows_init(struct rows *rows, const struct analysis *analysis)
         if (!rule ||
             !target_in(analysis->target,
                        row->rule.families ? row->rule.families : rule->families) ||
-            (rule->opt_in && !analysis_enables(analysis, rule)) ||
             !may_occur(analysis, &row->second) ||
             !(row->unless_between || may_occur(analysis, &row->between)) ||
-            !(row->from_entry || may_occur(analysis, &row->first)))
+            !(row->from_entry || may_occur(analysis, &row->first)) ||
+            !analysis_enables(analysis, rule))
             continue;
         assert(rows->count < MAX_ROWS);
         rows->hazards[rows->count] = row;

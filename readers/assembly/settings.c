@@ -1,6 +1,6 @@
 /* The target comes from the options, else a comment, else a directive. The wave size comes from
- * the options, else a comment, else the kernel's descriptor. A mode is on if any of them says so.
- */
+ * the options, else a comment, else the kernel's descriptor. The project's fallbacks come last. A
+ * mode is on if any of them says so. */
 #include "readers/assembly/reader.h"
 
 static bool same_target(struct arena *arena, struct span first, struct span second)
@@ -55,9 +55,13 @@ static const char *own_target(struct reader *reader, struct target *target, stru
     const struct settings *settings = &reader->settings;
     *where =
         settings->comment_target.text.data ? settings->comment_target : settings->directive_target;
+    if (!where->text.data && reader->options->fallback) {
+        *target = *reader->options->fallback;
+        return NULL;
+    }
     if (!where->text.data)
         return "no target is given; name one with `--target gfx942`, a comment "
-               "`; wavelint: target=gfx942` or `.amdgcn_target`";
+               "`; wavelint: target=gfx942`, `.amdgcn_target` or `.wavelint.json`";
     return target_parse(reader->arena, where->text, target);
 }
 
@@ -91,7 +95,9 @@ static const char *choose_target(struct reader *reader, struct target *target,
         refusal = own_target(reader, target, where);
     if (refusal)
         return refusal;
+    reader->reading->used_fallback = !options->target && !where->text.data;
 
+    target_prefer_wave(reader->arena, target, options->fallback_wave);
     if (options->wave || settings->wave) {
         *where = options->wave ? (struct mentioned){0} : settings->wave_comment;
         refusal =

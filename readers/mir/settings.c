@@ -49,6 +49,10 @@ static const char *apply_modes(struct mir_reader *reader, struct target *target)
     unsigned wave = reader->options->wave ? reader->options->wave : reader->settings.wave;
     if (!wave && feature_setting(features, "wavefrontsize64") == SETTING_ON)
         wave = 64;
+    /* A function that names its processor has that one's default size, as it has for llc. */
+    if (!features.length &&
+        !module_attribute(&reader->module, reader->source, "\"target-cpu\"=\"").length)
+        target_prefer_wave(reader->arena, target, reader->options->fallback_wave);
     const char *refusal = wave ? target_set_wave(reader->arena, target, wave) : NULL;
     bool tgsplit = reader->settings.tgsplit || feature_setting(features, "tgsplit") == SETTING_ON;
     bool cumode = reader->settings.cumode || feature_setting(features, "cumode") == SETTING_ON;
@@ -68,9 +72,12 @@ bool mir_choose_target(struct mir_reader *reader, const struct mir_function *fun
         target = *reader->options->target;
     else if (id.length)
         refusal = target_parse(reader->arena, id, &target);
+    else if (reader->options->fallback)
+        target = *reader->options->fallback;
     else
         refusal = "no target is given; pass one, add `# wavelint: target=gfx942`, or give the IR "
                   "function a `target-cpu`";
+    reader->reading->used_fallback |= !reader->options->target && !id.length;
     if (!refusal)
         refusal = apply_modes(reader, &target);
     if (refusal && !reader->lacks_target)

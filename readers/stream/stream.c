@@ -163,9 +163,10 @@ static void resolve_links(struct stream_reader *reader)
 static const char *choose_target(struct arena *arena, const struct read_options *options,
                                  struct target *target)
 {
-    if (!options->target)
+    if (!options->target && !options->fallback)
         return "no target is given; a stream needs one, such as `gfx942`";
-    *target = *options->target;
+    *target = options->target ? *options->target : *options->fallback;
+    target_prefer_wave(arena, target, options->fallback_wave);
     const char *refusal = options->wave ? target_set_wave(arena, target, options->wave) : NULL;
     return refusal ? refusal : target_set_modes(arena, target, target->tgsplit, target->cumode);
 }
@@ -184,6 +185,7 @@ void read_stream(struct arena *arena, const struct read_options *options, const 
         .kind = json_is_true(json_object_get(params, "callable")) ? FUNCTION_CALLABLE
                                                                   : FUNCTION_SNIPPET,
     };
+    reading->used_fallback = !options->target;
     const char *refusal = choose_target(arena, options, &function.target);
     if (refusal) {
         problems_add(reading, PROBLEM_TARGET, whole_stream(&reader), refusal);

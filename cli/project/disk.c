@@ -1,0 +1,25 @@
+/* Settings files as they are on the disk. */
+#include <sys/stat.h>
+
+#include "cli/inputs.h"
+#include "cli/project/project.h"
+
+static const char *read_from_disk(void *data, struct arena *arena, const char *path,
+                                  struct span *bytes)
+{
+    (void)data;
+    struct stat status;
+    if (lstat(path, &status))
+        return NULL;
+    /* Opening a pipe could wait for ever. */
+    if (!stat(path, &status) && !S_ISREG(status.st_mode))
+        return "the settings are not a regular file";
+    struct contents contents;
+    const char *failure = input_read(arena, &(struct input){.name = path, .path = path}, &contents);
+    if (!failure)
+        *bytes = (struct span){arena_string(arena, contents.bytes), contents.bytes.length};
+    contents_release(&contents);
+    return failure;
+}
+
+const struct settings_source settings_on_disk = {read_from_disk, NULL};

@@ -1,0 +1,82 @@
+#include "engine/merge.h"
+
+#include "checks/rules.h"
+
+static void describe_place(struct arena *arena, text_buffer *text, const struct place *place)
+{
+    for (; place; place = place->expanded_from)
+        text_printf(arena, text, "\n%s:%u:%u:%u", place->file ? place->file : "", place->line,
+                    place->column, place->index);
+}
+
+/* Notes are left out: they name the processor, and the first one's explain the fault as well. */
+static struct span identity_of(struct arena *arena, const struct diagnostic *diagnostic)
+{
+    text_buffer text = {0};
+    text_printf(arena, &text, "%s %d %s\n%s", diagnostic->rule->id, diagnostic->severity,
+                diagnostic->message, diagnostic->fix ? diagnostic->fix : "");
+    describe_place(arena, &text, &diagnostic->place);
+    FOR_EACH(const struct related_place, related, &diagnostic->related) {
+        text_append(arena, &text, span_of("\n"));
+        describe_place(arena, &text, &related->place);
+    }
+    return (struct span){text.items, text.count};
+}
+
+/* Returns whether any of them is new. */
+static bool add_diagnostics(struct merge *merge, const struct diagnostic *items, uint32_t count,
+                            const struct target *target)
+{
+    struct report *report = merge->report;
+    struct arena *arena = &report->arena;
+    const char *name = target_name(arena, target);
+    uint32_t before = report->diagnostics.count;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t *known =
+            name_table_get(arena, &merge->known, identity_of(arena, &items[i]), sizeof *known);
+        if (!*known) {
+            *VECTOR_PUSH(arena, &report->diagnostics) = items[i];
+            *known = report->diagnostics.count;
+        }
+        struct diagnostic *kept = &report->diagnostics.items[*known - 1];
+        if (!kept->targets.count || kept->targets.items[kept->targets.count - 1] != name)
+            *VECTOR_PUSH(arena, &kept->targets) = name;
+    }
+    merge->target_count++;
+    return report->diagnostics.count != before;
+}
+
+struct merge merge_start(struct report *report, const struct target *target)
+{
+    struct merge merge = {.report = report};
+    const struct diagnostic *items = report->diagnostics.items;
+    uint32_t count = report->diagnostics.count;
+    memset(&report->diagnostics, 0, sizeof report->diagnostics);
+    add_diagnostics(&merge, items, count, target);
+    return merge;
+}
+
+void merge_add(struct merge *merge, struct report *part, const struct target *target)
+{
+    struct report *report = merge->report;
+    report->complete &= part->complete;
+    if (part->instructions > report->instructions)
+        report->instructions = part->instructions;
+    if (add_diagnostics(merge, part->diagnostics.items, part->diagnostics.count, target)) {
+        *VECTOR_PUSH(&report->arena, &report->other_arenas) = part->arena;
+        part->arena = (struct arena){0};
+    }
+    report_free(part);
+}
+
+/* A comment that one target needs is not unused. */
+void merge_finish(struct merge *merge)
+{
+    struct report *report = merge->report;
+    uint32_t kept = 0;
+    FOR_EACH(const struct diagnostic, diagnostic, &report->diagnostics)
+        if (diagnostic->rule != &unused_allowance_rule ||
+            diagnostic->targets.count == merge->target_count)
+            report->diagnostics.items[kept++] = *diagnostic;
+    report->diagnostics.count = kept;
+}
