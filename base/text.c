@@ -45,3 +45,16 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
     (void)vsnprintf(string, size, format, arguments);
     return string;
 }
+
+bool span_is_ascii(struct span bytes)
+{
+    uint64_t seen = 0;
+    size_t at = 0;
+    for (uint64_t word; at + sizeof word <= bytes.length; at += sizeof word) {
+        memcpy(&word, bytes.data + at, sizeof word);
+        seen |= word;
+    }
+    for (; at < bytes.length; at++)
+        seen |= (unsigned char)bytes.data[at];
+    return !(seen & UINT64_C(0x8080808080808080));
+}

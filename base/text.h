@@ -27,6 +27,8 @@ static inline bool span_is(struct span span, const char *string)
            (!span.length || !memcmp(span.data, string, span.length));
 }
 
+bool span_is_ascii(struct span bytes);
+
 /* Terminated after any append; `items` is NULL before. */
 typedef VECTOR(char) text_buffer;
 

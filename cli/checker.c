@@ -8,6 +8,8 @@
 #include "checks/rules.h"
 #include "cli/client.h"
 #include "cli/context.h"
+#include "cli/included.h"
+#include "protocol/include_search.h"
 #include "protocol/json_io.h"
 #include "protocol/params.h"
 #include "protocol/report_json.h"
@@ -16,6 +18,7 @@ struct job {
     struct arena arena;
     struct contents contents;
     json_t *params;
+    struct included included;
     struct span in_place; /* Text that is used where it lies, without a copy in `params`. */
     struct place place;   /* Of a failure. */
 };
@@ -46,24 +49,11 @@ static json_t *settings_report(const struct input *input)
     return report_to_json(&(struct report){.diagnostics = {&diagnostic, !input->repeats_fault, 1}});
 }
 
-static bool is_ascii(struct span bytes)
-{
-    uint64_t seen = 0;
-    size_t at = 0;
-    for (uint64_t word; at + sizeof word <= bytes.length; at += sizeof word) {
-        memcpy(&word, bytes.data + at, sizeof word);
-        seen |= word;
-    }
-    for (; at < bytes.length; at++)
-        seen |= (unsigned char)bytes.data[at];
-    return !(seen & UINT64_C(0x8080808080808080));
-}
-
 /* JSON cannot carry bytes that are not UTF-8, so they are replaced even if no daemon is asked. */
 static void wrap_assembly(struct job *job, const struct options *options)
 {
     struct span text = job->contents.bytes;
-    if (!options->server && is_ascii(text)) {
+    if (!options->server && span_is_ascii(text)) {
         job->in_place = text;
         text.length = 0;
     }
@@ -92,6 +82,20 @@ static const char *parse_params(struct job *job)
     return arena_printf(&job->arena, "malformed JSON: %s", error.text);
 }
 
+static void apply_assembler_options(json_t *params, const struct options *options)
+{
+    if (options->include.count && !json_object_get(params, "include_dirs"))
+        json_object_set_new(params, "include_dirs", json_array());
+    for (uint32_t i = 0; i < options->include.count; i++)
+        json_array_insert_new(json_object_get(params, "include_dirs"), i,
+                              json_text_of(options->include.items[i]));
+    if (options->defsyms.count && !json_object_get(params, "defsym"))
+        json_object_set_new(params, "defsym", json_object());
+    FOR_EACH(const struct defsym, defsym, &options->defsyms)
+        json_object_set_new(json_object_get(params, "defsym"), defsym->name,
+                            json_integer(defsym->value));
+}
+
 /* Parameters of the wrong type are left as they are, for params_to_request to refuse. */
 static void apply_options(json_t *params, const char *name, const struct options *options)
 {
@@ -101,6 +105,7 @@ static void apply_options(json_t *params, const char *name, const struct options
         json_object_set_new(params, "target", json_text_of(options->target));
     if (options->wave)
         json_object_set_new(params, "wave", json_integer(options->wave));
+    apply_assembler_options(params, options);
     if (options->enable.count && !json_object_get(params, "enable"))
         json_object_set_new(params, "enable", json_array());
     for (uint32_t i = 0; i < options->enable.count; i++)
@@ -132,6 +137,10 @@ static const char *prepare(struct job *job, const struct input *input,
     if (job->in_place.length)
         request->text = job->in_place;
     request->limits = options->limits;
+    job->included = (struct included){.arena = &job->arena, .params = job->params};
+    struct include_search *search = request->includes.self;
+    search->open = included_open;
+    search->self = &job->included;
     return NULL;
 }
 
@@ -144,13 +153,17 @@ static json_t *check_here(const struct check_request *request)
     return result;
 }
 
-static json_t *ask_daemon(struct checker *checker, const struct job *job)
+static json_t *ask_daemon(struct checker *checker, struct job *job)
 {
     char *error = NULL;
     if (!checker->client)
         checker->client = client_open(checker->options->server, &error);
     json_t *result =
         checker->client ? client_call(checker->client, "check", job->params, &error) : NULL;
+    while (result && included_supply(&job->included, result)) {
+        json_decref(result);
+        result = client_call(checker->client, "check", job->params, &error);
+    }
     if (result)
         return result;
 
@@ -181,6 +194,7 @@ json_t *checker_run(struct checker *checker, const struct input *input)
     if (!failure && checker->options->format == FORMAT_HUMAN)
         context_add(&job.arena, report, &request);
 
+    included_release(&job.included);
     json_decref(job.params);
     contents_release(&job.contents);
     arena_free(&job.arena);

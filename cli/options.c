@@ -5,6 +5,8 @@
 
 #include "cli/usage.h"
 #include "protocol/paint.h"
+#include "readers/expression.h"
+#include "readers/statement.h"
 
 const char check_help[] =
     "Usage: wavelint check [OPTION...] PATH...\n"
@@ -15,6 +17,8 @@ const char check_help[] =
     "Options:\n"
     "  --target ID             The processor, such as gfx942:xnack-; overrides the input's\n"
     "  --wave 32|64            The wave size; overrides the input's\n"
+    "  -I DIR                  Look for included files here too; may be repeated\n"
+    "  --defsym NAME=VALUE     Define a symbol, as llvm-mc does; may be repeated\n"
     "  --enable RULE           Run an opt-in rule too; may be repeated\n"
     "  --config FILE           Use these settings, not the nearest .wavelint.json\n"
     "  --no-config             Use no settings file\n"
@@ -36,6 +40,7 @@ const char check_help[] =
 enum {
     OPTION_TARGET = UCHAR_MAX + 1,
     OPTION_WAVE,
+    OPTION_DEFSYM,
     OPTION_ENABLE,
     OPTION_CONFIG,
     OPTION_NO_CONFIG,
@@ -50,6 +55,7 @@ enum {
 static const struct option long_options[] = {
     {"target", required_argument, NULL, OPTION_TARGET},
     {"wave", required_argument, NULL, OPTION_WAVE},
+    {"defsym", required_argument, NULL, OPTION_DEFSYM},
     {"enable", required_argument, NULL, OPTION_ENABLE},
     {"config", required_argument, NULL, OPTION_CONFIG},
     {"no-config", no_argument, NULL, OPTION_NO_CONFIG},
@@ -78,6 +84,28 @@ static bool read_choice(const char *option, const char *value, const char *choic
     return false;
 }
 
+static bool read_defsym(struct arena *arena, const char *text, struct options *options)
+{
+    struct span rest = span_of(text), name = take_name(&rest);
+    bool assigns = name.length && span_is_ascii(name) && take_char(&rest, '=');
+    struct expression value = expression_read(rest, NULL);
+    if (!assigns || value.status != EVALUATED || value.length != rest.length) {
+        complain("--defsym takes NAME=INTEGER, not `%s`", text);
+        return false;
+    }
+    *VECTOR_PUSH(arena, &options->defsyms) =
+        (struct defsym){arena_string(arena, name), value.value};
+    return true;
+}
+
+/* llvm-mc's `-defsym` has one dash, which getopt would take for a run of short options. */
+static void respell_defsym(struct arena *arena, int argc, char **argv)
+{
+    for (int i = 1; i < argc && strcmp(argv[i], "--") != 0; i++)
+        if (!strcmp(argv[i], "-defsym") || !strncmp(argv[i], "-defsym=", strlen("-defsym=")))
+            argv[i] = arena_printf(arena, "-%s", argv[i]);
+}
+
 static bool read_option(struct arena *arena, int option, const char *value, struct options *options)
 {
     struct limits *limits = &options->limits;
@@ -91,6 +119,11 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
         valid = read_choice("--wave", value, "32|64", &choice);
         options->wave = choice ? 64 : 32;
         break;
+    case 'I':
+        *VECTOR_PUSH(arena, &options->include) = value;
+        break;
+    case OPTION_DEFSYM:
+        return read_defsym(arena, value, options);
     case OPTION_ENABLE:
         valid = rule_argument(value) != NULL;
         *VECTOR_PUSH(arena, &options->enable) = value;
@@ -158,8 +191,9 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
         .jobs = usable_cores(),
         .colour = paint_suits(stdout),
     };
+    respell_defsym(arena, argc, argv);
     bool sets_limit = false;
-    for (int option; (option = getopt_long(argc, argv, ":j:h", long_options, NULL)) != -1;) {
+    for (int option; (option = getopt_long(argc, argv, ":I:j:h", long_options, NULL)) != -1;) {
         if (option == 'h') {
             options->help = true;
             return true;

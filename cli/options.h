@@ -13,6 +13,8 @@ struct options {
     const char *target; /* A valid id, or NULL. */
     unsigned wave;      /* May be 0. */
     VECTOR(const char *) enable;
+    name_list include;
+    defsym_list defsyms;
     const char *config; /* The one settings file; NULL to look for them. */
     bool no_config;
     struct limits limits;

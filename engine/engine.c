@@ -30,6 +30,8 @@ static void read_input(struct arena *arena, const struct check_request *request,
         .wave = request->wave,
         .fallback = fallback,
         .fallback_wave = request->fallback_wave,
+        .includes = request->includes,
+        .defsyms = request->defsyms,
         .max_instructions = request->limits.instructions,
         .decoder = request->decoder,
     };
@@ -50,6 +52,7 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     struct reading *reading = ARENA_NEW(arena, struct reading, 1);
     read_input(arena, request, fallback, reading);
     report->instructions = reading->instruction_count;
+    report->missing_files = reading->missing_files;
     FOR_EACH(const struct read_problem, problem, &reading->problems)
         report_add(report, rule_of_problem(problem->kind), problem->place, problem->message);
 

@@ -32,6 +32,8 @@ struct check_request {
     rule_choices severities;
     VECTOR(struct target) fallback_targets; /* An input that has no other is checked for each. */
     unsigned fallback_wave;                 /* May be 0. */
+    struct includes includes;
+    defsym_list defsyms;
     struct limits limits;
     const atomic_bool *cancelled; /* May be NULL. */
     struct decoder *decoder;      /* The thread's own, until report_free. If NULL, one is made. */
@@ -59,10 +61,11 @@ struct diagnostic {
 
 struct report {
     VECTOR(struct diagnostic)
-        diagnostics; /* In program order, `input/` ones first, target by target. */
+    diagnostics; /* In program order, `input/` ones first, target by target. */
     bool complete;
     uint32_t instructions;
-    enum stop stop; /* Unless STOP_NONE, one `input/limit` diagnostic is all there is. */
+    name_list missing_files; /* Names under which an included file was sought in vain. */
+    enum stop stop;          /* Unless STOP_NONE, one `input/limit` diagnostic is all there is. */
     struct arena arena;
     VECTOR(struct arena) other_arenas; /* Of the targets after the first. */
     struct decoder *decoder;           /* Excerpts may lie in its cache. */

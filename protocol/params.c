@@ -3,6 +3,7 @@
 #include "protocol/params.h"
 
 #include "checks/rules.h"
+#include "protocol/include_search.h"
 #include "protocol/json_io.h"
 #include "protocol/severities.h"
 
@@ -39,6 +40,9 @@ static const struct parameter {
     {"callable", KIND_BOOLEAN, false},
     {"version", KIND_INTEGER, false},
     {"$schema", KIND_STRING, false},
+    {"files", KIND_OBJECT, false},
+    {"include_dirs", KIND_ARRAY, false},
+    {"defsym", KIND_OBJECT, false},
     {"language", KIND_NAME, false},
     {"severities", KIND_OBJECT, false},
     {"fallback_targets", KIND_ARRAY, false},
@@ -221,6 +225,32 @@ static const char *read_enable(struct arena *arena, const json_t *params,
     return NULL;
 }
 
+static const char *read_surroundings(struct arena *arena, const json_t *params,
+                                     struct check_request *request)
+{
+    const json_t *folders = json_object_get(params, "include_dirs");
+    for (size_t i = 0; i < json_array_size(folders); i++)
+        if (!is_kind(json_array_get(folders, i), KIND_NAME))
+            return arena_printf(arena, "`include_dirs[%zu]` must be the name of a folder", i);
+    const char *name;
+    json_t *value;
+    json_object_foreach(json_object_get(params, "files"), name, value)
+    {
+        if (!json_is_string(value))
+            return arena_printf(arena, "`files`: the text of `%.80s` must be a string", name);
+    }
+    json_object_foreach(json_object_get(params, "defsym"), name, value)
+    {
+        if (!json_is_integer(value))
+            return arena_printf(arena, "`defsym`: the value of `%.80s` must be an integer", name);
+        *VECTOR_PUSH(arena, &request->defsyms) = (struct defsym){name, json_integer_value(value)};
+    }
+    struct include_search *search = ARENA_NEW(arena, struct include_search, 1);
+    search->params = params;
+    request->includes = (struct includes){include_search_resolve, search};
+    return NULL;
+}
+
 bool params_to_request(struct arena *arena, const json_t *params, struct check_request *request,
                        const char **error)
 {
@@ -246,5 +276,7 @@ bool params_to_request(struct arena *arena, const json_t *params, struct check_r
         *error = read_target(arena, params, request);
     if (!*error)
         *error = read_enable(arena, params, request);
+    if (!*error)
+        *error = read_surroundings(arena, params, request);
     return !*error;
 }

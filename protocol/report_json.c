@@ -183,6 +183,10 @@ json_t *report_to_json(const struct report *report)
         json_array_append_new(diagnostics, diagnostic_json(diagnostic));
     json_t *result = json_pack("{s:o,s:b,s:I}", "diagnostics", diagnostics, "complete",
                                report->complete, "instructions", (json_int_t)report->instructions);
+    json_t *missing = json_array();
+    for (uint32_t i = 0; i < report->missing_files.count; i++)
+        json_array_append_new(missing, json_text_of(report->missing_files.items[i]));
+    set_list(result, "missing_files", missing);
     if (json_failed_allocations() == failures)
         return result;
     json_decref(result);

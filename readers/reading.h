@@ -6,6 +6,7 @@
 #include "model/finding.h"
 #include "model/problem.h"
 #include "model/program.h"
+#include "readers/includes.h"
 
 struct read_options {
     const char *name;              /* Of the input, for places; may be NULL. */
@@ -14,6 +15,8 @@ struct read_options {
     const struct target *fallback; /* For an input that names none; NULL if `target` is set. */
     unsigned fallback_wave;        /* Likewise, and only for a processor that has it; may be 0. */
     uint32_t max_instructions;
+    struct includes includes;
+    defsym_list defsyms;
     struct decoder *decoder;
 };
 
@@ -64,6 +67,7 @@ struct reading {
     bool used_fallback;
     VECTOR(struct read_problem) problems;
     VECTOR(struct allowance) allowances; /* In order. */
+    name_list missing_files;
 
     void *source_map; /* The reader's own. */
     /* `position` is an operand.position. */

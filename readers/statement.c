@@ -51,7 +51,7 @@ static const char *next_special(const char *at, const char *end)
     }
 }
 
-static const char *past_string(const char *at, const char *end)
+const char *past_string(const char *at, const char *end)
 {
     for (at++; at < end && !char_ends_line(*at); at++) {
         if (*at == '"')
@@ -61,8 +61,7 @@ static const char *past_string(const char *at, const char *end)
     return at;
 }
 
-/* Past a character literal, or else past the lone apostrophe. */
-static const char *past_character(const char *at, const char *end)
+const char *past_character(const char *at, const char *end)
 {
     ptrdiff_t close = end - at > 1 && at[1] == '\\' ? 3 : 2;
     bool literal = end - at > close && at[close] == '\'' && !char_ends_line(at[close - 1]);

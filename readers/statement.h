@@ -35,6 +35,12 @@ static inline const char *line_after(const char *at, const char *end)
     return at + (at[0] == '\r' && end - at > 1 && at[1] == '\n' ? 2 : 1);
 }
 
+/* Past the string that `at` opens, or else at the end of its line. */
+const char *past_string(const char *at, const char *end);
+
+/* Past a character literal, or else past the lone apostrophe. */
+const char *past_character(const char *at, const char *end);
+
 /* Takes a plain or quoted name, and the spacing after it, from the start of `text`. The result is
  * empty when there is none. */
 struct span take_name(struct span *text);

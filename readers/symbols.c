@@ -125,7 +125,9 @@ void symbols_init(struct symbols *symbols, struct arena *arena)
 
 struct definition *symbols_get(struct symbols *symbols, struct span name)
 {
-    return await(symbols, &symbol_named(symbols, name)->current);
+    struct definition *definition = await(symbols, &symbol_named(symbols, name)->current);
+    definition->held = true;
+    return definition;
 }
 
 struct definition *symbols_define_label(struct symbols *symbols, struct span name, struct spot spot)
@@ -154,6 +156,32 @@ bool symbols_assign(struct symbols *symbols, struct span name, struct formula fo
     symbol->current->formula = formula;
     settle(symbols, symbol->current, 0); /* At once, so that a counter builds no long chain. */
     return true;
+}
+
+void symbol_set(struct symbols *symbols, struct symbol *symbol, int64_t number)
+{
+    if (await(symbols, &symbol->current)->held && symbol->current->state != DEFINITION_AWAITED)
+        symbol->current = new_definition(symbols);
+    symbol->current->state = DEFINITION_VALUE;
+    symbol->current->implied = false;
+    symbol->current->value = (struct value){.number = number};
+}
+
+struct symbol *symbols_set(struct symbols *symbols, struct span name, int64_t number)
+{
+    struct symbol *symbol = symbol_named(symbols, name);
+    if (symbol->current && symbol->current->state == DEFINITION_LABEL)
+        return NULL;
+    symbol_set(symbols, symbol, number);
+    return symbol;
+}
+
+bool symbols_is_defined(struct symbols *symbols, struct span name)
+{
+    const struct symbol *symbol = name_table_find(symbols->arena, &symbols->table, name);
+    struct definition *definition = symbol ? symbol->current : NULL;
+    return definition && !definition->implied &&
+           (definition->state == DEFINITION_LABEL || settle(symbols, definition, 0));
 }
 
 static struct definition *definition_for(struct symbols *symbols, struct span name)

@@ -44,6 +44,8 @@ struct definition {
     bool branched_to;
     bool on_data; /* A label that data follows, before any instruction. */
     bool names_function;
+    bool held : 1;    /* Something points to it, so a new value needs a new definition. */
+    bool implied : 1; /* It has a value, although the assembler would not call it defined. */
     union {
         struct spot spot;
         struct value value;
@@ -77,6 +79,13 @@ struct definition *symbols_define_label(struct symbols *symbols, struct span nam
 
 /* False when the name is a label's. */
 bool symbols_assign(struct symbols *symbols, struct span name, struct formula formula);
+
+/* Assigns a plain number, most often without taking memory. NULL when the name is a label's. */
+struct symbol *symbols_set(struct symbols *symbols, struct span name, int64_t number);
+void symbol_set(struct symbols *symbols, struct symbol *symbol, int64_t number);
+
+/* As `.ifdef` has it. */
+bool symbols_is_defined(struct symbols *symbols, struct span name);
 
 /* Binds the expression that is all of `text`. Returns NULL, or what is wrong with it. */
 const char *formula_bind(struct symbols *symbols, struct span text, struct formula *formula);

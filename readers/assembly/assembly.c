@@ -1,22 +1,12 @@
-/* Reads assembly statement by statement. Instructions are parsed for the processor that is known
- * when the first is met; only if the input names another further down is it read a second time. */
+/* Reads assembly statement by statement, for the first processor that is named. It is read a second
+ * time only if that name came too late, or another overrides it. */
 #include "readers/assembly.h"
 
 #include "readers/assembly/reader.h"
 
-static void start_instructions(struct reader *reader)
-{
-    reader->met_instruction = true;
-    if (!reader->processor)
-        reader->processor = settings_processor(reader);
-    if (reader->processor)
-        reader->syntax = syntax_new(reader->arena, reader->processor, &reader->symbols.constants);
-}
-
 static bool may_add_instruction(struct reader *reader, struct span code)
 {
-    if (!reader->met_instruction)
-        start_instructions(reader);
+    reader->needed_processor |= !reader->processor;
     if (!reader->syntax)
         return false;
     if (!reader->section->holds_code) {
@@ -37,16 +27,14 @@ static bool may_add_instruction(struct reader *reader, struct span code)
 /* False when nothing was added to the section. */
 static bool read_instruction(struct reader *reader, struct span mnemonic, struct span code)
 {
-    if (!may_add_instruction(reader, code))
+    if ((!reader->syntax && refuse_dialect(reader, mnemonic)) || !may_add_instruction(reader, code))
         return false;
     struct section *section = reader->section;
     struct parsed_insn parsed;
     struct syntax_error error;
-    if (reader->macros.count && name_table_find(reader->arena, &reader->macros, mnemonic)) {
-        section_append_unread(reader, code.data); /* Its definition was reported. */
-        return true;
-    }
     if (!syntax_parse(reader->syntax, code, &parsed, &error)) {
+        if (refuse_dialect(reader, mnemonic))
+            return false;
         reader_report(reader, error.kind, error.where.data ? error.where : code, "%s",
                       error.message);
         section_append_unread(reader, code.data);
@@ -57,6 +45,7 @@ static bool read_instruction(struct reader *reader, struct span mnemonic, struct
         links_add(&reader->links, &reader->symbols, &parsed);
     }
     reader->reading->instruction_count++;
+    count_registers(reader, &parsed);
     section_append(section, &parsed.insn, parsed.operands, reader_origin(reader, code.data));
     section_advance(reader, parsed.insn.size);
     return true;
@@ -72,6 +61,10 @@ static enum content read_code(struct reader *reader, struct span code)
 {
     while (code.length) {
         struct span rest = code, name = take_name(&rest);
+        if (code.data[0] == '.' && read_conditional(reader, name, rest))
+            break;
+        if (reader->expansion.skipping)
+            break;
         if (name.length && take_char(&rest, ':')) {
             section_define_label(reader, name);
             code = rest;
@@ -79,6 +72,8 @@ static enum content read_code(struct reader *reader, struct span code)
         }
         if (name.length && take_char(&rest, '='))
             read_assignment(reader, name, rest);
+        else if (read_invocation(reader, name, rest))
+            break;
         else if (code.data[0] == '.')
             read_directive(reader, name, rest);
         else
@@ -140,55 +135,42 @@ static void read_remarks(struct reader *reader, enum content content)
         content == CONTENT_INSTRUCTION ? reader->section->code.insns.count - 1 : NO_INSN;
     FOR_EACH(const struct remark, remark, &reader->statement.remarks) {
         guard_spend(reader->arena->guard, 1);
+        /* Its place is kept, with every invocation that led to it. */
+        frames_keep(reader, (reader->expansion.frames.count + 1) * sizeof(struct allowance) +
+                                remark->text.length);
         const char *error = read_remark(reader, remark, content, insn);
         if (error)
             reader_report(reader, PROBLEM_BAD_ANNOTATION, remark->comment, "%s", error);
     }
 }
 
-/* The assembler takes these lines for comments, but their author did not mean them so. */
-static void refuse_preprocessor(struct reader *reader, const char *hash)
+static void read_statement(struct reader *reader)
 {
-    static const char *const directives[] = {"include", "define", "if", "ifdef", "ifndef"};
-    struct span rest = span_between(hash + 1, reader->statement.end), name = take_name(&rest);
-    for (size_t i = 0; i < COUNT_OF(directives); i++)
-        if (span_is(name, directives[i]))
-            reader_report(reader, PROBLEM_UNSUPPORTED, span_between(hash, span_end(name)),
-                          "`#%s` needs the C preprocessor; check the output of `clang -E`",
-                          directives[i]);
+    const struct statement *statement = &reader->statement;
+    uint32_t before = reader->reading->instruction_count;
+    if (statement->hash_comment && !reader->expansion.skipping)
+        refuse_preprocessor(reader, statement->hash_comment);
+    enum content content = read_code(reader, statement->code);
+    if (statement->remarks.count && !reader->expansion.skipping)
+        read_remarks(reader, content);
+    if (reader->expansion.frames.count && reader->reading->instruction_count == before)
+        frames_spend(reader, 1);
 }
 
 static void read_pass(struct reader *reader, const struct reader *blank,
                       const struct processor *processor)
 {
     *reader = *blank;
-    reader->processor = processor;
     reader->reading->problems.count = 0;
     problems_discard_program(reader->reading);
     symbols_init(&reader->symbols, reader->arena);
     section_switch(reader, span_of(".text"), true);
-    while (reader_next(reader)) {
-        if (reader->statement.hash_comment)
-            refuse_preprocessor(reader, reader->statement.hash_comment);
-        enum content content = read_code(reader, reader->statement.code);
-        if (reader->statement.remarks.count)
-            read_remarks(reader, content);
-    }
+    predefine_symbols(reader);
+    settings_adopt(reader, processor ? processor : settings_processor(reader));
+    while (frames_advance(reader) && reader_next(reader))
+        read_statement(reader);
+    report_open_condition(reader);
     report_open_descriptor(reader);
-}
-
-/* NULL when the bytes can be assembly text. */
-static const char *refuse_encoding(struct span text)
-{
-    if (text.length < 2)
-        return NULL;
-    if (!memcmp(text.data, "\xff\xfe", 2) || !memcmp(text.data, "\xfe\xff", 2) ||
-        (text.length >= 4 && !text.data[0] != !text.data[1] && !text.data[0] == !text.data[2] &&
-         !text.data[1] == !text.data[3]))
-        return "the file is encoded as UTF-16; save it as UTF-8";
-    if (memchr(text.data, '\0', text.length < 1024 ? text.length : 1024))
-        return "the input is binary, not assembly text";
-    return NULL;
 }
 
 void read_assembly(struct arena *arena, const struct read_options *options, struct span text,
@@ -198,20 +180,13 @@ void read_assembly(struct arena *arena, const struct read_options *options, stru
     *reading = (struct reading){
         .program.arena = arena, .source_map = map, .locate = source_locate, .edit = source_edit};
     struct place whole = {.file = options->name, .index = NO_INDEX};
-    const char *refusal = refuse_encoding(text);
+    const char *refusal = file_add(arena, map, options->name, text);
     if (refusal) {
-        problems_add(reading, PROBLEM_UNREADABLE, whole, refusal);
+        problems_add(reading, text.length < UINT32_MAX ? PROBLEM_UNREADABLE : PROBLEM_LIMIT, whole,
+                     refusal);
         return;
     }
-    if (text.length >= UINT32_MAX) {
-        problems_add(reading, PROBLEM_LIMIT, whole, "assembly text is limited to 4 GiB a file");
-        return;
-    }
-    if (!text.length)
-        text = span_of("");
-    if (span_starts_with_word(text, "\xef\xbb\xbf"))
-        text = span_between(text.data + 3, span_end(text));
-    *VECTOR_PUSH(arena, &map->contexts) = (struct context){.name = options->name, .text = text};
+    text = map->contexts.items[0].text;
 
     const struct reader blank = {.arena = arena,
                                  .options = options,
@@ -222,10 +197,10 @@ void read_assembly(struct arena *arena, const struct read_options *options, stru
     struct reader reader;
     read_pass(&reader, &blank, NULL);
     const struct processor *processor = settings_processor(&reader);
-    if (reader.met_instruction && processor && processor != reader.processor)
+    if (processor && (reader.needed_processor || processor != reader.processor))
         read_pass(&reader, &blank, processor);
     struct target target;
-    if (problems_stopped(reading) || !settings_target(&reader, &target))
+    if (problems_stopped(reading) || reader.foreign || !settings_target(&reader, &target))
         problems_discard_program(reading);
     else
         lay_out_program(&reader, &target);

@@ -32,59 +32,7 @@ static const char *const ignored[] = {
     ".warning",
     ".version",
     ".pseudoprobe",
-    ".altmacro",
-    ".noaltmacro",
-    ".purgem",
 };
-
-/* Text that the assembler would expand or choose from. */
-static const struct block {
-    const char *opener; /* A prefix, for the families of `.if`, `.rep` and `.irp`. */
-    const char *closer; /* Likewise, for `.endm` and `.endmacro`. */
-    const char *what;
-} blocks[] = {
-    {".macro", ".endm", "macros"},
-    {".if", ".endif", "conditionals"},
-    {".rep", ".endr", "repetitions"},
-    {".irp", ".endr", "repetitions"},
-};
-
-static const struct block *block_opened_by(struct span name)
-{
-    for (size_t i = 0; i < COUNT_OF(blocks); i++)
-        if (span_starts_with_word(name, blocks[i].opener))
-            return &blocks[i];
-    return NULL;
-}
-
-static void refuse_expansion(struct reader *reader, struct span where, const char *what)
-{
-    reader_report(reader, PROBLEM_UNSUPPORTED, where,
-                  "%s are not supported; check the output of `llvm-mc --preserve-comments`", what);
-}
-
-static void skip_block(struct reader *reader, const struct block *block, struct span name,
-                       struct span arguments)
-{
-    refuse_expansion(reader, name, block->what);
-    if (span_is_word(name, ".macro"))
-        name_table_get(reader->arena, &reader->macros, take_name(&arguments), 1);
-    else
-        section_append_unread(reader, name.data);
-    for (size_t depth = 1; depth && reader_next(reader);) {
-        struct span code = reader->statement.code, word = take_name(&code);
-        const struct block *inner = block_opened_by(word);
-        depth += inner && !strcmp(inner->closer, block->closer);
-        depth -= span_starts_with_word(word, block->closer);
-    }
-}
-
-static void read_include(struct reader *reader, struct span arguments)
-{
-    (void)arguments;
-    refuse_expansion(reader, reader->statement.code, "includes");
-    section_append_unread(reader, reader->statement.code.data);
-}
 
 void read_assignment(struct reader *reader, struct span name, struct span expression)
 {
@@ -94,7 +42,12 @@ void read_assignment(struct reader *reader, struct span name, struct span expres
                           "setting the address is not supported among code");
         return;
     }
+    struct expression plain = expression_read(expression, &reader->symbols.constants);
+    if (plain.status == EVALUATED && plain.length == expression.length &&
+        symbols_set(&reader->symbols, name, plain.value))
+        return;
     struct formula formula;
+    frames_keep(reader, BYTES_PER_DEFINITION + 4 * expression.length);
     reader->symbols.here = section_spot(reader->section);
     const char *error = formula_bind(&reader->symbols, expression, &formula);
     if (error)
@@ -132,13 +85,8 @@ static void read_error(struct reader *reader, struct span arguments)
 {
     reader_report(reader, PROBLEM_SYNTAX, reader->statement.code,
                   "the source stops its own assembly here%s%s", arguments.length ? ": " : "",
-                  problems_quote(reader->arena, arguments));
-}
-
-static void read_end(struct reader *reader, struct span arguments)
-{
-    (void)arguments;
-    reader->at = reader->end;
+                  arena_printf(reader->arena, "%.*s", (int)min_unsigned(arguments.length, 400),
+                               arguments.data));
 }
 
 static const struct {
@@ -146,6 +94,18 @@ static const struct {
     void (*read)(struct reader *reader, struct span arguments);
 } handlers[] = {
     {".set", read_set},
+    {".rept", read_repeat},
+    {".rep", read_repeat},
+    {".irp", read_repeat_values},
+    {".irpc", read_repeat_characters},
+    {".macro", read_macro},
+    {".exitm", read_exit_macro},
+    {".purgem", read_purge_macro},
+    {".altmacro", read_alternate_macros},
+    {".noaltmacro", read_plain_macros},
+    {".endm", read_stray_closer},
+    {".endmacro", read_stray_closer},
+    {".endr", read_stray_closer},
     {".equ", read_set},
     {".equiv", read_set},
     {".section", read_section},
@@ -200,19 +160,12 @@ static bool read_listed(struct reader *reader, struct span name, struct span arg
 
 void read_directive(struct reader *reader, struct span name, struct span arguments)
 {
-    if (reader->macros.count && name_table_find(reader->arena, &reader->macros, name)) {
-        section_append_unread(reader, name.data); /* Its definition was reported. */
-        return;
-    }
     if (span_is_word(name, ".loc") || span_starts_with_word(name, ".cfi_") ||
         read_listed(reader, name, arguments) || read_data_directive(reader, name, arguments))
         return;
-    const struct block *block = block_opened_by(name);
-    if (block) {
-        skip_block(reader, block, name, arguments);
-    } else if (span_starts_with_word(name, ".amdhsa_")) {
+    if (span_starts_with_word(name, ".amdhsa_")) {
         read_descriptor_field(reader, name, arguments);
-    } else {
+    } else if (!refuse_dialect(reader, name)) {
         reader_report(reader, PROBLEM_SYNTAX, name, "unknown directive `%s`",
                       problems_quote(reader->arena, name));
         section_append_unread(reader, name.data);

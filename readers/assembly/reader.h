@@ -3,10 +3,16 @@
 #define WAVELINT_READERS_ASSEMBLY_READER_H
 
 #include "readers/annotation.h"
-#include "readers/assembly/source.h"
+#include "readers/assembly/expansion.h"
 #include "readers/links.h"
 #include "readers/problems.h"
-#include "readers/statement.h"
+#include "readers/syntax.h"
+
+enum {
+    BYTES_PER_STEP = 32,       /* A long statement counts as several steps of an expansion. */
+    BYTES_PER_DEFINITION = 96, /* What a label or a formula in one is taken to keep. */
+    MAX_INCLUDED_FILES = 4096,
+};
 
 /* A section of code collects a program of its own; they are joined at the end. */
 struct section {
@@ -21,11 +27,6 @@ struct section {
     bool on_object; /* One of them is declared to be data, and no instruction has followed. */
     struct origin last_label;
     struct span last_name; /* Of the last label that does not start with `.L`. */
-};
-
-struct mentioned {
-    struct span text; /* `data` is NULL when there was no mention. */
-    uint32_t context;
 };
 
 /* What directives say of a name. A kernel's modes come from its descriptor. */
@@ -55,10 +56,13 @@ struct reader {
     uint32_t context;
     const char *at, *end; /* What is left of it. */
     struct statement statement;
+    struct expansion expansion;
+    bool lacks_include; /* Later faults may follow from that, and are not reported. */
+    bool foreign;       /* The input is for another assembler. */
 
     const struct processor *processor; /* Whose instructions are read; NULL skips them all. */
     struct syntax *syntax;
-    bool met_instruction;
+    bool needed_processor; /* Before one was named. */
     struct settings settings;
 
     struct name_table section_names;
@@ -70,7 +74,8 @@ struct reader {
 
     struct symbols symbols;
     link_list links;
-    struct name_table declarations, macros;
+    struct name_table declarations;
+    struct symbol *next_free_sgpr, *next_free_vgpr;
     VECTOR(struct declaration *) functions;
     struct declaration *descriptor; /* Inside `.amdhsa_kernel`. */
     struct mentioned descriptor_start;
@@ -90,10 +95,12 @@ struct place reader_place(struct reader *reader, struct mentioned mentioned);
 PRINTF_LIKE(4)
 void reader_report(struct reader *reader, enum problem kind, struct span where, const char *format,
                    ...);
-/* Scans the next statement into reader->statement; false at the end. */
+/* Scans the next statement into reader->statement; false at the end of the context. */
 bool reader_next(struct reader *reader);
 /* Takes an expression that must have a value by now, and any comma after it. Reports failure. */
 bool reader_take_number(struct reader *reader, struct span *text, int64_t *number);
+/* The same, whatever follows the expression. */
+bool reader_take_leading_number(struct reader *reader, struct span *text, int64_t *number);
 
 /* sections.c: each directive gets its arguments. */
 
@@ -137,8 +144,25 @@ void read_metadata(struct reader *reader, struct span arguments);
 void read_pal_metadata(struct reader *reader, struct span arguments);
 void report_open_descriptor(struct reader *reader);
 
+/* predefined.c */
+
+/* The register counters and the caller's symbols; then, once it is known, the processor's. */
+void predefine_symbols(struct reader *reader);
+void predefine_version(struct reader *reader);
+void count_registers(struct reader *reader, const struct parsed_insn *parsed);
+
+/* dialects.c */
+
+/* If `word` gives another assembler away, says so in place of all else and stops reading. */
+bool refuse_dialect(struct reader *reader, struct span word);
+void refuse_preprocessor(struct reader *reader, const char *hash);
+
 /* settings.c */
 
+/* Reads on for `processor`, unless it is NULL or there is one already. */
+void settings_adopt(struct reader *reader, const struct processor *processor);
+/* What is read next depends on symbols, which may be the processor's. */
+void settings_note_choice(struct reader *reader);
 void settings_add_comment(struct reader *reader, const struct annotation *annotation,
                           struct span comment);
 void read_target(struct reader *reader, struct span arguments);

@@ -122,6 +122,7 @@ void section_append_unread(struct reader *reader, const char *at)
 {
     if (!reader->section->holds_code)
         return;
+    frames_keep(reader, sizeof(struct insn));
     section_append_pseudo(reader->section, OP_UNREAD, reader_origin(reader, at));
     section_advance(reader, 4); /* Its size is unknown, but what follows has another address. */
 }
@@ -139,6 +140,7 @@ void section_define_label(struct reader *reader, struct span name)
 {
     struct section *section = reader->section;
     bool local = name_is_local(name);
+    frames_keep(reader, BYTES_PER_DEFINITION);
     /* Any other name may yet be declared a function, which an earlier label is no part of. */
     if (!local)
         section_close_labels(section);

@@ -12,13 +12,30 @@ static bool same_target(struct arena *arena, struct span first, struct span seco
            a.processor == b.processor && a.xnack == b.xnack && a.sramecc == b.sramecc;
 }
 
+void settings_adopt(struct reader *reader, const struct processor *processor)
+{
+    if (reader->processor || !processor)
+        return;
+    reader->processor = processor;
+    reader->syntax = syntax_new(reader->arena, processor, &reader->symbols.constants);
+    predefine_version(reader);
+}
+
+void settings_note_choice(struct reader *reader)
+{
+    reader->expansion.choices++;
+    reader->needed_processor |= !reader->processor;
+}
+
 static void name_target(struct reader *reader, struct mentioned *slot, struct span id)
 {
-    if (!slot->text.data)
+    if (!slot->text.data) {
         *slot = reader_mention(reader, id);
-    else if (!reader->options->target && !same_target(reader->arena, slot->text, id))
+        settings_adopt(reader, settings_processor(reader));
+    } else if (!reader->options->target && !same_target(reader->arena, slot->text, id)) {
         reader_report(reader, PROBLEM_TARGET, id, "a file has one target, and `%s` came first",
                       problems_quote(reader->arena, slot->text));
+    }
 }
 
 void settings_add_comment(struct reader *reader, const struct annotation *annotation,
@@ -117,11 +134,12 @@ bool settings_target(struct reader *reader, struct target *target)
     const char *refusal = choose_target(reader, target, &where);
     if (!refusal)
         return true;
-    /* A misspelt comment may be the very reason; all else would only distract. */
+    /* A misspelt comment or a missing file may be the very reason; all else would only distract. */
     struct reading *reading = reader->reading;
     uint32_t kept = 0;
     FOR_EACH(const struct read_problem, problem, &reading->problems)
-        if (problem->kind == PROBLEM_BAD_ANNOTATION && !kept)
+        if ((problem->kind == PROBLEM_BAD_ANNOTATION || problem->kind == PROBLEM_UNREADABLE) &&
+            !kept)
             reading->problems.items[kept++] = *problem;
     reading->problems.count = kept;
     problems_add(reading, PROBLEM_TARGET, reader_place(reader, where), refusal);

@@ -6,39 +6,93 @@
 /* An instruction's statement, scanned again. */
 struct site {
     struct arena *arena;
-    struct context *context;
+    const struct source_map *map;
+    uint32_t context;
     const struct insn *insn;
     const char *start;
     struct statement statement;
 };
 
-static void index_lines(struct arena *arena, struct context *context)
+static void note_marker(struct arena *arena, struct file *file, struct span line)
+{
+    if (!take_char(&line, '#') || !line.length || !char_is_digit(line.data[0]))
+        return;
+    struct expression number = expression_read(take_name(&line), NULL);
+    if (number.status == EVALUATED && span_starts_with_word(line, "\""))
+        *VECTOR_PUSH(arena, &file->markers) = (struct line_marker){
+            file->line_starts.count, (uint32_t)number.value, arena_string(arena, take_name(&line))};
+}
+
+static void index_lines(struct arena *arena, const struct context *context)
 {
     const char *at = context->text.data, *end = span_end(context->text);
     for (;;) {
         guard_spend(arena->guard, 1);
-        *VECTOR_PUSH(arena, &context->line_starts) = (uint32_t)(at - context->text.data);
-        at = line_end(at, end);
-        if (at == end)
+        *VECTOR_PUSH(arena, &context->file->line_starts) = (uint32_t)(at - context->text.data);
+        const char *stop = line_end(at, end);
+        note_marker(arena, context->file, span_between(at, stop));
+        if (stop == end)
             return;
-        at = line_after(at, end);
+        at = line_after(stop, end);
     }
 }
 
-/* From 0. */
-static uint32_t line_of(struct arena *arena, struct context *context, const char *at)
+/* How many of the sorted items start with a 32-bit number that is at most `key`. */
+static uint32_t count_up_to(const void *items, uint32_t count, size_t size, uint32_t key)
 {
-    if (!context->line_starts.count)
-        index_lines(arena, context);
-    uint32_t low = 0, high = context->line_starts.count;
-    while (high - low > 1) {
-        uint32_t middle = low + (high - low) / 2;
-        if (context->text.data + context->line_starts.items[middle] <= at)
-            low = middle;
+    uint32_t low = 0;
+    while (low < count) {
+        uint32_t middle = low + (count - low) / 2;
+        if (*(const uint32_t *)((const char *)items + middle * size) <= key)
+            low = middle + 1;
         else
-            high = middle;
+            count = middle;
     }
     return low;
+}
+
+/* From 0. */
+static uint32_t line_of(struct arena *arena, const struct context *context, const char *at)
+{
+    const struct file *file = context->file;
+    if (!file->line_starts.count)
+        index_lines(arena, context);
+    return count_up_to(file->line_starts.items, file->line_starts.count, sizeof(uint32_t),
+                       (uint32_t)(at - context->text.data)) -
+           1;
+}
+
+/* The bytes of the body that one byte of an expansion came from. */
+static struct piece written_as(const struct source_map *map, const struct context *context,
+                               uint32_t offset)
+{
+    const struct piece *pieces =
+        context->piece_count ? map->pieces.items + context->first_piece : NULL;
+    uint32_t before = count_up_to(pieces, context->piece_count, sizeof *pieces, offset);
+    struct piece last = pieces && before ? pieces[before - 1] : (struct piece){0};
+    if (offset >= last.end) {
+        last.body_start = last.body_end + (offset - last.end);
+        last.body_end = last.body_start + 1;
+    }
+    return last;
+}
+
+/* The same text in its file. Any part of an argument leads to all of the parameter's name. */
+static struct mentioned trace_to_file(struct arena *arena, const struct source_map *map,
+                                      struct mentioned mentioned)
+{
+    for (const struct context *context;
+         (context = &map->contexts.items[mentioned.context])->macro.length;) {
+        guard_spend(arena->guard, 1);
+        uint32_t offset = (uint32_t)(mentioned.text.data - context->text.data);
+        uint32_t length = (uint32_t)mentioned.text.length;
+        uint32_t start = written_as(map, context, offset).body_start;
+        uint32_t end = length ? written_as(map, context, offset + length - 1).body_end : start;
+        const char *body =
+            map->contexts.items[context->body.context].text.data + context->body.offset;
+        mentioned = (struct mentioned){{body + start, end - start}, context->body.context};
+    }
+    return mentioned;
 }
 
 static bool starts_code_point(char c)
@@ -54,17 +108,22 @@ static uint32_t count_code_points(const char *at, const char *end)
     return count;
 }
 
-struct place source_place(struct arena *arena, struct context *context, struct span marked)
+struct place place_in_file(struct arena *arena, const struct context *context, struct span marked)
 {
     uint32_t line = line_of(arena, context, marked.data);
-    const char *start = context->text.data + context->line_starts.items[line];
+    const struct file *file = context->file;
+    uint32_t markers =
+        count_up_to(file->markers.items, file->markers.count, sizeof(struct line_marker), line);
+    struct line_marker marker =
+        markers ? file->markers.items[markers - 1] : (struct line_marker){0, 1, file->name};
+    const char *start = context->text.data + file->line_starts.items[line];
     const char *end = line_end(marked.data, span_end(context->text));
     const char *mark_end = span_end(marked) < end ? span_end(marked) : end;
     guard_spend(arena->guard, (uint32_t)(end - start) / 16 + 1);
     uint32_t column = count_code_points(start, marked.data) + 1;
     return (struct place){
-        .file = context->name,
-        .line = line + 1,
+        .file = marker.name,
+        .line = marker.line + (line - marker.from),
         .column = column,
         .end_column = column + count_code_points(marked.data, mark_end),
         .index = NO_INDEX,
@@ -74,18 +133,53 @@ struct place source_place(struct arena *arena, struct context *context, struct s
     };
 }
 
+struct place source_place(struct arena *arena, const struct source_map *map,
+                          struct mentioned mentioned)
+{
+    struct place innermost;
+    for (struct place *place = &innermost;;) {
+        struct mentioned written = trace_to_file(arena, map, mentioned);
+        *place = place_in_file(arena, &map->contexts.items[written.context], written.text);
+        const struct context *context = &map->contexts.items[mentioned.context];
+        if (!context->macro.length)
+            return innermost;
+        struct place *caller = ARENA_NEW(arena, struct place, 1);
+        place->macro = arena_string(arena, context->macro);
+        place->expanded_from = caller;
+        place = caller;
+        mentioned = context->call;
+    }
+}
+
+static const struct context *context_of(const struct site *site)
+{
+    return &site->map->contexts.items[site->context];
+}
+
 static struct site site_of(const struct reading *reading, uint32_t insn)
 {
-    struct source_map *map = reading->source_map;
+    const struct source_map *map = reading->source_map;
     struct origin origin = map->origins.items[insn];
     struct site site = {
         .arena = reading->program.arena,
-        .context = &map->contexts.items[origin.context],
+        .map = map,
+        .context = origin.context,
         .insn = &reading->program.insns.items[insn],
     };
-    site.start = site.context->text.data + origin.offset;
-    statement_scan(site.arena, site.start, span_end(site.context->text), &site.statement);
+    struct span text = context_of(&site)->text;
+    site.start = text.data + origin.offset;
+    statement_scan(site.arena, site.start, span_end(text), &site.statement);
     return site;
+}
+
+/* Moves the site from an expansion to the statement that was written. */
+static void move_to_file(struct site *site)
+{
+    struct mentioned written =
+        trace_to_file(site->arena, site->map, (struct mentioned){{site->start, 0}, site->context});
+    site->context = written.context;
+    site->start = written.text.data;
+    statement_scan(site->arena, site->start, span_end(context_of(site)->text), &site->statement);
 }
 
 struct place source_locate(const struct reading *reading, uint32_t insn, unsigned position)
@@ -98,7 +192,7 @@ struct place source_locate(const struct reading *reading, uint32_t insn, unsigne
         marked = syntax_operand_span(site.arena,
                                      program_function_of(&reading->program, insn)->target.processor,
                                      marked, position);
-    return source_place(site.arena, site.context, marked);
+    return source_place(site.arena, site.map, (struct mentioned){marked, site.context});
 }
 
 /* The line's own ending, or for a last line without one, that of the line before. */
@@ -142,25 +236,60 @@ static const char *lay_out(struct arena *arena, struct span before, const char *
 
 static struct edit edit_of(struct site *site, struct span replaced, const char *text)
 {
-    struct place from = source_place(site->arena, site->context, (struct span){replaced.data, 0});
+    struct place from =
+        place_in_file(site->arena, context_of(site), (struct span){replaced.data, 0});
     struct place to =
-        source_place(site->arena, site->context, (struct span){span_end(replaced), 0});
+        place_in_file(site->arena, context_of(site), (struct span){span_end(replaced), 0});
     return (struct edit){from.file, from.line, from.column,         to.line,
                          to.column, NO_INDEX,  replaced.length > 0, text};
+}
+
+/* A body serves all its expansions, so a statement that may differ between them must stay. */
+static bool is_same_in_all(const struct reading *reading, const struct site *site, uint32_t insn)
+{
+    struct span expanded = site_of(reading, insn).statement.code, code = site->statement.code;
+    if (code.length != expanded.length || memcmp(code.data, expanded.data, code.length) != 0)
+        return false;
+    struct parsed_insn parsed;
+    struct syntax_error error;
+    struct syntax *without_symbols = syntax_new(
+        site->arena, program_function_of(&reading->program, insn)->target.processor, NULL);
+    return syntax_parse(without_symbols, code, &parsed, &error) && !parsed.deferred.length;
+}
+
+/* The written statement with the modifiers; NULL if that takes more than adding to its end, and
+ * an argument may hold what has to change. */
+static const char *with_modifiers(struct arena *arena, struct span written, struct span expanded,
+                                  const char *modifiers)
+{
+    const char *changed = syntax_with_modifiers(arena, expanded, modifiers);
+    if (written.length == expanded.length && !memcmp(written.data, expanded.data, written.length))
+        return changed;
+    if (strncmp(changed, expanded.data, expanded.length) != 0)
+        return NULL;
+    return arena_printf(arena, "%s%s", arena_string(arena, written), changed + expanded.length);
 }
 
 bool source_edit(const struct reading *reading, const struct fix_step *step, struct edit *edit)
 {
     struct site site = site_of(reading, step->insn);
     struct arena *arena = site.arena;
-    struct span line = source_place(arena, site.context, (struct span){site.start, 0}).excerpt;
+    struct span expanded = site.statement.code;
+    bool in_body = context_of(&site)->macro.length;
+    move_to_file(&site);
+    struct place place = place_in_file(arena, context_of(&site), (struct span){site.start, 0});
+    /* Under a line marker, the text is not that of the file which the place names. */
+    if (place.file != context_of(&site)->file->name ||
+        (in_body && step->action == FIX_REPLACE && !is_same_in_all(reading, &site, step->insn)))
+        return false;
+    struct span line = place.excerpt;
     struct span code = site.statement.code, none = {0}, indent = {line.data, 0};
     while (span_end(indent) < site.start && char_is_blank(*span_end(indent)))
         indent.length++;
     bool first_on_line = span_end(indent) == site.start, pseudo = site.insn->traits & T_PSEUDO;
     if (!pseudo)
         indent = blanks_under(arena, span_between(line.data, site.start));
-    struct span ending = ending_of(site.context, line);
+    struct span ending = ending_of(context_of(&site), line);
     struct span separator = span_of(lay_out(arena, ending, "", none, indent));
 
     /* A label, and a comment that shares its line, have room only after them. */
@@ -168,6 +297,11 @@ bool source_edit(const struct reading *reading, const struct fix_step *step, str
     if (action == FIX_INSERT && pseudo && !(site.insn->op == OP_FENCE && first_on_line))
         action = FIX_INSERT_AFTER;
     if (site.insn->op == OP_UNREAD || (pseudo && (action == FIX_REPLACE || action == FIX_MODIFIER)))
+        return false;
+
+    const char *modified =
+        action == FIX_MODIFIER ? with_modifiers(arena, code, expanded, step->text) : "";
+    if (!modified)
         return false;
 
     if (action == FIX_INSERT && first_on_line)
@@ -182,6 +316,6 @@ bool source_edit(const struct reading *reading, const struct fix_step *step, str
     else if (action == FIX_REPLACE)
         *edit = edit_of(&site, code, lay_out(arena, none, step->text, separator, none));
     else
-        *edit = edit_of(&site, code, syntax_with_modifiers(arena, code, step->text));
+        *edit = edit_of(&site, code, modified);
     return true;
 }

@@ -3,14 +3,30 @@
 #ifndef WAVELINT_READERS_ASSEMBLY_SOURCE_H
 #define WAVELINT_READERS_ASSEMBLY_SOURCE_H
 
+#include "readers/name_table.h"
 #include "readers/reading.h"
 
-/* A context is one text that statements are read from. Origins name theirs, so that an included
- * file or a macro's expansion can be one as well as the input itself. */
-struct context {
+/* A preprocessor's `# 12 "file"`: from line `from` (from 0) on, lines count from `line`. */
+struct line_marker {
+    uint32_t from, line;
     const char *name;
-    struct span text;
-    VECTOR(uint32_t) line_starts; /* Empty until a place is first asked for. */
+};
+
+struct file {
+    const char *name;
+    VECTOR(uint32_t) line_starts; /* Empty until a place is first asked for, as are `markers`. */
+    VECTOR(struct line_marker) markers;
+    struct name_table inclusions;
+};
+
+struct mentioned {
+    struct span text; /* `data` is NULL when there was no mention. */
+    uint32_t context;
+};
+
+/* Bytes `start` to `end` of an expansion stand for those bytes of its body. */
+struct piece {
+    uint32_t start, end, body_start, body_end;
 };
 
 /* An instruction's mnemonic; for a fence, its comment; for another T_PSEUDO, its label. */
@@ -20,13 +36,29 @@ struct origin {
 
 typedef VECTOR(struct origin) origin_list;
 
+/* One text that statements are read from: a file, or one expansion of a body. */
+struct context {
+    struct span text;
+    struct file *file; /* Where it was written. */
+    struct span macro; /* Empty for a file, which has none of the rest. */
+    struct origin body;
+    struct mentioned call;
+    uint32_t first_piece, piece_count;
+};
+
 struct source_map {
     VECTOR(struct context) contexts;
+    VECTOR(struct piece) pieces;
+    uint32_t inclusion_count;
     origin_list origins; /* By instruction. */
 };
 
-/* The place of `marked`, which lies in the context's text. It ends with its first line. */
-struct place source_place(struct arena *arena, struct context *context, struct span marked);
+/* The place of `marked`, which lies in the text of a whole file. It ends with its first line. */
+struct place place_in_file(struct arena *arena, const struct context *context, struct span marked);
+
+/* Where the text was written, up to the end of its first line, and what was invoked to get it. */
+struct place source_place(struct arena *arena, const struct source_map *map,
+                          struct mentioned mentioned);
 
 /* reading.locate and reading.edit */
 struct place source_locate(const struct reading *reading, uint32_t insn, unsigned position);

@@ -120,7 +120,8 @@ void read_mir(struct arena *arena, const struct read_options *options, struct sp
 {
     cut_prefix(&text, byte_order_mark);
     struct mir_map *map = ARENA_NEW(arena, struct mir_map, 1);
-    map->context = (struct context){.name = options->name, .text = text};
+    map->context = (struct context){.file = ARENA_NEW(arena, struct file, 1), .text = text};
+    map->context.file->name = options->name;
     *reading = (struct reading){
         .program.arena = arena, .source_map = map, .locate = mir_locate, .edit = refuse_edit};
     struct mir_reader reader = {

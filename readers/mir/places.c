@@ -3,7 +3,7 @@
 
 struct place mir_place(const struct mir_reader *reader, struct span where)
 {
-    return source_place(reader->arena, &reader->map->context, where);
+    return place_in_file(reader->arena, &reader->map->context, where);
 }
 
 bool mir_fail(struct mir_reader *reader, enum problem kind, struct span where, const char *format,
@@ -40,5 +40,5 @@ struct place mir_locate(const struct reading *reading, uint32_t insn, unsigned p
         mir_split(origin->text, &instruction);
         marked = instruction.operands[origin->operands[position] - 1];
     }
-    return source_place(reading->program.arena, &map->context, marked);
+    return place_in_file(reading->program.arena, &map->context, marked);
 }

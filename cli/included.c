@@ -1,0 +1,63 @@
+#include "cli/included.h"
+
+#include <sys/stat.h>
+
+#include "protocol/json_io.h"
+
+/* Only a regular file: a source must not make the check wait on a pipe or read a device. */
+static bool read_regular(struct arena *arena, const char *name, struct contents *contents)
+{
+    struct stat status;
+    if (stat(name, &status) || !S_ISREG(status.st_mode))
+        return false;
+    if (!input_read(arena, &(struct input){.name = name, .path = name}, contents))
+        return true;
+    contents_release(contents);
+    return false;
+}
+
+/* Releases the contents. NULL when memory ran out. */
+static const json_t *add_to_params(json_t *params, const char *name, struct contents *contents)
+{
+    if (!json_object_get(params, "files"))
+        json_object_set_new(params, "files", json_object());
+    json_t *files = json_object_get(params, "files");
+    json_object_set_new(files, name, json_text(contents->bytes));
+    contents_release(contents);
+    return json_object_get(files, name);
+}
+
+bool included_open(void *self, const char *name, struct span *text)
+{
+    struct included *included = self;
+    struct contents contents;
+    if (!read_regular(included->arena, name, &contents))
+        return false;
+    if (span_is_ascii(contents.bytes)) { /* Otherwise it must read as it would in a request. */
+        *VECTOR_PUSH(included->arena, &included->in_use) = contents;
+        *text = contents.bytes;
+        return true;
+    }
+    *text = json_span(add_to_params(included->params, name, &contents));
+    return text->data;
+}
+
+bool included_supply(struct included *included, const json_t *report)
+{
+    const json_t *names = json_object_get(report, "missing_files");
+    bool supplied = false;
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        struct contents contents;
+        if (name && !json_object_get(json_object_get(included->params, "files"), name) &&
+            read_regular(included->arena, name, &contents))
+            supplied |= add_to_params(included->params, name, &contents) != NULL;
+    }
+    return supplied;
+}
+
+void included_release(struct included *included)
+{
+    FOR_EACH(struct contents, contents, &included->in_use)
+        contents_release(contents);
+}

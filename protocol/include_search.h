@@ -1,0 +1,20 @@
+/* Where an included file is looked for. The daemon and the command line share this order, so that
+ * both give a file the same name. */
+#ifndef WAVELINT_PROTOCOL_INCLUDE_SEARCH_H
+#define WAVELINT_PROTOCOL_INCLUDE_SEARCH_H
+
+#include <jansson.h>
+
+#include "readers/includes.h"
+
+struct include_search {
+    const json_t *params; /* Of `check`: its `files` and `include_dirs` are used. */
+    /* Asked for a name that is not among `files`; NULL in the daemon. */
+    bool (*open)(void *self, const char *name, struct span *text);
+    void *self;
+};
+
+/* includes.resolve, for a struct include_search. */
+bool include_search_resolve(void *self, struct include_query *query);
+
+#endif
