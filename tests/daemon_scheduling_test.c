@@ -72,7 +72,8 @@ static void start(unsigned workers)
 {
     static const struct rpc_method methods[] = {
         {"hold", hold}, {"begun", count_begun}, {"exhaust", exhaust}};
-    static const struct rpc_service service = {methods, COUNT_OF(methods), NULL};
+    static const struct rpc_service service = {.methods = methods,
+                                               .method_count = COUNT_OF(methods)};
     connections = (struct connections){.pool = &pool,
                                        .service = &service,
                                        .max_request_bytes = 10000,

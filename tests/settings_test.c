@@ -168,6 +168,13 @@ Test(settings, severities_change_findings_and_the_status)
     expect_found(check_with_rules("'wait/*':'off'", "", "--max-diagnostics=2"), 0, RULES, "");
 }
 
+Test(settings, a_rule_that_is_off_hides_no_other)
+{
+    scratch_file("k.s", LOAD "global_load_dword v5, v[0:1], off\nv_mov_b32 v5, 0\n" USE END);
+    expect_found(check_with_rules("'wait/write-before-load':'off'", "", "-j1"), 1, RULES,
+                 READ_RULE " error;");
+}
+
 Test(settings, only_its_name_turns_on_an_opt_in_rule)
 {
     scratch_file("k.s", DIVERGENT_BARRIER);

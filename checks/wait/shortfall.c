@@ -10,6 +10,9 @@ static void remember_other(struct shortfall *shortfall, uint32_t origin)
 void waiter_require(struct waiter *waiter, enum wait_fault fault, struct operand operand,
                     const struct pending *entry)
 {
+    /* The wait that a silent rule imagined would hide the faults of others. */
+    if (!analysis_enables(waiter->analysis, &wait_rules[fault].rule))
+        return;
     struct shortfall *shortfall = &waiter->shortfall;
     const struct inflight *inflight = &waiter->inflight;
     bool first = !shortfall->any;
