@@ -46,6 +46,19 @@ static bool add_diagnostics(struct merge *merge, const struct diagnostic *items,
     return report->diagnostics.count != before;
 }
 
+/* Each target may include other files. */
+static void add_missing_files(struct merge *merge, name_list names)
+{
+    struct arena *arena = &merge->report->arena;
+    for (uint32_t i = 0; i < names.count; i++) {
+        const char *name = arena_string(arena, span_of(names.items[i]));
+        bool *listed = name_table_get(arena, &merge->missing_files, span_of(name), sizeof *listed);
+        if (!*listed)
+            *VECTOR_PUSH(arena, &merge->report->missing_files) = name;
+        *listed = true;
+    }
+}
+
 struct merge merge_start(struct report *report, const struct target *target)
 {
     struct merge merge = {.report = report};
@@ -53,6 +66,9 @@ struct merge merge_start(struct report *report, const struct target *target)
     uint32_t count = report->diagnostics.count;
     memset(&report->diagnostics, 0, sizeof report->diagnostics);
     add_diagnostics(&merge, items, count, target);
+    name_list missing_files = report->missing_files;
+    report->missing_files = (name_list){0};
+    add_missing_files(&merge, missing_files);
     return merge;
 }
 
@@ -60,6 +76,7 @@ void merge_add(struct merge *merge, struct report *part, const struct target *ta
 {
     struct report *report = merge->report;
     report->complete &= part->complete;
+    add_missing_files(merge, part->missing_files);
     if (part->instructions > report->instructions)
         report->instructions = part->instructions;
     if (add_diagnostics(merge, part->diagnostics.items, part->diagnostics.count, target)) {

@@ -8,6 +8,7 @@
 struct merge {
     struct report *report;
     struct name_table known; /* From a diagnostic's identity to its index plus one. */
+    struct name_table missing_files;
     uint32_t target_count;
 };
 

@@ -233,6 +233,34 @@ Test(settings, a_daemon_gives_the_same_output)
     server_stop(&server);
 }
 
+Test(settings, include_folders_and_symbols_reach_the_assembler)
+{
+    scratch_file(
+        "p/.wavelint.json",
+        quoted("{'target':['gfx900','gfx906'],'include_dirs':'first','symbols':{'N':0,'R':4},"
+               "'overrides':[{'paths':'late','include_dirs':['later'],'symbols':{'N':1}}]}"));
+    for (const char *const *path = STRINGS("p/first/use.inc", "p/later/use.inc", "own/use.inc");
+         *path; path++)
+        scratch_file(*path, "v_mov_b32 v6, v[R]\n");
+    const char *code = LOAD "s_waitcnt vmcnt(N)\n.include \"use.inc\"" END;
+    scratch_file("p/early/k.s", code);
+    scratch_file("p/late/k.s", code);
+    scratch_file("p/k.json", quoted("{'instructions':['s_endpgm']}"));
+    struct server server = server_start(NULL);
+    for (const char *const *address = STRINGS("", server.addresses[0]); *address; address++) {
+        expect_found(CHECK("--server", *address, "p", "p/k.json"), 1, FILES, "p/later/use.inc;");
+        expect_found(CHECK("--server", *address, "--defsym=N=1", "p/early"), 1, FILES,
+                     "p/first/use.inc;");
+        expect_found(CHECK("--server", *address, "-Iown", "p/late"), 1, FILES, "own/use.inc;");
+    }
+
+    /* Only the second target asks for the file. */
+    scratch_file("p/k.s",
+                 LOAD ".if .amdgcn.gfx_generation_stepping == 6\n.include \"use.inc\"\n.endif" END);
+    expect_found(CHECK("--server", server.addresses[0], "p/k.s"), 1, TARGETS, READ_RULE " gfx906;");
+    server_stop(&server);
+}
+
 static const struct refusal {
     const char *json, *place, *message;
     bool fits_schema;
@@ -332,6 +360,22 @@ Test(allow, covers_its_rules_on_one_instruction)
     expect_found(CHECK("k.s"), 0, NOTES, "input/unused-allow 3;");
     expect_found(check_with_rules("'input/unused-allow':'error'", "", "-j1"), 1, RULES,
                  "input/unused-allow error;");
+}
+
+Test(allow, works_in_a_macro_and_on_its_invocation)
+{
+    settle("{'target':'gfx900'}");
+    const char *inside = ".macro use\n" USE " ; wavelint: allow " READ_RULE "\n.endm\n";
+    scratch_file("k.s", test_printf("%suse\n" LOAD "use\nuse" END, inside));
+    expect_found(CHECK("k.s"), 0, NOTES, "");
+    scratch_file("k.s", test_printf("%suse\nuse" END, inside));
+    expect_found(CHECK("k.s"), 0, NOTES, "input/unused-allow 2;");
+
+    const char *both = ".macro both\n" LOAD USE "\n.endm\n";
+    scratch_file("k.s", test_printf("%sboth ; wavelint: allow " READ_RULE "\nboth" END, both));
+    expect_found(CHECK("k.s"), 1, STRINGS("expansions.0.line"), "6;");
+    scratch_file("k.s", test_printf("%s; wavelint: allow " READ_RULE "\nboth\nboth" END, both));
+    expect_found(CHECK("k.s"), 1, STRINGS("expansions.0.line"), "7;");
 }
 
 Test(allow, says_what_is_wrong_with_its_rule)

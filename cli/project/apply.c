@@ -68,12 +68,27 @@ static void set_default_members(json_t *params, const char *key, json_t *members
     json_decref(members);
 }
 
+static void add_include_folders(const struct file_settings *settings, json_t *params)
+{
+    if (settings->include_folders.count)
+        set_default(params, "include_dirs", json_array());
+    for (uint32_t i = 0; i < settings->include_folders.count; i++)
+        json_array_append_new(json_object_get(params, "include_dirs"),
+                              json_text_of(settings->include_folders.items[i]));
+}
+
 void file_settings_apply(const struct file_settings *settings, json_t *params)
 {
     set_default(params, "fallback_targets", copy_as_array(last_value(settings, "target")));
     set_default(params, "fallback_wave", json_deep_copy(last_value(settings, "wave")));
     json_t *severities = json_object();
-    for (uint32_t i = 0; i < settings->entries.count; i++)
-        add_severities(severities, json_object_get(settings->entries.items[i], "rules"));
+    json_t *symbols = json_object();
+    for (uint32_t i = 0; i < settings->entries.count; i++) {
+        const json_t *entry = settings->entries.items[i];
+        add_severities(severities, json_object_get(entry, "rules"));
+        json_object_update_new(symbols, json_deep_copy(json_object_get(entry, "symbols")));
+    }
+    set_default_members(params, "defsym", symbols);
+    add_include_folders(settings, params);
     set_default_members(params, "severities", severities);
 }
