@@ -33,6 +33,7 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(binaries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib nettle msgpack)
 
 # Everything but main is a library, which the tests link too.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
@@ -40,7 +41,8 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/cli/main.c)
 add_library(wavelint_core STATIC ${core_sources})
 target_include_directories(wavelint_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_link_libraries(wavelint_core PUBLIC PkgConfig::jansson PkgConfig::libuv Threads::Threads)
+target_link_libraries(wavelint_core PUBLIC PkgConfig::jansson PkgConfig::libuv
+                      PkgConfig::binaries Threads::Threads)
 
 add_executable(wavelint cli/main.c)
 target_link_libraries(wavelint PRIVATE wavelint_core)

@@ -23,6 +23,12 @@ struct arena_block {
     alignas(max_align_t) char data[];
 };
 
+struct arena_cleanup {
+    struct arena_cleanup *next;
+    void (*release)(void *resource);
+    void *resource;
+};
+
 static _Noreturn void out_of_memory(struct arena *arena)
 {
     if (arena->guard)
@@ -87,8 +93,19 @@ void *arena_grow(struct arena *arena, void *old, size_t old_size, size_t new_siz
     return block->data;
 }
 
+void **arena_defer(struct arena *arena, void (*release)(void *resource))
+{
+    struct arena_cleanup *cleanup = ARENA_NEW(arena, struct arena_cleanup, 1);
+    *cleanup = (struct arena_cleanup){.next = arena->cleanups, .release = release};
+    arena->cleanups = cleanup;
+    return &cleanup->resource;
+}
+
 void arena_free(struct arena *arena)
 {
+    for (; arena->cleanups; arena->cleanups = arena->cleanups->next)
+        if (arena->cleanups->resource)
+            arena->cleanups->release(arena->cleanups->resource);
     while (arena->blocks) {
         struct arena_block *block = arena->blocks;
         arena->blocks = block->next;

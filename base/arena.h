@@ -11,6 +11,7 @@
 struct arena {
     struct guard *guard;
     struct arena_block *blocks;
+    struct arena_cleanup *cleanups;
     char *next, *end; /* Free space in the current block. */
 };
 
@@ -19,6 +20,10 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size);
 
 /* Moves an allocation of `old_size` bytes into a larger one, whose new part is not zeroed. */
 void *arena_grow(struct arena *arena, void *old, size_t old_size, size_t new_size);
+
+/* Room for something that a library allocates, which arena_free passes to `release` unless it is
+ * still NULL. The latest goes first. */
+void **arena_defer(struct arena *arena, void (*release)(void *resource));
 
 /* Frees every allocation. The arena stays usable. */
 void arena_free(struct arena *arena);

@@ -8,8 +8,9 @@
 struct findings {
     struct arena *arena; /* For the findings and their strings. */
     VECTOR(struct finding) list;
-    uint32_t limit;
-    uint32_t node; /* That of the latest fault. */
+    uint32_t limit;           /* Of errors. Warnings never stop a check. */
+    uint32_t counted, errors; /* How many of the list have been looked at, and were errors. */
+    uint32_t node;            /* That of the latest fault. */
     bool overflowed;
 };
 

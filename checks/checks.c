@@ -87,11 +87,13 @@ static void check_function(struct check_run *run, const struct function *functio
     summarise(&analysis);
     if (!second_round)
         report_problems(&analysis, &flow);
-    uint32_t first = run->findings.list.count;
+    struct findings before = run->findings;
     run_families(&analysis);
-    if (may_depend_on_path(&run->findings, first) &&
+    if (may_depend_on_path(&run->findings, before.list.count) &&
         correlate_branches(&run->graphs, &run->scratch, run->program, &flow.graph)) {
-        run->findings.list.count = first;
+        run->findings.list.count = before.list.count;
+        run->findings.counted = before.counted;
+        run->findings.errors = before.errors;
         run->findings.overflowed = false;
         run_families(&analysis);
     }

@@ -1,4 +1,4 @@
-/* `wavelint check`. Workers take inputs in order, and whoever finishes the oldest one prints it
+/* `wavelint check`. Workers take units in order, and whoever finishes the oldest one prints it
  * and those that were waiting behind it. No worker runs more than a window ahead of the output,
  * which bounds the reports held in memory. */
 #include <pthread.h>
@@ -9,6 +9,7 @@
 #include "cli/client.h"
 #include "cli/commands.h"
 #include "cli/project_inputs.h"
+#include "cli/tally.h"
 #include "cli/usage.h"
 #include "protocol/json_io.h"
 #include "protocol/terminal.h"
@@ -18,12 +19,10 @@ enum {
     WINDOW_PER_WORKER = 8
 };
 
-struct tally {
-    uint64_t instructions, errors, warnings, incomplete, excluded;
-};
-
 struct slot {
     bool done;
+    const struct input *input;
+    bool is_code_object;
     json_t *report;
 };
 
@@ -32,10 +31,16 @@ struct run {
     input_list inputs;
     uint32_t window;
 
+    pthread_mutex_t cutting; /* Over the next four; taken before `lock`. Unpacking can be slow. */
+    struct units units;
+    struct worker *workers;
+    unsigned started;
+    uint32_t taken;
+
     pthread_mutex_t lock; /* Over what follows, and the output. */
     pthread_cond_t advanced;
-    struct slot *slots; /* Input i uses slot i % window. */
-    uint32_t taken, printed;
+    struct slot *slots; /* Unit i uses slot i % window. */
+    uint32_t printed;
     bool output_failed;
     struct tally tally;
 };
@@ -59,23 +64,19 @@ static void print_diagnostic(const struct options *options, const json_t *diagno
     }
 }
 
-static void print_report(struct run *run, const struct input *input, const json_t *report)
+static void print_report(struct run *run, const struct slot *slot)
 {
-    if (!report)
-        complain("there is not enough memory to check `%s`", input->name);
-    struct tally *tally = &run->tally;
-    tally->incomplete += !json_is_true(json_object_get(report, "complete"));
-    tally->instructions += (uint64_t)json_integer_value(json_object_get(report, "instructions"));
-
-    const json_t *diagnostics = json_object_get(report, "diagnostics");
-    for (size_t i = 0; i < json_array_size(diagnostics); i++) {
-        const json_t *diagnostic = json_array_get(diagnostics, i);
-        struct span severity = json_span(json_object_get(diagnostic, "severity"));
-        tally->errors += span_is(severity, "error");
-        tally->warnings += span_is(severity, "warning");
-        print_diagnostic(run->options, diagnostic);
-    }
+    const json_t *diagnostics = json_object_get(slot->report, "diagnostics");
+    if (!slot->report || json_array_size(diagnostics))
+        tally_hide_progress(&run->tally);
+    if (!slot->report)
+        complain("there is not enough memory to check `%s`", slot->input->name);
+    for (size_t i = 0; i < json_array_size(diagnostics); i++)
+        print_diagnostic(run->options, json_array_get(diagnostics, i));
     run->output_failed = !flush_output();
+    tally_add(&run->tally, (uint32_t)(slot->input - run->inputs.items), slot->is_code_object,
+              slot->report);
+    tally_show_progress(&run->tally);
 }
 
 static void print_finished(struct run *run)
@@ -83,11 +84,41 @@ static void print_finished(struct run *run)
     for (struct slot *slot; (slot = &run->slots[run->printed % run->window])->done;
          run->printed++) {
         if (!run->output_failed)
-            print_report(run, &run->inputs.items[run->printed], slot->report);
+            print_report(run, slot);
         json_decref(slot->report);
         *slot = (struct slot){0};
     }
     pthread_cond_broadcast(&run->advanced);
+}
+
+static void *work(void *data);
+
+/* How many units there are is not known beforehand, so each one taken starts another worker. */
+static void add_worker(struct run *run)
+{
+    bool more = run->units.cutting || run->units.opened < run->inputs.count;
+    struct worker *worker = &run->workers[run->started];
+    if (more && run->started < run->options->jobs &&
+        !pthread_create(&worker->thread, NULL, work, worker))
+        run->started++;
+}
+
+/* False when nothing is left to do. */
+static bool take_unit(struct run *run, struct unit *unit, uint32_t *index)
+{
+    pthread_mutex_lock(&run->cutting);
+    pthread_mutex_lock(&run->lock);
+    while (run->taken - run->printed == run->window && !run->output_failed)
+        pthread_cond_wait(&run->advanced, &run->lock);
+    bool wanted = !run->output_failed;
+    pthread_mutex_unlock(&run->lock);
+    bool taken = wanted && units_next(&run->units, unit);
+    if (taken) {
+        *index = run->taken++;
+        add_worker(run);
+    }
+    pthread_mutex_unlock(&run->cutting);
+    return taken;
 }
 
 static void *work(void *data)
@@ -95,20 +126,16 @@ static void *work(void *data)
     struct worker *worker = data;
     struct run *run = worker->run;
     worker->checker.decoder = decoder_new();
-    pthread_mutex_lock(&run->lock);
-    while (run->taken < run->inputs.count && !run->output_failed) {
-        if (run->taken - run->printed == run->window) {
-            pthread_cond_wait(&run->advanced, &run->lock);
-            continue;
-        }
-        uint32_t index = run->taken++;
-        pthread_mutex_unlock(&run->lock);
-        json_t *report = checker_run(&worker->checker, &run->inputs.items[index]);
+    struct unit unit;
+    for (uint32_t index; take_unit(run, &unit, &index);) {
+        struct slot slot = {true, unit.input, unit.is_code_object,
+                            checker_run(&worker->checker, &unit)};
+        unit_release(&unit);
         pthread_mutex_lock(&run->lock);
-        run->slots[index % run->window] = (struct slot){true, report};
+        run->slots[index % run->window] = slot;
         print_finished(run);
+        pthread_mutex_unlock(&run->lock);
     }
-    pthread_mutex_unlock(&run->lock);
     client_close(worker->checker.client);
     decoder_free(worker->checker.decoder);
     return NULL;
@@ -118,7 +145,7 @@ static void *work(void *data)
  * rest do its share. */
 static void run_workers(struct arena *arena, struct run *run, struct client *client)
 {
-    unsigned count = min_unsigned(run->options->jobs, run->inputs.count);
+    unsigned count = run->options->jobs;
     run->window = count * WINDOW_PER_WORKER;
     run->slots = ARENA_NEW(arena, struct slot, run->window);
     struct worker *workers = ARENA_NEW(arena, struct worker, count);
@@ -126,35 +153,11 @@ static void run_workers(struct arena *arena, struct run *run, struct client *cli
         workers[i] =
             (struct worker){.run = run, .checker = {run->options, i ? NULL : client, NULL}};
 
-    unsigned started = 1;
-    while (started < count &&
-           !pthread_create(&workers[started].thread, NULL, work, &workers[started]))
-        started++;
+    run->workers = workers;
+    run->started = 1;
     work(&workers[0]);
-    for (unsigned i = 1; i < started; i++)
+    for (unsigned i = 1; i < run->started; i++)
         pthread_join(workers[i].thread, NULL);
-}
-
-static const char *counted(struct arena *arena, uint64_t count, const char *noun)
-{
-    return arena_printf(arena, "%llu %s%s", (unsigned long long)count, noun, count == 1 ? "" : "s");
-}
-
-static void print_summary(struct arena *arena, const struct run *run)
-{
-    const struct tally *tally = &run->tally;
-    text_buffer line = {0};
-    text_printf(arena, &line, "%s, %s in %s of %s", counted(arena, tally->errors, "error"),
-                counted(arena, tally->warnings, "warning"),
-                counted(arena, tally->instructions, "instruction"),
-                counted(arena, run->inputs.count, "file"));
-    if (tally->incomplete)
-        text_printf(arena, &line, "; %s could not be checked in full",
-                    counted(arena, tally->incomplete, "file"));
-    if (tally->excluded)
-        text_printf(arena, &line, "; the settings exclude %s",
-                    counted(arena, tally->excluded, "file"));
-    fprintf(stderr, "%s\n", line.items);
 }
 
 static int check_paths(struct arena *arena, const struct options *options)
@@ -170,18 +173,30 @@ static int check_paths(struct arena *arena, const struct options *options)
 
     struct run run = {
         .options = options,
+        .cutting = PTHREAD_MUTEX_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .advanced = PTHREAD_COND_INITIALIZER,
     };
     struct project *project =
         options->no_config ? NULL : project_open(arena, settings_on_disk, options->config);
-    run.tally.excluded = project_inputs(arena, project, options->paths, &run.inputs);
+    uint32_t excluded = project_inputs(arena, project, options->paths, &run.inputs);
+    struct target wanted;
+    bool selects = options->target && !target_parse(arena, span_of(options->target), &wanted);
+    run.units = (struct units){.inputs = &run.inputs, .wanted = selects ? &wanted : NULL};
+    run.tally = tally_start(run.inputs.count);
     run_workers(arena, &run, client);
+    units_close(&run.units);
     project_close(project);
 
-    if (options->format == FORMAT_HUMAN && !run.output_failed)
-        print_summary(arena, &run);
-    if (run.output_failed || run.tally.incomplete)
+    run.tally.excluded = excluded;
+    run.tally.passed_over = run.units.passed_over;
+    run.tally.unwanted = run.units.unwanted;
+    tally_hide_progress(&run.tally);
+    if (!run.taken)
+        complain("none of the files holds AMDGPU code");
+    if (!run.output_failed && (options->format == FORMAT_HUMAN || tally_is_news(&run.tally)))
+        tally_print(arena, &run.tally);
+    if (run.output_failed || run.tally.incomplete || !run.taken)
         return EXIT_UNCHECKED;
     return run.tally.errors ? EXIT_ERRORS : EXIT_CLEAN;
 }

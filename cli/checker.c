@@ -9,6 +9,7 @@
 #include "cli/client.h"
 #include "cli/context.h"
 #include "cli/included.h"
+#include "protocol/base64.h"
 #include "protocol/include_search.h"
 #include "protocol/json_io.h"
 #include "protocol/params.h"
@@ -16,17 +17,17 @@
 
 struct job {
     struct arena arena;
-    struct contents contents;
+    const struct unit *unit;
     json_t *params;
     struct included included;
-    struct span in_place; /* Text that is used where it lies, without a copy in `params`. */
+    struct span in_place; /* Code that is used where it lies, without a copy in `params`. */
     struct place place;   /* Of a failure. */
 };
 
 static json_t *failure_report(const struct job *job, const char *message)
 {
     struct diagnostic diagnostic = {
-        .rule = rule_of_problem(PROBLEM_UNREADABLE),
+        .rule = rule_of_problem(job->unit->piece.problem),
         .severity = SEVERITY_ERROR,
         .message = message,
         .place = job->place,
@@ -52,12 +53,22 @@ static json_t *settings_report(const struct input *input)
 /* JSON cannot carry bytes that are not UTF-8, so they are replaced even if no daemon is asked. */
 static void wrap_assembly(struct job *job, const struct options *options)
 {
-    struct span text = job->contents.bytes;
+    struct span text = job->unit->piece.bytes;
     if (!options->server && span_is_ascii(text)) {
         job->in_place = text;
         text.length = 0;
     }
     job->params = json_pack("{s:o}", "text", json_text(text));
+}
+
+static void wrap_code_object(struct job *job, const struct options *options)
+{
+    struct span bytes = job->unit->piece.bytes;
+    if (!options->server) {
+        job->in_place = bytes;
+        bytes.length = 0;
+    }
+    job->params = json_pack("{s:o}", "binary", base64_of(bytes));
 }
 
 /* Standard input has no suffix to go by, and no assembly starts with a brace. */
@@ -74,7 +85,7 @@ static bool holds_params(const struct input *input, struct span bytes)
 static const char *parse_params(struct job *job)
 {
     json_error_t error;
-    job->params = json_parse(job->contents.bytes, NULL, &error);
+    job->params = json_parse(job->unit->piece.bytes, NULL, &error);
     if (job->params)
         return NULL;
     job->place.line = error.line > 0 ? (uint32_t)error.line : 0;
@@ -118,24 +129,24 @@ static const char *prepare(struct job *job, const struct input *input,
                            const struct options *options, struct check_request *request)
 {
     unsigned failures = json_failed_allocations();
-    const char *failure = input_read(&job->arena, input, &job->contents);
-    if (!failure && holds_params(input, job->contents.bytes))
+    const char *failure = job->unit->piece.failure;
+    if (!failure && job->unit->is_code_object)
+        wrap_code_object(job, options);
+    else if (!failure && holds_params(input, job->unit->piece.bytes))
         failure = parse_params(job);
     else if (!failure)
         wrap_assembly(job, options);
     if (failure)
         return failure;
-    if (!job->in_place.length)
-        contents_release(&job->contents);
 
     apply_options(job->params, input->name, options);
     file_settings_apply(&input->settings, job->params);
-    if (json_failed_allocations() != failures)
+    if (!job->params || json_failed_allocations() != failures)
         return "there is not enough memory to read the input";
     if (!params_to_request(&job->arena, job->params, request, &failure))
         return failure;
     if (job->in_place.length)
-        request->text = job->in_place;
+        *(job->unit->is_code_object ? &request->binary : &request->text) = job->in_place;
     request->limits = options->limits;
     job->included = (struct included){.arena = &job->arena, .params = job->params};
     struct include_search *search = request->includes.self;
@@ -175,11 +186,25 @@ static json_t *ask_daemon(struct checker *checker, struct job *job)
     return result;
 }
 
-json_t *checker_run(struct checker *checker, const struct input *input)
+/* A code object is checked on its own, so only we know where in the file it was. */
+static void add_origin(json_t *report, const struct piece *piece)
 {
+    const json_t *diagnostics = json_object_get(report, "diagnostics");
+    for (size_t i = 0; i < json_array_size(diagnostics); i++) {
+        json_t *diagnostic = json_array_get(diagnostics, i);
+        if (piece->target)
+            json_object_set_new(diagnostic, "target", json_string(piece->target));
+        if (piece->bundle)
+            json_object_set_new(diagnostic, "bundle", json_integer(piece->bundle - 1));
+    }
+}
+
+json_t *checker_run(struct checker *checker, const struct unit *unit)
+{
+    const struct input *input = unit->input;
     if (input->settings.fault)
         return settings_report(input);
-    struct job job = {.place = {.file = input->name, .index = NO_INDEX}};
+    struct job job = {.unit = unit, .place = {.file = input->name, .index = NO_INDEX}};
     struct check_request request;
     const char *failure = prepare(&job, input, checker->options, &request);
     request.decoder = checker->decoder;
@@ -193,10 +218,10 @@ json_t *checker_run(struct checker *checker, const struct input *input)
         report = check_here(&request);
     if (!failure && checker->options->format == FORMAT_HUMAN)
         context_add(&job.arena, report, &request);
+    add_origin(report, &unit->piece);
 
     included_release(&job.included);
     json_decref(job.params);
-    contents_release(&job.contents);
     arena_free(&job.arena);
     return report;
 }

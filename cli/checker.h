@@ -1,9 +1,9 @@
-/* Checks one input after another, here or through a daemon. One belongs to one thread. */
+/* Checks one unit after another, here or through a daemon. One belongs to one thread. */
 #ifndef WAVELINT_CLI_CHECKER_H
 #define WAVELINT_CLI_CHECKER_H
 
-#include "cli/inputs.h"
 #include "cli/options.h"
+#include "cli/units.h"
 
 struct checker {
     const struct options *options;
@@ -12,6 +12,6 @@ struct checker {
 };
 
 /* The report as JSON. Whatever goes wrong is a diagnostic in it; NULL means memory ran out. */
-json_t *checker_run(struct checker *checker, const struct input *input);
+json_t *checker_run(struct checker *checker, const struct unit *unit);
 
 #endif

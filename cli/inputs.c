@@ -9,14 +9,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "readers/machine/cutter.h"
+#include "readers/name_table.h"
+
 /* Compared without regard to case. */
 static const struct suffix {
     const char *text;
     enum input_kind kind;
     bool sought; /* In folders, where most JSON is not meant for us. */
 } suffixes[] = {
-    {".s", INPUT_TEXT, true},   {".asm", INPUT_TEXT, true}, {".amdgcn", INPUT_TEXT, true},
-    {".gcn", INPUT_TEXT, true}, {".mir", INPUT_TEXT, true}, {".json", INPUT_PARAMS, false},
+    {".s", INPUT_TEXT, true},
+    {".asm", INPUT_TEXT, true},
+    {".amdgcn", INPUT_TEXT, true},
+    {".gcn", INPUT_TEXT, true},
+    {".mir", INPUT_TEXT, true},
+    {".json", INPUT_PARAMS, false},
+    {".co", INPUT_CODE_OBJECT, true},
+    {".hsaco", INPUT_CODE_OBJECT, true},
+    {".hipfb", INPUT_CODE_OBJECT, true},
+    {".o", INPUT_HOST, true},
+    {".so", INPUT_HOST, true},
+    {".a", INPUT_HOST, true},
+    {".elf", INPUT_HOST, true},
+    {".out", INPUT_HOST, true},
+    {".fatbin", INPUT_HOST, true},
 };
 
 static struct suffix suffix_of(const char *path)
@@ -26,6 +42,9 @@ static struct suffix suffix_of(const char *path)
         if (!strcasecmp(dot, suffixes[i].text))
             return suffixes[i];
     }
+    const char *version = strstr(path, ".so.");
+    if (version && !version[strlen(".so") + strspn(version + strlen(".so"), ".0123456789")])
+        return (struct suffix){".so", INPUT_HOST, true};
     return (struct suffix){"", INPUT_TEXT, false};
 }
 
@@ -43,12 +62,48 @@ static void add_file(struct arena *arena, input_list *inputs, const char *path, 
         .name = copy, .path = copy, .kind = suffix_of(path).kind, .failure = failure};
 }
 
-static void add_entry(struct arena *arena, input_list *inputs, const FTSENT *entry)
+/* Programs have no suffix. One that cannot be read is taken for a binary, and so reported. */
+static bool is_program(const FTSENT *entry)
+{
+    if (!(entry->fts_statp->st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)))
+        return false;
+    int descriptor = open(entry->fts_accpath, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0)
+        return true;
+    char start[32];
+    ssize_t count = read(descriptor, start, sizeof start);
+    close(descriptor);
+    return count < 0 || is_binary((struct span){start, (size_t)count});
+}
+
+/* A library has several names, and is checked under the first. */
+static void add_host_file(struct arena *arena, input_list *inputs, const FTSENT *entry,
+                          struct name_table *seen)
+{
+    const char *identity =
+        arena_printf(arena, "%llx:%llx", (unsigned long long)entry->fts_statp->st_dev,
+                     (unsigned long long)entry->fts_statp->st_ino);
+    bool *known = name_table_get(arena, seen, span_of(identity), sizeof *known);
+    if (*known)
+        return;
+    *known = true;
+    add_file(arena, inputs, entry->fts_path, NULL);
+    inputs->items[inputs->count - 1].may_lack_code = true;
+}
+
+static void add_entry(struct arena *arena, input_list *inputs, const FTSENT *entry,
+                      struct name_table *seen)
 {
     const char *path = entry->fts_path;
-    bool sought = suffix_of(entry->fts_name).sought;
+    struct suffix suffix = suffix_of(entry->fts_name);
+    bool sought = suffix.sought;
     switch (entry->fts_info) {
     case FTS_F:
+        if (suffix.kind == INPUT_HOST || (!sought && is_program(entry)))
+            add_host_file(arena, inputs, entry, seen);
+        else if (sought)
+            add_file(arena, inputs, path, NULL);
+        break;
     case FTS_SLNONE:
         if (sought)
             add_file(arena, inputs, path, NULL);
@@ -76,9 +131,10 @@ static int compare_names(const FTSENT **a, const FTSENT **b)
 static void add_folder(struct arena *arena, input_list *inputs, char *path)
 {
     uint32_t before = inputs->count;
+    struct name_table seen = {0};
     FTS *walk = fts_open((char *[]){path, NULL}, FTS_LOGICAL | FTS_NOCHDIR, compare_names);
     for (const FTSENT *entry; walk && (entry = fts_read(walk));)
-        add_entry(arena, inputs, entry);
+        add_entry(arena, inputs, entry, &seen);
     int error = errno; /* fts_read clears it at the end of the walk. */
     if (walk)
         fts_close(walk);
@@ -86,10 +142,12 @@ static void add_folder(struct arena *arena, input_list *inputs, char *path)
     if (error)
         add_file(arena, inputs, path, cannot_read(arena, path, error));
     else if (inputs->count == before)
-        add_file(arena, inputs, path,
-                 arena_printf(arena,
-                              "the folder `%s` holds no .s, .S, .asm, .amdgcn, .gcn or .mir file",
-                              path));
+        add_file(
+            arena, inputs, path,
+            arena_printf(
+                arena,
+                "the folder `%s` holds no .s, .S, .asm, .amdgcn, .gcn or .mir file, and no binary",
+                path));
 }
 
 void inputs_add(struct arena *arena, input_list *inputs, char *path)
@@ -152,6 +210,14 @@ const char *input_read(struct arena *arena, const struct input *input, struct co
     if (input->path && descriptor >= 0)
         close(descriptor);
     return error ? cannot_read(arena, input->name, error) : NULL;
+}
+
+void contents_forget(const struct contents *contents, struct span part)
+{
+    if (!contents->mapped)
+        return;
+    size_t before = (size_t)(part.data - contents->bytes.data) % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)part.data - before, before + part.length, MADV_DONTNEED);
 }
 
 void contents_release(struct contents *contents)

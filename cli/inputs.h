@@ -8,12 +8,16 @@
 enum input_kind {
     INPUT_TEXT,
     INPUT_PARAMS, /* JSON: the parameters of `check`. */
+    /* Contents decide what is a binary. These are only what a name leads one to expect. */
+    INPUT_CODE_OBJECT,
+    INPUT_HOST,
 };
 
 struct input {
     const char *name; /* For diagnostics. */
     const char *path; /* NULL for standard input. */
     enum input_kind kind;
+    bool may_lack_code;  /* A host file that was found in a folder. */
     const char *failure; /* Why it cannot be read, if that is known already. */
     struct file_settings settings;
     bool repeats_fault; /* The fault of its settings is reported with an earlier input. */
@@ -31,6 +35,9 @@ struct contents {
 
 /* Returns NULL, or why the input cannot be read. Release the contents either way. */
 const char *input_read(struct arena *arena, const struct input *input, struct contents *contents);
+
+/* Lets the system take back the pages of a part, if the contents are mapped. They stay readable. */
+void contents_forget(const struct contents *contents, struct span part);
 
 /* Leaves the contents empty. */
 void contents_release(struct contents *contents);

@@ -43,6 +43,8 @@ static void describe(struct arena *arena, text_buffer *text, const struct place 
 {
     if (place->index != NO_INDEX)
         text_printf(arena, text, "at index %u", place->index);
+    else if (place->size)
+        text_printf(arena, text, "at 0x%llx", (unsigned long long)place->offset);
     else
         text_printf(arena, text, "on line %u", place->line);
 }
@@ -83,4 +85,36 @@ void report_add_finding(struct report *report, const struct reading *reading,
         *VECTOR_PUSH(arena, &diagnostic->notes) = finding->notes.items[i];
     add_path(arena, reading, finding, diagnostic);
     add_edits(arena, reading, finding, diagnostic);
+}
+
+static bool is_dispensable(const struct finding *finding)
+{
+    return finding->severity != SEVERITY_ERROR && !rule_is_input(finding->rule);
+}
+
+uint32_t drop_excess_warnings(struct findings *findings, uint32_t reported)
+{
+    uint32_t used = reported, kept = 0, count = findings->list.count;
+    FOR_EACH(const struct finding, finding, &findings->list)
+        used += finding->severity == SEVERITY_ERROR && !rule_is_input(finding->rule);
+    FOR_EACH(const struct finding, finding, &findings->list)
+        if (!is_dispensable(finding) || used++ < findings->limit)
+            findings->list.items[kept++] = *finding;
+    findings->list.count = kept;
+    return count - kept;
+}
+
+void report_dropped_warnings(struct report *report, struct place place, uint32_t limit)
+{
+    uint32_t count = report->dropped_warnings;
+    if (!count)
+        return;
+    *VECTOR_PUSH(&report->arena, &report->diagnostics) = (struct diagnostic){
+        .rule = rule_of_problem(PROBLEM_LIMIT),
+        .severity = SEVERITY_NOTE,
+        .message = arena_printf(&report->arena,
+                                "%u more warning%s left out at the limit of %u diagnostics", count,
+                                count == 1 ? " is" : "s are", limit),
+        .place = place,
+    };
 }

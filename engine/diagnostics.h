@@ -2,6 +2,7 @@
 #ifndef WAVELINT_ENGINE_DIAGNOSTICS_H
 #define WAVELINT_ENGINE_DIAGNOSTICS_H
 
+#include "checks/analysis.h"
 #include "engine/engine.h"
 
 /* An `input/` error or warning makes the report incomplete. */
@@ -10,5 +11,12 @@ struct diagnostic *report_add(struct report *report, const struct rule *rule, st
 
 void report_add_finding(struct report *report, const struct reading *reading,
                         const struct finding *finding);
+
+/* Keeps every error, and the first warnings for which the limit leaves room after `reported` other
+ * diagnostics. Returns how many went. */
+uint32_t drop_excess_warnings(struct findings *findings, uint32_t reported);
+
+/* Says so in a note, if any went. All was checked, so the report stays complete. */
+void report_dropped_warnings(struct report *report, struct place place, uint32_t limit);
 
 #endif

@@ -5,6 +5,8 @@
 #include "engine/diagnostics.h"
 #include "engine/merge.h"
 #include "readers/assembly.h"
+#include "readers/code_object.h"
+#include "readers/machine/cutter.h"
 #include "readers/machine/decoder.h"
 #include "readers/mir.h"
 #include "readers/stream.h"
@@ -14,6 +16,7 @@ struct job {
     struct report *report;
     struct report part; /* For one of the targets after the first. */
     struct check_run run;
+    struct cutter cutter;
 };
 
 static struct place whole_input(const struct check_request *request)
@@ -35,7 +38,9 @@ static void read_input(struct arena *arena, const struct check_request *request,
         .max_instructions = request->limits.instructions,
         .decoder = request->decoder,
     };
-    if (request->stream)
+    if (request->binary.data)
+        read_code_object(arena, &options, request->binary, reading);
+    else if (request->stream)
         read_stream(arena, &options, request->stream, reading);
     else if (request->is_mir || looks_like_mir(request->name, request->text))
         read_mir(arena, &options, request->text, reading);
@@ -51,10 +56,12 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     struct arena *arena = &report->arena;
     struct reading *reading = ARENA_NEW(arena, struct reading, 1);
     read_input(arena, request, fallback, reading);
-    report->instructions = reading->instruction_count;
+    uint32_t first = report->diagnostics.count;
+    report->instructions += reading->instruction_count;
     report->missing_files = reading->missing_files;
     FOR_EACH(const struct read_problem, problem, &reading->problems)
-        report_add(report, rule_of_problem(problem->kind), problem->place, problem->message);
+        report_add(report, rule_of_problem(problem->kind), problem->place, problem->message)
+            ->function = problem->function;
 
     struct findings *findings = &job->run.findings;
     *findings = (struct findings){.arena = arena, .limit = request->limits.diagnostics};
@@ -70,20 +77,24 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     /* A comment may be there for one of the project's targets that this run passes over. */
     bool sees_every_use = !request->target || request->fallback_targets.count < 2;
     apply_allowances(report, reading, &job->run, sees_every_use);
+    FOR_EACH(struct finding, finding, &findings->list)
+        finding->severity = rule_severity(finding->rule, &job->run.policy, finding->severity);
+    report->dropped_warnings += drop_excess_warnings(findings, report->diagnostics.count);
     FOR_EACH(const struct finding, finding, &findings->list) {
         guard_spend(arena->guard, 100);
         if (!rule_is_input(finding->rule))
             report_add_finding(report, reading, finding);
     }
-    FOR_EACH(struct diagnostic, diagnostic, &report->diagnostics)
+    for (uint32_t i = first; i < report->diagnostics.count; i++) {
+        struct diagnostic *diagnostic = &report->diagnostics.items[i];
         diagnostic->severity =
             rule_severity(diagnostic->rule, &job->run.policy, diagnostic->severity);
+    }
     return reading->used_fallback;
 }
 
-static void run_job(void *data)
+static void check_each_target(struct job *job)
 {
-    struct job *job = data;
     const struct target *fallbacks = job->request->fallback_targets.items;
     uint32_t count = job->request->target ? 0 : job->request->fallback_targets.count;
     if (!check_once(job, count ? fallbacks : NULL, job->report) || count < 2)
@@ -92,9 +103,60 @@ static void run_job(void *data)
     for (uint32_t i = 1; i < count; i++) {
         job->part = (struct report){.complete = true, .arena = {.guard = job->report->arena.guard}};
         check_once(job, &fallbacks[i], &job->part);
+        job->report->dropped_warnings += job->part.dropped_warnings;
         merge_add(&merge, &job->part, &fallbacks[i]);
     }
     merge_finish(&merge);
+}
+
+static void check_piece(struct job *job, const struct piece *piece)
+{
+    const struct check_request *whole = job->request;
+    struct report *report = job->report;
+    uint32_t first = report->diagnostics.count;
+    if (piece->failure) {
+        report_add(report, rule_of_problem(piece->problem), whole_input(whole),
+                   arena_string(&report->arena, span_of(piece->failure)));
+    } else {
+        struct check_request object = *whole;
+        object.binary = piece->bytes;
+        job->request = &object;
+        check_once(job, NULL, report);
+        job->request = whole;
+    }
+    for (uint32_t i = first; i < report->diagnostics.count; i++)
+        report->diagnostics.items[i].bundle = piece->bundle;
+}
+
+/* The limits are for the request, so together the code objects get what one would. */
+static void check_binary(struct job *job)
+{
+    const struct check_request *request = job->request;
+    struct report *report = job->report;
+    cutter_open(&job->cutter, report->arena.guard, request->binary, request->target);
+    for (struct piece piece; cutter_next(&job->cutter, &piece);) {
+        if (report->instructions >= request->limits.instructions ||
+            (!report->complete && report->diagnostics.count >= request->limits.diagnostics)) {
+            report_add(report, rule_of_problem(PROBLEM_LIMIT), whole_input(request),
+                       "checking stopped at the limit of instructions or diagnostics; send the "
+                       "code objects one by one");
+            return;
+        }
+        check_piece(job, &piece);
+    }
+    if (!job->cutter.given)
+        report_add(report, rule_of_problem(PROBLEM_UNREADABLE), whole_input(request), NO_GPU_CODE);
+}
+
+static void run_job(void *data)
+{
+    struct job *job = data;
+    if (job->request->binary.data)
+        check_binary(job);
+    else
+        check_each_target(job);
+    report_dropped_warnings(job->report, whole_input(job->request),
+                            job->request->limits.diagnostics);
 }
 
 static const char *stop_message(struct arena *arena, enum stop stop, struct limits limits)
@@ -124,6 +186,7 @@ void engine_check(const struct check_request *request, struct report *report)
     };
     enum stop stop = guard_run(&guard, run_job, &job);
     report_free(&job.part);
+    cutter_close(&job.cutter);
     arena_free(&job.run.scratch);
     arena_free(&job.run.graphs);
     report->arena.guard = NULL;

@@ -27,6 +27,7 @@ struct check_request {
     unsigned wave;               /* May be 0. */
     struct span text;            /* Assembly or MIR, unless `stream` is set. */
     bool is_mir;                 /* Even if neither the name nor the text shows it. */
+    struct span binary;          /* Machine code in any container, if `data` is set. */
     const json_t *stream;        /* An object with `instructions` or `blocks`. */
     const char *const *enable;   /* Opt-in rules to run, up to a NULL; may be NULL. */
     rule_choices severities;
@@ -52,6 +53,7 @@ struct diagnostic {
     struct place place;
     const char *label;    /* For under the excerpt; may be NULL. */
     const char *function; /* May be NULL. */
+    uint32_t bundle;      /* The offload bundle that holds the code, from 1; or 0. */
     VECTOR(struct related_place) related;
     VECTOR(const char *) notes;
     const char *fix; /* May be NULL. */
@@ -64,8 +66,9 @@ struct report {
     diagnostics; /* In program order, `input/` ones first, target by target. */
     bool complete;
     uint32_t instructions;
-    name_list missing_files; /* Names under which an included file was sought in vain. */
-    enum stop stop;          /* Unless STOP_NONE, one `input/limit` diagnostic is all there is. */
+    uint32_t dropped_warnings; /* Past the limit of diagnostics. */
+    name_list missing_files;   /* Names under which an included file was sought in vain. */
+    enum stop stop;            /* Unless STOP_NONE, one `input/limit` diagnostic is all there is. */
     struct arena arena;
     VECTOR(struct arena) other_arenas; /* Of the targets after the first. */
     struct decoder *decoder;           /* Excerpts may lie in its cache. */

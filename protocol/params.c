@@ -3,6 +3,7 @@
 #include "protocol/params.h"
 
 #include "checks/rules.h"
+#include "protocol/base64.h"
 #include "protocol/include_search.h"
 #include "protocol/json_io.h"
 #include "protocol/severities.h"
@@ -109,13 +110,12 @@ static const char *check_shape(struct arena *arena, const json_t *params)
         codes += parameter->is_code;
     }
     if (codes != 1)
-        return "give exactly one of `instructions`, `blocks` and `text`";
-    if (json_object_get(params, "binary"))
-        return "`binary` is not supported yet; send `text`, `instructions` or `blocks`";
+        return "give exactly one of `instructions`, `blocks`, `text` and `binary`";
     return NULL;
 }
 
-static const char *read_code(const json_t *params, struct check_request *request)
+static const char *read_code(struct arena *arena, const json_t *params,
+                             struct check_request *request)
 {
     request->name = json_string_value(json_object_get(params, "name"));
     const json_t *text = json_object_get(params, "text");
@@ -123,12 +123,18 @@ static const char *read_code(const json_t *params, struct check_request *request
     if (language && (!text || strcmp(language, "mir") != 0))
         return "`language` can only be \"mir\", and goes with `text`";
     request->is_mir = language;
-    if (!text) {
+    const json_t *binary = json_object_get(params, "binary");
+    if (!text && !binary) {
         request->stream = params;
         return NULL;
     }
     if (json_object_get(params, "function") || json_object_get(params, "callable"))
-        return "`function` and `callable` describe a stream; `text` declares its own functions";
+        return "`function` and `callable` describe a stream; `text` and `binary` declare their own "
+               "functions";
+    if (binary)
+        return base64_read(arena, json_span(binary), &request->binary)
+                   ? NULL
+                   : "`binary` must be base64, with padding";
     request->text = json_span(text);
     return NULL;
 }
@@ -263,7 +269,7 @@ bool params_to_request(struct arena *arena, const json_t *params, struct check_r
     if (!*error)
         *error = check_shape(arena, params);
     if (!*error)
-        *error = read_code(params, request);
+        *error = read_code(arena, params, request);
     if (!*error)
         *error = read_wave(arena, params, "wave", &request->wave);
     if (!*error)

@@ -84,6 +84,13 @@ static void set_position(json_t *object, const struct place *place)
     set_number(object, "column", place->column, 0);
     set_number(object, "end_column", place->end_column, 0);
     set_number(object, "index", place->index, NO_INDEX);
+    set_text(object, "binary", place->binary);
+    set_text(object, "target", place->target);
+    if (place->size) {
+        json_object_set_new_nocheck(object, "offset",
+                                    json_integer((json_int_t)(place->offset & INT64_MAX)));
+        set_number(object, "size", place->size, 0);
+    }
     if (place->excerpt.length)
         json_object_set_new_nocheck(object, "excerpt", excerpt_json(place));
 }
@@ -172,6 +179,7 @@ static json_t *diagnostic_json(const struct diagnostic *diagnostic)
 
     if (diagnostic->fix)
         json_object_set_new_nocheck(object, "fix", fix_json(diagnostic));
+    set_number(object, "bundle", diagnostic->bundle - 1, UINT32_MAX);
     return object;
 }
 
@@ -187,6 +195,7 @@ json_t *report_to_json(const struct report *report)
     for (uint32_t i = 0; i < report->missing_files.count; i++)
         json_array_append_new(missing, json_text_of(report->missing_files.items[i]));
     set_list(result, "missing_files", missing);
+    set_number(result, "dropped_warnings", report->dropped_warnings, 0);
     if (json_failed_allocations() == failures)
         return result;
     json_decref(result);

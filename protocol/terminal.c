@@ -13,6 +13,8 @@ enum {
 struct mark {
     const char *file; /* Empty when unknown, as `label` may be. */
     json_int_t line, column, index;
+    json_int_t offset, size; /* In machine code. */
+    const char *binary;
     struct span excerpt, line_before;
     size_t start, end;
     const char *label;
@@ -56,6 +58,9 @@ static struct mark read_mark(const json_t *place, const char *label)
         .line = number_at(place, "line"),
         .column = number_at(place, "column"),
         .index = number_at(place, "index"),
+        .offset = number_at(place, "offset"),
+        .size = number_at(place, "size"),
+        .binary = string_at(place, "binary"),
         .excerpt = json_span(json_object_get(excerpt, "text")),
         .line_before = json_span(json_object_get(place, "line_before")),
         .label = label,
@@ -68,14 +73,21 @@ static struct mark read_mark(const json_t *place, const char *label)
 /* The number beside the quoted line. */
 static json_int_t row_of(const struct mark *mark)
 {
+    if (mark->offset != UNKNOWN)
+        return mark->offset;
     return mark->index != UNKNOWN ? mark->index : mark->line;
 }
 
-/* A stream is one snippet, whatever source files its instructions name. */
+static bool is_in_text(const struct mark *mark)
+{
+    return mark->index == UNKNOWN && mark->offset == UNKNOWN;
+}
+
+/* A stream or a code object is one snippet, whatever source files its instructions name. */
 static bool share_snippet(const struct mark *a, const struct mark *b)
 {
-    if (a->index != UNKNOWN || b->index != UNKNOWN)
-        return a->index != UNKNOWN && b->index != UNKNOWN;
+    if (!is_in_text(a) || !is_in_text(b))
+        return !is_in_text(a) && !is_in_text(b);
     return !strcmp(a->file, b->file);
 }
 
@@ -137,6 +149,13 @@ static const char *row_name(struct page *page, json_int_t row, bool in_stream)
     return row == UNKNOWN ? "" : arena_printf(&page->arena, "%s%lld", in_stream ? "#" : "", row);
 }
 
+static const char *mark_row_name(struct page *page, const struct mark *mark, json_int_t more_rows)
+{
+    if (mark->offset != UNKNOWN)
+        return arena_printf(&page->arena, "0x%llx", (unsigned long long)mark->offset);
+    return row_name(page, row_of(mark) + more_rows, mark->index != UNKNOWN);
+}
+
 static void put_gutter(struct page *page, const char *row, enum style style, const char *sign)
 {
     put(page, style, arena_printf(&page->arena, "%*s %s", page->gutter, row, sign));
@@ -182,6 +201,12 @@ static const char *position_name(struct page *page, const struct mark *mark)
 static const char *place_name(struct page *page, const struct mark *mark)
 {
     const char *position = position_name(page, mark);
+    if (mark->offset != UNKNOWN && mark->line != UNKNOWN)
+        return arena_printf(&page->arena, "%s, %s%s%s", position, mark->binary,
+                            *mark->binary ? " at " : "", mark_row_name(page, mark, 0));
+    if (mark->offset != UNKNOWN)
+        return arena_printf(&page->arena, "%s%s%s", position, *position ? " at " : "",
+                            mark_row_name(page, mark, 0));
     if (mark->index == UNKNOWN)
         return position;
     return arena_printf(&page->arena, "%s%sinstruction #%lld", position, *position ? ", " : "",
@@ -208,7 +233,7 @@ static void put_underline(struct page *page, const struct mark *mark)
         text_append(&page->arena, &line, span_of(mark->primary ? "^" : "-"));
     if (*mark->label)
         text_printf(&page->arena, &line, " %s", mark->label);
-    if (!mark->primary && mark->index != UNKNOWN && mark->line != UNKNOWN)
+    if (!mark->primary && !is_in_text(mark) && mark->line != UNKNOWN)
         text_printf(&page->arena, &line, " (%s)", position_name(page, mark));
 
     put_gutter(page, "", STYLE_FRAME, "|");
@@ -241,11 +266,10 @@ static bool put_snippets(struct page *page)
             put_arrow(page, ":::", mark);
             put_rule(page);
         }
-        if (!opens && row_of(mark) - 1 > row_of(last))
+        if (!opens && row_of(mark) - (last->size > 0 ? last->size : 1) > row_of(last))
             put_gap(page, last, mark);
         if (opens || row_of(mark) != row_of(last) || !same_text(mark->excerpt, last->excerpt))
-            put_code(page, row_name(page, row_of(mark), mark->index != UNKNOWN), STYLE_PLAIN,
-                     mark->excerpt);
+            put_code(page, mark_row_name(page, mark, 0), STYLE_PLAIN, mark->excerpt);
         put_underline(page, mark);
         last = mark;
     }
@@ -372,7 +396,7 @@ static void put_fix(struct page *page, const json_t *fix)
 
 static void widen_gutter(struct page *page, const struct mark *mark, json_int_t more_rows)
 {
-    int width = (int)strlen(row_name(page, row_of(mark) + more_rows, mark->index != UNKNOWN));
+    int width = (int)strlen(mark_row_name(page, mark, more_rows));
     if (width > page->gutter)
         page->gutter = width;
 }
@@ -389,6 +413,24 @@ static void fit_gutter(struct page *page, const json_t *edits)
         struct mark where = read_mark(edit, "");
         widen_gutter(page, &where, lines);
     }
+}
+
+/* In a binary, an offset means nothing without its code object. */
+static void put_code_object(struct page *page, const json_t *diagnostic)
+{
+    const char *function = string_at(diagnostic, "function"),
+               *target = string_at(diagnostic, "target");
+    json_int_t bundle = number_at(diagnostic, "bundle");
+    text_buffer text = {0};
+    if (*function && number_at(diagnostic, "offset") != UNKNOWN)
+        text_printf(&page->arena, &text, "`%s`", function);
+    if (*target && !json_object_get(diagnostic, "targets"))
+        text_printf(&page->arena, &text, "%s%s", text.count ? " for " : "the code object for ",
+                    target);
+    if (bundle != UNKNOWN)
+        text_printf(&page->arena, &text, "%sbundle %lld", text.count ? ", " : "", bundle);
+    if (text.count)
+        put_aside(page, "in", text.items);
 }
 
 static enum style accent_of(const char *severity)
@@ -423,6 +465,7 @@ void terminal_print(const struct terminal *terminal, const json_t *diagnostic)
     if (put_snippets(&page))
         put_rule(&page);
     put_targets(&page, json_object_get(diagnostic, "targets"));
+    put_code_object(&page, diagnostic);
     put_notes(&page, json_object_get(diagnostic, "notes"));
     if (fix)
         put_fix(&page, fix);

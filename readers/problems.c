@@ -11,7 +11,8 @@ void problems_add(struct reading *reading, enum problem kind, struct place place
         message = arena_printf(arena, "stopped reading after %d problems; nothing was checked",
                                MAX_PROBLEMS);
     }
-    *VECTOR_PUSH(arena, &reading->problems) = (struct read_problem){kind, message, place};
+    *VECTOR_PUSH(arena, &reading->problems) =
+        (struct read_problem){.kind = kind, .message = message, .place = place};
 }
 
 void problems_add_too_long(struct reading *reading, struct place place, uint32_t max_instructions)

@@ -35,6 +35,10 @@ struct place {
     /* Inside a macro: its name, and where it was invoked. */
     const char *macro;
     const struct place *expanded_from;
+    /* In machine code. `file` is the binary too, unless DWARF names a source. */
+    const char *binary, *target; /* May be NULL. */
+    uint64_t offset;             /* As llvm-objdump prints it. */
+    uint32_t size;               /* In bytes; 0 when there is no offset. */
 };
 
 /* Replaces the text from one position up to another. In a stream, `index` is set instead, and
@@ -51,6 +55,7 @@ struct read_problem {
     enum problem kind;
     const char *message;
     struct place place;
+    const char *function; /* May be NULL. */
 };
 
 /* A `wavelint: allow` comment, for instructions first to end - 1. */

@@ -54,7 +54,8 @@ is_offered() {
 }
 
 install_build_packages() {
-    install_packages gcc libc6-dev make cmake pkg-config libuv1-dev libjansson-dev
+    install_packages gcc libc6-dev make cmake pkg-config libuv1-dev libjansson-dev \
+        libelf-dev libdw-dev libzstd-dev zlib1g-dev nettle-dev libmsgpack-dev
     install_packages 'llvm-22-dev?'
 }
 

@@ -104,7 +104,7 @@ Test(check, wrong_parameters_are_named)
         {"{'target':'gfx1100','wave':16,'text':''}", "32 or 64"},
         {"{'target':'gfx900'}", "exactly one"},
         {"{'target':'gfx900','text':'','blocks':[]}", "exactly one"},
-        {"{'target':'gfx900','binary':'AAAA'}", "not supported yet"},
+        {"{'target':'gfx900','binary':'AA*A'}", "must be base64"},
         {"{'target':'gfx900','text':'','wavee':64}", "`wavee`"},
         {"{'text':'','cumode':true}", "need `target`"},
         {"{'text':'','callable':true}", "describe a stream"},

@@ -1,0 +1,37 @@
+/* Turns inputs into units of work, in order: a text is one, and a binary one for each code object.
+ */
+#ifndef WAVELINT_CLI_UNITS_H
+#define WAVELINT_CLI_UNITS_H
+
+#include "cli/inputs.h"
+#include "readers/machine/cutter.h"
+
+struct open_file;
+
+struct unit {
+    const struct input *input;
+    struct piece piece; /* For a text, all its bytes, or the failure to read them. */
+    bool is_code_object;
+    struct open_file *file; /* May be NULL. */
+    char *copy;             /* Of unpacked bytes. */
+};
+
+/* For one thread at a time. Zero all but the first two fields. */
+struct units {
+    const input_list *inputs;
+    const struct target *wanted; /* May be NULL. */
+    uint32_t opened;
+    struct open_file *cutting;
+    uint64_t passed_over; /* Files in folders that hold no GPU code. */
+    uint64_t unwanted;    /* Code objects for other targets. */
+};
+
+/* False at the end. */
+bool units_next(struct units *units, struct unit *unit);
+
+/* Gives back the unit's memory, its pages of a mapped file included. Any thread may call it. */
+void unit_release(struct unit *unit);
+
+void units_close(struct units *units);
+
+#endif

@@ -1,0 +1,289 @@
+/* Decodes from each start to the next, so that a bad word spoils one function and no more. */
+#include "readers/code_object.h"
+
+#include "model/flow/blocks.h"
+#include "readers/machine/decoder.h"
+#include "readers/machine/elf_target.h"
+#include "readers/machine/object.h"
+#include "readers/problems.h"
+
+enum {
+    LONGEST_INSTRUCTION = 32,
+    PRELOAD_PROLOGUE_BYTES = 256,
+};
+
+static struct place place_at(struct object *object, uint32_t address)
+{
+    uint32_t section = object_start_at(object, address)->section;
+    struct place place = {
+        .file = object->options->name,
+        .index = NO_INDEX,
+        .target = object->target_id,
+        .binary = object->options->name,
+        .offset = object->file.sections.items[section].header.sh_addr + address -
+                  object->addresses[section],
+        .size = 4,
+    };
+    object_add_source(object, address, &place);
+    return place;
+}
+
+static struct place locate(const struct reading *reading, uint32_t insn, unsigned position)
+{
+    struct object *object = reading->source_map;
+    struct place place = place_at(object, reading->program.insns.items[insn].address);
+    const struct decoded *decoded = object->decoded.items[insn];
+    if (!decoded)
+        return place;
+    struct span text = {arena_string(object->arena, decoded->text), decoded->text.length};
+    struct span mark = syntax_operand_span(object->arena, object->target.processor, text, position);
+    place.size = decoded->insn.size;
+    place.excerpt = text;
+    place.mark_start = (uint32_t)(mark.data - text.data);
+    place.mark_end = place.mark_start + (uint32_t)mark.length;
+    return place;
+}
+
+static bool cannot_edit(const struct reading *reading, const struct fix_step *step,
+                        struct edit *edit)
+{
+    (void)reading, (void)step, (void)edit;
+    return false;
+}
+
+static void refuse(struct object *object, enum problem kind, const char *message)
+{
+    struct place whole = {
+        .file = object->options->name, .index = NO_INDEX, .target = object->target_id};
+    problems_add(object->reading, kind, whole, message);
+    problems_discard_program(object->reading);
+}
+
+/* The assembler pads with `s_nop 0` or `s_code_end`, and the linker with zeros. */
+static size_t length_without_padding(struct span code)
+{
+    size_t length = code.length;
+    while (length % 4 && !code.data[length - 1])
+        length--;
+    for (; length && length % 4 == 0; length -= 4) {
+        uint64_t word = span_number(code, length - 4, 4);
+        if (word && word != 0xbf800000 && word != 0xbf9f0000)
+            break;
+    }
+    return length;
+}
+
+static void append_pseudo(struct object *object, struct insn insn)
+{
+    insn.traits = T_PSEUDO;
+    program_append(&object->reading->program, &insn, NULL);
+    *VECTOR_PUSH(object->arena, &object->decoded) = NULL;
+}
+
+static void report_undecoded(struct object *object, const struct function *function,
+                             uint32_t address, struct span rest, const struct decoding *decoding)
+{
+    append_pseudo(object, (struct insn){.op = OP_UNREAD, .address = address});
+    struct place place = place_at(object, address);
+    place.excerpt =
+        span_of(arena_printf(object->arena, ".long 0x%08x", (unsigned)span_number(rest, 0, 4)));
+    place.mark_end = (uint32_t)place.excerpt.length;
+    *VECTOR_PUSH(object->arena, &object->reading->problems) = (struct read_problem){
+        decoding->problem,
+        arena_printf(object->arena,
+                     "%s; the %zu bytes from here to the function's end are not checked",
+                     decoding->message, rest.length),
+        place, function->name};
+}
+
+/* Appends the instructions that start before `length`, and returns where they end. */
+static size_t append_code(struct object *object, const struct start *start,
+                          const struct decoding *decoding, size_t length)
+{
+    size_t at = 0;
+    for (uint32_t i = 0; i < decoding->insns.count && at < length; i++) {
+        const struct decoded *decoded = decoding->insns.items[i];
+        struct insn *insn =
+            program_append(&object->reading->program, &decoded->insn, decoded->operands);
+        insn->address = start->address + (uint32_t)at;
+        insn->marks = start->modes.preloads && at == PRELOAD_PROLOGUE_BYTES ? MARK_LABEL : 0;
+        at += insn->size;
+        if (decoded->branches)
+            insn->destination = start->address + (uint32_t)at + 4 * (uint32_t)decoded->branch_words;
+        *VECTOR_PUSH(object->arena, &object->decoded) = decoded;
+        object->reading->instruction_count++;
+    }
+    return at;
+}
+
+/* Compilers put the label of unreachable code after a function's last instruction. A placeholder
+ * stands for it, at that instruction's address, since the next function may start at the label's.
+ */
+static void catch_branches_past_end(struct object *object, const struct function *function,
+                                    uint32_t end, uint32_t next)
+{
+    struct program *program = &object->reading->program;
+    const struct start *neighbour = object_start_at(object, end);
+    bool callable = neighbour->address == end && neighbour->kind != START_KERNEL;
+    struct insn last = program->insns.items[program->insns.count - 1];
+    bool caught = false;
+    for (uint32_t i = function->first; i < program->insns.count; i++) {
+        struct insn *insn = &program->insns.items[i];
+        if (!object->decoded.items[i]->branches || insn->destination < end)
+            continue;
+        bool tail_call = callable && neighbour->name && control_of(insn) != CONTROL_CONDITIONAL;
+        if (insn->destination < next || (insn->destination == end && !tail_call)) {
+            insn->destination = PAST_FUNCTION;
+            caught = true;
+        }
+    }
+    if (caught)
+        append_pseudo(object, (struct insn){.address = last.address, .size = last.size});
+}
+
+static struct span code_of(const struct object *object, const struct start *start)
+{
+    struct span section = object->file.sections.items[start->section].bytes;
+    size_t offset = start->address - object->addresses[start->section];
+    bool is_last = start + 1 == object->starts.items + object->starts.count ||
+                   start[1].section != start->section;
+    return (struct span){section.data + offset,
+                         is_last ? section.length - offset : start[1].address - start->address};
+}
+
+/* False when the object as a whole has been refused. */
+static bool read_function(struct object *object, const struct start *start, struct target target)
+{
+    struct reading *reading = object->reading;
+    struct span code = code_of(object, start);
+    size_t length = length_without_padding(code);
+    if (start->size > length && start->size <= code.length)
+        length = start->size;
+    if (!length)
+        return true;
+    /* The last instruction may end in a word that looks like padding. */
+    struct span window = {code.data, length + LONGEST_INSTRUCTION < code.length
+                                         ? length + LONGEST_INSTRUCTION
+                                         : code.length};
+    uint32_t most = object->options->max_instructions, room = most - reading->instruction_count;
+    bool cut_short = window.length / LONGEST_INSTRUCTION > room;
+    if (cut_short)
+        window.length = ((size_t)room + 1) * LONGEST_INSTRUCTION;
+    struct decoding decoding =
+        decoder_run(object->options->decoder, object->arena, &target, window);
+    if (!decoding.length && decoding.problem == PROBLEM_UNSUPPORTED) {
+        refuse(object, decoding.problem, decoding.message);
+        return false;
+    }
+
+    struct function function = {
+        .name = start->name ? arena_string(object->arena, span_of(start->name)) : NULL,
+        .kind = start->kind == START_KERNEL ? FUNCTION_KERNEL : FUNCTION_SYMBOL,
+        .first = reading->program.insns.count,
+        .target = target,
+    };
+    if (!start->name)
+        function.kind = FUNCTION_SNIPPET;
+    size_t end = append_code(object, start, &decoding, length);
+    if (reading->instruction_count > most) {
+        problems_add_too_long(reading, place_at(object, start->address), most);
+        problems_discard_program(reading);
+        return false;
+    }
+    if (end < length)
+        report_undecoded(object, &function, start->address + (uint32_t)end,
+                         (struct span){code.data + end, length - end}, &decoding);
+    else
+        catch_branches_past_end(object, &function, start->address + (uint32_t)end,
+                                start->address + (uint32_t)code.length);
+    function.end = reading->program.insns.count;
+    *VECTOR_PUSH(object->arena, &reading->program.functions) = function;
+    return true;
+}
+
+/* A processor with one wave size or no modes ignores those bits of a descriptor. */
+static struct target target_with(const struct object *object, struct modes modes)
+{
+    struct target target = object->target;
+    bool has_choice = target_in(&target, GFX10_UP) && !target_in(&target, GFX125);
+    if (has_choice && modes.wave && !object->options->wave)
+        target.wave = modes.wave;
+    target.cumode |= has_choice && modes.cumode;
+    target.tgsplit |= modes.tgsplit;
+    return target;
+}
+
+/* Code without a descriptor runs as the kernels do; where they differ, in the stricter mode and
+ * with the processor's wave size. */
+static struct modes shared_modes(const struct object *object)
+{
+    struct modes shared = {0};
+    bool first = true;
+    FOR_EACH(const struct start, start, &object->starts) {
+        if (!start->modes.wave)
+            continue;
+        if (first)
+            shared = start->modes;
+        first = false;
+        shared.tgsplit |= start->modes.tgsplit;
+        shared.cumode &= start->modes.cumode;
+        if (shared.wave != start->modes.wave)
+            shared.wave = 0;
+    }
+    return shared;
+}
+
+static const char *choose_target(struct object *object)
+{
+    const struct read_options *options = object->options;
+    struct target *target = &object->target;
+    const char *refusal = elf_target(object->arena, &object->file, target);
+    if (refusal)
+        return refusal;
+    object->target_id = target_name(object->arena, target);
+    if (options->target) {
+        if (target->xnack == SETTING_ANY)
+            target->xnack = options->target->xnack;
+        if (target->sramecc == SETTING_ANY)
+            target->sramecc = options->target->sramecc;
+        refusal = target_set_modes(object->arena, target, options->target->tgsplit,
+                                   options->target->cumode);
+    }
+    return !refusal && options->wave ? target_set_wave(object->arena, target, options->wave)
+                                     : refusal;
+}
+
+static void read_functions(struct object *object)
+{
+    struct modes shared = shared_modes(object);
+    FOR_EACH(const struct start, start, &object->starts) {
+        arena_spend(object->arena, 100);
+        if (start->kind != START_DATA &&
+            !read_function(object, start,
+                           target_with(object, start->modes.wave ? start->modes : shared)))
+            return;
+    }
+    const char *failure = object_link(object);
+    if (failure)
+        refuse(object, PROBLEM_UNREADABLE, failure);
+}
+
+void read_code_object(struct arena *arena, const struct read_options *options, struct span bytes,
+                      struct reading *reading)
+{
+    struct object *object = ARENA_NEW(arena, struct object, 1);
+    *object =
+        (struct object){.arena = arena, .options = options, .reading = reading, .bytes = bytes};
+    *reading = (struct reading){
+        .program.arena = arena, .source_map = object, .locate = locate, .edit = cannot_edit};
+    const char *failure = elf_file_open(arena, bytes, &object->file);
+    const char *wrong_target = failure ? NULL : choose_target(object);
+    if (!failure && !wrong_target)
+        failure = object_find_starts(object);
+    if (wrong_target)
+        refuse(object, PROBLEM_TARGET, wrong_target);
+    else if (failure)
+        refuse(object, PROBLEM_UNREADABLE, failure);
+    else
+        read_functions(object);
+}

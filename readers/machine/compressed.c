@@ -1,0 +1,88 @@
+/* The header is: magic (4 bytes), version (2), method (2), total size, unpacked size, and the first
+ * 8 bytes of the unpacked data's MD5. Source: LLVM's Object/OffloadBundle.h. */
+#include "readers/machine/compressed.h"
+
+#include <nettle/md5.h>
+#include <stdlib.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "readers/machine/elf_file.h"
+
+enum {
+    METHOD_ZLIB,
+    METHOD_ZSTD,
+    SIZES_AT = 8,
+    HASH_BYTES = 8,
+    MAX_UNPACKED = 1 << 30,
+    MAX_RATIO = 1000,
+};
+
+/* By version, the bytes that each size takes. */
+static const struct {
+    uint8_t total, unpacked;
+} widths[] = {[1] = {0, 4}, [2] = {4, 4}, [3] = {8, 8}};
+
+bool unpacking_is_modest(uint64_t packed, uint64_t unpacked)
+{
+    return unpacked <= MAX_UNPACKED && unpacked / MAX_RATIO <= packed;
+}
+
+static struct unpacked refusal(enum problem problem, const char *failure)
+{
+    return (struct unpacked){.failure = failure, .problem = problem};
+}
+
+/* Cuts `packed` down to what the data took. */
+static bool decompress(uint64_t method, struct span *packed, char *data, size_t length)
+{
+    if (method == METHOD_ZSTD)
+        return ZSTD_decompress(data, length, packed->data, packed->length) == length;
+    uLong made = length, taken = packed->length;
+    int status = uncompress2((Bytef *)data, &made, (const Bytef *)packed->data, &taken);
+    packed->length = taken;
+    return status == Z_OK && made == length;
+}
+
+static bool has_hash(const struct unpacked *unpacked, const char *hash)
+{
+    struct md5_ctx context;
+    uint8_t digest[MD5_DIGEST_SIZE];
+    md5_init(&context);
+    md5_update(&context, unpacked->length, (const uint8_t *)unpacked->data);
+    md5_digest(&context, sizeof digest, digest);
+    return !memcmp(digest, hash, HASH_BYTES);
+}
+
+struct unpacked bundle_unpack(struct span bytes)
+{
+    static const char damaged[] = "a compressed offload bundle is truncated or corrupt";
+    uint64_t version = span_number(bytes, 4, 2), method = span_number(bytes, 6, 2);
+    if (!version || version >= COUNT_OF(widths) || method > METHOD_ZSTD)
+        return refusal(PROBLEM_UNREADABLE,
+                       "a compressed offload bundle is corrupt, or of an unknown version or "
+                       "method; wavelint reads versions 1 to 3, with zlib or zstd");
+    unsigned width = widths[version].total;
+    uint64_t total = width ? span_number(bytes, SIZES_AT, width) : bytes.length;
+    uint64_t length = span_number(bytes, SIZES_AT + width, widths[version].unpacked);
+    size_t header = SIZES_AT + width + widths[version].unpacked + HASH_BYTES;
+    struct span packed;
+    if (!length || !span_slice(bytes, header, total - header, &packed))
+        return refusal(PROBLEM_UNREADABLE, damaged);
+    if (method == METHOD_ZSTD)
+        packed.length = ZSTD_findFrameCompressedSize(packed.data, packed.length);
+    if (method == METHOD_ZSTD && ZSTD_isError(packed.length))
+        return refusal(PROBLEM_UNREADABLE, damaged);
+    if (!unpacking_is_modest(packed.length, length))
+        return refusal(PROBLEM_LIMIT, "a compressed offload bundle would unpack to more than 1 GiB "
+                                      "or 1,000 times its size; it was not checked");
+
+    struct unpacked result = {.data = malloc(length), .length = length};
+    if (!result.data)
+        return refusal(PROBLEM_LIMIT, "there is not enough memory to unpack an offload bundle");
+    if (!decompress(method, &packed, result.data, length) ||
+        !has_hash(&result, packed.data - HASH_BYTES))
+        result.failure = damaged;
+    result.consumed = width ? total : header + packed.length;
+    return result;
+}

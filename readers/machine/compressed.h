@@ -1,0 +1,21 @@
+/* Compressed offload bundles, which start with `CCOB`. */
+#ifndef WAVELINT_READERS_MACHINE_COMPRESSED_H
+#define WAVELINT_READERS_MACHINE_COMPRESSED_H
+
+#include "base/text.h"
+#include "model/problem.h"
+
+struct unpacked {
+    char *data; /* The caller frees it, also after a failure. */
+    size_t length;
+    size_t consumed;     /* Of the input, the header included. */
+    const char *failure; /* Or NULL. */
+    enum problem problem;
+};
+
+struct unpacked bundle_unpack(struct span bytes);
+
+/* Whether that much may be unpacked from that little. */
+bool unpacking_is_modest(uint64_t packed, uint64_t unpacked);
+
+#endif

@@ -1,0 +1,144 @@
+/* Source lines from DWARF, read when the first place is asked for. They only add to a place, so
+ * DWARF that cannot be read leaves it as it is. libdw works on a copy of the object, since
+ * unpacking and relocating the sections writes to it. */
+#include <elfutils/libdw.h>
+#include <stdlib.h>
+
+#include "readers/machine/compressed.h"
+#include "readers/machine/object.h"
+
+enum {
+    RELOCATION_ABS64 = 3,
+    RELOCATION_ABS32 = 6,
+};
+
+static bool is_named(const struct elf_section *section, const char *start)
+{
+    return !strncmp(section->name, start, strlen(start));
+}
+
+/* libdw would open the file that an `altlink` names, and unpack a `.zdebug` of any size. */
+static bool has_usable_lines(const struct object *object)
+{
+    bool lines = false;
+    uint64_t unpacked = 0;
+    FOR_EACH(const struct elf_section, section, &object->file.sections) {
+        if (is_named(section, ".gnu_debugaltlink") || is_named(section, ".zdebug"))
+            return false;
+        uint64_t size = section->header.sh_flags & SHF_COMPRESSED
+                            ? span_number(section->bytes, offsetof(Elf64_Chdr, ch_size), 8)
+                            : 0;
+        if (size > UINT32_MAX)
+            return false;
+        unpacked += size;
+        lines |= is_named(section, ".debug_line");
+    }
+    return lines && unpacking_is_modest(object->bytes.length, unpacked);
+}
+
+/* libdw's own relocator knows no AMDGPU. Code gets the program's addresses. */
+static void relocate_debug_section(const struct object *object, const struct elf_file *copy,
+                                   const struct elf_section *table)
+{
+    if (table->header.sh_type != SHT_RELA || table->header.sh_info >= copy->sections.count)
+        return;
+    const struct elf_section *section = &copy->sections.items[table->header.sh_info];
+    if (!is_named(section, ".debug_") ||
+        (section->header.sh_flags & SHF_COMPRESSED && elf_compress(section->handle, 0, 0) < 0))
+        return;
+    Elf_Data *data = elf_getdata(section->handle, NULL);
+    Elf_Data *relocations = elf_getdata(table->handle, NULL);
+    GElf_Rela relocation;
+    for (int i = 0; data && data->d_buf && gelf_getrela(relocations, i, &relocation); i++) {
+        uint64_t type = GELF_R_TYPE(relocation.r_info), width = type == RELOCATION_ABS64 ? 8 : 4;
+        struct span field;
+        if ((type != RELOCATION_ABS64 && type != RELOCATION_ABS32) ||
+            GELF_R_SYM(relocation.r_info) >= object->symbols.count ||
+            !span_slice((struct span){data->d_buf, data->d_size}, relocation.r_offset, width,
+                        &field))
+            continue;
+        const GElf_Sym *symbol = &object->symbols.items[GELF_R_SYM(relocation.r_info)];
+        uint32_t address = object_symbol_address(object, symbol);
+        uint64_t value =
+            (address == NO_ADDRESS ? symbol->st_value : address) + (uint64_t)relocation.r_addend;
+        for (unsigned k = 0; k < width; k++)
+            ((char *)field.data)[k] = (char)(value >> 8 * k);
+    }
+}
+
+static void add_row(struct object *object, Dwarf_Line *line)
+{
+    Dwarf_Addr address;
+    int number, column;
+    bool ends;
+    if (dwarf_lineaddr(line, &address) || dwarf_lineno(line, &number) ||
+        dwarf_linecol(line, &column) || dwarf_lineendsequence(line, &ends))
+        return;
+    address -= object_is_linked(object) ? object->lowest : 0;
+    if (address >= NO_ADDRESS)
+        return;
+    struct source_row row = {.address = (uint32_t)address};
+    if (!ends)
+        row = (struct source_row){row.address, object->rows.count + 1, number > 0 ? number : 0,
+                                  column > 0 ? column : 0, dwarf_linesrc(line, NULL, NULL)};
+    *VECTOR_PUSH(object->arena, &object->rows) = row;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const struct source_row *a = left, *b = right;
+    if (a->address != b->address)
+        return a->address < b->address ? -1 : 1;
+    return (a->order > b->order) - (a->order < b->order);
+}
+
+static void end_dwarf(void *dwarf)
+{
+    dwarf_end(dwarf);
+}
+
+static void read_rows(struct object *object)
+{
+    struct arena *arena = object->arena;
+    struct span bytes = {arena_string(arena, object->bytes), object->bytes.length};
+    struct elf_file copy;
+    if (elf_file_open(arena, bytes, &copy))
+        return;
+    FOR_EACH(const struct elf_section, table, &copy.sections)
+        if (!object_is_linked(object))
+            relocate_debug_section(object, &copy, table);
+    void **dwarf = arena_defer(arena, end_dwarf);
+    *dwarf = dwarf_begin_elf(copy.handle, DWARF_C_READ, NULL);
+    Dwarf_CU *unit = NULL;
+    Dwarf_Lines *lines;
+    size_t count;
+    for (Dwarf_Off at = 0;
+         *dwarf && !dwarf_next_lines(*dwarf, at, &at, &unit, NULL, NULL, &lines, &count);) {
+        arena_spend(arena, 100 + (uint32_t)count);
+        for (size_t i = 0; i < count; i++)
+            add_row(object, dwarf_onesrcline(lines, i));
+    }
+    if (object->rows.count)
+        qsort(object->rows.items, object->rows.count, sizeof *object->rows.items, compare_rows);
+}
+
+void object_add_source(struct object *object, uint32_t address, struct place *place)
+{
+    if (!object->rows_read && has_usable_lines(object))
+        read_rows(object);
+    object->rows_read = true;
+    uint32_t low = 0;
+    for (uint32_t high = object->rows.count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (object->rows.items[middle].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    const struct source_row *row = low ? &object->rows.items[low - 1] : NULL;
+    if (!row || !row->line || !row->file)
+        return;
+    place->file = arena_string(object->arena, span_of(row->file));
+    place->line = row->line;
+    place->column = row->column;
+}

@@ -1,0 +1,96 @@
+/* What the parts of the code object reader share. An address here is the program's: sections of
+ * code lie one after another, or in a linked object at their own distances. */
+#ifndef WAVELINT_READERS_MACHINE_OBJECT_H
+#define WAVELINT_READERS_MACHINE_OBJECT_H
+
+#include "readers/machine/elf_file.h"
+#include "readers/reading.h"
+
+#define NO_ADDRESS UINT32_MAX
+#define PAST_FUNCTION (UINT32_MAX - 1) /* As a destination: the last instruction of its function.  \
+                                        */
+
+/* Of several at one address, the last of these counts. */
+enum start_kind {
+    START_SECTION, /* Code under no symbol. */
+    START_DATA,
+    START_LOCAL_FUNCTION,
+    START_FUNCTION,
+    START_KERNEL,
+};
+
+/* What a kernel's descriptor or metadata says of how it runs. */
+struct modes {
+    uint8_t wave; /* 0 when nothing describes it. */
+    bool tgsplit, cumode;
+    bool preloads; /* Its arguments; the firmware may then enter it further in. */
+};
+
+/* It reaches to the next one, or to the end of its section. */
+struct start {
+    enum start_kind kind;
+    uint32_t section, address;
+    uint64_t size; /* The symbol's; 0 if not stated. */
+    const char *name;
+    struct modes modes;
+};
+
+struct source_row {
+    uint32_t address, order;
+    uint32_t line, column; /* Line 0 ends the rows before it. */
+    const char *file;
+};
+
+struct object {
+    struct arena *arena;
+    const struct read_options *options;
+    struct reading *reading;
+    struct span bytes;
+    struct elf_file file;
+    struct target target;
+    const char *target_id;
+
+    uint32_t *addresses;                    /* Of each section; NO_ADDRESS unless it holds code. */
+    uint64_t lowest;                        /* What a linked object calls address 0. */
+    const struct elf_section *symbol_table; /* May be NULL. */
+    VECTOR(GElf_Sym) symbols;               /* With st_shndx 0 unless it is a section's number. */
+    VECTOR(struct start) starts;            /* In order, each at an address of its own. */
+    VECTOR(uint32_t) labels;
+
+    VECTOR(const struct decoded *) decoded; /* For each instruction; NULL for T_PSEUDO. */
+    VECTOR(struct source_row) rows;
+    bool rows_read;
+};
+
+static inline bool object_is_linked(const struct object *object)
+{
+    return object->file.header.e_type != ET_REL;
+}
+
+/* Fills the addresses, symbols, starts and labels. Returns NULL, or what is wrong. */
+const char *object_find_starts(struct object *object);
+
+/* NO_ADDRESS unless the symbol is in code. */
+uint32_t object_symbol_address(const struct object *object, const GElf_Sym *symbol);
+
+/* The last start at or before the address; there must be one. */
+const struct start *object_start_at(const struct object *object, uint32_t address);
+
+struct pal_stage {
+    struct span entry_point;
+    struct modes modes;
+};
+
+typedef VECTOR(struct pal_stage) pal_stage_list;
+
+/* False if there is PAL metadata that cannot be read. */
+bool object_read_pal_stages(const struct object *object, pal_stage_list *stages);
+
+/* Turns each `destination` from an address into an instruction, after applying relocations.
+ * Returns NULL, or what is wrong. */
+const char *object_link(struct object *object);
+
+/* Sets the file, line and column, if DWARF gives them. */
+void object_add_source(struct object *object, uint32_t address, struct place *place);
+
+#endif

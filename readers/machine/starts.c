@@ -1,0 +1,280 @@
+/* Where functions, kernels and data start, by the same rules as in assembly: a function symbol or
+ * a descriptor starts one, and a plain label does not. Layouts: AMDGPUUsage, "Kernel Descriptor",
+ * and LLVM's amd_kernel_code_t, which has the fields used here at the same offsets. */
+#include <stdlib.h>
+
+#include "readers/machine/object.h"
+#include "readers/name_table.h"
+
+enum {
+    STT_OLD_KERNEL = 10, /* Its descriptor stands before its code. */
+    OLD_DESCRIPTOR_BYTES = 256,
+    OLD_WAVE_LOG2_AT = 103,
+    DESCRIPTOR_BYTES = 64,
+    ENTRY_OFFSET_AT = 16,
+    RSRC3_AT = 44,
+    RSRC1_AT = 48,
+    PROPERTIES_AT = 56,
+    PRELOAD_AT = 58,
+    RSRC3_TG_SPLIT = 1 << 16,
+    RSRC1_WGP_MODE = 1 << 29,
+    PROPERTY_WAVE32 = 1 << 10,
+    PRELOAD_LENGTH = 0x7f,
+};
+
+static bool holds_code(const struct elf_section *section)
+{
+    return section->header.sh_flags & SHF_EXECINSTR && section->bytes.length;
+}
+
+static void add_start(struct object *object, struct start start)
+{
+    *VECTOR_PUSH(object->arena, &object->starts) = start;
+}
+
+static const char *place_sections(struct object *object)
+{
+    object->addresses = ARENA_NEW(object->arena, uint32_t, object->file.sections.count);
+    uint64_t next = 0;
+    for (uint32_t i = 0; i < object->file.sections.count; i++) {
+        const struct elf_section *section = &object->file.sections.items[i];
+        object->addresses[i] = NO_ADDRESS;
+        if (!i || !holds_code(section))
+            continue;
+        if (!object->starts.count)
+            object->lowest = section->header.sh_addr;
+        uint64_t address = object_is_linked(object) ? section->header.sh_addr - object->lowest
+                                                    : (next + 7) & ~3ULL;
+        if (address < next || address >= INT32_MAX || section->bytes.length >= INT32_MAX)
+            return "the code object's sections of code overlap, are out of order or span over 2 "
+                   "GiB";
+        next = address + section->bytes.length;
+        object->addresses[i] = (uint32_t)address;
+        add_start(object, (struct start){.section = i, .address = (uint32_t)address});
+    }
+    return NULL;
+}
+
+static const struct elf_section *section_of_type(const struct object *object, unsigned type)
+{
+    FOR_EACH(const struct elf_section, section, &object->file.sections)
+        if (section->header.sh_type == type)
+            return section;
+    return NULL;
+}
+
+static const char *name_of(const struct object *object, const GElf_Sym *symbol)
+{
+    return elf_strptr(object->file.handle, object->symbol_table->header.sh_link, symbol->st_name);
+}
+
+static const char *read_symbols(struct object *object)
+{
+    const struct elf_section *table = section_of_type(object, SHT_SYMTAB);
+    const struct elf_section *numbers = section_of_type(object, SHT_SYMTAB_SHNDX);
+    object->symbol_table = table = table ? table : section_of_type(object, SHT_DYNSYM);
+    if (!table)
+        return NULL;
+    Elf_Data *data = elf_getdata(table->handle, NULL);
+    for (size_t i = 0; i < table->bytes.length / sizeof(Elf64_Sym); i++) {
+        GElf_Sym *symbol = VECTOR_PUSH(object->arena, &object->symbols);
+        const char *name = gelf_getsym(data, (int)i, symbol) ? name_of(object, symbol) : NULL;
+        if (!name ||
+            (symbol->st_shndx >= object->file.sections.count && symbol->st_shndx < SHN_LORESERVE))
+            return "the code object is corrupt: a symbol cannot be read";
+        if (numbers && symbol->st_shndx == SHN_XINDEX)
+            return "the code object has more than 65,279 sections, which is not supported";
+        if (symbol->st_shndx >= SHN_LORESERVE)
+            symbol->st_shndx = 0;
+        arena_spend(object->arena, 10 + (uint32_t)strlen(name) / 16);
+    }
+    return NULL;
+}
+
+/* The bytes from the symbol to the end of its section; false if it lies outside that. */
+static bool bytes_at(const struct object *object, const GElf_Sym *symbol, struct span *bytes)
+{
+    const struct elf_section *section = &object->file.sections.items[symbol->st_shndx];
+    uint64_t offset = symbol->st_value - (object_is_linked(object) ? section->header.sh_addr : 0);
+    return span_slice(section->bytes, offset, section->bytes.length - offset, bytes);
+}
+
+uint32_t object_symbol_address(const struct object *object, const GElf_Sym *symbol)
+{
+    struct span bytes;
+    uint32_t base = object->addresses[symbol->st_shndx];
+    if (base == NO_ADDRESS || !bytes_at(object, symbol, &bytes))
+        return NO_ADDRESS;
+    return base + (uint32_t)(bytes.data - object->file.sections.items[symbol->st_shndx].bytes.data);
+}
+
+static struct modes modes_of(const struct object *object, struct span descriptor)
+{
+    return (struct modes){
+        .wave = span_number(descriptor, PROPERTIES_AT, 2) & PROPERTY_WAVE32 ? 32 : 64,
+        .tgsplit = target_in(&object->target, GFX90A_UP) &&
+                   span_number(descriptor, RSRC3_AT, 4) & RSRC3_TG_SPLIT,
+        .cumode = !(span_number(descriptor, RSRC1_AT, 4) & RSRC1_WGP_MODE),
+        .preloads = span_number(descriptor, PRELOAD_AT, 2) & PRELOAD_LENGTH,
+    };
+}
+
+static bool add_old_kernel(struct object *object, struct start start, struct span bytes)
+{
+    uint64_t entry = span_number(bytes, ENTRY_OFFSET_AT, 8);
+    if (entry < OLD_DESCRIPTOR_BYTES || entry > bytes.length)
+        return false;
+    add_start(object, (struct start){START_DATA, start.section, start.address, .size = entry});
+    start.kind = START_KERNEL;
+    start.address += (uint32_t)entry;
+    start.size = start.size > entry ? start.size - entry : 0;
+    start.modes = modes_of(object, bytes);
+    start.modes.tgsplit = start.modes.preloads = false;
+    if (span_number(bytes, OLD_WAVE_LOG2_AT, 1) == 5)
+        start.modes.wave = 32;
+    add_start(object, start);
+    return true;
+}
+
+/* `named` gets a start for every symbol in code, which a descriptor may yet make a kernel. */
+static const char *add_symbol(struct object *object, const GElf_Sym *symbol,
+                              struct name_table *named)
+{
+    unsigned type = GELF_ST_TYPE(symbol->st_info);
+    struct span bytes;
+    if (object->addresses[symbol->st_shndx] == NO_ADDRESS || type == STT_SECTION)
+        return NULL;
+    if (!bytes_at(object, symbol, &bytes))
+        return type == STT_NOTYPE ? NULL
+                                  : "the code object is corrupt: a symbol lies outside its section";
+    struct start start = {.section = symbol->st_shndx,
+                          .address = object_symbol_address(object, symbol),
+                          .size = symbol->st_size,
+                          .name = name_of(object, symbol)};
+    *(struct start *)name_table_get(object->arena, named, span_of(start.name), sizeof start) =
+        start;
+    if (type == STT_OLD_KERNEL) {
+        if (!add_old_kernel(object, start, bytes))
+            return "the code object is corrupt: a kernel has no valid amd_kernel_code_t";
+    } else if (type == STT_FUNC) {
+        bool local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL;
+        start.kind = local ? START_LOCAL_FUNCTION : START_FUNCTION;
+        add_start(object, start);
+    } else if (type == STT_OBJECT) {
+        add_start(object, (struct start){START_DATA, start.section, start.address, .size = 0});
+        if (start.size && start.size < bytes.length)
+            add_start(object, (struct start){.section = start.section,
+                                             .address = start.address + (uint32_t)start.size});
+    } else {
+        *VECTOR_PUSH(object->arena, &object->labels) = start.address;
+    }
+    return NULL;
+}
+
+/* In a linked object the descriptor says where its kernel is, even if that has no symbol. */
+static bool find_entry(const struct object *object, uint64_t entry, struct start *kernel)
+{
+    uint64_t address = entry - object->lowest;
+    if (kernel->section && kernel->address == address)
+        return true;
+    arena_spend(object->arena, object->file.sections.count);
+    for (uint32_t i = 0; i < object->file.sections.count; i++) {
+        if (object->addresses[i] != NO_ADDRESS &&
+            address - object->addresses[i] < object->file.sections.items[i].bytes.length) {
+            *kernel = (struct start){.section = i, .address = (uint32_t)address};
+            return true;
+        }
+    }
+    return kernel->section;
+}
+
+static const char *add_descriptor(struct object *object, const GElf_Sym *symbol,
+                                  struct name_table *named)
+{
+    struct span name = span_of(name_of(object, symbol)), bytes;
+    if (!symbol->st_shndx || name.length <= 3 || strcmp(name.data + name.length - 3, ".kd") != 0)
+        return NULL;
+    name.length -= 3;
+    if (!bytes_at(object, symbol, &bytes) || bytes.length < DESCRIPTOR_BYTES)
+        return "the code object is corrupt: a kernel descriptor lies outside its section";
+    const struct start *same_name = name_table_find(object->arena, named, name);
+    struct start kernel = same_name ? *same_name : (struct start){0};
+    uint64_t entry = symbol->st_value + span_number(bytes, ENTRY_OFFSET_AT, 8);
+    if (object_is_linked(object) && !find_entry(object, entry, &kernel))
+        return "the code object is corrupt: a kernel descriptor leads to no code";
+    kernel.kind = START_KERNEL;
+    kernel.name = arena_string(object->arena, name);
+    kernel.modes = modes_of(object, bytes);
+    if (kernel.section)
+        add_start(object, kernel);
+    return NULL;
+}
+
+static const char *add_pal_stages(struct object *object, struct name_table *named)
+{
+    pal_stage_list stages = {0};
+    if (!object_read_pal_stages(object, &stages))
+        return "the code object is corrupt: its PAL metadata cannot be read";
+    FOR_EACH(const struct pal_stage, stage, &stages) {
+        struct start *start = name_table_find(object->arena, named, stage->entry_point);
+        if (!start)
+            continue;
+        start->kind = START_KERNEL;
+        start->modes = stage->modes;
+        add_start(object, *start);
+    }
+    return NULL;
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct start *a = left, *b = right;
+    if (a->address != b->address)
+        return a->address < b->address ? -1 : 1;
+    if (a->section != b->section)
+        return a->section < b->section ? -1 : 1;
+    if (a->kind != b->kind)
+        return a->kind < b->kind ? -1 : 1;
+    return a->name && b->name ? strcmp(a->name, b->name) : 0;
+}
+
+static void sort_starts(struct object *object)
+{
+    struct start *starts = object->starts.items;
+    uint32_t count = object->starts.count;
+    if (count)
+        qsort(starts, count, sizeof *starts, compare_starts);
+    object->starts.count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        if (i + 1 == count || starts[i + 1].address != starts[i].address)
+            starts[object->starts.count++] = starts[i];
+}
+
+const char *object_find_starts(struct object *object)
+{
+    struct name_table named = {0};
+    const char *failure = place_sections(object);
+    if (!failure)
+        failure = read_symbols(object);
+    for (uint32_t i = 0; !failure && i < object->symbols.count; i++)
+        failure = add_symbol(object, &object->symbols.items[i], &named);
+    for (uint32_t i = 0; !failure && i < object->symbols.count; i++)
+        failure = add_descriptor(object, &object->symbols.items[i], &named);
+    if (!failure)
+        failure = add_pal_stages(object, &named);
+    sort_starts(object);
+    return failure;
+}
+
+const struct start *object_start_at(const struct object *object, uint32_t address)
+{
+    uint32_t low = 0;
+    for (uint32_t high = object->starts.count; high - low > 1;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (object->starts.items[middle].address <= address)
+            low = middle;
+        else
+            high = middle;
+    }
+    return &object->starts.items[low];
+}
