@@ -157,6 +157,12 @@ void inflight_retire(struct inflight *inflight, uint64_t queues, unsigned age)
         retire(inflight, wait_for_nothing(), queues, age);
 }
 
+void inflight_dismiss(struct inflight *inflight, const struct pending *entry)
+{
+    inflight->entries.items[entry - inflight->entries.items].issue =
+        inflight->issued[entry->queue] - MAX_AGE;
+}
+
 void inflight_release(struct inflight *inflight, uint64_t queues, unsigned number)
 {
     uint32_t kept = 0;

@@ -57,6 +57,9 @@ void inflight_drain(struct inflight *inflight, uint64_t queues);
 /* Retires the entries of those queues that have at least that age. */
 void inflight_retire(struct inflight *inflight, uint64_t queues, unsigned age);
 
+/* Has the next inflight_settle drop one of `entries`. */
+void inflight_dismiss(struct inflight *inflight, const struct pending *entry);
+
 /* Forgets the holdings of no register that have that number, in those queues. */
 void inflight_release(struct inflight *inflight, uint64_t queues, unsigned number);
 

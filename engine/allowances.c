@@ -119,3 +119,14 @@ void apply_allowances(struct report *report, const struct reading *reading, stru
             findings->list.items[kept++] = findings->list.items[i];
     findings->list.count = kept;
 }
+
+void mark_allowances(struct reading *reading)
+{
+    struct program *program = &reading->program;
+    FOR_EACH(const struct allowance, allowance, &reading->allowances) {
+        for (uint32_t i = allowance->first; i < allowance->end && i < program->insns.count; i++) {
+            program->insns.items[i].marks |= MARK_ALLOWANCE;
+            guard_spend(program->arena->guard, 1);
+        }
+    }
+}

@@ -10,4 +10,7 @@
 void apply_allowances(struct report *report, const struct reading *reading, struct check_run *run,
                       bool notes_unused);
 
+/* Before the checks run. */
+void mark_allowances(struct reading *reading);
+
 #endif

@@ -47,6 +47,7 @@ static void read_input(struct arena *arena, const struct check_request *request,
     else
         read_assembly(arena, &options, request->text, reading);
     program_finish(&reading->program);
+    mark_allowances(reading);
 }
 
 /* Returns whether the fallback, which may be NULL, was needed. */

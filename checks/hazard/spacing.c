@@ -248,8 +248,8 @@ static void check_second(struct spacing *spacing, uint64_t rows, uint32_t index)
         if (analysis_fault(spacing->rows.analysis, spacing->visit))
             report_encounter(rule, &worst.encounter, worst.distance, first_finding);
         rows &= ~BIT(worst.row);
-        /* A warning may go unheeded, and its fix must not hide an error further on. */
-        if (rule->severity == SEVERITY_ERROR)
+        /* A finding that may go unheeded must not hide an error further on with its fix. */
+        if (rule->severity == SEVERITY_ERROR && !(worst.encounter.second->marks & MARK_ALLOWANCE))
             assume_remedy(spacing, &worst);
         else
             worst.trace->armed = false;

@@ -31,6 +31,8 @@ void waiter_require(struct waiter *waiter, enum wait_fault fault, struct operand
         shortfall->operand = operand;
         shortfall->cause = *entry;
     }
+    if (waiter->insn->marks & MARK_ALLOWANCE)
+        inflight_dismiss(&waiter->inflight, entry);
 }
 
 void waiter_require_token(struct waiter *waiter, enum wait_fault fault, uint64_t queues,
@@ -142,5 +144,6 @@ void waiter_settle(struct waiter *waiter)
         return;
     replay_drop_implied(waiter, &waiter->shortfall.wait);
     waiter_advise(waiter);
-    waiter_wait(waiter, waiter->shortfall.wait);
+    if (!(waiter->insn->marks & MARK_ALLOWANCE))
+        waiter_wait(waiter, waiter->shortfall.wait);
 }
