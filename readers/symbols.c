@@ -142,6 +142,7 @@ struct definition *symbols_define_label(struct symbols *symbols, struct span nam
         return NULL;
     label->state = DEFINITION_LABEL;
     label->spot = spot;
+    symbols->changes++;
     return label;
 }
 
@@ -154,6 +155,7 @@ bool symbols_assign(struct symbols *symbols, struct span name, struct formula fo
         symbol->current = new_definition(symbols);
     symbol->current->state = DEFINITION_FORMULA;
     symbol->current->formula = formula;
+    symbols->changes++;
     settle(symbols, symbol->current, 0); /* At once, so that a counter builds no long chain. */
     return true;
 }
@@ -163,6 +165,7 @@ void symbol_set(struct symbols *symbols, struct symbol *symbol, int64_t number)
     if (await(symbols, &symbol->current)->held && symbol->current->state != DEFINITION_AWAITED)
         symbol->current = new_definition(symbols);
     symbol->current->state = DEFINITION_VALUE;
+    symbols->changes++;
     symbol->current->implied = false;
     symbol->current->value = (struct value){.number = number};
 }

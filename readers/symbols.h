@@ -64,6 +64,7 @@ struct symbols {
     struct spot here; /* The value of `.`; readers set it before they make a formula. */
     /* For the instruction parser. As in the assembler, only plain numbers are known to it. */
     struct symbol_source constants;
+    uint64_t changes; /* Labels defined and values assigned so far. */
     VECTOR(struct definition *) scratch;
 };
 

@@ -25,9 +25,10 @@ struct substitution {
     uint64_t previous; /* `\+`: earlier expansions of this body. */
 };
 
-/* How far reading has come. `choices` counts what could make equal text yield other code. */
+/* How far reading has come. Equal text yields other code only by a choice that depends on changed
+ * symbols, or by an upset: a macro defined or purged, a counter or an address used. */
 struct progress {
-    uint64_t instructions, steps, choices;
+    uint64_t instructions, steps, choices, changes, upsets;
 };
 
 struct frame {
@@ -62,7 +63,7 @@ struct expansion {
     bool alternate;
     uint64_t invocations;
 
-    uint64_t bytes, steps, choices;
+    uint64_t bytes, steps, choices, upsets;
 
     /* Scratch. */
     struct statement body_statement;

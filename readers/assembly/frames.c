@@ -71,7 +71,8 @@ struct frame *frames_push(struct reader *reader, struct span name, struct span c
 static struct progress progress_of(const struct reader *reader)
 {
     return (struct progress){reader->reading->instruction_count, reader->expansion.steps,
-                             reader->expansion.choices};
+                             reader->expansion.choices, reader->symbols.changes,
+                             reader->expansion.upsets};
 }
 
 static void move_to(struct reader *reader, uint32_t context, const char *at)
@@ -116,11 +117,13 @@ static void leave(struct reader *reader)
     reader->expansion.frames.count--;
 }
 
-/* After a round that made no choice the rest are alike, so a limit is seen before it is met. */
+/* When all further rounds must be like the last, a limit is seen before it is met. */
 static void foresee_limits(struct reader *reader, const struct frame *frame)
 {
     struct progress start = frame->round_start, now = progress_of(reader);
-    if (now.choices != start.choices || frame->substitution.count)
+    if ((now.choices != start.choices && now.changes != start.changes) ||
+        now.upsets != start.upsets || frame->substitution.count ||
+        reader->expansion.conditions.count != frame->conditions || reader->expansion.skipping)
         return;
     uint64_t rounds = frame->rounds < UINT32_MAX ? frame->rounds : UINT32_MAX;
     uint32_t most = reader->options->max_instructions;
@@ -132,8 +135,7 @@ static void foresee_limits(struct reader *reader, const struct frame *frame)
 
 static void repeat(struct reader *reader, struct frame *frame)
 {
-    if (!frame->substitution.previous)
-        foresee_limits(reader, frame);
+    foresee_limits(reader, frame);
     frame->rounds--;
     frame->substitution.previous++;
     if (frame->substitution.count)

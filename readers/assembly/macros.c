@@ -108,7 +108,7 @@ void read_macro(struct reader *reader, struct span arguments)
     struct macro macro = {.defined = true};
     struct span name = take_name(&arguments);
     take_char(&arguments, ',');
-    reader->expansion.choices++;
+    reader->expansion.upsets++;
     if (!take_body(reader, BLOCK_MACRO, &macro.body))
         return;
     if (!name.length) {
@@ -138,7 +138,7 @@ void read_purge_macro(struct reader *reader, struct span arguments)
 {
     struct span name = take_name(&arguments);
     struct macro *macro = macro_named(reader, name);
-    reader->expansion.choices++;
+    reader->expansion.upsets++;
     if (macro)
         macro->defined = false;
     else

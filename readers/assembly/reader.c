@@ -83,6 +83,7 @@ bool reader_take_leading_number(struct reader *reader, struct span *text, int64_
     if (expression.status == EVALUATION_DEFERRED) { /* It may still be a distance between labels. */
         struct formula formula;
         reader->needed_processor |= !reader->processor;
+        reader->expansion.upsets++;
         frames_keep(reader, BYTES_PER_DEFINITION);
         reader->symbols.here = section_spot(reader->section);
         if (formula_bind(&reader->symbols, written, &formula) ||

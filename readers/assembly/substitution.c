@@ -40,7 +40,7 @@ static const char *replace_counter(struct writer *writer, const char *at, uint64
 {
     char digits[24];
     snprintf(digits, sizeof digits, "%" PRIu64, counter);
-    writer->reader->expansion.choices++;
+    writer->reader->expansion.upsets++;
     return replace(writer, at, at + 2, span_of(digits));
 }
 

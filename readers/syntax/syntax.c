@@ -207,10 +207,30 @@ static inline void finish_insn(const struct builder *builder)
         builder->parsed->insn.size += builder->literal->literal_bytes;
 }
 
+/* A scalar memory offset of 0 may be left out, also before modifiers. */
+static const struct isa_form *match_with_offset(const struct scanner *scanner,
+                                                struct statement *statement)
+{
+    const struct spelling *spelling = statement->spelling;
+    if (!spelling->form_count || !(spelling->forms[0]->traits & T_SMEM) ||
+        !statement->modifiers.groups || statement->token_count + 1U != spelling->most_tokens)
+        return NULL;
+    statement->tokens[statement->token_count++] = (struct token){.text = statement->name,
+                                                                 .kind = TOKEN_INTEGER,
+                                                                 .needs = ACCEPTS_NUMBER,
+                                                                 .widths = (uint32_t)ANY_WIDTH,
+                                                                 .halves = HALF_BOTH};
+    const struct isa_form *form = match_form(scanner->processor, statement, SINGLE_ENCODINGS);
+    statement->token_count -= !form;
+    return form;
+}
+
 static bool build_single(struct scanner *scanner, struct statement *statement,
                          struct parsed_insn *parsed)
 {
     const struct isa_form *form = match_form(scanner->processor, statement, SINGLE_ENCODINGS);
+    if (!form)
+        form = match_with_offset(scanner, statement);
     if (!form)
         return explain_mismatch(scanner, statement, SINGLE_ENCODINGS);
     struct builder builder = {.scanner = scanner, .parsed = parsed};
