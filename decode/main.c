@@ -46,13 +46,32 @@ static bool may_be_prefix(const char *text)
     return !strncmp(text, prefix, sizeof prefix - 1);
 }
 
+/* From gfx10 on, a 64-bit v_cmpx writes EXEC whatever its destination field holds. LLVM up to 15
+ * left that field 0, which later versions decode only with a warning, and so not through this API.
+ */
+static size_t disassemble(LLVMDisasmContextRef llvm, char *code, size_t length, char *text)
+{
+    enum {
+        VOP3_COMPARE = 0xd4,
+        EXEC_LO = 0x7e,
+    };
+    size_t size = LLVMDisasmInstruction(llvm, (uint8_t *)code, length, 0, text, WIRE_MAX_TEXT);
+    if (size || length < 4 || (uint8_t)code[3] != VOP3_COMPARE)
+        return size;
+    uint8_t mended[MAX_ENCODING];
+    length = length < sizeof mended ? length : sizeof mended;
+    memcpy(mended, code, length);
+    mended[0] = EXEC_LO;
+    size = LLVMDisasmInstruction(llvm, mended, length, 0, text, WIRE_MAX_TEXT);
+    return size && strstr(text, "v_cmpx_") ? size : 0;
+}
+
 static struct wire_record describe(struct server *server, struct disassembler *target,
                                    uint32_t offset)
 {
     char buffer[WIRE_MAX_TEXT];
     char *code = server->code + offset;
-    size_t size = LLVMDisasmInstruction(target->llvm, (uint8_t *)code,
-                                        server->request.length - offset, 0, buffer, sizeof buffer);
+    size_t size = disassemble(target->llvm, code, server->request.length - offset, buffer);
     struct wire_record record = {.offset = offset, .kind = WIRE_INVALID};
     const char *text = "";
     /* LLVM prints a comment in place of an operand that cannot be, or beside it. */

@@ -19,7 +19,7 @@
 #define END "s_endpgm\n"
 #define FUNCTION(name)                                                                             \
     ".text\n.globl " name "\n.protected " name "\n.p2align 8\n.type " name ",@function\n" name ":" \
-                                                                                               "\n"
+    "\n"
 #define DESCRIPTOR(name, fields)                                                                   \
     ".rodata\n.p2align 6\n.amdhsa_kernel " name                                                    \
     "\n.amdhsa_next_free_vgpr 16\n.amdhsa_next_free_sgpr 40\n" fields ".end_amdhsa_kernel\n"
@@ -242,6 +242,13 @@ Test(code_object, distrusts_the_rest_of_a_function_after_a_bad_word)
     EXPECT_TEXT(FIELDS(outcome, "rule", "function", "offset"),
                 "input/unknown-instruction a 4; wait/read-before-load k 264; ");
     cr_expect_eq(outcome.status, 2);
+}
+
+Test(code_object, may_hold_v_cmpx_as_old_compilers_encoded_it)
+{
+    assemble("k", "gfx1030", PLAIN, FUNCTION("k") LOAD ".long 0xd4940000, 0x00020304\n" END);
+    EXPECT_TEXT(FIELDS(CHECK("k.o"), "rule", "excerpt.text"),
+                "wait/read-before-load v_cmpx_gt_i32_e64 v4, v1; ");
 }
 
 /* Makes plain.hipfb and zstd2.hipfb and zstd3.hipfb, with a fault for each of two targets. */
