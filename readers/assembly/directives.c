@@ -25,6 +25,7 @@ static const char *const ignored[] = {
     ".amd_amdgpu_pal_metadata",
     ".symver",
     ".weakref",
+    ".no_dead_strip",
     ".cg_profile",
     ".loc_label",
     ".line",
