@@ -256,11 +256,11 @@ static void make_bundles(void)
 {
     assemble("a", "gfx900", PLAIN, FAULTY DESCRIPTOR("k", ""));
     assemble("b", "gfx1030", PLAIN, FAULTY DESCRIPTOR("k", ""));
+    const char *targets = "--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx900,"
+                          "hipv4-amdgcn-amd-amdhsa--gfx1030";
 #define BUNDLER                                                                                    \
-    "clang-offload-bundler-22", "--type=o", "--bundle-align=4096",                                 \
-        "--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx900,hipv4-amdgcn-"    \
-        "amd-amdhsa--gfx1030",                                                                     \
-        "--input=/dev/null", "--input=a.co", "--input=b.co"
+    "clang-offload-bundler-22", "--type=o", "--bundle-align=4096", targets, "--input=/dev/null",   \
+        "--input=a.co", "--input=b.co"
     TOOL(BUNDLER, "--output=plain.hipfb");
     TOOL("env", "COMPRESSED_BUNDLE_FORMAT_VERSION=2", BUNDLER, "--compress",
          "--output=zstd2.hipfb");

@@ -16,10 +16,10 @@ static struct place place_at(struct object *object, uint32_t address)
 {
     uint32_t section = object_start_at(object, address)->section;
     struct place place = {
-        .file = object->options->name,
+        .file = object->options.name,
         .index = NO_INDEX,
         .target = object->target_id,
-        .binary = object->options->name,
+        .binary = object->options.name,
         .offset = object->file.sections.items[section].header.sh_addr + address -
                   object->addresses[section],
         .size = 4,
@@ -54,7 +54,7 @@ static bool cannot_edit(const struct reading *reading, const struct fix_step *st
 static void refuse(struct object *object, enum problem kind, const char *message)
 {
     struct place whole = {
-        .file = object->options->name, .index = NO_INDEX, .target = object->target_id};
+        .file = object->options.name, .index = NO_INDEX, .target = object->target_id};
     problems_add(object->reading, kind, whole, message);
     problems_discard_program(object->reading);
 }
@@ -165,12 +165,11 @@ static bool read_function(struct object *object, const struct start *start, stru
     struct span window = {code.data, length + LONGEST_INSTRUCTION < code.length
                                          ? length + LONGEST_INSTRUCTION
                                          : code.length};
-    uint32_t most = object->options->max_instructions, room = most - reading->instruction_count;
+    uint32_t most = object->options.max_instructions, room = most - reading->instruction_count;
     bool cut_short = window.length / LONGEST_INSTRUCTION > room;
     if (cut_short)
         window.length = ((size_t)room + 1) * LONGEST_INSTRUCTION;
-    struct decoding decoding =
-        decoder_run(object->options->decoder, object->arena, &target, window);
+    struct decoding decoding = decoder_run(object->options.decoder, object->arena, &target, window);
     if (!decoding.length && decoding.problem == PROBLEM_UNSUPPORTED) {
         refuse(object, decoding.problem, decoding.message);
         return false;
@@ -206,7 +205,7 @@ static struct target target_with(const struct object *object, struct modes modes
 {
     struct target target = object->target;
     bool has_choice = target_in(&target, GFX10_UP) && !target_in(&target, GFX125);
-    if (has_choice && modes.wave && !object->options->wave)
+    if (has_choice && modes.wave && !object->options.wave)
         target.wave = modes.wave;
     target.cumode |= has_choice && modes.cumode;
     target.tgsplit |= modes.tgsplit;
@@ -235,7 +234,7 @@ static struct modes shared_modes(const struct object *object)
 
 static const char *choose_target(struct object *object)
 {
-    const struct read_options *options = object->options;
+    const struct read_options *options = &object->options;
     struct target *target = &object->target;
     const char *refusal = elf_target(object->arena, &object->file, target);
     if (refusal)
@@ -273,7 +272,7 @@ void read_code_object(struct arena *arena, const struct read_options *options, s
 {
     struct object *object = ARENA_NEW(arena, struct object, 1);
     *object =
-        (struct object){.arena = arena, .options = options, .reading = reading, .bytes = bytes};
+        (struct object){.arena = arena, .options = *options, .reading = reading, .bytes = bytes};
     *reading = (struct reading){
         .program.arena = arena, .source_map = object, .locate = locate, .edit = cannot_edit};
     const char *failure = elf_file_open(arena, bytes, &object->file);

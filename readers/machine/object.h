@@ -7,8 +7,9 @@
 #include "readers/reading.h"
 
 #define NO_ADDRESS UINT32_MAX
-#define PAST_FUNCTION (UINT32_MAX - 1) /* As a destination: the last instruction of its function.  \
-                                        */
+#define PAST_FUNCTION                                                                              \
+    (UINT32_MAX - 1) /* As a destination: the last instruction of its function.                    \
+                      */
 
 /* Of several at one address, the last of these counts. */
 enum start_kind {
@@ -43,18 +44,18 @@ struct source_row {
 
 struct object {
     struct arena *arena;
-    const struct read_options *options;
+    struct read_options options; /* A copy: places are asked for long after reading. */
     struct reading *reading;
     struct span bytes;
     struct elf_file file;
     struct target target;
     const char *target_id;
 
-    uint32_t *addresses;                    /* Of each section; NO_ADDRESS unless it holds code. */
-    uint64_t lowest;                        /* What a linked object calls address 0. */
-    const struct elf_section *symbol_table; /* May be NULL. */
-    VECTOR(GElf_Sym) symbols;               /* With st_shndx 0 unless it is a section's number. */
-    VECTOR(struct start) starts;            /* In order, each at an address of its own. */
+    uint32_t *addresses;         /* Of each section; NO_ADDRESS unless it holds code. */
+    uint64_t lowest;             /* What a linked object calls address 0. */
+    uint32_t symbol_names;       /* A section. */
+    VECTOR(GElf_Sym) symbols;    /* With st_shndx 0 unless it is a section's number. */
+    VECTOR(struct start) starts; /* In order, each at an address of its own. */
     VECTOR(uint32_t) labels;
 
     VECTOR(const struct decoded *) decoded; /* For each instruction; NULL for T_PSEUDO. */

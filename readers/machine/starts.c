@@ -65,16 +65,18 @@ static const struct elf_section *section_of_type(const struct object *object, un
 
 static const char *name_of(const struct object *object, const GElf_Sym *symbol)
 {
-    return elf_strptr(object->file.handle, object->symbol_table->header.sh_link, symbol->st_name);
+    return elf_strptr(object->file.handle, object->symbol_names, symbol->st_name);
 }
 
 static const char *read_symbols(struct object *object)
 {
     const struct elf_section *table = section_of_type(object, SHT_SYMTAB);
     const struct elf_section *numbers = section_of_type(object, SHT_SYMTAB_SHNDX);
-    object->symbol_table = table = table ? table : section_of_type(object, SHT_DYNSYM);
+    if (!table)
+        table = section_of_type(object, SHT_DYNSYM);
     if (!table)
         return NULL;
+    object->symbol_names = table->header.sh_link;
     Elf_Data *data = elf_getdata(table->handle, NULL);
     for (size_t i = 0; i < table->bytes.length / sizeof(Elf64_Sym); i++) {
         GElf_Sym *symbol = VECTOR_PUSH(object->arena, &object->symbols);
