@@ -110,7 +110,8 @@ static void check_each_target(struct job *job)
     merge_finish(&merge);
 }
 
-static void check_piece(struct job *job, const struct piece *piece)
+/* Returns how many errors it gave. */
+static uint32_t check_piece(struct job *job, const struct piece *piece)
 {
     const struct check_request *whole = job->request;
     struct report *report = job->report;
@@ -125,25 +126,30 @@ static void check_piece(struct job *job, const struct piece *piece)
         check_once(job, NULL, report);
         job->request = whole;
     }
-    for (uint32_t i = first; i < report->diagnostics.count; i++)
+    uint32_t errors = 0;
+    for (uint32_t i = first; i < report->diagnostics.count; i++) {
         report->diagnostics.items[i].bundle = piece->bundle;
+        errors += report->diagnostics.items[i].severity == SEVERITY_ERROR;
+    }
+    return errors;
 }
 
-/* The limits are for the request, so together the code objects get what one would. */
+/* The limits are for the request, so no code object is begun once they are reached. */
 static void check_binary(struct job *job)
 {
     const struct check_request *request = job->request;
     struct report *report = job->report;
     cutter_open(&job->cutter, report->arena.guard, request->binary, request->target);
+    uint32_t errors = 0;
     for (struct piece piece; cutter_next(&job->cutter, &piece);) {
         if (report->instructions >= request->limits.instructions ||
-            (!report->complete && report->diagnostics.count >= request->limits.diagnostics)) {
+            errors >= request->limits.diagnostics) {
             report_add(report, rule_of_problem(PROBLEM_LIMIT), whole_input(request),
                        "checking stopped at the limit of instructions or diagnostics; send the "
                        "code objects one by one");
             return;
         }
-        check_piece(job, &piece);
+        errors += check_piece(job, &piece);
     }
     if (!job->cutter.given)
         report_add(report, rule_of_problem(PROBLEM_UNREADABLE), whole_input(request), NO_GPU_CODE);

@@ -205,6 +205,18 @@ Test(code_object, names_its_target_in_every_version)
     expect_refusal(CHECK(scratch_bytes("v7.co", bytes)), "version 7");
 }
 
+Test(code_object, of_version_2_may_name_its_processor_in_a_note)
+{
+    assemble("v", "gfx900", PLAIN,
+             FAULTY ".section .note,\"a\",@note\n.p2align 2\n.long 4, 16, 3\n.asciz "
+                    "\"AMD\"\n.short 0, 0\n.long 9, 0, 1\n");
+    struct span bytes = read_file(scratch_path("v.o"));
+    Elf64_Ehdr *header = (Elf64_Ehdr *)bytes.data;
+    header->e_ident[EI_ABIVERSION] = 0;
+    header->e_flags = 0;
+    EXPECT_TEXT(FIELDS(CHECK(scratch_bytes("v2.co", bytes)), "target"), "gfx900:xnack+; ");
+}
+
 Test(code_object, places_findings_as_objdump_does)
 {
     assemble("k", "gfx900", PLAIN,
@@ -377,6 +389,19 @@ Test(containers, give_the_same_whoever_checks)
     expect_schema("response", peer.heard.items);
     peer_close(&peer);
     server_stop(&server);
+}
+
+Test(containers, sent_whole_share_the_limit_of_errors)
+{
+    make_host_files();
+    struct report report;
+    engine_check(&(struct check_request){.binary = read_file(scratch_path("host.o")),
+                                         .limits = {1000, 60, 3}},
+                 &report);
+    cr_assert_eq(report.diagnostics.count, 4);
+    cr_expect_str_eq(report.diagnostics.items[3].rule->id, "input/limit");
+    cr_expect_not(report.complete);
+    report_free(&report);
 }
 
 Test(damage, a_bomb_is_refused_before_it_is_unpacked)
