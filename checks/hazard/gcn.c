@@ -8,9 +8,9 @@
     {                                                                                              \
         .ops = { OP_S_SETREG, OP_S_SETREG_IMM32 }                                                  \
     }
-#define SALU_WRITES_SGPR                                                                           \
+#define LANE_ACCESS                                                                                \
     {                                                                                              \
-        .any = T_SALU, .pick = { WRITES, SCALARS }                                                 \
+        .ops = { OP_V_READLANE, OP_V_READFIRSTLANE, OP_V_WRITELANE }                               \
     }
 #define SALU_WRITES_M0                                                                             \
     {                                                                                              \
@@ -107,15 +107,31 @@ static const struct hazard rows[] = {
               .families = GFX8 | GFX9,
               .summary =
                   "A vector memory access reads an SGPR too soon after a VALU instruction wrote it",
-              .explanation =
-                  "The access would see the old value. It needs 5 wait states, also after a "
-                  "write to EXEC, which every access reads.",
+              .explanation = "The access would see the old value. It needs 5 wait states.",
               .source = MANUAL("checkVMEMHazards"),
               .example_target = "gfx900",
               .example = "v_readfirstlane_b32 s4, v0\n+s_nop 4\nglobal_store_dword v1, v2, s[4:5]"},
      .message = " is read by a vector memory access too soon after a VALU instruction wrote it",
      .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
-     .second = {.any = T_VMEM, .pick = {READS, SCALARS}},
+     .second = {.any = T_VMEM, .pick = {READS, .low = REG_SGPR, .end = REG_EXEC}},
+     .distance = 5},
+    {.message = " is read by a vector memory access too soon after a VALU instruction wrote it",
+     .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
+     .second = {.any = T_VMEM, .pick = {READS, .low = REG_FLAT_SCRATCH, .end = REG_SCALAR_END}},
+     .distance = 5},
+
+    {.rule = {.id = "hazard/valu-exec-vmem",
+              .severity = SEVERITY_WARNING,
+              .families = GFX8 | GFX9,
+              .summary = "A vector memory access closely follows a VALU write to EXEC",
+              .explanation = "LLVM leaves 5 wait states, as for an SGPR that the access names, but "
+                             "AMD's manuals list no such hazard for EXEC." SHIPPED,
+              .source = RECOGNIZER("checkVMEMHazards"),
+              .example_target = "gfx900",
+              .example = "v_cmpx_lt_u32 vcc, v0, v1\n+s_nop 4\nglobal_store_dword v[2:3], v4, off"},
+     .message = " masks a vector memory access soon after a VALU instruction wrote it",
+     .first = {.any = T_VALU, .pick = {WRITES, EXEC}},
+     .second = {.any = T_VMEM},
      .distance = 5},
 
     {.rule = {.id = "hazard/valu-vgpr-dpp",
@@ -338,7 +354,21 @@ static const struct hazard rows[] = {
               .example_target = "gfx942",
               .example = "v_mov_b32_sdwa v1, v0 dst_sel:WORD_1\n+s_nop 0\nv_add_u32 v2, v1, v3"},
      .message = " is used too soon after a write to part of it",
-     .first = {.any = T_PARTIAL_WRITE, .pick = {WRITES, VECTORS}},
+     .first = {.any = T_PARTIAL_WRITE, .none = T_LOW_PART_WRITE, .pick = {WRITES, VECTORS}},
+     .second = {.any = T_VALU, .pick = {TOUCHES, VECTORS}},
+     .distance = 1},
+
+    {.rule = {.id = "hazard/dst-sel-low-part",
+              .severity = SEVERITY_WARNING,
+              .families = GFX942_UP,
+              .summary = "A VGPR is used directly after SDWA wrote its low word or byte",
+              .explanation = "LLVM leaves 1 wait state after any `dst_sel`, but AMD's manual asks "
+                             "for it only where the result changes its bit position." SHIPPED,
+              .source = MANUAL("getDstSelForwardingOperand"),
+              .example_target = "gfx942",
+              .example = "v_mov_b32_sdwa v1, v0 dst_sel:WORD_0\n+s_nop 0\nv_add_u32 v2, v1, v3"},
+     .message = " is used directly after a write to its low part",
+     .first = {.any = T_LOW_PART_WRITE, .pick = {WRITES, VECTORS}},
      .second = {.any = T_VALU, .pick = {TOUCHES, VECTORS}},
      .distance = 1},
 
@@ -360,21 +390,35 @@ static const struct hazard rows[] = {
     {.rule =
          {.id = "hazard/valu-salu-sgpr-valu",
           .severity = SEVERITY_WARNING,
-          .families = GFX942_UP,
+          .families = GFX908 | GFX90A_UP,
           .summary = "A VALU instruction reads an SGPR soon after a VALU and then a SALU "
                      "instruction wrote it",
           .explanation = "The value is the SALU's, for which AMD's manual asks no wait state, but "
-                         "LLVM still leaves 2 after the VALU's write." SHIPPED,
+                         "LLVM still counts from the VALU's write: 2, or for EXEC 4 before a lane "
+                         "access or an MFMA." SHIPPED,
           .source = RECOGNIZER("checkVALUHazards"),
           .example_target = "gfx942",
           .example =
               "v_readfirstlane_b32 s4, v0\ns_and_b32 s4, s4, 7\n+s_nop 0\nv_add_u32 v1, s4, v2"},
+     .only_on = GFX942_UP,
      .message = " is read soon after a VALU instruction and then a SALU one wrote it",
      .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
      .second = {.any = T_VALU, .pick = {READS, SCALARS, ~AS(IMPLICIT)}},
      .between = SALU_WRITES_SGPR,
      .distance = 2,
      .distance_of = sgpr_source_distance},
+    {.only_on = GFX942_UP,
+     .message = " masks a lane access soon after a VALU instruction and then a SALU one wrote it",
+     .first = {.any = T_VALU, .pick = {WRITES, EXEC}},
+     .second = LANE_ACCESS,
+     .between = SALU_WRITES_SGPR,
+     .distance = 4},
+    {.only_on = GFX908 | GFX90A_UP,
+     .message = " masks an MFMA soon after a VALU instruction and then a SALU one wrote it",
+     .first = {.any = T_VALU, .pick = {WRITES, EXEC}},
+     .second = {.any = T_MFMA},
+     .between = SALU_WRITES_SGPR,
+     .distance = 4},
 
     {.rule = {.id = "hazard/valu-carry-in",
               .severity = SEVERITY_WARNING,
@@ -431,7 +475,9 @@ static const struct hazard rows[] = {
               .example = "v_cmpx_lt_u32 vcc, v0, v1\n+s_nop 3\nv_readfirstlane_b32 s4, v2"},
      .message = " was written by a VALU instruction too shortly before this lane access",
      .first = {.any = T_VALU, .pick = {WRITES, EXEC}},
-     .second = {.ops = {OP_V_READLANE, OP_V_READFIRSTLANE, OP_V_WRITELANE}},
+     .second = LANE_ACCESS,
+     .between = SALU_WRITES_SGPR,
+     .unless_between = true,
      .distance = 4},
 
     {.rule = {.id = "hazard/vcmpx-permlane-swap",

@@ -49,9 +49,7 @@ void rows_init(struct rows *rows, const struct analysis *analysis)
     const struct hazard *row;
     for (size_t i = 0; (row = hazard_row_at(i)); i++) {
         rule = row->rule.id ? &row->rule : rule;
-        if (!rule ||
-            !target_in(analysis->target,
-                       row->rule.families ? row->rule.families : rule->families) ||
+        if (!rule || !target_in(analysis->target, row->only_on ? row->only_on : rule->families) ||
             !may_occur(analysis, &row->second) ||
             !(row->unless_between || may_occur(analysis, &row->between)) ||
             !(row->from_entry || may_occur(analysis, &row->first)) ||

@@ -102,6 +102,7 @@ struct encounter {
 
 struct hazard {
     struct rule rule;    /* Without an id, the row adds to the rule above it. */
+    unsigned only_on;    /* Some of the rule's families; 0 for all. */
     const char *message; /* Follows the register's name if it starts with a blank. */
     struct side first, second;
     /* One of these must come between the two, or with `unless_between` must not. If it has a pick,
@@ -127,6 +128,11 @@ extern const struct hazard_table gcn_hazards, matrix_hazards, rdna_hazards, gfx1
 
 /* The weakest vdst wait with which an LDS direct load cannot overtake the first instruction. */
 unsigned safe_va_vdst(const struct encounter *encounter);
+
+#define SALU_WRITES_SGPR                                                                           \
+    {                                                                                              \
+        .any = T_SALU, .pick = { WRITES, SCALARS }                                                 \
+    }
 
 /* For a hazard that only these events clear. */
 #define UNTIL(events) .clock = CLOCK_STOPPED, .distance = 1, .cleared_by = (events)

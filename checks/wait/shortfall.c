@@ -79,7 +79,11 @@ static void explain_count(const struct waiter *waiter, struct finding *finding)
     const struct counters *counters = &waiter->inflight.counters;
     const char *counter = counter_name(counters, counters->counter_of[cause->queue]);
     unsigned age = inflight_age(&waiter->inflight, cause);
-    if (holds_token(cause, TOKEN_CALLER))
+    if (cause->queue == QUEUE_FLAT_LDS && !(waiter->shortfall.queues & BIT(QUEUE_FLAT_VMEM)))
+        finding_note(waiter->analysis, finding,
+                     "a flat access may go to LDS; if this one never does, mark it `wavelint: "
+                     "space=global`");
+    else if (holds_token(cause, TOKEN_CALLER))
         finding_note(waiter->analysis, finding,
                      "by the calling convention, the callee waits for what its caller left");
     else if (!queue_is_ordered(cause->queue))

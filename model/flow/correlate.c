@@ -15,15 +15,16 @@ enum {
 
 struct copy {
     uint32_t original, previous; /* `previous` is the original's last copy before this, plus 1. */
-    uint64_t cells;
+    struct knowledge knowledge;
 };
 
 struct product {
     const struct program *program;
     const struct graph *graph;
+    const struct footprint *footprints;
     const struct subject *subject;
-    uint64_t *useful; /* Nodes at whose entry knowledge can decide a branch. */
-    uint32_t *latest; /* Each original's last copy, plus 1. */
+    uint64_t *useful[FOLLOWED]; /* Nodes at whose entry knowledge can decide a branch. */
+    uint32_t *latest;           /* Each original's last copy, plus 1. */
     VECTOR(struct copy) copies;
     struct draft draft;
     uint64_t size;
@@ -43,66 +44,85 @@ static uint64_t size_of(const struct graph *graph)
     return size;
 }
 
-static void find_useful(struct arena *arena, struct product *product, const struct graph *reversed)
+/* A subject matters up to its tests; its source, up to where it is copied. */
+static uint64_t *find_useful(struct arena *arena, const struct product *product,
+                             const struct graph *reversed, unsigned which)
 {
     uint32_t count = product->graph->nodes.count;
+    uint64_t *useful = ARENA_NEW(arena, uint64_t, WORDS_FOR(count));
     uint64_t *opaque = ARENA_NEW(arena, uint64_t, WORDS_FOR(count));
     uint32_t *stack = ARENA_NEW(arena, uint32_t, count);
     uint32_t depth = 0;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count && (which == OWN || product->subject->source); i++) {
         const struct node *node = &product->graph->nodes.items[i];
-        struct passage passage = subject_pass(product->subject, product->program, node, 0);
+        struct passage passages[FOLLOWED];
+        subject_pass(product->subject, product->program, node, &product->footprints[i],
+                     (struct knowledge){0}, passages);
         arena_spend(arena, (uint32_t)size_of_node(node));
-        if (passage.overwrites) {
-            bits_set(opaque, i);
-        } else if (passage.decides) {
-            bits_set(product->useful, i);
+        struct passage passage = passages[which];
+        if (which == OWN ? passage.decides && !passage.overwrites : passage.copied) {
+            bits_set(useful, i);
             stack[depth++] = i;
+        } else if (passage.overwrites) {
+            bits_set(opaque, i);
         }
     }
     while (depth) {
         const struct node *node = &reversed->nodes.items[stack[--depth]];
         for (uint32_t i = 0; i < node->successor_count; i++) {
             uint32_t earlier = graph_successors(reversed, node)[i];
-            if (!bits_test(product->useful, earlier) && !bits_test(opaque, earlier)) {
-                bits_set(product->useful, earlier);
+            if (!bits_test(useful, earlier) && !bits_test(opaque, earlier)) {
+                bits_set(useful, earlier);
                 stack[depth++] = earlier;
             }
         }
     }
+    return useful;
 }
 
-static uint32_t find_copy(const struct product *product, uint32_t original, uint64_t cells,
-                          unsigned *count)
+static struct knowledge ignorance(const struct subject *subject)
+{
+    return (struct knowledge){{subject_all_cells(subject), subject_all_cells(subject->source)}};
+}
+
+static bool knows_same(struct knowledge a, struct knowledge b)
+{
+    return a.cells[OWN] == b.cells[OWN] && a.cells[SOURCE] == b.cells[SOURCE];
+}
+
+static uint32_t find_copy(const struct product *product, uint32_t original,
+                          struct knowledge knowledge, unsigned *count)
 {
     *count = 0;
     for (uint32_t at = product->latest[original]; at && at <= product->copies.count;
          at = product->copies.items[at - 1].previous) {
-        if (product->copies.items[at - 1].cells == cells)
+        if (knows_same(product->copies.items[at - 1].knowledge, knowledge))
             return at - 1;
         ++*count;
     }
     return NO_NODE;
 }
 
-static uint32_t enter(struct product *product, uint32_t original, uint64_t cells)
+static uint32_t enter(struct product *product, uint32_t original, struct knowledge knowledge)
 {
-    uint64_t all = subject_all_cells(product->subject);
-    cells = bits_test(product->useful, original) ? cells : all;
+    struct knowledge nothing = ignorance(product->subject);
+    for (unsigned which = 0; which < FOLLOWED; which++)
+        if (!bits_test(product->useful[which], original))
+            knowledge.cells[which] = nothing.cells[which];
     unsigned count;
-    uint32_t known = find_copy(product, original, cells, &count);
+    uint32_t known = find_copy(product, original, knowledge, &count);
     if (known == NO_NODE && count >= MAX_COPIES) {
-        cells = all;
-        known = find_copy(product, original, cells, &count);
+        knowledge = nothing;
+        known = find_copy(product, original, knowledge, &count);
     }
     if (known != NO_NODE)
         return known;
     struct node node = product->graph->nodes.items[original];
-    if (cells != all)
+    if (!knows_same(knowledge, nothing))
         node.root = ROOT_NONE;
     product->size += size_of_node(&node);
     *VECTOR_PUSH(product->draft.arena, &product->copies) =
-        (struct copy){original, product->latest[original], cells};
+        (struct copy){original, product->latest[original], knowledge};
     product->latest[original] = product->copies.count;
     return draft_add_node(&product->draft, node);
 }
@@ -111,16 +131,22 @@ static void follow(struct product *product, uint32_t index)
 {
     struct copy copy = product->copies.items[index];
     const struct node *node = &product->graph->nodes.items[copy.original];
-    struct passage passage = subject_pass(product->subject, product->program, node, copy.cells);
+    struct passage passages[FOLLOWED];
+    subject_pass(product->subject, product->program, node, &product->footprints[copy.original],
+                 copy.knowledge, passages);
     arena_spend(product->draft.arena, (uint32_t)size_of_node(node));
     for (uint32_t i = 0; i < node->successor_count; i++) {
         uint32_t next = graph_successors(product->graph, node)[i];
         enum way way = way_to(product->program, node, &product->graph->nodes.items[next]);
-        uint64_t cells = passage.cells;
-        if (passage.decides && way != WAY_EITHER)
-            cells &= way == WAY_TAKEN ? passage.taken : ~passage.taken;
-        if (cells)
-            draft_add_edge(&product->draft, index, enter(product, next, cells));
+        struct knowledge knowledge;
+        for (unsigned which = 0; which < FOLLOWED; which++) {
+            struct passage passage = passages[which];
+            knowledge.cells[which] = passage.cells;
+            if (passage.decides && way != WAY_EITHER)
+                knowledge.cells[which] &= way == WAY_TAKEN ? passage.taken : ~passage.taken;
+        }
+        if (knowledge.cells[OWN] && knowledge.cells[SOURCE])
+            draft_add_edge(&product->draft, index, enter(product, next, knowledge));
         else
             product->pruned = true;
     }
@@ -131,7 +157,7 @@ static bool split_by(struct product *product, uint64_t limit)
 {
     for (uint32_t i = 0; i < product->graph->nodes.count; i++) {
         if (product->graph->nodes.items[i].root)
-            enter(product, i, subject_all_cells(product->subject));
+            enter(product, i, ignorance(product->subject));
     }
     for (uint32_t i = 0; i < product->copies.count && product->size <= limit; i++)
         follow(product, i);
@@ -168,6 +194,8 @@ bool correlate_branches(struct arena *arena, struct arena *scratch, const struct
     uint64_t original = size_of(graph) + SMALL_GRAPH;
     uint64_t work = 0;
     bool changed = false;
+    const struct footprint *footprints = footprints_of(arena, program, graph);
+    struct graph reversed = graph_reversed(arena, graph);
     FOR_EACH(const struct subject, subject, &subjects) {
         if (work > WORK_LIMIT * original)
             break;
@@ -175,16 +203,20 @@ bool correlate_branches(struct arena *arena, struct arena *scratch, const struct
         struct product product = {
             .program = program,
             .graph = graph,
+            .footprints = footprints,
             .subject = subject,
-            .useful = ARENA_NEW(scratch, uint64_t, WORDS_FOR(count)),
+
             .latest = ARENA_NEW(scratch, uint32_t, count),
             .draft = {.arena = scratch},
         };
-        struct graph reversed = graph_reversed(scratch, graph);
-        find_useful(scratch, &product, &reversed);
+
+        for (unsigned which = 0; which < FOLLOWED; which++)
+            product.useful[which] = find_useful(scratch, &product, &reversed, which);
         if (split_by(&product, GROWTH_LIMIT * original)) {
             struct graph split = draft_finish(&product.draft);
             *graph = copy_of(arena, &split);
+            footprints = footprints_of(arena, program, graph);
+            reversed = graph_reversed(arena, graph);
             changed = true;
         }
         work += product.size;

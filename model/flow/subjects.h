@@ -23,9 +23,21 @@ struct subject {
     uint32_t other;
 
     uint32_t cuts[MAX_CELLS], cut_count;
+    const struct subject *source; /* One that is copied into it, and followed with it; or NULL. */
 };
 
 typedef VECTOR(struct subject) subject_list;
+
+/* A subject, then its source. */
+enum {
+    OWN,
+    SOURCE,
+    FOLLOWED,
+};
+
+struct knowledge {
+    uint64_t cells[FOLLOWED];
+};
 
 /* What a node does to one subject. */
 struct passage {
@@ -33,12 +45,25 @@ struct passage {
     uint64_t taken;  /* With `decides`, the cells in which its branch is taken. */
     bool decides;    /* Its branch tests the subject. */
     bool overwrites; /* What was known on entry is of no use at its end. */
+    bool copied;     /* What was known on entry went into the subject that this is the source of. */
 };
+
+/* Lets most subjects pass a node without running it. */
+struct footprint {
+    uint64_t written[WORDS_FOR(REG_SCC + 1) + 1];
+    uint32_t last_test; /* The last instruction to write SCC, or the node's end. */
+};
+
+/* One for each node. */
+const struct footprint *footprints_of(struct arena *arena, const struct program *program,
+                                      const struct graph *graph);
 
 subject_list subjects_of(struct arena *arena, const struct program *program,
                          const struct graph *graph);
+/* 1 for NULL. */
 uint64_t subject_all_cells(const struct subject *subject);
-struct passage subject_pass(const struct subject *subject, const struct program *program,
-                            const struct node *node, uint64_t cells);
+void subject_pass(const struct subject *subject, const struct program *program,
+                  const struct node *node, const struct footprint *footprint,
+                  struct knowledge entry, struct passage passages[FOLLOWED]);
 
 #endif

@@ -57,6 +57,8 @@ enum {
 static const char selections[] = "BYTE_0 BYTE_1 BYTE_2 BYTE_3 WORD_0 WORD_1 DWORD";
 static const char matrix_formats[] = "FP8 BF8 FP6 BF6 FP4";
 enum {
+    SELECT_BYTE_0 = 0,
+    SELECT_WORD_0 = 4,
     SELECT_DWORD = 6,
     UNUSED_PRESERVE = 2
 };
@@ -310,6 +312,7 @@ static void apply(struct modifiers *modifiers, const struct modifier *row, int64
         break;
     case EFFECT_DST_SEL:
         modifiers->selects_part = value != SELECT_DWORD;
+        modifiers->selects_low_part = value == SELECT_BYTE_0 || value == SELECT_WORD_0;
         break;
     case EFFECT_DST_UNUSED:
         modifiers->clears_rest = value != UNUSED_PRESERVE;

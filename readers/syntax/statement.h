@@ -61,6 +61,7 @@ struct modifiers {
     uint32_t groups;
     int32_t immediate;
     uint8_t policy, op_sel;
+    bool selects_low_part;
     bool selects_part; /* SDWA's dst_sel is less than the register... */
     bool clears_rest;  /* ...and its dst_unused does not preserve the rest. */
 };

@@ -175,7 +175,7 @@ static void apply_modifiers(struct builder *builder, const struct modifiers *mod
     }
     if (modifiers->selects_part || modifiers->op_sel & form->partial_op_sel ||
         (modifiers->groups & GROUP_BYTE_SEL && form->flags & FORM_BYTE_RESULT))
-        insn->traits |= T_PARTIAL_WRITE;
+        insn->traits |= T_PARTIAL_WRITE | (modifiers->selects_low_part ? T_LOW_PART_WRITE : 0);
     if (modifiers->selects_part && !modifiers->clears_rest)
         builder->parsed->operands[0].read = 1;
 }
