@@ -21,6 +21,11 @@ struct limits {
     uint32_t diagnostics;
 };
 
+/* Lines of the input itself, from 1 and both included. */
+struct line_range {
+    uint32_t first, last;
+};
+
 struct check_request {
     const char *name;            /* May be NULL. */
     const struct target *target; /* May be NULL for text, which can name its own. */
@@ -35,6 +40,7 @@ struct check_request {
     unsigned fallback_wave;                 /* May be 0. */
     struct includes includes;
     defsym_list defsyms;
+    struct line_range insight_lines; /* Where to say what is in flight; {0} for nowhere. */
     struct limits limits;
     const atomic_bool *cancelled; /* May be NULL. */
     struct decoder *decoder;      /* The thread's own, until report_free. If NULL, one is made. */
@@ -61,9 +67,30 @@ struct diagnostic {
     VECTOR(const char *) targets; /* Those it holds for, if several were checked. */
 };
 
+/* An operation that may be unfinished. */
+struct flight {
+    struct place place; /* Of no use for `from_caller`. */
+    bool from_caller;
+    const char *counter;   /* `vmcnt` */
+    const char *registers; /* What it will write or has yet to read; may be NULL. */
+    unsigned count;        /* The weakest wait on `counter` that retires it. */
+};
+
+typedef VECTOR(struct flight) flight_list;
+
+/* What is in flight when one instruction executes, over all paths to it, oldest first. */
+struct insight {
+    struct place
+        place; /* In a macro or an included file, the line of the input that leads there. */
+    bool is_wait;
+    flight_list retired; /* By this instruction's wait. */
+    flight_list pending; /* After that. */
+};
+
 struct report {
     VECTOR(struct diagnostic)
-    diagnostics; /* In program order, `input/` ones first, target by target. */
+    diagnostics;                     /* In program order, `input/` ones first, target by target. */
+    VECTOR(struct insight) insights; /* In program order; for the first target. */
     bool complete;
     uint32_t instructions;
     uint32_t dropped_warnings; /* Past the limit of diagnostics. */
