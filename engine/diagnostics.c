@@ -78,6 +78,8 @@ void report_add_finding(struct report *report, const struct reading *reading,
     diagnostic->label = finding->at.label;
     diagnostic->function = program_function_of(&reading->program, finding->at.insn)->name;
     diagnostic->fix = finding->fix;
+    diagnostic->insn = finding->at.insn;
+    diagnostic->cause = finding->related.count ? finding->related.items[0].insn : finding->at.insn;
     FOR_EACH(const struct mention, mention, &finding->related)
         *VECTOR_PUSH(arena, &diagnostic->related) = (struct related_place){
             reading->locate(reading, mention->insn, mention->position), mention->label};

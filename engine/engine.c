@@ -197,8 +197,12 @@ void engine_check(const struct check_request *request, struct report *report)
     arena_free(&job.run.scratch);
     arena_free(&job.run.graphs);
     report->arena.guard = NULL;
-    if (stop == STOP_NONE)
-        return;
+    if (stop != STOP_NONE)
+        report_stop(report, request, stop);
+}
+
+void report_stop(struct report *report, const struct check_request *request, enum stop stop)
+{
     report_free(report);
     *report = (struct report){.stop = stop};
     report_add(report, rule_of_problem(PROBLEM_LIMIT), whole_input(request),

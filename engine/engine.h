@@ -64,6 +64,8 @@ struct diagnostic {
     VECTOR(const char *) notes;
     const char *fix; /* May be NULL. */
     VECTOR(struct edit) edits;
+    const char *declined;         /* Why the fix has no edits; may be NULL. */
+    uint32_t insn, cause;         /* Of a finding: its instruction and its first related one. */
     VECTOR(const char *) targets; /* Those it holds for, if several were checked. */
 };
 
@@ -105,5 +107,8 @@ struct report {
 /* The report borrows from the request's inputs, and must not be moved. */
 void engine_check(const struct check_request *request, struct report *report);
 void report_free(struct report *report);
+
+/* Frees what the report holds, and leaves it saying only that work was abandoned. */
+void report_stop(struct report *report, const struct check_request *request, enum stop stop);
 
 #endif

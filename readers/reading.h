@@ -49,6 +49,7 @@ struct edit {
     uint32_t index;
     bool replaces;
     const char *text;
+    struct span bytes; /* What it replaces, where it lies in the file's text. */
 };
 
 struct read_problem {

@@ -240,8 +240,8 @@ static struct edit edit_of(struct site *site, struct span replaced, const char *
         place_in_file(site->arena, context_of(site), (struct span){replaced.data, 0});
     struct place to =
         place_in_file(site->arena, context_of(site), (struct span){span_end(replaced), 0});
-    return (struct edit){from.file, from.line, from.column,         to.line,
-                         to.column, NO_INDEX,  replaced.length > 0, text};
+    return (struct edit){from.file, from.line,           from.column, to.line, to.column,
+                         NO_INDEX,  replaced.length > 0, text,        replaced};
 }
 
 /* A body serves all its expansions, so a statement that may differ between them must stay. */
