@@ -10,9 +10,7 @@ bool analysis_fault(const struct analysis *analysis, struct visit *visit)
     struct findings *findings = analysis->findings;
     visit->found_fault = true;
     findings->node = visit->node ? (uint32_t)(visit->node - analysis->graph->nodes.items) : NO_NODE;
-    /* Counted late, since a check may change a finding's severity after making it. */
-    for (; findings->counted < findings->list.count; findings->counted++)
-        findings->errors += findings->list.items[findings->counted].severity == SEVERITY_ERROR;
+    findings_count(findings, analysis->program);
     findings->overflowed |= visit->reporting && findings->errors >= findings->limit;
     return visit->reporting && !findings->overflowed;
 }

@@ -11,8 +11,18 @@ struct findings {
     uint32_t limit;           /* Of errors. Warnings never stop a check. */
     uint32_t counted, errors; /* How many of the list have been looked at, and were errors. */
     uint32_t node;            /* That of the latest fault. */
+    uint32_t *latest;         /* For each instruction, its last counted finding plus 1. */
     bool overflowed;
 };
+
+/* Counts the findings made since the last call, and drops those that repeat an earlier one. This
+ * comes late, since a check may change a finding after making it. */
+void findings_count(struct findings *findings, const struct program *program);
+
+/* Goes back to a copy made just after findings_count. */
+void findings_undo(struct findings *findings, const struct findings *before);
+
+void findings_sort_and_merge(struct findings *findings);
 
 /* The hazards that cross one function's boundary, as facts of the hazard tables. */
 struct boundary {

@@ -1,7 +1,5 @@
 #include "checks/checks.h"
 
-#include <stdlib.h>
-
 #include "checks/rules.h"
 #include "model/flow.h"
 
@@ -52,6 +50,7 @@ static void run_families(const struct analysis *analysis)
     }
     for (size_t i = 0; i < COUNT_OF(families); i++) {
         families[i](analysis);
+        findings_count(analysis->findings, analysis->program);
         arena_free(analysis->scratch);
     }
 }
@@ -87,14 +86,12 @@ static void check_function(struct check_run *run, const struct function *functio
     summarise(&analysis);
     if (!second_round)
         report_problems(&analysis, &flow);
+    findings_count(&run->findings, run->program);
     struct findings before = run->findings;
     run_families(&analysis);
     if (may_depend_on_path(&run->findings, before.list.count) &&
         correlate_branches(&run->graphs, &run->scratch, run->program, &flow.graph)) {
-        run->findings.list.count = before.list.count;
-        run->findings.counted = before.counted;
-        run->findings.errors = before.errors;
-        run->findings.overflowed = false;
+        findings_undo(&run->findings, &before);
         run_families(&analysis);
     }
     arena_free(&run->graphs);
@@ -109,57 +106,6 @@ static bool has_calls(const struct program *program)
     return false;
 }
 
-static uint32_t cause_of(const struct finding *finding)
-{
-    return finding->related.count ? finding->related.items[0].insn : NO_INSN;
-}
-
-static int compare_numbers(uint32_t a, uint32_t b)
-{
-    return (a > b) - (a < b);
-}
-
-static int compare_findings(const void *left, const void *right)
-{
-    const struct finding *a = left;
-    const struct finding *b = right;
-    int order = compare_numbers(a->at.insn, b->at.insn);
-    if (!order)
-        order = strcmp(a->rule->id, b->rule->id);
-    if (!order)
-        order = compare_numbers(b->demand, a->demand);
-    if (!order)
-        order = compare_numbers(cause_of(a), cause_of(b));
-    return order ? order : strcmp(a->message, b->message);
-}
-
-static bool repeats(const struct finding *finding, const struct finding *kept, uint32_t count)
-{
-    for (const struct finding *other = kept + count; other != kept;) {
-        other--;
-        if (other->at.insn != finding->at.insn || other->rule != finding->rule)
-            return false;
-        if (cause_of(finding) == cause_of(other) ||
-            (finding->fix && other->fix && strcmp(finding->fix, other->fix) == 0))
-            return true;
-    }
-    return false;
-}
-
-/* An instruction that is in several nodes is judged once in each. */
-static void sort_and_merge(struct findings *findings)
-{
-    struct finding *items = findings->list.items;
-    if (findings->list.count < 2)
-        return;
-    qsort(items, findings->list.count, sizeof *items, compare_findings);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < findings->list.count; i++)
-        if (!repeats(&items[i], items, count))
-            items[count++] = items[i];
-    findings->list.count = count;
-}
-
 void run_checks(struct check_run *run)
 {
     const struct program *program = run->program;
@@ -171,5 +117,5 @@ void run_checks(struct check_run *run)
     for (uint32_t i = 0; boundaries && i < count; i++)
         if (boundaries[i].calls_others || boundaries[i].entering.count)
             check_function(run, &program->functions.items[i], boundaries, true);
-    sort_and_merge(&run->findings);
+    findings_sort_and_merge(&run->findings);
 }

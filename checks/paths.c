@@ -121,6 +121,7 @@ static void trace(struct tracer *tracer, struct finding *finding, uint32_t numbe
 void analysis_solve(const struct analysis *analysis, const struct dataflow *dataflow)
 {
     struct findings *findings = analysis->findings;
+    findings_count(findings, analysis->program);
     uint32_t first = findings->list.count;
     struct tracer tracer = {
         .analysis = analysis,
@@ -129,6 +130,7 @@ void analysis_solve(const struct analysis *analysis, const struct dataflow *data
         .visit = {.arena = analysis->scratch},
         .budget = BASE_BUDGET + (int64_t)(analysis->function->end - analysis->function->first),
     };
+    findings_count(findings, analysis->program);
     for (uint32_t i = first; i < findings->list.count; i++) {
         struct finding *finding = &findings->list.items[i];
         if (!finding->related.count ||

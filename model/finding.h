@@ -64,6 +64,7 @@ struct finding {
     VECTOR(struct fix_step) fix_steps;
     /* Where several contexts show one fault, the finding whose fix demands most is kept. */
     uint32_t demand;
+    uint32_t previous; /* While checking: the last finding before it at its instruction, plus 1. */
 };
 
 #endif

@@ -474,3 +474,25 @@ Test(size, a_subroutine_is_copied_up_to_a_cap)
     cr_expect_eq(flow.problems.items[0].kind, PROBLEM_LIMIT);
     cr_expect_eq(flow.problems.items[0].insn, 1026);
 }
+
+Test(size, copies_of_a_fault_count_once_towards_the_limit)
+{
+    json_t *instructions = json_array();
+    append(instructions, "s_call_b64 s[8:9], helper", 100);
+    append(instructions, "s_endpgm", 1);
+    json_array_append_new(instructions, json_pack("{ss}", "label", "helper"));
+    append(instructions, "global_load_dword v1, v[2:3], off", 1);
+    append(instructions, "v_mov_b32 v4, v1", 1);
+    append(instructions, "s_setpc_b64 s[8:9]", 1);
+    json_t *stream = json_pack("{so}", "instructions", instructions);
+    struct check_request request = {
+        .target = options_for("gfx900:xnack-").target,
+        .stream = stream,
+        .limits = {DEFAULT_MAX_INSTRUCTIONS, DEFAULT_MAX_SECONDS, 2},
+    };
+    struct report report;
+    engine_check(&request, &report);
+    cr_expect(report.complete && report.diagnostics.count == 1, "%s", describe_report(&report));
+    report_free(&report);
+    json_decref(stream);
+}

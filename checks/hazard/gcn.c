@@ -384,6 +384,7 @@ static const struct hazard rows[] = {
      .second = {.any = T_VALU, .pick = {READS, SCALARS, ~AS(IMPLICIT)}},
      .distance = 2,
      .distance_of = sgpr_source_distance,
+     .superseded = true,
      .between = SALU_WRITES_SGPR,
      .unless_between = true},
 

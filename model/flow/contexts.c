@@ -78,11 +78,6 @@ static uint32_t hash_addresses(struct value_list list)
     return hash;
 }
 
-static bool same_value(struct value a, struct value b)
-{
-    return a.kind == b.kind && a.bits == b.bits;
-}
-
 /* Takes the two lists' values for the lowest slot that is left in either. */
 static void next_pair(struct value_list *a, struct value_list *b, struct value pair[2])
 {
@@ -110,11 +105,17 @@ static bool same_addresses(struct value_list a, struct value_list b)
     return true;
 }
 
-static struct value meet(struct value old, struct value other)
+static struct value meet(const struct values *values, struct value old, struct value other)
 {
     if (old.kind >= VALUE_LOST || other.kind >= VALUE_LOST)
         return other.kind > old.kind ? other : old;
-    return same_value(old, other) ? old : (struct value){0};
+    if (same_value(old, other))
+        return old;
+    struct value met = {0};
+    if (values->choices && value_is_constant(old) && value_is_constant(other))
+        met = values_either(values, old, other);
+    met.slot = old.slot;
+    return met;
 }
 
 static void enqueue(struct contexts *contexts, uint32_t node)
@@ -124,7 +125,8 @@ static void enqueue(struct contexts *contexts, uint32_t node)
     contexts->list.items[node].queued = true;
 }
 
-static void merge(struct contexts *contexts, uint32_t node, struct value_list arriving)
+static void merge(struct contexts *contexts, const struct values *values, uint32_t node,
+                  struct value_list arriving)
 {
     struct value_list *entry = &contexts->list.items[node].entry;
     struct value room[SLOT_COUNT];
@@ -133,7 +135,7 @@ static void merge(struct contexts *contexts, uint32_t node, struct value_list ar
     for (struct value_list old = *entry; old.count || arriving.count;) {
         struct value pair[2];
         next_pair(&old, &arriving, pair);
-        struct value value = meet(pair[0], pair[1]);
+        struct value value = meet(values, pair[0], pair[1]);
         changed |= !same_value(value, pair[0]);
         if (value.kind)
             room[met.count++] = value;
@@ -181,7 +183,7 @@ uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct v
     arena_spend(arena, passed + arriving.count);
     if (node != NO_NODE) {
         if (node >= contexts->settled)
-            merge(contexts, node, arriving);
+            merge(contexts, values, node, arriving);
         return node;
     }
 

@@ -2,7 +2,8 @@
  *
  * Two guesses keep the common case cheap: that control stays in the function, so that only its own
  * jumps say which registers matter, and that an address is dead once jumped through. When one
- * proves wrong, exploration starts again without it. */
+ * proves wrong, exploration starts again without it. Likewise a register is taken to hold one of
+ * several values only after a jump has failed without that. */
 #include "model/flow/contexts.h"
 #include "model/flow/passes.h"
 
@@ -18,6 +19,7 @@ struct explorer {
     bool tracking; /* Some register's value is followed. */
     bool roaming;  /* Control leaves the function, so every register's is. */
     bool guessed_wrong;
+    bool lost_address;
     bool in_orphan;
     bool in_dead_code; /* An orphan without a label, which nothing outside can enter either. */
 };
@@ -95,6 +97,7 @@ static uint32_t locate(struct explorer *explorer, struct value target)
         give_up(explorer, PROBLEM_LIMIT,
                 "this jump is reached with too many different addresses to follow each");
     } else if (target.kind == VALUE_LOST) {
+        explorer->lost_address |= !explorer->in_orphan;
         give_up(explorer, PROBLEM_UNRESOLVED_JUMP,
                 "this jump's address depends on a value that is not known before the code runs");
     } else {
@@ -146,15 +149,28 @@ static uint32_t foreign_insn(const struct explorer *explorer, struct value targe
                : NO_INSN;
 }
 
-static void jump(struct explorer *explorer, const struct insn *insn)
+static void go_to_each(struct explorer *explorer, struct value targets)
 {
-    struct value target = values_take_target(&explorer->values, insn);
-    if (is_end_of_function(explorer, target))
-        return;
-    if (target.kind >= VALUE_ADDRESS) {
-        uint32_t destination = locate(explorer, target);
+    for (uint32_t i = 0; i < values_member_count(&explorer->values, targets); i++) {
+        struct value target = values_member(&explorer->values, targets, i);
+        uint32_t destination =
+            is_end_of_function(explorer, target) ? NO_INSN : locate(explorer, target);
         if (destination != NO_INSN)
             go_to(explorer, destination);
+    }
+}
+
+static struct value take_target(struct explorer *explorer, const struct insn *insn)
+{
+    values_settle_carry(&explorer->values, current(explorer)->first, explorer->last);
+    return values_take_target(&explorer->values, insn);
+}
+
+static void jump(struct explorer *explorer, const struct insn *insn)
+{
+    struct value target = take_target(explorer, insn);
+    if (target.kind >= VALUE_ADDRESS) {
+        go_to_each(explorer, target);
         return;
     }
     current(explorer)->exit = exit_of(explorer, insn, target);
@@ -168,7 +184,13 @@ static void call(struct explorer *explorer, const struct insn *insn)
     uint32_t callee = insn->op == OP_S_CALL ? insn->destination : NO_INSN;
     current(explorer)->exit = EXIT_CALL;
     if (insn->op == OP_S_SWAPPC) {
-        struct value target = values_take_target(&explorer->values, insn);
+        struct value target = take_target(explorer, insn);
+        if (target.kind == VALUE_ADDRESSES) {
+            current(explorer)->exit = EXIT_PLAIN;
+            values_call(&explorer->values, insn, true);
+            go_to_each(explorer, target);
+            return;
+        }
         callee = target.kind >= VALUE_ADDRESS ? locate(explorer, target)
                                               : foreign_insn(explorer, target);
     }
@@ -273,6 +295,17 @@ static void explore_function(struct explorer *explorer, const struct function *f
             explore_from(explorer, at, ROOT_ORPHAN);
 }
 
+static void explore_with(struct explorer *explorer, struct choices *choices)
+{
+    explorer->values.choices = choices;
+    do {
+        explorer->guessed_wrong = false;
+        explorer->contexts = contexts_new(explorer->arena, &explorer->blocks);
+        explorer->flow->problems.count = 0;
+        explore_function(explorer, explorer->blocks.function);
+    } while (explorer->guessed_wrong);
+}
+
 void explore(struct arena *arena, const struct program *program, const struct function *function,
              struct flow *flow)
 {
@@ -288,11 +321,14 @@ void explore(struct arena *arena, const struct program *program, const struct fu
     explorer.tracking = explorer.blocks.jumps_by_values;
     if (explorer.tracking)
         values_track_slice(&explorer.values);
-    do {
-        explorer.guessed_wrong = false;
-        explorer.contexts = contexts_new(arena, &explorer.blocks);
-        flow->problems.count = 0;
-        explore_function(&explorer, function);
-    } while (explorer.guessed_wrong);
+    explore_with(&explorer, NULL);
+    if (explorer.lost_address) {
+        struct choices *choices = ARENA_NEW(arena, struct choices, 1);
+        choices->arena = arena;
+        explore_with(&explorer, choices);
+        /* A set that outgrew its bound has left edges to places where no wave may go. */
+        if (flow->problems.count)
+            explore_with(&explorer, NULL);
+    }
     flow->graph = draft_finish(&explorer.contexts.draft);
 }

@@ -23,7 +23,7 @@ static int compare_problems(const void *left, const void *right)
 static void sort_problems(struct flow *flow)
 {
     struct flow_problem *problems = flow->problems.items;
-    if (!problems)
+    if (!flow->problems.count)
         return;
     qsort(problems, flow->problems.count, sizeof *problems, compare_problems);
     uint32_t kept = 1;

@@ -53,6 +53,63 @@ static struct value blend(struct value a, struct value b)
     return worst.kind >= VALUE_LOST ? worst : unknown;
 }
 
+uint32_t values_member_count(const struct values *values, struct value value)
+{
+    return value_is_choice(value) ? values->choices->list.items[value.bits].choice.count : 1;
+}
+
+struct value values_member(const struct values *values, struct value value, uint32_t nth)
+{
+    if (!value_is_choice(value))
+        return value;
+    return (struct value){.kind = value_is_address(value) ? VALUE_ADDRESS : VALUE_CONSTANT,
+                          .bits = values->choices->list.items[value.bits].choice.items[nth]};
+}
+
+/* The values that a register may hold, as they are found. */
+struct options {
+    struct choice numbers;
+    struct value blended; /* What is known if they make no choice. */
+    struct value first;
+    bool any, differ, mixed;
+};
+
+static void add_option(struct options *options, struct value value)
+{
+    if (!options->any)
+        options->first = value;
+    options->any = true;
+    options->differ |= !same_value(value, options->first);
+    options->blended = blend(options->blended, value);
+    bool alike = (value_is_constant(value) && value_is_constant(options->first)) ||
+                 (value_is_address(value) && value_is_address(options->first));
+    options->mixed |= !alike || !choice_add(&options->numbers, value.bits);
+}
+
+static struct value one_of(const struct values *values, const struct options *options)
+{
+    if (!options->differ)
+        return options->first;
+    uint32_t index = values->choices && !options->mixed
+                         ? choices_store(values->choices, &options->numbers)
+                         : NO_CHOICE;
+    if (index == NO_CHOICE)
+        return options->blended;
+    return (struct value){.kind =
+                              value_is_address(options->first) ? VALUE_ADDRESSES : VALUE_CONSTANTS,
+                          .bits = index};
+}
+
+struct value values_either(const struct values *values, struct value a, struct value b)
+{
+    struct options options = {0};
+    for (uint32_t i = 0; i < values_member_count(values, a); i++)
+        add_option(&options, values_member(values, a, i));
+    for (uint32_t i = 0; i < values_member_count(values, b); i++)
+        add_option(&options, values_member(values, b, i));
+    return one_of(values, &options);
+}
+
 /* A function's address needs no node of its own. This function's two ends are left out, as a long
  * branch may lead to either. */
 static bool is_callee(const struct values *values, uint32_t address)
@@ -114,17 +171,15 @@ static struct value fold(enum op op, uint32_t a, uint32_t b)
     }
 }
 
-/* The low 32 bits of a scalar instruction's result. */
-static struct value result_of(const struct values *values, const struct insn *insn)
+/* Neither source is a choice. */
+static struct value compute(const struct values *values, const struct insn *insn, struct value a,
+                            struct value b)
 {
-    struct value a = source(values, insn, 0);
-    struct value b = source(values, insn, 1);
     switch (insn->op) {
     case OP_S_GETPC:
         return (struct value){.kind = VALUE_ADDRESS, .bits = address_after(insn)};
-    case OP_S_MOV:
-        return a;
     case OP_S_ADD:
+    case OP_S_ADD_PC:
         return sum(values, a, b);
     case OP_S_SUB:
         return difference(values, a, b);
@@ -134,6 +189,35 @@ static struct value result_of(const struct values *values, const struct insn *in
         return a.kind == VALUE_CONSTANT && b.kind == VALUE_CONSTANT ? fold(insn->op, a.bits, b.bits)
                                                                     : blend(a, b);
     }
+}
+
+static struct value compute_each(const struct values *values, const struct insn *insn,
+                                 struct value a, struct value b)
+{
+    if (!value_is_choice(a) && !value_is_choice(b))
+        return compute(values, insn, a, b);
+    struct options options = {0};
+    for (uint32_t i = 0; i < values_member_count(values, a) && !options.mixed; i++) {
+        arena_spend(values->choices->arena, values_member_count(values, b));
+        for (uint32_t k = 0; k < values_member_count(values, b); k++)
+            add_option(&options, compute(values, insn, values_member(values, a, i),
+                                         values_member(values, b, k)));
+    }
+    return options.mixed ? blend(a, b) : one_of(values, &options);
+}
+
+/* The low 32 bits of a scalar instruction's result. */
+static struct value result_of(const struct values *values, const struct insn *insn)
+{
+    struct value a = source(values, insn, 0);
+    struct value b = source(values, insn, 1);
+    if (insn->op != OP_S_CSELECT && insn->op != OP_S_CMOV)
+        return insn->op == OP_S_MOV ? a : compute_each(values, insn, a, b);
+    struct value scc = values_get(values, REG_SCC);
+    /* The first source of s_cmov is its destination, which stays when SCC is clear. */
+    if (scc.kind == VALUE_CONSTANT)
+        return scc.bits == (insn->op == OP_S_CSELECT) ? a : b;
+    return values_either(values, a, b);
 }
 
 static struct value condition_of(const struct values *values, const struct insn *insn)
@@ -162,7 +246,7 @@ static void forget_constants(struct values *values)
 {
     for (unsigned word = 0; word < SLOT_WORDS; word++)
         FOR_EACH_BIT(bit, values->known[word])
-            if (values->slots[word * 64 + bit].kind == VALUE_CONSTANT)
+            if (value_is_constant(values->slots[word * 64 + bit]))
                 bits_clear(values->known, word * 64 + bit);
 }
 
@@ -182,13 +266,18 @@ static void step_scalar(struct values *values, const struct insn *insn)
         values_set(values, REG_SCC, condition);
 }
 
+static bool may_be_return_address(struct value value)
+{
+    return value.kind == VALUE_RETURN || value.kind == VALUE_ADDRESSES;
+}
+
 void values_step(struct values *values, const struct insn *insn)
 {
     if (insn->traits & T_SALU) {
         step_scalar(values, insn);
     } else if (insn->traits & (T_READS_SCALAR | T_WRITES_SCALAR)) {
         FOR_EACH_OPERAND(operand, values->program, insn)
-            if (operand->read && value_of(values, insn, operand).kind == VALUE_RETURN)
+            if (operand->read && may_be_return_address(value_of(values, insn, operand)))
                 values_set(values, SLOT_ESCAPED, (struct value){.kind = VALUE_LOST});
         forget_results(values, insn);
     } else if (insn->op == OP_UNREAD) {
@@ -197,12 +286,13 @@ void values_step(struct values *values, const struct insn *insn)
 }
 
 /* Without this, paths that came by different jumps would never meet again. */
-static void spend(struct values *values, uint32_t address)
+static void spend(struct values *values, struct value address)
 {
     for (unsigned word = 0; word < SLOT_WORDS; word++) {
         FOR_EACH_BIT(bit, values->known[word] & ~values->reused[word]) {
             struct value *value = &values->slots[word * 64 + bit];
-            if (value_is_address(*value) && value->bits == address)
+            if (value_is_address(*value) && value->bits == address.bits &&
+                value_is_choice(*value) == value_is_choice(address))
                 *value = (struct value){.kind = VALUE_SPENT, .bits = word * 64 + bit};
         }
     }
@@ -212,11 +302,41 @@ struct value values_take_target(struct values *values, const struct insn *jump)
 {
     struct value target = source(values, jump, 0);
     if (jump->op == OP_S_ADD_PC)
-        return sum(values, target,
-                   (struct value){.kind = VALUE_ADDRESS, .bits = address_after(jump)});
+        return compute_each(values, jump, target,
+                            (struct value){.kind = VALUE_ADDRESS, .bits = address_after(jump)});
     if (value_is_address(target))
-        spend(values, target.bits);
+        spend(values, target);
     return target;
+}
+
+static bool writes_scc(const struct program *program, const struct insn *insn)
+{
+    FOR_EACH_OPERAND(operand, program, insn)
+        if (operand->written && operand->first == REG_SCC)
+            return true;
+    return false;
+}
+
+/* Code does not wrap round the address space, so nothing is carried out of that half. */
+void values_settle_carry(struct values *values, uint32_t first, uint32_t jump)
+{
+    const struct program *program = values->program;
+    const struct insn *insns = program->insns.items;
+    const struct operand *address = program_source(program, &insns[jump], 0);
+    if (!address || !value_is_address(value_of(values, &insns[jump], address)))
+        return;
+    for (const struct insn *insn = insns + jump; insn != insns + first;) {
+        insn--;
+        const struct operand *result = program_operand(program, insn, ROLE_DST);
+        bool upper = result && operand_covers(*result, address->first + 1U, 1);
+        const struct operand *addend = program_source(program, insn, 1);
+        int32_t bits;
+        if (upper && (insn->op == OP_S_ADDC || insn->op == OP_S_SUBB) && addend &&
+            operand_constant(insn, *addend, &bits) && !bits)
+            values_set(values, REG_SCC, constant(0));
+        if (upper || writes_scc(program, insn) || insn->op == OP_UNREAD)
+            return;
+    }
 }
 
 void values_call(struct values *values, const struct insn *call, bool followed)

@@ -3,16 +3,18 @@
 #ifndef WAVELINT_MODEL_FLOW_VALUES_H
 #define WAVELINT_MODEL_FLOW_VALUES_H
 
-#include "model/program.h"
+#include "model/flow/choices.h"
 
 enum value_kind {
     VALUE_UNKNOWN,
     /* These survive a meeting of paths that agree on them. */
     VALUE_CONSTANT,
-    VALUE_FOREIGN, /* A function's address, inverted; or with 0, one that the linker supplies. */
+    VALUE_CONSTANTS, /* One of several; `bits` is the index of their set. */
+    VALUE_FOREIGN,   /* A function's address, inverted; or with 0, one that the linker supplies. */
     /* Paths that differ in these do not meet: they get a node each. */
     VALUE_ADDRESS,
-    VALUE_RETURN, /* The address after a call of a local subroutine. */
+    VALUE_RETURN,    /* The address after a call of a local subroutine. */
+    VALUE_ADDRESSES, /* One of several, as for VALUE_CONSTANTS. */
     /* Addresses that are no longer known. The later kind wins a meeting, or a computation. */
     VALUE_LOST,   /* Combined with something unknown. */
     VALUE_CAPPED, /* Given up to bound the number of nodes. */
@@ -42,6 +44,7 @@ struct value_list {
 struct values {
     const struct program *program;
     const struct function *function;
+    struct choices *choices; /* NULL unless a register may hold one of several values. */
     uint64_t tracked[SLOT_WORDS];
     uint64_t reused[SLOT_WORDS]; /* Registers whose address a jump does not use up. */
     uint64_t known[SLOT_WORDS];
@@ -50,7 +53,22 @@ struct values {
 
 static inline bool value_is_address(struct value value)
 {
-    return value.kind == VALUE_ADDRESS || value.kind == VALUE_RETURN;
+    return value.kind >= VALUE_ADDRESS && value.kind <= VALUE_ADDRESSES;
+}
+
+static inline bool value_is_constant(struct value value)
+{
+    return value.kind == VALUE_CONSTANT || value.kind == VALUE_CONSTANTS;
+}
+
+static inline bool value_is_choice(struct value value)
+{
+    return value.kind == VALUE_CONSTANTS || value.kind == VALUE_ADDRESSES;
+}
+
+static inline bool same_value(struct value a, struct value b)
+{
+    return a.kind == b.kind && a.bits == b.bits;
 }
 
 static inline uint32_t address_after(const struct insn *insn)
@@ -63,11 +81,21 @@ static inline uint32_t address_after(const struct insn *insn)
 struct value values_get(const struct values *values, unsigned slot);
 void values_set(struct values *values, unsigned slot, struct value value);
 
+/* The values that a choice is between. Any other value is its own only member. */
+uint32_t values_member_count(const struct values *values, struct value value);
+struct value values_member(const struct values *values, struct value value, uint32_t nth);
+
+/* What is known of a register that holds one or the other. */
+struct value values_either(const struct values *values, struct value a, struct value b);
+
 /* Runs any instruction but a jump or a call. */
 void values_step(struct values *values, const struct insn *insn);
 
 /* Where an s_setpc, s_swappc or s_add_pc leads. The address is used up. */
 struct value values_take_target(struct values *values, const struct insn *jump);
+
+/* Before a jump: takes note of an SCC left by the carry into its address's upper half. */
+void values_settle_carry(struct values *values, uint32_t first, uint32_t jump);
 
 /* Writes a call's return address. Unless `followed`, the callee has also run. */
 void values_call(struct values *values, const struct insn *call, bool followed);
