@@ -94,6 +94,12 @@ static void check_function(struct check_run *run, const struct function *functio
         findings_undo(&run->findings, &before);
         run_families(&analysis);
     }
+    if (!second_round) {
+        check_slack(&analysis);
+        if (run->snapshots)
+            take_snapshots(&analysis, run->snapshots);
+        arena_free(&run->scratch);
+    }
     arena_free(&run->graphs);
 }
 

@@ -2,7 +2,7 @@
 #ifndef WAVELINT_CHECKS_CHECKS_H
 #define WAVELINT_CHECKS_CHECKS_H
 
-#include "checks/analysis.h"
+#include "checks/snapshots.h"
 
 /* Findings come in program order, each once. `scratch` and `graphs` are working memory, which the
  * caller frees afterwards, also if the guard stops the run. */
@@ -10,6 +10,7 @@ struct check_run {
     struct program *program; /* VGPR banks are resolved in place. */
     struct rule_policy policy;
     struct findings findings;
+    struct snapshots *snapshots; /* May be NULL. */
     struct arena scratch, graphs;
 };
 
@@ -25,6 +26,10 @@ const struct rule *hazard_rule_at(size_t index);
 
 void check_memory(const struct analysis *analysis);
 const struct rule *memory_rule_at(size_t index);
+
+/* Runs last, and only on a function without errors. */
+void check_slack(const struct analysis *analysis);
+const struct rule *slack_rule_at(size_t index);
 
 void check_flow(const struct analysis *analysis);
 const struct rule *flow_rule_at(size_t index);

@@ -3,7 +3,7 @@
 #include "checks/checks.h"
 
 static const struct rule *(*const families[])(size_t) = {
-    wait_rule_at, hazard_rule_at, memory_rule_at, flow_rule_at, input_rule_at,
+    wait_rule_at, hazard_rule_at, slack_rule_at, memory_rule_at, flow_rule_at, input_rule_at,
 };
 
 const struct rule *rule_at(size_t index)

@@ -3,6 +3,7 @@
 #include "checks/rules.h"
 #include "engine/allowances.h"
 #include "engine/diagnostics.h"
+#include "engine/insights.h"
 #include "engine/merge.h"
 #include "readers/assembly.h"
 #include "readers/code_object.h"
@@ -67,7 +68,11 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     struct findings *findings = &job->run.findings;
     *findings = (struct findings){.arena = arena, .limit = request->limits.diagnostics};
     job->run.program = &reading->program;
+    job->run.snapshots =
+        report == job->report ? insights_wanted(arena, reading, request->insight_lines) : NULL;
     run_checks(&job->run);
+    if (job->run.snapshots)
+        report_add_insights(report, reading, job->run.snapshots);
     FOR_EACH(const struct finding, finding, &findings->list)
         if (rule_is_input(finding->rule))
             report_add_finding(report, reading, finding);

@@ -13,6 +13,7 @@ enum {
     DEFAULT_MAX_SECONDS = 60,
     DEFAULT_MAX_DIAGNOSTICS = 10 * 1000,
     MAX_FALLBACK_TARGETS = 64,
+    MAX_INSIGHTS = 20 * 1000,
 };
 
 struct limits {

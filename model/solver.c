@@ -175,8 +175,8 @@ static bool sweep(struct solver *solver)
     return ran;
 }
 
-const struct facts *solve(struct arena *arena, const struct graph *graph,
-                          const struct dataflow *dataflow)
+static struct solver settle(struct arena *arena, const struct graph *graph,
+                            const struct dataflow *dataflow)
 {
     uint32_t count = graph->nodes.count;
     struct solver solver = {
@@ -199,10 +199,33 @@ const struct facts *solve(struct arena *arena, const struct graph *graph,
     }
     while (sweep(&solver))
         continue;
+    return solver;
+}
 
+const struct facts *solve_quietly(struct arena *arena, const struct graph *graph,
+                                  const struct dataflow *dataflow)
+{
+    return settle(arena, graph, dataflow).entries;
+}
+
+const struct facts *solve(struct arena *arena, const struct graph *graph,
+                          const struct dataflow *dataflow)
+{
+    struct solver solver = settle(arena, graph, dataflow);
     solver.visit.reporting = true;
-    for (uint32_t word = 0; word < WORDS_FOR(count); word++)
+    for (uint32_t word = 0; word < WORDS_FOR(graph->nodes.count); word++)
         FOR_EACH_BIT(bit, solver.faulty[word])
             visit_node(&solver, word * 64 + (uint32_t)bit, dataflow->run);
     return solver.entries;
+}
+
+struct visit run_part(struct arena *arena, const struct dataflow *dataflow, struct facts entry,
+                      uint32_t first, uint32_t end)
+{
+    struct node part = {.first = first, .end = end};
+    struct visit visit = {.arena = arena, .node = &part, .entry = entry};
+    dataflow->run(dataflow->self, &visit);
+    normalise(&visit.exit);
+    visit.node = NULL;
+    return visit;
 }

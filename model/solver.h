@@ -55,4 +55,12 @@ const struct fact *facts_find(const struct facts *facts, uint32_t key);
 const struct facts *solve(struct arena *arena, const struct graph *graph,
                           const struct dataflow *dataflow);
 
+/* Without the reporting runs. */
+const struct facts *solve_quietly(struct arena *arena, const struct graph *graph,
+                                  const struct dataflow *dataflow);
+
+/* Runs some instructions outside the solver. The visit's exit can be the entry of another run. */
+struct visit run_part(struct arena *arena, const struct dataflow *dataflow, struct facts entry,
+                      uint32_t first, uint32_t end);
+
 #endif

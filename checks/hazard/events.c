@@ -25,20 +25,24 @@ static uint32_t depctr_events(unsigned bits)
            (bits & DEPCTR_FIELDS ? 0 : EVENT_DEPCTR_ZERO);
 }
 
-static uint32_t wait_events(const struct counters *counters, const struct program *program,
-                            const struct insn *insn)
+uint32_t events_of_wait(struct wait wait)
 {
-    struct wait wait;
-    wait_of(counters, program, insn, &wait);
     const uint8_t *count = wait.count;
-    return (insn->traits & T_WAIT ? EVENT_COUNTER_WAIT : 0) |
-           (insn->op == OP_S_WAIT_ALU ? depctr_events((unsigned)insn->immediate) : 0) |
-           (count[COUNTER_LOAD] || count[COUNTER_EXP] || count[COUNTER_DS] ? 0
+    return (count[COUNTER_LOAD] || count[COUNTER_EXP] || count[COUNTER_DS] ? 0
                                                                            : EVENT_WAITCNT_ZERO) |
            (count[COUNTER_DS] ? 0 : EVENT_LGKMCNT_ZERO) |
            (count[COUNTER_STORE] ? 0 : EVENT_VSCNT_ZERO) |
            (count[COUNTER_VA_VDST] ? 0 : EVENT_VA_VDST_ZERO) |
            (count[COUNTER_VM_VSRC] ? 0 : EVENT_VM_VSRC_ZERO);
+}
+
+static uint32_t wait_events(const struct counters *counters, const struct program *program,
+                            const struct insn *insn)
+{
+    struct wait wait;
+    wait_of(counters, program, insn, &wait);
+    return events_of_wait(wait) | (insn->traits & T_WAIT ? EVENT_COUNTER_WAIT : 0) |
+           (insn->op == OP_S_WAIT_ALU ? depctr_events((unsigned)insn->immediate) : 0);
 }
 
 static uint32_t valu_events(const struct program *program, const struct insn *insn)

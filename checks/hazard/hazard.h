@@ -48,6 +48,7 @@ static inline const struct cast *rows_cast(struct rows *rows, const struct insn 
 /* events.c */
 uint32_t events_of(const struct counters *counters, const struct program *program,
                    const struct insn *insn);
+uint32_t events_of_wait(struct wait wait);
 bool events_vary(const struct insn *insn);
 unsigned longest_nop(const struct target *target);
 unsigned wait_states_of(const struct target *target, const struct insn *insn);
@@ -58,6 +59,12 @@ void calls_enter(const struct analysis *analysis, struct visit *visit);
 void calls_resume(const struct analysis *analysis, struct visit *visit);
 /* The fewest that a call can take; `callee` may be NULL. */
 unsigned callee_wait_states(const struct analysis *analysis, const struct function *callee);
+
+/* spacing.c */
+struct dataflow spacing_dataflow(const struct analysis *analysis);
+/* A state of that dataflow, some wait states later. */
+struct facts spacing_after(void *self, struct arena *arena, struct facts state,
+                           unsigned wait_states);
 
 /* report.c */
 void report_encounter(const struct rule *rule, const struct encounter *encounter, unsigned distance,

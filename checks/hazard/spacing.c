@@ -384,11 +384,29 @@ static void start_root(void *self, struct visit *visit)
     save_state(spacing);
 }
 
-void check_spacing(const struct analysis *analysis)
+struct dataflow spacing_dataflow(const struct analysis *analysis)
 {
     struct spacing *spacing = ARENA_NEW(analysis->scratch, struct spacing, 1);
     rows_init(&spacing->rows, analysis);
     spacing->clearable = rows_cleared_by(&spacing->rows, UINT32_MAX);
-    if (spacing->rows.count)
-        analysis_solve(analysis, &(struct dataflow){start_root, run_node, spacing});
+    return (struct dataflow){start_root, run_node, spacing};
+}
+
+struct facts spacing_after(void *self, struct arena *arena, struct facts state,
+                           unsigned wait_states)
+{
+    struct spacing *spacing = self;
+    struct visit visit = {.arena = arena, .entry = state};
+    load_state(spacing, &visit);
+    spacing->now[CLOCK_WAIT_STATES] += wait_states;
+    save_state(spacing);
+    spacing->visit = NULL;
+    return visit.exit;
+}
+
+void check_spacing(const struct analysis *analysis)
+{
+    struct dataflow dataflow = spacing_dataflow(analysis);
+    if (((const struct spacing *)dataflow.self)->rows.count)
+        analysis_solve(analysis, &dataflow);
 }

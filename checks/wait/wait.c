@@ -91,7 +91,8 @@ static void issue_insn(struct wait_check *check)
             inflight_issue(&waiter->inflight, queues);
         registers_hold(waiter, queues);
         FOR_EACH_BIT(queue, queues & waiter->watched)
-            waiter_hold_token(waiter, queue, TOKEN_ACTIVE);
+            inflight_hold(&waiter->inflight, queue, QUEUE_NONE,
+                          (struct holding){TOKEN_ACTIVE, 0, may_order_memory(insn)}, waiter->index);
         if (insn->op == OP_DS_ALWAYS_GDS)
             waiter_hold_token(waiter, QUEUE_GDS, TOKEN_ORDERED_GDS);
     }
@@ -141,21 +142,26 @@ static void start_root(void *self, struct visit *visit)
     save_state(waiter);
 }
 
+struct dataflow wait_dataflow(const struct analysis *analysis, uint64_t watched)
+{
+    struct wait_check *check = ARENA_NEW(analysis->scratch, struct wait_check, 1);
+    struct waiter *waiter = &check->waiter;
+    waiter->analysis = analysis;
+    waiter->program = analysis->program;
+    waiter->watched = drains_watched(analysis);
+    waiter->copies = copies_new(analysis);
+    check->has_drains = waiter->watched != 0;
+    check->has_vccz = vccz_matters(analysis);
+    check->has_expert_mode =
+        target_in(analysis->target, GFX12) &&
+        (analysis_has_op(analysis, OP_S_SETREG_IMM32) || analysis_has_op(analysis, OP_S_SETREG));
+    waiter->watched |= watched | (check->has_vccz ? BIT(QUEUE_SMEM) : 0);
+    inflight_init(&waiter->inflight, analysis);
+    return (struct dataflow){start_root, run_node, check};
+}
+
 void check_waits(const struct analysis *analysis)
 {
-    struct wait_check check = {
-        .waiter = {.analysis = analysis,
-                   .program = analysis->program,
-                   .watched = drains_watched(analysis),
-                   .copies = copies_new(analysis)},
-        .has_vccz = vccz_matters(analysis),
-        .has_expert_mode =
-            target_in(analysis->target, GFX12) && (analysis_has_op(analysis, OP_S_SETREG_IMM32) ||
-                                                   analysis_has_op(analysis, OP_S_SETREG)),
-    };
-    check.has_drains = check.waiter.watched != 0;
-    if (check.has_vccz)
-        check.waiter.watched |= BIT(QUEUE_SMEM);
-    inflight_init(&check.waiter.inflight, analysis);
-    analysis_solve(analysis, &(struct dataflow){start_root, run_node, &check});
+    struct dataflow dataflow = wait_dataflow(analysis, 0);
+    analysis_solve(analysis, &dataflow);
 }

@@ -87,6 +87,22 @@ struct waiter {
 
 #define NO_OPERAND ((struct operand){.position = POSITION_NONE})
 
+/* Whether another wave may be watching for it. Atomic loads and stores differ from plain ones in
+ * their cache policy at most. */
+static inline bool may_synchronise(const struct insn *insn)
+{
+    return insn->traits & (T_ATOMIC | T_CACHE) || insn->marks & MARK_INTENT || insn->policy;
+}
+
+/* Whether a wait for it may be there for the sake of later accesses, and not of its registers. */
+static inline bool may_order_memory(const struct insn *insn)
+{
+    return insn->traits & (T_STORE | T_TO_LDS | T_FROM_LDS | T_EXPORT) || may_synchronise(insn);
+}
+
+/* wait.c. Every operation in a `watched` queue holds TOKEN_ACTIVE. */
+struct dataflow wait_dataflow(const struct analysis *analysis, uint64_t watched);
+
 /* shortfall.c */
 void waiter_require(struct waiter *waiter, enum wait_fault fault, struct operand operand,
                     const struct pending *entry);

@@ -1,0 +1,115 @@
+/* Spare wait states, by trial: the hazard tables are run on from a shortened instruction, as far
+ * as any hazard reaches. */
+#include "checks/hazard/hazard.h"
+#include "checks/slack/slack.h"
+
+enum {
+    REACH = 24,         /* Wait states. No hazard on that clock is longer. */
+    VALU_REACH = 16,    /* Likewise in VALU instructions, for a v_nop. */
+    TRIAL_BUDGET = 512, /* Instructions and nodes; a trial that needs more fails. */
+    UNJUDGED = 255,
+};
+
+struct trial {
+    const struct analysis *analysis;
+    struct dataflow spacing;
+    struct arena *arena;
+    bool counts_valus;
+    int budget;
+};
+
+/* NOLINTNEXTLINE(misc-no-recursion): TRIAL_BUDGET bounds the depth */
+static bool stays_clean(struct trial *trial, const struct node *node, uint32_t first,
+                        struct facts entry, unsigned reach)
+{
+    const struct graph *graph = trial->analysis->graph;
+    uint32_t end = first;
+    for (; end < node->end && reach && trial->budget-- > 0; end++) {
+        const struct insn *insn = analysis_insn(trial->analysis, end);
+        if (insn->op == OP_UNREAD)
+            return false;
+        reach -= trial->counts_valus ? !!(insn->traits & T_VALU) : !(insn->traits & T_PSEUDO);
+    }
+    struct visit visit = run_part(trial->arena, &trial->spacing, entry, first, end);
+    if (visit.found_fault || --trial->budget <= 0)
+        return false;
+    if (!reach)
+        return true;
+    for (uint32_t i = 0; i < node->successor_count; i++) {
+        const struct node *next = &graph->nodes.items[graph_successors(graph, node)[i]];
+        if (!stays_clean(trial, next, next->first, visit.exit, reach))
+            return false;
+    }
+    return node->exit == EXIT_PLAIN && !runs_off_end(trial->analysis, node);
+}
+
+/* What the hazard tables do not know of: soft clauses, and fixed sequences around the end. */
+static bool is_fixed_in_place(const struct analysis *analysis, uint32_t index)
+{
+    const struct insn *insn = analysis_insn(analysis, index);
+    if (index == analysis->function->first || index + 1 == analysis->function->end)
+        return analysis->function->kind != FUNCTION_KERNEL;
+    bool parts_clause = (insn[-1].traits & T_VMEM && insn[1].traits & T_VMEM) ||
+                        insn[-1].traits & insn[1].traits & T_SMEM;
+    return (parts_clause && analysis->target->xnack != SETTING_OFF) ||
+           (insn->op == OP_S_NOP &&
+            (insn[1].op == OP_S_SENDMSG || analysis_has_op(analysis, OP_DS_ALWAYS_GDS))) ||
+           (target_in(analysis->target, GFX115) && analysis->traits & T_EXPORT) ||
+           (insn->op == OP_V_NOP && target_in(analysis->target, GFX11) &&
+            analysis->target->wave == 64);
+}
+
+static unsigned spare_at(struct trial *trial, const struct node *node, uint32_t index,
+                         struct facts before)
+{
+    const struct insn *insn = analysis_insn(trial->analysis, index);
+    unsigned states = wait_states_of(trial->analysis->target, insn);
+    trial->counts_valus = insn->op == OP_V_NOP;
+    unsigned kept = is_fixed_in_place(trial->analysis, index);
+    for (; kept < states; kept++) {
+        trial->budget = TRIAL_BUDGET;
+        struct facts entry = spacing_after(trial->spacing.self, trial->arena, before, kept);
+        if (stays_clean(trial, node, index + 1, entry,
+                        trial->counts_valus ? VALU_REACH + REACH : REACH))
+            break;
+    }
+    return states - kept;
+}
+
+const uint8_t *spare_wait_states(const struct analysis *analysis)
+{
+    const struct function *function = analysis->function;
+    const struct graph *graph = analysis->graph;
+    uint8_t *spare = ARENA_NEW(analysis->scratch, uint8_t, function->end - function->first);
+    memset(spare, UNJUDGED, function->end - function->first);
+    struct trial trial = {analysis, spacing_dataflow(analysis), analysis->scratch, false, 0};
+    const struct facts *entries = solve_quietly(analysis->scratch, graph, &trial.spacing);
+    FOR_EACH(const struct node, node, &graph->nodes) {
+        struct facts state = entries[node - graph->nodes.items];
+        for (uint32_t index = node->first, done = index; index < node->end; index++) {
+            const struct insn *insn = analysis_insn(analysis, index);
+            if (!function_owns(function, index) ||
+                !(insn->traits & T_WAIT || insn->op == OP_S_NOP || insn->op == OP_V_NOP))
+                continue;
+            state = run_part(trial.arena, &trial.spacing, state, done, index).exit;
+            done = index;
+            uint8_t *known = &spare[index - function->first];
+            *known = (uint8_t)min_unsigned(*known, spare_at(&trial, node, index, state));
+            arena_spend(analysis->scratch, TRIAL_BUDGET);
+        }
+    }
+    for (uint32_t i = 0; i < function->end - function->first; i++)
+        spare[i] = spare[i] == UNJUDGED ? 0 : spare[i];
+    return spare;
+}
+
+bool weakening_uncovers_hazard(const struct analysis *analysis, struct wait written,
+                               struct wait weaker)
+{
+    uint32_t lost = events_of_wait(written) & ~events_of_wait(weaker);
+    if (!lost)
+        return false;
+    struct rows rows = {0};
+    rows_init(&rows, analysis);
+    return rows_cleared_by(&rows, lost);
+}

@@ -1,0 +1,205 @@
+/* The weakest form of each wait. The operations that it retires are followed on as if it were not
+ * there; each one that an instruction then runs into is needed, at the age it had at the wait. */
+#include "checks/slack/slack.h"
+#include "checks/wait/waiter.h"
+
+enum {
+    TRIAL_BUDGET = 4096, /* Instructions; past it, all that is still followed counts as needed. */
+    DEEPEST_PATH = 64,
+    FLAVOUR_IMPLIED = 1, /* The wait retires it without naming its counter. */
+};
+
+struct trial {
+    const struct analysis *analysis;
+    struct waiter waiter;
+    uint32_t wait_index;
+    uint32_t issued_at_wait[QUEUE_COUNT + 1];
+    struct wait written, needed;
+    const struct node *path[DEEPEST_PATH];
+    unsigned depth;
+    int budget;
+};
+
+static bool relies_on_all(const struct insn *insn)
+{
+    return may_synchronise(insn) || op_arrives_at_barrier(insn->op) ||
+           insn->op == OP_S_BARRIER_WAIT || insn->op == OP_S_SENDMSG ||
+           insn->op == OP_S_SENDMSG_RTN || insn->op == OP_UNREAD || insn->op == OP_S_TRAP ||
+           insn->op == OP_S_SETREG || insn->op == OP_S_SETREG_IMM32 || insn->op == OP_S_RFE ||
+           insn->op == OP_DS_ALWAYS_GDS || insn->op == OP_DS_ASYNC_BARRIER_ARRIVE ||
+           insn->marks & (MARK_UNBOUNDED_SOURCES | MARK_UNBOUNDED_RESULT) ||
+           /* s_memtime and the like, whose place in time is their point */
+           (insn->traits & T_SMEM && !(insn->traits & T_READS_SCALAR));
+}
+
+static bool relies_on(const struct trial *trial, const struct insn *insn,
+                      const struct pending *entry)
+{
+    if (entry->origin == NO_INSN || relies_on_all(insn) ||
+        (entry->queue == QUEUE_SMEM && target_in(trial->analysis->target, GFX6 | GFX7) &&
+         vccz_matters(trial->analysis)))
+        return true;
+    const struct insn *earlier = analysis_insn(trial->analysis, entry->origin);
+    bool orders_memory = may_order_memory(earlier) || trial->analysis->marks & MARK_INTENT;
+    if (earlier->op == OP_DS_ALWAYS_GDS ||
+        (orders_memory && insn->traits & (T_VMEM | T_SMEM | T_DS | T_TENSOR | T_EXPORT)))
+        return true;
+    FOR_EACH_OPERAND(operand, trial->analysis->program, insn)
+        if (entry->holding.count && (operand->written || entry->queue < QUEUE_FIRST_SOURCE) &&
+            operand_covers(*operand, entry->holding.first, entry->holding.count))
+            return true;
+    return false;
+}
+
+/* Drops what the wait, as far as it is known to be needed, would have retired. `insn` may be NULL
+ * for a place that relies on everything. */
+static void meet(struct trial *trial, const struct insn *insn)
+{
+    struct inflight *inflight = &trial->waiter.inflight;
+    inflight_settle(inflight);
+    FOR_EACH(const struct pending, entry, &inflight->entries) {
+        enum counter counter = inflight->counters.counter_of[entry->queue];
+        unsigned age = trial->issued_at_wait[entry->queue] - entry->issue;
+        bool relied_on = !insn || relies_on(trial, insn, entry);
+        if (relied_on && entry->holding.flavour == FLAVOUR_IMPLIED)
+            trial->needed = trial->written;
+        else if (relied_on)
+            wait_require(&trial->needed, counter, age);
+        if (relied_on || age >= trial->needed.count[counter])
+            inflight_dismiss(inflight, entry);
+    }
+    inflight_settle(inflight);
+}
+
+static void step(struct trial *trial, uint32_t index)
+{
+    struct inflight *inflight = &trial->waiter.inflight;
+    const struct insn *insn = analysis_insn(trial->analysis, index);
+    struct wait wait;
+    if (index != trial->wait_index && insn->traits & T_MAY_WAIT &&
+        wait_of(&inflight->counters, trial->analysis->program, insn, &wait))
+        inflight_wait(inflight, wait);
+    meet(trial, --trial->budget > 0 ? insn : NULL);
+    if (!analysis_has_op(trial->analysis, OP_S_SETVSKIP))
+        inflight_issue(inflight,
+                       queues_joined(&inflight->counters, trial->analysis->program, index));
+}
+
+static void restore(struct inflight *inflight, const struct inflight *saved)
+{
+    inflight->entries.count = 0;
+    FOR_EACH(const struct pending, entry, &saved->entries)
+        *VECTOR_PUSH(inflight->arena, &inflight->entries) = *entry;
+    memcpy(inflight->issued, saved->issued, sizeof saved->issued);
+}
+
+/* Operations only get older, so a second time round a loop shows nothing new. */
+static bool is_on_path(const struct trial *trial, const struct node *node)
+{
+    for (unsigned i = 0; i < trial->depth; i++)
+        if (trial->path[i] == node)
+            return true;
+    return false;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): DEEPEST_PATH bounds the depth */
+static void follow(struct trial *trial, const struct node *node, uint32_t first)
+{
+    const struct graph *graph = trial->analysis->graph;
+    struct inflight *inflight = &trial->waiter.inflight;
+    for (uint32_t index = first; index < node->end && inflight->entries.count; index++)
+        step(trial, index);
+    if (node->exit != EXIT_PLAIN || runs_off_end(trial->analysis, node) ||
+        trial->depth == DEEPEST_PATH || --trial->budget <= 0)
+        meet(trial, NULL);
+    if (!inflight->entries.count)
+        return;
+    struct inflight saved = {.arena = inflight->arena};
+    restore(&saved, inflight);
+    for (uint32_t i = 0; i < node->successor_count; i++) {
+        const struct node *next = &graph->nodes.items[graph_successors(graph, node)[i]];
+        if (is_on_path(trial, next))
+            continue;
+        restore(inflight, &saved);
+        trial->path[trial->depth++] = next;
+        follow(trial, next, next->first);
+        trial->depth--;
+    }
+}
+
+static bool survives(const struct inflight *after, const struct pending *entry)
+{
+    FOR_EACH(const struct pending, other, &after->entries)
+        if (other->queue == entry->queue && other->issue == entry->issue &&
+            other->origin == entry->origin)
+            return true;
+    return false;
+}
+
+/* Leaves in flight only what the wait retires. */
+static void keep_retired(struct trial *trial, struct facts before)
+{
+    struct inflight *inflight = &trial->waiter.inflight;
+    struct inflight saved = {.arena = inflight->arena};
+    inflight_load(inflight, &(struct visit){.entry = before});
+    restore(&saved, inflight);
+    waiter_wait(&trial->waiter, trial->written);
+    uint32_t kept = 0;
+    FOR_EACH(struct pending, entry, &saved.entries) {
+        enum counter counter = inflight->counters.counter_of[entry->queue];
+        entry->holding.flavour =
+            inflight_age(inflight, entry) < trial->written.count[counter] ? FLAVOUR_IMPLIED : 0;
+        if (!survives(inflight, entry))
+            saved.entries.items[kept++] = *entry;
+    }
+    saved.entries.count = kept;
+    restore(inflight, &saved);
+}
+
+static void judge(struct trial *trial, const struct node *node, uint32_t index, struct facts before,
+                  struct wait *needed)
+{
+    struct inflight *inflight = &trial->waiter.inflight;
+    wait_of(&inflight->counters, trial->analysis->program, analysis_insn(trial->analysis, index),
+            &trial->written);
+    keep_retired(trial, before);
+    memcpy(trial->issued_at_wait, inflight->issued, sizeof inflight->issued);
+    trial->needed = wait_for_nothing();
+    trial->wait_index = index;
+    trial->budget = TRIAL_BUDGET;
+    follow(trial, node, index + 1);
+    /* The stores of a caller or a callee are not followed. */
+    if (trial->analysis->function->kind == FUNCTION_CALLABLE ||
+        analysis_has_op(trial->analysis, OP_S_SWAPPC))
+        wait_require(&trial->needed, COUNTER_STORE, trial->written.count[COUNTER_STORE]);
+    for (size_t counter = 0; counter < COUNTER_COUNT; counter++)
+        wait_require(needed, counter, trial->needed.count[counter]);
+    arena_spend(inflight->arena, (uint32_t)(TRIAL_BUDGET - trial->budget));
+}
+
+const struct wait *needed_waits(const struct analysis *analysis)
+{
+    const struct function *function = analysis->function;
+    const struct graph *graph = analysis->graph;
+    struct wait *needed =
+        ARENA_NEW(analysis->scratch, struct wait, function->end - function->first);
+    for (uint32_t i = 0; i < function->end - function->first; i++)
+        needed[i] = wait_for_nothing();
+    struct dataflow waits = wait_dataflow(analysis, BIT(QUEUE_VMEM_REPLAY) - 1);
+    const struct facts *entries = solve_quietly(analysis->scratch, graph, &waits);
+    struct trial trial = {.analysis = analysis,
+                          .waiter = {.analysis = analysis, .program = analysis->program}};
+    inflight_init(&trial.waiter.inflight, analysis);
+    FOR_EACH(const struct node, node, &graph->nodes) {
+        struct facts state = entries[node - graph->nodes.items];
+        for (uint32_t index = node->first, done = index; index < node->end; index++) {
+            if (!function_owns(function, index) ||
+                !(analysis_insn(analysis, index)->traits & T_WAIT))
+                continue;
+            state = run_part(analysis->scratch, &waits, state, done, index).exit;
+            done = index;
+            judge(&trial, node, index, state, &needed[index - function->first]);
+        }
+    }
+    return needed;
+}
