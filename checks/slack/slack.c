@@ -75,9 +75,9 @@ static void judge_wait(const struct analysis *analysis, uint32_t index, struct w
 static bool is_sound(const struct analysis *analysis)
 {
     const struct findings *findings = analysis->findings;
-    for (uint32_t i = findings->list.count;
-         i-- > 0 && findings->list.items[i].at.insn >= analysis->function->first;)
-        if (findings->list.items[i].severity == SEVERITY_ERROR)
+    for (uint32_t end = findings->list.count;
+         end && findings->list.items[end - 1].at.insn >= analysis->function->first; end--)
+        if (findings->list.items[end - 1].severity == SEVERITY_ERROR)
             return false;
     FOR_EACH(const struct node, node, &analysis->graph->nodes)
         if (node->root == ROOT_ORPHAN && analysis_insn(analysis, node->first)->marks & MARK_LABEL)

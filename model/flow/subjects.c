@@ -211,7 +211,7 @@ uint64_t subject_all_cells(const struct subject *subject)
     if (!subject)
         return 1;
     if (subject->kind == SUBJECT_VALUE)
-        return UINT64_MAX >> (MAX_CELLS - subject->cut_count);
+        return subject->cut_count < MAX_CELLS ? BIT(subject->cut_count) - 1 : UINT64_MAX;
     return subject->kind == SUBJECT_PAIR ? BIT(COUNT_OF(pair_cells)) - 1 : CELL_ZERO | CELL_NONZERO;
 }
 
