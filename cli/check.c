@@ -8,7 +8,7 @@
 #include "cli/checker.h"
 #include "cli/client.h"
 #include "cli/commands.h"
-#include "cli/project_inputs.h"
+#include "cli/selection.h"
 #include "cli/tally.h"
 #include "cli/usage.h"
 #include "protocol/json_io.h"
@@ -160,43 +160,43 @@ static void run_workers(struct arena *arena, struct run *run, struct client *cli
         pthread_join(workers[i].thread, NULL);
 }
 
-static int check_paths(struct arena *arena, const struct options *options)
+static int check_paths(struct arena *arena, struct options *options)
 {
     /* A daemon that is not there is one failure, not one for each input. */
-    char *error = NULL;
-    struct client *client = options->server ? client_open(options->server, &error) : NULL;
-    if (options->server && !client) {
-        complain("%s", error ? error : "out of memory");
-        free(error);
+    struct client *client;
+    struct selection selection;
+    if (!select_daemon(options, &client) || !select_inputs(arena, options, &selection)) {
+        client_close(client);
         return EXIT_UNCHECKED;
     }
 
     struct run run = {
         .options = options,
+        .inputs = selection.inputs,
         .cutting = PTHREAD_MUTEX_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .advanced = PTHREAD_COND_INITIALIZER,
     };
-    struct project *project =
-        options->no_config ? NULL : project_open(arena, settings_on_disk, options->config);
-    uint32_t excluded = project_inputs(arena, project, options->paths, &run.inputs);
     struct target wanted;
     bool selects = options->target && !target_parse(arena, span_of(options->target), &wanted);
     run.units = (struct units){.inputs = &run.inputs, .wanted = selects ? &wanted : NULL};
     run.tally = tally_start(run.inputs.count);
     run_workers(arena, &run, client);
     units_close(&run.units);
-    project_close(project);
+    project_close(selection.project);
 
-    run.tally.excluded = excluded;
+    run.tally.excluded = selection.excluded;
     run.tally.passed_over = run.units.passed_over;
     run.tally.unwanted = run.units.unwanted;
     tally_hide_progress(&run.tally);
-    if (!run.taken)
+    if (!run.taken && options->hook)
+        return EXIT_CLEAN;
+    bool in_vain = !run.taken && !options->skip_foreign;
+    if (in_vain)
         complain("none of the files holds AMDGPU code");
     if (!run.output_failed && (options->format == FORMAT_HUMAN || tally_is_news(&run.tally)))
         tally_print(arena, &run.tally);
-    if (run.output_failed || run.tally.incomplete || !run.taken)
+    if (run.output_failed || run.tally.incomplete || in_vain)
         return EXIT_UNCHECKED;
     return run.tally.errors ? EXIT_ERRORS : EXIT_CLEAN;
 }

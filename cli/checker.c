@@ -2,7 +2,6 @@
  * where the call runs. That is what keeps the two outputs the same. */
 #include "cli/checker.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 
 #include "checks/rules.h"
@@ -71,17 +70,6 @@ static void wrap_code_object(struct job *job, const struct options *options)
     job->params = json_pack("{s:o}", "binary", base64_of(bytes));
 }
 
-/* Standard input has no suffix to go by, and no assembly starts with a brace. */
-static bool holds_params(const struct input *input, struct span bytes)
-{
-    if (input->path)
-        return input->kind == INPUT_PARAMS;
-    size_t at = bytes.length >= 3 && !memcmp(bytes.data, "\xef\xbb\xbf", 3) ? 3 : 0;
-    while (at < bytes.length && isspace((unsigned char)bytes.data[at]))
-        at++;
-    return at < bytes.length && bytes.data[at] == '{';
-}
-
 static const char *parse_params(struct job *job)
 {
     json_error_t error;
@@ -132,7 +120,7 @@ static const char *prepare(struct job *job, const struct input *input,
     const char *failure = job->unit->piece.failure;
     if (!failure && job->unit->is_code_object)
         wrap_code_object(job, options);
-    else if (!failure && holds_params(input, job->unit->piece.bytes))
+    else if (!failure && input_holds_params(input, job->unit->piece.bytes))
         failure = parse_params(job);
     else if (!failure)
         wrap_assembly(job, options);
@@ -148,7 +136,8 @@ static const char *prepare(struct job *job, const struct input *input,
     if (job->in_place.length)
         *(job->unit->is_code_object ? &request->binary : &request->text) = job->in_place;
     request->limits = options->limits;
-    job->included = (struct included){.arena = &job->arena, .params = job->params};
+    job->included =
+        (struct included){.arena = &job->arena, .staged = input->staged, .params = job->params};
     struct include_search *search = request->includes.self;
     search->open = included_open;
     search->self = &job->included;

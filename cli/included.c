@@ -5,12 +5,14 @@
 #include "protocol/json_io.h"
 
 /* Only a regular file: a source must not make the check wait on a pipe or read a device. */
-static bool read_regular(struct arena *arena, const char *name, struct contents *contents)
+static bool read_regular(const struct included *included, const char *name,
+                         struct contents *contents)
 {
     struct stat status;
-    if (stat(name, &status) || !S_ISREG(status.st_mode))
+    if (!included->staged && (stat(name, &status) || !S_ISREG(status.st_mode)))
         return false;
-    if (!input_read(arena, &(struct input){.name = name, .path = name}, contents))
+    struct input input = {.name = name, .path = name, .staged = included->staged};
+    if (!input_read(included->arena, &input, contents))
         return true;
     contents_release(contents);
     return false;
@@ -31,7 +33,7 @@ bool included_open(void *self, const char *name, struct span *text)
 {
     struct included *included = self;
     struct contents contents;
-    if (!read_regular(included->arena, name, &contents))
+    if (!read_regular(included, name, &contents))
         return false;
     if (span_is_ascii(contents.bytes)) { /* Otherwise it must read as it would in a request. */
         *VECTOR_PUSH(included->arena, &included->in_use) = contents;
@@ -50,7 +52,7 @@ bool included_supply(struct included *included, const json_t *report)
         const char *name = json_string_value(json_array_get(names, i));
         struct contents contents;
         if (name && !json_object_get(json_object_get(included->params, "files"), name) &&
-            read_regular(included->arena, name, &contents))
+            read_regular(included, name, &contents))
             supplied |= add_to_params(included->params, name, &contents) != NULL;
     }
     return supplied;

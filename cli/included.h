@@ -1,4 +1,4 @@
-/* The files that one input includes, read from disk for a check here or in a daemon. */
+/* The files that one input includes, read for a check here or in a daemon. */
 #ifndef WAVELINT_CLI_INCLUDED_H
 #define WAVELINT_CLI_INCLUDED_H
 
@@ -8,6 +8,7 @@
 
 struct included {
     struct arena *arena;
+    const struct staged *staged;    /* As in struct input. */
     json_t *params;                 /* Of `check`; its `files` grow. */
     VECTOR(struct contents) in_use; /* Until included_release. */
 };

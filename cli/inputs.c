@@ -1,5 +1,6 @@
 #include "cli/inputs.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fts.h>
@@ -9,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/git/staged.h"
+#include "readers/foreign.h"
 #include "readers/machine/cutter.h"
 #include "readers/name_table.h"
 
@@ -46,6 +49,12 @@ static struct suffix suffix_of(const char *path)
     if (version && !version[strlen(".so") + strspn(version + strlen(".so"), ".0123456789")])
         return (struct suffix){".so", INPUT_HOST, true};
     return (struct suffix){"", INPUT_TEXT, false};
+}
+
+bool is_source_name(const char *path)
+{
+    struct suffix suffix = suffix_of(path);
+    return suffix.sought && suffix.kind == INPUT_TEXT;
 }
 
 static const char *cannot_read(struct arena *arena, const char *name, int error)
@@ -161,7 +170,7 @@ void inputs_add(struct arena *arena, input_list *inputs, char *path)
         add_file(arena, inputs, path, NULL);
 }
 
-/* These return 0, or an errno. */
+/* Returns 0, or an errno. */
 static int read_stream(int descriptor, struct contents *contents)
 {
     enum {
@@ -184,7 +193,7 @@ static int read_stream(int descriptor, struct contents *contents)
     }
 }
 
-static int read_descriptor(int descriptor, struct contents *contents)
+int contents_read(int descriptor, struct contents *contents)
 {
     struct stat status;
     if (fstat(descriptor, &status))
@@ -205,11 +214,32 @@ const char *input_read(struct arena *arena, const struct input *input, struct co
     *contents = (struct contents){0};
     if (input->failure)
         return input->failure;
+    if (input->staged) {
+        int error = staged_read(input->staged, input->path, contents);
+        return error ? cannot_read(arena, input->name, error) : NULL;
+    }
     int descriptor = input->path ? open(input->path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
-    int error = descriptor < 0 ? errno : read_descriptor(descriptor, contents);
+    int error = descriptor < 0 ? errno : contents_read(descriptor, contents);
     if (input->path && descriptor >= 0)
         close(descriptor);
     return error ? cannot_read(arena, input->name, error) : NULL;
+}
+
+/* Standard input has no suffix to go by, and no assembly starts with a brace. */
+bool input_holds_params(const struct input *input, struct span bytes)
+{
+    if (input->path)
+        return input->kind == INPUT_PARAMS;
+    size_t at = bytes.length >= 3 && !memcmp(bytes.data, "\xef\xbb\xbf", 3) ? 3 : 0;
+    while (at < bytes.length && isspace((unsigned char)bytes.data[at]))
+        at++;
+    return at < bytes.length && bytes.data[at] == '{';
+}
+
+bool input_is_foreign(const struct input *input, struct span text)
+{
+    return input->may_be_foreign && !input_holds_params(input, text) &&
+           is_foreign_assembly(input->name, text);
 }
 
 void contents_forget(const struct contents *contents, struct span part)

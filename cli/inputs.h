@@ -13,10 +13,14 @@ enum input_kind {
     INPUT_HOST,
 };
 
+struct staged;
+
 struct input {
-    const char *name; /* For diagnostics. */
-    const char *path; /* NULL for standard input. */
+    const char *name;            /* For diagnostics. */
+    const char *path;            /* NULL for standard input. */
+    const struct staged *staged; /* Where it and its includes are read; NULL for the disk. */
     enum input_kind kind;
+    bool may_be_foreign; /* It is passed over if it is for another architecture. */
     bool may_lack_code;  /* A host file that was found in a folder. */
     const char *failure; /* Why it cannot be read, if that is known already. */
     struct file_settings settings;
@@ -28,13 +32,25 @@ typedef VECTOR(struct input) input_list;
 /* Appends what the path stands for, which is at least one input, if only a failed one. */
 void inputs_add(struct arena *arena, input_list *inputs, char *path);
 
+/* Whether the suffix is one of assembly or MIR. */
+bool is_source_name(const char *path);
+
+/* Whether the input holds the parameters of `check`. */
+bool input_holds_params(const struct input *input, struct span bytes);
+
 struct contents {
     struct span bytes;
     bool mapped;
 };
 
+/* Fills empty contents with all that is left to read. Returns 0, or an errno. */
+int contents_read(int descriptor, struct contents *contents);
+
 /* Returns NULL, or why the input cannot be read. Release the contents either way. */
 const char *input_read(struct arena *arena, const struct input *input, struct contents *contents);
+
+/* Whether the input, whose text this is, is to be passed over as another architecture's. */
+bool input_is_foreign(const struct input *input, struct span text);
 
 /* Lets the system take back the pages of a part, if the contents are mapped. They stay readable. */
 void contents_forget(const struct contents *contents, struct span part);

@@ -25,6 +25,10 @@ const char check_help[] =
     "  --enable RULE           Run an opt-in rule too; may be repeated\n"
     "  --config FILE           Use these settings, not the nearest .wavelint.json\n"
     "  --no-config             Use no settings file\n"
+    "  --skip-foreign          Pass over files for other architectures\n"
+    "  --hook                  The same; also pass over named files that the settings exclude,\n"
+    "                          and do without a daemon that is down\n"
+    "  --staged                As --hook, but with no PATH: check what Git is about to commit\n"
     "  --format human|jsonl    For people (default), or one JSON diagnostic a line\n"
     "  --color auto|always|never\n"
     "                          Default: on a terminal, unless NO_COLOR is set\n"
@@ -47,6 +51,9 @@ enum {
     OPTION_ENABLE,
     OPTION_CONFIG,
     OPTION_NO_CONFIG,
+    OPTION_SKIP_FOREIGN,
+    OPTION_HOOK,
+    OPTION_STAGED,
     OPTION_FORMAT,
     OPTION_COLOR,
     OPTION_SERVER,
@@ -62,6 +69,9 @@ static const struct option long_options[] = {
     {"enable", required_argument, NULL, OPTION_ENABLE},
     {"config", required_argument, NULL, OPTION_CONFIG},
     {"no-config", no_argument, NULL, OPTION_NO_CONFIG},
+    {"skip-foreign", no_argument, NULL, OPTION_SKIP_FOREIGN},
+    {"hook", no_argument, NULL, OPTION_HOOK},
+    {"staged", no_argument, NULL, OPTION_STAGED},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"color", required_argument, NULL, OPTION_COLOR},
     {"server", required_argument, NULL, OPTION_SERVER},
@@ -136,6 +146,13 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
         options->config = value;
         options->no_config = option == OPTION_NO_CONFIG;
         break;
+    case OPTION_SKIP_FOREIGN:
+    case OPTION_HOOK:
+    case OPTION_STAGED:
+        options->skip_foreign = true;
+        options->hook |= option != OPTION_SKIP_FOREIGN;
+        options->staged |= option == OPTION_STAGED;
+        break;
     case OPTION_FORMAT:
         valid = read_choice("--format", value, "human|jsonl", &choice);
         options->format = (enum format)choice;
@@ -172,8 +189,14 @@ static bool check_target(struct arena *arena, const struct options *options)
     return !refusal;
 }
 
-static bool check_paths(char *const *paths)
+static bool check_paths(const struct options *options)
 {
+    char *const *paths = options->paths;
+    if (options->staged) {
+        if (*paths)
+            complain("--staged takes no path; it checks what the commit affects");
+        return !*paths;
+    }
     unsigned standard_inputs = 0;
     for (char *const *path = paths; *path; path++)
         standard_inputs += !strcmp(*path, "-");
@@ -217,5 +240,5 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
         return false;
     }
     options->paths = argv + optind;
-    return check_target(arena, options) && check_paths(options->paths);
+    return check_target(arena, options) && check_paths(options);
 }

@@ -17,13 +17,16 @@ struct options {
     defsym_list defsyms;
     const char *config; /* The one settings file; NULL to look for them. */
     bool no_config;
+    bool skip_foreign;
+    bool hook;   /* Implies skip_foreign. */
+    bool staged; /* Implies hook. */
     struct limits limits;
     const char *server; /* NULL to check in this process. */
     uint32_t jobs;
     enum format format;
     bool colour;
     bool help;    /* If set, nothing else is. */
-    char **paths; /* At least one, up to a NULL. */
+    char **paths; /* Up to a NULL: none if `staged`, else at least one. */
 };
 
 extern const char check_help[];

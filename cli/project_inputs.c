@@ -2,17 +2,16 @@
 
 #include "readers/name_table.h"
 
-/* A file that is named is wanted, whatever the settings exclude. */
-static uint32_t add_path(struct arena *arena, struct project *project, char *path,
-                         input_list *inputs)
+/* Applies to the inputs from `first` on. The file `named`, unless NULL, is wanted whatever the
+ * settings exclude. */
+static uint32_t apply_settings(struct project *project, input_list *inputs, uint32_t first,
+                               const char *named)
 {
-    uint32_t first = inputs->count;
-    inputs_add(arena, inputs, path);
     uint32_t kept = first;
     for (uint32_t i = first; project && i < inputs->count; i++) {
         struct input input = inputs->items[i];
         input.settings = project_settings(project, input.path);
-        if (!input.settings.excluded || !strcmp(input.path, path))
+        if (!input.settings.excluded || (named && !strcmp(input.path, named)))
             inputs->items[kept++] = input;
     }
     uint32_t excluded = project ? inputs->count - kept : 0;
@@ -20,19 +19,8 @@ static uint32_t add_path(struct arena *arena, struct project *project, char *pat
     return excluded;
 }
 
-uint32_t project_inputs(struct arena *arena, struct project *project, char **paths,
-                        input_list *inputs)
+static void note_repeated_faults(struct arena *arena, input_list *inputs)
 {
-    uint32_t excluded = 0;
-    for (char **path = paths; *path; path++)
-        excluded += add_path(arena, project, *path, inputs);
-    if (!inputs->count)
-        *VECTOR_PUSH(arena, inputs) = (struct input){
-            .name = *paths,
-            .path = *paths,
-            .failure = "the settings exclude every file; name a file, or use `--no-config`",
-        };
-
     struct name_table refused = {0};
     FOR_EACH(struct input, input, inputs) {
         if (!input->settings.fault)
@@ -42,5 +30,30 @@ uint32_t project_inputs(struct arena *arena, struct project *project, char **pat
         input->repeats_fault = *said;
         *said = true;
     }
+}
+
+uint32_t project_filter(struct arena *arena, struct project *project, input_list *inputs)
+{
+    uint32_t excluded = apply_settings(project, inputs, 0, NULL);
+    note_repeated_faults(arena, inputs);
+    return excluded;
+}
+
+uint32_t project_inputs(struct arena *arena, struct project *project, char **paths,
+                        input_list *inputs)
+{
+    uint32_t excluded = 0;
+    for (char **path = paths; *path; path++) {
+        uint32_t first = inputs->count;
+        inputs_add(arena, inputs, *path);
+        excluded += apply_settings(project, inputs, first, *path);
+    }
+    if (!inputs->count)
+        *VECTOR_PUSH(arena, inputs) = (struct input){
+            .name = *paths,
+            .path = *paths,
+            .failure = "the settings exclude every file; name a file, or use `--no-config`",
+        };
+    note_repeated_faults(arena, inputs);
     return excluded;
 }

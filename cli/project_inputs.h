@@ -9,4 +9,8 @@
 uint32_t project_inputs(struct arena *arena, struct project *project, char **paths,
                         input_list *inputs);
 
+/* For inputs that a hook chose, not the user: gives each its settings, and leaves out all that are
+ * excluded. Returns how many those are. */
+uint32_t project_filter(struct arena *arena, struct project *project, input_list *inputs);
+
 #endif

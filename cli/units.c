@@ -47,7 +47,7 @@ static bool next_of_binary(struct units *units, struct unit *unit)
     }
     units->cutting = NULL;
     units->unwanted += file->cutter.unwanted;
-    if (!file->cutter.given && !unit->input->may_lack_code) {
+    if (!file->cutter.given && !unit->input->may_lack_code && !unit->input->may_be_foreign) {
         unit->piece = (struct piece){.failure = NO_GPU_CODE};
         return true;
     }
@@ -73,7 +73,7 @@ static bool open_next(struct units *units, struct unit *unit)
     struct span bytes = unit->piece.bytes = file->contents.bytes;
     if (unit->piece.failure)
         return true;
-    if (!is_binary(bytes) && input->may_lack_code) {
+    if (!is_binary(bytes) && (input->may_lack_code || input_is_foreign(input, bytes))) {
         units->passed_over++;
         leave_file(file);
         return false;

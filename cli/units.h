@@ -22,7 +22,7 @@ struct units {
     const struct target *wanted; /* May be NULL. */
     uint32_t opened;
     struct open_file *cutting;
-    uint64_t passed_over; /* Files in folders that hold no GPU code. */
+    uint64_t passed_over; /* Files that hold no GPU code. */
     uint64_t unwanted;    /* Code objects for other targets. */
 };
 

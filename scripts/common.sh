@@ -2,6 +2,8 @@
 # What the scripts share: installing Debian packages, and building. Source it in the checkout's root.
 
 lists_updated=''
+build_packages=(gcc libc6-dev make cmake pkg-config libuv1-dev libjansson-dev libelf-dev libdw-dev
+    libzstd-dev zlib1g-dev nettle-dev libmsgpack-dev)
 
 is_installed() {
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]
@@ -54,8 +56,7 @@ is_offered() {
 }
 
 install_build_packages() {
-    install_packages gcc libc6-dev make cmake pkg-config libuv1-dev libjansson-dev \
-        libelf-dev libdw-dev libzstd-dev zlib1g-dev nettle-dev libmsgpack-dev
+    install_packages "${build_packages[@]}"
     install_packages 'llvm-22-dev?'
 }
 
