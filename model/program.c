@@ -47,7 +47,9 @@ void program_set_intent(struct program *program, struct intent intent)
 {
     intent.insn = program->insns.count - 1;
     struct insn *insn = &program->insns.items[intent.insn];
-    if (insn->marks & MARK_INTENT)
+    /* The mark alone does not tell: a copied instruction brings it along. */
+    uint32_t count = program->intents.count;
+    if (count && program->intents.items[count - 1].insn == intent.insn)
         program->intents.count--;
     insn->marks |= MARK_INTENT;
     *VECTOR_PUSH(program->arena, &program->intents) = intent;

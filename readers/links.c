@@ -34,22 +34,30 @@ uint32_t label_insn(const struct definition *label, const struct placement *plac
 }
 
 /* A number counts words from the end of the branch. */
+bool link_address(const struct link *link, struct symbols *symbols, uint32_t from, int64_t *address)
+{
+    struct value value = {.number = link->words};
+    struct span variant = {0};
+    if (link->formula.text.length &&
+        (!formula_evaluate(symbols, &link->formula, &value, &variant) || variant.length))
+        return false;
+    if (!value.drift && value.number >= INT16_MIN && value.number <= UINT16_MAX) {
+        *address = (int64_t)from + 4 + 4 * (int64_t)(int16_t)value.number;
+        return true;
+    }
+    *address = value.number;
+    return value.drift == section_drift(link->section) && value.number <= UINT32_MAX;
+}
+
 static uint32_t computed_destination(const struct link *link, struct symbols *symbols,
                                      const struct placement *placement,
                                      const struct program *program)
 {
-    struct value value;
-    struct span variant = {0};
-    if (!formula_evaluate(symbols, &link->formula, &value, &variant) || variant.length)
-        return NO_INSN;
     const struct insn *branch = &program->insns.items[placement->first + link->insn];
     int64_t address;
-    if (!value.drift && value.number >= INT16_MIN && value.number <= UINT16_MAX)
-        address = (int64_t)branch->address + branch->size + 4 * (int64_t)(int16_t)value.number;
-    else if (value.drift == section_drift(link->section) && value.number <= UINT32_MAX)
-        address = placement->address + value.number;
-    else
+    if (!link_address(link, symbols, branch->address - placement->address, &address))
         return NO_INSN;
+    address += placement->address;
     if (address < placement->address || address > UINT32_MAX)
         return NO_INSN;
     uint32_t insn = program_insn_at(program, (uint32_t)address);

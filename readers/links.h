@@ -11,6 +11,7 @@ struct link {
     struct definition *label; /* A branch's, when it names just that; otherwise NULL. */
     uint32_t section, insn;
     bool is_branch;
+    int16_t words; /* The offset of a decoded branch, which has no formula. */
 };
 
 typedef VECTOR(struct link) link_list;
@@ -23,6 +24,10 @@ struct placement {
 
 /* Notes what the instruction at symbols->here leaves open; a branch gets NO_INSN for now. */
 void links_add(link_list *links, struct symbols *symbols, struct parsed_insn *parsed);
+
+/* Where in its section a branch at `from` there leads, if that is known. */
+bool link_address(const struct link *link, struct symbols *symbols, uint32_t from,
+                  int64_t *address);
 
 /* What cannot be settled stays NO_INSN or REG_RELOCATED. `placements` go by section. */
 void links_resolve(const link_list *links, struct symbols *symbols,

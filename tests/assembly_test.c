@@ -182,8 +182,8 @@ Test(assembly, what_cannot_be_read_is_reported)
     static const char *const cases[][3] = {
         {"v_bogus v0\nv_mov_b32 v0\ns_endpgm", "unread unread i",
          "unknown-instruction@1 bad-operand@2"},
-        {"s_nop 0\n.long 0xbf800000\n.long 1\ns_endpgm", "i unread i", "unsupported@2"},
-        {"s_cbranch_scc0 a\ns_endpgm\na: .long 1", ">2 i :unread", "unsupported@3"},
+        {"s_nop 0\n.float 1.0\n.long 1\ns_endpgm", "i unread i", "unsupported@2"},
+        {"s_cbranch_scc0 a\ns_endpgm\na: .long elsewhere", ">2 i :unread", "unsupported@3"},
         {"s_endpgm\ntable: .long 1, 2", "i", ""},
         {".include \"a.inc\"", "unread", "unreadable@1"},
         {".bogus 1", "unread", "syntax@1"},

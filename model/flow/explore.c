@@ -291,6 +291,7 @@ static void explore_function(struct explorer *explorer, const struct function *f
     for (uint32_t at = function->first; at < function->end && !explorer->guessed_wrong;
          at = blocks_run_end(&explorer->blocks, at))
         if (explorer->program->insns.items[at].op != OP_S_CODE_END &&
+            !(explorer->program->insns.items[at].marks & MARK_UNPROVEN) &&
             contexts_first_at(contexts, at) == NO_NODE)
             explore_from(explorer, at, ROOT_ORPHAN);
 }

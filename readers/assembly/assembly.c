@@ -88,6 +88,8 @@ static void add_allowances(struct reader *reader, const struct annotation *annot
                            struct span comment, uint32_t insn)
 {
     struct section *section = reader->last_code_section;
+    if (insn == NO_INSN && section->words.statement_end == reader->statement.end)
+        insn = section->words.data.items[section->words.data.count - 1].insn;
     struct allowance allowance = {
         .first = insn == NO_INSN ? section->code.insns.count : insn,
         .end = insn == NO_INSN ? 0 : insn + 1,

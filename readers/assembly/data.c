@@ -1,15 +1,20 @@
 /* Data and padding among code. They move the address as in the assembler. Padding is otherwise
- * ignored, which can only understate the wait states; data that execution reaches is reported. */
+ * ignored, which can only understate the wait states; data is kept for words.c. */
 #include "readers/assembly/reader.h"
 
 #define S_NOP_WORD 0xbf800000
 #define S_CODE_END_WORD 0xbf9f0000
 #define NO_FILL INT64_MIN /* The assembler then pads code with s_nop. */
 
+enum {
+    MAX_DATA_WORDS = 32 << 20, /* That are kept for decoding, in one input. */
+};
+
 enum shape {
-    SHAPE_LIST,    /* Values of `width` bytes. */
-    SHAPE_STRINGS, /* Each followed by `width` bytes. */
-    SHAPE_LEB128,  /* Signed if `width` is 1. */
+    SHAPE_LIST,       /* Values of `width` bytes. */
+    SHAPE_OTHER_LIST, /* Likewise, but not of 64-bit integers. */
+    SHAPE_STRINGS,    /* Each followed by `width` bytes. */
+    SHAPE_LEB128,     /* Signed if `width` is 1. */
     SHAPE_SPACE,
     SHAPE_FILL,
     SHAPE_ALIGN_POWER, /* Filled with values of `width` bytes. */
@@ -46,48 +51,77 @@ static const struct data_directive {
     {".2byte", SHAPE_LIST, 2},
     {".4byte", SHAPE_LIST, 4},
     {".8byte", SHAPE_LIST, 8},
-    {".octa", SHAPE_LIST, 16},
-    {".float", SHAPE_LIST, 4},
-    {".single", SHAPE_LIST, 4},
-    {".double", SHAPE_LIST, 8},
+    {".octa", SHAPE_OTHER_LIST, 16},
+    {".float", SHAPE_OTHER_LIST, 4},
+    {".single", SHAPE_OTHER_LIST, 4},
+    {".double", SHAPE_OTHER_LIST, 8},
     {".incbin", SHAPE_UNKNOWN_SIZE, 0},
     {".org", SHAPE_UNKNOWN_SIZE, 0},
 };
 
-static bool ends_path(enum op op)
-{
-    /* After something unread, one report is enough. */
-    return op == OP_S_ENDPGM || op == OP_S_BRANCH || op == OP_S_SETPC || op == OP_S_ADD_PC ||
-           op == OP_S_RFE || op == OP_S_CODE_END || op == OP_UNREAD;
-}
-
-static bool execution_reaches(const struct section *section)
-{
-    if (section->awaiting)
-        return true;
-    for (uint32_t i = 0; i < section->open_labels.count; i++)
-        if (section->open_labels.items[i]->names_function)
-            return true;
-    if (!section->code.insns.count)
-        return !section->on_object;
-    return !ends_path(section->code.insns.items[section->code.insns.count - 1].op);
-}
-
-void data_add(struct reader *reader, struct span directive, uint64_t bytes)
+/* Returns room for the bytes, if they are `known` and within what the input may hold as code. */
+static char *data_add(struct reader *reader, struct span directive, uint64_t bytes, bool known)
 {
     struct section *section = reader->section;
-    if (!section->holds_code || !bytes)
-        return;
-    if (execution_reaches(section)) {
-        reader_report(reader, PROBLEM_UNSUPPORTED, directive,
-                      "execution reaches this data, and machine code given as data is not decoded; "
-                      "write it as instructions");
-        section_append_pseudo(section, OP_UNREAD, reader_origin(reader, directive.data));
+    struct words *words = &section->words;
+    struct datum datum = {.insn = section->code.insns.count, .address = section->size};
+    if (!bytes || bytes > UINT32_MAX - section->size) {
+        section_advance(reader, bytes);
+        return NULL;
     }
-    for (uint32_t i = 0; i < section->open_labels.count; i++)
-        section->open_labels.items[i]->on_data = true;
-    section->open_labels.count = 0;
+    if (!datum.insn)
+        words->starts_with_object = section->on_object;
+    section_append_pseudo(section, OP_OTHER, reader_origin(reader, directive.data));
     section_advance(reader, bytes);
+    datum.size = (uint32_t)bytes;
+    datum.offset = words->bytes.count + (datum.address - words->bytes.count) % 4;
+    /* Any word kept may be an instruction. */
+    uint64_t room = min_unsigned(reader->options->max_instructions, MAX_DATA_WORDS) * UINT64_C(4);
+    datum.opaque = !known || reader->data_bytes + bytes > room;
+    *VECTOR_PUSH(reader->arena, &words->data) = datum;
+    words->statement_end = reader->statement.end;
+    frames_keep(reader, sizeof(struct insn) + sizeof datum);
+    if (datum.opaque)
+        return NULL;
+    reader->data_bytes += bytes;
+    VECTOR_RESERVE(reader->arena, &words->bytes, bytes + 3);
+    words->bytes.count = datum.offset + datum.size;
+    return words->bytes.items + datum.offset;
+}
+
+static void add_filled(struct reader *reader, struct span directive, uint64_t bytes, int64_t width,
+                       int64_t value)
+{
+    char *room = data_add(reader, directive, bytes, true);
+    uint64_t pattern = (uint32_t)value; /* The assembler keeps four bytes of it. */
+    for (uint64_t i = 0; room && i < bytes; i++)
+        room[i] = (char)(pattern >> 8 * (i % (uint64_t)width));
+}
+
+/* False when the value is malformed. */
+static bool take_value(struct reader *reader, struct span *list, char *room, unsigned width)
+{
+    struct words *words = &reader->section->words;
+    struct expression expression = expression_read(*list, &reader->symbols.constants);
+    if (expression.status == EVALUATION_FAILED)
+        return false;
+    memcpy(room, &expression.value, width);
+    if (expression.status == EVALUATION_DEFERRED) {
+        const struct datum *datum = &words->data.items[words->data.count - 1];
+        struct late_value late = {.datum = words->data.count - 1,
+                                  .offset = (uint32_t)(room - words->bytes.items),
+                                  .width = width};
+        reader->symbols.here = (struct spot){reader->section->number, datum->insn,
+                                             datum->address + (late.offset - datum->offset)};
+        if (formula_bind(&reader->symbols, (struct span){list->data, expression.length},
+                         &late.formula))
+            return false;
+        frames_keep(reader, BYTES_PER_DEFINITION);
+        *VECTOR_PUSH(reader->arena, &words->late_values) = late;
+    }
+    const char *end = span_end(*list);
+    *list = span_between(skip_spacing(list->data + expression.length, end), end);
+    return !list->length || take_char(list, ',');
 }
 
 static uint64_t count_values(struct span list)
@@ -103,6 +137,19 @@ static uint64_t count_values(struct span list)
         count += *at == ',' && !depth;
     }
     return count;
+}
+
+static void read_list(struct reader *reader, struct span name, struct span list, unsigned width)
+{
+    struct words *words = &reader->section->words;
+    uint64_t count = count_values(list);
+    char *room = data_add(reader, name, count * width, true);
+    for (uint64_t i = 0; room && i < count; i++) {
+        if (!take_value(reader, &list, room + i * width, width)) {
+            words->data.items[words->data.count - 1].opaque = true;
+            return;
+        }
+    }
 }
 
 /* Past the escape whose backslash is just before `at`. */
@@ -166,17 +213,18 @@ static bool is_padding(int64_t width, int64_t value)
 
 static void read_fill(struct reader *reader, struct span name, struct span arguments, bool sized)
 {
-    int64_t numbers[3] = {0, 1, 0};
+    int64_t numbers[3] = {0, sized, 0};
     if (!read_numbers(reader, arguments, numbers))
         return;
     int64_t count = numbers[0], width = !sized ? 1 : numbers[1] < 8 ? numbers[1] : 8;
     if (count <= 0 || width <= 0)
         return;
     uint64_t bytes = count > UINT32_MAX ? UINT64_MAX : (uint64_t)(count * width);
-    if (is_padding(width, numbers[2]))
+    /* Compilers end their code with an alignment and such a fill. */
+    if (is_padding(width, numbers[2]) && reader->section->aligned_size == reader->section->size + 1)
         section_advance(reader, bytes);
     else
-        data_add(reader, name, bytes);
+        add_filled(reader, name, bytes, width, numbers[sized ? 2 : 1]);
 }
 
 static void read_alignment(struct reader *reader, const struct data_directive *directive,
@@ -201,7 +249,8 @@ static void read_alignment(struct reader *reader, const struct data_directive *d
     if (numbers[1] == NO_FILL || is_padding(directive->width, numbers[1]))
         section_advance(reader, bytes);
     else
-        data_add(reader, name, bytes);
+        add_filled(reader, name, bytes, directive->width, numbers[1]);
+    section->aligned_size = section->size + 1;
 }
 
 static void read_in_code(struct reader *reader, const struct data_directive *directive,
@@ -209,13 +258,16 @@ static void read_in_code(struct reader *reader, const struct data_directive *dir
 {
     switch (directive->shape) {
     case SHAPE_LIST:
-        data_add(reader, name, count_values(arguments) * directive->width);
+        read_list(reader, name, arguments, directive->width);
+        break;
+    case SHAPE_OTHER_LIST:
+        data_add(reader, name, count_values(arguments) * directive->width, false);
         break;
     case SHAPE_STRINGS:
-        data_add(reader, name, count_string_bytes(arguments, directive->width));
+        data_add(reader, name, count_string_bytes(arguments, directive->width), false);
         break;
     case SHAPE_LEB128:
-        data_add(reader, name, count_leb128_bytes(reader, arguments, directive->width));
+        data_add(reader, name, count_leb128_bytes(reader, arguments, directive->width), false);
         break;
     case SHAPE_SPACE:
     case SHAPE_FILL:

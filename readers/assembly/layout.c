@@ -112,8 +112,7 @@ static start_list find_starts(struct reader *reader, const struct placement *pla
         else if (function->label->on_data)
             problems_add(reader->reading, PROBLEM_UNSUPPORTED,
                          reader_place(reader, function->mention),
-                         "this function starts with data, and machine code given as data is not "
-                         "decoded; write it as instructions");
+                         "this function starts inside an instruction that is given as data");
     }
     if (starts.count)
         qsort(starts.items, starts.count, sizeof *starts.items, compare_starts);
@@ -166,11 +165,13 @@ static void cut_functions(struct reader *reader, const start_list *starts)
 
 void lay_out_program(struct reader *reader, const struct target *target)
 {
+    words_decode(reader, target);
     struct placement *placements = join_sections(reader);
     if (placements) {
         start_list starts = find_starts(reader, placements);
         choose_targets(reader, &starts, target);
         cut_functions(reader, &starts);
+        words_publish(reader, placements);
         links_resolve(&reader->links, &reader->symbols, placements, &reader->reading->program);
     } else {
         problems_add(reader->reading, PROBLEM_LIMIT, reader_place(reader, (struct mentioned){0}),

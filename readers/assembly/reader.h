@@ -4,6 +4,7 @@
 
 #include "readers/annotation.h"
 #include "readers/assembly/expansion.h"
+#include "readers/assembly/words.h"
 #include "readers/links.h"
 #include "readers/problems.h"
 #include "readers/syntax.h"
@@ -22,6 +23,8 @@ struct section {
     origin_list origins;
     VECTOR(struct allowance) allowances; /* An `end` of 0 waits for the next instruction. */
     uint32_t size, alignment;
+    uint32_t aligned_size; /* The size after the last alignment, plus 1. */
+    struct words words;
     VECTOR(struct definition *) open_labels; /* Since the last instruction or data. */
     const struct definition *awaiting;       /* The first of them that an earlier branch goes to. */
     bool on_object; /* One of them is declared to be data, and no instruction has followed. */
@@ -71,6 +74,7 @@ struct reader {
     struct section *last_code_section;
     VECTOR(struct section *) section_stack; /* Pairs of those two. */
     bool misplaced_code_reported;
+    uint64_t data_bytes;
 
     struct symbols symbols;
     link_list links;
@@ -125,7 +129,6 @@ void section_close_labels(struct section *section);
 
 /* False when `name` is no directive for data or padding. */
 bool read_data_directive(struct reader *reader, struct span name, struct span arguments);
-void data_add(struct reader *reader, struct span directive, uint64_t bytes);
 
 /* directives.c */
 

@@ -161,4 +161,5 @@ void section_define_label(struct reader *reader, struct span name)
         section->awaiting = label;
     section->last_label = reader_origin(reader, name.data);
     *VECTOR_PUSH(reader->arena, &section->open_labels) = label;
+    *VECTOR_PUSH(reader->arena, &section->words.labels) = label;
 }

@@ -50,7 +50,8 @@ struct source_map {
     VECTOR(struct context) contexts;
     VECTOR(struct piece) pieces;
     uint32_t inclusion_count;
-    origin_list origins; /* By instruction. */
+    origin_list origins;            /* By instruction. */
+    const struct decoded **decoded; /* Likewise, where code was given as data. */
 };
 
 /* The place of `marked`, which lies in the text of a whole file. It ends with its first line. */

@@ -1,10 +1,21 @@
 #include "tests/support/reading.h"
 
+#include "readers/machine/decoder.h"
+
 #include "checks/rules.h"
+
+static struct decoder *test_decoder(void)
+{
+    static struct decoder *decoder; /* It lasts as long as the test's process. */
+    if (!decoder)
+        decoder = decoder_new();
+    return decoder;
+}
 
 struct read_options options_for(const char *target)
 {
-    struct read_options options = {.name = "in.s", .max_instructions = 1000};
+    struct read_options options = {
+        .name = "in.s", .max_instructions = 1000, .decoder = test_decoder()};
     if (target) {
         struct target *parsed = ARENA_NEW(test_arena(), struct target, 1);
         cr_assert_null(target_parse(test_arena(), span_of(target), parsed));
