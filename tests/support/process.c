@@ -30,7 +30,7 @@ static void redirect(int descriptor, const char *path, int flags)
 static bool is_inherited(const char *variable)
 {
     /* BXFI_ is how Criterion tells a process that it is a test's. */
-    static const char *const withheld[] = {"WAVELINT_", "NO_COLOR=", "TERM=", "BXFI_"};
+    static const char *const withheld[] = {"WAVELINT_", "NO_COLOR=", "TERM=", "BXFI_", "GIT_"};
     for (size_t i = 0; i < COUNT_OF(withheld); i++)
         if (!strncmp(variable, withheld[i], strlen(withheld[i])))
             return false;
