@@ -41,18 +41,24 @@ static void report_problems(const struct analysis *analysis, const struct flow *
                             problem->message);
 }
 
-static void run_families(const struct analysis *analysis)
+/* `wanted` and the result have a bit for each family. Returns those that found something. */
+static uint64_t run_families(const struct analysis *analysis, uint64_t wanted)
 {
     if (analysis->second_round) {
         check_hazards_across_calls(analysis);
         arena_free(analysis->scratch);
-        return;
+        return wanted;
     }
-    for (size_t i = 0; i < COUNT_OF(families); i++) {
-        families[i](analysis);
+    uint64_t faulty = 0;
+    FOR_EACH_BIT(family, wanted) {
+        uint32_t before = analysis->findings->list.count;
+        families[family](analysis);
         findings_count(analysis->findings, analysis->program);
         arena_free(analysis->scratch);
+        if (analysis->findings->list.count > before || analysis->findings->overflowed)
+            faulty |= BIT(family);
     }
+    return faulty;
 }
 
 /* Most functions are clean, so paths that cannot run are looked for only when one may matter. */
@@ -88,11 +94,11 @@ static void check_function(struct check_run *run, const struct function *functio
         report_problems(&analysis, &flow);
     findings_count(&run->findings, run->program);
     struct findings before = run->findings;
-    run_families(&analysis);
+    uint64_t faulty = run_families(&analysis, BIT(COUNT_OF(families)) - 1);
     if (may_depend_on_path(&run->findings, before.list.count) &&
         correlate_branches(&run->graphs, &run->scratch, run->program, &flow.graph)) {
         findings_undo(&run->findings, &before);
-        run_families(&analysis);
+        run_families(&analysis, faulty);
     }
     if (!second_round) {
         check_slack(&analysis);

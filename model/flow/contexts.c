@@ -69,11 +69,16 @@ static struct value_list copy_values(struct arena *arena, struct value_list list
     return (struct value_list){memcpy(items, list.items, list.count * sizeof *items), list.count};
 }
 
+static bool parts_paths(struct value value)
+{
+    return value_is_address(value) || value.kind == VALUE_UNSET;
+}
+
 static uint32_t hash_addresses(struct value_list list)
 {
     uint32_t hash = 0;
     FOR_EACH(const struct value, value, &list)
-        if (value_is_address(*value))
+        if (parts_paths(*value))
             hash = (hash + value->bits + value->slot) * golden_ratio;
     return hash;
 }
@@ -98,8 +103,7 @@ static bool same_addresses(struct value_list a, struct value_list b)
     while (a.count || b.count) {
         struct value pair[2];
         next_pair(&a, &b, pair);
-        if ((value_is_address(pair[0]) || value_is_address(pair[1])) &&
-            !same_value(pair[0], pair[1]))
+        if ((parts_paths(pair[0]) || parts_paths(pair[1])) && !same_value(pair[0], pair[1]))
             return false;
     }
     return true;
@@ -176,7 +180,7 @@ uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct v
     uint32_t node = find(contexts, latest, arriving, &passed);
     if (node == NO_NODE && passed && (passed >= MAX_CONTEXTS || contexts->budget < 0)) {
         FOR_EACH(struct value, value, &arriving)
-            if (value_is_address(*value))
+            if (parts_paths(*value))
                 *value = (struct value){.kind = VALUE_CAPPED, .slot = value->slot};
         node = find(contexts, latest, arriving, &passed);
     }

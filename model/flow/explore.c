@@ -286,6 +286,9 @@ static void explore_from(struct explorer *explorer, uint32_t insn, enum node_roo
 static void explore_function(struct explorer *explorer, const struct function *function)
 {
     struct contexts *contexts = &explorer->contexts;
+    for (unsigned word = 0; explorer->values.choices && word < SLOT_WORDS; word++)
+        FOR_EACH_BIT(bit, explorer->values.selected[word])
+            values_set(&explorer->values, word * 64 + bit, (struct value){.kind = VALUE_UNSET});
     explore_from(explorer, function->first, ROOT_ENTRY);
     contexts->settled = contexts->list.count;
     for (uint32_t at = function->first; at < function->end && !explorer->guessed_wrong;
@@ -299,6 +302,8 @@ static void explore_function(struct explorer *explorer, const struct function *f
 static void explore_with(struct explorer *explorer, struct choices *choices)
 {
     explorer->values.choices = choices;
+    if (explorer->tracking)
+        values_track_slice(&explorer->values);
     do {
         explorer->guessed_wrong = false;
         explorer->contexts = contexts_new(explorer->arena, &explorer->blocks);
@@ -320,8 +325,6 @@ void explore(struct arena *arena, const struct program *program, const struct fu
         .values = {.program = program, .function = function},
     };
     explorer.tracking = explorer.blocks.jumps_by_values;
-    if (explorer.tracking)
-        values_track_slice(&explorer.values);
     explore_with(&explorer, NULL);
     if (explorer.lost_address) {
         struct choices *choices = ARENA_NEW(arena, struct choices, 1);

@@ -11,7 +11,11 @@ void values_track_slice(struct values *values)
 {
     const struct program *program = values->program;
     uint64_t *tracked = values->tracked;
+    uint64_t before[SLOT_WORDS]; /* What jumps read, where an earlier call has found it. */
+    memcpy(before, tracked, sizeof before);
     uint64_t feeds[REG_SCALAR_END][SLOT_WORDS] = {0};
+    const struct insn *test =
+        NULL; /* The latest in the text; a wrong guess only loses precision. */
     for (uint32_t i = values->function->first; i < values->function->end; i++) {
         const struct insn *insn = &program->insns.items[i];
         if (!(insn->traits & T_SALU))
@@ -21,11 +25,21 @@ void values_track_slice(struct values *values)
             add_sources(program, insn, tracked);
         else if (result && reg_is_scalar(result->first))
             add_sources(program, insn, feeds[result->first]);
+        if (insn->op >= OP_S_BITCMP0 && insn->op <= OP_S_CMP_GE_U32)
+            test = insn;
+        if (values->choices && (insn->op == OP_S_CSELECT || insn->op == OP_S_CMOV) && result &&
+            reg_is_scalar(result->first)) {
+            add_sources(program, insn, values->selected);
+            if (test)
+                add_sources(program, test, feeds[result->first]);
+        }
         /* A return address is followed even if no jump reads it, to see whether it escapes. */
         if (result && reg_is_scalar(result->first) &&
             (insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC))
             bits_set(tracked, result->first);
     }
+    for (unsigned word = 0; word < SLOT_WORDS; word++)
+        values->selected[word] &= before[word];
     for (bool grew = true; grew;) {
         grew = false;
         for (unsigned reg = 0; reg < REG_SCALAR_END; reg++) {
@@ -35,6 +49,7 @@ void values_track_slice(struct values *values)
             }
         }
     }
+    bits_clear(values->selected, REG_SCC);
     bits_set(tracked, REG_SCC);
     bits_set(tracked, SLOT_ESCAPED);
 }

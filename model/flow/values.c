@@ -102,6 +102,8 @@ static struct value one_of(const struct values *values, const struct options *op
 
 struct value values_either(const struct values *values, struct value a, struct value b)
 {
+    if (same_value(a, b))
+        return a;
     struct options options = {0};
     for (uint32_t i = 0; i < values_member_count(values, a); i++)
         add_option(&options, values_member(values, a, i));

@@ -7,6 +7,9 @@
 
 enum value_kind {
     VALUE_UNKNOWN,
+    /* Not written since the entry. It is unknown too, but paths that have written it stay apart, so
+     * that a loop's first round does not spoil an offset which only later rounds select. */
+    VALUE_UNSET,
     /* These survive a meeting of paths that agree on them. */
     VALUE_CONSTANT,
     VALUE_CONSTANTS, /* One of several; `bits` is the index of their set. */
@@ -46,7 +49,8 @@ struct values {
     const struct function *function;
     struct choices *choices; /* NULL unless a register may hold one of several values. */
     uint64_t tracked[SLOT_WORDS];
-    uint64_t reused[SLOT_WORDS]; /* Registers whose address a jump does not use up. */
+    uint64_t selected[SLOT_WORDS]; /* Tracked registers that an s_cselect may pick. */
+    uint64_t reused[SLOT_WORDS];   /* Registers whose address a jump does not use up. */
     uint64_t known[SLOT_WORDS];
     struct value slots[SLOT_COUNT]; /* Valid where `known`. */
 };
@@ -109,7 +113,8 @@ bool starts_function(const struct program *program, uint32_t insn);
 
 /* slice.c: which registers matter. */
 
-/* Tracks the registers that can feed a jump of the function, in any order of execution. */
+/* Tracks the registers that can feed a jump of the function, in any order of execution. With
+ * `choices`, those that decide a selection count too. */
 void values_track_slice(struct values *values);
 
 #endif
