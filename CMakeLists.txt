@@ -37,7 +37,7 @@ pkg_check_modules(binaries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib ne
 
 # Everything but main is a library, which the tests link too.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     base/*.c model/*.c checks/*.c readers/*.c engine/*.c protocol/*.c daemon/*.c cli/*.c)
+     base/*.c model/*.c checks/*.c readers/*.c engine/*.c protocol/*.c daemon/*.c lsp/*.c cli/*.c)
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/cli/main.c)
 add_library(wavelint_core STATIC ${core_sources})
 target_include_directories(wavelint_core PUBLIC ${PROJECT_SOURCE_DIR})

@@ -96,7 +96,7 @@ int explain_command(int argc, char **argv)
 int rules_command(int argc, char **argv)
 {
     if (argc == 3 && strcmp(argv[1], "--markdown") == 0)
-        return print_rule_page(argv[2]);
+        return print_rule_page(stdout, argv[2]);
     int status = expect_operands(
         argc, argv, 0,
         "Usage: wavelint rules [--markdown FAMILY]\n\n"

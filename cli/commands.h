@@ -12,6 +12,7 @@ enum exit_status {
 int check_command(int argc, char **argv);
 int serve_command(int argc, char **argv);
 int hook_command(int argc, char **argv);
+int lsp_command(int argc, char **argv);
 int explain_command(int argc, char **argv);
 int rules_command(int argc, char **argv);
 int targets_command(int argc, char **argv);

@@ -12,6 +12,7 @@ static const struct command {
     {"check", "Check assembly files, JSON streams or folders", check_command},
     {"serve", "Run the daemon", serve_command},
     {"hook", "Install or remove a Git pre-commit hook", hook_command},
+    {"lsp", "Run the language server, for an editor", lsp_command},
     {"explain", "Describe one rule, with an example", explain_command},
     {"rules", "List the rules", rules_command},
     {"targets", "List the processors", targets_command},

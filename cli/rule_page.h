@@ -2,7 +2,9 @@
 #ifndef WAVELINT_CLI_RULE_PAGE_H
 #define WAVELINT_CLI_RULE_PAGE_H
 
+#include <stdio.h>
+
 /* Returns the exit status. */
-int print_rule_page(const char *family);
+int print_rule_page(FILE *page, const char *family);
 
 #endif

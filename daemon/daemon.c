@@ -7,6 +7,7 @@
 
 #include "daemon/connection.h"
 #include "daemon/listener.h"
+#include "daemon/loop.h"
 #include "protocol/methods.h"
 
 static const int stop_signals[] = {SIGTERM, SIGINT};
@@ -128,13 +129,6 @@ static void serve(struct daemon *daemon)
     pool_stop(&daemon->pool);
 }
 
-static void close_handle(uv_handle_t *handle, void *unused)
-{
-    (void)unused;
-    if (!uv_is_closing(handle))
-        uv_close(handle, NULL);
-}
-
 bool daemon_run(const struct daemon_options *options)
 {
     struct daemon daemon = {.options = options, .service = methods_service(&options->limits)};
@@ -158,9 +152,7 @@ bool daemon_run(const struct daemon_options *options)
         serve(&daemon);
 
     close_listeners(&daemon);
-    uv_walk(&daemon.loop, close_handle, NULL);
-    uv_run(&daemon.loop, UV_RUN_DEFAULT);
-    uv_loop_close(&daemon.loop);
+    loop_finish(&daemon.loop);
     free(daemon.listeners);
     return !daemon.failed;
 }

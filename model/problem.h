@@ -2,6 +2,9 @@
 #ifndef WAVELINT_MODEL_PROBLEM_H
 #define WAVELINT_MODEL_PROBLEM_H
 
+/* How the message starts when a PROBLEM_TARGET is that there is none. */
+#define NO_TARGET_GIVEN "no target is given"
+
 enum problem {
     PROBLEM_UNREADABLE, /* The input as a whole: no such file, malformed JSON, wrong encoding. */
     PROBLEM_TARGET,     /* None given, unknown, or at odds with the wave size or a mode. */

@@ -58,8 +58,7 @@ static const json_t *params_of(const json_t *request)
     return json_is_null(params) ? NULL : params;
 }
 
-/* NULL, or why this is not a request. */
-static const char *request_fault(const json_t *request)
+const char *rpc_request_fault(const json_t *request)
 {
     if (!json_is_object(request))
         return "a request must be an object";
@@ -141,7 +140,7 @@ static json_t *answer_valid(const struct message *message, const json_t *request
 static bool answer_request(const struct message *message, const json_t *request, json_t **reply)
 {
     json_t *id = json_object_get(request, "id");
-    const char *fault = request_fault(request);
+    const char *fault = rpc_request_fault(request);
     *reply = fault ? failure(is_id(id) ? id : NULL, RPC_INVALID_REQUEST, fault, message->line)
                    : answer_valid(message, request);
     if (fault || id)

@@ -48,6 +48,9 @@ struct rpc_service {
     void *worker; /* What belongs to the thread that answers; may be NULL. */
 };
 
+/* NULL, or why this is neither a request nor a notification. */
+const char *rpc_request_fault(const json_t *request);
+
 /* `message` may hold any bytes. */
 void rpc_fail(struct rpc_call *call, enum rpc_code code, const char *message);
 

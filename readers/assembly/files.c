@@ -41,7 +41,9 @@ const char *file_add(struct arena *arena, struct source_map *map, const char *na
 static struct inclusion fetch(struct reader *reader, const char *includer, struct span asked)
 {
     const struct includes *includes = &reader->options->includes;
+    struct place place = reader_place(reader, reader_mention(reader, reader->statement.code));
     struct include_query query = {.arena = reader->arena,
+                                  .place = &place,
                                   .includer = includer,
                                   .asked = arena_string(reader->arena, asked),
                                   .missing = &reader->reading->missing_files};

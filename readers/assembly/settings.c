@@ -77,8 +77,8 @@ static const char *own_target(struct reader *reader, struct target *target, stru
         return NULL;
     }
     if (!where->text.data)
-        return "no target is given; name one with `--target gfx942`, a comment "
-               "`; wavelint: target=gfx942`, `.amdgcn_target` or `.wavelint.json`";
+        return NO_TARGET_GIVEN "; name one with `--target gfx942`, a comment "
+                               "`; wavelint: target=gfx942`, `.amdgcn_target` or `.wavelint.json`";
     return target_parse(reader->arena, where->text, target);
 }
 

@@ -75,8 +75,8 @@ bool mir_choose_target(struct mir_reader *reader, const struct mir_function *fun
     else if (reader->options->fallback)
         target = *reader->options->fallback;
     else
-        refusal = "no target is given; pass one, add `# wavelint: target=gfx942`, or give the IR "
-                  "function a `target-cpu`";
+        refusal = NO_TARGET_GIVEN "; pass one, add `# wavelint: target=gfx942`, or give the IR "
+                                  "function a `target-cpu`";
     reader->reading->used_fallback |= !reader->options->target && !id.length;
     if (!refusal)
         refusal = apply_modes(reader, &target);

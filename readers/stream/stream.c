@@ -164,7 +164,7 @@ static const char *choose_target(struct arena *arena, const struct read_options 
                                  struct target *target)
 {
     if (!options->target && !options->fallback)
-        return "no target is given; a stream needs one, such as `gfx942`";
+        return NO_TARGET_GIVEN "; a stream needs one, such as `gfx942`";
     *target = options->target ? *options->target : *options->fallback;
     target_prefer_wave(arena, target, options->fallback_wave);
     const char *refusal = options->wave ? target_set_wave(arena, target, options->wave) : NULL;

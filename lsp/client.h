@@ -1,0 +1,22 @@
+/* What the client can do, and what the server offers it in return. */
+#ifndef WAVELINT_LSP_CLIENT_H
+#define WAVELINT_LSP_CLIENT_H
+
+#include "lsp/text.h"
+
+#define FIX_ALL_KIND "source.fixAll.wavelint"
+
+struct client {
+    enum encoding encoding;
+    bool pulls_diagnostics, related_information, rule_links;
+    bool action_literals, versioned_edits;
+    bool markdown, refreshes_hints, watches_files;
+    const char *rule_pages; /* The URI of their folder; may be NULL. */
+};
+
+struct client client_read(const json_t *capabilities);
+
+/* The result of `initialize`. */
+json_t *client_offer(const struct client *client);
+
+#endif
