@@ -4,6 +4,13 @@ import * as path from "node:path";
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 
+const documentSelector = [
+  { scheme: "file", language: "amdgpu" },
+  { scheme: "untitled", language: "amdgpu" },
+  // Other languages own this suffix, but unsaved edits to an included file must count.
+  { scheme: "file", pattern: "**/*.inc" },
+];
+
 let client: LanguageClient | undefined;
 // Starts and stops take turns, so that two quick changes cannot leave two servers running.
 let turn = Promise.resolve();
@@ -33,7 +40,6 @@ async function stop(): Promise<void> {
 
 async function start(outputChannel: vscode.OutputChannel): Promise<void> {
   const command = programPath();
-  const documentSelector = ["file", "untitled"].map((scheme) => ({ scheme, language: "amdgpu" }));
   const next = new LanguageClient(
     "wavelint",
     { command, args: ["lsp"] },
