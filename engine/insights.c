@@ -5,8 +5,8 @@
 static struct place outermost(const struct reading *reading, uint32_t insn)
 {
     struct place place = reading->locate(reading, insn, POSITION_NONE);
-    while (place.expanded_from)
-        place = *place.expanded_from;
+    while (place_outer(&place))
+        place = *place_outer(&place);
     return place;
 }
 

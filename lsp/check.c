@@ -5,14 +5,6 @@
 #include "protocol/json_io.h"
 #include "protocol/params.h"
 
-static const struct source *source_of(const struct check *check, const struct edition *edition)
-{
-    FOR_EACH(const struct source, source, &check->sources)
-        if (source->edition == edition)
-            return source;
-    return NULL;
-}
-
 const struct edition *check_edition(const struct check *check, const char *name)
 {
     FOR_EACH(const struct source, source, &check->sources)
@@ -44,24 +36,21 @@ struct site check_locate(const struct check *check, const struct place *place)
 
 struct site check_anchor(const struct check *check, const struct place *place)
 {
-    struct site anchor = {0}, outer = {0};
-    for (; place; place = place->expanded_from) {
-        outer = check_locate(check, place);
-        if (outer.edition == check->viewed)
-            anchor = outer;
+    struct site anchor = {0};
+    for (; place; place = place_outer(place)) {
+        struct site site = check_locate(check, place);
+        if (site.edition == check->viewed)
+            anchor = site;
     }
-    while (outer.edition && outer.edition != check->viewed)
-        outer = source_of(check, outer.edition)->included_at;
-    return outer.edition ? outer : anchor;
+    return anchor;
 }
 
-static void add_source(struct check *check, const char *name, const struct edition *edition,
-                       struct site included_at)
+static void add_source(struct check *check, const char *name, const struct edition *edition)
 {
     struct arena *arena = &check->snapshot->arena;
     if (!check_edition(check, name))
         *VECTOR_PUSH(arena, &check->sources) =
-            (struct source){arena_string(arena, span_of(name)), edition, included_at};
+            (struct source){arena_string(arena, span_of(name)), edition};
 }
 
 static const struct edition *read_file(struct check *check, const char *path, const char **failure)
@@ -95,10 +84,7 @@ static bool resolve(void *self, struct include_query *query)
     struct check *check = self;
     if (!include_search_resolve(&check->search, query))
         return false;
-    const struct place *outermost = query->place;
-    while (outermost->expanded_from)
-        outermost = outermost->expanded_from;
-    add_source(check, query->name, check->opened, check_locate(check, outermost));
+    add_source(check, query->name, check->opened);
     return true;
 }
 
@@ -107,15 +93,15 @@ static void refuse_settings(struct check *check, const struct settings_fault *fa
 {
     const struct edition *edition = read_file(check, fault->file, NULL);
     if (edition)
-        add_source(check, fault->file, edition,
-                   (struct site){check->root, text_trimmed_line(&check->root->text, 0)});
+        add_source(check, fault->file, edition);
     const char *message = edition == check->root
                               ? fault->message
                               : arena_printf(&check->report.arena, "not checked: %s: %s",
                                              fault->file, fault->message);
-    report_add(&check->report, rule_of_problem(PROBLEM_BAD_SETTINGS),
-               (struct place){.file = fault->file, .line = fault->line, .column = fault->column},
-               message);
+    struct place place = {.file = fault->file, .line = fault->line, .column = fault->column};
+    if (edition != check->root)
+        place.included_from = ARENA_NEW(&check->report.arena, struct place, 1);
+    report_add(&check->report, rule_of_problem(PROBLEM_BAD_SETTINGS), place, message);
 }
 
 static void run_engine(struct check *check, const struct file_settings *settings)
@@ -143,7 +129,7 @@ void check_run(struct check *check)
 {
     const struct edition *root = check->root;
     check->report.complete = true;
-    add_source(check, root->path ? root->path : "untitled", root, (struct site){0});
+    add_source(check, root->path ? root->path : "untitled", root);
     if (root->path)
         snapshot_read(check->snapshot, root->path, NULL);
     struct project *project =

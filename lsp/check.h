@@ -14,7 +14,6 @@ struct site {
 struct source {
     const char *name; /* The engine's. */
     const struct edition *edition;
-    struct site included_at;
 };
 
 struct check {

@@ -43,12 +43,12 @@ static json_t *related_information(struct review *review, const struct shown *sh
 {
     const struct diagnostic *diagnostic = shown->diagnostic;
     json_t *list = json_array();
-    for (const struct place *place = &diagnostic->place; place; place = place->expanded_from) {
+    for (const struct place *place = &diagnostic->place; place; place = place_outer(place)) {
         struct site site = check_locate(shown->check, place);
         if (site.edition == shown->anchor.edition &&
             site.extent.start == shown->anchor.extent.start)
             break;
-        const char *what = place == &diagnostic->place ? "the fault is here" : "invoked here";
+        const char *what = place == &diagnostic->place ? "the fault is here" : "reached from here";
         relate(review, list, site,
                place->macro
                    ? arena_printf(&review->snapshot.arena, "%s, in `%s`", what, place->macro)

@@ -52,7 +52,7 @@ static bool show_unreadable(struct review *review, uint32_t line)
     FOR_EACH(const struct diagnostic, diagnostic, &check->report.diagnostics) {
         if (!rule_is_input(diagnostic->rule) || diagnostic->rule->severity != SEVERITY_ERROR)
             continue;
-        for (const struct place *place = &diagnostic->place; place; place = place->expanded_from) {
+        for (const struct place *place = &diagnostic->place; place; place = place_outer(place)) {
             struct site site = check_locate(check, place);
             if (place->line && site.edition == check->viewed && line_of(site) == line) {
                 *VECTOR_PUSH(&review->snapshot.arena, &review->shown) =

@@ -85,7 +85,7 @@ static void prepare_review(struct task *task)
         .cancelled = &task->lane.cancelled,
     };
     const struct text *text = &document->edition->text;
-    if (task->handler->needs_insights)
+    if (task->handler->needs_insights && !document->includer)
         review->actual.insight_lines =
             (struct line_range){text_line_at(text, task->question.extent.start) + 1,
                                 text_line_at(text, task->question.extent.end) + 1};

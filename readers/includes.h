@@ -10,8 +10,7 @@ struct include_query {
     struct arena *arena;
     const char *includer; /* May be NULL. */
     const char *asked;
-    const struct place *place; /* Of the `.include`; valid during the call. */
-    name_list *missing;        /* For the names that were tried in vain. */
+    name_list *missing; /* For the names that were tried in vain. */
     /* The answer, which must last as long as the report. */
     const char *name;
     struct span text;

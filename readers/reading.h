@@ -35,11 +35,18 @@ struct place {
     /* Inside a macro: its name, and where it was invoked. */
     const char *macro;
     const struct place *expanded_from;
+    const struct place *included_from; /* Otherwise, in an included file: the `.include`. */
     /* In machine code. `file` is the binary too, unless DWARF names a source. */
     const char *binary, *target; /* May be NULL. */
     uint64_t offset;             /* As llvm-objdump prints it. */
     uint32_t size;               /* In bytes; 0 when there is no offset. */
 };
+
+/* One step towards the input's own text; NULL from there. */
+static inline const struct place *place_outer(const struct place *place)
+{
+    return place->expanded_from ? place->expanded_from : place->included_from;
+}
 
 /* Replaces the text from one position up to another. In a stream, `index` is set instead, and
  * the instructions of `text` go before that instruction, or with `replaces` in its stead. */

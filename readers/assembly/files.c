@@ -41,9 +41,7 @@ const char *file_add(struct arena *arena, struct source_map *map, const char *na
 static struct inclusion fetch(struct reader *reader, const char *includer, struct span asked)
 {
     const struct includes *includes = &reader->options->includes;
-    struct place place = reader_place(reader, reader_mention(reader, reader->statement.code));
     struct include_query query = {.arena = reader->arena,
-                                  .place = &place,
                                   .includer = includer,
                                   .asked = arena_string(reader->arena, asked),
                                   .missing = &reader->reading->missing_files};
@@ -87,6 +85,11 @@ void read_include(struct reader *reader, struct span arguments)
         return;
     }
     struct frame *frame = frames_push(reader, (struct span){0}, code);
-    if (frame)
-        frame->context = inclusion->context;
+    if (!frame)
+        return;
+    /* A context for each time that the file is included, so that places can tell them apart. */
+    struct context included = reader->map->contexts.items[inclusion->context];
+    included.call = reader_mention(reader, code);
+    frame->context = reader->map->contexts.count;
+    *VECTOR_PUSH(reader->arena, &reader->map->contexts) = included;
 }

@@ -141,11 +141,15 @@ struct place source_place(struct arena *arena, const struct source_map *map,
         struct mentioned written = trace_to_file(arena, map, mentioned);
         *place = place_in_file(arena, &map->contexts.items[written.context], written.text);
         const struct context *context = &map->contexts.items[mentioned.context];
-        if (!context->macro.length)
+        if (!context->macro.length && !context->call.text.data)
             return innermost;
         struct place *caller = ARENA_NEW(arena, struct place, 1);
-        place->macro = arena_string(arena, context->macro);
-        place->expanded_from = caller;
+        if (context->macro.length) {
+            place->macro = arena_string(arena, context->macro);
+            place->expanded_from = caller;
+        } else {
+            place->included_from = caller;
+        }
         place = caller;
         mentioned = context->call;
     }

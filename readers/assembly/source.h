@@ -39,10 +39,10 @@ typedef VECTOR(struct origin) origin_list;
 /* One text that statements are read from: a file, or one expansion of a body. */
 struct context {
     struct span text;
-    struct file *file; /* Where it was written. */
-    struct span macro; /* Empty for a file, which has none of the rest. */
+    struct file *file;     /* Where it was written. */
+    struct mentioned call; /* The invocation or the `.include`; none for the input. */
+    struct span macro;     /* Empty for a file, which has none of the rest. */
     struct origin body;
-    struct mentioned call;
     uint32_t first_piece, piece_count;
 };
 
