@@ -20,11 +20,16 @@ bool review_shows_at(const struct review *review, const struct shown *shown, str
     return text_line_at(text, extent.start) <= line && line <= text_line_at(text, extent.end);
 }
 
+static bool is_foreign(const struct edition *edition)
+{
+    return !edition_is_settings(edition) &&
+           is_foreign_assembly(edition->is_mir ? ".mir" : edition->path,
+                               text_whole(&edition->text));
+}
+
 static bool is_for_another_architecture(const struct check *check)
 {
-    const struct edition *root = check->root;
-    return !check->report.complete && !edition_is_settings(root) &&
-           is_foreign_assembly(root->is_mir ? ".mir" : root->path, text_whole(&root->text));
+    return !check->report.complete && is_foreign(check->root);
 }
 
 /* A repetition gives the same diagnostic many times, and it is shown once. */
@@ -90,14 +95,16 @@ void review_run(struct review *review)
     struct check *actual = &review->actual;
     actual->snapshot = &review->snapshot;
     check_run(actual);
-    if (is_for_another_architecture(actual))
+    /* An unclosed comment can hide every sign of AMDGPU. */
+    bool foreign = is_for_another_architecture(actual);
+    if (foreign && is_foreign(review->settled))
         return;
     struct typing typing;
     if (!actual->report.complete && actual->params &&
         typing_find(&review->settled->text, &actual->viewed->text, &typing) &&
         show_unreadable(review, typing.line))
         check_stand_in(review, typing);
-    else
+    else if (!foreign)
         show_all(review, actual);
 }
 

@@ -194,17 +194,17 @@ static void request(struct session *session, const json_t *id, struct span metho
 void session_receive(struct session *session, const json_t *message)
 {
     const json_t *id = json_object_get(message, "id");
-    struct span method = json_span(json_object_get(message, "method"));
-    if (!method.data && (json_object_get(message, "result") || json_object_get(message, "error")))
+    const json_t *method = json_object_get(message, "method");
+    if (!method && (json_object_get(message, "result") || json_object_get(message, "error")))
         return;
     const char *fault = rpc_request_fault(message);
     if (fault)
         send_error(&session->outbox, json_is_string(id) || json_is_number(id) ? id : NULL,
                    RPC_INVALID_REQUEST, fault);
     else if (id)
-        request(session, id, method, json_object_get(message, "params"));
+        request(session, id, json_span(method), json_object_get(message, "params"));
     else
-        notify(session, method, json_object_get(message, "params"));
+        notify(session, json_span(method), json_object_get(message, "params"));
 }
 
 void session_tick(struct session *session)

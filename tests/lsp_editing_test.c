@@ -108,6 +108,47 @@ Test(editing, a_half_typed_line_neither_blanks_nor_floods)
     editor_stop(&editor);
 }
 
+Test(editing, a_half_typed_top_line_does_not_hide_the_target_or_the_code)
+{
+    scratch_file("set/.wavelint.json", quoted("{'target':'gfx900'}"));
+    struct editor editor = editor_start("{}");
+    editor_open(&editor, "set/a.s", "\n" UNTARGETED);
+    editor_edit(&editor, "set/a.s", range_json(0, 0, 0, 0), "/*");
+    editor_expect(&editor, "set/a.s", "0 input/syntax, 2" FAULT);
+    editor_open(&editor, "b.s", EDITOR_FAULTY);
+    editor_edit(&editor, "b.s", range_json(0, 23, 0, 99), "");
+    editor_expect(&editor, "b.s", "0 input/target, 2" FAULT);
+    editor_stop(&editor);
+}
+
+Test(editing, limits_what_is_shown)
+{
+    text_buffer text = {0};
+    text_append(test_arena(), &text, span_of(EDITOR_TARGET));
+    for (int i = 0; i < 1200; i++)
+        text_append(test_arena(), &text, span_of(EDITOR_LOAD EDITOR_USE));
+    struct editor editor = editor_start("{}");
+    editor_open(&editor, "a.s", text.items);
+    json_t *list = json_at(editor_ask(&editor, "diagnostic", "a.s", ""), "result.items");
+    cr_assert_eq(json_array_size(list), 1001);
+    expect_part(list, "1000.message", "1000 of 1200");
+    editor_stop(&editor);
+}
+
+Test(editing, weakens_a_wait_only_when_asked)
+{
+    scratch_file(".wavelint.json", quoted("{'rules':{'wait/stronger-than-needed':'note'}}"));
+    struct editor editor = editor_start(FULL_CAPABILITIES);
+    editor_open(&editor, "a.s",
+                EDITOR_TARGET EDITOR_LOAD "global_load_dword v4, v[2:3], off\n"
+                                          "s_waitcnt vmcnt(0)\n" EDITOR_USE "s_endpgm\n");
+    expect_at(editor_expect(&editor, "a.s", "3 wait/stronger-than-needed"), "0.severity", "3");
+    expect_at(actions_at(&editor, "a.s", 3, "source.fixAll"), "", "[]");
+    editor_apply(&editor, "a.s", json_array_get(actions_at(&editor, "a.s", 3, "quickfix"), 0));
+    editor_expect(&editor, "a.s", "");
+    editor_stop(&editor);
+}
+
 Test(editing, shows_a_macros_fault_where_it_is_invoked)
 {
     struct editor editor = editor_start(FULL_CAPABILITIES);

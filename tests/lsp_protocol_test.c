@@ -102,7 +102,7 @@ Test(lsp, ends_when_the_editor_does)
 Test(lsp, ends_when_its_output_is_closed)
 {
     struct editor editor = editor_launch();
-    fclose(editor.from);
+    cr_assert(!fclose(editor.from));
     editor.from = NULL;
     editor_send(&editor, INITIALIZE);
     cr_assert_eq(editor_wait(&editor), 1);

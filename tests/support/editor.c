@@ -72,9 +72,7 @@ int editor_wait(struct editor *editor)
     int status;
     cr_assert_eq(waitpid(editor->pid, &status, 0), editor->pid);
     cr_assert(WIFEXITED(status), "signal %d", WTERMSIG(status));
-    fclose(editor->to);
-    if (editor->from)
-        fclose(editor->from);
+    cr_assert(!fclose(editor->to) && (!editor->from || !fclose(editor->from)));
     return WEXITSTATUS(status);
 }
 
