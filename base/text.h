@@ -21,10 +21,14 @@ static inline struct span span_of(const char *string)
     return (struct span){string, strlen(string)};
 }
 
+static inline bool span_equals(struct span a, struct span b)
+{
+    return a.length == b.length && (!a.length || !memcmp(a.data, b.data, a.length));
+}
+
 static inline bool span_is(struct span span, const char *string)
 {
-    return span.length == strlen(string) &&
-           (!span.length || !memcmp(span.data, string, span.length));
+    return span_equals(span, span_of(string));
 }
 
 bool span_is_ascii(struct span bytes);

@@ -53,8 +53,7 @@ void finding_note(const struct analysis *analysis, struct finding *finding, cons
     *VECTOR_PUSH(analysis->findings->arena, &finding->notes) = note;
 }
 
-void finding_fix(const struct analysis *analysis, struct finding *finding, enum fix_action action,
-                 uint32_t insn, const char *text)
+const char *fix_words(struct arena *arena, const char *earlier, const struct fix_step *step)
 {
     static const char *const wordings[][2] = {
         [FIX_INSERT] = {"insert ", ""},
@@ -62,14 +61,11 @@ void finding_fix(const struct analysis *analysis, struct finding *finding, enum 
         [FIX_REPLACE] = {"tighten to ", ""},
         [FIX_MODIFIER] = {"add ", ""},
     };
-    struct arena *arena = analysis->findings->arena;
-    *VECTOR_PUSH(arena, &finding->fix_steps) = (struct fix_step){action, insn, text};
-
     text_buffer words = {0};
-    if (finding->fix)
-        text_printf(arena, &words, "%s; ", finding->fix);
-    text_append(arena, &words, span_of(wordings[action][0]));
-    for (const char *line = text; *line;) {
+    if (earlier)
+        text_printf(arena, &words, "%s; ", earlier);
+    text_append(arena, &words, span_of(wordings[step->action][0]));
+    for (const char *line = step->text; *line;) {
         size_t length = strcspn(line, "\n");
         text_append(arena, &words, (struct span){line, length});
         line += length;
@@ -78,8 +74,17 @@ void finding_fix(const struct analysis *analysis, struct finding *finding, enum 
             line++;
         }
     }
-    text_append(arena, &words, span_of(wordings[action][1]));
-    finding->fix = words.items;
+    text_append(arena, &words, span_of(wordings[step->action][1]));
+    return words.items;
+}
+
+void finding_fix(const struct analysis *analysis, struct finding *finding, enum fix_action action,
+                 uint32_t insn, const char *text)
+{
+    struct arena *arena = analysis->findings->arena;
+    struct fix_step step = {action, insn, text};
+    *VECTOR_PUSH(arena, &finding->fix_steps) = step;
+    finding->fix = fix_words(arena, finding->fix, &step);
 }
 
 const char *shared_registers(const struct analysis *analysis, struct operand operand,

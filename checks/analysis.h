@@ -68,6 +68,9 @@ PRINTF_LIKE(3)
 void finding_note(const struct analysis *analysis, struct finding *finding, const char *format,
                   ...);
 
+/* The description of a step, after that of any `earlier` ones, which may be NULL. */
+const char *fix_words(struct arena *arena, const char *earlier, const struct fix_step *step);
+
 /* Adds a step to the fix, and words for it to the fix's description. */
 void finding_fix(const struct analysis *analysis, struct finding *finding, enum fix_action action,
                  uint32_t insn, const char *text);

@@ -1,6 +1,8 @@
 /* Reading and writing wait instructions. Field layouts are from LLVM 22, AMDGPUBaseInfo.cpp. */
 #include "checks/counters.h"
 
+#include "checks/placement.h"
+
 /* Instructions that wait on one counter. */
 static const struct {
     enum op op;
@@ -185,8 +187,8 @@ static uint32_t wait_before(const struct analysis *analysis, uint32_t index)
     for (uint32_t(at) = wait_before(analysis, index);                                              \
          (at) != NO_INSN && (index) - (at) <= COUNTER_COUNT; (at) = wait_before(analysis, at))
 
-void depctr_fix(const struct analysis *analysis, struct finding *finding, uint32_t index,
-                unsigned encoding)
+static void add_depctr(const struct analysis *analysis, struct finding *finding, uint32_t index,
+                       unsigned encoding)
 {
     enum fix_action action = FIX_INSERT;
     FOR_EACH_WAIT_BEFORE(at, analysis, index) {
@@ -205,6 +207,16 @@ void depctr_fix(const struct analysis *analysis, struct finding *finding, uint32
     finding_fix(analysis, finding, action, index,
                 depctr_spelling(analysis->findings->arena, analysis->target->processor->families,
                                 encoding));
+}
+
+void depctr_fix(const struct analysis *analysis, struct finding *finding, uint32_t index,
+                unsigned encoding)
+{
+    index = place_outside_sequence(analysis, finding, index);
+    offer_insertion(analysis, finding, index,
+                    depctr_spelling(analysis->findings->arena,
+                                    analysis->target->processor->families, encoding));
+    add_depctr(analysis, finding, place_before_delay(analysis, index), encoding);
 }
 
 /* Moves into the wait at `at` as much of `needed` as leaves it one instruction. */
@@ -233,18 +245,40 @@ static void tighten(const struct analysis *analysis, const struct counters *coun
         finding_fix(analysis, finding, FIX_REPLACE, at, tightened);
 }
 
+/* The wait that does before `start` what `wait` does before `index`: what issues in between cannot
+ * be left pending, as it has not begun. */
+static struct wait moved_up(const struct analysis *analysis, const struct counters *counters,
+                            struct wait wait, uint32_t start, uint32_t index)
+{
+    for (uint32_t at = start; at < index; at++) {
+        uint64_t counted = BIT(COUNTER_VA_VDST) | BIT(COUNTER_VM_VSRC);
+        FOR_EACH_BIT(queue, queues_joined(counters, analysis->program, at))
+            counted |= BIT(counters->counter_of[queue]);
+        if (analysis_insn(analysis, at)->traits & T_SALU)
+            counted &= ~(BIT(COUNTER_VA_VDST) | BIT(COUNTER_VM_VSRC));
+        for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+            if (counted & BIT(counter) && wait.count[counter] && wait.count[counter] != NO_WAIT)
+                wait.count[counter]--;
+    }
+    return wait;
+}
+
 void wait_fix(const struct analysis *analysis, struct finding *finding, uint32_t index,
               struct wait wait)
 {
     struct arena *arena = analysis->findings->arena;
     struct counters counters = counters_of(analysis->target);
     const struct insn *insn = analysis_insn(analysis, index);
+    uint32_t start = place_outside_sequence(analysis, finding, index);
+    wait = moved_up(analysis, &counters, wait, start, index);
+    offer_insertion(analysis, finding, start, wait_spelling(arena, &counters, wait));
     if (insn->traits & T_INTERP && counters.families & (GFX11 | GFX12) &&
         wait.count[COUNTER_EXP] != NO_WAIT)
         finding_fix(analysis, finding, FIX_MODIFIER, index,
                     arena_printf(arena, "wait_exp:%u", take(&wait, COUNTER_EXP)));
+    index = place_before_delay(analysis, start);
     if (depctr_of(wait) != DEPCTR_ALL)
-        depctr_fix(analysis, finding, index, depctr_of(wait));
+        add_depctr(analysis, finding, index, depctr_of(wait));
     wait.count[COUNTER_VA_VDST] = wait.count[COUNTER_VM_VSRC] = NO_WAIT;
 
     FOR_EACH_WAIT_BEFORE(at, analysis, index)

@@ -12,7 +12,6 @@
 #include "cli/tally.h"
 #include "cli/usage.h"
 #include "protocol/json_io.h"
-#include "protocol/terminal.h"
 #include "readers/machine/decoder.h"
 
 enum {
@@ -51,19 +50,6 @@ struct worker {
     pthread_t thread;
 };
 
-static void print_diagnostic(const struct options *options, const json_t *diagnostic)
-{
-    switch (options->format) {
-    case FORMAT_HUMAN:
-        terminal_print(&(struct terminal){stdout, options->colour}, diagnostic);
-        break;
-    case FORMAT_JSONL:
-        json_dumpf(diagnostic, stdout, JSON_COMPACT);
-        putchar('\n');
-        break;
-    }
-}
-
 static void print_report(struct run *run, const struct slot *slot)
 {
     const json_t *diagnostics = json_object_get(slot->report, "diagnostics");
@@ -71,8 +57,7 @@ static void print_report(struct run *run, const struct slot *slot)
         tally_hide_progress(&run->tally);
     if (!slot->report)
         complain("there is not enough memory to check `%s`", slot->input->name);
-    for (size_t i = 0; i < json_array_size(diagnostics); i++)
-        print_diagnostic(run->options, json_array_get(diagnostics, i));
+    print_diagnostics(run->options, stdout, slot->report);
     run->output_failed = !flush_output();
     tally_add(&run->tally, (uint32_t)(slot->input - run->inputs.items), slot->is_code_object,
               slot->report);
@@ -150,8 +135,8 @@ static void run_workers(struct arena *arena, struct run *run, struct client *cli
     run->slots = ARENA_NEW(arena, struct slot, run->window);
     struct worker *workers = ARENA_NEW(arena, struct worker, count);
     for (unsigned i = 0; i < count; i++)
-        workers[i] =
-            (struct worker){.run = run, .checker = {run->options, i ? NULL : client, NULL}};
+        workers[i] = (struct worker){
+            .run = run, .checker = {.options = run->options, .client = i ? NULL : client}};
 
     run->workers = workers;
     run->started = 1;

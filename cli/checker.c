@@ -13,6 +13,7 @@
 #include "protocol/json_io.h"
 #include "protocol/params.h"
 #include "protocol/report_json.h"
+#include "protocol/terminal.h"
 
 struct job {
     struct arena arena;
@@ -201,6 +202,8 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
     json_t *report;
     if (failure)
         report = failure_report(&job, failure);
+    else if (checker->answer)
+        report = checker->answer(checker->self, &request);
     else if (checker->options->server)
         report = ask_daemon(checker, &job);
     else
@@ -213,4 +216,21 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
     json_decref(job.params);
     arena_free(&job.arena);
     return report;
+}
+
+void print_diagnostics(const struct options *options, FILE *stream, const json_t *report)
+{
+    const json_t *diagnostics = json_object_get(report, "diagnostics");
+    for (size_t i = 0; i < json_array_size(diagnostics); i++) {
+        const json_t *diagnostic = json_array_get(diagnostics, i);
+        switch (options->format) {
+        case FORMAT_HUMAN:
+            terminal_print(&(struct terminal){stream, options->colour}, diagnostic);
+            break;
+        case FORMAT_JSONL:
+            json_dumpf(diagnostic, stream, JSON_COMPACT);
+            fputc('\n', stream);
+            break;
+        }
+    }
 }

@@ -9,9 +9,15 @@ struct checker {
     const struct options *options;
     struct client *client;   /* Opened when first needed; the owner closes it. */
     struct decoder *decoder; /* The owner's. */
+    /* If set, it takes the place of the check, and leaves in the request the text reported on. */
+    json_t *(*answer)(void *self, struct check_request *request);
+    void *self;
 };
 
 /* The report as JSON. Whatever goes wrong is a diagnostic in it; NULL means memory ran out. */
 json_t *checker_run(struct checker *checker, const struct unit *unit);
+
+/* In the format that the options ask for. `report` may be NULL. */
+void print_diagnostics(const struct options *options, FILE *stream, const json_t *report);
 
 #endif

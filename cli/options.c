@@ -28,7 +28,7 @@ const char check_help[] =
     "  --skip-foreign          Pass over files for other architectures\n"
     "  --hook                  The same; also pass over named files that the settings exclude,\n"
     "                          and do without a daemon that is down\n"
-    "  --staged                As --hook, but with no PATH: check what Git is about to commit\n"
+    "  --staged                As --hook but with no PATH: check what Git is about to commit\n"
     "  --format human|jsonl    For people (default), or one JSON diagnostic a line\n"
     "  --color auto|always|never\n"
     "                          Default: on a terminal, unless NO_COLOR is set\n"
@@ -54,6 +54,8 @@ enum {
     OPTION_SKIP_FOREIGN,
     OPTION_HOOK,
     OPTION_STAGED,
+    OPTION_DIFF,
+    OPTION_ERRORS_ONLY,
     OPTION_FORMAT,
     OPTION_COLOR,
     OPTION_SERVER,
@@ -72,6 +74,8 @@ static const struct option long_options[] = {
     {"skip-foreign", no_argument, NULL, OPTION_SKIP_FOREIGN},
     {"hook", no_argument, NULL, OPTION_HOOK},
     {"staged", no_argument, NULL, OPTION_STAGED},
+    {"diff", no_argument, NULL, OPTION_DIFF},
+    {"errors-only", no_argument, NULL, OPTION_ERRORS_ONLY},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"color", required_argument, NULL, OPTION_COLOR},
     {"server", required_argument, NULL, OPTION_SERVER},
@@ -153,13 +157,20 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
         options->hook |= option != OPTION_SKIP_FOREIGN;
         options->staged |= option == OPTION_STAGED;
         break;
+    case OPTION_DIFF:
+        options->diff = true;
+        break;
+    case OPTION_ERRORS_ONLY:
+        options->errors_only = true;
+        break;
     case OPTION_FORMAT:
         valid = read_choice("--format", value, "human|jsonl", &choice);
         options->format = (enum format)choice;
         break;
     case OPTION_COLOR:
         valid = read_choice("--color", value, "never|always|auto", &choice);
-        options->colour = choice == 2 ? paint_suits(stdout) : choice;
+        options->colour = choice == 1;
+        options->colour_is_chosen = choice != 2;
         break;
     case OPTION_SERVER:
         options->server = value;
@@ -207,15 +218,37 @@ static bool check_paths(const struct options *options)
     return *paths && standard_inputs <= 1;
 }
 
+static bool suits_command(int option, bool fixes)
+{
+    bool only_fix = option == OPTION_DIFF || option == OPTION_ERRORS_ONLY;
+    bool only_check = option == OPTION_SERVER || option == OPTION_STAGED || option == 'j';
+    if (fixes ? !only_check : !only_fix)
+        return true;
+    const struct option *known = long_options;
+    while (known->val != option)
+        known++;
+    complain("--%s is an option of `wavelint %s` only", known->name, fixes ? "check" : "fix");
+    return false;
+}
+
+static void choose_output(struct options *options, bool fixes)
+{
+    options->findings_aside = options->diff;
+    for (char **path = options->paths; fixes && *path; path++)
+        options->findings_aside |= !strcmp(*path, "-");
+    if (!options->colour_is_chosen)
+        options->colour = paint_suits(options->findings_aside ? stderr : stdout);
+}
+
 bool options_parse(struct arena *arena, int argc, char **argv, struct options *options)
 {
+    bool fixes = !strcmp(argv[0], "fix");
     *options = (struct options){
         .limits = {.instructions = DEFAULT_MAX_INSTRUCTIONS,
                    .seconds = DEFAULT_MAX_SECONDS,
                    .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
-        .server = getenv("WAVELINT_SERVER"),
+        .server = fixes ? NULL : getenv("WAVELINT_SERVER"),
         .jobs = usable_cores(),
-        .colour = paint_suits(stdout),
     };
     respell_defsym(arena, argc, argv);
     bool sets_limit = false;
@@ -228,7 +261,7 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
             complain_of_option(option, argv, long_options);
             return false;
         }
-        if (!read_option(arena, option, optarg, options))
+        if (!suits_command(option, fixes) || !read_option(arena, option, optarg, options))
             return false;
         sets_limit |= option >= OPTION_MAX_INSTRUCTIONS;
     }
@@ -240,5 +273,6 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
         return false;
     }
     options->paths = argv + optind;
+    choose_output(options, fixes);
     return check_target(arena, options) && check_paths(options);
 }

@@ -1,4 +1,4 @@
-/* The command line of `wavelint check`. */
+/* The command line of `wavelint check` and `wavelint fix`, which argv[0] tells apart. */
 #ifndef WAVELINT_CLI_OPTIONS_H
 #define WAVELINT_CLI_OPTIONS_H
 
@@ -24,9 +24,11 @@ struct options {
     const char *server; /* NULL to check in this process. */
     uint32_t jobs;
     enum format format;
-    bool colour;
-    bool help;    /* If set, nothing else is. */
-    char **paths; /* Up to a NULL: none if `staged`, else at least one. */
+    bool colour, colour_is_chosen;
+    bool diff, errors_only;
+    bool findings_aside; /* On standard error, since standard output is for text. */
+    bool help;           /* If set, nothing else is. */
+    char **paths;        /* Up to a NULL: none if `staged`, else at least one. */
 };
 
 extern const char check_help[];

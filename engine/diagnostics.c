@@ -13,32 +13,6 @@ struct diagnostic *report_add(struct report *report, const struct rule *rule, st
     return diagnostic;
 }
 
-static bool misleads_branch(const struct program *program, const struct fix_step *step)
-{
-    bool inserts = step->action == FIX_INSERT || step->action == FIX_INSERT_AFTER;
-    bool grows = inserts || strchr(step->text, '\n');
-    uint32_t moved = step->insn + (step->action != FIX_INSERT);
-    return grows && moved < program->insns.count && program->insns.items[moved].marks & MARK_PINNED;
-}
-
-/* A part of a fix would not mend the fault, so it is all of the edits or none. */
-static void add_edits(struct arena *arena, const struct reading *reading,
-                      const struct finding *finding, struct diagnostic *diagnostic)
-{
-    FOR_EACH(const struct fix_step, step, &finding->fix_steps) {
-        bool misleads = misleads_branch(&reading->program, step);
-        if (misleads)
-            *VECTOR_PUSH(arena, &diagnostic->notes) =
-                "a branch counts its offset across this place; give it a label before inserting "
-                "code";
-        struct edit *edit = VECTOR_PUSH(arena, &diagnostic->edits);
-        if (misleads || !reading->edit(reading, step, edit)) {
-            diagnostic->edits.count = 0;
-            return;
-        }
-    }
-}
-
 static void describe(struct arena *arena, text_buffer *text, const struct place *place)
 {
     if (place->index != NO_INDEX)
@@ -67,9 +41,10 @@ static void add_path(struct arena *arena, const struct reading *reading,
         *VECTOR_PUSH(arena, &diagnostic->notes) = note.items;
 }
 
-void report_add_finding(struct report *report, const struct reading *reading,
+void report_add_finding(struct report *report, const struct editor *editor,
                         const struct finding *finding)
 {
+    const struct reading *reading = editor->reading;
     struct arena *arena = &report->arena;
     struct diagnostic *diagnostic = report_add(
         report, finding->rule, reading->locate(reading, finding->at.insn, finding->at.position),
@@ -77,7 +52,6 @@ void report_add_finding(struct report *report, const struct reading *reading,
     diagnostic->severity = finding->severity;
     diagnostic->label = finding->at.label;
     diagnostic->function = program_function_of(&reading->program, finding->at.insn)->name;
-    diagnostic->fix = finding->fix;
     diagnostic->insn = finding->at.insn;
     diagnostic->cause = finding->related.count ? finding->related.items[0].insn : finding->at.insn;
     FOR_EACH(const struct mention, mention, &finding->related)
@@ -86,7 +60,7 @@ void report_add_finding(struct report *report, const struct reading *reading,
     for (uint32_t i = 0; i < finding->notes.count; i++)
         *VECTOR_PUSH(arena, &diagnostic->notes) = finding->notes.items[i];
     add_path(arena, reading, finding, diagnostic);
-    add_edits(arena, reading, finding, diagnostic);
+    editor_add_fix(editor, finding, diagnostic);
 }
 
 static bool is_dispensable(const struct finding *finding)

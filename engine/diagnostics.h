@@ -2,14 +2,13 @@
 #ifndef WAVELINT_ENGINE_DIAGNOSTICS_H
 #define WAVELINT_ENGINE_DIAGNOSTICS_H
 
-#include "checks/analysis.h"
-#include "engine/engine.h"
+#include "engine/edits.h"
 
 /* An `input/` error or warning makes the report incomplete. */
 struct diagnostic *report_add(struct report *report, const struct rule *rule, struct place place,
                               const char *message);
 
-void report_add_finding(struct report *report, const struct reading *reading,
+void report_add_finding(struct report *report, const struct editor *editor,
                         const struct finding *finding);
 
 /* Keeps every error, and the first warnings for which the limit leaves room after `reported` other

@@ -15,7 +15,7 @@ static struct draft *draft_of_text(struct drafts *drafts, const char *name, stru
     return draft;
 }
 
-static struct draft *find(struct drafts *drafts, const char *name)
+struct draft *drafts_find(struct drafts *drafts, const char *name)
 {
     struct draft **known =
         name_table_find(drafts->arena, &drafts->by_name, span_of(name ? name : ""));
@@ -24,7 +24,7 @@ static struct draft *find(struct drafts *drafts, const char *name)
 
 static struct draft *find_or_add(struct drafts *drafts, const char *name, struct span text)
 {
-    struct draft *draft = find(drafts, name);
+    struct draft *draft = drafts_find(drafts, name);
     if (draft)
         return draft;
     const char *kept = arena_string(drafts->arena, span_of(name ? name : ""));
@@ -73,10 +73,10 @@ static bool is_claimed(const struct draft *draft, struct span bytes)
 bool drafts_stage(struct drafts *drafts, const struct diagnostic *diagnostic, const char *tag)
 {
     FOR_EACH(const struct edit, edit, &diagnostic->edits)
-        if (!edit->bytes.data || is_claimed(find(drafts, edit->file), edit->bytes))
+        if (!edit->bytes.data || is_claimed(drafts_find(drafts, edit->file), edit->bytes))
             return false;
     FOR_EACH(const struct edit, edit, &diagnostic->edits) {
-        struct draft *draft = find(drafts, edit->file);
+        struct draft *draft = drafts_find(drafts, edit->file);
         size_t start = (size_t)(edit->bytes.data - draft->text.data);
         struct splice splice = {.start = start,
                                 .end = start + edit->bytes.length,
@@ -134,7 +134,7 @@ void drafts_apply(struct drafts *drafts)
 
 const char *drafts_blame(struct drafts *drafts, const struct place *place)
 {
-    const struct draft *draft = find(drafts, place->file);
+    const struct draft *draft = drafts_find(drafts, place->file);
     if (!draft || !place->excerpt.data)
         return NULL;
     size_t line_end =

@@ -30,6 +30,9 @@ struct drafts {
 
 void drafts_open(struct drafts *drafts, struct arena *arena, const struct check_request *request);
 
+/* By the name that places give it; NULL if it has not been read. */
+struct draft *drafts_find(struct drafts *drafts, const char *name);
+
 /* Checks the present texts as `request` says. */
 void drafts_check(struct drafts *drafts, struct check_request request, struct report *report);
 

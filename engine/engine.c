@@ -73,9 +73,10 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     run_checks(&job->run);
     if (job->run.snapshots)
         report_add_insights(report, reading, job->run.snapshots);
+    struct editor editor = {.arena = arena, .reading = reading};
     FOR_EACH(const struct finding, finding, &findings->list)
         if (rule_is_input(finding->rule))
-            report_add_finding(report, reading, finding);
+            report_add_finding(report, &editor, finding);
     if (findings->overflowed)
         report_add(report, rule_of_problem(PROBLEM_LIMIT), whole_input(request),
                    arena_printf(arena, "checking stopped at the limit of %u diagnostics",
@@ -85,11 +86,12 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     apply_allowances(report, reading, &job->run, sees_every_use);
     FOR_EACH(struct finding, finding, &findings->list)
         finding->severity = rule_severity(finding->rule, &job->run.policy, finding->severity);
+    editor = editor_open(arena, reading, findings);
     report->dropped_warnings += drop_excess_warnings(findings, report->diagnostics.count);
     FOR_EACH(const struct finding, finding, &findings->list) {
         guard_spend(arena->guard, 100);
         if (!rule_is_input(finding->rule))
-            report_add_finding(report, reading, finding);
+            report_add_finding(report, &editor, finding);
     }
     for (uint32_t i = first; i < report->diagnostics.count; i++) {
         struct diagnostic *diagnostic = &report->diagnostics.items[i];

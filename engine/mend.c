@@ -23,6 +23,8 @@ enum stage {
 struct mender {
     struct check_request request;
     enum mend_scope scope;
+    spared_list spared;
+    uint32_t shown_diagnostics; /* The caller's limit. */
     struct mending *mending;
     struct drafts drafts;
     struct name_table barred;    /* Reasons, by tag. */
@@ -58,15 +60,26 @@ static void bar_latest(struct mender *mender, const char *reason)
         bar(mender, mender->latest.items[i], reason);
 }
 
+static const char *why_barred(struct mender *mender, const struct diagnostic *diagnostic)
+{
+    FOR_EACH(const struct spared_file, spared, &mender->spared)
+        FOR_EACH(const struct edit, edit, &diagnostic->edits)
+            if (edit->bytes.data &&
+                drafts_find(&mender->drafts, edit->file)->original.data == spared->text.data)
+                return spared->reason;
+    const char **reason = mender->barred.count && diagnostic->edits.count
+                              ? name_table_find(&mender->mending->arena, &mender->barred,
+                                                span_of(tag_of(mender, diagnostic)))
+                              : NULL;
+    return reason ? *reason : NULL;
+}
+
 static void withdraw_barred(struct mender *mender)
 {
     FOR_EACH(struct diagnostic, diagnostic, &mender->mending->report.diagnostics) {
-        const char **reason = mender->barred.count && diagnostic->edits.count
-                                  ? name_table_find(&mender->mending->arena, &mender->barred,
-                                                    span_of(tag_of(mender, diagnostic)))
-                                  : NULL;
+        const char *reason = why_barred(mender, diagnostic);
         if (reason) {
-            diagnostic->declined = *reason;
+            diagnostic->declined = reason;
             diagnostic->edits.count = 0;
         }
     }
@@ -189,6 +202,9 @@ static void work(void *data)
     struct mending *mending = mender->mending;
     drafts_open(&mender->drafts, &mending->arena, &mender->request);
     run_rounds(mender);
+    mender->request.limits.diagnostics = mender->shown_diagnostics;
+    if (mending->report.diagnostics.count > mender->shown_diagnostics)
+        check(mender);
     for (uint32_t i = 0; i < mender->drafts.list.count; i++) {
         const struct draft *draft = mender->drafts.list.items[i];
         if (draft->text.data != draft->original.data)
@@ -199,9 +215,17 @@ static void work(void *data)
 
 void mend(const struct check_request *request, enum mend_scope scope, struct mending *mending)
 {
+    mend_sparing(request, scope, (spared_list){0}, mending);
+}
+
+void mend_sparing(const struct check_request *request, enum mend_scope scope, spared_list spared,
+                  struct mending *mending)
+{
     struct guard guard = {.cancelled = request->cancelled};
     *mending = (struct mending){.arena.guard = &guard};
-    struct mender mender = {.request = *request, .scope = scope, .mending = mending};
+    struct mender mender = {
+        .request = *request, .scope = scope, .spared = spared, .mending = mending};
+    mender.shown_diagnostics = request->limits.diagnostics;
     mender.request.limits.diagnostics = max_unsigned(request->limits.diagnostics, MAX_DIAGNOSTICS);
     mender.request.insight_lines = (struct line_range){0};
     enum stop stop = guard_run(&guard, work, &mender);

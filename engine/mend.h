@@ -29,6 +29,18 @@ enum mend_scope {
  * not be moved; names that resolve to the same bytes in memory are one file. The time limit holds
  * for each check. */
 void mend(const struct check_request *request, enum mend_scope scope, struct mending *mending);
+
+/* A file that must stay as it is, known by where its text lies. */
+struct spared_file {
+    struct span text;
+    const char *reason;
+};
+
+typedef VECTOR(struct spared_file) spared_list;
+
+void mend_sparing(const struct check_request *request, enum mend_scope scope, spared_list spared,
+                  struct mending *mending);
+
 void mending_free(struct mending *mending);
 
 #endif

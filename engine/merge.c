@@ -39,6 +39,10 @@ static bool add_diagnostics(struct merge *merge, const struct diagnostic *items,
             *known = report->diagnostics.count;
         }
         struct diagnostic *kept = &report->diagnostics.items[*known - 1];
+        if (items[i].declined && !kept->declined) {
+            kept->declined = arena_string(arena, span_of(items[i].declined));
+            kept->edits.count = 0;
+        }
         if (!kept->targets.count || kept->targets.items[kept->targets.count - 1] != name)
             *VECTOR_PUSH(arena, &kept->targets) = name;
     }

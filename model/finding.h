@@ -62,6 +62,7 @@ struct finding {
     bool spans_nodes;         /* Its cause is in another node. */
     const char *fix;          /* `insert s_waitcnt vmcnt(1)`; NULL when there is no advice. */
     VECTOR(struct fix_step) fix_steps;
+    VECTOR(struct fix_step) other_fixes; /* Each would do alone; the best comes first. */
     /* Where several contexts show one fault, the finding whose fix demands most is kept. */
     uint32_t demand;
     uint32_t previous; /* While checking: the last finding before it at its instruction, plus 1. */

@@ -181,7 +181,7 @@ enum policy {
 enum mark {
     MARK_LABEL = 1,              /* A label stands before it, or a branch by offset lands on it. */
     MARK_INTENT = 2,             /* The program has an intent for it. */
-    MARK_PINNED = 4,             /* Code inserted before it would mislead a branch by offset. */
+    MARK_PINNED = 4,             /* Code inserted before it would upset a numeric offset. */
     MARK_INDEXED = 8,            /* Its operands have been adjusted for an index in M0. */
     MARK_UNBOUNDED_SOURCES = 16, /* That index is unknown, so they may be any later register. */
     MARK_UNBOUNDED_RESULT = 32,

@@ -138,7 +138,10 @@ static json_t *fix_json(const struct diagnostic *diagnostic)
     json_t *edits = json_array();
     FOR_EACH(const struct edit, edit, &diagnostic->edits)
         json_array_append_new(edits, edit_json(edit));
-    return json_pack("{s:o,s:o}", "description", json_text_of(diagnostic->fix), "edits", edits);
+    json_t *fix =
+        json_pack("{s:o,s:o}", "description", json_text_of(diagnostic->fix), "edits", edits);
+    set_text(fix, "declined", diagnostic->declined);
+    return fix;
 }
 
 static void set_targets(json_t *object, const struct diagnostic *diagnostic)

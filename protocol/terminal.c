@@ -392,6 +392,8 @@ static void put_fix(struct page *page, const json_t *fix)
     }
     if (json_array_size(edits))
         put_rule(page);
+    if (json_object_get(fix, "declined"))
+        put_aside(page, "no edit", string_at(fix, "declined"));
 }
 
 static void widen_gutter(struct page *page, const struct mark *mark, json_int_t more_rows)

@@ -14,6 +14,7 @@ struct include_query {
     /* The answer, which must last as long as the report. */
     const char *name;
     struct span text;
+    bool *yields_code; /* May stay NULL. Set once an instruction written in the file is read. */
 };
 
 struct includes {

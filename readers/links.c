@@ -1,6 +1,7 @@
 #include "readers/links.h"
 
 #include "readers/characters.h"
+#include "readers/pins.h"
 
 static void add(link_list *links, struct symbols *symbols, struct span text, bool is_branch)
 {
@@ -104,45 +105,23 @@ static void resolve_source(const struct link *link, struct symbols *symbols,
     insn->literal = (uint32_t)value.number;
 }
 
-/* `pinned_until` has, for the first instruction of each pinned range, the end of that range. */
-static void note_offset_branch(struct program *program, uint32_t branch, uint32_t *pinned_until)
-{
-    uint32_t destination = program->insns.items[branch].destination;
-    if (destination == NO_INSN)
-        return;
-    program->insns.items[destination].marks |= MARK_LABEL;
-    uint32_t first = min_unsigned(branch + 1, destination);
-    pinned_until[first] = max_unsigned(pinned_until[first], max_unsigned(branch + 1, destination));
-}
-
-static void mark_pinned(struct program *program, const uint32_t *pinned_until)
-{
-    for (uint32_t i = 0, end = 0; i < program->insns.count; i++) {
-        end = max_unsigned(end, pinned_until[i]);
-        if (i < end)
-            program->insns.items[i].marks |= MARK_PINNED;
-    }
-}
-
 void links_resolve(const link_list *links, struct symbols *symbols,
-                   const struct placement *placements, struct program *program)
+                   const struct placement *placements, uint32_t placement_count,
+                   struct program *program)
 {
-    uint32_t *pinned_until = NULL;
     FOR_EACH(const struct link, link, links) {
         guard_spend(program->arena->guard, 1);
         const struct placement *placement = &placements[link->section];
         struct insn *insn = &program->insns.items[placement->first + link->insn];
         if (!link->is_branch) {
             resolve_source(link, symbols, placement, program);
-        } else if (link->label && link->label->state == DEFINITION_LABEL) {
+        } else if (link_names_label(link)) {
             insn->destination = label_insn(link->label, placements);
         } else {
             insn->destination = computed_destination(link, symbols, placement, program);
-            if (!pinned_until)
-                pinned_until = ARENA_NEW(program->arena, uint32_t, program->insns.count);
-            note_offset_branch(program, placement->first + link->insn, pinned_until);
+            if (insn->destination != NO_INSN)
+                program->insns.items[insn->destination].marks |= MARK_LABEL;
         }
     }
-    if (pinned_until)
-        mark_pinned(program, pinned_until);
+    pin_measured_code(links, symbols, placements, placement_count, program);
 }

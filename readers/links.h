@@ -16,10 +16,23 @@ struct link {
 
 typedef VECTOR(struct link) link_list;
 
+static inline bool link_names_label(const struct link *link)
+{
+    return link->label && link->label->state == DEFINITION_LABEL;
+}
+
+/* An alignment to more than a word, before that instruction of its section. */
+struct padding {
+    uint32_t insn, alignment;
+};
+
+typedef VECTOR(struct padding) padding_list;
+
 /* Where a section lies in the finished program. */
 struct placement {
     uint32_t first, end; /* Instructions. */
     uint32_t address;
+    padding_list paddings;
 };
 
 /* Notes what the instruction at symbols->here leaves open; a branch gets NO_INSN for now. */
@@ -31,7 +44,8 @@ bool link_address(const struct link *link, struct symbols *symbols, uint32_t fro
 
 /* What cannot be settled stays NO_INSN or REG_RELOCATED. `placements` go by section. */
 void links_resolve(const link_list *links, struct symbols *symbols,
-                   const struct placement *placements, struct program *program);
+                   const struct placement *placements, uint32_t placement_count,
+                   struct program *program);
 
 /* The instruction that a label stands on, or NO_INSN. */
 uint32_t label_insn(const struct definition *label, const struct placement *placements);

@@ -85,7 +85,10 @@ struct reading {
     void *source_map; /* The reader's own. */
     /* `position` is an operand.position. */
     struct place (*locate)(const struct reading *reading, uint32_t insn, unsigned position);
-    /* False when the step cannot be written as an edit of this input. */
+    /* For each instruction, the first that the same written statement yields. The function may be
+     * NULL, and so may its result if no statement is used twice. */
+    const uint32_t *(*first_uses)(const struct reading *reading);
+    /* False when the step cannot be written as an edit of this input; NULL if none can. */
     bool (*edit)(const struct reading *reading, const struct fix_step *step, struct edit *edit);
 };
 

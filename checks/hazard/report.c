@@ -1,5 +1,6 @@
 /* Words and fixes for the hazards of the tables. */
 #include "checks/hazard/hazard.h"
+#include "checks/placement.h"
 
 static const struct {
     uint32_t events;
@@ -32,19 +33,31 @@ static const char *plural(unsigned count)
     return count == 1 ? "" : "s";
 }
 
+static const char *s_nops(struct arena *arena, unsigned count, unsigned longest)
+{
+    text_buffer text = {0};
+    for (unsigned states; count; count -= states) {
+        states = min_unsigned(count, longest);
+        text_printf(arena, &text, "%ss_nop %u", text.count ? "\n" : "", states - 1);
+    }
+    return text.items;
+}
+
 static void fix_with_s_nops(const struct encounter *encounter, struct finding *finding,
                             unsigned lacking, bool may_edit_neighbour)
 {
     const struct analysis *analysis = encounter->analysis;
     struct arena *arena = analysis->findings->arena;
-    uint32_t index = encounter->second_index;
     unsigned longest = longest_nop(analysis->target);
-    if (may_edit_neighbour && index && !(encounter->second->marks & MARK_LABEL) &&
-        encounter->second[-1].op == OP_S_NOP) {
-        unsigned total = wait_states_of(analysis->target, encounter->second - 1) + lacking;
+    const char *text = s_nops(arena, lacking, longest);
+    uint32_t index = place_outside_sequence(analysis, finding, encounter->second_index);
+    offer_insertion(analysis, finding, index, text);
+    index = place_before_delay(analysis, index);
+    const struct insn *next = analysis_insn(analysis, index);
+    if (may_edit_neighbour && index && !(next->marks & MARK_LABEL) && next[-1].op == OP_S_NOP) {
+        unsigned total = wait_states_of(analysis->target, next - 1) + lacking;
         if (total <= longest) {
-            finding_fix(analysis, finding, FIX_REPLACE, index - 1,
-                        arena_printf(arena, "s_nop %u", total - 1));
+            finding_fix(analysis, finding, FIX_REPLACE, index - 1, s_nops(arena, total, longest));
             return;
         }
     }
@@ -52,12 +65,7 @@ static void fix_with_s_nops(const struct encounter *encounter, struct finding *f
         finding_note(analysis, finding,
                      "one `s_nop` holds at most %u wait states, so the fix needs more than one",
                      longest);
-    text_buffer text = {0};
-    for (unsigned states; lacking; lacking -= states) {
-        states = min_unsigned(lacking, longest);
-        text_printf(arena, &text, "%ss_nop %u", text.count ? "\n" : "", states - 1);
-    }
-    finding_fix(analysis, finding, FIX_INSERT, index, text.items);
+    finding_fix(analysis, finding, FIX_INSERT, index, text);
 }
 
 static const char *v_nops(struct arena *arena, unsigned count)
@@ -90,9 +98,9 @@ static void add_fix(const struct encounter *encounter, struct finding *finding, 
     if (remedy == REMEDY_S_NOP)
         fix_with_s_nops(encounter, finding, lacking, may_edit_neighbour);
     else if (remedy == REMEDY_V_NOP)
-        finding_fix(analysis, finding, FIX_INSERT, index, v_nops(arena, lacking));
+        insertion_fix(analysis, finding, index, v_nops(arena, lacking));
     else if (remedy == REMEDY_REAL_VALU)
-        finding_fix(analysis, finding, FIX_INSERT, index, harmless_valu(encounter));
+        insertion_fix(analysis, finding, index, harmless_valu(encounter));
     else if (remedy == REMEDY_OWN_VA_VDST)
         finding_fix(analysis, finding, FIX_MODIFIER, index,
                     arena_printf(arena, gfx12 ? "wait_va_vdst:%u" : "wait_vdst:%u",
@@ -100,7 +108,7 @@ static void add_fix(const struct encounter *encounter, struct finding *finding, 
     else if (remedy == REMEDY_VM_VSRC && gfx12 && encounter->second->traits & T_LDS_DIRECT)
         finding_fix(analysis, finding, FIX_MODIFIER, index, "wait_vm_vsrc:0");
     else if (remedies[remedy].text)
-        finding_fix(analysis, finding, FIX_INSERT, index, remedies[remedy].text);
+        insertion_fix(analysis, finding, index, remedies[remedy].text);
     else
         depctr_fix(analysis, finding, index, DEPCTR_ALL & ~remedies[remedy].depctr_fields);
 }

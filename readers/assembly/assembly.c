@@ -45,6 +45,9 @@ static bool read_instruction(struct reader *reader, struct span mnemonic, struct
         links_add(&reader->links, &reader->symbols, &parsed);
     }
     reader->reading->instruction_count++;
+    bool *yields_code = reader->map->contexts.items[reader->context].file->yields_code;
+    if (yields_code)
+        *yields_code = true;
     count_registers(reader, &parsed);
     section_append(section, &parsed.insn, parsed.operands, reader_origin(reader, code.data));
     section_advance(reader, parsed.insn.size);
@@ -179,8 +182,11 @@ void read_assembly(struct arena *arena, const struct read_options *options, stru
                    struct reading *reading)
 {
     struct source_map *map = ARENA_NEW(arena, struct source_map, 1);
-    *reading = (struct reading){
-        .program.arena = arena, .source_map = map, .locate = source_locate, .edit = source_edit};
+    *reading = (struct reading){.program.arena = arena,
+                                .source_map = map,
+                                .locate = source_locate,
+                                .first_uses = source_first_uses,
+                                .edit = source_edit};
     struct place whole = {.file = options->name, .index = NO_INDEX};
     const char *refusal = file_add(arena, map, options->name, text);
     if (refusal) {

@@ -243,6 +243,9 @@ static void read_alignment(struct reader *reader, const struct data_directive *d
     }
     struct section *section = reader->section;
     section->alignment = max_unsigned(section->alignment, (unsigned)alignment);
+    if (alignment > 4 && frames_keep(reader, sizeof(struct padding)))
+        *VECTOR_PUSH(reader->arena, &section->paddings) =
+            (struct padding){section->code.insns.count, (uint32_t)alignment};
     uint64_t bytes = -(uint64_t)section->size & (alignment - 1);
     if (numbers[2] > 0 && bytes > (uint64_t)numbers[2])
         return;

@@ -48,8 +48,10 @@ static struct inclusion fetch(struct reader *reader, const char *includer, struc
     if (!includes->resolve || !includes->resolve(includes->self, &query))
         return (struct inclusion){.failure = "no such file can be read; name its folder with `-I`"};
     uint32_t context = reader->map->contexts.count;
-    return (struct inclusion){context,
-                              file_add(reader->arena, reader->map, query.name, query.text)};
+    const char *failure = file_add(reader->arena, reader->map, query.name, query.text);
+    if (!failure)
+        reader->map->contexts.items[context].file->yields_code = query.yields_code;
+    return (struct inclusion){context, failure};
 }
 
 static const struct inclusion *look_up(struct reader *reader, struct span asked)

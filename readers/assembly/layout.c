@@ -71,7 +71,8 @@ static struct placement *join_sections(struct reader *reader)
         uint32_t first = program->insns.count;
         copy_allowances(reader, section, first);
         copy_code(reader, section, (uint32_t)address);
-        placements[i] = (struct placement){first, program->insns.count, (uint32_t)address};
+        placements[i] =
+            (struct placement){first, program->insns.count, (uint32_t)address, section->paddings};
         /* The gap keeps a T_PSEUDO at a section's end apart from the next one's start. */
         address += section->size + (section->code.insns.count ? 4 : 0);
     }
@@ -172,7 +173,8 @@ void lay_out_program(struct reader *reader, const struct target *target)
         choose_targets(reader, &starts, target);
         cut_functions(reader, &starts);
         words_publish(reader, placements);
-        links_resolve(&reader->links, &reader->symbols, placements, &reader->reading->program);
+        links_resolve(&reader->links, &reader->symbols, placements, reader->code_sections.count,
+                      &reader->reading->program);
     } else {
         problems_add(reader->reading, PROBLEM_LIMIT, reader_place(reader, (struct mentioned){0}),
                      "code is limited to 4 GiB; nothing was checked");

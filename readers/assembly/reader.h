@@ -23,6 +23,7 @@ struct section {
     origin_list origins;
     VECTOR(struct allowance) allowances; /* An `end` of 0 waits for the next instruction. */
     uint32_t size, alignment;
+    padding_list paddings;
     uint32_t aligned_size; /* The size after the last alignment, plus 1. */
     struct words words;
     VECTOR(struct definition *) open_labels; /* Since the last instruction or data. */

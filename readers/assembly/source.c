@@ -199,6 +199,38 @@ struct place source_locate(const struct reading *reading, uint32_t insn, unsigne
     return source_place(site.arena, site.map, (struct mentioned){marked, site.context});
 }
 
+/* A file may have been read more than once, and under other names, so its text identifies it. */
+static uint32_t *uses_in(struct arena *arena, struct name_table *texts,
+                         const struct context *context)
+{
+    if (!context->file->first_uses)
+        context->file->first_uses = name_table_get(arena, texts, context->text,
+                                                   (context->text.length + 1) * sizeof(uint32_t));
+    return context->file->first_uses;
+}
+
+const uint32_t *source_first_uses(const struct reading *reading)
+{
+    const struct source_map *map = reading->source_map;
+    struct arena *arena = reading->program.arena;
+    if (map->contexts.count < 2)
+        return NULL;
+    uint32_t *first_uses = ARENA_NEW(arena, uint32_t, reading->program.insns.count);
+    struct name_table texts = {0};
+    for (uint32_t i = 0; i < reading->program.insns.count; i++) {
+        struct origin origin = map->origins.items[i];
+        struct span start = {map->contexts.items[origin.context].text.data + origin.offset, 0};
+        struct mentioned written =
+            trace_to_file(arena, map, (struct mentioned){start, origin.context});
+        const struct context *file = &map->contexts.items[written.context];
+        uint32_t *first = uses_in(arena, &texts, file) + (written.text.data - file->text.data);
+        if (!*first)
+            *first = i + 1;
+        first_uses[i] = *first - 1;
+    }
+    return first_uses;
+}
+
 /* The line's own ending, or for a last line without one, that of the line before. */
 static struct span ending_of(const struct context *context, struct span line)
 {

@@ -17,6 +17,8 @@ struct file {
     VECTOR(uint32_t) line_starts; /* Empty until a place is first asked for, as are `markers`. */
     VECTOR(struct line_marker) markers;
     struct name_table inclusions;
+    bool *yields_code;    /* As in include_query. */
+    uint32_t *first_uses; /* By offset, plus one; NULL until source_first_uses. */
 };
 
 struct mentioned {
@@ -61,7 +63,8 @@ struct place place_in_file(struct arena *arena, const struct context *context, s
 struct place source_place(struct arena *arena, const struct source_map *map,
                           struct mentioned mentioned);
 
-/* reading.locate and reading.edit */
+/* reading.locate, reading.first_uses and reading.edit */
+const uint32_t *source_first_uses(const struct reading *reading);
 struct place source_locate(const struct reading *reading, uint32_t insn, unsigned position);
 bool source_edit(const struct reading *reading, const struct fix_step *step, struct edit *edit);
 

@@ -44,13 +44,6 @@ static struct place locate(const struct reading *reading, uint32_t insn, unsigne
     return place;
 }
 
-static bool cannot_edit(const struct reading *reading, const struct fix_step *step,
-                        struct edit *edit)
-{
-    (void)reading, (void)step, (void)edit;
-    return false;
-}
-
 static void refuse(struct object *object, enum problem kind, const char *message)
 {
     struct place whole = {
@@ -273,8 +266,7 @@ void read_code_object(struct arena *arena, const struct read_options *options, s
     struct object *object = ARENA_NEW(arena, struct object, 1);
     *object =
         (struct object){.arena = arena, .options = *options, .reading = reading, .bytes = bytes};
-    *reading = (struct reading){
-        .program.arena = arena, .source_map = object, .locate = locate, .edit = cannot_edit};
+    *reading = (struct reading){.program.arena = arena, .source_map = object, .locate = locate};
     const char *failure = elf_file_open(arena, bytes, &object->file);
     const char *wrong_target = failure ? NULL : choose_target(object);
     if (!failure && !wrong_target)

@@ -106,15 +106,6 @@ static void read_line(struct mir_reader *reader, struct document *document, stru
 }
 
 /* The text of a fix is assembly, which has no place in MIR. */
-static bool refuse_edit(const struct reading *reading, const struct fix_step *step,
-                        struct edit *edit)
-{
-    (void)reading;
-    (void)step;
-    (void)edit;
-    return false;
-}
-
 void read_mir(struct arena *arena, const struct read_options *options, struct span text,
               struct reading *reading)
 {
@@ -122,8 +113,7 @@ void read_mir(struct arena *arena, const struct read_options *options, struct sp
     struct mir_map *map = ARENA_NEW(arena, struct mir_map, 1);
     map->context = (struct context){.file = ARENA_NEW(arena, struct file, 1), .text = text};
     map->context.file->name = options->name;
-    *reading = (struct reading){
-        .program.arena = arena, .source_map = map, .locate = mir_locate, .edit = refuse_edit};
+    *reading = (struct reading){.program.arena = arena, .source_map = map, .locate = mir_locate};
     struct mir_reader reader = {
         .arena = arena, .options = options, .reading = reading, .map = map, .module.arena = arena};
     struct place whole = {.file = options->name, .index = NO_INDEX};

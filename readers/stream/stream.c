@@ -157,7 +157,7 @@ static void resolve_links(struct stream_reader *reader)
         if (link->is_branch && !link->label)
             link->label = find_label(reader, link->formula.text);
     const struct placement placement = {.end = program->insns.count};
-    links_resolve(&reader->links, &reader->symbols, &placement, program);
+    links_resolve(&reader->links, &reader->symbols, &placement, 1, program);
 }
 
 static const char *choose_target(struct arena *arena, const struct read_options *options,

@@ -75,7 +75,7 @@ static bool insn_is_sound(const struct reading *reading, uint32_t i)
     const struct insn *insn = &reading->program.insns.items[i];
     for (enum fix_action action = FIX_INSERT; action <= FIX_MODIFIER; action++) {
         struct edit edit;
-        if (reading->edit(reading, &(struct fix_step){action, i, "glc"}, &edit) &&
+        if (reading->edit && reading->edit(reading, &(struct fix_step){action, i, "glc"}, &edit) &&
             !strstr(edit.text, "glc"))
             return false;
     }

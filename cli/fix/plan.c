@@ -1,0 +1,133 @@
+/* Every input is mended from the files as they are on disk. A file that gives code to several is
+ * like a macro with several uses: it changes only if they all make the same text of it. */
+#include "cli/fix/plan.h"
+
+#include "protocol/include_search.h"
+#include "protocol/report_json.h"
+#include "readers/mir.h"
+
+struct attempt {
+    struct plan *plan;
+    const struct verdict *verdict;
+    struct include_search *search;
+    VECTOR(struct source_file *) included;
+};
+
+static bool open_included(void *self, const char *name, struct span *text)
+{
+    const struct source_file *file = sources_read(self, name);
+    if (file)
+        *text = file->original;
+    return file;
+}
+
+static bool resolve(void *self, struct include_query *query)
+{
+    struct attempt *attempt = self;
+    if (!include_search_resolve(attempt->search, query))
+        return false;
+    struct source_file *file = sources_find(&attempt->plan->sources, query->text);
+    query->yields_code = &file->yields_code;
+    *VECTOR_PUSH(attempt->plan->arena, &attempt->included) = file;
+    return true;
+}
+
+static struct span text_after(const struct mending *mending, const struct source_file *file)
+{
+    FOR_EACH(const struct mended_file, mended, &mending->files)
+        if (mended->original.data == file->original.data)
+            return mended->text;
+    return file->original;
+}
+
+static void propose(struct plan *plan, struct source_file *file, const char *user, struct span text)
+{
+    if (!file->first_user) {
+        file->first_user = user;
+        if (text.data != file->original.data)
+            file->text = (struct span){arena_string(plan->arena, text), text.length};
+    } else if (!file->disputed && !span_equals(file->text, text)) {
+        file->disputed = true;
+        *VECTOR_PUSH(plan->arena, &plan->disputed) = (struct spared_file){
+            file->original,
+            arena_printf(
+                plan->arena,
+                "`%s` and `%s` both take code from `%s`, and do not need the same edits in it",
+                file->first_user, user, file->path)};
+    }
+}
+
+static json_t *mend_request(void *self, struct check_request *request)
+{
+    struct attempt *attempt = self;
+    struct plan *plan = attempt->plan;
+    struct source_file *file = attempt->verdict->file;
+    const char *user = attempt->verdict->input->name;
+    attempt->search = request->includes.self;
+    attempt->search->open = open_included;
+    attempt->search->self = &plan->sources;
+    request->includes = (struct includes){resolve, attempt};
+    request->text = file->original;
+
+    struct mending mending;
+    mend_sparing(request, plan->options->errors_only ? MEND_ERRORS : MEND_ERRORS_AND_WARNINGS,
+                 plan->disputed, &mending);
+    if (mending.report.instructions)
+        propose(plan, file, user, text_after(&mending, file));
+    for (uint32_t i = 0; i < attempt->included.count; i++) {
+        struct source_file *included = attempt->included.items[i];
+        if (included->yields_code)
+            propose(plan, included, user, text_after(&mending, included));
+        included->yields_code = false;
+    }
+    request->text = file->text;
+    json_t *report = report_to_json(&mending.report);
+    mending_free(&mending);
+    return report;
+}
+
+static void mend_input(struct plan *plan, struct verdict *verdict)
+{
+    struct attempt attempt = {.plan = plan, .verdict = verdict};
+    struct checker checker = {.options = plan->options, .answer = mend_request, .self = &attempt};
+    struct unit unit = {.input = verdict->input, .piece.bytes = verdict->file->original};
+    json_decref(verdict->report);
+    verdict->report = checker_run(&checker, &unit);
+}
+
+void plan_add(struct plan *plan, struct checker *checker, const struct unit *unit)
+{
+    const struct input *input = unit->input;
+    struct span bytes = unit->piece.bytes;
+    struct verdict *verdict = VECTOR_PUSH(plan->arena, &plan->verdicts);
+    *verdict = (struct verdict){.input = input, .is_code_object = unit->is_code_object};
+    bool is_text = !unit->is_code_object && !unit->piece.failure && !input->settings.fault;
+    struct source_file *file = is_text ? sources_add(&plan->sources, input->path, bytes) : NULL;
+    if (file && !input_holds_params(input, bytes) && !looks_like_mir(input->name, bytes)) {
+        verdict->file = file;
+        mend_input(plan, verdict);
+    } else {
+        verdict->report = checker_run(checker, unit);
+    }
+}
+
+void plan_settle(struct plan *plan)
+{
+    for (uint32_t known = 0; known != plan->disputed.count;) {
+        known = plan->disputed.count;
+        for (uint32_t i = 0; i < plan->sources.list.count; i++) {
+            struct source_file *file = plan->sources.list.items[i];
+            file->text = file->original;
+            file->first_user = NULL;
+        }
+        FOR_EACH(struct verdict, verdict, &plan->verdicts)
+            if (verdict->file)
+                mend_input(plan, verdict);
+    }
+}
+
+void plan_free(struct plan *plan)
+{
+    FOR_EACH(struct verdict, verdict, &plan->verdicts)
+        json_decref(verdict->report);
+}

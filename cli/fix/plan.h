@@ -1,0 +1,33 @@
+/* Works out the new text of every file, and writes none. */
+#ifndef WAVELINT_CLI_FIX_PLAN_H
+#define WAVELINT_CLI_FIX_PLAN_H
+
+#include "cli/checker.h"
+#include "cli/fix/sources.h"
+#include "engine/mend.h"
+
+/* What came of one unit. */
+struct verdict {
+    const struct input *input;
+    bool is_code_object;
+    struct source_file *file; /* NULL unless it is assembly. */
+    json_t *report;           /* Of the mended text; NULL if memory ran out. */
+};
+
+struct plan {
+    struct arena *arena;
+    const struct options *options;
+    struct sources sources;
+    VECTOR(struct verdict) verdicts;
+    spared_list disputed;
+};
+
+/* Mends the unit if it is assembly, and otherwise only checks it. */
+void plan_add(struct plan *plan, struct checker *checker, const struct unit *unit);
+
+/* Mends again until no file is wanted in two forms. */
+void plan_settle(struct plan *plan);
+
+void plan_free(struct plan *plan);
+
+#endif

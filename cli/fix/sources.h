@@ -1,0 +1,33 @@
+/* The files that a run of `fix` has read, each once whatever its names. */
+#ifndef WAVELINT_CLI_FIX_SOURCES_H
+#define WAVELINT_CLI_FIX_SOURCES_H
+
+#include "readers/name_table.h"
+
+struct source_file {
+    const char *path;           /* The first name; NULL for standard input. */
+    struct span original, text; /* The same bytes in memory until it is mended. */
+    bool yields_code;           /* For the input being mended. */
+    const char *first_user;     /* The input that `text` is for; NULL until one has used it. */
+    bool disputed;              /* Its users want different texts, so it stays as it is. */
+};
+
+struct sources {
+    struct arena *arena;
+    VECTOR(struct source_file *) list;
+    struct name_table by_identity, by_address;
+};
+
+/* The file at `path`, which may be NULL. If it is new, it gets a copy of `bytes`. */
+struct source_file *sources_add(struct sources *sources, const char *path, struct span bytes);
+
+/* NULL unless it is a regular file that can be read. */
+struct source_file *sources_read(struct sources *sources, const char *path);
+
+/* The file whose `original` this is, or NULL. */
+struct source_file *sources_find(struct sources *sources, struct span original);
+
+/* Puts `text` in the file's place in one step. Returns NULL, or why the file is as it was. */
+const char *source_replace(struct arena *arena, const struct source_file *file);
+
+#endif

@@ -1,0 +1,131 @@
+#include "engine/edits.h"
+
+#include "checks/placement.h"
+
+/* One step, as the uses of one statement ask for it. */
+struct demand {
+    uint32_t uses;
+    const char *obstacle; /* In any of them. */
+};
+
+static const char *obstacle_to(const struct program *program, const struct fix_step *step)
+{
+    bool inserts = step->action == FIX_INSERT || step->action == FIX_INSERT_AFTER;
+    uint32_t moved = step->insn + (step->action != FIX_INSERT);
+    if ((!inserts && !strchr(step->text, '\n')) || moved >= program->insns.count)
+        return NULL;
+    if (program->insns.items[moved].marks & MARK_PINNED)
+        return "a branch by number or an offset from `s_getpc_b64` spans this place, and would "
+               "miss its target";
+    if (enclosing_clause(program, moved) != NO_INSN)
+        return "the place is inside an `s_clause`; split the clause there";
+    return NULL;
+}
+
+static uint32_t uses_of(const struct editor *editor, const struct fix_step *step)
+{
+    return editor->first_use ? editor->use_counts[editor->first_use[step->insn]] : 1;
+}
+
+static struct span key_of(const struct editor *editor, const struct fix_step *step, uint32_t use)
+{
+    return span_of(arena_printf(editor->arena, "%u %u %d %s", editor->first_use[step->insn], use,
+                                step->action, step->text));
+}
+
+static void count_demand(struct editor *editor, const struct fix_step *step)
+{
+    if (uses_of(editor, step) == 1)
+        return;
+    arena_spend(editor->arena, 100);
+    bool *counted = name_table_get(editor->arena, &editor->demands,
+                                   key_of(editor, step, step->insn), sizeof *counted);
+    struct demand *demand = name_table_get(editor->arena, &editor->demands,
+                                           key_of(editor, step, NO_INSN), sizeof *demand);
+    demand->uses += !*counted;
+    *counted = true;
+    if (!demand->obstacle)
+        demand->obstacle = obstacle_to(&editor->reading->program, step);
+}
+
+struct editor editor_open(struct arena *arena, const struct reading *reading,
+                          const struct findings *findings)
+{
+    struct editor editor = {.arena = arena, .reading = reading};
+    if (findings->list.count && reading->first_uses)
+        editor.first_use = reading->first_uses(reading);
+    if (!editor.first_use)
+        return editor;
+    editor.use_counts = ARENA_NEW(arena, uint32_t, reading->program.insns.count);
+    for (uint32_t i = 0; i < reading->program.insns.count; i++)
+        editor.use_counts[editor.first_use[i]]++;
+    FOR_EACH(const struct finding, finding, &findings->list) {
+        FOR_EACH(const struct fix_step, step, &finding->fix_steps)
+            count_demand(&editor, step);
+        FOR_EACH(const struct fix_step, step, &finding->other_fixes)
+            count_demand(&editor, step);
+    }
+    return editor;
+}
+
+static const char *objection_to(const struct editor *editor, const struct fix_step *step)
+{
+    uint32_t uses = uses_of(editor, step);
+    if (uses == 1)
+        return obstacle_to(&editor->reading->program, step);
+    const struct demand *demand =
+        name_table_find(editor->arena, &editor->demands, key_of(editor, step, NO_INSN));
+    if (demand->obstacle || demand->uses == uses)
+        return demand->obstacle;
+    return arena_printf(editor->arena,
+                        "a macro, repetition or included file uses this line %u times, and only %u "
+                        "of them need%s this fix",
+                        uses, demand->uses, demand->uses == 1 ? "s" : "");
+}
+
+/* A part of a fix would not mend the fault, so it is all of the edits or none. */
+static const char *try_steps(const struct editor *editor, const struct fix_step *steps,
+                             uint32_t count, struct diagnostic *diagnostic)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        struct edit *edit = VECTOR_PUSH(editor->arena, &diagnostic->edits);
+        const char *objection = editor->reading->edit(editor->reading, &steps[i], edit)
+                                    ? objection_to(editor, &steps[i])
+                                    : "this statement is not written out here in a form that can "
+                                      "be edited";
+        if (objection) {
+            diagnostic->edits.count = 0;
+            return objection;
+        }
+    }
+    return NULL;
+}
+
+static bool try_other(const struct editor *editor, const struct fix_step *step,
+                      struct diagnostic *diagnostic)
+{
+    if (try_steps(editor, step, 1, diagnostic))
+        return false;
+    diagnostic->fix = fix_words(editor->arena, NULL, step);
+    return true;
+}
+
+void editor_add_fix(const struct editor *editor, const struct finding *finding,
+                    struct diagnostic *diagnostic)
+{
+    const struct fix_step *steps = finding->fix_steps.items;
+    diagnostic->fix = finding->fix;
+    if (!finding->fix_steps.count || !editor->reading->edit)
+        return;
+    /* One edit of a body is better than one before each of its uses. */
+    FOR_EACH(const struct fix_step, other, &finding->other_fixes)
+        if (uses_of(editor, other) > uses_of(editor, steps) && try_other(editor, other, diagnostic))
+            return;
+    const char *objection = try_steps(editor, steps, finding->fix_steps.count, diagnostic);
+    if (!objection)
+        return;
+    FOR_EACH(const struct fix_step, other, &finding->other_fixes)
+        if (try_other(editor, other, diagnostic))
+            return;
+    diagnostic->declined = objection;
+}

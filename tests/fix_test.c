@@ -1,0 +1,109 @@
+/* `wavelint fix`, on real files. */
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/fix/sources.h"
+#include "tests/support/peer.h"
+#include "tests/support/reading.h"
+
+#define TARGET "; wavelint: target=gfx900:xnack-\n"
+#define LOAD "global_load_dword v0, v[2:3], off\n"
+#define USE "v_mov_b32 v1, v0\n"
+#define WAIT "s_waitcnt vmcnt(0)\n"
+
+#define AWKWARD(wait)                                                                              \
+    "\xef\xbb\xbf; wavelint: target=gfx900:xnack-\r\n; caf\xe9 \xa9\r\n"                           \
+    "\tglobal_load_dword v0, v[2:3], off\r\n\t/* \xa9\xff */ s_waitcnt " wait " ; \xe9\r\n"        \
+    "\tv_mov_b32 v1, v0 // last"
+
+static void expect_file(const char *name, const char *text)
+{
+    EXPECT_TEXT(read_file(scratch_path(name)).data, text);
+}
+
+Test(fix, keeps_every_other_byte_and_the_permissions_and_links)
+{
+    const char *path = scratch_file("real/k.s", AWKWARD("vmcnt(1)"));
+    cr_assert(!chmod(path, 0754) && !symlink("real/k.s", scratch_path("link.s")));
+    cr_expect_eq(RUN_WAVELINT("fix", "link.s", "real").status, 0);
+    expect_file("real/k.s", AWKWARD("vmcnt(0)"));
+    struct stat link, first, second;
+    cr_assert(!lstat(scratch_path("link.s"), &link) && !stat(path, &first));
+    cr_expect(S_ISLNK(link.st_mode));
+    cr_expect_eq(first.st_mode & ALLPERMS, 0754);
+
+    cr_expect(strstr(RUN_WAVELINT("fix", "link.s").err, "changed 0 files"));
+    cr_assert(!stat(path, &second));
+    cr_expect_eq(first.st_ino, second.st_ino);
+}
+
+Test(fix, spares_a_file_that_changed_meanwhile)
+{
+    struct sources sources = {.arena = test_arena()};
+    struct source_file *file = sources_read(&sources, scratch_file("k.s", "old"));
+    file->text = span_of("ours");
+    scratch_file("k.s", "new");
+    EXPECT_TEXT(source_replace(test_arena(), file), "it has changed since it was read");
+    EXPECT_TEXT(
+        run_command((struct command){.argv = STRINGS("sh", "-c", "cat k.s .wavelint*")}).out,
+        "new");
+}
+
+Test(fix, prints_a_diff_that_patch_and_git_take)
+{
+    static const char *const programs[] = {"patch --binary -p1", "git apply"};
+    require_program("patch");
+    require_program("git");
+    for (size_t i = 0; i < COUNT_OF(programs); i++) {
+        scratch_file("a b/k.s", AWKWARD("vmcnt(1)"));
+        scratch_file("long.s", TARGET LOAD USE USE USE USE USE USE USE LOAD USE LOAD USE);
+        struct outcome diff = RUN_WAVELINT("fix", "--diff", "./a b/k.s", "long.s");
+        cr_expect_eq(diff.status, 1);
+        expect_file("a b/k.s", AWKWARD("vmcnt(1)"));
+        struct outcome applied = run_command(
+            (struct command){.argv = STRINGS("sh", "-c", programs[i]), .input = span_of(diff.out)});
+        cr_expect_eq(applied.status, 0, "%s%s", applied.err, diff.out);
+        expect_file("a b/k.s", AWKWARD("vmcnt(0)"));
+        expect_file("long.s",
+                    TARGET LOAD WAIT USE USE USE USE USE USE USE LOAD WAIT USE LOAD WAIT USE);
+    }
+}
+
+Test(fix, filters_standard_input_and_says_aside_what_remains)
+{
+    struct outcome outcome = run_command(
+        (struct command){.argv = STRINGS(WAVELINT_BINARY, "fix", "-"),
+                         .input = span_of(TARGET LOAD USE LOAD ".rept 2\n" USE ".endr\n")});
+    EXPECT_TEXT(outcome.out, TARGET LOAD WAIT USE LOAD ".rept 2\n" USE ".endr\n");
+    cr_expect(strstr(outcome.err, "= no edit: a macro"), "%s", outcome.err);
+    cr_expect_eq(outcome.status, 1);
+}
+
+Test(fix, edits_an_included_file_only_if_its_users_agree)
+{
+    scratch_file(".wavelint.json", "{\"include_dirs\": [\"lib\"]}");
+    scratch_file("lib/m.s", ".macro use\n" USE ".endm\n");
+    scratch_file("a.s", TARGET ".include \"m.s\"\n" LOAD "use\n");
+    scratch_file("b.s", TARGET ".include \"lib/../lib/m.s\"\n" LOAD "use\n");
+    scratch_file("idle.s", TARGET ".include \"m.s\"\ns_endpgm\n");
+    scratch_file("other.s", TARGET ".include \"m.s\"\ns_branch 1\nuse\ns_endpgm\n");
+    struct outcome outcome = RUN_WAVELINT("fix", "--format", "jsonl", "a.s", "other.s");
+    cr_expect_eq(outcome.status, 1);
+    cr_expect(strstr(outcome.out, "\"declined\":\"`a.s` and `other.s`"), "%s", outcome.out);
+    expect_file("lib/m.s", ".macro use\n" USE ".endm\n");
+    cr_expect_eq(RUN_WAVELINT("fix", "a.s", "b.s", "idle.s").status, 0);
+    expect_file("lib/m.s", ".macro use\n" WAIT USE ".endm\n");
+}
+
+Test(fix, declines_what_is_not_assembly)
+{
+    const char *json =
+        quoted("{'target': 'gfx900', 'text': 'ds_read_b32 v0, v1\\nv_mov_b32 v1, v0'}");
+    scratch_file("k.json", json);
+    struct outcome outcome = RUN_WAVELINT("fix", "k.json");
+    cr_expect_eq(outcome.status, 1);
+    cr_expect(strstr(outcome.out, "only assembly is fixed"), "%s", outcome.out);
+    expect_file("k.json", json);
+    cr_expect_eq(RUN_WAVELINT("fix", "missing.s").status, 2);
+    cr_expect_eq(RUN_WAVELINT("check", "--diff", "k.json").status, 2);
+}

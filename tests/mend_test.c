@@ -1,0 +1,249 @@
+/* Mending in memory: what is edited, what is declined, and that the result is clean. */
+#include "engine/mend.h"
+
+#include "tests/support/checking.h"
+#include "tests/support/random.h"
+#include "tests/support/reading.h"
+
+#define LOAD "global_load_dword v0, v[2:3], off\n"
+#define LOAD_OTHER "global_load_dword v8, v[2:3], off\n"
+#define USE "v_mov_b32 v1, v0\n"
+#define WAIT "s_waitcnt vmcnt(0)\n"
+#define GETPC "s_getpc_b64 s[4:5]\n"
+#define JUMP "s_setpc_b64 s[4:5]\n"
+
+struct result {
+    const char *text, *declined;
+    uint32_t left, rounds;
+};
+
+static struct result mend_request(struct check_request request, enum mend_scope scope)
+{
+    request.limits = (struct limits){DEFAULT_MAX_INSTRUCTIONS, 0, DEFAULT_MAX_DIAGNOSTICS};
+    struct mending mending;
+    mend(&request, scope, &mending);
+    struct result result = {
+        .text = arena_string(test_arena(),
+                             mending.files.count ? mending.files.items->text : request.text),
+        .declined = "",
+        .left = mending.report.diagnostics.count,
+        .rounds = mending.rounds,
+    };
+    FOR_EACH(const struct diagnostic, diagnostic, &mending.report.diagnostics)
+        if (diagnostic->declined)
+            result.declined = test_printf("%s", diagnostic->declined);
+    mending_free(&mending);
+    return result;
+}
+
+static struct result mend_for(const char *target, const char *text)
+{
+    struct check_request request = {.target = options_for(target).target, .text = span_of(text)};
+    return mend_request(request, MEND_ERRORS_AND_WARNINGS);
+}
+
+/* In `both`, a line that starts with `-` is only in the input, and with `+` only in the result. */
+static const char *side_of(const char *both, char sign)
+{
+    text_buffer text = {0};
+    for (size_t length; *both; both += length) {
+        length = strcspn(both, "\n") + 1;
+        size_t skip = *both == '+' || *both == '-';
+        if (!skip || *both == sign)
+            text_append(test_arena(), &text, (struct span){both + skip, length - skip});
+    }
+    return text.items;
+}
+
+static void expect_mended(const char *target, const char *both)
+{
+    struct result result = mend_for(target, side_of(both, '-'));
+    EXPECT_TEXT(result.text, side_of(both, '+'));
+    cr_expect_str_empty(result.declined, "%s", both);
+}
+
+static void expect_declined(const char *target, const char *text, const char *reason)
+{
+    struct result result = mend_for(target, text);
+    EXPECT_TEXT(result.text, text);
+    cr_expect(strstr(result.declined, reason), "`%s` for\n%s", result.declined, text);
+}
+
+Test(mend, lets_a_wait_serve_as_a_wait_state)
+{
+    expect_mended("gfx900:xnack-", "ds_read_b32 v0, v2\ns_mov_b32 m0, 0\n+s_waitcnt lgkmcnt(0)\n"
+                                   "v_interp_p1_f32 v1, v0, attr0.x\n");
+}
+
+Test(mend, tightens_before_it_inserts)
+{
+    expect_mended("gfx900:xnack-", LOAD "-s_waitcnt lgkmcnt(0) ; kept\n"
+                                        "+s_waitcnt vmcnt(0) lgkmcnt(0) ; kept\n" USE);
+}
+
+Test(mend, edits_a_body_once_if_all_its_uses_agree)
+{
+    expect_mended("gfx900:xnack-", ".rept 3\n" LOAD "+" WAIT USE ".endr\n");
+    expect_mended("gfx900:xnack-", ".macro use\n+" WAIT USE ".endm\n" LOAD
+                                   "s_waitcnt expcnt(0)\nuse\n" LOAD "use\n");
+    expect_mended("gfx900:xnack-", ".macro use n\n" LOAD "s_waitcnt lgkmcnt(\\n)\n+" WAIT USE
+                                   ".endm\nuse 1\nuse 2\n");
+    expect_mended("gfx900:xnack-",
+                  ".macro idle\ns_waitcnt lgkmcnt(0)\n.endm\nidle\n" LOAD "idle\n+" WAIT USE);
+}
+
+Test(mend, leaves_a_body_whose_uses_differ)
+{
+    expect_declined("gfx900:xnack-", LOAD ".rept 2\n" USE ".endr\n", "2 times, and only 1");
+    expect_declined("gfx900:xnack-",
+                    ".macro use\n" USE ".endm\n" LOAD "use\n" LOAD LOAD_OTHER "use\n",
+                    "2 times, and only 1");
+    expect_declined("gfx900:xnack-",
+                    ".macro use\n" LOAD USE ".endm\nuse\ns_cbranch_scc1 3\nuse\ns_endpgm\n",
+                    "by number");
+}
+
+Test(mend, leaves_what_a_number_measures)
+{
+    static const char *const cases[] = {
+        LOAD "s_cbranch_scc1 1\n" USE "s_endpgm\n",
+        "s_cbranch_scc1 on+12\non:\n" LOAD USE "s_endpgm\n",
+        "top:\n" LOAD USE "s_nop 0\ns_endpgm\ns_branch top+16\n",
+        LOAD USE "s_cbranch_scc1 4\n.p2align 5\ns_endpgm\n",
+        GETPC "s_add_u32 s4, s4, 24\ns_addc_u32 s5, s5, 0\n" LOAD USE JUMP "s_endpgm\n",
+        GETPC "s_add_u32 s4, s4, s9\ns_addc_u32 s5, s5, 0\n" LOAD USE JUMP,
+        GETPC LOAD USE "s_add_u32 s4, s4, f@rel32@lo+16\ns_addc_u32 s5, s5, f@rel32@hi+24\n",
+        GETPC LOAD USE "s_add_u32 s4, s4, table@rel32@lo+20\n"
+                       "s_addc_u32 s5, s5, table@rel32@hi+28\ns_load_dword s0, s[4:5], 0\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_declined("gfx900:xnack-", cases[i], "by number");
+}
+
+Test(mend, edits_what_labels_measure)
+{
+    expect_mended("gfx900:xnack-", GETPC "base:\n" LOAD "+" WAIT USE "s_add_u32 s4, s4, far-base\n"
+                                         "s_addc_u32 s5, s5, 0\n" JUMP "far:\ns_endpgm\n");
+    expect_mended("gfx900:xnack-",
+                  GETPC "s_add_i32 s6, far, 4\ns_add_u32 s4, s4, s6\ns_addc_u32 s5, s5, 0\n" JUMP
+                        "far:\n" LOAD "+" WAIT USE "s_endpgm\n");
+}
+
+Test(mend, fills_the_room_that_the_offsets_of_a_call_leave)
+{
+    expect_mended("gfx900:xnack-", GETPC LOAD "+" WAIT USE "s_add_u32 s4, s4, f@rel32@lo+20\n"
+                                              "s_addc_u32 s5, s5, f@rel32@hi+28\n"
+                                              "s_swappc_b64 s[30:31], s[4:5]\n");
+}
+
+Test(mend, waits_before_a_sequence_with_the_count_adjusted)
+{
+    expect_mended("gfx1030", LOAD LOAD_OTHER "+s_waitcnt vmcnt(1)\ns_clause 1\n"
+                                             "global_load_dword v9, v[2:3], off\n"
+                                             "global_load_dword v10, v[0:1], off\n");
+    expect_mended("gfx900:xnack-", LOAD "+" WAIT GETPC USE "s_add_u32 s4, s4, t@rel32@lo+8\n"
+                                        "s_addc_u32 s5, s5, t@rel32@hi+16\n");
+    expect_declined("gfx1030", "s_clause 1\n" LOAD "global_load_dword v10, v[0:1], off\n",
+                    "s_clause");
+}
+
+Test(mend, keeps_a_delay_with_its_instruction)
+{
+    expect_mended("gfx1100", LOAD "+" WAIT "s_delay_alu instid0(VALU_DEP_1)\n" USE);
+    expect_mended("gfx1100", LOAD "s_delay_alu instid0(VALU_DEP_1)\nloop:\n+" WAIT USE);
+}
+
+Test(mend, leaves_allowed_findings_and_on_request_warnings)
+{
+    expect_mended("gfx900:xnack-",
+                  LOAD "v_mov_b32 v1, v0 ; wavelint: allow wait/read-before-load -- meant\n");
+    const char *clause = "s_load_dword s4, s[0:1], 0\ns_load_dword s0, s[2:3], 0\n";
+    struct check_request request = {.target = options_for("gfx900").target,
+                                    .text = span_of(clause)};
+    cr_expect_eq(mend_request(request, MEND_ERRORS_AND_WARNINGS).left, 0);
+    EXPECT_TEXT(mend_request(request, MEND_ERRORS).text, clause);
+}
+
+static struct result mend_for_both(const char *first, const char *second, const char *text)
+{
+    struct target targets[] = {*options_for(first).target, *options_for(second).target};
+    struct check_request request = {.text = span_of(text), .fallback_targets = {targets, 2, 2}};
+    return mend_request(request, MEND_ERRORS_AND_WARNINGS);
+}
+
+Test(mend, serves_every_target_or_says_why_not)
+{
+    const char *dpp = LOAD USE "v_mov_b32 v4, v1 row_shl:1\n";
+    struct result result = mend_for_both("gfx1030", "gfx900:xnack-", dpp);
+    EXPECT_TEXT(result.text, LOAD WAIT USE "s_nop 1\nv_mov_b32 v4, v1 row_shl:1\n");
+    const char *text = "global_load_b32 v0, v[2:3], off\n" USE;
+    result = mend_for_both("gfx1200", "gfx1100", text);
+    cr_expect_eq(result.left, 0, "%s", result.text);
+    cr_expect_null(strstr(result.text, "s_wait_loadcnt"), "%s", result.text);
+}
+
+Test(mend, takes_few_rounds_for_many_faults)
+{
+    text_buffer text = {0};
+    for (int i = 0; i < DEFAULT_MAX_DIAGNOSTICS + 1; i++)
+        text_append(test_arena(), &text, span_of(LOAD USE "v_mov_b32 v4, v1 row_shl:1\n"));
+    struct result result = mend_for("gfx900:xnack-", text.items);
+    cr_expect_eq(result.left, 0);
+    cr_expect_leq(result.rounds, 4);
+}
+
+static const char *random_program(struct random *random)
+{
+    static const char *const shapes[][2] = {
+        {"global_load_dword v", ", v[10:11], off"},
+        {"global_store_dword v[10:11], v", ", off"},
+        {"ds_read_b32 v", ", v1"},
+        {"s_load_dword s", ", s[2:3], 0"},
+        {"v_add_f32 v", ", s1, v2"},
+        {"v_rcp_f32 v", ", v0"},
+        {"v_mov_b32 v", ", v3 row_shl:1"},
+        {"v_readfirstlane_b32 s", ", v1"},
+        {"v_readlane_b32 s", ", v2, s0"},
+        {"s_mov_b32 exec_lo, s", ""},
+        {"s_waitcnt vmcnt(", ")"},
+        {"s_nop ", ""},
+        {"s_cbranch_execz at", ""},
+    };
+    text_buffer text = {0};
+    for (unsigned i = 0; i < 32; i++) {
+        const char *const *shape = RANDOM_PICK(random, shapes);
+        if (i % 8 == 0)
+            text_printf(test_arena(), &text, "at%u:\n", i / 8);
+        text_printf(test_arena(), &text, "\t%s%u%s ; %u\n", shape[0], random_below(random, 4),
+                    shape[1], i);
+    }
+    return test_printf("%s\ts_endpgm\n", text.items);
+}
+
+/* Whether all of `before` but its waits and nops is in `after`, in order. */
+static bool keeps_the_code(const char *before, const char *after)
+{
+    for (size_t length; after && *before; before += length) {
+        length = strcspn(before, "\n") + 1;
+        if (strncmp(before, "\ts_wait", 7) != 0 && strncmp(before, "\ts_nop", 6) != 0)
+            after = memmem(after, strlen(after), before, length);
+    }
+    return after;
+}
+
+Test(mend, makes_random_programs_clean_and_then_leaves_them)
+{
+    static const char *const targets[] = {"gfx900",  "gfx90a:xnack+", "gfx942", "gfx1010",
+                                          "gfx1030", "gfx1100",       "gfx1200"};
+    struct random random = {6};
+    unsigned changed = 0;
+    for (int i = 0; i < 400; i++) {
+        const char *target = RANDOM_PICK(&random, targets), *text = random_program(&random);
+        struct result result = mend_for(target, text);
+        cr_assert_eq(result.left, 0, "%s: %s\n%s", target, result.declined, result.text);
+        cr_assert(keeps_the_code(text, result.text), "%s\n%s", text, result.text);
+        cr_assert_eq(mend_for(target, result.text).rounds, 1, "%s\n%s", target, result.text);
+        changed += strcmp(text, result.text) != 0;
+    }
+    cr_expect_gt(changed, 350);
+}
