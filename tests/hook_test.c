@@ -190,7 +190,10 @@ Test(hook, the_daemon_is_used_while_it_is_up)
     stage("k.s", TARGET LOAD ".include \"wait.inc\"\n" USE);
     stage("wait.inc", WAIT);
     expect_outcome(RUN(variable, COMMIT), 1, "input/limit");
+    const char *const *as_pre_commit = STRINGS(variable, WAVELINT_BINARY, "check", "--hook", "k.s");
+    expect_outcome(run_in("repo", as_pre_commit), 2, "input/limit");
     server_stop(&server);
+    expect_outcome(run_in("repo", as_pre_commit), 0, "checking in this process");
     expect_outcome(RUN(variable, COMMIT), 0, "checking in this process");
 }
 
@@ -231,6 +234,17 @@ Test(pre_commit, it_blocks_a_faulty_commit_and_passes_the_mended_one)
     stage("-k 1.s", FAULTY);
     expect_outcome(commit_with_wavelint(), 1, RULE);
     stage("-k 1.s", MENDED);
+    expect_outcome(commit_with_wavelint(), 0, "Passed");
+}
+
+Test(pre_commit, the_fix_hook_mends_the_file_for_the_next_attempt)
+{
+    start_with_pre_commit("wavelint-fix");
+    stage("x86.s", "ret\n");
+    stage("k.s", FAULTY);
+    expect_outcome(commit_with_wavelint(), 1, "files were modified");
+    cr_assert_str_eq(read_file(scratch_path("repo/k.s")).data, MENDED);
+    MUST("git", "add", "k.s");
     expect_outcome(commit_with_wavelint(), 0, "Passed");
 }
 
