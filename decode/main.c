@@ -49,21 +49,23 @@ static bool may_be_prefix(const char *text)
 /* From gfx10 on, a 64-bit v_cmpx writes EXEC whatever its destination field holds. LLVM up to 15
  * left that field 0, which later versions decode only with a warning, and so not through this API.
  */
-static size_t disassemble(LLVMDisasmContextRef llvm, char *code, size_t length, char *text)
+static size_t disassemble(LLVMDisasmContextRef llvm, const char *code, size_t length, char *text)
 {
     enum {
         VOP3_COMPARE = 0xd4,
         EXEC_LO = 0x7e,
     };
-    size_t size = LLVMDisasmInstruction(llvm, (uint8_t *)code, length, 0, text, WIRE_MAX_TEXT);
-    if (size || length < 4 || (uint8_t)code[3] != VOP3_COMPARE)
-        return size;
-    uint8_t mended[MAX_ENCODING];
-    length = length < sizeof mended ? length : sizeof mended;
-    memcpy(mended, code, length);
-    mended[0] = EXEC_LO;
-    size = LLVMDisasmInstruction(llvm, mended, length, 0, text, WIRE_MAX_TEXT);
-    return size && strstr(text, "v_cmpx_") ? size : 0;
+    /* LLVM crashes on some instructions that are cut short, so it always gets enough bytes. */
+    uint8_t padded[MAX_ENCODING] = {0};
+    memcpy(padded, code, length < sizeof padded ? length : sizeof padded);
+    size_t size = LLVMDisasmInstruction(llvm, padded, sizeof padded, 0, text, WIRE_MAX_TEXT);
+    if (!size && padded[3] == VOP3_COMPARE) {
+        padded[0] = EXEC_LO;
+        size = LLVMDisasmInstruction(llvm, padded, sizeof padded, 0, text, WIRE_MAX_TEXT);
+        if (size && !strstr(text, "v_cmpx_"))
+            return 0;
+    }
+    return size <= length ? size : 0;
 }
 
 static struct wire_record describe(struct server *server, struct disassembler *target,

@@ -45,6 +45,7 @@ Test(decoder, words_that_execution_reaches)
          "s_setpc_b64 s[8:9]\n" LOAD USE END,
          "wait/"},
         {".long -1\n" LOAD USE END, "0xffffffff"},
+        {".long 0x0a0888ff\n", "0x0a0888ff starts no instruction"}, /* Its literal is cut off. */
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct outcome outcome = check_with(WAVELINT_BINARY, "gfx900", cases[i][0]);

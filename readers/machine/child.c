@@ -123,7 +123,7 @@ bool child_send(struct child *child, struct guard *guard, const void *data, size
                              MSG_NOSIGNAL | MSG_DONTWAIT);
         if (count > 0)
             sent += (size_t)count;
-        else if (errno != EAGAIN || !await(child, guard, POLLOUT))
+        else if (!count || errno != EAGAIN || !await(child, guard, POLLOUT))
             return false;
     }
     return true;

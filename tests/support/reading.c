@@ -4,12 +4,19 @@
 
 #include "checks/rules.h"
 
+static void release_decoder(void *decoder)
+{
+    decoder_free(decoder);
+}
+
 static struct decoder *test_decoder(void)
 {
-    static struct decoder *decoder; /* It lasts as long as the test's process. */
-    if (!decoder)
-        decoder = decoder_new();
-    return decoder;
+    static void **slot; /* It lasts as long as the test's arena. */
+    if (!slot) {
+        slot = arena_defer(test_arena(), release_decoder);
+        *slot = decoder_new();
+    }
+    return *slot;
 }
 
 struct read_options options_for(const char *target)
