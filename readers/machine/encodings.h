@@ -26,8 +26,8 @@ static inline struct encoding_edge *encodings_edge(const struct encodings *map, 
     uint64_t hash = ((uint64_t)from << 32 | word) * UINT64_C(0x9e3779b97f4a7c15);
     hash = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93);
     for (uint32_t at = (uint32_t)(hash >> 32);; at++) {
-        struct encoding_edge *edge = &map->edges[at & map->mask];
         /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): the mask bounds any index */
+        struct encoding_edge *edge = &map->edges[at & map->mask];
         if (!edge->to || (edge->word == word && edge->from == from))
             return edge;
     }
