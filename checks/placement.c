@@ -8,7 +8,8 @@ enum {
 uint32_t enclosing_clause(const struct program *program, uint32_t index)
 {
     unsigned between = 0;
-    for (uint32_t at = index; at-- > 0 && index - at <= LONGEST_SEQUENCE;) {
+    for (uint32_t back = 1; back <= index && back <= LONGEST_SEQUENCE; back++) {
+        uint32_t at = index - back;
         const struct insn *insn = &program->insns.items[at];
         if (insn->op == OP_S_CLAUSE)
             return between <= ((unsigned)insn->immediate & CLAUSE_LENGTH_MASK) ? at : NO_INSN;
