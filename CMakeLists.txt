@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.18)
+cmake_minimum_required(VERSION 3.19)
 project(wavelint VERSION 0.1.0 LANGUAGES C DESCRIPTION "Static verifier for AMDGPU machine code")
 
 option(WAVELINT_WERROR "Treat compiler warnings as errors" OFF)
@@ -55,6 +55,7 @@ file(RELATIVE_PATH libexec_from_bin ${CMAKE_INSTALL_FULL_BINDIR}
 set_source_files_properties(readers/machine/child.c PROPERTIES
                             COMPILE_DEFINITIONS WAVELINT_LIBEXEC_FROM_BIN="${libexec_from_bin}")
 add_subdirectory(decode)
+add_subdirectory(packaging)
 
 if(WAVELINT_TESTS STREQUAL "AUTO")
   pkg_check_modules(criterion QUIET IMPORTED_TARGET criterion)

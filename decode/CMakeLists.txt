@@ -17,7 +17,9 @@ endif()
 add_executable(wavelint-decode main.c ${PROJECT_SOURCE_DIR}/readers/machine/encodings.c)
 target_include_directories(wavelint-decode PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(wavelint-decode SYSTEM PRIVATE ${llvm_includedir})
-target_link_libraries(wavelint-decode PRIVATE ${WAVELINT_LLVM_LIBRARY})
+# Where the file itself is in a system folder, as on Debian, the program then needs no run path.
+get_filename_component(llvm_library ${WAVELINT_LLVM_LIBRARY} REALPATH)
+target_link_libraries(wavelint-decode PRIVATE ${llvm_library})
 set_target_properties(wavelint-decode PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       INSTALL_RPATH_USE_LINK_PATH ON)
 add_dependencies(wavelint wavelint-decode)
