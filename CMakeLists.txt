@@ -3,6 +3,7 @@ project(wavelint VERSION 0.1.0 LANGUAGES C DESCRIPTION "Static verifier for AMDG
 
 option(WAVELINT_WERROR "Treat compiler warnings as errors" OFF)
 option(WAVELINT_LTO "Optimise across files in Release builds" ON)
+option(WAVELINT_FUZZ "Build the libFuzzer targets, with ASan and UBSan; needs Clang" OFF)
 set(WAVELINT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(WAVELINT_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO if Criterion is installed")
 
@@ -18,6 +19,9 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
 add_compile_definitions(_GNU_SOURCE WAVELINT_VERSION="${PROJECT_VERSION}")
 if(WAVELINT_WERROR)
   add_compile_options(-Werror)
+endif()
+if(WAVELINT_FUZZ)
+  set(WAVELINT_SANITIZE address,undefined,fuzzer-no-link)
 endif()
 if(WAVELINT_SANITIZE)
   add_compile_options(-fsanitize=${WAVELINT_SANITIZE} -fno-sanitize-recover=all
@@ -56,6 +60,7 @@ set_source_files_properties(readers/machine/child.c PROPERTIES
                             COMPILE_DEFINITIONS WAVELINT_LIBEXEC_FROM_BIN="${libexec_from_bin}")
 add_subdirectory(decode)
 add_subdirectory(packaging)
+add_subdirectory(tests/fuzz)
 
 if(WAVELINT_TESTS STREQUAL "AUTO")
   pkg_check_modules(criterion QUIET IMPORTED_TARGET criterion)

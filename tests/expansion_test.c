@@ -337,3 +337,19 @@ Test(includes, are_never_opened_by_the_daemon)
     peer_close(&peer);
     server_stop(&server);
 }
+
+static void read_multiplying_argument(void *data)
+{
+    struct read_options options = options_for("gfx900");
+    read_assembly(data, &options, span_of(".macro m a\nm \\a\\a\\a\\a\n.endm\nm x"),
+                  ARENA_NEW(data, struct reading, 1));
+}
+
+Test(expansion, few_statements_that_write_much_can_be_cancelled)
+{
+    atomic_bool cancelled = true;
+    struct guard guard = {.cancelled = &cancelled};
+    struct arena arena = {.guard = &guard};
+    cr_expect_eq(guard_run(&guard, read_multiplying_argument, &arena), STOP_CANCELLED);
+    arena_free(&arena);
+}

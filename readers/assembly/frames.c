@@ -33,6 +33,8 @@ static bool refuse(struct reader *reader, const char *what, unsigned limit, cons
 
 bool frames_keep(struct reader *reader, uint64_t bytes)
 {
+    /* Arguments can multiply, so a few statements may write and then read very many bytes. */
+    guard_spend(reader->arena->guard, (uint32_t)(bytes / BYTES_PER_STEP));
     if (reader->expansion.frames.count)
         reader->expansion.bytes += bytes;
     return reader->expansion.bytes <= (uint64_t)MAX_MEBIBYTES << 20 ||

@@ -2,6 +2,7 @@
  * and modes (AMDGPUUsage, "AMDPAL"). */
 #include <msgpack.h>
 
+#include "readers/machine/msgpack_size.h"
 #include "readers/machine/object.h"
 
 enum {
@@ -48,7 +49,8 @@ bool object_read_pal_stages(const struct object *object, pal_stage_list *stages)
     msgpack_unpacked *root = ARENA_NEW(object->arena, msgpack_unpacked, 1);
     *arena_defer(object->arena, release_unpacked) = root;
     size_t at = 0;
-    if (msgpack_unpack_next(root, note.data, note.length, &at) != MSGPACK_UNPACK_SUCCESS)
+    if (!msgpack_is_whole(note) ||
+        msgpack_unpack_next(root, note.data, note.length, &at) != MSGPACK_UNPACK_SUCCESS)
         return false;
     msgpack_object list = member(root->data, "amdpal.pipelines");
     for (uint32_t i = 0; list.type == MSGPACK_OBJECT_ARRAY && i < list.via.array.size; i++) {

@@ -203,6 +203,6 @@ void read_stream(struct arena *arena, const struct read_options *options, const 
         problems_discard_program(reading);
         return;
     }
-    resolve_links(&reader);
     *VECTOR_PUSH(arena, &reading->program.functions) = function;
+    resolve_links(&reader);
 }

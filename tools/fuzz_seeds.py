@@ -1,0 +1,210 @@
+"""Seeds and dictionaries for the fuzz targets, made from the project's fixtures, examples, docs and
+sources. Binaries, listings and MIR need llvm-22, lld-22 and clang-tools-22."""
+import base64
+import hashlib
+import json
+import re
+import subprocess
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+ROOT = Path(__file__).resolve().parent.parent
+LITERAL = r'"(?:[^"\\\n]|\\.)*"'
+MAX_WORD = 64  # libFuzzer's limit.
+CASES_PER_FILE = 8
+MIR_PROCESSORS = ("gfx942", "gfx1100", "gfx1250")
+
+KERNEL = """\
+.text
+.globl k
+.protected k
+.p2align 8
+.type k,@function
+k:
+global_load_dword v4, v[0:1], off
+s_cbranch_scc1 k
+s_getpc_b64 s[4:5]
+s_add_u32 s4, s4, f@rel32@lo+4
+s_addc_u32 s5, s5, f@rel32@hi+12
+s_swappc_b64 s[30:31], s[4:5]
+s_endpgm
+.globl f
+.hidden f
+.type f,@function
+f:
+v_mul_f32 v6, v4, v4
+s_setpc_b64 s[30:31]
+.rodata
+.p2align 6
+.amdhsa_kernel k
+.amdhsa_next_free_vgpr 16
+.amdhsa_next_free_sgpr 40
+.end_amdhsa_kernel
+"""
+
+BINARIES = """\
+mc='llvm-mc-22 -filetype=obj'
+for cpu in gfx900 gfx1030; do
+    $mc -triple=amdgcn-amd-amdhsa -mcpu=$cpu -g -fdebug-compilation-dir=. k.s -o $cpu.o
+    ld.lld-22 -shared -z max-page-size=256 --strip-debug $cpu.o -o $cpu.co
+done
+llvm-objcopy-22 --compress-debug-sections=zlib gfx900.o packed.o
+$mc -triple=amdgcn-amd-amdpal -mcpu=gfx1030 pal.s -o pal.o
+gpu=hipv4-amdgcn-amd-amdhsa-
+bundle="clang-offload-bundler-22 --type=o --input=/dev/null --input=gfx900.co --input=gfx1030.co
+    --targets=host-x86_64-unknown-linux-gnu-,$gpu-gfx900,$gpu-gfx1030"
+$bundle --output=plain.hipfb
+$bundle --compress --output=packed.hipfb
+llvm-offload-binary-22 --image=file=gfx900.co,triple=amdgcn-amd-amdhsa,arch=gfx900 -o offload.bin
+printf '.section .hip_fatbin,"a"\\n.incbin "plain.hipfb"\\n' |
+    $mc -triple=x86_64-linux-gnu -o host.o
+llvm-ar-22 rc archive.a gfx900.o pal.o
+"""
+
+PAL = """\
+.type main,@function
+main:
+s_endpgm
+.amdgpu_pal_metadata
+amdpal.pipelines:
+  - .hardware_stages:
+      .cs: {.entry_point_symbol: main, .wavefront_size: 64}
+.end_amdgpu_pal_metadata
+"""
+
+
+def texts(*patterns: str) -> Iterator[str]:
+    for pattern in patterns:
+        for path in sorted(ROOT.glob(pattern)):
+            yield path.read_text()
+
+
+def c_strings(*patterns: str) -> Iterator[str]:
+    """The string literals of C files, with neighbours joined."""
+    for text in texts(*patterns):
+        for run in re.findall(rf"'\\?.'|((?:{LITERAL}\s*)+)", text):
+            joined = "".join(literal[1:-1] for literal in re.findall(LITERAL, run))
+            yield joined.encode().decode("unicode_escape")
+
+
+def doc_blocks(language: str) -> Iterator[str]:
+    for text in texts("README.md", "docs/*.md"):
+        yield from re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
+
+
+def fixture_cases(per_file: int) -> Iterator[str]:
+    """Cases from all over each file, without their expectations."""
+    for text in texts("tests/fixtures/**/*.s"):
+        cases = re.split(r"^; ---.*\n", re.sub(r" *; expect.*", "", text), flags=re.M)[1:]
+        yield from cases[::max(1, len(cases) // per_file)][:per_file]
+
+
+def binaries() -> dict[str, bytes]:
+    with TemporaryDirectory() as folder:
+        Path(folder, "k.s").write_text(KERNEL)
+        Path(folder, "pal.s").write_text(PAL)
+        subprocess.check_call(["sh", "-ec", BINARIES], cwd=folder)
+        return {path.name: path.read_bytes() for path in Path(folder).iterdir()
+                if path.suffix != ".s"}
+
+
+def assembly_seeds() -> Iterator[str | bytes]:
+    yield KERNEL
+    yield PAL
+    yield from texts("examples/*.s")
+    yield from doc_blocks("asm")
+    yield from fixture_cases(CASES_PER_FILE)
+    yield from (text for text in c_strings("tests/assembly_test.c", "tests/expansion_test.c")
+                if text.count("\n") > 1)
+    made = binaries()
+    for name in ("gfx900.o", "gfx1030.co"):
+        for options in ("-d", "-drl"):
+            yield subprocess.check_output(["llvm-objdump-22", options, "-"], input=made[name])
+
+
+def bundle_seeds() -> Iterator[str | bytes]:
+    yield from binaries().values()
+
+
+def expression_seeds() -> Iterator[str | bytes]:
+    yield from c_strings("tests/expression_test.c")
+
+
+def stream_seeds() -> Iterator[str | bytes]:
+    yield from texts("examples/*.json")
+    yield from doc_blocks("json")
+    for text in c_strings("tests/stream_test.c", "tests/settings_test.c"):
+        text = text.replace("'", '"')
+        if text.startswith('{"'):
+            yield text
+            key = "blocks" if '"successors"' in text else "instructions"
+            yield f'{{"target":"gfx900","{key}":[{text}]}}'
+    for case in fixture_cases(1):
+        target = re.search(r"target=(\S+)", case)
+        lines = (line.split(";")[0].strip() for line in case.splitlines())
+        items = [{"label": line[:-1]} if line[-1] == ":" else line
+                 for line in lines if line and (line[0] != "." or line[-1] == ":")]
+        yield json.dumps({"target": target[1] if target else "gfx900", "instructions": items})
+
+
+def framing_seeds() -> Iterator[str | bytes]:
+    including = {"target": "gfx900", "text": '.include "a"', "files": {"i/a": "s_nop N"},
+                 "include_dirs": ["i"], "defsym": {"N": 1}}
+    calls = [("version", None), ("targets", []), ("explain", {"rule": "wait/read-before-load"}),
+             ("check", including), ("check", json.loads(next(texts("examples/stream.json")))),
+             ("check", {"binary": base64.b64encode(binaries()["pal.o"][:256]).decode()})]
+    requests = [{"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+                for method, params in calls]
+    messages = [*map(json.dumps, [*requests, requests[:1] * 2]), *doc_blocks("json")]
+    for message in (message.replace("\n", "") for message in messages):
+        yield f"{message}\r\n\n{messages[0]}\n"
+        yield f"Content-Length: {len(message)}\r\nContent-Type: a/b\r\n\r\n{message}" * 2
+
+
+def mir_seeds() -> Iterator[str | bytes]:
+    yield from doc_blocks("yaml")
+    for text in c_strings("tests/mir_test.c"):
+        if "body:" in text:
+            yield text
+        elif re.search(r"\b[A-Z]+_[A-Z]", text):
+            yield "---\nname: f\nbody: |\n  bb.0:\n" + re.sub(r"(?m)^(?=.)", "    ", text) + "\n"
+    for module in [*ROOT.glob("tests/modules/mixed.ll"), *ROOT.glob("examples/*.ll")]:
+        for processor in MIR_PROCESSORS:
+            text = subprocess.check_output(
+                ["llc-22", "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={processor}", "-simplify-mir",
+                 "-stop-after=branch-relaxation", "-o", "-", module], text=True)
+            yield text
+            yield from (f"# wavelint: target={processor}\n{function}"
+                        for function in re.findall(r"^---\n.*?^\.\.\.\n", text, re.M | re.S))
+
+
+# For each target: its seeds, and the sources whose short strings are its dictionary.
+SOURCES: dict[str, tuple[Callable[[], Iterator[str | bytes]], list[str]]] = {
+    "assembly": (assembly_seeds, ["readers/*.c", "readers/assembly/*.c", "readers/syntax/*.c"]),
+    "bundles": (bundle_seeds, ["readers/machine/*.c"]),
+    "expressions": (expression_seeds, ["readers/expression.c"]),
+    "framing": (framing_seeds, ["protocol/*.c", "lsp/framing.c"]),
+    "mir": (mir_seeds, ["readers/mir/*.c", "readers/annotation.c"]),
+    "streams": (stream_seeds, ["readers/stream/*.c", "readers/annotation.c", "protocol/params.c",
+                               "cli/project/*.c"]),
+}
+EXTREMES = ["-1", "255", "256", "65535", "2147483647", "2147483648", "4294967295", "4294967296",
+            "9223372036854775807", "-9223372036854775808", "0xffffffffffffffff", "\r\n", "\f"]
+
+
+def dictionary(patterns: list[str]) -> str:
+    words = {word for word in c_strings(*patterns)
+             if 1 < len(word) < MAX_WORD and not re.search(r"%|\.h$|\w \w", word)}
+    return "".join('"' + "".join(f"\\x{byte:02x}" for byte in word.encode("latin-1")) + '"\n'
+                   for word in sorted(words) + EXTREMES)
+
+
+def prepare(target: str, folder: Path) -> None:
+    """Writes `seeds/` and `dictionary` in the folder."""
+    seeds, patterns = SOURCES[target]
+    (folder / "seeds").mkdir(parents=True, exist_ok=True)
+    for seed in seeds():
+        data = seed.encode() if isinstance(seed, str) else seed
+        (folder / "seeds" / hashlib.sha256(data).hexdigest()[:16]).write_bytes(data)
+    (folder / "dictionary").write_text(dictionary(patterns))
