@@ -12,6 +12,11 @@ enum option_code {
     OPTION_MAX_SECONDS,
     OPTION_MAX_DIAGNOSTICS,
     OPTION_MAX_CONNECTIONS,
+    OPTION_MAX_BUFFERED_BYTES,
+    OPTION_MAX_QUEUE,
+    OPTION_MAX_CLIENT_SECONDS,
+    OPTION_CACHE_BYTES,
+    OPTION_TOKEN_FILE,
 };
 
 static const struct option long_options[] = {
@@ -21,6 +26,11 @@ static const struct option long_options[] = {
     {"max-seconds", required_argument, NULL, OPTION_MAX_SECONDS},
     {"max-diagnostics", required_argument, NULL, OPTION_MAX_DIAGNOSTICS},
     {"max-connections", required_argument, NULL, OPTION_MAX_CONNECTIONS},
+    {"max-buffered-bytes", required_argument, NULL, OPTION_MAX_BUFFERED_BYTES},
+    {"max-queue", required_argument, NULL, OPTION_MAX_QUEUE},
+    {"max-client-seconds", required_argument, NULL, OPTION_MAX_CLIENT_SECONDS},
+    {"cache-bytes", required_argument, NULL, OPTION_CACHE_BYTES},
+    {"token-file", required_argument, NULL, OPTION_TOKEN_FILE},
     {"jobs", required_argument, NULL, 'j'},
     {"help", no_argument, NULL, 'h'},
     {0},
@@ -30,20 +40,38 @@ static void print_help(void)
 {
     printf("Usage: wavelint serve --listen ADDRESS... [OPTION]...\n"
            "\n"
-           "Answer JSON-RPC 2.0 requests, one to a line, until SIGTERM or SIGINT.\n"
+           "Answer JSON-RPC 2.0 requests until SIGTERM or SIGINT.\n"
            "\n"
-           "  --listen ADDRESS       unix:PATH, or tcp:HOST:PORT on loopback, where port 0\n"
-           "                         picks a free one; may be repeated\n"
-           "  --max-request-bytes N  size of one request (default %d)\n"
-           "  --max-instructions N   instructions in one check (default %d)\n"
-           "  --max-seconds N        time for one check, 0 for no limit (default %d)\n"
-           "  --max-diagnostics N    diagnostics from one check (default %d)\n"
-           "  --max-connections N    clients at once (default %d)\n"
-           "  -j, --jobs N           worker threads; one client may use all but one\n"
-           "                         (default: one for each core, and one more)\n"
-           "  -h, --help             print this help\n",
+           "  --listen ADDRESS        unix:PATH, tcp:HOST:PORT on loopback, or\n"
+           "                          http://HOST:PORT; port 0 picks a free one; may be\n"
+           "                          repeated\n"
+           "  --token-file FILE       the bearer token that HTTP clients must show; needed\n"
+           "                          beyond loopback, and rules out tcp:\n"
+           "  --max-request-bytes N   size of one request (default %d)\n"
+           "  --max-instructions N    instructions in one check (default %d)\n"
+           "  --max-seconds N         time for one check, 0 for no limit (default %d)\n"
+           "  --max-diagnostics N     diagnostics from one check (default %d)\n"
+           "  --max-connections N     clients at once (default %d)\n"
+           "  --max-queue N           requests in hand over all clients (default %d)\n"
+           "  --max-buffered-bytes N  requests and replies held for all clients\n"
+           "                          (default %d)\n"
+           "  --max-client-seconds N  time for a client to stay idle, send a request or\n"
+           "                          read a reply, 0 for no limit (default %d)\n"
+           "  --cache-bytes N         results kept, 0 for none (default %d)\n"
+           "  -j, --jobs N            worker threads; one client may use all but one\n"
+           "                          (default: one for each core, and one more)\n"
+           "  -h, --help              print this help\n",
            DEFAULT_MAX_REQUEST_BYTES, DEFAULT_MAX_INSTRUCTIONS, DEFAULT_MAX_SECONDS,
-           DEFAULT_MAX_DIAGNOSTICS, DEFAULT_MAX_CONNECTIONS);
+           DEFAULT_MAX_DIAGNOSTICS, DEFAULT_MAX_CONNECTIONS, DEFAULT_MAX_QUEUE,
+           DEFAULT_MAX_BUFFERED_BYTES, DEFAULT_MAX_CLIENT_SECONDS, DEFAULT_CACHE_BYTES);
+}
+
+static bool read_token(const char *path, struct token *token)
+{
+    const char *refusal = token_load(path, token);
+    if (refusal)
+        complain("cannot use the token file `%s`: %s", path, refusal);
+    return !refusal;
 }
 
 static bool read_setting(int code, char **argv, struct daemon_options *options)
@@ -51,7 +79,7 @@ static bool read_setting(int code, char **argv, struct daemon_options *options)
     switch (code) {
     case OPTION_MAX_REQUEST_BYTES:
         return read_number("--max-request-bytes", optarg, 1, INT32_MAX,
-                           &options->max_request_bytes);
+                           &options->intake.request_bytes);
     case OPTION_MAX_INSTRUCTIONS:
         return read_number("--max-instructions", optarg, 1, INT32_MAX,
                            &options->limits.instructions);
@@ -60,7 +88,17 @@ static bool read_setting(int code, char **argv, struct daemon_options *options)
     case OPTION_MAX_DIAGNOSTICS:
         return read_number("--max-diagnostics", optarg, 1, INT32_MAX, &options->limits.diagnostics);
     case OPTION_MAX_CONNECTIONS:
-        return read_number("--max-connections", optarg, 1, INT32_MAX, &options->max_connections);
+        return read_number("--max-connections", optarg, 1, INT32_MAX, &options->intake.connections);
+    case OPTION_MAX_BUFFERED_BYTES:
+        return read_number("--max-buffered-bytes", optarg, 1, UINT32_MAX,
+                           &options->intake.buffered_bytes);
+    case OPTION_MAX_QUEUE:
+        return read_number("--max-queue", optarg, 1, INT32_MAX, &options->intake.queue);
+    case OPTION_MAX_CLIENT_SECONDS:
+        return read_number("--max-client-seconds", optarg, 0, INT32_MAX,
+                           &options->intake.client_seconds);
+    case OPTION_CACHE_BYTES:
+        return read_number("--cache-bytes", optarg, 0, UINT32_MAX, &options->cache_bytes);
     case 'j':
         return read_number("-j", optarg, 1, MAX_JOBS, &options->workers);
     default:
@@ -75,12 +113,17 @@ static int serve(int argc, char **argv, const char **addresses)
     struct daemon_options options = {
         .addresses = addresses,
         .workers = usable_cores() + 1,
-        .max_request_bytes = DEFAULT_MAX_REQUEST_BYTES,
-        .max_connections = DEFAULT_MAX_CONNECTIONS,
+        .cache_bytes = DEFAULT_CACHE_BYTES,
+        .intake = {.request_bytes = DEFAULT_MAX_REQUEST_BYTES,
+                   .buffered_bytes = DEFAULT_MAX_BUFFERED_BYTES,
+                   .connections = DEFAULT_MAX_CONNECTIONS,
+                   .queue = DEFAULT_MAX_QUEUE,
+                   .client_seconds = DEFAULT_MAX_CLIENT_SECONDS},
         .limits = {.instructions = DEFAULT_MAX_INSTRUCTIONS,
                    .seconds = DEFAULT_MAX_SECONDS,
                    .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
     };
+    struct token token;
     /* The leading `-` gives other words as code 1, in order, for `--listen A B`. */
     for (int code, previous = 0;
          (code = getopt_long(argc, argv, "-:j:h", long_options, NULL)) != -1; previous = code) {
@@ -95,6 +138,10 @@ static int serve(int argc, char **argv, const char **addresses)
         if (code == 1 || code == OPTION_LISTEN) {
             code = OPTION_LISTEN;
             addresses[options.address_count++] = optarg;
+        } else if (code == OPTION_TOKEN_FILE) {
+            if (!read_token(optarg, &token))
+                return EXIT_UNCHECKED;
+            options.token = &token;
         } else if (!read_setting(code, argv, &options)) {
             return EXIT_UNCHECKED;
         }

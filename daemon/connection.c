@@ -4,11 +4,11 @@
  * of its input is framed or read, and so its writes block.
  *
  * The end of input does not mean that the client has left: it may be waiting for its replies. So
- * while a socket is not being read, a timer asks whether anyone is still there. */
+ * while a socket is not being read, a timer asks whether anyone is still there. The same timer
+ * closes on a client that keeps the daemon waiting. */
 #include "daemon/connection.h"
 
 #include <poll.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "daemon/lines.h"
@@ -17,17 +17,16 @@
 enum {
     MAX_PENDING_REQUESTS = 64,
     MAX_UNSENT_BYTES = 4 * 1024 * 1024,
-    WATCH_MS = 250,
-    GRACE_MS = 3000, /* For a client to take its last replies when the daemon stops. */
 };
 
 struct connection {
     union socket_handle socket;
     uv_timer_t watch;
     uv_shutdown_t shutdown;
-    struct connections *owner;
+    struct intake *intake;
     LIST_ENTRY(connection) link;
     struct lane lane;
+    struct client_label label;
 
     struct lines lines;
     char *chunk;          /* The last read, */
@@ -35,7 +34,10 @@ struct connection {
     unsigned pending_requests, pending_writes, open_handles;
     size_t pending_bytes;
     unsigned grace_used_ms;
+    uint64_t input_awaited, output_awaited; /* Since when, by uv_now. */
 
+    bool seated; /* It counts towards --max-connections. */
+    bool request_begun;
     bool reading;
     bool input_ended;
     bool finishing;     /* New input is dropped. */
@@ -44,19 +46,15 @@ struct connection {
     bool closed;
 };
 
-struct request {
-    struct job job; /* First. */
+struct line_request {
+    struct request request; /* First. */
     struct connection *connection;
-    const struct rpc_service *service;
-    char *message;
-    size_t length, line;
-    char *reply;
-    bool answered;
 };
 
 struct reply {
     uv_write_t write; /* First. */
     char *text;
+    size_t length;
 };
 
 static void advance(struct connection *connection);
@@ -65,13 +63,22 @@ static void free_if_unused(struct connection *connection)
 {
     if (connection->open_handles || connection->pending_requests)
         return;
-    struct connections *owner = connection->owner;
+    struct intake *intake = connection->intake;
     LIST_REMOVE(connection, link);
-    lines_clear(&connection->lines);
     free(connection->chunk);
     free(connection);
-    if (LIST_EMPTY(&owner->all))
-        owner->on_empty(owner);
+    intake_release(intake);
+}
+
+static uint64_t now(const struct connection *connection)
+{
+    return uv_now(connection->watch.loop);
+}
+
+static void drop_line(struct connection *connection)
+{
+    connection->intake->metrics.buffered_bytes -= connection->lines.line.length;
+    lines_drop(&connection->lines);
 }
 
 static void on_closed(uv_handle_t *handle)
@@ -86,8 +93,9 @@ static void close_connection(struct connection *connection)
     if (connection->closed)
         return;
     connection->closed = true;
-    connection->owner->open_count--;
-    pool_cancel(connection->owner->pool, &connection->lane);
+    connection->intake->metrics.connections -= connection->seated;
+    drop_line(connection);
+    pool_cancel(connection->intake->pool, &connection->lane);
     uv_close(&connection->socket.handle, on_closed);
     uv_close((uv_handle_t *)&connection->watch, on_closed);
 }
@@ -96,6 +104,8 @@ static void on_written(uv_write_t *write, int status)
 {
     struct reply *reply = (struct reply *)write;
     struct connection *connection = write->handle->data;
+    connection->intake->metrics.buffered_bytes -= reply->length;
+    connection->output_awaited = now(connection);
     free(reply->text);
     free(reply);
     connection->pending_writes--;
@@ -118,84 +128,99 @@ static void send_reply(struct connection *connection, char *text)
         return;
     }
     reply->text = text;
-    connection->pending_writes++;
+    reply->length = parts[0].len;
+    connection->intake->metrics.buffered_bytes += reply->length;
+    if (!connection->pending_writes++)
+        connection->output_awaited = now(connection);
 }
 
-static void answer(struct job *job)
+static void on_answered(struct request *request)
 {
-    struct request *request = (struct request *)job;
-    struct rpc_service service = *request->service;
-    service.worker = job->decoder;
-    request->answered = rpc_answer(&service, (struct span){request->message, request->length},
-                                   request->line, &job->lane->cancelled, &request->reply);
-}
-
-static void on_answered(struct job *job)
-{
-    struct request *request = (struct request *)job;
-    struct connection *connection = request->connection;
+    struct connection *connection = ((struct line_request *)request)->connection;
     connection->pending_requests--;
     connection->pending_bytes -= request->length;
+    if (!connection->request_begun)
+        connection->input_awaited = now(connection);
     if (request->reply || !request->answered)
         send_reply(connection, request->reply);
-    free(request->message);
     free(request);
     advance(connection);
     free_if_unused(connection);
 }
 
-static void submit_line(struct connection *connection)
+/* `line` is 0 when the refusal is not of one message. */
+static void refuse(struct connection *connection, const struct refusal *refusal, size_t line)
 {
-    struct request *request = malloc(sizeof *request);
-    if (!request) {
-        lines_clear(&connection->lines);
-        send_reply(connection, NULL);
-        return;
-    }
+    drop_line(connection);
+    intake_record(connection->intake, connection->label, outcome_of_code(refusal->code),
+                  refusal->why);
+    send_reply(connection, rpc_refusal(refusal->code, refusal->why, line));
+}
+
+static struct refusal submit_line(struct connection *connection)
+{
+    struct refusal refusal = intake_queue_refusal(connection->intake);
+    if (refusal.code)
+        return refusal;
+    struct line_request *whole = malloc(sizeof *whole);
+    if (!whole)
+        return refusal_of(RPC_INTERNAL_ERROR, "out of memory");
+    whole->connection = connection;
+    struct request *request = &whole->request;
     *request = (struct request){
-        .job = {.run = answer, .done = on_answered},
-        .connection = connection,
-        .service = connection->owner->service,
-        .line = connection->lines.number,
-    };
+        .done = on_answered, .client = connection->label, .line = connection->lines.number};
     request->message = lines_take(&connection->lines, &request->length);
     connection->pending_requests++;
     connection->pending_bytes += request->length;
-    pool_submit(connection->owner->pool, &connection->lane, &request->job);
+    intake_submit(connection->intake, &connection->lane, request);
+    return refusal;
 }
 
-static void refuse_long_line(struct connection *connection)
-{
-    char why[120];
-    snprintf(why, sizeof why,
-             "the request on line %zu is longer than %zu bytes (--max-request-bytes)",
-             connection->lines.number, connection->lines.limit);
-    send_reply(connection, rpc_refusal(RPC_OVER_LIMIT, why, connection->lines.number));
-}
-
+/* When the daemon as a whole is short of room, a client that has anything in hand waits for that.
+ */
 static bool has_room(const struct connection *connection)
 {
-    return !connection->closed && connection->pending_requests < MAX_PENDING_REQUESTS &&
+    const struct intake *intake = connection->intake;
+    if (connection->closed)
+        return false;
+    if (intake_is_tight(intake) || intake->metrics.queued >= intake->limits.queue)
+        return !connection->pending_requests && !connection->pending_writes;
+    return connection->pending_requests < MAX_PENDING_REQUESTS &&
            connection->pending_bytes < connection->lines.limit &&
            uv_stream_get_write_queue_size(&connection->socket.stream) < MAX_UNSENT_BYTES;
+}
+
+/* Takes input as far as the end of one line. */
+static struct refusal feed_line(struct connection *connection, enum frame *frame)
+{
+    struct lines *lines = &connection->lines;
+    size_t before = lines->line.length;
+    *frame = lines_feed(lines, &connection->unframed);
+    size_t after = lines->line.length;
+    struct refusal refusal =
+        intake_bytes_refusal(connection->intake, after > before ? after - before : 0, after);
+    connection->intake->metrics.buffered_bytes += after - before;
+
+    if (*frame == FRAME_TOO_LONG)
+        return refusal_of(RPC_OVER_LIMIT,
+                          "the request on line %zu is longer than %zu bytes (--max-request-bytes)",
+                          lines->number, lines->limit);
+    if (*frame == FRAME_NO_MEMORY)
+        return refusal_of(RPC_INTERNAL_ERROR, "out of memory");
+    return *frame == FRAME_MESSAGE && !refusal.code ? submit_line(connection) : refusal;
 }
 
 static void frame_input(struct connection *connection)
 {
     while (connection->unframed.length && has_room(connection)) {
-        switch (lines_feed(&connection->lines, &connection->unframed)) {
-        case FRAME_NONE:
-            break;
-        case FRAME_MESSAGE:
-            submit_line(connection);
-            break;
-        case FRAME_TOO_LONG:
-            refuse_long_line(connection);
-            break;
-        case FRAME_NO_MEMORY:
-            send_reply(connection, NULL);
-            break;
-        }
+        enum frame frame;
+        struct refusal refusal = feed_line(connection, &frame);
+        if (refusal.code)
+            refuse(connection, &refusal, connection->lines.number);
+        /* Only a request's first and last bytes wind the clock, so a trickle gains nothing. */
+        if (frame == FRAME_MESSAGE || !connection->request_begun)
+            connection->input_awaited = now(connection);
+        connection->request_begun = frame != FRAME_MESSAGE;
     }
     if (!connection->unframed.length) {
         free(connection->chunk);
@@ -243,13 +268,43 @@ static bool peer_left(struct connection *connection)
     return sent < 0 && sent != UV_EAGAIN;
 }
 
+static bool is_overdue(const struct connection *connection)
+{
+    const struct intake *intake = connection->intake;
+    if (connection->pending_writes &&
+        intake_is_overdue(intake, now(connection) - connection->output_awaited))
+        return true;
+    return (connection->lines.mid_line ||
+            (!connection->pending_requests && !connection->pending_writes)) &&
+           intake_is_overdue(intake, now(connection) - connection->input_awaited);
+}
+
+/* A client that was only idle may be sending a request just now, which is worth sending again. */
+static void time_out(struct connection *connection)
+{
+    bool idle = !connection->lines.mid_line && !connection->pending_writes;
+    struct refusal refusal = refusal_of(
+        idle ? RPC_BUSY : RPC_OVER_LIMIT, "%s for %u s, and is closed (--max-client-seconds)",
+        idle ? "busy: the connection was idle" : "the client kept the daemon waiting",
+        connection->intake->limits.client_seconds);
+    if (!idle)
+        intake_record(connection->intake, connection->label, OUTCOME_TIMEOUT, refusal.why);
+    send_reply(connection, rpc_refusal(refusal.code, refusal.why, 0));
+    close_connection(connection);
+}
+
 static void on_watch(uv_timer_t *timer)
 {
     struct connection *connection = timer->data;
+    bool attending = connection->reading && !connection->finishing;
+    if (!attending)
+        connection->input_awaited = now(connection);
     if (connection->finishing && !connection->pending_requests)
         connection->grace_used_ms += WATCH_MS;
-    if (connection->grace_used_ms >= GRACE_MS || peer_left(connection))
+    if (connection->grace_used_ms >= GRACE_MS || (!attending && peer_left(connection)))
         close_connection(connection);
+    else if (is_overdue(connection))
+        time_out(connection);
 }
 
 static void set_reading(struct connection *connection, bool reading)
@@ -263,11 +318,6 @@ static void set_reading(struct connection *connection, bool reading)
         uv_read_stop(&connection->socket.stream);
     }
     connection->reading = reading;
-
-    if (reading && !connection->finishing)
-        uv_timer_stop(&connection->watch);
-    else if (!uv_is_active((uv_handle_t *)&connection->watch))
-        uv_timer_start(&connection->watch, on_watch, WATCH_MS, WATCH_MS);
 }
 
 /* Closing on a client that is still sending resets the connection, and could lose the replies that
@@ -298,10 +348,8 @@ static void advance(struct connection *connection)
 
 static void turn_away(struct connection *connection)
 {
-    char why[100];
-    snprintf(why, sizeof why, "busy: all %u connections are in use (--max-connections)",
-             connection->owner->max_connections);
-    send_reply(connection, rpc_refusal(RPC_BUSY, why, 0));
+    struct refusal refusal = intake_no_seat(connection->intake);
+    refuse(connection, &refusal, 0);
     connection->input_ended = true;
 }
 
@@ -310,25 +358,27 @@ bool connections_accept(struct connections *connections, uv_stream_t *listener)
     struct connection *connection = calloc(1, sizeof *connection);
     if (!connection)
         return false;
-    connection->owner = connections;
-    connection->lines.limit = connections->max_request_bytes;
+    struct intake *intake = connections->intake;
+    connection->intake = intake;
+    connection->label = (struct client_label){
+        listener->type == UV_TCP ? TRANSPORT_TCP : TRANSPORT_UNIX, ++intake->last_client};
+    connection->lines.limit = intake->limits.request_bytes;
+    connection->seated = intake_has_seat(intake);
+    intake->metrics.connections += connection->seated;
+    intake->holds++;
     lane_init(&connection->lane);
     LIST_INSERT_HEAD(&connections->all, connection, link);
-    connections->open_count++;
 
-    if (listener->type == UV_TCP) {
-        uv_tcp_init(listener->loop, &connection->socket.tcp);
-        uv_tcp_nodelay(&connection->socket.tcp, 1);
-    } else {
-        uv_pipe_init(listener->loop, &connection->socket.pipe, 0);
-    }
+    socket_prepare(&connection->socket, listener);
     uv_timer_init(listener->loop, &connection->watch);
     connection->socket.handle.data = connection->watch.data = connection;
     connection->open_handles = 2;
+    connection->input_awaited = now(connection);
+    uv_timer_start(&connection->watch, on_watch, WATCH_MS, WATCH_MS);
 
     if (uv_accept(listener, &connection->socket.stream))
         close_connection(connection);
-    else if (connections->open_count > connections->max_connections)
+    else if (!connection->seated)
         turn_away(connection);
     advance(connection);
     return true;

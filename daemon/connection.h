@@ -3,19 +3,11 @@
 #ifndef WAVELINT_DAEMON_CONNECTION_H
 #define WAVELINT_DAEMON_CONNECTION_H
 
-#include "daemon/pool.h"
-#include "protocol/rpc.h"
+#include "daemon/intake.h"
 
 struct connections {
-    struct pool *pool;
-    const struct rpc_service *service;
-    uint32_t max_request_bytes, max_connections;
-    void (*on_empty)(struct connections *connections); /* The last one and its jobs are gone. */
-    void *data;                                        /* For on_empty. */
-
-    /* These start zeroed. */
-    LIST_HEAD(, connection) all;
-    uint32_t open_count;
+    struct intake *intake;
+    LIST_HEAD(, connection) all; /* Starts zeroed. Each is one of the intake's holds. */
 };
 
 /* Takes the client that is waiting at `listener`. False if there is no memory for it. */

@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 
 #include "daemon/connection.h"
+#include "daemon/http.h"
 #include "daemon/listener.h"
 #include "daemon/loop.h"
 #include "protocol/methods.h"
@@ -18,8 +19,11 @@ struct daemon {
     uv_signal_t signals[COUNT_OF(stop_signals)];
     struct listener *listeners;
     struct pool pool;
+    struct method_settings settings;
     struct rpc_service service;
+    struct intake intake;
     struct connections connections;
+    struct http http;
     bool stopping, failed;
 };
 
@@ -36,9 +40,19 @@ static void close_listeners(struct daemon *daemon)
         listener_close(&daemon->listeners[i]);
 }
 
-static void on_empty(struct connections *connections)
+/* HTTP listeners stay open to the end, so that a load balancer can hear that the daemon is going.
+ */
+static void close_line_listeners(struct daemon *daemon)
 {
-    struct daemon *daemon = connections->data;
+    for (size_t i = 0; i < daemon->options->address_count; i++) {
+        if (daemon->listeners[i].address.kind != ADDRESS_HTTP)
+            listener_close(&daemon->listeners[i]);
+    }
+}
+
+static void on_idle(struct intake *intake)
+{
+    struct daemon *daemon = intake->data;
     if (daemon->stopping)
         uv_stop(&daemon->loop);
 }
@@ -48,12 +62,14 @@ static void stop(struct daemon *daemon)
 {
     if (daemon->stopping) {
         connections_abort(&daemon->connections);
+        http_abort(&daemon->http);
         return;
     }
     daemon->stopping = true;
-    close_listeners(daemon);
+    close_line_listeners(daemon);
     connections_finish(&daemon->connections);
-    if (LIST_EMPTY(&daemon->connections.all))
+    http_drain(&daemon->http);
+    if (!daemon->intake.holds)
         uv_stop(&daemon->loop);
 }
 
@@ -63,12 +79,20 @@ static void on_signal(uv_signal_t *handle, int number)
     stop(handle->data);
 }
 
+static bool accept_client(struct daemon *daemon, uv_stream_t *socket)
+{
+    const struct listener *listener = (struct listener *)socket;
+    return listener->address.kind == ADDRESS_HTTP
+               ? http_accept(&daemon->http, socket)
+               : connections_accept(&daemon->connections, socket);
+}
+
 static void on_connection(uv_stream_t *listener, int status)
 {
     struct daemon *daemon = listener->data;
     if (status) {
-        fprintf(stderr, "wavelint: cannot accept a client: %s\n", uv_strerror(status));
-    } else if (!connections_accept(&daemon->connections, listener)) {
+        log_printf(daemon->intake.log, "why=\"cannot accept a client: %s\"", uv_strerror(status));
+    } else if (!accept_client(daemon, listener)) {
         /* libuv offers no further client until this one is taken, so the listener is dead. */
         fail(daemon, "cannot accept a client", UV_ENOMEM);
         stop(daemon);
@@ -105,6 +129,7 @@ static bool open_listeners(struct daemon *daemon)
     for (size_t i = 0; i < daemon->options->address_count; i++) {
         const char *address = daemon->options->addresses[i];
         struct listener *listener = &daemon->listeners[i];
+        listener->has_token = daemon->options->token;
         const char *refusal = listener_open(listener, &daemon->loop, address, on_connection);
         if (refusal) {
             fprintf(stderr, "wavelint: cannot listen on %s: %s\n", address, refusal);
@@ -114,6 +139,25 @@ static bool open_listeners(struct daemon *daemon)
         listener->socket.handle.data = daemon;
     }
     return true;
+}
+
+static bool start_parts(struct daemon *daemon)
+{
+    uint32_t cache_bytes = daemon->options->cache_bytes;
+    daemon->http.cache = daemon->settings.cache = cache_bytes ? cache_new(cache_bytes) : NULL;
+    daemon->intake.log = log_start();
+    if (!daemon->intake.log || (cache_bytes && !daemon->settings.cache))
+        return fail(daemon, "cannot start", UV_ENOMEM);
+    int error = http_start(&daemon->http, &daemon->loop);
+    return !error || fail(daemon, "cannot start the HTTP server", error);
+}
+
+static void stop_parts(struct daemon *daemon)
+{
+    http_stop(&daemon->http);
+    if (daemon->intake.log)
+        log_stop(daemon->intake.log);
+    cache_free(daemon->settings.cache);
 }
 
 static void serve(struct daemon *daemon)
@@ -131,15 +175,17 @@ static void serve(struct daemon *daemon)
 
 bool daemon_run(const struct daemon_options *options)
 {
-    struct daemon daemon = {.options = options, .service = methods_service(&options->limits)};
-    daemon.connections = (struct connections){
+    struct daemon daemon = {.options = options, .settings = {.limits = options->limits}};
+    daemon.service = methods_service(&daemon.settings);
+    daemon.intake = (struct intake){
         .pool = &daemon.pool,
         .service = &daemon.service,
-        .max_request_bytes = options->max_request_bytes,
-        .max_connections = options->max_connections,
-        .on_empty = on_empty,
+        .limits = options->intake,
+        .on_idle = on_idle,
         .data = &daemon,
     };
+    daemon.connections.intake = daemon.http.intake = &daemon.intake;
+    daemon.http.token = options->token;
     daemon.listeners = calloc(options->address_count, sizeof *daemon.listeners);
     int error = daemon.listeners ? uv_loop_init(&daemon.loop) : UV_ENOMEM;
     if (error) {
@@ -148,10 +194,11 @@ bool daemon_run(const struct daemon_options *options)
     }
 
     allow_many_files();
-    if (watch_signals(&daemon) && open_listeners(&daemon))
+    if (watch_signals(&daemon) && open_listeners(&daemon) && start_parts(&daemon))
         serve(&daemon);
 
     close_listeners(&daemon);
+    stop_parts(&daemon);
     loop_finish(&daemon.loop);
     free(daemon.listeners);
     return !daemon.failed;

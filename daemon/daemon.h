@@ -2,19 +2,26 @@
 #ifndef WAVELINT_DAEMON_DAEMON_H
 #define WAVELINT_DAEMON_DAEMON_H
 
+#include "daemon/intake.h"
+#include "daemon/token.h"
 #include "engine/engine.h"
 
 enum {
     DEFAULT_MAX_REQUEST_BYTES = 64 * 1024 * 1024,
     DEFAULT_MAX_CONNECTIONS = 1024,
+    DEFAULT_MAX_BUFFERED_BYTES = 512 * 1024 * 1024,
+    DEFAULT_MAX_QUEUE = 2048,
+    DEFAULT_MAX_CLIENT_SECONDS = 60,
+    DEFAULT_CACHE_BYTES = 64 * 1024 * 1024,
 };
 
 struct daemon_options {
     const char *const *addresses;
     size_t address_count;
     uint32_t workers;
-    uint32_t max_request_bytes;
-    uint32_t max_connections;
+    const struct token *token; /* May be NULL. */
+    uint32_t cache_bytes;      /* 0 for no cache. */
+    struct intake_limits intake;
     struct limits limits;
 };
 

@@ -1,28 +1,9 @@
 #include "daemon/lines.h"
 
-#include <stdlib.h>
-
-static bool append(struct lines *lines, struct span more)
+static bool is_blank(const struct bytes *line)
 {
-    size_t needed = lines->length + more.length;
-    if (needed > lines->capacity) {
-        size_t capacity = lines->capacity * 2 < needed ? needed : lines->capacity * 2;
-        char *data = realloc(lines->data, capacity);
-        if (!data)
-            return false;
-        lines->data = data;
-        lines->capacity = capacity;
-    }
-    if (more.length)
-        memcpy(lines->data + lines->length, more.data, more.length);
-    lines->length = needed;
-    return true;
-}
-
-static bool is_blank(const struct lines *lines)
-{
-    for (size_t i = 0; i < lines->length; i++) {
-        if (lines->data[i] != ' ' && lines->data[i] != '\t' && lines->data[i] != '\r')
+    for (size_t i = 0; i < line->length; i++) {
+        if (line->data[i] != ' ' && line->data[i] != '\t' && line->data[i] != '\r')
             return false;
     }
     return true;
@@ -42,32 +23,29 @@ enum frame lines_feed(struct lines *lines, struct span *input)
         lines->skipping = !end;
         return FRAME_NONE;
     }
-    bool too_long = part.length > lines->limit - lines->length;
-    if (too_long || !append(lines, part)) {
-        lines_clear(lines);
-        lines->skipping = !end;
+    bool too_long = part.length > lines->limit - lines->line.length;
+    if (too_long || !bytes_append(&lines->line, part)) {
+        lines_drop(lines);
         return too_long ? FRAME_TOO_LONG : FRAME_NO_MEMORY;
     }
     if (!end)
         return FRAME_NONE;
-    if (!is_blank(lines))
+    if (!is_blank(&lines->line))
         return FRAME_MESSAGE;
-    lines_clear(lines);
+    lines_drop(lines);
     return FRAME_NONE;
 }
 
 char *lines_take(struct lines *lines, size_t *length)
 {
-    char *message = lines->data;
-    *length = lines->length;
-    lines->data = NULL;
-    lines_clear(lines);
+    char *message = lines->line.data;
+    *length = lines->line.length;
+    lines->line = (struct bytes){0};
     return message;
 }
 
-void lines_clear(struct lines *lines)
+void lines_drop(struct lines *lines)
 {
-    free(lines->data);
-    lines->data = NULL;
-    lines->length = lines->capacity = 0;
+    bytes_clear(&lines->line);
+    lines->skipping = lines->mid_line;
 }

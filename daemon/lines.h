@@ -2,15 +2,14 @@
 #ifndef WAVELINT_DAEMON_LINES_H
 #define WAVELINT_DAEMON_LINES_H
 
-#include "base/text.h"
+#include "daemon/bytes.h"
 
 /* Starts zeroed but for `limit`. */
 struct lines {
     size_t limit;  /* Bytes in a message, not counting the newline. */
     size_t number; /* Of the line last fed, from 1. */
     bool mid_line;
-    char *data;
-    size_t length, capacity;
+    struct bytes line;
     bool skipping; /* The rest of a line that was refused. */
 };
 
@@ -27,7 +26,7 @@ enum frame lines_feed(struct lines *lines, struct span *input);
 /* After FRAME_MESSAGE: hands over the message, which the caller frees. */
 char *lines_take(struct lines *lines, size_t *length);
 
-/* Forgets the line so far. */
-void lines_clear(struct lines *lines);
+/* Forgets the line so far, and passes over the rest of it. */
+void lines_drop(struct lines *lines);
 
 #endif

@@ -5,6 +5,16 @@
 #include <string.h>
 #include <unistd.h>
 
+void socket_prepare(union socket_handle *socket, uv_stream_t *listener)
+{
+    if (listener->type == UV_TCP) {
+        uv_tcp_init(listener->loop, &socket->tcp);
+        uv_tcp_nodelay(&socket->tcp, 1);
+    } else {
+        uv_pipe_init(listener->loop, &socket->pipe, 0);
+    }
+}
+
 static int unix_socket(void)
 {
     return socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
@@ -61,26 +71,29 @@ static const char *bind_unix(struct listener *listener, uv_loop_t *loop)
     return NULL;
 }
 
-union ip_address {
-    struct sockaddr any;
-    struct sockaddr_in v4;
-    struct sockaddr_in6 v6;
-};
-
-/* No name is looked up, so no resolver can widen what "loopback" means. */
-static bool loopback_address(const struct address *address, union ip_address *ip)
+/* Returns NULL, or why this kind of listener may not be at `ip`, which is NULL for a name. */
+static const char *exposure_fault(const struct listener *listener, const union ip_address *ip)
 {
-    const char *host = strcmp(address->host, "localhost") ? address->host : "127.0.0.1";
-    if (!uv_ip4_addr(host, address->port, &ip->v4))
-        return ntohl(ip->v4.sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET;
-    return !uv_ip6_addr(host, address->port, &ip->v6) && IN6_IS_ADDR_LOOPBACK(&ip->v6.sin6_addr);
+    bool loopback = ip && ip_is_loopback(ip);
+    if (listener->address.kind == ADDRESS_TCP) {
+        if (!loopback)
+            return "plain TCP is for loopback only; use 127.0.0.1, [::1] or localhost";
+        return listener->has_token
+                   ? "plain TCP cannot carry the token of --token-file; use http:// or unix:"
+                   : NULL;
+    }
+    if (!ip)
+        return "the host must be an IP address or localhost";
+    return loopback || listener->has_token ? NULL : "listening beyond loopback needs --token-file";
 }
 
 static const char *bind_tcp(struct listener *listener, uv_loop_t *loop)
 {
     union ip_address ip;
-    if (!loopback_address(&listener->address, &ip))
-        return "plain TCP is for loopback only; use 127.0.0.1, [::1] or localhost";
+    const char *refusal =
+        exposure_fault(listener, address_ip(&listener->address, &ip) ? &ip : NULL);
+    if (refusal)
+        return refusal;
 
     uv_tcp_init(loop, &listener->socket.tcp);
     listener->open = true;
@@ -95,7 +108,8 @@ static const char *bind_tcp(struct listener *listener, uv_loop_t *loop)
         return uv_strerror(error);
 
     bool v6 = ip.any.sa_family == AF_INET6;
-    snprintf(listener->name, sizeof listener->name, v6 ? "tcp:[%s]:%u" : "tcp:%s:%u", host,
+    snprintf(listener->name, sizeof listener->name, v6 ? "%s[%s]:%u" : "%s%s:%u",
+             listener->address.kind == ADDRESS_HTTP ? "http://" : "tcp:", host,
              (unsigned)ntohs(v6 ? ip.v6.sin6_port : ip.v4.sin_port));
     return NULL;
 }

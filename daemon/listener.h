@@ -1,4 +1,5 @@
-/* A listening socket that only this user (Unix) or this machine (TCP) can reach. */
+/* A listening socket that only this user (Unix), this machine (TCP) or the holders of the token
+ * (HTTP) can use. */
 #ifndef WAVELINT_DAEMON_LISTENER_H
 #define WAVELINT_DAEMON_LISTENER_H
 
@@ -15,11 +16,15 @@ union socket_handle {
     uv_tcp_t tcp;
 };
 
-/* Starts zeroed, and must last as long as the loop runs. */
+/* Readies `socket` for uv_accept from `listener`. */
+void socket_prepare(union socket_handle *socket, uv_stream_t *listener);
+
+/* Starts zeroed but for `has_token`, and must last as long as the loop runs. */
 struct listener {
-    union socket_handle socket; /* Its `data` is the caller's. */
+    union socket_handle socket; /* First. Its `data` is the caller's. */
     struct address address;
     char name[sizeof "unix:" + sizeof(struct sockaddr_un)]; /* With the port that was given. */
+    bool has_token;                                         /* Whether the daemon has one. */
     bool open, made_file;
     struct stat file;
 };

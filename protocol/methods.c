@@ -7,9 +7,9 @@
 
 #define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
 
-static void check(struct rpc_call *call)
+/* Returns whether the result is sure to be the same another time. */
+static bool check_afresh(struct rpc_call *call, const struct limits *limits)
 {
-    const struct limits *limits = call->settings;
     /* Or a batch could hold a worker for the time limit many times over. */
     if (limits->seconds && guard_now() - call->started > limits->seconds * NANOSECONDS_PER_SECOND) {
         rpc_fail(
@@ -17,14 +17,14 @@ static void check(struct rpc_call *call)
             arena_printf(call->arena,
                          "the message used up its %u s (--max-seconds) before this check began",
                          limits->seconds));
-        return;
+        return false;
     }
 
     struct check_request request;
     const char *error;
     if (!params_to_request(call->arena, call->params, &request, &error)) {
         rpc_fail(call, RPC_INVALID_PARAMS, error);
-        return;
+        return false;
     }
     request.limits = *limits;
     request.cancelled = call->cancelled;
@@ -33,7 +33,26 @@ static void check(struct rpc_call *call)
     struct report report;
     engine_check(&request, &report);
     call->result = report_to_json(&report);
+    call->summary->instructions += report.instructions;
+    bool complete = report.complete;
     report_free(&report);
+    return complete;
+}
+
+static void check(struct rpc_call *call)
+{
+    const struct method_settings *settings = call->settings;
+    if (!settings->cache || !call->params) {
+        check_afresh(call, &settings->limits);
+        return;
+    }
+    struct cache_key key = cache_key_of(call->params);
+    unsigned failures = json_failed_allocations();
+    call->result = cache_find(settings->cache, &key);
+    if (call->result)
+        call->summary->cached++;
+    else if (check_afresh(call, &settings->limits) && json_failed_allocations() == failures)
+        cache_store(settings->cache, &key, call->result);
 }
 
 static bool refuse_params(struct rpc_call *call)
@@ -116,11 +135,12 @@ static void version(struct rpc_call *call)
                                  "protocol", PROTOCOL_VERSION);
 }
 
-struct rpc_service methods_service(const struct limits *limits)
+struct rpc_service methods_service(const struct method_settings *settings)
 {
     static const struct rpc_method methods[] = {
         {"check", check},     {"rules", rules},     {"explain", explain},
         {"targets", targets}, {"version", version},
     };
-    return (struct rpc_service){methods, COUNT_OF(methods), limits, NULL};
+    return (struct rpc_service){
+        .methods = methods, .method_count = COUNT_OF(methods), .settings = settings};
 }

@@ -3,6 +3,7 @@
 #define WAVELINT_PROTOCOL_METHODS_H
 
 #include "engine/engine.h"
+#include "protocol/cache.h"
 #include "protocol/rpc.h"
 
 /* Rises only when a change would break a client. */
@@ -10,7 +11,12 @@ enum {
     PROTOCOL_VERSION = 1
 };
 
-/* The service borrows `limits`. */
-struct rpc_service methods_service(const struct limits *limits);
+struct method_settings {
+    struct limits limits;
+    struct cache *cache; /* May be NULL. Its results hold for these limits only. */
+};
+
+/* The service borrows `settings`. */
+struct rpc_service methods_service(const struct method_settings *settings);
 
 #endif

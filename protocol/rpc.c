@@ -80,6 +80,7 @@ struct message {
     const atomic_bool *cancelled;
     uint64_t started;
     size_t line;
+    struct rpc_summary *summary;
 };
 
 struct dispatch {
@@ -95,6 +96,7 @@ static void run_method(void *data)
     struct rpc_call *call = &dispatch->call;
     for (size_t i = 0; i < service->method_count; i++) {
         if (span_is(dispatch->method, service->methods[i].name)) {
+            call->summary->method = service->methods[i].name;
             service->methods[i].run(call);
             return;
         }
@@ -120,7 +122,8 @@ static json_t *answer_valid(const struct message *message, const json_t *request
                  .worker = message->service->worker,
                  .cancelled = message->cancelled,
                  .started = message->started,
-                 .arena = &arena},
+                 .arena = &arena,
+                 .summary = message->summary},
     };
     struct rpc_call *call = &dispatch.call;
     unsigned failures = json_failed_allocations();
@@ -136,6 +139,24 @@ static json_t *answer_valid(const struct message *message, const json_t *request
     return response(id, "error", call->error);
 }
 
+static void note_error(struct rpc_summary *summary, const json_t *reply)
+{
+    if (!summary->code)
+        summary->code =
+            (int)json_integer_value(json_object_get(json_object_get(reply, "error"), "code"));
+}
+
+static void note_id(struct rpc_summary *summary, const json_t *id)
+{
+    size_t length =
+        is_id(id) && json_string_length(id) < sizeof summary->id
+            ? json_dumpb(id, summary->id, sizeof summary->id, JSON_ENCODE_ANY | JSON_ENSURE_ASCII)
+            : 0;
+    /* DEL is the one control character that JSON leaves as it is. */
+    summary->id[length < sizeof summary->id && !memchr(summary->id, '\x7f', length) ? length : 0] =
+        '\0';
+}
+
 /* As rpc_answer, for one request. */
 static bool answer_request(const struct message *message, const json_t *request, json_t **reply)
 {
@@ -143,6 +164,7 @@ static bool answer_request(const struct message *message, const json_t *request,
     const char *fault = rpc_request_fault(request);
     *reply = fault ? failure(is_id(id) ? id : NULL, RPC_INVALID_REQUEST, fault, message->line)
                    : answer_valid(message, request);
+    note_error(message->summary, *reply);
     if (fault || id)
         return *reply;
     json_decref(*reply);
@@ -192,17 +214,25 @@ static char *dump(json_t *value)
 bool rpc_answer(const struct rpc_service *service, struct span message, size_t line,
                 const atomic_bool *cancelled, char **reply)
 {
-    struct message context = {service, cancelled, guard_now(), line};
+    struct rpc_summary unwanted = {0};
+    struct rpc_summary *summary = service->summary ? service->summary : &unwanted;
+    struct message context = {service, cancelled, guard_now(), line, summary};
     json_error_t fault;
     json_t *value = json_parse(message, cancelled, &fault);
     if (!value) {
-        *reply = dump(parse_failure(&fault, line));
+        json_t *refusal = parse_failure(&fault, line);
+        note_error(summary, refusal);
+        *reply = dump(refusal);
         return *reply;
     }
 
     json_t *answer;
     bool whole = json_is_array(value) ? answer_batch(&context, value, &answer)
                                       : answer_request(&context, value, &answer);
+    note_error(summary, answer);
+    note_id(summary, json_object_get(value, "id"));
+    if (json_is_array(value))
+        summary->method = "batch";
     json_decref(value);
     bool due = answer;
     *reply = dump(answer);

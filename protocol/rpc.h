@@ -13,8 +13,9 @@ enum rpc_code {
     RPC_METHOD_NOT_FOUND = -32601,
     RPC_INVALID_PARAMS = -32602,
     RPC_INTERNAL_ERROR = -32603,
+    RPC_BUSY = -32001,       /* It may succeed later. */
+    RPC_DENIED = -32003,     /* Over HTTP: the client may not use this daemon. */
     RPC_OVER_LIMIT = -32010, /* The same message would be refused again. */
-    RPC_BUSY = -32011,       /* It may succeed later. */
 };
 
 enum {
@@ -25,6 +26,15 @@ enum {
 #define RPC_OUT_OF_MEMORY                                                                          \
     "{\"jsonrpc\":\"2.0\",\"id\":null,\"error\":{\"code\":-32603,\"message\":\"out of memory\"}}"
 
+/* What a message came to, for a log. It starts zeroed. */
+struct rpc_summary {
+    const char *method; /* The service's own name for it, "batch", or NULL. */
+    char id[64];        /* As JSON in printable ASCII; empty if there is none, or it is longer. */
+    int code;           /* Of the first error. */
+    unsigned cached;
+    uint64_t instructions;
+};
+
 struct rpc_call {
     const json_t *params; /* An object, an array or NULL. */
     const void *settings; /* The service's. */
@@ -33,6 +43,7 @@ struct rpc_call {
     uint64_t started;    /* When work on the whole message began, by guard_now. */
     struct arena *arena; /* Guarded: keep what is built so far in `result`, or it may leak. */
     json_t *result, *error;
+    struct rpc_summary *summary;
 };
 
 /* A method sets the call's result, or calls rpc_fail. */
@@ -45,7 +56,8 @@ struct rpc_service {
     const struct rpc_method *methods;
     size_t method_count;
     const void *settings;
-    void *worker; /* What belongs to the thread that answers; may be NULL. */
+    void *worker;                /* What belongs to the thread that answers; may be NULL. */
+    struct rpc_summary *summary; /* Filled for the one message being answered; may be NULL. */
 };
 
 /* NULL, or why this is neither a request nor a notification. */

@@ -15,7 +15,8 @@ static uv_thread_t loop_thread;
 static uv_async_t stopper;
 static struct pool pool;
 static struct listener listeners[2];
-static struct connections connections;
+static struct intake intake;
+static struct connections connections = {.intake = &intake};
 static atomic_int begun, cancelled;
 static atomic_bool released, stopping;
 
@@ -44,7 +45,7 @@ static void on_connection(uv_stream_t *listener, int status)
         abort();
 }
 
-static void on_empty(struct connections *unused)
+static void on_idle(struct intake *unused)
 {
     (void)unused;
     if (stopping)
@@ -58,8 +59,8 @@ static void on_stop(uv_async_t *handle)
     listener_close(&listeners[1]);
     connections_finish(&connections);
     stopping = true;
-    if (LIST_EMPTY(&connections.all))
-        on_empty(&connections);
+    if (!intake.holds)
+        on_idle(&intake);
 }
 
 static void run_loop(void *unused)
@@ -74,11 +75,13 @@ static void start(unsigned workers)
         {"hold", hold}, {"begun", count_begun}, {"exhaust", exhaust}};
     static const struct rpc_service service = {.methods = methods,
                                                .method_count = COUNT_OF(methods)};
-    connections = (struct connections){.pool = &pool,
-                                       .service = &service,
-                                       .max_request_bytes = 10000,
-                                       .max_connections = 10,
-                                       .on_empty = on_empty};
+    intake = (struct intake){.pool = &pool,
+                             .service = &service,
+                             .limits = {.request_bytes = 10000,
+                                        .buffered_bytes = 1000000,
+                                        .connections = 10,
+                                        .queue = 1000},
+                             .on_idle = on_idle};
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     cr_assert_eq(uv_loop_init(&loop), 0);
     const char *local = test_printf("unix:%s", scratch_path("daemon.sock"));
