@@ -33,6 +33,12 @@ static inline bool span_is(struct span span, const char *string)
 
 bool span_is_ascii(struct span bytes);
 
+static inline struct span span_without_byte_order_mark(struct span text)
+{
+    bool marked = text.length >= 3 && !memcmp(text.data, "\xef\xbb\xbf", 3);
+    return marked ? (struct span){text.data + 3, text.length - 3} : text;
+}
+
 /* Terminated after any append; `items` is NULL before. */
 typedef VECTOR(char) text_buffer;
 

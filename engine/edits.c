@@ -11,8 +11,9 @@ struct demand {
 static const char *obstacle_to(const struct program *program, const struct fix_step *step)
 {
     bool inserts = step->action == FIX_INSERT || step->action == FIX_INSERT_AFTER;
-    uint32_t moved = step->insn + (step->action != FIX_INSERT);
-    if ((!inserts && !strchr(step->text, '\n')) || moved >= program->insns.count)
+    bool removes = !*step->text;
+    uint32_t moved = step->insn + (step->action != FIX_INSERT && !removes);
+    if ((!inserts && !removes && !strchr(step->text, '\n')) || moved >= program->insns.count)
         return NULL;
     if (program->insns.items[moved].marks & MARK_PINNED)
         return "a branch by number or an offset from `s_getpc_b64` spans this place, and would "

@@ -7,6 +7,7 @@
 #include "engine/merge.h"
 #include "readers/assembly.h"
 #include "readers/code_object.h"
+#include "readers/listing.h"
 #include "readers/machine/cutter.h"
 #include "readers/machine/decoder.h"
 #include "readers/mir.h"
@@ -45,6 +46,8 @@ static void read_input(struct arena *arena, const struct check_request *request,
         read_stream(arena, &options, request->stream, reading);
     else if (request->is_mir || looks_like_mir(request->name, request->text))
         read_mir(arena, &options, request->text, reading);
+    else if (looks_like_listing(request->text))
+        read_listing(arena, &options, request->text, reading);
     else
         read_assembly(arena, &options, request->text, reading);
     program_finish(&reading->program);

@@ -64,9 +64,7 @@ bool is_foreign_assembly(const char *name, struct span text)
     /* UTF-16, for one, cannot be judged. */
     if (memchr(text.data, 0, text.length) || (looks_like_mir(name, text) && is_own_mir(text)))
         return false;
-    const char *at = text.data, *end = span_end(text);
-    if (text.length >= 3 && !memcmp(at, "\xef\xbb\xbf", 3))
-        at += 3;
+    const char *at = span_without_byte_order_mark(text).data, *end = span_end(text);
 
     struct arena arena = {0};
     struct statement statement = {0};

@@ -10,78 +10,10 @@
 #include "readers/code_object.h"
 #include "readers/machine/decoder.h"
 #include "readers/machine/elf_file.h"
+#include "tests/support/binaries.h"
 #include "tests/support/peer.h"
 #include "tests/support/random.h"
 #include "tests/support/reading.h"
-
-#define LOAD "global_load_dword v4, v[0:1], off\n"
-#define USE "v_mul_f32 v6, v4, v4\n"
-#define END "s_endpgm\n"
-#define FUNCTION(name)                                                                             \
-    ".text\n.globl " name "\n.protected " name "\n.p2align 8\n.type " name ",@function\n" name ":" \
-    "\n"
-#define DESCRIPTOR(name, fields)                                                                   \
-    ".rodata\n.p2align 6\n.amdhsa_kernel " name                                                    \
-    "\n.amdhsa_next_free_vgpr 16\n.amdhsa_next_free_sgpr 40\n" fields ".end_amdhsa_kernel\n"
-#define FAULTY FUNCTION("k") LOAD USE END
-#define CALL(name)                                                                                 \
-    "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, " name "@rel32@lo+4\ns_addc_u32 s5, s5, " name          \
-    "@rel32@hi+12\n"
-
-#define CHECK(...) RUN_WAVELINT("check", "--format=jsonl", __VA_ARGS__)
-#define TOOL(...) tool(STRINGS(__VA_ARGS__))
-
-static const char *tool(const char *const *argv)
-{
-    require_program(argv[0]);
-    struct outcome outcome = run_command((struct command){.argv = argv});
-    cr_assert_eq(outcome.status, 0, "%s: %s", argv[0], outcome.err);
-    return outcome.out;
-}
-
-/* Makes NAME.s, NAME.o and NAME.co. */
-static void assemble(const char *name, const char *processor, const char *option, const char *text)
-{
-    const char *source = scratch_file(test_printf("%s.s", name), text),
-               *object = test_printf("%s.o", name);
-    TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu", processor, option, "-filetype=obj",
-         source, "-o", object);
-    TOOL("ld.lld-22", "-shared", object, "-o", test_printf("%s.co", name));
-}
-
-#define PLAIN "--amdhsa-code-object-version=5"
-
-/* The named fields of each diagnostic: `a b; a b; `. */
-static const char *fields(struct outcome outcome, const char *const *paths)
-{
-    text_buffer all = {0};
-    for (const char *line = outcome.out, *end; (end = strchr(line, '\n')); line = end + 1) {
-        json_t *diagnostic = json_loadb(line, (size_t)(end - line), 0, NULL);
-        cr_assert_not_null(diagnostic, "%s", line);
-        for (const char *const *path = paths; *path; path++) {
-            const json_t *value = json_at(diagnostic, *path);
-            const char *text = json_is_integer(value)
-                                   ? test_printf("%lld", json_integer_value(value))
-                                   : json_string_value(value);
-            text_printf(test_arena(), &all, "%s%s", text ? text : "-", path[1] ? " " : "; ");
-        }
-        json_decref(diagnostic);
-    }
-    return all.count ? all.items : "";
-}
-
-#define FIELDS(outcome, ...) fields(outcome, STRINGS(__VA_ARGS__))
-
-static void expect_in(const char *text, const char *part)
-{
-    cr_expect(strstr(text, part), "`%s` is not in:\n%s", part, text);
-}
-
-static void expect_refusal(struct outcome outcome, const char *part)
-{
-    cr_expect_eq(outcome.status, 2, "%s%s", outcome.out, outcome.err);
-    expect_in(outcome.out, part);
-}
 
 static void expect_same_as_source(const char *processor, const char *option, const char *text,
                                   const char *expected)

@@ -2,7 +2,9 @@
 #include <criterion/criterion.h>
 
 #include "engine/engine.h"
+#include "tests/support/binaries.h"
 #include "tests/support/random.h"
+#include "tests/support/reading.h"
 #include "tests/support/scratch.h"
 
 static void check(const char *text, struct line_range lines, const char *const *enable,
@@ -129,4 +131,20 @@ Test(slack, taking_any_one_offer_keeps_a_clean_program_clean)
         report_free(&report);
     }
     cr_expect_gt(offers, 500);
+}
+
+static const char *removal_in(const char *text)
+{
+    const char *file =
+        scratch_file("k.s", test_printf("v_mov_b32 v0, 0\n%sv_mov_b32 v1, 0\ns_endpgm\n", text));
+    return FIELDS(CHECK("--target=gfx900", "--enable=hazard/longer-than-needed", file),
+                  "fix.edits.0.line", "fix.edits.0.column", "fix.edits.0.end_line");
+}
+
+Test(slack, removes_a_whole_line_unless_a_branch_counts_it)
+{
+    EXPECT_TEXT(removal_in("  s_nop 0\n"), "2 1 3; ");
+    EXPECT_TEXT(removal_in("  s_nop 0 ; why\n"), "2 3 2; ");
+    EXPECT_TEXT(removal_in("s_cbranch_scc1 1\ns_nop 0\n"), "- - -; ");
+    EXPECT_TEXT(removal_in("top:\ns_nop 0\ns_cbranch_scc1 -2\n"), "- - -; ");
 }

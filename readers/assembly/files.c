@@ -30,8 +30,7 @@ const char *file_add(struct arena *arena, struct source_map *map, const char *na
         return "assembly text is limited to 4 GiB a file";
     if (!text.length)
         text = span_of("");
-    if (span_starts_with_word(text, "\xef\xbb\xbf"))
-        text = span_between(text.data + 3, span_end(text));
+    text = span_without_byte_order_mark(text);
     struct file *file = ARENA_NEW(arena, struct file, 1);
     file->name = name;
     *VECTOR_PUSH(arena, &map->contexts) = (struct context){.file = file, .text = text};

@@ -349,6 +349,9 @@ bool source_edit(const struct reading *reading, const struct fix_step *step, str
     else if (action == FIX_INSERT_AFTER)
         *edit = edit_of(&site, (struct span){site.statement.end, 0},
                         lay_out(arena, separator, step->text, separator, none));
+    else if (action == FIX_REPLACE && !*step->text && first_on_line &&
+             span_end(code) == ending.data)
+        *edit = edit_of(&site, span_between(line.data, span_end(ending)), "");
     else if (action == FIX_REPLACE)
         *edit = edit_of(&site, code, lay_out(arena, none, step->text, separator, none));
     else

@@ -17,14 +17,12 @@ struct document {
     struct mir_function function;
 };
 
-static const char byte_order_mark[] = "\xef\xbb\xbf";
-
 bool looks_like_mir(const char *name, struct span text)
 {
     const char *suffix = name ? strrchr(name, '.') : NULL;
     if (suffix && span_is_word(span_of(suffix), ".mir"))
         return true;
-    cut_prefix(&text, byte_order_mark);
+    text = span_without_byte_order_mark(text);
     while (text.length) {
         struct span line = span_trimmed(cut_line(&text));
         if (line.length && line.data[0] != '#')
@@ -109,7 +107,7 @@ static void read_line(struct mir_reader *reader, struct document *document, stru
 void read_mir(struct arena *arena, const struct read_options *options, struct span text,
               struct reading *reading)
 {
-    cut_prefix(&text, byte_order_mark);
+    text = span_without_byte_order_mark(text);
     struct mir_map *map = ARENA_NEW(arena, struct mir_map, 1);
     map->context = (struct context){.file = ARENA_NEW(arena, struct file, 1), .text = text};
     map->context.file->name = options->name;

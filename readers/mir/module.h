@@ -3,8 +3,8 @@
 #define WAVELINT_READERS_MIR_MODULE_H
 
 #include "model/program.h"
-#include "readers/mir/spans.h"
 #include "readers/name_table.h"
+#include "readers/spans.h"
 
 struct ir_function {
     bool is_entry;

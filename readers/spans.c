@@ -1,4 +1,4 @@
-#include "readers/mir/spans.h"
+#include "readers/spans.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
-/* Cutting up the lines of a MIR file. Case matters in all of it. */
-#ifndef WAVELINT_READERS_MIR_SPANS_H
-#define WAVELINT_READERS_MIR_SPANS_H
+/* Cutting up the lines of MIR and of listings. Case matters in all of it. */
+#ifndef WAVELINT_READERS_SPANS_H
+#define WAVELINT_READERS_SPANS_H
 
 #include "readers/characters.h"
 

@@ -1,0 +1,281 @@
+/* Rewrites a listing as `.long` words for the assembly reader, and maps its places back. */
+#include "readers/listing.h"
+
+#include <inttypes.h>
+
+#include "readers/assembly.h"
+#include "readers/assembly/source.h"
+#include "readers/listing/rows.h"
+#include "readers/problems.h"
+#include "readers/syntax.h"
+
+enum {
+    UNLINKED_BRANCH = 0xffff, /* What the assembler leaves for a relocation: a branch to itself. */
+};
+
+/* `llvm-objdump -D` prints these too. */
+static const char *const data_sections[] = {
+    ".rodata", ".data",     ".bss",    ".note",  ".debug",    ".comment", ".dyn",
+    ".rel",    ".symtab",   ".strtab", ".hash",  ".shstrtab", ".gnu",     ".got",
+    ".AMDGPU", ".eh_frame", ".llvm",   ".group", ".amdgpu",
+};
+
+struct listing {
+    struct arena *arena;
+    struct context context;
+    row_list rows;
+    text_buffer assembly;
+    VECTOR(uint32_t) row_of_line; /* Of `assembly`. */
+    struct reading faults;        /* Only its problems. */
+    struct name_table symbols;
+    void *assembly_map;
+
+    bool in_code, has_address, follows_code;
+    uint64_t address;
+    const struct row *unlabelled_section; /* Its label goes after that of its first function. */
+};
+
+static struct place place_of(const struct listing *listing, const struct row *row, struct span mark)
+{
+    struct place place = place_in_file(listing->arena, &listing->context, mark);
+    place.offset = row->address;
+    place.size = row->size;
+    return place;
+}
+
+static const struct row *row_at(const struct listing *listing, struct place written)
+{
+    if (!written.line || written.line > listing->row_of_line.count)
+        return NULL;
+    return &listing->rows.items[listing->row_of_line.items[written.line - 1]];
+}
+
+static struct place mapped(const struct listing *listing, struct place written)
+{
+    const struct row *row = row_at(listing, written);
+    return row ? place_of(listing, row, row->text) : written;
+}
+
+static struct place locate(const struct reading *reading, uint32_t insn, unsigned position)
+{
+    const struct listing *listing = reading->source_map;
+    struct reading inner = *reading;
+    inner.source_map = listing->assembly_map;
+    struct place written = source_locate(&inner, insn, position);
+    const struct row *row = row_at(listing, written);
+    if (!row || row->kind != ROW_CODE)
+        return mapped(listing, written);
+    const struct target *target = &program_function_of(&reading->program, insn)->target;
+    return place_of(listing, row,
+                    syntax_operand_span(listing->arena, target->processor, row->text, position));
+}
+
+static void report(struct listing *listing, const struct row *row, const char *message)
+{
+    if (!problems_stopped(&listing->faults))
+        problems_add(&listing->faults, PROBLEM_UNREADABLE, place_of(listing, row, row->text),
+                     message);
+}
+
+static void put(struct listing *listing, struct span text)
+{
+    text_append(listing->arena, &listing->assembly, text);
+}
+
+static void put_name(struct listing *listing, struct span name)
+{
+    put(listing, span_of("\""));
+    for (size_t i = 0; i < name.length; i++)
+        put(listing,
+            strchr("\"\\\r", name.data[i]) ? span_of("_") : (struct span){name.data + i, 1});
+    put(listing, span_of("\""));
+}
+
+static void end_line(struct listing *listing, const struct row *row, const char *last)
+{
+    text_printf(listing->arena, &listing->assembly, "%s\n", last);
+    *VECTOR_PUSH(listing->arena, &listing->row_of_line) = (uint32_t)(row - listing->rows.items);
+}
+
+/* Local names can repeat. A section has a label too, for relocations to count from. */
+static void write_label(struct listing *listing, const struct row *row)
+{
+    uint32_t *uses = name_table_get(listing->arena, &listing->symbols, row->text, sizeof *uses);
+    struct span name = row->text;
+    if ((*uses)++)
+        name = span_of(
+            arena_printf(listing->arena, "%s (%u)", arena_string(listing->arena, name), *uses));
+    if (row->starts_function) {
+        put(listing, span_of(".type "));
+        put_name(listing, name);
+        end_line(listing, row, ",@function");
+    }
+    put_name(listing, name);
+    end_line(listing, row, ":");
+}
+
+static void write_section(struct listing *listing, const struct row *row)
+{
+    listing->in_code = true;
+    for (size_t i = 0; i < COUNT_OF(data_sections); i++)
+        listing->in_code &= !span_has_prefix(row->text, data_sections[i]);
+    listing->has_address = false;
+    end_line(listing, row,
+             arena_printf(listing->arena, ".section .text.%td,\"ax\"", row - listing->rows.items));
+    listing->unlabelled_section = row;
+}
+
+/* Keeps the distances that branches count on. */
+static void advance_to(struct listing *listing, const struct row *row)
+{
+    uint64_t gap = listing->has_address ? row->address - listing->address : 0;
+    bool broken = gap && (listing->follows_code || gap % 4 || gap > INT32_MAX);
+    if (broken)
+        report(listing, row,
+               arena_printf(listing->arena,
+                            "the code before this ends at 0x%" PRIx64
+                            ", so lines of the listing are missing or out of order",
+                            listing->address));
+    if (gap && gap % 4 == 0 && gap <= INT32_MAX)
+        end_line(listing, row,
+                 arena_printf(listing->arena,
+                              broken ? ".fill %" PRIu64 ", 4, 0xbf800000" : ".space 4 * %" PRIu64,
+                              gap / 4));
+    listing->address = row->address;
+    listing->has_address = true;
+}
+
+static void write_symbol(struct listing *listing, const struct row *row)
+{
+    if (row->address)
+        advance_to(listing, row);
+    write_label(listing, row);
+}
+
+static void put_all_but_last_operand(struct listing *listing, struct span text)
+{
+    while (text.length && !char_is_blank(span_end(text)[-1]))
+        text.length--;
+    put(listing, text);
+}
+
+/* No assembler spends a literal on zero, unless a linker is to fill it. */
+static bool adds_unlinked_offset(const struct row *row)
+{
+    return span_starts_with_word(row->text, "s_add") && row->size > 4 && !row_word(row, 1) &&
+           (row->size == 8 || !row_word(row, 2));
+}
+
+static void write_code(struct listing *listing, const struct row *row)
+{
+    advance_to(listing, row);
+    if (listing->unlabelled_section)
+        write_label(listing, listing->unlabelled_section);
+    listing->unlabelled_section = NULL;
+    listing->address += row->size;
+    bool is_last = row + 1 == listing->rows.items + listing->rows.count;
+    struct span symbol = !is_last && row[1].kind == ROW_RELOCATION ? row[1].text : span_of("");
+    if (row_branches(row) && cut_through(&symbol, "R_AMDGPU_REL16")) {
+        put_all_but_last_operand(listing, row->text);
+        put_name(listing, cut_item(&symbol, "+"));
+        put(listing, span_of(symbol.length ? "+" : ""));
+        put(listing, symbol);
+    } else if (adds_unlinked_offset(row)) {
+        put_all_but_last_operand(listing, row->text);
+        put(listing, span_of(row->size == 8 ? "unlinked@rel32@lo" : "unlinked@rel64"));
+    } else {
+        if (row_branches(row) && (uint16_t)row_word(row, 0) == UNLINKED_BRANCH)
+            report(listing, row, "this branch is not linked yet; list the object with `-dr`");
+        for (uint32_t i = 0; i < row->size / 4; i++)
+            text_printf(listing->arena, &listing->assembly, "%s0x%x", i ? "," : ".long ",
+                        row_word(row, i));
+    }
+    if (row->remark.length) {
+        put(listing, span_of(" ; "));
+        put(listing, row->remark);
+    }
+    end_line(listing, row, "");
+}
+
+static void write_row(struct listing *listing, const struct row *row)
+{
+    if (row->kind == ROW_COMMENT && span_holds(row->text, "wavelint:")) {
+        put(listing, row->text);
+        end_line(listing, row, "");
+    } else if (row->kind == ROW_FILE) {
+        listing->in_code = false;
+    } else if (row->kind == ROW_SECTION) {
+        write_section(listing, row);
+    } else if (listing->in_code && row->kind == ROW_SYMBOL) {
+        write_symbol(listing, row);
+    } else if (listing->in_code && row->kind == ROW_CODE) {
+        write_code(listing, row);
+    } else if (listing->in_code && row->kind == ROW_UNKNOWN) {
+        report(listing, row,
+               "a listing is checked by the encodings in its comments, and this line has none");
+    }
+    if (row->kind == ROW_CODE || row->kind == ROW_DATA || row->kind == ROW_BLANK)
+        listing->follows_code = row->kind == ROW_CODE;
+}
+
+bool looks_like_listing(struct span text)
+{
+    text = span_without_byte_order_mark(text);
+    while (text.length) {
+        enum row_kind kind = row_parse(cut_line(&text)).kind;
+        if (kind != ROW_BLANK && kind != ROW_COMMENT)
+            return kind == ROW_FILE || kind == ROW_SECTION || kind == ROW_SYMBOL;
+    }
+    return false;
+}
+
+static void translate(struct listing *listing, struct span text)
+{
+    while (text.length) {
+        arena_spend(listing->arena, 1);
+        *VECTOR_PUSH(listing->arena, &listing->rows) = row_parse(cut_line(&text));
+    }
+    rows_mark_functions(&listing->rows);
+    FOR_EACH(const struct row, row, &listing->rows) {
+        arena_spend(listing->arena, 1);
+        write_row(listing, row);
+    }
+}
+
+void read_listing(struct arena *arena, const struct read_options *options, struct span text,
+                  struct reading *reading)
+{
+    struct place whole = {.file = options->name, .index = NO_INDEX};
+    if (text.length >= UINT32_MAX) {
+        *reading = (struct reading){.program.arena = arena};
+        problems_add(reading, PROBLEM_LIMIT, whole, "the input is past the limit of 4 GiB");
+        return;
+    }
+    text = span_without_byte_order_mark(text);
+    struct listing *listing = ARENA_NEW(arena, struct listing, 1);
+    *listing = (struct listing){.arena = arena,
+                                .context = {.file = ARENA_NEW(arena, struct file, 1), .text = text},
+                                .faults.program.arena = arena,
+                                .in_code = true};
+    listing->context.file->name = options->name;
+    translate(listing, text);
+
+    read_assembly(arena, options, (struct span){listing->assembly.items, listing->assembly.count},
+                  reading);
+    listing->assembly_map = reading->source_map;
+    reading->source_map = listing;
+    reading->locate = locate;
+    reading->first_uses = NULL;
+    reading->edit = NULL;
+    FOR_EACH(struct allowance, allowance, &reading->allowances)
+        allowance->place = mapped(listing, allowance->place);
+    FOR_EACH(struct read_problem, problem, &reading->problems)
+        problem->place = mapped(listing, problem->place);
+    FOR_EACH(const struct read_problem, fault, &listing->faults.problems)
+        problems_add(reading, fault->kind, fault->place, fault->message);
+    if (problems_stopped(reading))
+        problems_discard_program(reading);
+    else if (!reading->problems.count && !reading->instruction_count)
+        problems_add(reading, PROBLEM_UNREADABLE, whole,
+                     "the listing holds no code; make it with `llvm-objdump -d`");
+}
