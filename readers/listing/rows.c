@@ -79,12 +79,17 @@ static bool parse_symbol(struct span line, struct row *row)
     return true;
 }
 
+static bool is_data(struct span line)
+{
+    uint64_t address;
+    return span_is(line, "...") || (cut_hex(&line, &address) && cut_prefix(&line, ": "));
+}
+
 struct row row_parse(struct span line)
 {
     line = span_trimmed(line);
     struct row row = {.text = line};
     struct span rest = line;
-    uint64_t address;
     if (!line.length)
         row.kind = ROW_BLANK;
     else if (span_has_prefix(line, ";") || span_has_prefix(line, "//"))
@@ -97,11 +102,10 @@ struct row row_parse(struct span line)
                                                 span_end(line) - (span_end(line)[-1] == ':'))};
     else if (cut_through(&rest, "file format ") && span_is_word(rest, "elf64-amdgpu"))
         row.kind = ROW_FILE;
-    else if (span_is(line, "..."))
-        row.kind = ROW_DATA;
+
     else if (span_holds(line, "R_AMDGPU_"))
         row.kind = ROW_RELOCATION;
-    else if (rest = line, cut_hex(&rest, &address) && cut_prefix(&rest, ": "))
+    else if (is_data(line))
         row.kind = ROW_DATA;
     return row;
 }
