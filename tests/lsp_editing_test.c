@@ -173,7 +173,11 @@ Test(editing, follows_included_files)
     expect_at(editor_expect(&editor, "a.s", "3" FAULT), "0.relatedInformation.0.location.uri",
               test_printf("'%s'", editor_uri(inner)));
     cr_assert_not_null(strstr(hover_at(&editor, "a.s", 3), "`v1`"));
-    json_t *fix = json_array_get(actions_at(&editor, "a.s", 3, "quickfix"), 0);
+    /* `a.s` gets no edit, since only one of its uses needs it. */
+    editor_open(&editor, "b.s", EDITOR_TARGET EDITOR_LOAD ".include \"outer.inc\"\ns_endpgm\n");
+    editor_expect(&editor, "b.s", "2" FAULT);
+    json_t *fix = json_array_get(actions_at(&editor, "b.s", 2, "quickfix"), 0);
+    editor_close(&editor, "b.s");
 
     editor_open(&editor, inner, EDITOR_USE);
     editor_expect(&editor, inner, "0" FAULT);
