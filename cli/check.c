@@ -8,6 +8,7 @@
 #include "cli/checker.h"
 #include "cli/client.h"
 #include "cli/commands.h"
+#include "cli/output.h"
 #include "cli/selection.h"
 #include "cli/tally.h"
 #include "cli/usage.h"
@@ -20,9 +21,7 @@ enum {
 
 struct slot {
     bool done;
-    const struct input *input;
-    bool is_code_object;
-    json_t *report;
+    struct checked checked;
 };
 
 struct run {
@@ -40,6 +39,7 @@ struct run {
     pthread_cond_t advanced;
     struct slot *slots; /* Unit i uses slot i % window. */
     uint32_t printed;
+    struct output *output;
     bool output_failed;
     struct tally tally;
 };
@@ -50,17 +50,15 @@ struct worker {
     pthread_t thread;
 };
 
-static void print_report(struct run *run, const struct slot *slot)
+static void print_report(struct run *run, const struct checked *checked)
 {
-    const json_t *diagnostics = json_object_get(slot->report, "diagnostics");
-    if (!slot->report || json_array_size(diagnostics))
+    const json_t *diagnostics = json_object_get(checked->report, "diagnostics");
+    if (!checked->report || json_array_size(diagnostics))
         tally_hide_progress(&run->tally);
-    if (!slot->report)
-        complain("there is not enough memory to check `%s`", slot->input->name);
-    print_diagnostics(run->options, stdout, slot->report);
+    output_add(run->output, checked, &run->tally);
     run->output_failed = !flush_output();
-    tally_add(&run->tally, (uint32_t)(slot->input - run->inputs.items), slot->is_code_object,
-              slot->report);
+    tally_add(&run->tally, (uint32_t)(checked->input - run->inputs.items), checked->is_code_object,
+              checked->report);
     tally_show_progress(&run->tally);
 }
 
@@ -69,8 +67,8 @@ static void print_finished(struct run *run)
     for (struct slot *slot; (slot = &run->slots[run->printed % run->window])->done;
          run->printed++) {
         if (!run->output_failed)
-            print_report(run, slot);
-        json_decref(slot->report);
+            print_report(run, &slot->checked);
+        checked_free(&slot->checked);
         *slot = (struct slot){0};
     }
     pthread_cond_broadcast(&run->advanced);
@@ -113,8 +111,8 @@ static void *work(void *data)
     worker->checker.decoder = decoder_new();
     struct unit unit;
     for (uint32_t index; take_unit(run, &unit, &index);) {
-        struct slot slot = {true, unit.input, unit.is_code_object,
-                            checker_run(&worker->checker, &unit)};
+        json_t *report = checker_run(&worker->checker, &unit);
+        struct slot slot = {true, output_prepare(run->output, &unit, report)};
         unit_release(&unit);
         pthread_mutex_lock(&run->lock);
         run->slots[index % run->window] = slot;
@@ -145,6 +143,25 @@ static void run_workers(struct arena *arena, struct run *run, struct client *cli
         pthread_join(workers[i].thread, NULL);
 }
 
+/* Prints the summary, and returns the exit status. */
+static int conclude(struct arena *arena, struct run *run)
+{
+    const struct options *options = run->options;
+    if (run->output_failed)
+        return EXIT_UNCHECKED;
+    if (!run->taken && options->hook)
+        return EXIT_CLEAN;
+    bool in_vain = !run->taken && !options->skip_foreign;
+    if (in_vain)
+        output_complain(run->output, "none of the files holds AMDGPU code");
+    bool settled = !in_vain && output_settle(run->output, &run->tally);
+    if (options->format == FORMAT_HUMAN || tally_is_news(&run->tally))
+        tally_print(arena, &run->tally);
+    if (!settled || run->tally.incomplete)
+        return EXIT_UNCHECKED;
+    return run->tally.errors ? EXIT_ERRORS : EXIT_CLEAN;
+}
+
 static int check_paths(struct arena *arena, struct options *options)
 {
     /* A daemon that is not there is one failure, not one for each input. */
@@ -155,7 +172,15 @@ static int check_paths(struct arena *arena, struct options *options)
         return EXIT_UNCHECKED;
     }
 
+    struct output *output = output_open(arena, options, &selection.inputs);
+    if (!output) {
+        client_close(client);
+        project_close(selection.project);
+        return EXIT_UNCHECKED;
+    }
+
     struct run run = {
+        .output = output,
         .options = options,
         .inputs = selection.inputs,
         .cutting = PTHREAD_MUTEX_INITIALIZER,
@@ -174,16 +199,7 @@ static int check_paths(struct arena *arena, struct options *options)
     run.tally.passed_over = run.units.passed_over;
     run.tally.unwanted = run.units.unwanted;
     tally_hide_progress(&run.tally);
-    if (!run.taken && options->hook)
-        return EXIT_CLEAN;
-    bool in_vain = !run.taken && !options->skip_foreign;
-    if (in_vain)
-        complain("none of the files holds AMDGPU code");
-    if (!run.output_failed && (options->format == FORMAT_HUMAN || tally_is_news(&run.tally)))
-        tally_print(arena, &run.tally);
-    if (run.output_failed || run.tally.incomplete || in_vain)
-        return EXIT_UNCHECKED;
-    return run.tally.errors ? EXIT_ERRORS : EXIT_CLEAN;
+    return output_close(output, conclude(arena, &run));
 }
 
 int check_command(int argc, char **argv)

@@ -29,7 +29,11 @@ const char check_help[] =
     "  --hook                  The same; also pass over named files that the settings exclude,\n"
     "                          and do without a daemon that is down\n"
     "  --staged                As --hook but with no PATH: check what Git is about to commit\n"
-    "  --format human|jsonl    For people (default), or one JSON diagnostic a line\n"
+    "  --baseline FILE         Report only findings that FILE does not list\n"
+    "  --write-baseline FILE   Accept the present findings, and list them in FILE\n"
+    "  --no-baseline           Report everything, whatever baseline the settings name\n"
+    "  --format human|jsonl|sarif\n"
+    "                          For people (default), one JSON diagnostic a line, or SARIF 2.1.0\n"
     "  --color auto|always|never\n"
     "                          Default: on a terminal, unless NO_COLOR is set\n"
     "  --server ADDRESS        Ask the daemon at unix:PATH or tcp:HOST:PORT\n"
@@ -56,6 +60,9 @@ enum {
     OPTION_STAGED,
     OPTION_DIFF,
     OPTION_ERRORS_ONLY,
+    OPTION_BASELINE,
+    OPTION_WRITE_BASELINE,
+    OPTION_NO_BASELINE,
     OPTION_FORMAT,
     OPTION_COLOR,
     OPTION_SERVER,
@@ -76,6 +83,9 @@ static const struct option long_options[] = {
     {"staged", no_argument, NULL, OPTION_STAGED},
     {"diff", no_argument, NULL, OPTION_DIFF},
     {"errors-only", no_argument, NULL, OPTION_ERRORS_ONLY},
+    {"baseline", required_argument, NULL, OPTION_BASELINE},
+    {"write-baseline", required_argument, NULL, OPTION_WRITE_BASELINE},
+    {"no-baseline", no_argument, NULL, OPTION_NO_BASELINE},
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"color", required_argument, NULL, OPTION_COLOR},
     {"server", required_argument, NULL, OPTION_SERVER},
@@ -123,6 +133,22 @@ static void respell_defsym(struct arena *arena, int argc, char **argv)
             argv[i] = arena_printf(arena, "-%s", argv[i]);
 }
 
+static bool read_baseline(int option, const char *value, struct options *options)
+{
+    if (options->baseline || options->no_baseline) {
+        complain("give only one of --baseline, --write-baseline and --no-baseline");
+        return false;
+    }
+    if (value && (!*value || *value == '-')) {
+        complain("a baseline is a file, and `%s` does not name one", value);
+        return false;
+    }
+    options->baseline = value;
+    options->writes_baseline = option == OPTION_WRITE_BASELINE;
+    options->no_baseline = option == OPTION_NO_BASELINE;
+    return true;
+}
+
 static bool read_option(struct arena *arena, int option, const char *value, struct options *options)
 {
     struct limits *limits = &options->limits;
@@ -163,9 +189,14 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
     case OPTION_ERRORS_ONLY:
         options->errors_only = true;
         break;
+    case OPTION_BASELINE:
+    case OPTION_WRITE_BASELINE:
+    case OPTION_NO_BASELINE:
+        return read_baseline(option, value, options);
     case OPTION_FORMAT:
-        valid = read_choice("--format", value, "human|jsonl", &choice);
-        options->format = (enum format)choice;
+        valid = read_choice("--format", value, "human|jsonl|sarif", &choice);
+        options->format = choice ? FORMAT_JSONL : FORMAT_HUMAN;
+        options->sarif = choice == 2;
         break;
     case OPTION_COLOR:
         valid = read_choice("--color", value, "never|always|auto", &choice);
@@ -221,7 +252,8 @@ static bool check_paths(const struct options *options)
 static bool suits_command(int option, bool fixes)
 {
     bool only_fix = option == OPTION_DIFF || option == OPTION_ERRORS_ONLY;
-    bool only_check = option == OPTION_SERVER || option == OPTION_STAGED || option == 'j';
+    bool only_check = option == OPTION_SERVER || option == OPTION_STAGED || option == 'j' ||
+                      (option >= OPTION_BASELINE && option <= OPTION_NO_BASELINE);
     if (fixes ? !only_check : !only_fix)
         return true;
     const struct option *known = long_options;
@@ -270,6 +302,14 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
     if (options->server && sets_limit) {
         complain("the daemon at %s applies its own limits; give them to `wavelint serve`",
                  options->server);
+        return false;
+    }
+    if (fixes && options->sarif) {
+        complain("--format sarif is for `wavelint check` only");
+        return false;
+    }
+    if (options->staged && options->writes_baseline) {
+        complain("--write-baseline takes paths, not --staged");
         return false;
     }
     options->paths = argv + optind;

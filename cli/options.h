@@ -23,7 +23,10 @@ struct options {
     struct limits limits;
     const char *server; /* NULL to check in this process. */
     uint32_t jobs;
+    const char *baseline; /* For every input; NULL for what its settings name. */
+    bool no_baseline, writes_baseline;
     enum format format;
+    bool sarif; /* The format is then FORMAT_JSONL, whose diagnostics go into a log. */
     bool colour, colour_is_chosen;
     bool diff, errors_only;
     bool findings_aside; /* On standard error, since standard output is for text. */

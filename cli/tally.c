@@ -64,7 +64,8 @@ void tally_hide_progress(struct tally *tally)
 
 bool tally_is_news(const struct tally *tally)
 {
-    return tally->was_long || tally->passed_over || tally->unwanted || tally->code_objects > 1;
+    return tally->was_long || tally->passed_over || tally->unwanted || tally->code_objects > 1 ||
+           tally->has_baseline;
 }
 
 static const char *counted(struct arena *arena, uint64_t count, const char *noun)
@@ -80,6 +81,16 @@ static const char *files_of(struct arena *arena, uint64_t code_objects, uint64_t
                : counted(arena, files, "file");
 }
 
+static void add_baseline(struct arena *arena, text_buffer *line, const struct tally *tally)
+{
+    text_printf(arena, line, "; %s %s the baseline", counted(arena, tally->known, "finding"),
+                tally->wrote_baseline ? "written to" : "known to");
+    if (tally->stale)
+        text_printf(arena, line, ", %llu stale %s%s", (unsigned long long)tally->stale,
+                    tally->stale == 1 ? "entry" : "entries",
+                    tally->wrote_baseline ? " removed" : "");
+}
+
 void tally_print(struct arena *arena, const struct tally *tally)
 {
     text_buffer line = {0};
@@ -87,6 +98,8 @@ void tally_print(struct arena *arena, const struct tally *tally)
                 counted(arena, tally->warnings, "warning"),
                 counted(arena, tally->instructions, "instruction"),
                 files_of(arena, tally->code_objects, tally->files - tally->passed_over));
+    if (tally->has_baseline)
+        add_baseline(arena, &line, tally);
     if (tally->dropped_warnings)
         text_printf(arena, &line, "; %s left out",
                     counted(arena, tally->dropped_warnings, "more warning"));

@@ -13,6 +13,8 @@ struct tally {
     uint64_t excluded; /* Files, by the settings. */
     uint64_t code_objects, incomplete_code_objects;
     uint64_t passed_over, unwanted; /* As in struct units. */
+    uint64_t known, stale;          /* Findings that a baseline lists; entries that are mended. */
+    bool has_baseline, wrote_baseline;
 
     uint32_t file;            /* The latest, from 1. */
     uint32_t incomplete_file; /* Likewise. */

@@ -64,6 +64,9 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     uint32_t first = report->diagnostics.count;
     report->instructions += reading->instruction_count;
     report->missing_files = reading->missing_files;
+    const struct function *function = reading->program.functions.items;
+    if (!request->binary.data && reading->program.functions.count && function->target.processor)
+        report->target = target_name(arena, &function->target);
     FOR_EACH(const struct read_problem, problem, &reading->problems)
         report_add(report, rule_of_problem(problem->kind), problem->place, problem->message)
             ->function = problem->function;

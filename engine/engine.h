@@ -94,6 +94,7 @@ struct report {
     VECTOR(struct diagnostic)
     diagnostics;                     /* In program order, `input/` ones first, target by target. */
     VECTOR(struct insight) insights; /* In program order; for the first target. */
+    const char *target; /* The first that a text or a stream was checked for; may be NULL. */
     bool complete;
     uint32_t instructions;
     uint32_t dropped_warnings; /* Past the limit of diagnostics. */

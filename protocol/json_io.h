@@ -29,4 +29,11 @@ static inline struct span json_span(const json_t *string)
     return (struct span){json_string_value(string), json_string_length(string)};
 }
 
+/* Empty if the object has no such string. */
+static inline const char *json_member_text(const json_t *object, const char *key)
+{
+    const char *text = json_string_value(json_object_get(object, key));
+    return text ? text : "";
+}
+
 #endif

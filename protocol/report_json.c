@@ -198,6 +198,8 @@ json_t *report_to_json(const struct report *report)
     for (uint32_t i = 0; i < report->missing_files.count; i++)
         json_array_append_new(missing, json_text_of(report->missing_files.items[i]));
     set_list(result, "missing_files", missing);
+    if (report->diagnostics.count)
+        set_text(result, "target", report->target);
     set_number(result, "dropped_warnings", report->dropped_warnings, 0);
     if (json_failed_allocations() == failures)
         return result;

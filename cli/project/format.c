@@ -103,6 +103,12 @@ static bool review_text(struct review *review, const char *key, const json_t *va
     return json_is_string(value) || refuse(review, value, "`%s` is a string", key);
 }
 
+static bool review_file(struct review *review, const char *key, const json_t *value)
+{
+    return json_string_length(value) ? review_strings(review, key, value, NULL)
+                                     : refuse(review, value, "`%s` is the path of a file", key);
+}
+
 static bool is_symbol_name(const char *name)
 {
     static const char characters[] =
@@ -183,7 +189,7 @@ static const struct key {
     {"symbols", ANYWHERE, review_symbols},   {"rules", ANYWHERE, review_rules},
     {"exclude", AT_TOP, review_patterns},    {"overrides", AT_TOP, review_overrides},
     {"comment", ANYWHERE, review_text},      {"version", AT_TOP, review_version},
-    {"$schema", AT_TOP, review_text},
+    {"$schema", AT_TOP, review_text},        {"baseline", AT_TOP, review_file},
 };
 
 static bool review_member(struct review *review, enum level level, const char *name,

@@ -19,6 +19,7 @@ struct settings_file {
     json_t *root; /* NULL if the file is refused. */
     struct settings_fault fault;
     pattern_list excluded;
+    const char *baseline;
     VECTOR(struct entry) entries; /* The first is the defaults. */
 };
 
@@ -87,6 +88,9 @@ static struct settings_file *load(struct project *project, const char *path, boo
 
     const char *folder = arena_string(arena, path_parent(span_of(path)));
     file->excluded = compile_patterns(arena, folder, json_object_get(file->root, "exclude"));
+    const char *baseline = json_string_value(json_object_get(file->root, "baseline"));
+    if (baseline)
+        file->baseline = shown_path(project, path_resolve(arena, folder, baseline));
     add_entry(project, file, folder, file->root);
     const json_t *overrides = json_object_get(file->root, "overrides");
     for (size_t i = 0; i < json_array_size(overrides); i++)
@@ -164,7 +168,8 @@ static bool any_matches(const pattern_list *patterns, const char *path)
 static struct file_settings select_entries(struct arena *arena, const struct settings_file *file,
                                            const char *path)
 {
-    struct file_settings settings = {.excluded = any_matches(&file->excluded, path)};
+    struct file_settings settings = {.excluded = any_matches(&file->excluded, path),
+                                     .baseline = file->baseline};
     VECTOR(const struct entry *) matching = {0};
     FOR_EACH(const struct entry, entry, &file->entries) {
         if (entry != file->entries.items && !any_matches(&entry->paths, path))

@@ -31,6 +31,7 @@ struct settings_fault {
 struct file_settings {
     const struct settings_fault *fault; /* If set, nothing else is. One for each settings file. */
     bool excluded;
+    const char *baseline;                 /* Its path; may be NULL. */
     VECTOR(const json_t *) entries;       /* The defaults, then the overrides that match. */
     VECTOR(const char *) include_folders; /* In the order of searching. */
 };

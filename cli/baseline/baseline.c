@@ -1,0 +1,282 @@
+/* A finding uses up one entry with its file and fingerprint. Where findings outnumber entries, the
+ * context decides which are known: it is compared whole in a first pass, then less and less of it.
+ * Each pass has a queue of entries for each key, so all the work is linear. */
+#include "cli/baseline/baseline.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/baseline/file.h"
+#include "cli/file_names.h"
+#include "cli/fix/sources.h"
+#include "cli/project/paths.h"
+#include "cli/usage.h"
+#include "protocol/json_io.h"
+
+/* A bit for each part of the context that must agree. */
+static const unsigned passes[] = {07, 03, 05, 06, 01, 00};
+
+enum entry_state {
+    ENTRY_OPEN,
+    ENTRY_USED,
+    ENTRY_STALE,
+};
+
+struct queue {
+    VECTOR(uint32_t) entries;
+    uint32_t next;
+};
+
+struct coverage {
+    bool partial, is_binary;
+};
+
+struct baseline {
+    struct arena *arena;
+    struct baseline_use use;
+    const char *folder;
+    struct span bytes;
+    baseline_entries entries, found;
+    enum entry_state *states;
+    struct name_table queues, coverage;
+};
+
+/* One diagnostic on one target. */
+struct claim {
+    size_t diagnostic;
+    const char *target, *fingerprint;
+    bool met;
+};
+
+typedef VECTOR(struct claim) claim_list;
+
+static struct span key_of(struct arena *arena, const char *file, const char *print,
+                          const char *context, unsigned parts)
+{
+    char *key = arena_printf(arena, "%*s%s%s", CONTEXT_LENGTH, context, print, file);
+    for (size_t i = 0; i < CONTEXT_PARTS; i++)
+        if (!(parts >> i & 1))
+            memset(key + i * CONTEXT_PART_LENGTH, '*', CONTEXT_PART_LENGTH);
+    return span_of(key);
+}
+
+static void fill_queues(struct baseline *baseline)
+{
+    struct arena *arena = baseline->arena;
+    baseline->states = ARENA_NEW(arena, enum entry_state, baseline->entries.count + 1);
+    for (uint32_t i = 0; i < baseline->entries.count; i++) {
+        const struct baseline_entry *entry = &baseline->entries.items[i];
+        const char *print = fingerprint(arena, &entry->identity, entry->target);
+        for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
+            struct span key =
+                key_of(arena, entry->file, print, entry->identity.context, passes[pass]);
+            struct queue *queue = name_table_get(arena, &baseline->queues, key, sizeof *queue);
+            *VECTOR_PUSH(arena, &queue->entries) = i;
+        }
+    }
+}
+
+static const char *load(struct baseline *baseline)
+{
+    const struct baseline_use *use = &baseline->use;
+    struct stat status;
+    if (use->writes && lstat(use->path, &status))
+        return access(*baseline->folder ? baseline->folder : "/", W_OK) ? strerror(errno) : NULL;
+    if (!stat(use->path, &status) && !S_ISREG(status.st_mode))
+        return "it is not a regular file";
+    struct input input = {.name = use->path, .path = use->path, .staged = use->staged};
+    struct contents contents;
+    const char *failure = input_read(baseline->arena, &input, &contents);
+    if (!failure && contents.bytes.length)
+        baseline->bytes =
+            (struct span){arena_string(baseline->arena, contents.bytes), contents.bytes.length};
+    contents_release(&contents);
+    if (failure || (use->writes && !baseline->bytes.length))
+        return failure;
+    return baseline_parse(baseline->arena, baseline->bytes, &baseline->entries);
+}
+
+struct baseline *baseline_open(struct arena *arena, struct baseline_use use)
+{
+    struct baseline *baseline = ARENA_NEW(arena, struct baseline, 1);
+    *baseline = (struct baseline){
+        .arena = arena,
+        .use = use,
+        .folder = arena_string(arena, path_parent(span_of(absolute_name(arena, use.path)))),
+    };
+    const char *failure = load(baseline);
+    if (failure) {
+        complain("cannot %s the baseline `%s`: %s", use.writes ? "write" : "use", use.path,
+                 failure);
+        return NULL;
+    }
+    fill_queues(baseline);
+    return baseline;
+}
+
+static const char *file_of(struct baseline *baseline, const struct input *input)
+{
+    const char *name =
+        input->path ? name_from(baseline->arena, baseline->folder, input->path) : "-";
+    json_t *text = json_text_of(name); /* As it will be read back, if it is not UTF-8. */
+    if (text)
+        name = arena_string(baseline->arena, json_span(text));
+    json_decref(text);
+    return name;
+}
+
+static bool use_entry(struct baseline *baseline, struct span key)
+{
+    struct queue *queue = name_table_find(baseline->arena, &baseline->queues, key);
+    while (queue && queue->next < queue->entries.count) {
+        enum entry_state *state = &baseline->states[queue->entries.items[queue->next++]];
+        if (*state == ENTRY_OPEN) {
+            *state = ENTRY_USED;
+            return true;
+        }
+    }
+    return false;
+}
+
+static claim_list claims_of(struct arena *arena, const json_t *report,
+                            const struct identity *identities, bool *known)
+{
+    const json_t *diagnostics = json_object_get(report, "diagnostics");
+    claim_list claims = {0};
+    for (size_t i = 0; i < json_array_size(diagnostics); i++) {
+        known[i] = !means_unchecked(identities[i].rule);
+        const char *target;
+        for (size_t at = 0;
+             known[i] && (target = finding_target(report, json_array_get(diagnostics, i), at));
+             at++)
+            *VECTOR_PUSH(arena, &claims) =
+                (struct claim){i, target, fingerprint(arena, &identities[i], target), false};
+    }
+    return claims;
+}
+
+static void add_note(json_t *diagnostic, const char *note)
+{
+    if (!json_object_get(diagnostic, "notes"))
+        json_object_set_new(diagnostic, "notes", json_array());
+    json_array_append_new(json_object_get(diagnostic, "notes"), json_text_of(note));
+}
+
+static void explain_novelty(struct baseline *baseline, struct arena *arena, const char *file,
+                            const struct claim *claim, json_t *diagnostic)
+{
+    const struct queue *equal =
+        name_table_find(arena, &baseline->queues, key_of(arena, file, claim->fingerprint, "", 0));
+    if (equal)
+        add_note(diagnostic, arena_printf(arena,
+                                          "the baseline accepts %u like this on %s, and there are "
+                                          "more; this is the likeliest to be new",
+                                          equal->entries.count, claim->target));
+    else if (json_array_size(json_object_get(diagnostic, "targets")) > 1)
+        add_note(diagnostic, arena_printf(arena, "not in the baseline for %s", claim->target));
+}
+
+static void record(struct baseline *baseline, const char *file, const char *target,
+                   const struct identity *identity)
+{
+    struct arena *arena = baseline->arena;
+    *VECTOR_PUSH(arena, &baseline->found) = (struct baseline_entry){
+        file,
+        arena_string(arena, span_of(target)),
+        {arena_string(arena, span_of(identity->rule)),
+         arena_string(arena, span_of(identity->function)),
+         arena_string(arena, span_of(identity->code)),
+         arena_string(arena, span_of(identity->context))},
+    };
+}
+
+void baseline_match(struct baseline *baseline, const struct input *input, bool is_code_object,
+                    json_t *report, const struct identity *identities, bool *known)
+{
+    const char *file = file_of(baseline, input);
+    struct coverage *coverage =
+        name_table_get(baseline->arena, &baseline->coverage, span_of(file), sizeof *coverage);
+    coverage->is_binary |= is_code_object;
+    coverage->partial |= !json_is_true(json_object_get(report, "complete")) ||
+                         json_object_get(report, "dropped_warnings");
+
+    struct arena scratch = {0};
+    claim_list claims = claims_of(&scratch, report, identities, known);
+    for (size_t pass = 0; pass < COUNT_OF(passes); pass++)
+        FOR_EACH(struct claim, claim, &claims)
+            claim->met =
+                claim->met ||
+                use_entry(baseline, key_of(&scratch, file, claim->fingerprint,
+                                           identities[claim->diagnostic].context, passes[pass]));
+    const json_t *diagnostics = json_object_get(report, "diagnostics");
+    FOR_EACH(const struct claim, claim, &claims) {
+        if (baseline->use.writes) {
+            record(baseline, file, claim->target, &identities[claim->diagnostic]);
+        } else if (!claim->met) {
+            known[claim->diagnostic] = false;
+            explain_novelty(baseline, &scratch, file, claim,
+                            json_array_get(diagnostics, claim->diagnostic));
+        }
+    }
+    arena_free(&scratch);
+}
+
+/* A run for one target says nothing of the others. In a binary, a bare processor selects its code
+ * objects whatever their features. */
+static bool was_checked_for(const struct coverage *coverage, const char *only, const char *target)
+{
+    return !only || !strcmp(target, only) ||
+           (coverage->is_binary && span_is((struct span){target, strcspn(target, ":")}, only));
+}
+
+static bool is_mended(struct baseline *baseline, const struct baseline_entry *entry)
+{
+    struct arena *arena = baseline->arena;
+    const struct coverage *coverage =
+        name_table_find(arena, &baseline->coverage, span_of(entry->file));
+    if (coverage)
+        return !coverage->partial &&
+               was_checked_for(coverage, baseline->use.only_target, entry->target);
+    return strcmp(entry->file, "-") != 0 && !strstr(entry->file, "\uFFFD") &&
+           access(path_resolve(arena, baseline->folder, entry->file), F_OK) && errno == ENOENT;
+}
+
+uint64_t baseline_settle(struct baseline *baseline)
+{
+    uint64_t stale = 0;
+    for (uint32_t i = 0; i < baseline->entries.count; i++) {
+        if (baseline->states[i] == ENTRY_OPEN && is_mended(baseline, &baseline->entries.items[i])) {
+            baseline->states[i] = ENTRY_STALE;
+            stale++;
+        }
+    }
+    return stale;
+}
+
+const char *baseline_write(struct baseline *baseline)
+{
+    struct arena *arena = baseline->arena;
+    for (uint32_t i = 0; i < baseline->entries.count; i++)
+        if (baseline->states[i] == ENTRY_OPEN)
+            *VECTOR_PUSH(arena, &baseline->found) = baseline->entries.items[i];
+    struct source_file file = {
+        .path = baseline->use.path,
+        .original = baseline->bytes,
+        .text = baseline_format(arena, &baseline->found, baseline->bytes),
+    };
+    if (!file.text.length)
+        return "there is not enough memory";
+
+    /* Claiming a new name first gives the file the permissions that any other would get. */
+    int created = open(file.path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+    if (created >= 0)
+        close(created);
+    else if (errno != EEXIST)
+        return strerror(errno);
+    const char *failure = source_replace(arena, &file);
+    if (failure && created >= 0)
+        unlink(file.path);
+    return failure;
+}

@@ -1,0 +1,220 @@
+#include "cli/output.h"
+
+#include "cli/baseline/baseline.h"
+#include "cli/checker.h"
+#include "cli/commands.h"
+#include "cli/file_names.h"
+#include "cli/usage.h"
+#include "protocol/json_io.h"
+#include "protocol/sarif.h"
+
+struct output {
+    struct arena *arena;
+    const struct options *options;
+    const input_list *inputs;
+    VECTOR(struct baseline *) baselines;
+    struct baseline **baseline_of; /* For each input; NULL if it has none. */
+    struct sarif sarif;
+    const char *root;
+    struct name_table uris; /* By the names that reports give. */
+};
+
+struct known_uri {
+    const char *uri;
+};
+
+static struct known_uri *remember_uri(struct output *output, const char *name, const char *path)
+{
+    struct arena *arena = output->arena;
+    struct known_uri *known = name_table_find(arena, &output->uris, span_of(name));
+    if (known)
+        return known;
+    known = name_table_get(arena, &output->uris, span_of(arena_string(arena, span_of(name))),
+                           sizeof *known);
+    known->uri = path ? uri_from(arena, output->root, path) : NULL;
+    return known;
+}
+
+static const char *uri_of(void *self, const char *name)
+{
+    return remember_uri(self, name, name)->uri;
+}
+
+/* A report spells a name that is not UTF-8 otherwise than the disk does. */
+static const char *reported_name(struct arena *arena, const struct input *input)
+{
+    json_t *text = json_text_of(input->name);
+    const char *name = text ? arena_string(arena, json_span(text)) : input->name;
+    json_decref(text);
+    return name;
+}
+
+static void begin_sarif(struct output *output)
+{
+    output->root = checkout_root(output->arena);
+    const char *root = uri_from(output->arena, NULL, *output->root ? output->root : "/");
+    output->sarif = (struct sarif){
+        .stream = stdout,
+        .root = *output->root ? arena_printf(output->arena, "%s/", root) : root,
+        .uri_of = uri_of,
+        .self = output,
+        .has_baseline = output->baselines.count,
+    };
+    sarif_begin(&output->sarif);
+}
+
+/* Otherwise its second check would find every entry used up. */
+static void drop_repeated_inputs(struct arena *arena, input_list *inputs, const char *option)
+{
+    struct name_table seen = {0};
+    uint32_t kept = 0;
+    FOR_EACH(const struct input, input, inputs) {
+        const char *name = input->path ? absolute_name(arena, input->path) : "-";
+        bool *repeats = name_table_get(arena, &seen, span_of(name), sizeof *repeats);
+        if (!*repeats || !(option || input->settings.baseline))
+            inputs->items[kept++] = *input;
+        *repeats = true;
+    }
+    inputs->count = kept;
+}
+
+static bool open_baselines(struct output *output)
+{
+    struct arena *arena = output->arena;
+    const struct options *options = output->options;
+    struct baseline_use use = {.writes = options->writes_baseline};
+    struct target target;
+    if (options->target && !target_parse(arena, span_of(options->target), &target))
+        use.only_target = target_name(arena, &target);
+    struct name_table opened = {0};
+    for (uint32_t i = 0; i < output->inputs->count; i++) {
+        const struct input *input = &output->inputs->items[i];
+        use.path = options->baseline ? options->baseline : input->settings.baseline;
+        use.staged = input->staged;
+        if (!use.path)
+            continue;
+        struct baseline **slot = name_table_get(arena, &opened, span_of(use.path), sizeof(void *));
+        if (!*slot)
+            *VECTOR_PUSH(arena, &output->baselines) = *slot = baseline_open(arena, use);
+        if (!*slot)
+            return false;
+        output->baseline_of[i] = *slot;
+    }
+    return true;
+}
+
+struct output *output_open(struct arena *arena, const struct options *options, input_list *inputs)
+{
+    struct output *output = ARENA_NEW(arena, struct output, 1);
+    *output = (struct output){.arena = arena, .options = options, .inputs = inputs};
+    output->baseline_of = ARENA_NEW(arena, struct baseline *, inputs->count + 1);
+    if (!options->no_baseline) {
+        drop_repeated_inputs(arena, inputs, options->baseline);
+        if (!open_baselines(output))
+            return NULL;
+    }
+    if (options->sarif)
+        begin_sarif(output);
+    return output;
+}
+
+static struct baseline *baseline_of(const struct output *output, const struct input *input)
+{
+    return output->baseline_of[input - output->inputs->items];
+}
+
+struct checked output_prepare(const struct output *output, const struct unit *unit, json_t *report)
+{
+    struct checked checked = {
+        .input = unit->input, .is_code_object = unit->is_code_object, .report = report};
+    if (!output->options->sarif && !baseline_of(output, unit->input))
+        return checked;
+    struct span text = unit->piece.bytes;
+    if (unit->is_code_object || unit->piece.failure || input_holds_params(unit->input, text))
+        text.length = 0;
+    checked.identities =
+        identify_findings(&checked.arena, report, reported_name(&checked.arena, unit->input), text);
+    return checked;
+}
+
+void checked_free(struct checked *checked)
+{
+    json_decref(checked->report);
+    arena_free(&checked->arena);
+}
+
+static void add_to_sarif(struct output *output, const struct checked *checked, const bool *known)
+{
+    const char *name = reported_name(output->arena, checked->input);
+    remember_uri(output, name, checked->input->path);
+    const json_t *diagnostics = json_object_get(checked->report, "diagnostics");
+    for (size_t i = 0; i < json_array_size(diagnostics); i++)
+        sarif_add(&output->sarif,
+                  &(struct sarif_finding){name, checked->report, json_array_get(diagnostics, i),
+                                          &checked->identities[i], known[i]});
+}
+
+/* Returns how many. It is done in place, so that it cannot fail. */
+static size_t drop_known(json_t *diagnostics, const bool *known)
+{
+    size_t count = json_array_size(diagnostics), kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!known[i])
+            json_array_set(diagnostics, kept++, json_array_get(diagnostics, i));
+    for (size_t i = count; i-- > kept;)
+        json_array_remove(diagnostics, i);
+    return count - kept;
+}
+
+void output_add(struct output *output, const struct checked *checked, struct tally *tally)
+{
+    struct arena scratch = {0};
+    json_t *diagnostics = json_object_get(checked->report, "diagnostics");
+    bool *known = ARENA_NEW(&scratch, bool, json_array_size(diagnostics) + 1);
+    struct baseline *baseline = baseline_of(output, checked->input);
+    if (baseline)
+        baseline_match(baseline, checked->input, checked->is_code_object, checked->report,
+                       checked->identities, known);
+    if (output->options->sarif)
+        add_to_sarif(output, checked, known);
+    tally->known += drop_known(diagnostics, known);
+    if (!output->options->sarif)
+        print_diagnostics(output->options, stdout, checked->report);
+    if (!checked->report)
+        output_complain(output, arena_printf(&scratch, "there is not enough memory to check `%s`",
+                                             checked->input->name));
+    arena_free(&scratch);
+}
+
+void output_complain(struct output *output, const char *message)
+{
+    complain("%s", message);
+    if (output->options->sarif)
+        sarif_notify(&output->sarif, message);
+}
+
+bool output_settle(struct output *output, struct tally *tally)
+{
+    tally->has_baseline = output->baselines.count;
+    for (uint32_t i = 0; i < output->baselines.count; i++)
+        tally->stale += baseline_settle(output->baselines.items[i]);
+    if (!output->options->writes_baseline || !output->baselines.count)
+        return true;
+    const char *failure = baseline_write(output->baselines.items[0]);
+    if (failure)
+        output_complain(output, arena_printf(output->arena, "cannot write the baseline `%s`: %s",
+                                             output->options->baseline, failure));
+    tally->wrote_baseline = !failure;
+    tally->has_baseline = !failure;
+    return !failure;
+}
+
+int output_close(struct output *output, int status)
+{
+    if (!output->options->sarif)
+        return status;
+    bool whole = sarif_end(&output->sarif, status != EXIT_UNCHECKED, status);
+    if (!whole)
+        complain("there is not enough memory to write the SARIF log");
+    return flush_output() && whole ? status : EXIT_UNCHECKED;
+}
