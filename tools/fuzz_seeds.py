@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 ROOT = Path(__file__).resolve().parent.parent
 LITERAL = r'"(?:[^"\\\n]|\\.)*"'
 MAX_WORD = 64  # libFuzzer's limit.
-CASES_PER_FILE = 8
+CASES_PER_STREAM = 10  # One in so many cases also becomes a stream.
 MIR_PROCESSORS = ("gfx942", "gfx1100", "gfx1250")
 
 KERNEL = """\
@@ -93,11 +93,10 @@ def doc_blocks(language: str) -> Iterator[str]:
         yield from re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
 
 
-def fixture_cases(per_file: int) -> Iterator[str]:
-    """Cases from all over each file, without their expectations."""
+def fixture_cases() -> Iterator[str]:
+    """The cases without their expectations."""
     for text in texts("tests/fixtures/**/*.s"):
-        cases = re.split(r"^; ---.*\n", re.sub(r" *; expect.*", "", text), flags=re.M)[1:]
-        yield from cases[::max(1, len(cases) // per_file)][:per_file]
+        yield from re.split(r"^; ---.*\n", re.sub(r" *; expect.*", "", text), flags=re.M)[1:]
 
 
 def binaries() -> dict[str, bytes]:
@@ -114,8 +113,9 @@ def assembly_seeds() -> Iterator[str | bytes]:
     yield PAL
     yield from texts("examples/*.s")
     yield from doc_blocks("asm")
-    yield from fixture_cases(CASES_PER_FILE)
-    yield from (text for text in c_strings("tests/assembly_test.c", "tests/expansion_test.c")
+    yield from fixture_cases()
+    yield from (text for text in c_strings("tests/assembly_test.c", "tests/expansion_test.c",
+                                           "tests/mend_test.c", "tests/listing_test.c")
                 if text.count("\n") > 1)
     made = binaries()
     for name in ("gfx900.o", "gfx1030.co"):
@@ -140,7 +140,7 @@ def stream_seeds() -> Iterator[str | bytes]:
             yield text
             key = "blocks" if '"successors"' in text else "instructions"
             yield f'{{"target":"gfx900","{key}":[{text}]}}'
-    for case in fixture_cases(1):
+    for case in list(fixture_cases())[::CASES_PER_STREAM]:
         target = re.search(r"target=(\S+)", case)
         lines = (line.split(";")[0].strip() for line in case.splitlines())
         items = [{"label": line[:-1]} if line[-1] == ":" else line
@@ -181,7 +181,8 @@ def mir_seeds() -> Iterator[str | bytes]:
 
 # For each target: its seeds, and the sources whose short strings are its dictionary.
 SOURCES: dict[str, tuple[Callable[[], Iterator[str | bytes]], list[str]]] = {
-    "assembly": (assembly_seeds, ["readers/*.c", "readers/assembly/*.c", "readers/syntax/*.c"]),
+    "assembly": (assembly_seeds, ["readers/*.c", "readers/assembly/*.c", "readers/syntax/*.c",
+                                  "readers/listing/*.c"]),
     "bundles": (bundle_seeds, ["readers/machine/*.c"]),
     "expressions": (expression_seeds, ["readers/expression.c"]),
     "framing": (framing_seeds, ["protocol/*.c", "lsp/framing.c"]),

@@ -38,13 +38,18 @@ static void record(struct delivery *delivery, int kind, size_t line, struct span
 
 static void answer(struct span message, size_t line)
 {
-    static const struct limits limits = {
-        .instructions = FUZZ_MAX_INSTRUCTIONS, .seconds = 1, .diagnostics = FUZZ_MAX_DIAGNOSTICS};
-    struct rpc_service service = methods_service(&limits);
+    static const struct method_settings settings = {
+        .limits = {.instructions = FUZZ_MAX_INSTRUCTIONS,
+                   .seconds = 1,
+                   .diagnostics = FUZZ_MAX_DIAGNOSTICS}};
+    struct rpc_summary summary = {0};
+    struct rpc_service service = methods_service(&settings);
+    service.summary = &summary;
     service.worker = shared_decoder();
     atomic_bool cancelled = false;
     char *reply;
     REQUIRE(rpc_answer(&service, message, line, &cancelled, &reply));
+    REQUIRE(span_is_ascii(span_of(summary.id)) && !strpbrk(summary.id, "\r\n\033"));
     if (!reply)
         return;
     json_error_t fault;
@@ -78,7 +83,7 @@ static void frame_by_lines(struct delivery *delivery)
             else if (frame != FRAME_NONE)
                 record(delivery, frame, lines.number, span_of(""));
         }
-    lines_clear(&lines);
+    lines_drop(&lines);
 }
 
 static void frame_by_length(struct delivery *delivery)
