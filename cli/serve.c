@@ -38,9 +38,10 @@ static const struct option long_options[] = {
 
 static void print_help(void)
 {
-    printf("Usage: wavelint serve --listen ADDRESS... [OPTION]...\n"
+    printf("Usage: wavelint serve [--listen ADDRESS...] [OPTION]...\n"
            "\n"
-           "Answer JSON-RPC 2.0 requests until SIGTERM or SIGINT.\n"
+           "Answer JSON-RPC 2.0 requests until SIGTERM or SIGINT. Sockets that systemd\n"
+           "passes need no --listen.\n"
            "\n"
            "  --listen ADDRESS        unix:PATH, tcp:HOST:PORT on loopback, or\n"
            "                          http://HOST:PORT; port 0 picks a free one; may be\n"
@@ -148,10 +149,6 @@ static int serve(int argc, char **argv, const char **addresses)
     }
     if (optind < argc) {
         complain("unexpected argument `%s`; an address follows --listen", argv[optind]);
-        return EXIT_UNCHECKED;
-    }
-    if (!options.address_count) {
-        complain("serve needs an address, such as --listen unix:wavelint.sock");
         return EXIT_UNCHECKED;
     }
     return daemon_run(&options) ? EXIT_CLEAN : EXIT_UNCHECKED;

@@ -9,6 +9,7 @@
 #include "daemon/http.h"
 #include "daemon/listener.h"
 #include "daemon/loop.h"
+#include "daemon/systemd.h"
 #include "protocol/methods.h"
 
 static const int stop_signals[] = {SIGTERM, SIGINT};
@@ -17,7 +18,9 @@ struct daemon {
     const struct daemon_options *options;
     uv_loop_t loop;
     uv_signal_t signals[COUNT_OF(stop_signals)];
-    struct listener *listeners;
+    struct systemd systemd;
+    struct listener *listeners; /* Those of the options, then systemd's. */
+    size_t listener_count;
     struct pool pool;
     struct method_settings settings;
     struct rpc_service service;
@@ -36,7 +39,7 @@ static bool fail(struct daemon *daemon, const char *what, int error)
 
 static void close_listeners(struct daemon *daemon)
 {
-    for (size_t i = 0; i < daemon->options->address_count; i++)
+    for (size_t i = 0; i < daemon->listener_count; i++)
         listener_close(&daemon->listeners[i]);
 }
 
@@ -44,7 +47,7 @@ static void close_listeners(struct daemon *daemon)
  */
 static void close_line_listeners(struct daemon *daemon)
 {
-    for (size_t i = 0; i < daemon->options->address_count; i++) {
+    for (size_t i = 0; i < daemon->listener_count; i++) {
         if (daemon->listeners[i].address.kind != ADDRESS_HTTP)
             listener_close(&daemon->listeners[i]);
     }
@@ -66,6 +69,7 @@ static void stop(struct daemon *daemon)
         return;
     }
     daemon->stopping = true;
+    systemd_stopping();
     close_line_listeners(daemon);
     connections_finish(&daemon->connections);
     http_drain(&daemon->http);
@@ -124,21 +128,41 @@ static void allow_many_files(void)
     }
 }
 
+static bool open_listener(struct daemon *daemon, size_t index)
+{
+    const struct daemon_options *options = daemon->options;
+    struct listener *listener = &daemon->listeners[index];
+    listener->has_token = options->token;
+    const char *address = listener->name, *refusal = NULL;
+    if (index < options->address_count) {
+        address = options->addresses[index];
+        refusal = listener_open(listener, &daemon->loop, address, on_connection);
+    } else {
+        struct passed_socket passed = daemon->systemd.sockets[index - options->address_count];
+        refusal = listener_adopt(listener, &daemon->loop, passed.fd, passed.http, on_connection);
+    }
+    listener->socket.handle.data = daemon;
+    if (refusal)
+        fprintf(stderr, "wavelint: cannot listen on %s: %s\n", address, refusal);
+    return !refusal;
+}
+
 static bool open_listeners(struct daemon *daemon)
 {
-    for (size_t i = 0; i < daemon->options->address_count; i++) {
-        const char *address = daemon->options->addresses[i];
-        struct listener *listener = &daemon->listeners[i];
-        listener->has_token = daemon->options->token;
-        const char *refusal = listener_open(listener, &daemon->loop, address, on_connection);
-        if (refusal) {
-            fprintf(stderr, "wavelint: cannot listen on %s: %s\n", address, refusal);
-            daemon->failed = true;
-            return false;
-        }
-        listener->socket.handle.data = daemon;
-    }
-    return true;
+    for (size_t i = 0; i < daemon->listener_count && !daemon->failed; i++)
+        daemon->failed = !open_listener(daemon, i);
+    return !daemon->failed;
+}
+
+static bool count_listeners(struct daemon *daemon)
+{
+    const char *refusal = systemd_take(&daemon->systemd);
+    daemon->listener_count = daemon->options->address_count + daemon->systemd.socket_count;
+    if (refusal)
+        fprintf(stderr, "wavelint: cannot use the sockets from systemd: %s\n", refusal);
+    else if (!daemon->listener_count)
+        fputs("wavelint: serve needs an address, such as --listen unix:wavelint.sock\n", stderr);
+    return !refusal && daemon->listener_count;
 }
 
 static bool start_parts(struct daemon *daemon)
@@ -167,10 +191,31 @@ static void serve(struct daemon *daemon)
         fail(daemon, "cannot start the workers", error);
         return;
     }
-    for (size_t i = 0; i < daemon->options->address_count; i++)
+    for (size_t i = 0; i < daemon->listener_count; i++)
         fprintf(stderr, "wavelint: listening on %s\n", daemon->listeners[i].name);
+    systemd_ready(&daemon->systemd, &daemon->loop);
     uv_run(&daemon->loop, UV_RUN_DEFAULT);
     pool_stop(&daemon->pool);
+}
+
+static bool run(struct daemon *daemon)
+{
+    daemon->listeners = calloc(daemon->listener_count, sizeof *daemon->listeners);
+    int error = daemon->listeners ? uv_loop_init(&daemon->loop) : UV_ENOMEM;
+    if (error) {
+        free(daemon->listeners);
+        return fail(daemon, "cannot start", error);
+    }
+
+    allow_many_files();
+    if (watch_signals(daemon) && open_listeners(daemon) && start_parts(daemon))
+        serve(daemon);
+
+    close_listeners(daemon);
+    stop_parts(daemon);
+    loop_finish(&daemon->loop);
+    free(daemon->listeners);
+    return !daemon->failed;
 }
 
 bool daemon_run(const struct daemon_options *options)
@@ -186,20 +231,7 @@ bool daemon_run(const struct daemon_options *options)
     };
     daemon.connections.intake = daemon.http.intake = &daemon.intake;
     daemon.http.token = options->token;
-    daemon.listeners = calloc(options->address_count, sizeof *daemon.listeners);
-    int error = daemon.listeners ? uv_loop_init(&daemon.loop) : UV_ENOMEM;
-    if (error) {
-        free(daemon.listeners);
-        return fail(&daemon, "cannot start", error);
-    }
-
-    allow_many_files();
-    if (watch_signals(&daemon) && open_listeners(&daemon) && start_parts(&daemon))
-        serve(&daemon);
-
-    close_listeners(&daemon);
-    stop_parts(&daemon);
-    loop_finish(&daemon.loop);
-    free(daemon.listeners);
-    return !daemon.failed;
+    bool served = count_listeners(&daemon) && run(&daemon);
+    systemd_free(&daemon.systemd);
+    return served;
 }

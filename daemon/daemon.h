@@ -16,7 +16,7 @@ enum {
 };
 
 struct daemon_options {
-    const char *const *addresses;
+    const char *const *addresses; /* Beside any sockets that systemd passes. */
     size_t address_count;
     uint32_t workers;
     const struct token *token; /* May be NULL. */

@@ -87,6 +87,24 @@ static const char *exposure_fault(const struct listener *listener, const union i
     return loopback || listener->has_token ? NULL : "listening beyond loopback needs --token-file";
 }
 
+/* Returns 0 or a libuv error. */
+static int name_tcp(struct listener *listener, union ip_address *ip)
+{
+    int size = sizeof *ip;
+    char host[INET6_ADDRSTRLEN];
+    int error = uv_tcp_getsockname(&listener->socket.tcp, &ip->any, &size);
+    if (!error)
+        error = uv_ip_name(&ip->any, host, sizeof host);
+    if (error)
+        return error;
+
+    bool v6 = ip->any.sa_family == AF_INET6;
+    snprintf(listener->name, sizeof listener->name, v6 ? "%s[%s]:%u" : "%s%s:%u",
+             listener->address.kind == ADDRESS_HTTP ? "http://" : "tcp:", host,
+             (unsigned)ntohs(v6 ? ip->v6.sin6_port : ip->v4.sin_port));
+    return 0;
+}
+
 static const char *bind_tcp(struct listener *listener, uv_loop_t *loop)
 {
     union ip_address ip;
@@ -97,21 +115,16 @@ static const char *bind_tcp(struct listener *listener, uv_loop_t *loop)
 
     uv_tcp_init(loop, &listener->socket.tcp);
     listener->open = true;
-    int size = sizeof ip;
-    char host[INET6_ADDRSTRLEN];
     int error = uv_tcp_bind(&listener->socket.tcp, &ip.any, 0);
     if (!error)
-        error = uv_tcp_getsockname(&listener->socket.tcp, &ip.any, &size);
-    if (!error)
-        error = uv_ip_name(&ip.any, host, sizeof host);
-    if (error)
-        return uv_strerror(error);
+        error = name_tcp(listener, &ip);
+    return error ? uv_strerror(error) : NULL;
+}
 
-    bool v6 = ip.any.sa_family == AF_INET6;
-    snprintf(listener->name, sizeof listener->name, v6 ? "%s[%s]:%u" : "%s%s:%u",
-             listener->address.kind == ADDRESS_HTTP ? "http://" : "tcp:", host,
-             (unsigned)ntohs(v6 ? ip.v6.sin6_port : ip.v4.sin_port));
-    return NULL;
+static const char *start(struct listener *listener, uv_connection_cb on_connection)
+{
+    int error = uv_listen(&listener->socket.stream, SOMAXCONN, on_connection);
+    return error ? uv_strerror(error) : NULL;
 }
 
 const char *listener_open(struct listener *listener, uv_loop_t *loop, const char *address,
@@ -121,10 +134,45 @@ const char *listener_open(struct listener *listener, uv_loop_t *loop, const char
     if (!refusal)
         refusal = listener->address.kind == ADDRESS_UNIX ? bind_unix(listener, loop)
                                                          : bind_tcp(listener, loop);
-    if (refusal)
-        return refusal;
-    int error = uv_listen(&listener->socket.stream, SOMAXCONN, on_connection);
+    return refusal ? refusal : start(listener, on_connection);
+}
+
+static const char *adopt_unix(struct listener *listener, uv_loop_t *loop, int fd)
+{
+    struct sockaddr_un local = {0};
+    if (getsockname(fd, (struct sockaddr *)&local, &(socklen_t){sizeof local}))
+        return strerror(errno);
+    if (!local.sun_path[0])
+        local.sun_path[0] = '@'; /* As systemd writes an abstract address. */
+    snprintf(listener->name, sizeof listener->name, "unix:%.*s", (int)sizeof local.sun_path,
+             local.sun_path);
+
+    uv_pipe_init(loop, &listener->socket.pipe, 0);
+    listener->open = true;
+    int error = uv_pipe_open(&listener->socket.pipe, fd);
     return error ? uv_strerror(error) : NULL;
+}
+
+static const char *adopt_tcp(struct listener *listener, uv_loop_t *loop, int fd)
+{
+    uv_tcp_init(loop, &listener->socket.tcp);
+    listener->open = true;
+    union ip_address ip;
+    int error = uv_tcp_open(&listener->socket.tcp, fd);
+    if (!error)
+        error = name_tcp(listener, &ip);
+    return error ? uv_strerror(error) : exposure_fault(listener, &ip);
+}
+
+const char *listener_adopt(struct listener *listener, uv_loop_t *loop, int fd, bool http,
+                           uv_connection_cb on_connection)
+{
+    bool is_tcp = uv_guess_handle(fd) == UV_TCP;
+    listener->address.kind = is_tcp ? ADDRESS_TCP : ADDRESS_UNIX;
+    if (http)
+        listener->address.kind = ADDRESS_HTTP;
+    const char *refusal = is_tcp ? adopt_tcp(listener, loop, fd) : adopt_unix(listener, loop, fd);
+    return refusal ? refusal : start(listener, on_connection);
 }
 
 void listener_close(struct listener *listener)

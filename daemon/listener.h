@@ -34,7 +34,11 @@ struct listener {
 const char *listener_open(struct listener *listener, uv_loop_t *loop, const char *address,
                           uv_connection_cb on_connection);
 
-/* Also removes the socket file, unless something else has taken its place. */
+/* The same, under the same rules, for a Unix or TCP socket that is already listening. */
+const char *listener_adopt(struct listener *listener, uv_loop_t *loop, int fd, bool http,
+                           uv_connection_cb on_connection);
+
+/* Also removes a socket file that it made, unless something else has taken its place. */
 void listener_close(struct listener *listener);
 
 #endif

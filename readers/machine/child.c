@@ -10,6 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/vector.h"
 #include "readers/machine/wire.h"
 
 enum {
@@ -34,8 +35,20 @@ static char *find_program(struct arena *arena)
     return NULL;
 }
 
+/* Ours, less the way to speak to systemd in the daemon's name. */
+static char **child_environment(struct arena *arena)
+{
+    static const char withheld[] = "NOTIFY_SOCKET=";
+    VECTOR(char *) kept = {0};
+    for (char **variable = environ; *variable; variable++)
+        if (strncmp(*variable, withheld, sizeof withheld - 1) != 0)
+            *VECTOR_PUSH(arena, &kept) = *variable;
+    *VECTOR_PUSH(arena, &kept) = NULL;
+    return kept.items;
+}
+
 /* Returns 0 or an errno. LLVM's last words are not for the user's terminal. */
-static int spawn(pid_t *pid, char *path, int socket)
+static int spawn(pid_t *pid, char *path, char **environment, int socket)
 {
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
@@ -47,18 +60,18 @@ static int spawn(pid_t *pid, char *path, int socket)
         posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1))
         error = ENOMEM;
     else
-        error = posix_spawn(pid, path, &actions, NULL, (char *[]){path, NULL}, environ);
+        error = posix_spawn(pid, path, &actions, NULL, (char *[]){path, NULL}, environment);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
 
-static int connect_to(struct child *child, char *path)
+static int connect_to(struct child *child, char *path, char **environment)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return errno;
     pid_t pid = 0;
-    int error = spawn(&pid, path, ends[1]);
+    int error = spawn(&pid, path, environment, ends[1]);
     close(ends[1]);
     if (error) {
         close(ends[0]);
@@ -76,7 +89,7 @@ const char *child_start(struct child *child, struct arena *arena)
     if (!path)
         return "machine code needs the program wavelint-decode, which is not installed; install "
                "llvm-22-dev and build wavelint again";
-    int error = connect_to(child, path);
+    int error = connect_to(child, path, child_environment(arena));
     if (error)
         return arena_printf(arena, "machine code needs wavelint-decode, which cannot be run: %s",
                             strerrordesc_np(error));
