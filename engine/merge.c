@@ -1,6 +1,7 @@
 #include "engine/merge.h"
 
 #include "checks/rules.h"
+#include "checks/slack/slack.h"
 
 static void describe_place(struct arena *arena, text_buffer *text, const struct place *place)
 {
@@ -90,13 +91,18 @@ void merge_add(struct merge *merge, struct report *part, const struct target *ta
     report_free(part);
 }
 
-/* A comment that one target needs is not unused. */
+/* A comment, a wait or a nop that one target needs is not spare. */
+static bool needs_every_target(const struct rule *rule)
+{
+    return rule == &unused_allowance_rule || rule == &spare_wait_rule || rule == &spare_nop_rule;
+}
+
 void merge_finish(struct merge *merge)
 {
     struct report *report = merge->report;
     uint32_t kept = 0;
     FOR_EACH(const struct diagnostic, diagnostic, &report->diagnostics)
-        if (diagnostic->rule != &unused_allowance_rule ||
+        if (!needs_every_target(diagnostic->rule) ||
             diagnostic->targets.count == merge->target_count)
             report->diagnostics.items[kept++] = *diagnostic;
     report->diagnostics.count = kept;

@@ -3,6 +3,8 @@
 #include "lsp/answers.h"
 #include "lsp/changes.h"
 #include "protocol/json_io.h"
+#include "readers/spans.h"
+#include "readers/statement.h"
 
 enum {
     MAX_ACTIONS = 100,
@@ -103,6 +105,23 @@ static struct span line_ending(const struct text *text, uint32_t line)
                      (struct extent){text_line(text, line).end, text->line_starts.items[line + 1]});
 }
 
+/* A block comment can put a part of a statement on a later line than its first. */
+static uint32_t first_line_of_statement(struct arena *arena, const struct text *text,
+                                        uint32_t offset)
+{
+    uint32_t line = text_line_at(text, offset);
+    if (!span_holds(text_span(text, (struct extent){text_line(text, line).start, offset}), "*/"))
+        return line;
+    struct span whole = text_whole(text);
+    struct statement statement = {0};
+    const char *start = whole.data;
+    for (const char *next = start; next <= whole.data + offset && next < span_end(whole);) {
+        start = next;
+        next = statement_scan(arena, start, span_end(whole), &statement);
+    }
+    return text_line_at(text, (uint32_t)(start - whole.data));
+}
+
 /* On a line of its own, which needs no regard for the comments that the line has. */
 static json_t *allowance(struct review *review, const struct shown *shown)
 {
@@ -111,7 +130,7 @@ static json_t *allowance(struct review *review, const struct shown *shown)
         return NULL;
     struct arena *arena = &review->snapshot.arena;
     const struct text *text = &shown->anchor.edition->text;
-    uint32_t line = text_line_at(text, shown->anchor.extent.start);
+    uint32_t line = first_line_of_statement(arena, text, shown->anchor.extent.start);
     struct extent indent = {text_line(text, line).start, text_trimmed_line(text, line).start};
     text_buffer comment = {0};
     text_append(arena, &comment, text_span(text, indent));

@@ -110,6 +110,31 @@ Test(hook, links_are_followed_in_the_index_and_ignored_includes_on_disk)
     expect_outcome(RUN(COMMIT), 1, "cannot read `loop.s`");
 }
 
+static void stage_link(const char *name, const char *destination)
+{
+    MUST("ln", "-sfn", destination, name);
+    MUST("git", "add", name);
+}
+
+Test(hook, a_change_behind_a_link_rechecks_its_users)
+{
+    stage("good/wait.inc", WAIT);
+    stage("bad/wait.inc", "s_nop 0\n");
+    stage("body.txt", TARGET LOAD ".include \"alias.inc\"\n" USE);
+    stage_link("current", "good");
+    stage_link("alias.inc", "current/wait.inc");
+    stage_link("k.s", "body.txt");
+    MUST(COMMIT);
+    stage("good/wait.inc", "s_nop 0\n");
+    expect_outcome(RUN(COMMIT), 1, RULE);
+    MUST("git", "reset", "--hard");
+    stage_link("current", "bad");
+    expect_outcome(RUN(COMMIT), 1, RULE);
+    MUST("git", "reset", "--hard");
+    stage("body.txt", FAULTY);
+    expect_outcome(RUN(COMMIT), 1, RULE);
+}
+
 Test(hook, the_staged_settings_govern_and_recheck)
 {
     const char *lenient = quoted("{'target': 'gfx942', 'rules': {'wait/*': 'off'}}");

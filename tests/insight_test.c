@@ -148,3 +148,41 @@ Test(slack, removes_a_whole_line_unless_a_branch_counts_it)
     EXPECT_TEXT(removal_in("s_cbranch_scc1 1\ns_nop 0\n"), "- - -; ");
     EXPECT_TEXT(removal_in("top:\ns_nop 0\ns_cbranch_scc1 -2\n"), "- - -; ");
 }
+
+static const char *offers_in(const char *text)
+{
+    return FIELDS(CHECK("--target=gfx900:xnack-", "--target=gfx942:xnack-",
+                        "--enable=wait/stronger-than-needed", "--enable=hazard/longer-than-needed",
+                        scratch_file("k.s", test_printf("%s\ns_endpgm\n", text))),
+                  "line");
+}
+
+Test(slack, offers_only_what_every_target_can_spare)
+{
+    EXPECT_TEXT(offers_in("v_rcp_f32 v1, v2\ns_nop 0\nv_add_f32 v3, v1, v1"), "");
+    EXPECT_TEXT(offers_in("v_mov_b32 v1, v2\ns_nop 0\nv_add_f32 v3, v1, v1"), "2; ");
+}
+
+Test(slack, keeps_a_read_before_a_write)
+{
+    EXPECT_TEXT(offers_in("s_load_dword s4, s[0:1], 0\ns_waitcnt lgkmcnt(0)\n"
+                          "global_store_dword v0, v1, s[0:1]"),
+                "");
+    EXPECT_TEXT(offers_in("ds_read_b32 v4, v0\ns_waitcnt lgkmcnt(0)\n"
+                          "buffer_load_dword v1, s[0:3], 0 offen lds"),
+                "");
+    EXPECT_TEXT(
+        offers_in("global_load_dword v4, v[0:1], off\ns_waitcnt vmcnt(0)\nds_write_b32 v2, v3"),
+        "");
+    EXPECT_TEXT(
+        offers_in("global_load_dword v4, v[0:1], off\ns_waitcnt vmcnt(0)\nds_read_b32 v2, v3"),
+        "2; ");
+}
+
+Test(slack, keeps_a_store_before_leaving_a_barrier)
+{
+    const char *file =
+        scratch_file("k.s", "ds_store_b32 v0, v1\ns_wait_dscnt 0\ns_barrier_leave\ns_endpgm\n");
+    EXPECT_TEXT(
+        FIELDS(CHECK("--target=gfx1200", "--enable=wait/stronger-than-needed", file), "rule"), "");
+}

@@ -39,6 +39,26 @@ Test(listing, tells_functions_from_labels)
         "wait/read-before-load c; ");
 }
 
+Test(listing, runs_on_after_a_trap)
+{
+    expect_same_as_object(FUNCTION("a") LOAD "s_trap 3\nresumed:\n" USE END,
+                          "wait/read-before-load a; ");
+}
+
+Test(listing, reads_code_in_sections_named_much_like_data)
+{
+    expect_same_as_object(".section .gnu.linkonce.t.a,\"ax\"\n" FUNCTION("a") LOAD USE END
+                          ".section .dynamic_kernels,\"ax\"\n" FUNCTION("b") LOAD USE END,
+                          "wait/read-before-load a; wait/read-before-load b; ");
+}
+
+Test(listing, keeps_a_register_that_is_added_to_a_literal_zero)
+{
+    expect_same_as_object(
+        FUNCTION("a") "s_load_dword s1, s[2:3], 0\ns_add_u32 s0, lit(0), s1\n" END,
+        "wait/read-before-load a; ");
+}
+
 Test(listing, follows_calls_linked_or_not)
 {
     expect_same_as_object(FUNCTION("f") "s_waitcnt 0\n" LOAD USE "s_setpc_b64 s[30:31]\n" FUNCTION(

@@ -43,6 +43,16 @@ Test(editing, shows_the_cause_and_links_to_the_rule)
     editor_stop(&editor);
 }
 
+Test(editing, allows_above_a_block_comment_that_ends_on_the_line)
+{
+    struct editor editor = editor_start(FULL_CAPABILITIES);
+    editor_open(&editor, "a.s", "; wavelint: target=gfx900\n" EDITOR_LOAD "/* a\n */ " EDITOR_USE);
+    editor_expect(&editor, "a.s", "3" FAULT);
+    editor_apply(&editor, "a.s", json_array_get(actions_at(&editor, "a.s", 3, "quickfix"), 1));
+    editor_expect(&editor, "a.s", "");
+    editor_stop(&editor);
+}
+
 Test(editing, fixes_or_allows_whatever_the_line_ends)
 {
     const char *const endings[] = {"\n", "\r\n", "\r"};

@@ -81,6 +81,22 @@ Test(mend, tightens_before_it_inserts)
                                         "+s_waitcnt vmcnt(0) lgkmcnt(0) ; kept\n" USE);
 }
 
+Test(mend, rewrites_no_symbol_and_no_comment)
+{
+    expect_mended("gfx900:xnack-", ".set N, 3\n" LOAD "s_waitcnt lgkmcnt(N)\n+" WAIT USE);
+    expect_mended("gfx900:xnack-", LOAD "s_waitcnt /* why */ lgkmcnt(0)\n+" WAIT USE);
+    expect_mended("gfx900:xnack-", ".set N, 0\nv_mov_b32 v1, v2\ns_nop N\n+s_nop 0\n"
+                                   "v_mov_b32_dpp v4, v1 row_shr:1\n");
+}
+
+Test(mend, keeps_an_allowance_with_its_instruction)
+{
+    expect_mended(
+        "gfx900:xnack-",
+        LOAD "v_mov_b32 v4, v5\n; before\n+" WAIT
+             "; wavelint: allow hazard/valu-vgpr-dpp\n; why\nv_add_f32_dpp v1, v4, v0 row_shr:1\n");
+}
+
 Test(mend, edits_a_body_once_if_all_its_uses_agree)
 {
     expect_mended("gfx900:xnack-", ".rept 3\n" LOAD "+" WAIT USE ".endr\n");

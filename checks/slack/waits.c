@@ -9,6 +9,8 @@ enum {
     FLAVOUR_IMPLIED = 1, /* The wait retires it without naming its counter. */
 };
 
+#define WRITES_MEMORY (T_STORE | T_TO_LDS | T_FROM_LDS | T_TENSOR)
+
 struct trial {
     const struct analysis *analysis;
     struct waiter waiter;
@@ -23,7 +25,8 @@ struct trial {
 static bool relies_on_all(const struct insn *insn)
 {
     return may_synchronise(insn) || op_arrives_at_barrier(insn->op) ||
-           insn->op == OP_S_BARRIER_WAIT || insn->op == OP_S_SENDMSG ||
+           insn->op == OP_S_BARRIER_WAIT || insn->op == OP_S_BARRIER_LEAVE ||
+           insn->op == OP_S_TTRACEDATA || insn->op == OP_S_SENDMSG ||
            insn->op == OP_S_SENDMSG_RTN || insn->op == OP_UNREAD || insn->op == OP_S_TRAP ||
            insn->op == OP_S_SETREG || insn->op == OP_S_SETREG_IMM32 || insn->op == OP_S_RFE ||
            insn->op == OP_DS_ALWAYS_GDS || insn->op == OP_DS_ASYNC_BARRIER_ARRIVE ||
@@ -41,7 +44,9 @@ static bool relies_on(const struct trial *trial, const struct insn *insn,
         return true;
     const struct insn *earlier = analysis_insn(trial->analysis, entry->origin);
     bool orders_memory = may_order_memory(earlier) || trial->analysis->marks & MARK_INTENT;
-    if (earlier->op == OP_DS_ALWAYS_GDS ||
+    /* The write may replace what is being read, or tell another wave that it can. */
+    bool overtakes_read = earlier->traits & T_LOAD && insn->traits & WRITES_MEMORY;
+    if (earlier->op == OP_DS_ALWAYS_GDS || overtakes_read ||
         (orders_memory && insn->traits & (T_VMEM | T_SMEM | T_DS | T_TENSOR | T_EXPORT)))
         return true;
     FOR_EACH_OPERAND(operand, trial->analysis->program, insn)

@@ -1,5 +1,6 @@
-/* An `.include` is matched by its last name alone. That may check a file too many, but needs no
- * search path, and still works for a file that the commit deletes. */
+/* An `.include` or a link depends on all that is called like a part of the path it names, since a
+ * folder may be a link or a submodule. That may check a file too many, but needs no search path,
+ * and still works for a file that the commit deletes. */
 #include "cli/git/affected.h"
 
 #include "cli/git/git.h"
@@ -20,6 +21,15 @@ static struct span last_name(struct span path)
     return slash ? (struct span){slash + 1, path.length - (size_t)(slash + 1 - path.data)} : path;
 }
 
+static void add_includer(struct search *search, const char *includer, struct span path)
+{
+    while (path.length) {
+        path_list *list = name_table_get(search->arena, &search->includers, take_record(&path, '/'),
+                                         sizeof *list);
+        *VECTOR_PUSH(search->arena, list) = includer;
+    }
+}
+
 static bool find_includers(struct search *search)
 {
     struct span matches;
@@ -32,11 +42,36 @@ static bool find_includers(struct search *search)
         const char *includer = take_record(&matches, '\0').data;
         struct span directive = take_record(&matches, '\n');
         take_record(&directive, '"');
-        struct span name = last_name(take_record(&directive, '"'));
-        path_list *list = name_table_get(search->arena, &search->includers, name, sizeof *list);
-        *VECTOR_PUSH(search->arena, list) = includer;
+        add_includer(search, includer, take_record(&directive, '"'));
     }
     return status == 0 || status == 1; /* 1 is for no match. */
+}
+
+static bool may_be_read(struct search *search, const char *path)
+{
+    struct span name = last_name(span_of(path));
+    return is_source_name(path) || span_is(name, SETTINGS_FILE_NAME) ||
+           name_table_find(search->arena, &search->includers, name);
+}
+
+/* Each link costs a run of Git, so only those that a check may pass through are read. */
+static bool follow_links(struct search *search, const struct staged *staged)
+{
+    bool *followed = ARENA_NEW(search->arena, bool, staged->entries.count);
+    for (bool found = true; found;) {
+        found = false;
+        for (uint32_t i = 0; i < staged->entries.count; i++) {
+            const struct staged_entry *entry = staged->entries.items[i];
+            if (entry->kind != STAGED_LINK || followed[i] || !may_be_read(search, entry->path))
+                continue;
+            struct span destination;
+            if (git_run(search->arena, GIT("cat-file", "blob", entry->object), &destination))
+                return false;
+            add_includer(search, entry->path, destination);
+            found = followed[i] = true;
+        }
+    }
+    return true;
 }
 
 static void mark(struct search *search, const char *path)
@@ -66,8 +101,11 @@ bool affected_inputs(struct arena *arena, const struct staged *staged, input_lis
 {
     struct search search = {.arena = arena};
     struct span changed;
-    if (git_run(arena, GIT("diff", "--cached", "--name-only", "-z", "--no-renames"), &changed) ||
-        !find_includers(&search)) {
+    if (git_run(arena,
+                GIT("diff", "--cached", "--name-only", "-z", "--no-renames",
+                    "--ignore-submodules=none"),
+                &changed) ||
+        !find_includers(&search) || !follow_links(&search, staged)) {
         complain("cannot tell what the commit changes");
         return false;
     }

@@ -1,5 +1,7 @@
 #include "readers/assembly/source.h"
 
+#include "readers/annotation.h"
+#include "readers/spans.h"
 #include "readers/statement.h"
 #include "readers/syntax.h"
 
@@ -280,11 +282,12 @@ static struct edit edit_of(struct site *site, struct span replaced, const char *
                          NO_INDEX,  replaced.length > 0, text,        replaced};
 }
 
-/* A body serves all its expansions, so a statement that may differ between them must stay. */
-static bool is_same_in_all(const struct reading *reading, const struct site *site, uint32_t insn)
+/* Only plain numbers can be written anew. A parameter or a symbol may have another value in another
+ * expansion, target or build, and a comment within the statement would be lost. */
+static bool can_be_rewritten(const struct reading *reading, const struct site *site, uint32_t insn)
 {
     struct span expanded = site_of(reading, insn).statement.code, code = site->statement.code;
-    if (code.length != expanded.length || memcmp(code.data, expanded.data, code.length) != 0)
+    if (!span_equals(code, expanded) || span_holds(code, "/*"))
         return false;
     struct parsed_insn parsed;
     struct syntax_error error;
@@ -306,17 +309,46 @@ static const char *with_modifiers(struct arena *arena, struct span written, stru
     return arena_printf(arena, "%s%s", arena_string(arena, written), changed + expanded.length);
 }
 
+static bool holds_allowance(struct arena *arena, const struct statement *statement)
+{
+    struct annotation annotation;
+    FOR_EACH(const struct remark, remark, &statement->remarks)
+        if (!annotation_parse(arena, remark->text, &annotation) &&
+            annotation.kind == ANNOTATION_ALLOW)
+            return true;
+    return false;
+}
+
+/* An `allow` on a line of its own is for the next instruction, so nothing may come between them. */
+static const char *above_allowances(const struct site *site, const char *start)
+{
+    const struct context *context = context_of(site);
+    struct statement above = {0};
+    for (uint32_t line = line_of(site->arena, context, start); line-- > 0;) {
+        guard_spend(site->arena->guard, 1);
+        const char *at = context->text.data + context->file->line_starts.items[line];
+        struct span text = span_between(at, line_end(at, start));
+        statement_scan(site->arena, at, span_end(text), &above);
+        bool allows = holds_allowance(site->arena, &above);
+        bool ends_comment = span_holds(text, "*/") && !span_holds(text, "/*");
+        if (above.code.length || ends_comment || (above.remarks.count && !allows))
+            break;
+        if (allows)
+            start = at;
+    }
+    return start;
+}
+
 bool source_edit(const struct reading *reading, const struct fix_step *step, struct edit *edit)
 {
     struct site site = site_of(reading, step->insn);
     struct arena *arena = site.arena;
     struct span expanded = site.statement.code;
-    bool in_body = context_of(&site)->macro.length;
     move_to_file(&site);
     struct place place = place_in_file(arena, context_of(&site), (struct span){site.start, 0});
     /* Under a line marker, the text is not that of the file which the place names. */
     if (place.file != context_of(&site)->file->name ||
-        (in_body && step->action == FIX_REPLACE && !is_same_in_all(reading, &site, step->insn)))
+        (step->action == FIX_REPLACE && !can_be_rewritten(reading, &site, step->insn)))
         return false;
     struct span line = place.excerpt;
     struct span code = site.statement.code, none = {0}, indent = {line.data, 0};
@@ -341,7 +373,7 @@ bool source_edit(const struct reading *reading, const struct fix_step *step, str
         return false;
 
     if (action == FIX_INSERT && first_on_line)
-        *edit = edit_of(&site, (struct span){line.data, 0},
+        *edit = edit_of(&site, (struct span){above_allowances(&site, line.data), 0},
                         lay_out(arena, indent, step->text, separator, ending));
     else if (action == FIX_INSERT)
         *edit = edit_of(&site, (struct span){site.start, 0},

@@ -11,13 +11,48 @@
 
 enum {
     UNLINKED_BRANCH = 0xffff, /* What the assembler leaves for a relocation: a branch to itself. */
+    SOP2_SECOND_SOURCE_SHIFT = 8,
+    FIRST_LITERAL_SOURCE = 254, /* That of 64 bits; 255 is that of 32. */
 };
 
-/* `llvm-objdump -D` prints these too. */
+/* `llvm-objdump -D` prints these too. A name may go on after a dot. Any other section may hold
+ * code, as `.gnu.linkonce.t.f` does. */
 static const char *const data_sections[] = {
-    ".rodata", ".data",     ".bss",    ".note",  ".debug",    ".comment", ".dyn",
-    ".rel",    ".symtab",   ".strtab", ".hash",  ".shstrtab", ".gnu",     ".got",
-    ".AMDGPU", ".eh_frame", ".llvm",   ".group", ".amdgpu",
+    ".rodata",
+    ".data",
+    ".bss",
+    ".note",
+    ".comment",
+    ".dynsym",
+    ".dynstr",
+    ".dynamic",
+    ".rel",
+    ".rela",
+    ".relr",
+    ".relro_padding",
+    ".symtab",
+    ".strtab",
+    ".shstrtab",
+    ".hash",
+    ".gnu.hash",
+    ".gnu.version",
+    ".gnu.version_d",
+    ".gnu.version_r",
+    ".got",
+    ".eh_frame",
+    ".eh_frame_hdr",
+    ".group",
+    ".init_array",
+    ".fini_array",
+    ".llvm_addrsig",
+    ".llvmbc",
+    ".llvmcmd",
+    ".stack_sizes",
+    ".AMDGPU.config",
+    ".AMDGPU.csdata",
+    ".AMDGPU.disasm",
+    ".AMDGPU.gpr_maximums",
+    ".AMDGPU.comment",
 };
 
 struct listing {
@@ -114,11 +149,19 @@ static void write_label(struct listing *listing, const struct row *row)
     end_line(listing, row, ":");
 }
 
+static bool is_data_section(struct span name)
+{
+    for (size_t i = 0; i < COUNT_OF(data_sections); i++) {
+        struct span rest = name;
+        if (cut_prefix(&rest, data_sections[i]) && (!rest.length || rest.data[0] == '.'))
+            return true;
+    }
+    return span_has_prefix(name, ".debug_");
+}
+
 static void write_section(struct listing *listing, const struct row *row)
 {
-    listing->in_code = true;
-    for (size_t i = 0; i < COUNT_OF(data_sections); i++)
-        listing->in_code &= !span_has_prefix(row->text, data_sections[i]);
+    listing->in_code = !is_data_section(row->text);
     listing->has_address = false;
     end_line(listing, row,
              arena_printf(listing->arena, ".section .text.%td,\"ax\"", row - listing->rows.items));
@@ -162,8 +205,12 @@ static void put_all_but_last_operand(struct listing *listing, struct span text)
 /* No assembler spends a literal on zero, unless a linker is to fill it. */
 static bool adds_unlinked_offset(const struct row *row)
 {
-    return span_starts_with_word(row->text, "s_add") && row->size > 4 && !row_word(row, 1) &&
-           (row->size == 8 || !row_word(row, 2));
+    if (!span_starts_with_word(row->text, "s_add") || row->size == 4)
+        return false;
+    uint8_t last_source = (uint8_t)(row_word(row, 0) >> SOP2_SECOND_SOURCE_SHIFT);
+    bool is_literal =
+        last_source >= FIRST_LITERAL_SOURCE || span_starts_with_word(row->text, "s_add_pc_");
+    return is_literal && !row_word(row, 1) && (row->size == 8 || !row_word(row, 2));
 }
 
 static void write_code(struct listing *listing, const struct row *row)

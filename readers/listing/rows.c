@@ -10,10 +10,10 @@ enum {
 static const char *const branches[] = {"s_branch",         "s_cbranch_scc",  "s_cbranch_vcc",
                                        "s_cbranch_exec",   "s_cbranch_cdbg", "s_call_",
                                        "s_subvector_loop_"};
-/* After a call or a trap that does not return, compilers emit nothing more. */
-static const char *const last_of_function[] = {"s_endpgm",  "s_branch",   "s_setpc_",
-                                               "s_set_pc_", "s_add_pc_",  "s_rfe_",
-                                               "s_swappc_", "s_swap_pc_", "s_trap"};
+static const char *const never_runs_on[] = {"s_endpgm",  "s_branch",  "s_setpc_",
+                                            "s_set_pc_", "s_add_pc_", "s_rfe_"};
+/* After one that does not return, compilers emit nothing more. */
+static const char *const may_not_return[] = {"s_swappc_", "s_swap_pc_", "s_trap"};
 static const char *const paddings[] = {"s_nop", "s_code_end", ".long"};
 static const char *const takes_pc[] = {"s_getpc_", "s_get_pc_"};
 
@@ -102,7 +102,6 @@ struct row row_parse(struct span line)
                                                 span_end(line) - (span_end(line)[-1] == ':'))};
     else if (cut_through(&rest, "file format ") && span_is_word(rest, "elf64-amdgpu"))
         row.kind = ROW_FILE;
-
     else if (span_holds(line, "R_AMDGPU_"))
         row.kind = ROW_RELOCATION;
     else if (is_data(line))
@@ -156,7 +155,7 @@ static void look_from_below(row_list *rows)
 }
 
 struct open_function {
-    bool named, has_code, runs_on, computes_jumps;
+    bool named, has_code, runs_on, may_run_on, computes_jumps;
     uint64_t highest_reached;
 };
 
@@ -166,8 +165,9 @@ void rows_mark_functions(row_list *rows)
     struct open_function open = {0};
     FOR_EACH(struct row, row, rows) {
         if (row->kind == ROW_SYMBOL && open.has_code)
-            row->starts_function &= !open.runs_on && open.highest_reached < row->address &&
-                                    (row->opens_as_function || !open.computes_jumps);
+            row->starts_function &=
+                !open.runs_on && open.highest_reached < row->address &&
+                (row->opens_as_function || !(open.computes_jumps || open.may_run_on));
         else if (row->kind == ROW_SYMBOL)
             row->starts_function &= !open.named;
         if (row->kind == ROW_SECTION || row->starts_function)
@@ -176,8 +176,10 @@ void rows_mark_functions(row_list *rows)
             continue;
         open.has_code = true;
         open.computes_jumps |= IS_ONE_OF(row, takes_pc);
-        if (!IS_ONE_OF(row, paddings))
-            open.runs_on = !IS_ONE_OF(row, last_of_function);
+        if (!IS_ONE_OF(row, paddings)) {
+            open.may_run_on = IS_ONE_OF(row, may_not_return);
+            open.runs_on = !open.may_run_on && !IS_ONE_OF(row, never_runs_on);
+        }
         if (reach_of(row) > open.highest_reached)
             open.highest_reached = reach_of(row);
     }
