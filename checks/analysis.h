@@ -101,4 +101,9 @@ static inline bool analysis_arrives_at_barrier(const struct analysis *analysis)
            analysis_has_op(analysis, OP_S_BARRIER_SIGNAL_ISFIRST);
 }
 
+static inline struct mention whole_insn(uint32_t index, const char *label)
+{
+    return (struct mention){index, POSITION_NONE, label};
+}
+
 #endif

@@ -12,7 +12,7 @@ static const struct hazard_table *const tables[] = {
 static const struct rule *const irregular_rules[] = {
     &smem_clause_rule,     &vmem_clause_rule,        &long_vmem_clause_rule, &shift_amount_rule,
     &export_tail_rule,     &partial_forwarding_rule, &mask_write_rule,       &salu_sgpr_reuse_rule,
-    &valu_sgpr_reuse_rule, &valu_vcc_reuse_rule,
+    &valu_sgpr_reuse_rule, &valu_vcc_reuse_rule,     &dealloc_rule,
 };
 
 const struct hazard *hazard_row_at(size_t index)
@@ -40,6 +40,7 @@ void check_hazards(const struct analysis *analysis)
     check_soft_clauses(analysis);
     check_shift_amounts(analysis);
     check_export_tails(analysis);
+    check_dealloc_messages(analysis);
     check_partial_forwarding(analysis);
     check_sgpr_reuse(analysis);
 }

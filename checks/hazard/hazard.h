@@ -76,12 +76,13 @@ void check_spacing(const struct analysis *analysis);
 void check_soft_clauses(const struct analysis *analysis);
 void check_shift_amounts(const struct analysis *analysis);
 void check_export_tails(const struct analysis *analysis);
+void check_dealloc_messages(const struct analysis *analysis);
 void check_partial_forwarding(const struct analysis *analysis);
 void check_sgpr_reuse(const struct analysis *analysis);
 
 extern const struct rule smem_clause_rule, vmem_clause_rule, long_vmem_clause_rule,
     shift_amount_rule, export_tail_rule, partial_forwarding_rule, mask_write_rule,
-    salu_sgpr_reuse_rule, valu_sgpr_reuse_rule, valu_vcc_reuse_rule;
+    salu_sgpr_reuse_rule, valu_sgpr_reuse_rule, valu_vcc_reuse_rule, dealloc_rule;
 
 /* The row at that place in all the tables together, or NULL. */
 const struct hazard *hazard_row_at(size_t index);

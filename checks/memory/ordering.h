@@ -61,11 +61,6 @@ const char *shortfall_words(const struct analysis *analysis, const struct shortf
 void relate_shortfall(const struct analysis *analysis, struct finding *finding,
                       const struct shortfall *shortfall, const char *label);
 
-static inline struct mention whole_insn(uint32_t index, const char *label)
-{
-    return (struct mention){index, POSITION_NONE, label};
-}
-
 static inline bool ordering_acquires(enum ordering ordering)
 {
     return ordering == ORDERING_ACQUIRE || ordering >= ORDERING_ACQ_REL;
