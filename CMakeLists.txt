@@ -39,6 +39,7 @@ pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
+pkg_check_modules(libcurl REQUIRED libcurl) # Not linked: see cli/transport/libcurl.h.
 pkg_check_modules(binaries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib nettle msgpack)
 
 # Everything but main is a library, which the tests link too.
@@ -47,8 +48,10 @@ file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/cli/main.c)
 add_library(wavelint_core STATIC ${core_sources})
 target_include_directories(wavelint_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_include_directories(wavelint_core SYSTEM PRIVATE ${libcurl_INCLUDE_DIRS})
 target_link_libraries(wavelint_core PUBLIC PkgConfig::jansson PkgConfig::libuv
-                      PkgConfig::microhttpd PkgConfig::binaries PkgConfig::systemd Threads::Threads)
+                      PkgConfig::microhttpd PkgConfig::binaries PkgConfig::systemd Threads::Threads
+                      ${CMAKE_DL_LIBS})
 
 add_executable(wavelint cli/main.c)
 target_link_libraries(wavelint PRIVATE wavelint_core)

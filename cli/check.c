@@ -28,6 +28,7 @@ struct run {
     const struct options *options;
     input_list inputs;
     uint32_t window;
+    atomic_bool daemon_is_lost; /* That ends the run, unless it is a hook's. */
 
     pthread_mutex_t cutting; /* Over the next four; taken before `lock`. Unpacking can be slow. */
     struct units units;
@@ -93,7 +94,7 @@ static bool take_unit(struct run *run, struct unit *unit, uint32_t *index)
     pthread_mutex_lock(&run->lock);
     while (run->taken - run->printed == run->window && !run->output_failed)
         pthread_cond_wait(&run->advanced, &run->lock);
-    bool wanted = !run->output_failed;
+    bool wanted = !run->output_failed && (!run->daemon_is_lost || run->options->hook);
     pthread_mutex_unlock(&run->lock);
     bool taken = wanted && units_next(&run->units, unit);
     if (taken) {
@@ -133,8 +134,10 @@ static void run_workers(struct arena *arena, struct run *run, struct client *cli
     run->slots = ARENA_NEW(arena, struct slot, run->window);
     struct worker *workers = ARENA_NEW(arena, struct worker, count);
     for (unsigned i = 0; i < count; i++)
-        workers[i] = (struct worker){
-            .run = run, .checker = {.options = run->options, .client = i ? NULL : client}};
+        workers[i] = (struct worker){.run = run,
+                                     .checker = {.options = run->options,
+                                                 .client = i ? NULL : client,
+                                                 .daemon_is_lost = &run->daemon_is_lost}};
 
     run->workers = workers;
     run->started = 1;
@@ -151,10 +154,16 @@ static int conclude(struct arena *arena, struct run *run)
         return EXIT_UNCHECKED;
     if (!run->taken && options->hook)
         return EXIT_CLEAN;
+    /* It may have stopped within a file, whose other findings a baseline would take for gone. */
+    bool gave_up = run->daemon_is_lost && !options->hook;
+    if (gave_up)
+        output_complain(run->output,
+                        arena_printf(arena, "gave up on %s; inputs not begun: %u", options->server,
+                                     run->inputs.count - run->units.opened));
     bool in_vain = !run->taken && !options->skip_foreign;
     if (in_vain)
         output_complain(run->output, "none of the files holds AMDGPU code");
-    bool settled = !in_vain && output_settle(run->output, &run->tally);
+    bool settled = !in_vain && !gave_up && output_settle(run->output, &run->tally);
     if (options->format == FORMAT_HUMAN || tally_is_news(&run->tally))
         tally_print(arena, &run->tally);
     if (!settled || run->tally.incomplete)
@@ -167,7 +176,7 @@ static int check_paths(struct arena *arena, struct options *options)
     /* A daemon that is not there is one failure, not one for each input. */
     struct client *client;
     struct selection selection;
-    if (!select_daemon(options, &client) || !select_inputs(arena, options, &selection)) {
+    if (!select_daemon(arena, options, &client) || !select_inputs(arena, options, &selection)) {
         client_close(client);
         return EXIT_UNCHECKED;
     }

@@ -8,6 +8,7 @@
 #include "cli/client.h"
 #include "cli/context.h"
 #include "cli/included.h"
+#include "cli/usage.h"
 #include "protocol/base64.h"
 #include "protocol/include_search.h"
 #include "protocol/json_io.h"
@@ -154,26 +155,52 @@ static json_t *check_here(const struct check_request *request)
     return result;
 }
 
-static json_t *ask_daemon(struct checker *checker, struct job *job)
+static bool is_report(const json_t *result)
 {
+    const json_t *diagnostics = json_object_get(result, "diagnostics");
+    for (size_t i = 0; i < json_array_size(diagnostics); i++) {
+        const char *rule, *severity, *message;
+        if (json_unpack(json_array_get(diagnostics, i), "{s:s,s:s,s:s}", "rule", &rule, "severity",
+                        &severity, "message", &message))
+            return false;
+    }
+    return json_is_array(diagnostics) && json_is_boolean(json_object_get(result, "complete"));
+}
+
+/* Most inputs include nothing, so none is read here until the daemon misses a file. */
+static json_t *call_check(struct client *client, struct job *job,
+                          const struct check_request *request, char **error)
+{
+    json_t *result = client_call(client, "check", job->params, error);
+    if (!json_object_get(result, "missing_files") || !included_supply(&job->included, request))
+        return result;
+    json_decref(result);
+    return client_call(client, "check", job->params, error);
+}
+
+static json_t *ask_daemon(struct checker *checker, struct job *job,
+                          const struct check_request *request)
+{
+    const struct options *options = checker->options;
+    if (options->hook && *checker->daemon_is_lost)
+        return check_here(request);
     char *error = NULL;
     if (!checker->client)
-        checker->client = client_open(checker->options->server, &error);
-    json_t *result =
-        checker->client ? client_call(checker->client, "check", job->params, &error) : NULL;
-    while (result && included_supply(&job->included, result)) {
-        json_decref(result);
-        result = client_call(checker->client, "check", job->params, &error);
-    }
-    if (result)
+        checker->client = client_open(options->server, options->client, &error);
+    json_t *result = checker->client ? call_check(checker->client, job, request, &error) : NULL;
+    if (is_report(result))
         return result;
 
-    /* The connection may be what failed, so the next input gets a new one. */
-    client_close(checker->client);
-    checker->client = NULL;
-    result = error ? failure_report(job, error) : NULL;
+    bool is_lost = result || !checker->client || client_is_lost(checker->client);
+    const char *why =
+        result ? arena_printf(&job->arena, "cannot use %s: " NOT_WAVELINT, options->server)
+               : arena_printf(&job->arena, "%s", error);
+    json_decref(result);
     free(error);
-    return result;
+    bool is_news = is_lost && !atomic_exchange(checker->daemon_is_lost, true);
+    if (is_news && options->hook)
+        complain("%s; checking in this process", why);
+    return is_lost && options->hook ? check_here(request) : failure_report(job, why);
 }
 
 /* A code object is checked on its own, so only we know where in the file it was. */
@@ -205,7 +232,7 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
     else if (checker->answer)
         report = checker->answer(checker->self, &request);
     else if (checker->options->server)
-        report = ask_daemon(checker, &job);
+        report = ask_daemon(checker, &job, &request);
     else
         report = check_here(&request);
     if (!failure && checker->options->format == FORMAT_HUMAN)

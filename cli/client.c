@@ -1,17 +1,29 @@
+/* No call changes anything in the daemon, so one that got no answer can be sent again. */
 #include "cli/client.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
+#include <sys/random.h>
+#include <time.h>
 
-#include "daemon/address.h"
+#include "base/guard.h"
 #include "protocol/json_io.h"
+#include "protocol/rpc.h"
+
+enum {
+    FIRST_PAUSE_MS = 100,
+    LONGEST_PAUSE_MS = 5000,
+    RETRYING_SECONDS = 180, /* No try begins later than this after the first. */
+    RETRIES_AT_FIRST = 2,   /* For a server that has never answered. */
+};
 
 struct client {
-    FILE *replies; /* Owns the socket. */
+    struct arena arena;
+    const char *address;
+    uint32_t retries;
+    struct transport *transport;
     json_int_t last_id;
-    char address[];
+    bool is_lost;
 };
 
 static void *fail(char **error, const char *what, const char *address, const char *why)
@@ -21,59 +33,22 @@ static void *fail(char **error, const char *what, const char *address, const cha
     return NULL;
 }
 
-/* These two return a socket, or -1 and why. */
-static int connect_to(const struct sockaddr *address, socklen_t size, const char **why)
+struct client *client_open(const char *address, struct client_options options, char **error)
 {
-    int fd = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (fd >= 0 && !connect(fd, address, size))
-        return fd;
-    *why = strerror(errno);
-    if (fd >= 0)
-        close(fd);
-    return -1;
-}
-
-static int connect_tcp(const struct address *address, const char **why)
-{
-    char port[sizeof "65535"];
-    snprintf(port, sizeof port, "%u", address->port);
-    struct addrinfo hints = {.ai_socktype = SOCK_STREAM, .ai_flags = AI_NUMERICSERV};
-    struct addrinfo *found;
-    int error = getaddrinfo(address->host, port, &hints, &found);
-    if (error) {
-        *why = gai_strerror(error);
-        return -1;
-    }
-    int fd = -1;
-    for (const struct addrinfo *each = found; each && fd < 0; each = each->ai_next)
-        fd = connect_to(each->ai_addr, each->ai_addrlen, why);
-    freeaddrinfo(found);
-    return fd;
-}
-
-struct client *client_open(const char *address, char **error)
-{
-    struct address parsed;
-    const char *why = address_parse(address, &parsed);
-    if (why)
-        return fail(error, "bad address", address, why);
-    int fd = parsed.kind == ADDRESS_UNIX
-                 ? connect_to((const struct sockaddr *)&parsed.local, sizeof parsed.local, &why)
-                 : connect_tcp(&parsed, &why);
-    if (fd < 0)
-        return fail(error, "cannot connect to", address, why);
-
-    size_t size = strlen(address) + 1;
-    struct client *client = calloc(1, sizeof *client + size);
-    if (client)
-        client->replies = fdopen(fd, "r");
-    if (!client || !client->replies) {
-        close(fd);
-        free(client);
+    struct client *client = malloc(sizeof *client);
+    if (!client)
         return fail(error, "cannot connect to", address, "out of memory");
-    }
-    memcpy(client->address, address, size);
-    return client;
+    *client = (struct client){.address = address, .retries = options.retries};
+    const char *why;
+    client->transport = (is_url(address) ? http_transport : socket_transport)(
+        &client->arena, address, options, &why);
+    if (client->transport)
+        return client;
+    /* The parts that a URL must not have are those that may hold a secret. */
+    bool may_be_secret = is_url(address) && strpbrk(address, "?#@");
+    fail(error, "cannot use", may_be_secret ? "the server's address" : address, why);
+    client_close(client);
+    return NULL;
 }
 
 /* The request as a line, which is not terminated; NULL if memory ran out. */
@@ -93,66 +68,132 @@ static char *request_line(json_int_t id, const char *method, json_t *params, siz
     return line;
 }
 
-/* A failure is left for the read to report: a daemon that turns a client away says why first. */
-static void send_all(int fd, struct span rest)
+static enum delivery read_reply(json_int_t id, struct exchange *exchange, json_t **result)
 {
-    while (rest.length) {
-        ssize_t sent = send(fd, rest.data, rest.length, MSG_NOSIGNAL);
-        if (sent >= 0) {
-            rest = (struct span){rest.data + sent, rest.length - (size_t)sent};
-        } else if (errno != EINTR) {
-            shutdown(fd, SHUT_WR);
-            return;
-        }
-    }
+    json_error_t fault;
+    struct span text = {exchange->reply.items, exchange->reply.count};
+    json_t *reply = text.length ? json_parse(text, NULL, &fault) : NULL;
+    const json_t *refusal = json_object_get(reply, "error");
+    const char *message = json_string_value(json_object_get(refusal, "message"));
+    json_int_t code = json_integer_value(json_object_get(refusal, "code"));
+    if (json_integer_value(json_object_get(reply, "id")) == id)
+        *result = json_incref(json_object_get(reply, "result"));
+
+    enum delivery delivery = DELIVERY_ANSWERED;
+    if (!*result && message && code)
+        delivery = undelivered(exchange, code == RPC_BUSY ? DELIVERY_BUSY : DELIVERY_REFUSED,
+                               arena_printf(&exchange->arena, "%s", message));
+    else if (!*result)
+        delivery = undelivered(exchange, DELIVERY_FAILED, NOT_WAVELINT);
+    json_decref(reply);
+    return delivery;
 }
 
-static json_t *receive(struct client *client, char **error)
+/* A server that was there may be restarting, or have other replicas. One that never answered is
+ * more likely a wrong address. */
+static uint32_t retries_for(const struct client *client, enum delivery delivery, bool is_greeting)
 {
-    char *line = NULL;
-    size_t capacity = 0;
-    ssize_t length = getline(&line, &capacity, client->replies);
-    json_t *reply = NULL;
-    if (length <= 0 || line[length - 1] != '\n') {
-        fail(error, "no reply from", client->address, "the connection was closed");
-    } else {
-        json_error_t fault;
-        reply = json_parse((struct span){line, (size_t)length}, NULL, &fault);
-        if (!reply)
-            fail(error, "unreadable reply from", client->address, fault.text);
-    }
-    free(line);
-    return reply;
+    uint32_t retries = client->retries;
+    if (delivery == DELIVERY_BUSY)
+        return retries;
+    if (delivery == DELIVERY_INTERRUPTED)
+        return is_greeting && retries > RETRIES_AT_FIRST ? RETRIES_AT_FIRST : retries;
+    return delivery == DELIVERY_UNREACHABLE && !is_greeting ? retries : 0;
 }
 
-json_t *client_call(struct client *client, const char *method, json_t *params, char **error)
+/* Up to half as long again, at random, so that clients turned away together come back apart. */
+static void pause_after(uint32_t tries, uint32_t asked_seconds)
+{
+    uint64_t pause = FIRST_PAUSE_MS;
+    while (--tries && pause < LONGEST_PAUSE_MS)
+        pause *= 2;
+    if (pause < asked_seconds * UINT64_C(1000))
+        pause = asked_seconds * UINT64_C(1000);
+    if (pause > LONGEST_PAUSE_MS)
+        pause = LONGEST_PAUSE_MS;
+    uint16_t chance;
+    if (getrandom(&chance, sizeof chance, GRND_NONBLOCK) == sizeof chance)
+        pause += pause * chance / UINT16_MAX / 2;
+    nanosleep(&(struct timespec){(time_t)(pause / 1000), (long)(pause % 1000) * 1000000}, NULL);
+}
+
+static void give_up(struct client *client, enum delivery delivery, struct exchange *exchange,
+                    uint32_t tries, char **error)
+{
+    static const char *const headlines[] = {
+        [DELIVERY_REFUSED] = "refused by",        [DELIVERY_BUSY] = "refused by",
+        [DELIVERY_INTERRUPTED] = "no reply from", [DELIVERY_UNREACHABLE] = "cannot connect to",
+        [DELIVERY_FAILED] = "cannot use",
+    };
+    const char *why = exchange->why;
+    if (tries > 1)
+        why = arena_printf(&exchange->arena, "%s; tried %u times", why, tries);
+    fail(error, headlines[delivery], client->address, why);
+    client->is_lost = delivery != DELIVERY_REFUSED;
+}
+
+static json_t *call(struct client *client, const char *method, json_t *params, bool is_greeting,
+                    char **error)
 {
     size_t length;
     char *line = request_line(++client->last_id, method, params, &length);
     if (!line)
         return fail(error, "cannot call", client->address, "out of memory");
-    send_all(fileno(client->replies), (struct span){line, length});
-    free(line);
-
-    json_t *reply = receive(client, error);
-    if (!reply)
-        return NULL;
-    const json_t *refusal = json_object_get(json_object_get(reply, "error"), "message");
+    uint64_t deadline = guard_now() + RETRYING_SECONDS * UINT64_C(1000000000);
     json_t *result = NULL;
-    if (json_integer_value(json_object_get(reply, "id")) == client->last_id)
-        result = json_incref(json_object_get(reply, "result"));
-    if (!result && json_is_string(refusal))
-        fail(error, "refused by", client->address, json_string_value(refusal));
-    else if (!result)
-        fail(error, "unreadable reply from", client->address, "it does not answer the request");
-    json_decref(reply);
+    bool again = true;
+    for (uint32_t tries = 1; again; tries++) {
+        struct exchange exchange = {.request = {line, length}};
+        enum delivery delivery = client->transport->send(client->transport, &exchange);
+        if (delivery == DELIVERY_ANSWERED)
+            delivery = read_reply(client->last_id, &exchange, &result);
+        again = tries <= retries_for(client, delivery, is_greeting) && guard_now() < deadline;
+        if (!result && !again)
+            give_up(client, delivery, &exchange, tries, error);
+        arena_free(&exchange.arena);
+        /* The daemon may have hung up, and a new connection may lead to another replica. */
+        if (!result)
+            client->transport->hang_up(client->transport);
+        if (again)
+            pause_after(tries, exchange.retry_after);
+    }
+    free(line);
     return result;
+}
+
+bool client_reach(struct client *client, char **error)
+{
+    if (client->transport->connect) {
+        const char *why = client->transport->connect(client->transport);
+        if (why)
+            fail(error, "cannot connect to", client->address, why);
+        return !why;
+    }
+    json_t *version = call(client, "version", NULL, true, error);
+    bool is_ours = span_is(json_span(json_object_get(version, "name")), "wavelint");
+    if (version && !is_ours)
+        fail(error, "cannot use", client->address, NOT_WAVELINT);
+    json_decref(version);
+    return is_ours;
+}
+
+json_t *client_call(struct client *client, const char *method, json_t *params, char **error)
+{
+    client->is_lost = false;
+    return call(client, method, params, false, error);
+}
+
+bool client_is_lost(const struct client *client)
+{
+    return client->is_lost;
 }
 
 void client_close(struct client *client)
 {
     if (!client)
         return;
-    (void)fclose(client->replies);
+    if (client->transport)
+        client->transport->hang_up(client->transport);
+    arena_free(&client->arena);
     free(client);
 }

@@ -35,7 +35,8 @@ bool included_open(void *self, const char *name, struct span *text)
     struct contents contents;
     if (!read_regular(included, name, &contents))
         return false;
-    if (span_is_ascii(contents.bytes)) { /* Otherwise it must read as it would in a request. */
+    /* What is not ASCII must read as it would in a request. */
+    if (!included->sends && span_is_ascii(contents.bytes)) {
         *VECTOR_PUSH(included->arena, &included->in_use) = contents;
         *text = contents.bytes;
         return true;
@@ -44,18 +45,16 @@ bool included_open(void *self, const char *name, struct span *text)
     return text->data;
 }
 
-bool included_supply(struct included *included, const json_t *report)
+bool included_supply(struct included *included, const struct check_request *request)
 {
-    const json_t *names = json_object_get(report, "missing_files");
-    bool supplied = false;
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const char *name = json_string_value(json_array_get(names, i));
-        struct contents contents;
-        if (name && !json_object_get(json_object_get(included->params, "files"), name) &&
-            read_regular(included, name, &contents))
-            supplied |= add_to_params(included->params, name, &contents) != NULL;
-    }
-    return supplied;
+    size_t known = json_object_size(json_object_get(included->params, "files"));
+    struct check_request reading = *request;
+    reading.only_reads = true;
+    included->sends = true;
+    struct report report;
+    engine_check(&reading, &report);
+    report_free(&report);
+    return json_object_size(json_object_get(included->params, "files")) > known;
 }
 
 void included_release(struct included *included)

@@ -5,19 +5,22 @@
 #include <jansson.h>
 
 #include "cli/inputs.h"
+#include "engine/engine.h"
 
 struct included {
     struct arena *arena;
     const struct staged *staged;    /* As in struct input. */
     json_t *params;                 /* Of `check`; its `files` grow. */
+    bool sends;                     /* Every file that is opened goes into them. */
     VECTOR(struct contents) in_use; /* Until included_release. */
 };
 
 /* include_search.open, for a struct included. */
 bool included_open(void *self, const char *name, struct span *text);
 
-/* Adds the report's `missing_files` that exist to the parameters. False if there is none. */
-bool included_supply(struct included *included, const json_t *report);
+/* Reads the request here, and adds every file that it includes to the parameters. False if there
+ * is no new one. A daemon thus has no say in which files it is sent. */
+bool included_supply(struct included *included, const struct check_request *request);
 
 void included_release(struct included *included);
 

@@ -36,8 +36,12 @@ const char check_help[] =
     "                          For people (default), one JSON diagnostic a line, or SARIF 2.1.0\n"
     "  --color auto|always|never\n"
     "                          Default: on a terminal, unless NO_COLOR is set\n"
-    "  --server ADDRESS        Ask the daemon at unix:PATH or tcp:HOST:PORT\n"
+    "  --server ADDRESS        Ask the daemon at unix:PATH, tcp:HOST:PORT or an http(s):// URL\n"
     "                          (default: WAVELINT_SERVER; if empty, check in this process)\n"
+    "  --token-file FILE       The token for a URL (default: WAVELINT_TOKEN_FILE, WAVELINT_TOKEN)\n"
+    "  --ca-file FILE          Trust only these PEM certificates (default: WAVELINT_CA_FILE)\n"
+    "  --retries N             If it is busy or the connection is lost (default: 8; hook: 2)\n"
+    "  --timeout SECONDS       The wait for one reply (default: 300; hook: 10; 0 for none)\n"
     "  -j, --jobs N            Inputs checked at once (default: one a core)\n"
     "  -h, --help              Show this help\n"
     "\n"
@@ -66,10 +70,16 @@ enum {
     OPTION_FORMAT,
     OPTION_COLOR,
     OPTION_SERVER,
+    OPTION_TOKEN_FILE,
+    OPTION_CA_FILE,
+    OPTION_RETRIES,
+    OPTION_TIMEOUT,
     OPTION_MAX_INSTRUCTIONS,
     OPTION_MAX_SECONDS,
     OPTION_MAX_DIAGNOSTICS,
 };
+
+#define NOT_CHOSEN UINT32_MAX
 
 static const struct option long_options[] = {
     {"target", required_argument, NULL, OPTION_TARGET},
@@ -89,6 +99,10 @@ static const struct option long_options[] = {
     {"format", required_argument, NULL, OPTION_FORMAT},
     {"color", required_argument, NULL, OPTION_COLOR},
     {"server", required_argument, NULL, OPTION_SERVER},
+    {"token-file", required_argument, NULL, OPTION_TOKEN_FILE},
+    {"ca-file", required_argument, NULL, OPTION_CA_FILE},
+    {"retries", required_argument, NULL, OPTION_RETRIES},
+    {"timeout", required_argument, NULL, OPTION_TIMEOUT},
     {"jobs", required_argument, NULL, 'j'},
     {"max-instructions", required_argument, NULL, OPTION_MAX_INSTRUCTIONS},
     {"max-seconds", required_argument, NULL, OPTION_MAX_SECONDS},
@@ -206,6 +220,16 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
     case OPTION_SERVER:
         options->server = value;
         break;
+    case OPTION_TOKEN_FILE:
+        options->token_file = value;
+        break;
+    case OPTION_CA_FILE:
+        options->client.ca_file = value;
+        break;
+    case OPTION_RETRIES:
+        return read_number("--retries", value, 0, 100, &options->client.retries);
+    case OPTION_TIMEOUT:
+        return read_number("--timeout", value, 0, 24 * 60 * 60, &options->client.seconds);
     case OPTION_MAX_INSTRUCTIONS:
         return read_number("--max-instructions", value, 1, INT32_MAX, &limits->instructions);
     case OPTION_MAX_SECONDS:
@@ -252,7 +276,8 @@ static bool check_paths(const struct options *options)
 static bool suits_command(int option, bool fixes)
 {
     bool only_fix = option == OPTION_DIFF || option == OPTION_ERRORS_ONLY;
-    bool only_check = option == OPTION_SERVER || option == OPTION_STAGED || option == 'j' ||
+    bool only_check = (option >= OPTION_SERVER && option <= OPTION_TIMEOUT) ||
+                      option == OPTION_STAGED || option == 'j' ||
                       (option >= OPTION_BASELINE && option <= OPTION_NO_BASELINE);
     if (fixes ? !only_check : !only_fix)
         return true;
@@ -272,6 +297,15 @@ static void choose_output(struct options *options, bool fixes)
         options->colour = paint_suits(options->findings_aside ? stderr : stdout);
 }
 
+/* A hook can do without the daemon, and someone is waiting for it. */
+static void choose_patience(struct options *options)
+{
+    if (options->client.retries == NOT_CHOSEN)
+        options->client.retries = options->hook ? 2 : 8;
+    if (options->client.seconds == NOT_CHOSEN)
+        options->client.seconds = options->hook ? 10 : 300;
+}
+
 bool options_parse(struct arena *arena, int argc, char **argv, struct options *options)
 {
     bool fixes = !strcmp(argv[0], "fix");
@@ -280,6 +314,7 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
                    .seconds = DEFAULT_MAX_SECONDS,
                    .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
         .server = fixes ? NULL : getenv("WAVELINT_SERVER"),
+        .client = {.retries = NOT_CHOSEN, .seconds = NOT_CHOSEN},
         .jobs = usable_cores(),
     };
     respell_defsym(arena, argc, argv);
@@ -300,8 +335,7 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
     if (options->server && !*options->server)
         options->server = NULL;
     if (options->server && sets_limit) {
-        complain("the daemon at %s applies its own limits; give them to `wavelint serve`",
-                 options->server);
+        complain("a daemon applies its own limits; give them to `wavelint serve`");
         return false;
     }
     if (fixes && options->sarif) {
@@ -314,5 +348,6 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
     }
     options->paths = argv + optind;
     choose_output(options, fixes);
+    choose_patience(options);
     return check_target(arena, options) && check_paths(options);
 }

@@ -2,6 +2,7 @@
 #ifndef WAVELINT_CLI_OPTIONS_H
 #define WAVELINT_CLI_OPTIONS_H
 
+#include "cli/transport/transport.h"
 #include "engine/engine.h"
 
 enum format {
@@ -22,6 +23,8 @@ struct options {
     bool staged; /* Implies hook. */
     struct limits limits;
     const char *server; /* NULL to check in this process. */
+    const char *token_file;
+    struct client_options client;
     uint32_t jobs;
     const char *baseline; /* For every input; NULL for what its settings name. */
     bool no_baseline, writes_baseline;

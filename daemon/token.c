@@ -1,18 +1,11 @@
 #include "daemon/token.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <nettle/memops.h>
-#include <stdio.h>
 
-#include "base/text.h"
+#include "daemon/token_text.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define SCHEME "Bearer "
-
-enum {
-    MAX_FILE_BYTES = 4096
-};
 
 static struct token digest_of(struct span text)
 {
@@ -35,28 +28,12 @@ static struct span trimmed(const char *start, const char *end)
 
 const char *token_load(const char *path, struct token *token)
 {
-    FILE *file = fopen(path, "rbe");
-    if (!file)
-        return strerror(errno);
-    char bytes[MAX_FILE_BYTES + 1] = {0};
-    size_t length = fread(bytes, 1, sizeof bytes, file);
-    int error = ferror(file) ? errno : 0;
-    if (fclose(file) || error)
-        return strerror(error ? error : errno);
-    if (length > MAX_FILE_BYTES)
-        return "it is longer than 4096 bytes";
-
-    size_t mark = strlen(BYTE_ORDER_MARK);
-    struct span text =
-        trimmed(memcmp(bytes, BYTE_ORDER_MARK, mark) ? bytes : bytes + mark, bytes + length);
-    if (!text.length)
-        return "it is empty";
-    for (size_t i = 0; i < text.length; i++) {
-        if (!isgraph((unsigned char)text.data[i]))
-            return "a token is one line of ASCII without spaces";
-    }
-    *token = digest_of(text);
-    return NULL;
+    struct arena arena = {0};
+    const char *text, *why = token_read(&arena, path, &text);
+    if (!why)
+        *token = digest_of(span_of(text));
+    arena_free(&arena);
+    return why;
 }
 
 bool token_admits(const struct token *token, const char *authorization)

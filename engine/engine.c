@@ -61,6 +61,8 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     struct arena *arena = &report->arena;
     struct reading *reading = ARENA_NEW(arena, struct reading, 1);
     read_input(arena, request, fallback, reading);
+    if (request->only_reads)
+        return reading->used_fallback;
     uint32_t first = report->diagnostics.count;
     report->instructions += reading->instruction_count;
     report->missing_files = reading->missing_files;

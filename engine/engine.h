@@ -42,6 +42,7 @@ struct check_request {
     struct includes includes;
     defsym_list defsyms;
     struct line_range insight_lines; /* Where to say what is in flight; {0} for nowhere. */
+    bool only_reads;                 /* Run no check: the point is what `includes` is asked for. */
     struct limits limits;
     const atomic_bool *cancelled; /* May be NULL. */
     struct decoder *decoder;      /* The thread's own, until report_free. If NULL, one is made. */

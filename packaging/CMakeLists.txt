@@ -22,7 +22,7 @@ add_custom_target(manuals ALL DEPENDS ${manuals})
 
 # The manual keeps the checkout's layout, and so its links.
 install(FILES ../README.md ../LICENSE ../NOTICE TYPE DOC)
-install(DIRECTORY ../docs ../examples TYPE DOC)
+install(DIRECTORY ../deploy ../docs ../examples TYPE DOC)
 install(DIRECTORY ../docs/schema DESTINATION ${CMAKE_INSTALL_DATADIR}/wavelint)
 
 # systemd looks for user units in share/ under /usr, /usr/local and ~/.local alike.
@@ -54,5 +54,5 @@ set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 foreach(script postinst prerm postrm)
   list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/debian/${script})
 endforeach()
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS git)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git, haproxy")
 include(CPack)

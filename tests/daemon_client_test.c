@@ -161,14 +161,15 @@ Test(client, a_missing_daemon_is_named)
 {
     struct server server = server_start(NULL);
     char *error = NULL;
-    struct client *client = client_open(server.addresses[0], &error);
+    struct client *client = client_open(server.addresses[0], (struct client_options){0}, &error);
+    cr_assert(client_reach(client, &error));
     server_stop(&server);
     cr_assert_null(client_call(client, "version", NULL, &error));
     cr_assert(strstr(error, "no reply from unix:"), "%s", error);
     free(error);
-    client_close(client);
 
-    cr_assert_null(client_open(server.addresses[0], &error));
+    cr_assert_not(client_reach(client, &error));
+    client_close(client);
     cr_assert(strstr(error, server.addresses[0]) && strstr(error, strerror(ENOENT)), "%s", error);
     free(error);
 }

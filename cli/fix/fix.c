@@ -18,7 +18,9 @@ static const char fix_help[] =
     "  --diff                  Print a unified diff, and change no file\n"
     "  --errors-only           Leave warnings as they are\n"
     "  -h, --help              Show this help\n"
-    "and those of `wavelint check`, except --server, --jobs and --staged.\n"
+    "and those of `wavelint check`, except --server, --token-file, --ca-file, --retries, "
+    "--timeout,\n"
+    "--jobs and --staged.\n"
     "\n"
     "Exit status: that of `wavelint check` on the result; with --diff, on the files as they are.\n"
     "It is 2 if a file could not be replaced.\n";
