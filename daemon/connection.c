@@ -37,7 +37,6 @@ struct connection {
     uint64_t input_awaited, output_awaited; /* Since when, by uv_now. */
 
     bool seated; /* It counts towards --max-connections. */
-    bool request_begun;
     bool reading;
     bool input_ended;
     bool finishing;     /* New input is dropped. */
@@ -139,7 +138,7 @@ static void on_answered(struct request *request)
     struct connection *connection = ((struct line_request *)request)->connection;
     connection->pending_requests--;
     connection->pending_bytes -= request->length;
-    if (!connection->request_begun)
+    if (!connection->lines.mid_line)
         connection->input_awaited = now(connection);
     if (request->reply || !request->answered)
         send_reply(connection, request->reply);
@@ -191,36 +190,35 @@ static bool has_room(const struct connection *connection)
 }
 
 /* Takes input as far as the end of one line. */
-static struct refusal feed_line(struct connection *connection, enum frame *frame)
+static struct refusal feed_line(struct connection *connection)
 {
     struct lines *lines = &connection->lines;
     size_t before = lines->line.length;
-    *frame = lines_feed(lines, &connection->unframed);
+    enum frame frame = lines_feed(lines, &connection->unframed);
     size_t after = lines->line.length;
     struct refusal refusal =
         intake_bytes_refusal(connection->intake, after > before ? after - before : 0, after);
     connection->intake->metrics.buffered_bytes += after - before;
 
-    if (*frame == FRAME_TOO_LONG)
+    if (frame == FRAME_TOO_LONG)
         return refusal_of(RPC_OVER_LIMIT,
                           "the request on line %zu is longer than %zu bytes (--max-request-bytes)",
                           lines->number, lines->limit);
-    if (*frame == FRAME_NO_MEMORY)
+    if (frame == FRAME_NO_MEMORY)
         return refusal_of(RPC_INTERNAL_ERROR, "out of memory");
-    return *frame == FRAME_MESSAGE && !refusal.code ? submit_line(connection) : refusal;
+    return frame == FRAME_MESSAGE && !refusal.code ? submit_line(connection) : refusal;
 }
 
 static void frame_input(struct connection *connection)
 {
     while (connection->unframed.length && has_room(connection)) {
-        enum frame frame;
-        struct refusal refusal = feed_line(connection, &frame);
+        bool was_mid_line = connection->lines.mid_line;
+        struct refusal refusal = feed_line(connection);
         if (refusal.code)
             refuse(connection, &refusal, connection->lines.number);
-        /* Only a request's first and last bytes wind the clock, so a trickle gains nothing. */
-        if (frame == FRAME_MESSAGE || !connection->request_begun)
+        /* Only a line's first and last bytes wind the clock, so a trickle gains nothing. */
+        if (!was_mid_line || !connection->lines.mid_line)
             connection->input_awaited = now(connection);
-        connection->request_begun = frame != FRAME_MESSAGE;
     }
     if (!connection->unframed.length) {
         free(connection->chunk);
@@ -268,26 +266,38 @@ static bool peer_left(struct connection *connection)
     return sent < 0 && sent != UV_EAGAIN;
 }
 
-static bool is_overdue(const struct connection *connection)
+static bool is_too_slow(const struct connection *connection)
 {
     const struct intake *intake = connection->intake;
-    if (connection->pending_writes &&
-        intake_is_overdue(intake, now(connection) - connection->output_awaited))
-        return true;
-    return (connection->lines.mid_line ||
-            (!connection->pending_requests && !connection->pending_writes)) &&
-           intake_is_overdue(intake, now(connection) - connection->input_awaited);
+    return (connection->pending_writes &&
+            intake_is_overdue(intake, now(connection) - connection->output_awaited)) ||
+           (connection->lines.mid_line &&
+            intake_is_overdue(intake, now(connection) - connection->input_awaited));
 }
 
-/* A client that was only idle may be sending a request just now, which is worth sending again. */
+/* An idle client is told "busy", for it may be sending a request that is worth sending again. */
+static struct refusal reason_to_close(const struct connection *connection)
+{
+    const struct intake *intake = connection->intake;
+    if (is_too_slow(connection))
+        return refusal_of(RPC_OVER_LIMIT,
+                          "the client kept the daemon waiting for %u s (--max-client-seconds)",
+                          intake->limits.client_seconds);
+    if (connection->lines.mid_line || connection->pending_requests || connection->pending_writes)
+        return (struct refusal){0};
+    uint64_t idle_ms = now(connection) - connection->input_awaited;
+    if (intake_is_overdue(intake, idle_ms))
+        return refusal_of(RPC_BUSY, "busy: closed after %u idle seconds (--max-client-seconds)",
+                          intake->limits.client_seconds);
+    return intake_needs_seat(intake, idle_ms) ? intake_no_seat(intake) : (struct refusal){0};
+}
+
 static void time_out(struct connection *connection)
 {
-    bool idle = !connection->lines.mid_line && !connection->pending_writes;
-    struct refusal refusal = refusal_of(
-        idle ? RPC_BUSY : RPC_OVER_LIMIT, "%s for %u s, and is closed (--max-client-seconds)",
-        idle ? "busy: the connection was idle" : "the client kept the daemon waiting",
-        connection->intake->limits.client_seconds);
-    if (!idle)
+    struct refusal refusal = reason_to_close(connection);
+    if (!refusal.code)
+        return;
+    if (refusal.code != RPC_BUSY)
         intake_record(connection->intake, connection->label, OUTCOME_TIMEOUT, refusal.why);
     send_reply(connection, rpc_refusal(refusal.code, refusal.why, 0));
     close_connection(connection);
@@ -303,7 +313,7 @@ static void on_watch(uv_timer_t *timer)
         connection->grace_used_ms += WATCH_MS;
     if (connection->grace_used_ms >= GRACE_MS || (!attending && peer_left(connection)))
         close_connection(connection);
-    else if (is_overdue(connection))
+    else
         time_out(connection);
 }
 
@@ -363,8 +373,7 @@ bool connections_accept(struct connections *connections, uv_stream_t *listener)
     connection->label = (struct client_label){
         listener->type == UV_TCP ? TRANSPORT_TCP : TRANSPORT_UNIX, ++intake->last_client};
     connection->lines.limit = intake->limits.request_bytes;
-    connection->seated = intake_has_seat(intake);
-    intake->metrics.connections += connection->seated;
+    connection->seated = intake_take_seat(intake);
     intake->holds++;
     lane_init(&connection->lane);
     LIST_INSERT_HEAD(&connections->all, connection, link);

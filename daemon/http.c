@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 
@@ -98,9 +99,11 @@ static void on_allocate(uv_handle_t *handle, size_t size, uv_buf_t *buffer)
 
 static void on_unwanted(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
 {
+    struct http_client *client = stream->data;
     free(buffer->base);
+    client->last_heard = uv_now(stream->loop);
     if (count < 0)
-        close_client(stream->data);
+        close_client(client);
 }
 
 static void linger(struct http_client *client)
@@ -108,6 +111,7 @@ static void linger(struct http_client *client)
     client->connection = NULL;
     unseat(client);
     http_enter(client, HTTP_LINGERING);
+    client->last_heard = client->stage_began;
     shutdown(socket_of(client), SHUT_WR);
     if (client->cut || client->http->unseated > MAX_UNSEATED ||
         uv_read_start(&client->socket.stream, on_allocate, on_unwanted))
@@ -141,8 +145,39 @@ static bool is_overdue(const struct http_client *client, uint64_t waited_ms)
 {
     if (client->stage == HTTP_WORKING || client->stage == HTTP_ANSWERED)
         return false;
+    /* A client on a slow link may read its refusal only after it has sent everything. */
+    if (client->stage == HTTP_LINGERING)
+        return uv_now(client->watch.loop) - client->last_heard >= GRACE_MS ||
+               intake_is_overdue(client->http->intake, waited_ms);
+    if (client->stage == HTTP_IDLE && intake_needs_seat(client->http->intake, waited_ms))
+        return true;
     return ((!client->seated || client->http->draining) && waited_ms >= GRACE_MS) ||
            intake_is_overdue(client->http->intake, waited_ms);
+}
+
+/* libmicrohttpd cannot answer in the middle of a body, and has nothing of its own on the way. */
+static void send_timeout(const struct http_client *client, const struct refusal *refusal)
+{
+    char *body = rpc_refusal(refusal->code, refusal->why, 0);
+    if (body)
+        dprintf(socket_of(client),
+                "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n"
+                "Content-Type: application/json\r\nContent-Length: %zu\r\n\r\n%s",
+                strlen(body), body);
+    free(body);
+}
+
+static void time_out(struct http_client *client)
+{
+    struct refusal refusal =
+        client->http->draining
+            ? refusal_of(RPC_BUSY, "busy: the daemon is stopping, and can wait no longer")
+            : refusal_of(RPC_OVER_LIMIT,
+                         "the client kept the daemon waiting (--max-client-seconds)");
+    intake_record(client->http->intake, client->label, OUTCOME_TIMEOUT, refusal.why);
+    client->exchange.timed_out = true;
+    if (client->stage == HTTP_RECEIVING)
+        send_timeout(client, &refusal);
 }
 
 static void on_watch(uv_timer_t *timer)
@@ -154,9 +189,7 @@ static void on_watch(uv_timer_t *timer)
             close_client(client);
     } else if (!client->cut && (overdue || has_left(client))) {
         if (overdue && client->stage != HTTP_IDLE)
-            intake_record(client->http->intake, client->label, OUTCOME_TIMEOUT,
-                          "the client was too slow (--max-client-seconds)");
-        client->exchange.timed_out = overdue;
+            time_out(client);
         cut(client);
     }
 }
@@ -186,8 +219,7 @@ bool http_accept(struct http *http, uv_stream_t *listener)
         return false;
     client->http = http;
     client->label = (struct client_label){TRANSPORT_HTTP, ++http->intake->last_client};
-    client->seated = intake_has_seat(http->intake);
-    http->intake->metrics.connections += client->seated;
+    client->seated = intake_take_seat(http->intake);
     http->unseated += !client->seated;
     lane_init(&client->lane);
     LIST_INSERT_HEAD(&http->clients, client, link);

@@ -5,7 +5,9 @@
 #include <stdlib.h>
 
 enum {
-    SMALL_MESSAGE_BYTES = 64 * 1024
+    SMALL_MESSAGE_BYTES = 64 * 1024,
+    CROWDED_IDLE_MS = 5000,
+    CROWDED_NANOSECONDS = 1000 * 1000 * 1000,
 };
 
 struct refusal refusal_of(enum rpc_code code, const char *format, ...)
@@ -18,9 +20,18 @@ struct refusal refusal_of(enum rpc_code code, const char *format, ...)
     return refusal;
 }
 
-bool intake_has_seat(const struct intake *intake)
+bool intake_take_seat(struct intake *intake)
 {
-    return intake->metrics.connections < intake->limits.connections;
+    bool room = intake->metrics.connections < intake->limits.connections;
+    intake->metrics.connections += room;
+    if (!room)
+        intake->crowded_until = guard_now() + CROWDED_NANOSECONDS;
+    return room;
+}
+
+bool intake_needs_seat(const struct intake *intake, uint64_t idle_ms)
+{
+    return idle_ms >= CROWDED_IDLE_MS && guard_now() < intake->crowded_until;
 }
 
 struct refusal intake_no_seat(const struct intake *intake)
@@ -115,6 +126,7 @@ static void answer(struct job *job)
 {
     struct request *request = (struct request *)job;
     struct rpc_service service = *request->intake->service;
+    service.batch_reply_bytes = large_share(request->intake);
     service.worker = job->decoder;
     service.summary = &request->summary;
     request->answered = rpc_answer(&service, (struct span){request->message, request->length},

@@ -34,6 +34,7 @@ struct intake {
     struct metrics metrics; /* Its gauges are what the limits are held against. */
     unsigned holds;         /* What the daemon has to wait for before it stops. */
     uint64_t last_client;
+    uint64_t crowded_until; /* By guard_now: a client has just found no room. */
 };
 
 struct client_label {
@@ -66,8 +67,8 @@ struct request {
 
 PRINTF_LIKE(2) struct refusal refusal_of(enum rpc_code code, const char *format, ...);
 
-/* Whether there is room for another connection, and what to tell one that found none. */
-bool intake_has_seat(const struct intake *intake);
+/* Counts a new connection, unless there is no room for it; and what to tell it then. */
+bool intake_take_seat(struct intake *intake);
 struct refusal intake_no_seat(const struct intake *intake);
 
 /* It has no code if there is room. */
@@ -81,6 +82,9 @@ bool intake_is_tight(const struct intake *intake);
 
 /* Whether a client that the daemon has awaited for so long is out of time. */
 bool intake_is_overdue(const struct intake *intake, uint64_t waited_ms);
+
+/* Whether one that has been idle for so long must make room for others. */
+bool intake_needs_seat(const struct intake *intake, uint64_t idle_ms);
 
 /* `done` is always called, and by then the request is in the log and the metrics. */
 void intake_submit(struct intake *intake, struct lane *lane, struct request *request);

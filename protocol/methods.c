@@ -7,19 +7,21 @@
 
 #define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
 
+/* Or a batch could hold a worker for the time limit many times over, even with cached results. */
+static bool refuse_late(struct rpc_call *call, const struct limits *limits)
+{
+    if (!limits->seconds || guard_now() - call->started <= limits->seconds * NANOSECONDS_PER_SECOND)
+        return false;
+    rpc_fail(call, RPC_OVER_LIMIT,
+             arena_printf(call->arena,
+                          "the message used up its %u s (--max-seconds) before this check began",
+                          limits->seconds));
+    return true;
+}
+
 /* Returns whether the result is sure to be the same another time. */
 static bool check_afresh(struct rpc_call *call, const struct limits *limits)
 {
-    /* Or a batch could hold a worker for the time limit many times over. */
-    if (limits->seconds && guard_now() - call->started > limits->seconds * NANOSECONDS_PER_SECOND) {
-        rpc_fail(
-            call, RPC_OVER_LIMIT,
-            arena_printf(call->arena,
-                         "the message used up its %u s (--max-seconds) before this check began",
-                         limits->seconds));
-        return false;
-    }
-
     struct check_request request;
     const char *error;
     if (!params_to_request(call->arena, call->params, &request, &error)) {
@@ -42,6 +44,8 @@ static bool check_afresh(struct rpc_call *call, const struct limits *limits)
 static void check(struct rpc_call *call)
 {
     const struct method_settings *settings = call->settings;
+    if (refuse_late(call, &settings->limits))
+        return;
     if (!settings->cache || !call->params) {
         check_afresh(call, &settings->limits);
         return;

@@ -157,48 +157,6 @@ static void note_id(struct rpc_summary *summary, const json_t *id)
         '\0';
 }
 
-/* As rpc_answer, for one request. */
-static bool answer_request(const struct message *message, const json_t *request, json_t **reply)
-{
-    json_t *id = json_object_get(request, "id");
-    const char *fault = rpc_request_fault(request);
-    *reply = fault ? failure(is_id(id) ? id : NULL, RPC_INVALID_REQUEST, fault, message->line)
-                   : answer_valid(message, request);
-    note_error(message->summary, *reply);
-    if (fault || id)
-        return *reply;
-    json_decref(*reply);
-    *reply = NULL;
-    return true;
-}
-
-static bool answer_batch(const struct message *message, const json_t *batch, json_t **reply)
-{
-    size_t count = json_array_size(batch);
-    if (!count) {
-        *reply = failure(NULL, RPC_INVALID_REQUEST, "a batch must hold at least one request",
-                         message->line);
-        return *reply;
-    }
-    if (count > RPC_MAX_BATCH) {
-        char why[80];
-        snprintf(why, sizeof why, "a batch may hold %d requests, not %zu", RPC_MAX_BATCH, count);
-        *reply = failure(NULL, RPC_OVER_LIMIT, why, message->line);
-        return *reply;
-    }
-
-    json_t *replies = json_array();
-    bool whole = replies;
-    for (size_t i = 0; whole && i < count && !atomic_load(message->cancelled); i++) {
-        json_t *one;
-        whole = answer_request(message, json_array_get(batch, i), &one) &&
-                (!one || !json_array_append_new(replies, one));
-    }
-    *reply = whole && json_array_size(replies) ? json_incref(replies) : NULL;
-    json_decref(replies);
-    return whole;
-}
-
 /* Takes over `value`. jansson does not check every write, so a failed one could leave a gap. */
 static char *dump(json_t *value)
 {
@@ -211,6 +169,94 @@ static char *dump(json_t *value)
     return NULL;
 }
 
+/* As rpc_answer. Takes over `answer`, which is NULL if there was no memory for it. */
+static bool reply_with(const struct message *message, json_t *answer, char **reply)
+{
+    message->summary->code = 0;
+    note_error(message->summary, answer);
+    *reply = dump(answer);
+    return *reply;
+}
+
+/* As rpc_answer, for one request. */
+static bool answer_request(const struct message *message, const json_t *request, char **reply)
+{
+    json_t *id = json_object_get(request, "id");
+    const char *fault = rpc_request_fault(request);
+    json_t *answer = fault
+                         ? failure(is_id(id) ? id : NULL, RPC_INVALID_REQUEST, fault, message->line)
+                         : answer_valid(message, request);
+    note_error(message->summary, answer);
+    if (fault || id) {
+        *reply = dump(answer);
+        return *reply;
+    }
+    json_decref(answer);
+    *reply = NULL;
+    return true;
+}
+
+static bool is_too_long(const struct message *message, size_t length)
+{
+    return message->service->batch_reply_bytes && length > message->service->batch_reply_bytes;
+}
+
+/* A short batch can ask for replies of any size, so each becomes text at once, and is counted. */
+static bool write_replies(const struct message *message, const json_t *batch, FILE *out)
+{
+    size_t length = 0;
+    for (size_t i = 0; i < json_array_size(batch) && !atomic_load(message->cancelled) &&
+                       !is_too_long(message, length);
+         i++) {
+        char *one;
+        if (!answer_request(message, json_array_get(batch, i), &one))
+            return false;
+        if (!one)
+            continue;
+        bool written = fputc(length ? ',' : '[', out) != EOF && fputs(one, out) != EOF;
+        length += 1 + strlen(one);
+        free(one);
+        if (!written)
+            return false;
+    }
+    return !length || fputc(']', out) != EOF;
+}
+
+static bool answer_batch(const struct message *message, const json_t *batch, char **reply)
+{
+    size_t count = json_array_size(batch);
+    char why[120];
+    if (!count)
+        return reply_with(message,
+                          failure(NULL, RPC_INVALID_REQUEST,
+                                  "a batch must hold at least one request", message->line),
+                          reply);
+    if (count > RPC_MAX_BATCH) {
+        snprintf(why, sizeof why, "a batch may hold %d requests, not %zu", RPC_MAX_BATCH, count);
+        return reply_with(message, failure(NULL, RPC_OVER_LIMIT, why, message->line), reply);
+    }
+
+    char *text = NULL;
+    size_t length = 0;
+    *reply = NULL;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        return false;
+    bool whole = write_replies(message, batch, out);
+    whole = !fclose(out) && text && whole;
+    if (whole && length && !is_too_long(message, length)) {
+        *reply = text;
+        return true;
+    }
+    free(text);
+    if (!whole || !length)
+        return whole;
+    snprintf(why, sizeof why,
+             "the replies to the batch are longer than %zu bytes (--max-buffered-bytes)",
+             message->service->batch_reply_bytes);
+    return reply_with(message, failure(NULL, RPC_OVER_LIMIT, why, message->line), reply);
+}
+
 bool rpc_answer(const struct rpc_service *service, struct span message, size_t line,
                 const atomic_bool *cancelled, char **reply)
 {
@@ -219,24 +265,16 @@ bool rpc_answer(const struct rpc_service *service, struct span message, size_t l
     struct message context = {service, cancelled, guard_now(), line, summary};
     json_error_t fault;
     json_t *value = json_parse(message, cancelled, &fault);
-    if (!value) {
-        json_t *refusal = parse_failure(&fault, line);
-        note_error(summary, refusal);
-        *reply = dump(refusal);
-        return *reply;
-    }
+    if (!value)
+        return reply_with(&context, parse_failure(&fault, line), reply);
 
-    json_t *answer;
-    bool whole = json_is_array(value) ? answer_batch(&context, value, &answer)
-                                      : answer_request(&context, value, &answer);
-    note_error(summary, answer);
+    bool whole = json_is_array(value) ? answer_batch(&context, value, reply)
+                                      : answer_request(&context, value, reply);
     note_id(summary, json_object_get(value, "id"));
     if (json_is_array(value))
         summary->method = "batch";
     json_decref(value);
-    bool due = answer;
-    *reply = dump(answer);
-    return whole && (*reply || !due);
+    return whole;
 }
 
 char *rpc_refusal(enum rpc_code code, const char *message, size_t line)

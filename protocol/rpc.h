@@ -56,6 +56,7 @@ struct rpc_service {
     const struct rpc_method *methods;
     size_t method_count;
     const void *settings;
+    size_t batch_reply_bytes;    /* A batch is given up once its replies are longer; 0 for never. */
     void *worker;                /* What belongs to the thread that answers; may be NULL. */
     struct rpc_summary *summary; /* Filled for the one message being answered; may be NULL. */
 };
