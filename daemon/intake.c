@@ -1,11 +1,13 @@
 #include "daemon/intake.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
     SMALL_MESSAGE_BYTES = 64 * 1024,
+    HUGE_MESSAGE_BYTES = 1024 * 1024,
     CROWDED_IDLE_MS = 5000,
     CROWDED_NANOSECONDS = 1000 * 1000 * 1000,
 };
@@ -131,6 +133,9 @@ static void answer(struct job *job)
     service.summary = &request->summary;
     request->answered = rpc_answer(&service, (struct span){request->message, request->length},
                                    request->line, &job->lane->cancelled, &request->reply);
+    /* JSON takes many times its size in small blocks, which malloc would keep for each worker. */
+    if (request->length + (request->reply ? strlen(request->reply) : 0) >= HUGE_MESSAGE_BYTES)
+        malloc_trim(0);
 }
 
 /* A reply's size is known only now. One that does not fit gives way to a refusal. */

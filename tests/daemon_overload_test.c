@@ -2,6 +2,7 @@
 #include <criterion/criterion.h>
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -198,6 +199,21 @@ Test(overload, a_batch_stops_once_its_replies_outgrow_the_budget)
     server_stop(&server);
 }
 
+Test(overload, the_memory_of_a_huge_request_is_given_back)
+{
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+    cr_skip_test("a sanitizer's allocator keeps what is freed");
+#endif
+    struct server server = web_start(NULL);
+    /* Parsed, this takes over 100 MB. */
+    expect_error(ask_on(&server, ON_HTTP, batch_of("{}", 500000)), RPC_OVER_LIMIT, "batch");
+    const char *name = "\nprocess_resident_memory_bytes ";
+    const char *line = strstr(web_ask(&server, "GET /metrics", "", "").body, name);
+    cr_assert_not_null(line);
+    cr_assert_lt(strtoul(line + strlen(name), NULL, 10), 50000000, "%s", line);
+    server_stop(&server);
+}
+
 Test(overload, connections_are_counted_together_and_idle_ones_give_way)
 {
     struct server server =
@@ -341,8 +357,9 @@ Test(log, a_full_pipe_stalls_neither_service_nor_stopping)
     FILE *log = fopen(scratch_path("pipe"), "re");
     char line[100];
     cr_assert(log && fgets(line, sizeof line, log));
-    line[strcspn(line, "\n")] = '\0';
-    server.addresses[ON_HTTP] = strstr(line, "http://");
+    const char *url = strstr(line, "http://");
+    cr_assert_not_null(url, "%s", line);
+    server.addresses[ON_HTTP] = test_printf("%.*s", (int)strcspn(url, "\n"), url);
 
     text_buffer requests = {0};
     for (int i = 0; i < 100; i++)
