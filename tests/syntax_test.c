@@ -290,6 +290,8 @@ Test(syntax, errors_say_what_and_where)
         {"gfx900", "s_wait_loadcnt 0", "s_wait_loadcnt", "gfx900 has no instruction"},
         {"gfx1100", "v_mov_b32_sdwa v0, v1", "v_mov_b32_sdwa", "no `_sdwa` encoding"},
         {"gfx900", "v_mov_b32 v256, 0", "v256", "only up to v255"},
+        {"gfx1200", "ds_load_b64 v[255:256], v0", "v[255:256]", "only up to v255"},
+        {"gfx1250", "ds_load_b64 v[256:257], v0", "v[256:257]", "only up to v255"},
         {"gfx900", "v_mov_b32 v4294967296, 0", "v4294967296", "only up to v255"},
         {"gfx900", "s_mov_b32 s102, 0", "s102", "only up to s101"},
         {"gfx900", "v_mov_b32 v[3:2], 0", "v[3:2]", "runs backwards"},

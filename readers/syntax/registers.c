@@ -105,6 +105,13 @@ static bool check_alignment(struct scanner *scanner, const char *start, unsigned
                      alignment);
 }
 
+/* Only a tuple's first register is encoded, so on gfx1250 the rest may lie past v255. */
+static bool runs_into_next_bank(const struct scanner *scanner, const struct file *file,
+                                unsigned low)
+{
+    return file->base == REG_VGPR && low < VECTOR_FILE_SIZE && scan_on(scanner, GFX125);
+}
+
 /* The registers from `low` to `high` of `file`, whose text ends at the cursor. */
 static inline bool set_range(struct scanner *scanner, const char *start, const struct file *file,
                              unsigned low, unsigned high, struct token *token)
@@ -115,7 +122,7 @@ static inline bool set_range(struct scanner *scanner, const char *start, const s
     } else if (!size) {
         return scan_fail(scanner, scan_since(scanner, start), "%s has no AGPRs",
                          scanner->processor->name);
-    } else if (high >= size) {
+    } else if (high >= size && !runs_into_next_bank(scanner, file, low)) {
         return scan_fail(scanner, scan_since(scanner, start), "%s has registers only up to %s%u",
                          scanner->processor->name, file->prefix, size - 1);
     } else if (high - low >= MAX_TUPLE) {
