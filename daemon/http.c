@@ -99,11 +99,9 @@ static void on_allocate(uv_handle_t *handle, size_t size, uv_buf_t *buffer)
 
 static void on_unwanted(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
 {
-    struct http_client *client = stream->data;
     free(buffer->base);
-    client->last_heard = uv_now(stream->loop);
     if (count < 0)
-        close_client(client);
+        close_client(stream->data);
 }
 
 static void linger(struct http_client *client)
@@ -111,7 +109,6 @@ static void linger(struct http_client *client)
     client->connection = NULL;
     unseat(client);
     http_enter(client, HTTP_LINGERING);
-    client->last_heard = client->stage_began;
     shutdown(socket_of(client), SHUT_WR);
     if (client->cut || client->http->unseated > MAX_UNSEATED ||
         uv_read_start(&client->socket.stream, on_allocate, on_unwanted))
@@ -145,9 +142,9 @@ static bool is_overdue(const struct http_client *client, uint64_t waited_ms)
 {
     if (client->stage == HTTP_WORKING || client->stage == HTTP_ANSWERED)
         return false;
-    /* A client on a slow link may read its refusal only after it has sent everything. */
+    /* A slow client may read its refusal only after it has sent everything. */
     if (client->stage == HTTP_LINGERING)
-        return uv_now(client->watch.loop) - client->last_heard >= GRACE_MS ||
+        return (client->http->unseated > MAX_UNSEATED / 2 && waited_ms >= GRACE_MS) ||
                intake_is_overdue(client->http->intake, waited_ms);
     if (client->stage == HTTP_IDLE && intake_needs_seat(client->http->intake, waited_ms))
         return true;

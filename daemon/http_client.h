@@ -42,7 +42,6 @@ struct http_client {
     struct lane lane;
     enum http_stage stage;
     uint64_t stage_began; /* By uv_now. */
-    uint64_t last_heard;  /* Likewise, while lingering. */
     bool seated;          /* It counts towards --max-connections. */
     bool cut;
 };

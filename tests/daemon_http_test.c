@@ -91,8 +91,9 @@ Test(http, a_refusal_waits_for_a_slow_sender)
     struct server server = web_start(STRINGS("--max-request-bytes", "100"));
     struct peer peer = peer_open(server.addresses[ON_HTTP]);
     peer_send(&peer, "POST /rpc HTTP/1.1\r\nHost: localhost\r\nContent-Length: 200\r\n\r\n");
+    usleep((GRACE_MS + 2 * WATCH_MS) * 1000);
     for (int i = 0; i < 200; i++) {
-        usleep(GRACE_MS * 1000 / 150);
+        usleep(1000);
         peer_send(&peer, " ");
     }
     expect_status(web_receive(&peer), 413, "--max-request-bytes");

@@ -270,9 +270,11 @@ Test(overload, a_client_that_does_not_read_runs_out_of_time)
 {
     struct server server = web_start(STRINGS("--max-client-seconds", "2"));
     /* The replies must be more than the kernel will hold. */
-    int count = (int)(8000000 / strlen(web_ask(&server, "POST /rpc", "", RULES).body));
+    const size_t reply_bytes[] = {[ON_UNIX] = 1000000, [ON_HTTP] = 6000000};
+    size_t one_reply = strlen(web_ask(&server, "POST /rpc", "", RULES).body);
     for (size_t transport = 0; transport < COUNT_OF(server.addresses); transport++) {
-        const char *request = framed(transport, batch_of(RULES, count));
+        const char *request =
+            framed(transport, batch_of(RULES, (int)(reply_bytes[transport] / one_reply)));
         struct peer deaf = peer_open(server.addresses[transport]);
         peer_send(&deaf, request);
         await_outcome(&server, transport, "timeout");
