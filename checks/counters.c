@@ -139,11 +139,11 @@ static uint64_t vmem_queues(unsigned families, const struct program *program, ui
         bool counted = insn->traits & T_GLOBAL || insn->op == OP_BUFFER_WBL2;
         return counted ? BIT(vmem_queue(families, insn)) : 0;
     }
+    if (insn->traits & T_UNCOUNTED)
+        return 0;
     uint64_t joined = families & GFX125 ? BIT(QUEUE_VMEM_REPLAY) : 0;
     if (families & GFX6 && insn->traits & T_STORE)
         joined |= BIT(QUEUE_STORE_DATA);
-    if (insn->traits & T_UNCOUNTED)
-        return joined;
     if (insn->traits & T_ASYNC)
         return joined | BIT(insn->traits & T_FROM_LDS ? QUEUE_ASYNC_STORE : QUEUE_ASYNC_LOAD);
     return joined | (insn->traits & T_FLAT ? flat_queues(families, program, index)

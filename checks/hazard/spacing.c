@@ -251,7 +251,7 @@ static void check_second(struct spacing *spacing, uint64_t rows, uint32_t index)
         /* A finding that may go unheeded must not hide an error further on with its fix. */
         if (rule->severity == SEVERITY_ERROR && !(worst.encounter.second->marks & MARK_ALLOWANCE))
             assume_remedy(spacing, &worst);
-        else
+        else if (rule->severity != SEVERITY_ERROR || worst.encounter.hazard->clock == CLOCK_STOPPED)
             worst.trace->armed = false;
     }
 }

@@ -3,16 +3,17 @@
 In the IR, `$f32` is some value of that type, `$uniform` an i32 that all lanes share, `$global` and
 the like an address, and `@` stands for `@llvm.amdgcn.`.
 """
-from differ.targets import (ALL, BEFORE_GFX12, DOT, GFX7_UP, GFX8_UP, GFX9_UP, GFX10_UP, GFX11,
-                            GFX12, GFX90A_UP, GFX125, GFX942_UP, GFX950, IMAGES, MATRIX, SAMPLING)
+from differ.targets import (ALL, BEFORE_GFX12, DOT, FP8, GFX7_UP, GFX8_UP, GFX9_UP, GFX10_UP, GFX11,
+                            GFX12, GFX90A_UP, GFX125, GFX942_UP, GFX950, GRAPHICS, IMAGES, MATRIX,
+                            RAYS, TO_LDS)
 
 TYPES = {
     "i1": "i1", "i8": "i8", "i16": "i16", "i32": "i32", "i64": "i64",
     "f16": "half", "f32": "float", "f64": "double",
     "i32x2": "<2 x i32>", "i32x3": "<3 x i32>", "i32x4": "<4 x i32>", "i32x8": "<8 x i32>",
     "f16x2": "<2 x half>", "f16x4": "<4 x half>", "f16x8": "<8 x half>", "f16x16": "<16 x half>",
-    "f32x2": "<2 x float>", "f32x4": "<4 x float>", "f32x8": "<8 x float>",
-    "f32x16": "<16 x float>", "f64x4": "<4 x double>",
+    "f32x2": "<2 x float>", "f32x3": "<3 x float>", "f32x4": "<4 x float>",
+    "f32x8": "<8 x float>", "f32x16": "<16 x float>", "f64x4": "<4 x double>",
 }
 
 Operation = tuple[str, str, str]
@@ -48,8 +49,10 @@ ARITHMETIC: list[Operation] = [
     (ALL, "f32x16", "insertelement $f32x16, $f32, $i32"),
     (DOT, "f32", "call float @fdot2($f16x2, $f16x2, $f32, i1 false)"),
     (DOT, "i32", "call i32 @udot4($i32, $i32, $i32, i1 false)"),
-    (GFX942_UP, "i32", "call i32 @cvt.pk.fp8.f32($f32, $f32, $i32, i1 true)"),
-    (GFX942_UP, "f32", "call float @cvt.f32.fp8($i32, i32 2)"),
+    (FP8, "i32", "call i32 @cvt.pk.fp8.f32($f32, $f32, $i32, i1 true)"),
+    (FP8, "f32", "call float @cvt.f32.fp8($i32, i32 2)"),
+    (GFX950, "i32", "call i32 @cvt.scalef32.pk.fp4.f32($i32, $f32, $f32, $f32, i32 1)"),
+    (FP8, "i32", "call i32 @cvt.sr.fp8.f32($f32, $i32, $i32, i32 2)"),
 ]
 
 LANES: list[Operation] = [
@@ -77,16 +80,19 @@ MATRICES: list[Operation] = [
           (MATRIX, "f32x16", "f32.32x32x8f16", "f16x4"),
           (MATRIX, "f32x4", "f32.16x16x16f16", "f16x4"), (MATRIX, "i32x4", "i32.4x4x4i8", "i32"),
           (GFX90A_UP, "f64", "f64.4x4x4f64", "f64"), (GFX90A_UP, "f64x4", "f64.16x16x4f64", "f64"),
-          (GFX942_UP, "f32x4", "f32.16x16x32.fp8.bf8", "i64"),
+          ("gfx9(42|50)", "f32x4", "f32.16x16x32.fp8.bf8", "i64"),
           (GFX950, "f32x16", "f32.32x32x16.f16", "f16x8"))),
     (GFX942_UP, "f32x4", "call <4 x float> @smfmac.f32.16x16x32.f16($f16x4, $f16x8, $f32x4, $i32, "
                          "i32 0, i32 0)"),
     (GFX125, "f32x8", "call <8 x float> @wmma.f32.16x16x32.f16(i1 false, $f16x16, i1 false, "
                       "$f16x16, i16 0, $f32x8, i1 false, i1 false)"),
+    (GFX950, "f32x4", "call <4 x float> @mfma.scale.f32.16x16x128.f8f6f4($i32x8, $i32x4, $f32x4, "
+                      "i32 0, i32 4, i32 0, $i32, i32 0, $i32)"),
 ]
 WAVE32_MATRICES: list[Operation] = [
     (GFX11, "f32x8", "call <8 x float> @wmma.f32.16x16x16.f16($f16x16, $f16x16, $f32x8)"),
     (GFX12, "f32x8", "call <8 x float> @wmma.f32.16x16x16.f16($f16x8, $f16x8, $f32x8)"),
+    (GFX12, "f32x8", "call <8 x float> @swmmac.f32.16x16x32.f16($f16x8, $f16x16, $f32x8, $i16)"),
 ]
 
 PLACES = [(ALL, "global"), (ALL, "lds"), (ALL, "private"), (GFX7_UP, "flat")]
@@ -100,6 +106,11 @@ MEMORY: list[Operation] = [
     (ALL, "uniform", "load i32, ptr addrspace(4) %constant"),
     (ALL, "i32", "load volatile i32, $global"),
     (ALL, "", "store volatile $i32, $global"),
+    (GFX950, "i32x2", "call <2 x i32> @ds.read.tr8.b64($lds)"),
+    (GFX125, "i32x2", "call <2 x i32> @ds.load.tr8.b64($lds)"),
+    (GFX125, "i32x2", "call <2 x i32> @global.load.tr.b64($global)"),
+    (GFX125, "", "call void @global.prefetch($global, i32 0)"),
+    (GFX12, "", "call void @s.prefetch.data($constant, i32 1)"),
 ]
 
 ATOMICS: list[Operation] = [
@@ -126,10 +137,14 @@ RESOURCES: list[Operation] = [
     (IMAGES, "f32x4", "call <4 x float> @image.load.2d(i32 15, $i32, $i32, $image, i32 0, i32 0)"),
     (IMAGES, "", "call void @image.store.1d($f32x4, i32 15, $i32, $image, i32 0, i32 0)"),
     (IMAGES, "i32", "call i32 @image.atomic.add.1d($i32, $i32, $image, i32 0, i32 0)"),
-    (SAMPLING, "f32x2", "call <2 x float> @image.sample.lz.2d(i32 3, $f32, $f32, $image, $sampler, "
+    (GRAPHICS, "f32x2", "call <2 x float> @image.sample.lz.2d(i32 3, $f32, $f32, $image, $sampler, "
                         "i1 false, i32 0, i32 0)"),
-    (SAMPLING, "f32x4", "call <4 x float> @image.gather4.lz.2d(i32 1, $f32, $f32, $image, "
+    (GRAPHICS, "f32x4", "call <4 x float> @image.gather4.lz.2d(i32 1, $f32, $f32, $image, "
                         "$sampler, i1 false, i32 0, i32 0)"),
+    (RAYS, "i32x4", "call <4 x i32> @image.bvh.intersect.ray($i32, $f32, $f32x3, $f32x3, $f32x3, "
+                    "$sampler)"),
+    (TO_LDS, "", "call void @raw.ptr.buffer.load.lds($buffer, ptr addrspace(3) %lds, i32 4, $i32, "
+                 "i32 0, i32 0, i32 0)"),
 ]
 
 MACHINE: list[Operation] = [
