@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from differ.assembly import LONGEST_HAZARD, Function, Instruction, holds
 from differ.checker import Checker, Finding
 from differ.mutants import VECTOR
-from differ.targets import ALL, GFX12_UP, GFX90A_UP, GFX125, GFX942_UP, GFX950, MATRIX, Target
+from differ.targets import (ALL, BEFORE_GFX10, GFX12_UP, GFX90A_UP, GFX125, GFX942_UP, GFX950,
+                            MATRIX, Target)
 
 LONGEST_INDEXED_ARRAY = 16  # In operations.py.
 CLAUSE_WINDOW = 5
@@ -31,8 +32,12 @@ class Case:
         return [path for path in self.user.paths_back(LONGEST_HAZARD) if path[0] is self.cause]
 
     @property
+    def shortest(self) -> Function:
+        return min(self.paths, key=wait_states) if self.paths else []
+
+    @property
     def distance(self) -> int:
-        return min((wait_states(path[1:]) for path in self.paths), default=-1)
+        return wait_states(self.shortest[1:])
 
     @property
     def waits(self) -> Function:
@@ -43,9 +48,16 @@ class Case:
 
 def has_a_detour(case: Case) -> bool:
     """Whether llc's search can have reached part of the shortest path by a longer one."""
-    shortest: Function = min(case.paths, key=wait_states, default=[])
+    shortest = case.shortest
     return any(path[0] in shortest and path != shortest[-len(path):]
                for path in case.user.paths_back(LONGEST_HAZARD))
+
+
+def skips_a_branch(case: Case) -> bool:
+    """Whether the shortest path leaves a block by the first of two branches."""
+    shortest = case.shortest
+    return any(each.matches("s_c?branch") and before.matches("s_cbranch") and before in shortest
+               and each not in shortest for before, each in zip(case.function, case.function[1:]))
 
 
 def has_only_clauses(case: Case) -> bool:
@@ -128,6 +140,7 @@ FAULTS: list[tuple[str, str, str, Callable[[Case], bool]]] = [
      lambda case: any(each.matches("v_s?mfma") and each is not case.cause
                       and each.operands[0] & case.user.named
                       for each in case.user.recent(LONGEST_HAZARD))),
+    ("hazard/", BEFORE_GFX10, "llc counts a branch that the path skips", skips_a_branch),
     ("hazard/", "gfx([6-9]|125)", "llc's backward search enters a block once", has_a_detour),
     # No fault of llc's, but a limit that docs/waits.md states.
     ("wait/indexed-register", ALL, "assembly does not show where an indexed array ends",

@@ -11,6 +11,7 @@ from differ.mutants import SPACER, SPACING, VECTOR, Mutant
 from differ.targets import ALL, BEFORE_GFX10, GFX11, GFX90A_UP, GFX125, GFX942_UP, Target
 
 Changes = dict[int, str]
+LOOP_HEAD = "llc pads a loop's head before it has padded the rest of the loop"
 WIDEST_TUPLE = 16
 VCC = {"s106": "vcc_lo", "s107": "vcc_hi"}
 
@@ -57,6 +58,10 @@ def without_later_spacing(case: Case) -> Changes:
 
 def without_calls(case: Case) -> Changes:
     return {each.line: "s_nop 0" for each in case.recent("s_swap_?pc")}
+
+
+def without_wait_before(case: Case) -> Changes:
+    return {each.line: "" for each in case.recent("s_waitcnt_depctr", 1)}
 
 
 def without_twin(case: Case) -> Changes:
@@ -111,6 +116,19 @@ def follows_unlike_mfmas(case: Case, sharing: bool) -> bool:
                 if each.named & case.user.named or not sharing}) > 1
 
 
+def accumulates_among_others(case: Case) -> bool:
+    """The search for the MFMA that wrote an operand keeps the last one that it saw on any path."""
+    results = {frozenset(each.operands[0]) for each in case.recent("v_s?mfma")}
+    return (case.user.matches("v_s?mfma") and len(results) > 1
+            and any(result & case.user.named for result in results))
+
+
+def is_repeated_on_the_way_back(case: Case) -> bool:
+    """Allowing the later finding would end such a hazard, so the code cannot be changed to tell."""
+    return any(each.text == case.mutant.at.text and each.line > case.user.line
+               for each in case.recent(""))
+
+
 # The mutated instruction, processors, cause and test.
 EXCESSES: list[tuple[str, str, str, Callable[[Case], bool]]] = [
     ("s_nop 0", GFX942_UP, "llc takes `op_sel_hi` for a write to half a register",
@@ -129,8 +147,11 @@ EXCESSES: list[tuple[str, str, str, Callable[[Case], bool]]] = [
      lambda case: any(map(case.is_caught_with, with_readers(case)))),
     ("[sv]_nop", ALL, "llc counts a whole call as one wait state",
      lambda case: case.is_caught_with(without_calls(case))),
-    (f"s_nop|{SPACING}", ALL, "llc pads a loop's head before it has padded the rest of the loop",
+    (f"s_nop|{SPACING}", ALL, LOOP_HEAD,
      lambda case: case.is_caught_with(without_later_spacing(case))),
+    ("s_waitcnt_depctr", "gfx10-?1", LOOP_HEAD, is_repeated_on_the_way_back),
+    ("s_nop 0", "gfx10-?1", "llc ends a clause that its own ALU wait has just ended",
+     lambda case: case.is_caught_with(without_wait_before(case))),
     ("s_wait_alu", GFX125, "llc writes a wait twice between two asynchronous barrier arrivals",
      lambda case: case.is_caught_with(without_twin(case))),
     ("s_waitcnt_depctr.*va_vdst", GFX11, "llc overlooks the wait in an LDS direct load",
@@ -140,7 +161,7 @@ EXCESSES: list[tuple[str, str, str, Callable[[Case], bool]]] = [
     ("s_nop", "gfx908", "llc pads for the longest MFMA nearby",
      lambda case: follows_unlike_mfmas(case, sharing=False)),
     ("s_nop", GFX90A_UP, "llc pairs the distance of one MFMA with the length of another",
-     lambda case: follows_unlike_mfmas(case, sharing=True)),
+     lambda case: follows_unlike_mfmas(case, sharing=True) or accumulates_among_others(case)),
 ]
 
 
