@@ -56,6 +56,9 @@ target_link_libraries(wavelint_core PUBLIC PkgConfig::jansson PkgConfig::libuv
 add_executable(wavelint cli/main.c)
 target_link_libraries(wavelint PRIVATE wavelint_core)
 
+add_executable(read-specimens EXCLUDE_FROM_ALL tools/read_specimens.c)
+target_link_libraries(read-specimens PRIVATE wavelint_core)
+
 include(GNUInstallDirs)
 install(TARGETS wavelint)
 

@@ -133,6 +133,13 @@ static bool reject_extra(struct scanner *scanner, const struct statement *statem
                      statement->spelling->most_tokens);
 }
 
+/* On gfx90a `scc` is a cache policy as well as a register. */
+static bool at_scc_policy(struct scanner *scanner, const struct statement *statement)
+{
+    return scan_on(scanner, GFX90A) && statement->spelling->allowed & GROUP_POLICY &&
+           span_is(scan_peek_name(scanner), "scc");
+}
+
 /* Reads the operand or modifier that starts with `c`. */
 static inline bool read_item(struct scanner *scanner, struct statement *statement, char c)
 {
@@ -157,7 +164,8 @@ static inline bool read_item(struct scanner *scanner, struct statement *statemen
     } else if (c == '[' && index == 1 && spelling->takes_list) {
         outcome = outcome_of(read_address_list(scanner, statement, token));
     } else {
-        outcome = read_register(scanner, token);
+        outcome =
+            at_scc_policy(scanner, statement) ? OUTCOME_ABSENT : read_register(scanner, token);
     }
     if (outcome == OUTCOME_ABSENT) {
         outcome = is_letter(c) ? read_modifier(scanner, statement) : OUTCOME_ABSENT;

@@ -182,7 +182,7 @@ Use alu_use(const Opcode &opcode, unsigned operand)
             return {"ROLE_MASK_OUT", false, true};
         // These read their result, whether or not LLVM ties it to a source.
         bool keeps = opcode.is("S_(CMOVK?|BITSET[01])_.*|V_PK_FMAC_F16.*|V_INTERP_P2_F32_e64.*") ||
-                     is_tied_to(desc, operand);
+                     opcode.is("V_CVT_SCALEF32_SR_PK_FP4_.*") || is_tied_to(desc, operand);
         return {operand == 0 ? "ROLE_DST" : "ROLE_DST2", keeps, true};
     }
     // LLVM lists an indexed destination among the inputs.
@@ -295,6 +295,9 @@ std::map<std::string, Use> implicit_uses(const Opcode &opcode, unsigned major)
         bool bounded_by_m0 = major < 9 && !opcode.is("DS_(NOP|B?PERMUTE_.*|SWIZZLE_.*)");
         uses["REG_M0"].read = addressed_by_m0 || bounded_by_m0;
     }
+    // The wait check knows that vector memory reads it, but no trait marks these.
+    if (opcode.is("S_SCRATCH_.*"))
+        uses["REG_FLAT_SCRATCH"].read = true;
     std::erase_if(uses, [](auto &entry) { return !entry.second.read && !entry.second.written; });
     for (auto &[name, use] : uses)
         use.role = "ROLE_IMPLICIT";

@@ -287,7 +287,9 @@ class FormBuilder
         bool room = form.encoding == Encoding::Plain || form.encoding == Encoding::DualX ||
                     form.encoding == Encoding::DualY ||
                     (form.encoding == Encoding::E64 && machine.major >= 10);
-        if (room && (type <= AnyV2Float32 || (type >= Literal32 && type <= Literal64)))
+        // The sources of these are described as inline only, but the assembler encodes a literal.
+        bool mixed = opcode.is("V_FMA_MIX.*");
+        if (room && (mixed || type <= AnyV2Float32 || (type >= Literal32 && type <= Literal64)))
             slot.accepts.insert("ACCEPTS_LITERAL");
         bool wide = type == AnyInt64 || type == AnyFloat64 || type == Literal64;
         if (wide && form.encoding == Encoding::Plain && machine.has_wide_literals)

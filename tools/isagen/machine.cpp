@@ -51,6 +51,7 @@ const Backend &backend()
 struct Recorder : MCStreamer {
     const SourceMgr &source;
     std::vector<Assembled> &results;
+    Observer observe;
 
     Recorder(MCContext &context, const SourceMgr &source, std::vector<Assembled> &results)
         : MCStreamer(context), source(source), results(results)
@@ -59,7 +60,10 @@ struct Recorder : MCStreamer {
 
     void emitInstruction(const MCInst &inst, const MCSubtargetInfo &) override
     {
-        results.at(source.FindLineNumber(inst.getLoc()) - 1).opcode = inst.getOpcode();
+        Assembled &result = results.at(source.FindLineNumber(inst.getLoc()) - 1);
+        result.opcode = inst.getOpcode();
+        if (observe && result.error.empty())
+            observe(inst);
     }
 
     bool emitSymbolAttribute(MCSymbol *, MCSymbolAttr) override
@@ -149,7 +153,8 @@ const MCRegisterClass *Machine::register_class(const MCOperandInfo &operand) con
     return id < 0 ? nullptr : &registers().getRegClass(id);
 }
 
-std::vector<Assembled> Machine::assemble(const std::vector<std::string> &lines) const
+std::vector<Assembled> Machine::assemble(const std::vector<std::string> &lines,
+                                         Observer observe) const
 {
     const Backend &llvm = backend();
     std::vector<Assembled> results(lines.size());
@@ -162,6 +167,7 @@ std::vector<Assembled> Machine::assemble(const std::vector<std::string> &lines) 
     std::unique_ptr<MCObjectFileInfo> object(llvm.target->createMCObjectFileInfo(context, false));
     context.setObjectFileInfo(object.get());
     Recorder recorder(context, source, results);
+    recorder.observe = observe;
     llvm.target->createNullTargetStreamer(recorder);
     std::unique_ptr<MCAsmParser> parser(createMCAsmParser(source, context, recorder, *llvm.syntax));
     std::unique_ptr<MCTargetAsmParser> target_parser(

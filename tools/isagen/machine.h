@@ -25,13 +25,17 @@ struct Assembled {
     std::string error;
 };
 
+using Observer = llvm::function_ref<void(const llvm::MCInst &)>;
+
 class Machine
 {
   public:
     Machine(const std::string &processor, const std::string &features);
 
     std::string print(const llvm::MCInst &inst) const;
-    std::vector<Assembled> assemble(const std::vector<std::string> &lines) const;
+    // `observe` sees each instruction while its expressions are alive.
+    std::vector<Assembled> assemble(const std::vector<std::string> &lines,
+                                    Observer observe = nullptr) const;
     // Null for an operand that is no register.
     const llvm::MCRegisterClass *register_class(const llvm::MCOperandInfo &operand) const;
 

@@ -1,8 +1,9 @@
 // Writes wavelint's instruction table from what LLVM's printer and assembler do.
 //
 //   isagen tables FOLDER < WORDS   the C files; WORDS are further names to try as aliases
-//   isagen samples FOLDER          PROCESSOR.FEATURES.s, with a line for each opcode
+//   isagen specimens PROCESSOR     each opcode as LLVM prints it, with the registers that it uses
 #include "names.h"
+#include "specimens.h"
 #include "tables.h"
 
 #include <iostream>
@@ -71,22 +72,6 @@ void make_tables(const std::string &folder)
     write_processors(folder, processors);
 }
 
-void make_samples(const std::string &folder)
-{
-    std::set<std::vector<unsigned>> seen;
-    for (const std::string &name : processor_names()) {
-        std::vector<Machine> machines = machines_of(name);
-        std::vector<Sample> samples = find_samples(machines);
-        if (!seen.insert(opcodes_of(samples)).second)
-            continue;
-        std::map<std::string, std::string> texts;
-        for (const Sample &sample : samples)
-            texts[sample.machine->features] += sample.text + "\n";
-        for (const auto &[features, text] : texts)
-            write_file(folder + "/" + name + "." + features + ".s", text);
-    }
-}
-
 } // namespace
 
 int main(int argc, char **argv)
@@ -95,8 +80,8 @@ int main(int argc, char **argv)
     check_backend();
     if (command == "tables")
         make_tables(argv[2]);
-    else if (command == "samples")
-        make_samples(argv[2]);
+    else if (command == "specimens")
+        print_specimens(argv[2]);
     else
-        fail("usage: isagen tables FOLDER < WORDS | isagen samples FOLDER");
+        fail("usage: isagen tables FOLDER < WORDS | isagen specimens PROCESSOR");
 }

@@ -88,7 +88,7 @@ class FormTables
     unsigned add(const Slot &slot)
     {
         bool implicit = !slot.reg.empty();
-        int count = implicit + (slot.reg == "REG_EXEC" || slot.reg == "REG_VCC");
+        int count = implicit + Names{"REG_EXEC", "REG_VCC", "REG_FLAT_SCRATCH"}.count(slot.reg);
         return slots.add({formatv(
             "{{{{{0},{1},{2},{3},{4},{5},{6},{7}},{8:x},{9},{10}}", implicit ? slot.reg : "0",
             count, slot.halves, +slot.read, +slot.written, slot.role, slot.bank,
