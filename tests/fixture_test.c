@@ -2,9 +2,9 @@
  * say what to expect, and are taken out before it is checked:
  *
  *   ; --- NAME                                 starts a case, which names its own target
- *   ; expect: RULE [warning] [fix: TEXT]       this diagnostic is on this line; may be repeated
- *   ; expect-no-fix                            the edits need not make the case clean
- *   ; enable: RULE                             runs an opt-in rule
+ *   ; expect: RULE [warning|note] [fix: TEXT]       this diagnostic is on this line; may be
+ * repeated ; expect-no-fix                            the edits need not make the case clean ;
+ * enable: RULE                             runs an opt-in rule
  *
  * A diagnostic that is not expected is a failure. */
 #include <criterion/criterion.h>

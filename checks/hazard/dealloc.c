@@ -3,11 +3,12 @@
 
 const struct rule dealloc_rule = {
     .id = "hazard/dealloc-vgprs",
-    .severity = SEVERITY_WARNING,
+    .severity = SEVERITY_NOTE,
     .families = GFX11 | GFX120,
     .summary = "`MSG_DEALLOC_VGPRS` is sent without an `s_nop` directly before it",
     .explanation = "LLVM and Mesa both put one there because of a hardware hazard, which they do "
-                   "not describe. No other instruction is known to do instead.",
+                   "not describe. It is a note, since neither says what goes wrong without it, and "
+                   "LLVM's own hazard pass does not ask for it.",
     .source = "LLVM 22, GCNSubtarget.h, requiresNopBeforeDeallocVGPRs; Mesa, aco_insert_NOPs.cpp",
     .example_target = "gfx1100",
     .example = "global_store_b32 v[0:1], v2, off\n"
