@@ -28,12 +28,11 @@ class Editor:
         return params["diagnostics"]
 
 
-def edit_times(binary: Path, path: Path, edits: int) -> list[float]:
-    """The edits put a fault into the middle of the file and take it out again, by turns."""
+def edit_times(binary: Path, path: Path, fault: str, edits: int) -> list[float]:
+    """By turns, the edits put two lines that misuse v250 into the middle, and take them out."""
     text = path.read_text()
     lines = text.splitlines()
     line = next(n for n in range(len(lines) // 2, len(lines)) if lines[n].startswith("\ts_waitcnt"))
-    fault = "\tglobal_load_dword v250, v[252:253], off\n\tv_mov_b32 v251, v250\n"
     times = []
     with subprocess.Popen([binary, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         editor = Editor(server)
