@@ -7,6 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/pages.h"
+
 enum {
     SHARED_BLOCK = 32 * 1024,
     LARGE = 8 * 1024,
@@ -89,6 +91,7 @@ void *arena_grow(struct arena *arena, void *old, size_t old_size, size_t new_siz
         realloc((char *)old - offsetof(struct arena_block, data), sizeof *block + new_size);
     if (!block)
         out_of_memory(arena);
+    pages_prefer_huge(block, new_size);
     relink(block);
     return block->data;
 }
@@ -99,6 +102,18 @@ void **arena_defer(struct arena *arena, void (*release)(void *resource))
     *cleanup = (struct arena_cleanup){.next = arena->cleanups, .release = release};
     arena->cleanups = cleanup;
     return &cleanup->resource;
+}
+
+static void free_child(void *child)
+{
+    arena_free(child);
+}
+
+struct arena *arena_child(struct arena *parent)
+{
+    struct arena *child = ARENA_NEW(parent, struct arena, 1);
+    child->guard = parent->guard;
+    return *arena_defer(parent, free_child) = child;
 }
 
 void arena_free(struct arena *arena)

@@ -25,6 +25,9 @@ void *arena_grow(struct arena *arena, void *old, size_t old_size, size_t new_siz
  * still NULL. The latest goes first. */
 void **arena_defer(struct arena *arena, void (*release)(void *resource));
 
+/* An arena that can be freed sooner, and is freed with its parent at the latest. */
+struct arena *arena_child(struct arena *parent);
+
 /* Frees every allocation. The arena stays usable. */
 void arena_free(struct arena *arena);
 

@@ -39,6 +39,15 @@ static inline void bits_clear(uint64_t *set, uint32_t bit)
     set[bit / 64] &= ~BIT(bit % 64);
 }
 
+/* The first set bit from `from` on, or `end`. No bit from `end` on may be set. */
+static inline uint32_t bits_next(const uint64_t *set, uint32_t from, uint32_t end)
+{
+    for (; from < end; from = (from | 63) + 1)
+        if (set[from / 64] >> from % 64)
+            return from + (uint32_t)__builtin_ctzll(set[from / 64] >> from % 64);
+    return end;
+}
+
 /* The range functions take fewer than 64 bits, and touch the word after the range's first. */
 static inline uint64_t bits_range(const uint64_t *set, unsigned first, unsigned count)
 {

@@ -45,6 +45,7 @@ struct analysis {
     struct findings *findings;
     struct boundary *boundaries; /* One for each function; NULL in a program without calls. */
     bool second_round;           /* The boundaries are complete. */
+    struct rows **rows;          /* Where the hazard check keeps its rows between functions. */
 };
 
 bool analysis_enables(const struct analysis *analysis, const struct rule *rule);

@@ -88,6 +88,7 @@ static void check_function(struct check_run *run, const struct function *functio
         .findings = &run->findings,
         .boundaries = boundaries,
         .second_round = second_round,
+        .rows = &run->rows,
     };
     summarise(&analysis);
     if (!second_round)
@@ -122,6 +123,7 @@ void run_checks(struct check_run *run)
 {
     const struct program *program = run->program;
     uint32_t count = program->functions.count;
+    run->rows = NULL;
     struct boundary *boundaries =
         has_calls(program) ? ARENA_NEW(run->findings.arena, struct boundary, count) : NULL;
     for (uint32_t i = 0; i < count; i++)

@@ -12,6 +12,7 @@ struct check_run {
     struct findings findings;
     struct snapshots *snapshots; /* May be NULL. */
     struct arena scratch, graphs;
+    struct rows *rows; /* Set by run_checks. */
 };
 
 void run_checks(struct check_run *run);

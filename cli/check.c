@@ -13,10 +13,12 @@
 #include "cli/tally.h"
 #include "cli/usage.h"
 #include "protocol/json_io.h"
+#include "readers/machine/catalog.h"
 #include "readers/machine/decoder.h"
 
 enum {
-    WINDOW_PER_WORKER = 8
+    WINDOW_PER_WORKER = 8,
+    CATALOG_SIZE = 4 << 20, /* Encodings; a large library for seven targets has three million. */
 };
 
 struct slot {
@@ -28,6 +30,7 @@ struct run {
     const struct options *options;
     input_list inputs;
     uint32_t window;
+    struct catalog catalog;
     atomic_bool daemon_is_lost; /* That ends the run, unless it is a hook's. */
 
     pthread_mutex_t cutting; /* Over the next four; taken before `lock`. Unpacking can be slow. */
@@ -109,7 +112,7 @@ static void *work(void *data)
 {
     struct worker *worker = data;
     struct run *run = worker->run;
-    worker->checker.decoder = decoder_new();
+    worker->checker.decoder = decoder_new(&run->catalog);
     struct unit unit;
     for (uint32_t index; take_unit(run, &unit, &index);) {
         json_t *report = checker_run(&worker->checker, &unit);
@@ -192,6 +195,7 @@ static int check_paths(struct arena *arena, struct options *options)
         .output = output,
         .options = options,
         .inputs = selection.inputs,
+        .catalog = CATALOG_OF(CATALOG_SIZE),
         .cutting = PTHREAD_MUTEX_INITIALIZER,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .advanced = PTHREAD_COND_INITIALIZER,
@@ -201,6 +205,7 @@ static int check_paths(struct arena *arena, struct options *options)
     run.units = (struct units){.inputs = &run.inputs, .wanted = selects ? &wanted : NULL};
     run.tally = tally_start(run.inputs.count);
     run_workers(arena, &run, client);
+    catalog_close(&run.catalog);
     units_close(&run.units);
     project_close(selection.project);
 

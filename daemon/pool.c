@@ -38,7 +38,7 @@ static struct job *take_job(struct pool *pool)
 static void work(void *data)
 {
     struct pool *pool = data;
-    struct decoder *decoder = decoder_new();
+    struct decoder *decoder = decoder_new(NULL);
     uv_mutex_lock(&pool->lock);
     for (struct job *job = take_job(pool); job; job = take_job(pool)) {
         uv_mutex_unlock(&pool->lock);

@@ -14,7 +14,7 @@ if(NOT WAVELINT_LLVM_LIBRARY)
   return()
 endif()
 
-add_executable(wavelint-decode main.c ${PROJECT_SOURCE_DIR}/readers/machine/encodings.c)
+add_executable(wavelint-decode main.c)
 target_include_directories(wavelint-decode PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(wavelint-decode SYSTEM PRIVATE ${llvm_includedir})
 # Where the file itself is in a system folder, as on Debian, the program then needs no run path.

@@ -2,27 +2,26 @@
  * wavelint along. readers/machine/wire.h has the protocol. */
 #include <llvm-c/Disassembler.h>
 #include <llvm-c/Target.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
-#include "readers/machine/encodings.h"
 #include "readers/machine/wire.h"
 
 enum {
     ORPHAN_SECONDS = 60, /* wavelint ends a hung helper sooner, unless it was killed itself. */
-};
-
-struct disassembler {
-    LLVMDisasmContextRef llvm;
-    struct encodings sizes; /* Of those already described. */
+    RECENT_BITS = 10,
 };
 
 struct server {
-    struct disassembler targets[WIRE_MAX_TARGETS];
+    LLVMDisasmContextRef targets[WIRE_MAX_TARGETS];
     struct wire_request request;
     char code[WIRE_MAX_RUN + MAX_ENCODING];
+    uint8_t known_sizes[WIRE_MAX_RUN / 4];
+    struct wire_record recent[1 << RECENT_BITS]; /* Of this reply, by their first word. */
     char output[64 * 1024];
 };
 
@@ -68,12 +67,12 @@ static size_t disassemble(LLVMDisasmContextRef llvm, const char *code, size_t le
     return size <= length ? size : 0;
 }
 
-static struct wire_record describe(struct server *server, struct disassembler *target,
+static struct wire_record describe(struct server *server, LLVMDisasmContextRef llvm,
                                    uint32_t offset)
 {
     char buffer[WIRE_MAX_TEXT];
     char *code = server->code + offset;
-    size_t size = disassemble(target->llvm, code, server->request.length - offset, buffer);
+    size_t size = disassemble(llvm, code, server->request.length - offset, buffer);
     struct wire_record record = {.offset = offset, .kind = WIRE_INVALID};
     const char *text = "";
     /* LLVM prints a comment in place of an operand that cannot be, or beside it. */
@@ -82,11 +81,7 @@ static struct wire_record describe(struct server *server, struct disassembler *t
         size_t length = strcspn(text, ";\n");
         while (length && text[length - 1] == ' ')
             length--;
-        if (!encodings_reserve(&target->sizes))
-            _exit(EXIT_FAILURE);
-        bool added =
-            !may_be_prefix(text) && encodings_add(&target->sizes, code, size, (uint32_t)size);
-        record.kind = added ? WIRE_ENCODING : WIRE_AMBIGUOUS;
+        record.kind = may_be_prefix(text) ? WIRE_AMBIGUOUS : WIRE_ENCODING;
         record.size = (uint8_t)size;
         record.text_length = (uint16_t)length;
     }
@@ -94,27 +89,43 @@ static struct wire_record describe(struct server *server, struct disassembler *t
     return record;
 }
 
+static LLVMDisasmContextRef disassembler_for(struct server *server)
+{
+    const struct wire_request *request = &server->request;
+    LLVMDisasmContextRef *llvm = &server->targets[request->target];
+    if (!*llvm)
+        *llvm = LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", request->processor,
+                                            request->flags & WIRE_WAVE64 ? "+wavefrontsize64"
+                                                                         : "+wavefrontsize32",
+                                            NULL, 0, NULL, NULL);
+    if (!*llvm)
+        _exit(EXIT_FAILURE);
+    return *llvm;
+}
+
+/* The record of the instruction at `offset`, which is sent unless it repeats a recent one. */
+static struct wire_record describe_once(struct server *server, LLVMDisasmContextRef llvm,
+                                        uint32_t offset)
+{
+    uint32_t word;
+    memcpy(&word, server->code + offset, sizeof word);
+    struct wire_record *recent = &server->recent[word * 0x9e3779b1 >> (32 - RECENT_BITS)];
+    if (!recent->size || recent->size > server->request.length - offset ||
+        memcmp(server->code + recent->offset, server->code + offset, recent->size) != 0)
+        *recent = describe(server, llvm, offset);
+    return *recent;
+}
+
 static void answer(struct server *server)
 {
     const struct wire_request *request = &server->request;
-    struct disassembler *target = &server->targets[request->target];
-    if (request->flags & WIRE_FORGET)
-        for (size_t i = 0; i < WIRE_MAX_TARGETS; i++)
-            encodings_clear(&server->targets[i].sizes);
-    if (!target->llvm)
-        target->llvm = LLVMCreateDisasmCPUFeatures(
-            "amdgcn-amd-amdhsa", request->processor,
-            request->flags & WIRE_WAVE64 ? "+wavefrontsize64" : "+wavefrontsize32", NULL, 0, NULL,
-            NULL);
-    if (!target->llvm)
-        _exit(EXIT_FAILURE);
-
+    LLVMDisasmContextRef llvm = disassembler_for(server);
+    memset(server->recent, 0, sizeof server->recent);
     uint32_t offset = 0;
-    while (offset < request->run) {
-        uint32_t size =
-            encodings_find(&target->sizes, server->code + offset, request->length - offset);
+    while (offset / 4 < request->words) {
+        uint32_t size = server->known_sizes[offset / 4];
         if (!size) {
-            struct wire_record record = describe(server, target, offset);
+            struct wire_record record = describe_once(server, llvm, offset);
             if (record.kind != WIRE_ENCODING)
                 return;
             if (request->flags & WIRE_STEPWISE)
@@ -130,9 +141,11 @@ static bool receive(struct server *server)
 {
     struct wire_request *request = &server->request;
     return fread(request, sizeof *request, 1, stdin) == 1 && request->target < WIRE_MAX_TARGETS &&
-           request->length <= sizeof server->code && request->run <= request->length &&
+           request->length <= sizeof server->code && request->words <= request->length / 4 &&
+           request->words <= sizeof server->known_sizes &&
            memchr(request->processor, '\0', sizeof request->processor) &&
-           fread(server->code, 1, request->length, stdin) == request->length;
+           fread(server->code, 1, request->length, stdin) == request->length &&
+           fread(server->known_sizes, 1, request->words, stdin) == request->words;
 }
 
 int main(int argc, char **argv)

@@ -197,7 +197,7 @@ void engine_check(const struct check_request *request, struct report *report)
     struct check_request equipped = *request;
     report->owns_decoder = !request->decoder;
     if (report->owns_decoder)
-        equipped.decoder = decoder_new();
+        equipped.decoder = decoder_new(NULL);
     report->decoder = equipped.decoder;
     struct job job = {
         .request = &equipped,

@@ -103,6 +103,18 @@ struct graph draft_finish(struct draft *draft)
     return graph;
 }
 
+struct graph graph_copy(struct arena *arena, const struct graph *graph)
+{
+    uint32_t count = graph->nodes.count, edges = 0;
+    FOR_EACH(const struct node, node, &graph->nodes)
+        edges = max_unsigned(edges, node->successors + node->successor_count);
+    struct graph copy = {{ARENA_NEW(arena, struct node, count), count, count},
+                         ARENA_NEW(arena, uint32_t, edges)};
+    memcpy(copy.nodes.items, graph->nodes.items, count * sizeof(struct node));
+    memcpy(copy.successors, graph->successors, edges * sizeof(uint32_t));
+    return copy;
+}
+
 struct graph graph_reversed(struct arena *arena, const struct graph *graph)
 {
     struct draft draft = {.arena = arena};

@@ -58,6 +58,8 @@ struct graph draft_finish(struct draft *draft);
 uint32_t graph_post_order(struct arena *arena, const struct graph *graph, const uint32_t *roots,
                           uint32_t root_count, uint32_t *order);
 
+struct graph graph_copy(struct arena *arena, const struct graph *graph);
+
 /* The same nodes with every edge turned round, and one more node at the end, whose successors are
  * the nodes that had none. Its nodes are not in reverse post-order. */
 struct graph graph_reversed(struct arena *arena, const struct graph *graph);

@@ -73,3 +73,27 @@ bool op_compares_true(enum op op, uint32_t a, uint32_t b)
         return false;
     }
 }
+
+static uint64_t traits_of_operand(struct operand operand)
+{
+    if (operand.first >= REG_VGPR)
+        return operand.written && operand.count ? T_WRITES_VECTOR : 0;
+    if (!reg_is_scalar(operand.first))
+        return operand.first == REG_LDS_DIRECT ? T_READS_LDS_DIRECT : 0;
+    bool exec = (operand.first & ~1U) == REG_EXEC;
+    uint64_t traits = 0;
+    if (operand.read)
+        traits |= T_READS_SCALAR | (exec ? T_READS_EXEC : 0);
+    if (operand.written)
+        traits |= T_WRITES_SCALAR | (exec ? T_WRITES_EXEC : 0) |
+                  (operand.first == REG_M0 ? T_WRITES_M0 : 0);
+    return traits;
+}
+
+uint64_t traits_of_operands(const struct operand *operands, unsigned count)
+{
+    uint64_t traits = 0;
+    for (unsigned i = 0; i < count; i++)
+        traits |= traits_of_operand(operands[i]);
+    return traits;
+}

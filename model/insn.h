@@ -73,6 +73,7 @@ enum bank_field {
 enum {
     POSITION_NONE = 15, /* Not written in the source; to a locator, the whole instruction. */
     MAX_OPERANDS = 24,
+    USUAL_OPERANDS = 8, /* Few instructions have more. */
 };
 
 struct operand {
@@ -142,7 +143,7 @@ struct operand {
 #define T_DS_STRIDE64 BIT(45) /* ...times 64. */
 #define T_LOW_PART_WRITE BIT(47) /* With T_PARTIAL_WRITE: the result keeps its place, at bit 0. */
 
-/* Set by program_append, from the operands. */
+/* Of the operands; program_append sets them. */
 #define T_WRITES_VECTOR BIT(48)
 #define T_WRITES_SCALAR BIT(49) /* Any of the scalar file, EXEC included. */
 #define T_READS_SCALAR BIT(50)
@@ -288,6 +289,8 @@ static inline uint32_t hwreg_mask(const struct insn *insn)
 
 /* What a scalar compare or bit test of two 32-bit values sets SCC to. */
 bool op_compares_true(enum op op, uint32_t a, uint32_t b);
+
+uint64_t traits_of_operands(const struct operand *operands, unsigned count);
 
 /* `v4`, `s[2:3]`, `vcc`, `v9.h` */
 const char *reg_name(struct arena *arena, unsigned first, unsigned count, unsigned halves);

@@ -9,37 +9,13 @@ const char *const scope_names[SCOPE_SYSTEM + 1] = {
     [SCOPE_SYSTEM] = "system",
 };
 
-static uint64_t operand_traits(struct operand operand)
-{
-    if (operand.first >= REG_VGPR)
-        return operand.written && operand.count ? T_WRITES_VECTOR : 0;
-    if (!reg_is_scalar(operand.first))
-        return operand.first == REG_LDS_DIRECT ? T_READS_LDS_DIRECT : 0;
-    bool exec = (operand.first & ~1U) == REG_EXEC;
-    uint64_t traits = 0;
-    if (operand.read)
-        traits |= T_READS_SCALAR | (exec ? T_READS_EXEC : 0);
-    if (operand.written)
-        traits |= T_WRITES_SCALAR | (exec ? T_WRITES_EXEC : 0) |
-                  (operand.first == REG_M0 ? T_WRITES_M0 : 0);
-    return traits;
-}
-
 struct insn *program_append(struct program *program, const struct insn *insn,
                             const struct operand *operands)
 {
-    VECTOR_RESERVE(program->arena, &program->operands, MAX_OPERANDS);
-    struct insn *copy = VECTOR_PUSH(program->arena, &program->insns);
-    *copy = *insn;
-    copy->operands = program->operands.count;
-    struct operand *stored = program->operands.items + copy->operands;
-    uint64_t traits = insn->traits;
-    for (unsigned i = 0; i < insn->operand_count; i++) {
-        stored[i] = operands[i];
-        traits |= operand_traits(operands[i]);
-    }
-    copy->traits = traits;
-    program->operands.count += insn->operand_count;
+    struct insn *copy = program_extend(program, insn);
+    for (unsigned i = 0; i < insn->operand_count; i++)
+        program->operands.items[copy->operands + i] = operands[i];
+    copy->traits |= traits_of_operands(operands, insn->operand_count);
     return copy;
 }
 

@@ -80,6 +80,30 @@ struct program {
 struct insn *program_append(struct program *program, const struct insn *insn,
                             const struct operand *operands);
 
+/* Leaves the operands to be filled in. */
+static inline struct insn *program_extend(struct program *program, const struct insn *insn)
+{
+    VECTOR_RESERVE(program->arena, &program->operands, MAX_OPERANDS);
+    struct insn *copy = VECTOR_PUSH(program->arena, &program->insns);
+    *copy = *insn;
+    copy->operands = program->operands.count;
+    program->operands.count += copy->operand_count;
+    return copy;
+}
+
+/* A faster program_append, for an instruction that has the traits of its operands already. At least
+ * USUAL_OPERANDS of them must be readable. */
+static inline struct insn *program_repeat(struct program *program, const struct insn *insn,
+                                          const struct operand *operands)
+{
+    struct insn *copy = program_extend(program, insn);
+    struct operand *stored = program->operands.items + copy->operands;
+    memcpy(stored, operands, USUAL_OPERANDS * sizeof *operands);
+    for (unsigned i = USUAL_OPERANDS; i < insn->operand_count; i++)
+        stored[i] = operands[i];
+    return copy;
+}
+
 /* Gives the last instruction an intent. */
 void program_set_intent(struct program *program, struct intent intent);
 

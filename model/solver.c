@@ -1,5 +1,6 @@
 /* Sweeps the nodes in reverse post-order, running those whose entry state has changed. Code
- * without loops takes one sweep, and each level of loop-carried change one more. */
+ * without loops takes one sweep, and each level of loop-carried change one more. A stored state may
+ * be shared between nodes, and is then never written again. */
 #include "model/solver.h"
 
 #include <stdlib.h>
@@ -10,6 +11,7 @@ struct solver {
     const struct dataflow *dataflow;
     struct facts *entries;
     uint64_t *reached, *stale, *faulty;
+    uint64_t *stale_words; /* A bit for each word of `stale` that may not be zero. */
     struct visit visit;
     struct facts joined;
 };
@@ -21,11 +23,26 @@ static int compare_keys(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* How many of the sorted facts have a lesser key. */
+static uint32_t count_below(const struct fact *items, uint32_t count, uint32_t key)
+{
+    if (!count || items[count - 1].key < key)
+        return count;
+    uint32_t low = 0;
+    while (low < count) {
+        uint32_t middle = low + (count - low) / 2;
+        if (items[middle].key < key)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
 const struct fact *facts_find(const struct facts *facts, uint32_t key)
 {
-    struct fact wanted = {.key = key};
-    return facts->count ? bsearch(&wanted, facts->items, facts->count, sizeof wanted, compare_keys)
-                        : NULL;
+    uint32_t at = count_below(facts->items, facts->count, key);
+    return at < facts->count && facts->items[at].key == key ? &facts->items[at] : NULL;
 }
 
 static uint32_t least_bytes(uint32_t a, uint32_t b)
@@ -46,40 +63,50 @@ static struct fact join_fact(struct fact old, struct fact other)
     return (struct fact){old.key, value, value == old.value ? old.origin : other.origin};
 }
 
+/* A node mostly hands on its sorted entry with a few facts added, which insertion suits. */
 static void normalise(struct facts *facts)
 {
     enum {
-        INSERTION_SORT_LIMIT = 96
+        MOST_INSERTED = 96
     };
     struct fact *items = facts->items;
-    if (facts->count > INSERTION_SORT_LIMIT)
+    uint32_t count = !!facts->count;
+    while (count < facts->count && items[count - 1].key < items[count].key)
+        count++;
+    if (facts->count - count > MOST_INSERTED) {
         qsort(items, facts->count, sizeof *items, compare_keys);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < facts->count; i++) {
+        count = 0;
+    }
+    for (uint32_t i = count; i < facts->count; i++) {
         struct fact fact = items[i];
-        uint32_t at = count;
-        while (at && items[at - 1].key > fact.key)
-            at--;
-        if (at && items[at - 1].key == fact.key) {
-            items[at - 1] = join_fact(items[at - 1], fact);
+        uint32_t at = count_below(items, count, fact.key);
+        if (at < count && items[at].key == fact.key) {
+            items[at] = join_fact(items[at], fact);
             continue;
         }
-        for (uint32_t k = count++; k > at; k--)
-            items[k] = items[k - 1];
+        memmove(items + at + 1, items + at, (count++ - at) * sizeof *items);
         items[at] = fact;
     }
     facts->count = count;
 }
 
+/* A shared state has no capacity. */
 static void store(struct arena *arena, struct facts *into, const struct facts *facts)
 {
     if (facts->count > into->capacity) {
-        into->capacity = max_unsigned(facts->count, 2 * into->capacity);
-        into->items = ARENA_NEW(arena, struct fact, into->capacity);
+        into->capacity =
+            into->capacity ? max_unsigned(facts->count, into->capacity * 3 / 2) : facts->count;
+        into->items = arena_grow(arena, NULL, 0, into->capacity * sizeof(struct fact));
     }
     into->count = facts->count;
     if (facts->count)
         memcpy(into->items, facts->items, facts->count * sizeof *facts->items);
+}
+
+static bool same_facts(const struct facts *a, const struct facts *b)
+{
+    return a->count == b->count &&
+           (!a->count || !memcmp(a->items, b->items, a->count * sizeof *a->items));
 }
 
 /* Adds a fact that only one side has, and says whether it holds after the join. */
@@ -122,7 +149,8 @@ static bool join(struct facts old, struct facts other, struct facts *joined)
     return changed;
 }
 
-static void flow_into(struct solver *solver, uint32_t node)
+/* `alike` is a stored state that equals the visit's exit, or NULL. Returns the same. */
+static struct facts *flow_into(struct solver *solver, uint32_t node, struct facts *alike)
 {
     struct facts *entry = &solver->entries[node];
     const struct facts *arriving = &solver->visit.exit;
@@ -130,12 +158,20 @@ static void flow_into(struct solver *solver, uint32_t node)
         solver->joined.count = 0;
         VECTOR_RESERVE(solver->arena, &solver->joined, (size_t)entry->count + arriving->count);
         if (!join(*entry, *arriving, &solver->joined))
-            return;
-        arriving = &solver->joined;
+            return alike;
+        store(solver->arena, entry, &solver->joined);
+        alike = alike == entry ? NULL : alike;
+    } else if (alike) {
+        alike->capacity = 0;
+        *entry = *alike;
+    } else {
+        store(solver->arena, entry, arriving);
+        alike = entry;
     }
-    store(solver->arena, entry, arriving);
     bits_set(solver->reached, node);
     bits_set(solver->stale, node);
+    bits_set(solver->stale_words, node / 64);
+    return alike;
 }
 
 static void visit_node(struct solver *solver, uint32_t node, void (*step)(void *, struct visit *))
@@ -152,25 +188,43 @@ static void visit_node(struct solver *solver, uint32_t node, void (*step)(void *
                     visit->node->end - visit->node->first + visit->exit.count + 1);
 }
 
+static void run_stale(struct solver *solver, uint32_t index)
+{
+    bits_clear(solver->stale, index);
+    visit_node(solver, index, solver->dataflow->run);
+    (solver->visit.found_fault ? bits_set : bits_clear)(solver->faulty, index);
+    const struct node *node = solver->visit.node;
+    if (!node->successor_count)
+        return;
+    normalise(&solver->visit.exit);
+    struct facts *alike = &solver->entries[index];
+    if (!same_facts(alike, &solver->visit.exit))
+        alike = NULL;
+    for (uint32_t i = 0; i < node->successor_count; i++)
+        alike = flow_into(solver, graph_successors(solver->graph, node)[i], alike);
+}
+
+/* The first stale node from `from` on, or NO_NODE. */
+static uint32_t next_stale(struct solver *solver, uint32_t from)
+{
+    uint32_t words = WORDS_FOR(solver->graph->nodes.count);
+    for (uint32_t word = from / 64; (word = bits_next(solver->stale_words, word, words)) < words;
+         word++) {
+        uint64_t ahead = solver->stale[word] & UINT64_MAX << (word == from / 64 ? from % 64 : 0);
+        if (ahead)
+            return word * 64 + (uint32_t)__builtin_ctzll(ahead);
+        if (!solver->stale[word])
+            bits_clear(solver->stale_words, word);
+    }
+    return NO_NODE;
+}
+
 static bool sweep(struct solver *solver)
 {
     bool ran = false;
-    for (uint32_t word = 0; word < WORDS_FOR(solver->graph->nodes.count); word++) {
-        for (uint64_t ahead = UINT64_MAX; solver->stale[word] & ahead;) {
-            unsigned bit = (unsigned)__builtin_ctzll(solver->stale[word] & ahead);
-            uint32_t index = word * 64 + bit;
-            ahead = UINT64_MAX << bit << 1;
-            ran = true;
-            bits_clear(solver->stale, index);
-            visit_node(solver, index, solver->dataflow->run);
-            (solver->visit.found_fault ? bits_set : bits_clear)(solver->faulty, index);
-
-            const struct node *node = solver->visit.node;
-            if (node->successor_count)
-                normalise(&solver->visit.exit);
-            for (uint32_t i = 0; i < node->successor_count; i++)
-                flow_into(solver, graph_successors(solver->graph, node)[i]);
-        }
+    for (uint32_t index = 0; (index = next_stale(solver, index)) != NO_NODE; index++) {
+        run_stale(solver, index);
+        ran = true;
     }
     return ran;
 }
@@ -187,6 +241,7 @@ static struct solver settle(struct arena *arena, const struct graph *graph,
         .reached = ARENA_NEW(arena, uint64_t, WORDS_FOR(count)),
         .stale = ARENA_NEW(arena, uint64_t, WORDS_FOR(count)),
         .faulty = ARENA_NEW(arena, uint64_t, WORDS_FOR(count)),
+        .stale_words = ARENA_NEW(arena, uint64_t, WORDS_FOR(WORDS_FOR(count))),
         .visit = {.arena = arena},
         .joined = {ARENA_NEW(arena, struct fact, 1), 0, 1},
     };
@@ -195,7 +250,7 @@ static struct solver settle(struct arena *arena, const struct graph *graph,
             continue;
         visit_node(&solver, node, dataflow->start);
         normalise(&solver.visit.exit);
-        flow_into(&solver, node);
+        flow_into(&solver, node, NULL);
     }
     while (sweep(&solver))
         continue;

@@ -110,6 +110,7 @@ bool formula_evaluate(struct symbols *symbols, const struct formula *formula, st
 static bool look_up_constant(void *self, struct span name, struct span variant, int64_t *number)
 {
     struct symbols *symbols = self;
+    symbols->lookups++;
     struct symbol *symbol = name_table_find(symbols->arena, &symbols->table, name);
     if (variant.length || !symbol || !symbol->current || !settle(symbols, symbol->current, 0))
         return false;

@@ -65,6 +65,7 @@ struct symbols {
     /* For the instruction parser. As in the assembler, only plain numbers are known to it. */
     struct symbol_source constants;
     uint64_t changes; /* Labels defined and values assigned so far. */
+    uint64_t lookups; /* Through `constants`. */
     VECTOR(struct definition *) scratch;
 };
 

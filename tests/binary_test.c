@@ -82,7 +82,7 @@ Test(code_object, takes_the_wave_size_from_its_descriptor)
 static const struct function *first_function(const char *name, struct reading *reading)
 {
     struct read_options options = options_for(NULL);
-    options.decoder = decoder_new();
+    options.decoder = decoder_new(NULL);
     read_code_object(test_arena(), &options, read_file(scratch_path(name)), reading);
     decoder_free(options.decoder);
     cr_assert(reading->program.functions.count, "%s", name);
@@ -374,7 +374,7 @@ Test(damage, is_survived_and_truncation_is_reported)
     TOOL("llvm-offload-binary-22", "--image=file=a.co,triple=amdgcn-amd-amdhsa,arch=gfx900", "-o",
          "new.bin");
     TOOL("llvm-ar-22", "rc", "g.a", "g.o");
-    struct decoder *decoder = decoder_new();
+    struct decoder *decoder = decoder_new(NULL);
     struct random random = {5};
     for (const char *const *file = STRINGS("g.o", "g.co", "g.a", "plain.hipfb", "zstd3.hipfb",
                                            "zlib1.hipfb", "new.bin", "host.o");

@@ -71,8 +71,11 @@ uint32_t events_of(const struct counters *counters, const struct program *progra
            (traits & T_EXPORT ? EVENT_EXPORT : 0);
 }
 
-bool events_vary(const struct insn *insn)
+uint32_t varying_events(const struct insn *insn)
 {
-    return insn->traits & (T_WAIT | T_LDS_DIRECT | T_VALU) || insn->op == OP_S_WAIT_ALU ||
-           insn->op == OP_S_SETPRIO;
+    if (insn->traits & T_VALU)
+        return EVENT_VALU_MASK;
+    if (insn->traits & (T_WAIT | T_LDS_DIRECT) || insn->op == OP_S_WAIT_ALU)
+        return EVENT_WAITS;
+    return insn->op == OP_S_SETPRIO ? EVENT_HIGH_PRIORITY : 0;
 }

@@ -4,52 +4,76 @@
 
 #include "checks/hazard/table.h"
 
-/* rows.c: the rows that one function can break, and the part that an instruction plays in each. */
+/* rows.c: the rows of one processor, and the part that a kind of instruction plays in each. Sets of
+ * rows are masks. */
 enum {
     MAX_ROWS = 64,
-    CACHED_CASTS = 64,
+    CAST_BITS = 9,
+    MAX_DEFERRED_DISTANCE = 32,
 };
 
 struct cast {
     uint64_t kind; /* Traits and op; 0 for an empty slot. */
-    uint64_t first, between, second, clears;
-    uint32_t events;
-    bool events_vary; /* They depend on more than the kind. */
+    uint64_t first, between, second;
+    uint64_t clears, may_clear; /* The latter depends on more than the kind. */
+    uint32_t ticks[CLOCK_COUNT];
 };
 
 struct rows {
-    const struct analysis *analysis;
+    const struct processor *processor;
+    const struct program *program;
     struct counters counters;
     const struct hazard *hazards[MAX_ROWS];
     const struct rule *rules[MAX_ROWS];
     unsigned count;
-    struct cast casts[CACHED_CASTS];
+    uint64_t cleared_by[EVENT_COUNT];
+    uint64_t deferrable; /* Only wait states clear them, and no more than MAX_DEFERRED_DISTANCE. */
+    uint64_t in_program; /* In a program with calls, those that it can break. */
+    unsigned cast_count;
+    struct cast casts[1 << CAST_BITS];
 };
 
-void rows_init(struct rows *rows, const struct analysis *analysis);
-uint64_t rows_cleared_by(const struct rows *rows, uint32_t events);
-void rows_fill_cast(const struct rows *rows, const struct insn *insn, struct cast *cast);
+/* The functions of a program share them. */
+struct rows *rows_of(const struct analysis *analysis);
+/* Those that the function can break, or have a part in breaking. */
+uint64_t rows_at_stake(const struct rows *rows, const struct analysis *analysis);
+const struct cast *rows_add_cast(struct rows *rows, const struct insn *insn);
+
+static inline uint64_t rows_cleared_by(const struct rows *rows, uint32_t events)
+{
+    uint64_t cleared = 0;
+    FOR_EACH_BIT(event, events)
+        cleared |= rows->cleared_by[event];
+    return cleared;
+}
 
 static inline uint64_t insn_kind(const struct insn *insn)
 {
     return insn->traits | (uint64_t)insn->op << 56;
 }
 
+/* The slot that holds the kind, or the empty one that would. */
+static inline struct cast *rows_slot(struct rows *rows, uint64_t kind)
+{
+    size_t at = kind * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CAST_BITS);
+    while (rows->casts[at].kind != kind && rows->casts[at].kind)
+        at = (at + 1) % COUNT_OF(rows->casts);
+    return &rows->casts[at];
+}
+
 /* A side's `also` and its pick are left for the caller to test. */
 static inline const struct cast *rows_cast(struct rows *rows, const struct insn *insn)
 {
-    uint64_t kind = insn_kind(insn);
-    struct cast *cast = &rows->casts[kind * UINT64_C(0x9e3779b97f4a7c15) >> 58];
-    if (cast->kind != kind)
-        rows_fill_cast(rows, insn, cast);
-    return cast;
+    const struct cast *cast = rows_slot(rows, insn_kind(insn));
+    return cast->kind ? cast : rows_add_cast(rows, insn);
 }
 
 /* events.c */
 uint32_t events_of(const struct counters *counters, const struct program *program,
                    const struct insn *insn);
 uint32_t events_of_wait(struct wait wait);
-bool events_vary(const struct insn *insn);
+/* Those that may differ between instructions of one kind. */
+uint32_t varying_events(const struct insn *insn);
 unsigned longest_nop(const struct target *target);
 unsigned wait_states_of(const struct target *target, const struct insn *insn);
 

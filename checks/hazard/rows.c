@@ -35,52 +35,99 @@ static bool fits(const struct side *side, const struct insn *insn)
     return !(insn->traits & side->none) && admits(side, insn->traits, insn->op, NULL);
 }
 
-static bool may_occur(const struct analysis *analysis, const struct side *side)
+static uint64_t rows_admitting(const struct rows *rows, uint64_t traits, const uint64_t *ops)
 {
-    /* Functions that call each other must number their rows alike. */
-    return analysis->boundaries || admits(side, analysis->traits, OP_OTHER, analysis->ops);
+    uint64_t admitting = 0;
+    for (unsigned row = 0; row < rows->count; row++) {
+        const struct hazard *hazard = rows->hazards[row];
+        if (admits(&hazard->second, traits, OP_OTHER, ops) &&
+            (hazard->unless_between || admits(&hazard->between, traits, OP_OTHER, ops)) &&
+            (hazard->from_entry || admits(&hazard->first, traits, OP_OTHER, ops)))
+            admitting |= BIT(row);
+    }
+    return admitting;
 }
 
-void rows_init(struct rows *rows, const struct analysis *analysis)
+static uint64_t rows_in_program(const struct rows *rows)
 {
-    rows->analysis = analysis;
+    uint64_t traits = 0, ops[WORDS_FOR(OP_COUNT)] = {0};
+    FOR_EACH(const struct insn, insn, &rows->program->insns) {
+        traits |= insn->traits;
+        if (insn->op != OP_OTHER)
+            bits_set(ops, insn->op);
+    }
+    return rows_admitting(rows, traits, ops);
+}
+
+uint64_t rows_at_stake(const struct rows *rows, const struct analysis *analysis)
+{
+    return analysis->boundaries ? rows->in_program
+                                : rows_admitting(rows, analysis->traits, analysis->ops);
+}
+
+static void add_row(struct rows *rows, const struct hazard *hazard, const struct rule *rule)
+{
+    assert(rows->count < MAX_ROWS);
+    unsigned row = rows->count++;
+    rows->hazards[row] = hazard;
+    rows->rules[row] = rule;
+    FOR_EACH_BIT(event, hazard->cleared_by)
+        rows->cleared_by[event] |= BIT(row);
+    if (hazard->clock == CLOCK_WAIT_STATES && hazard->side_clock == CLOCK_WAIT_STATES &&
+        hazard->distance <= MAX_DEFERRED_DISTANCE && !hazard->cleared_by && !has_between(hazard) &&
+        !hazard->superseded)
+        rows->deferrable |= BIT(row);
+}
+
+struct rows *rows_of(const struct analysis *analysis)
+{
+    struct rows *rows = *analysis->rows;
+    if (rows && rows->processor == analysis->target->processor)
+        return rows;
+    rows = *analysis->rows = ARENA_NEW(analysis->findings->arena, struct rows, 1);
+    rows->processor = analysis->target->processor;
+    rows->program = analysis->program;
     rows->counters = counters_of(analysis->target);
     const struct rule *rule = NULL;
     const struct hazard *row;
     for (size_t i = 0; (row = hazard_row_at(i)); i++) {
         rule = row->rule.id ? &row->rule : rule;
-        if (!rule || !target_in(analysis->target, row->only_on ? row->only_on : rule->families) ||
-            !may_occur(analysis, &row->second) ||
-            !(row->unless_between || may_occur(analysis, &row->between)) ||
-            !(row->from_entry || may_occur(analysis, &row->first)) ||
-            !analysis_enables(analysis, rule))
-            continue;
-        assert(rows->count < MAX_ROWS);
-        rows->hazards[rows->count] = row;
-        rows->rules[rows->count++] = rule;
+        if (rule && target_in(analysis->target, row->only_on ? row->only_on : rule->families) &&
+            analysis_enables(analysis, rule))
+            add_row(rows, row, rule);
     }
+    if (analysis->boundaries)
+        rows->in_program = rows_in_program(rows);
+    return rows;
 }
 
-uint64_t rows_cleared_by(const struct rows *rows, uint32_t events)
+static void set_ticks(uint32_t *ticks, uint64_t traits)
 {
-    uint64_t cleared = 0;
-    for (unsigned row = 0; events && row < rows->count; row++)
-        if (rows->hazards[row]->cleared_by & events)
-            cleared |= BIT(row);
-    return cleared;
+    bool valu = traits & T_VALU, trans = traits & T_TRANS;
+    ticks[CLOCK_WAIT_STATES] = 1;
+    ticks[CLOCK_VALU] = valu;
+    ticks[CLOCK_TRANS] = trans;
+    ticks[CLOCK_OTHER_VALU] = valu && !trans;
+    ticks[CLOCK_SGPR_WRITES] = traits & (T_VALU | T_SALU) && traits & T_WRITES_SCALAR;
 }
 
-void rows_fill_cast(const struct rows *rows, const struct insn *insn, struct cast *cast)
+const struct cast *rows_add_cast(struct rows *rows, const struct insn *insn)
 {
-    *cast = (struct cast){.kind = insn_kind(insn), .events_vary = events_vary(insn)};
-    if (!cast->events_vary)
-        cast->events = events_of(&rows->counters, rows->analysis->program, insn);
-    cast->clears = rows_cleared_by(rows, cast->events);
+    if (++rows->cast_count > COUNT_OF(rows->casts) / 4 * 3) {
+        memset(rows->casts, 0, sizeof rows->casts);
+        rows->cast_count = 1;
+    }
+    struct cast *cast = rows_slot(rows, insn_kind(insn));
+    uint32_t events = events_of(&rows->counters, rows->program, insn);
+    *cast = (struct cast){.kind = insn_kind(insn),
+                          .clears = rows_cleared_by(rows, events & ~varying_events(insn)),
+                          .may_clear = rows_cleared_by(rows, varying_events(insn))};
+    set_ticks(cast->ticks, insn->traits);
     for (unsigned row = 0; row < rows->count; row++) {
         const struct hazard *hazard = rows->hazards[row];
         cast->first |= fits(&hazard->first, insn) ? BIT(row) : 0;
         cast->second |= fits(&hazard->second, insn) ? BIT(row) : 0;
-        if (hazard->between.any || hazard->between.ops[0])
-            cast->between |= fits(&hazard->between, insn) ? BIT(row) : 0;
+        cast->between |= has_between(hazard) && fits(&hazard->between, insn) ? BIT(row) : 0;
     }
+    return cast;
 }

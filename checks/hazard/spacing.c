@@ -1,5 +1,9 @@
 /* Runs the hazard tables. Each first instruction leaves a trace in its row, which ages on the
- * row's clock; paths join by the youngest trace, so the shortest path decides. */
+ * row's clock; paths join by the youngest trace, so the shortest path decides.
+ *
+ * Nearly every instruction is a first in several rows, and nearly every trace expires unseen. So in
+ * deferrable rows a first is only noted, and leaves its traces when a second or the node's end
+ * comes within reach of it. */
 #include "checks/hazard/hazard.h"
 
 enum {
@@ -18,13 +22,22 @@ struct trace {
 
 typedef VECTOR(struct trace) traces;
 
+struct deferred {
+    uint64_t rows;
+    uint32_t index, born;
+};
+
 struct spacing {
-    struct rows rows;
+    const struct analysis *analysis;
+    struct rows *rows;
+    uint64_t at_stake;
     struct visit *visit;
     traces traces[MAX_ROWS];
     uint64_t live; /* Rows that have traces, if only expired ones. */
-    uint64_t clearable;
     uint32_t now[CLOCK_COUNT];
+    struct deferred deferred[MAX_DEFERRED_DISTANCE]; /* A ring of the latest. */
+    uint32_t deferred_count;
+    uint64_t deferred_rows; /* May hold more rows than the ring does. */
 };
 
 struct worst {
@@ -54,7 +67,7 @@ static unsigned variant_of(const struct program *program, const struct hazard *h
 
 static void expire(struct spacing *spacing, unsigned row)
 {
-    const struct hazard *hazard = spacing->rows.hazards[row];
+    const struct hazard *hazard = spacing->rows->hazards[row];
     traces *list = &spacing->traces[row];
     uint32_t kept = 0;
     FOR_EACH(const struct trace, trace, list)
@@ -70,6 +83,13 @@ static void clear_rows(struct spacing *spacing, uint64_t rows)
     FOR_EACH_BIT(row, rows & spacing->live)
         spacing->traces[row].count = 0;
     spacing->live &= ~rows;
+}
+
+static void clear_all(struct spacing *spacing)
+{
+    clear_rows(spacing, UINT64_MAX);
+    spacing->deferred_count = 0;
+    spacing->deferred_rows = 0;
 }
 
 static void push(struct spacing *spacing, unsigned row, struct trace trace)
@@ -121,23 +141,22 @@ static void push_once(struct spacing *spacing, unsigned row, struct trace trace)
 }
 
 static struct trace new_trace(const struct spacing *spacing, const struct hazard *hazard,
-                              uint32_t origin)
+                              uint32_t origin, unsigned age)
 {
-    return (struct trace){.armed = hazard->unless_between ||
-                                   (!hazard->between.any && !hazard->between.ops[0]),
-                          .born = spacing->now[hazard->clock],
-                          .side_born = spacing->now[hazard->side_clock],
+    return (struct trace){.armed = hazard->unless_between || !has_between(hazard),
+                          .born = spacing->now[hazard->clock] - age,
+                          .side_born = spacing->now[hazard->side_clock] - age,
                           .origin = origin};
 }
 
-static void leave_traces(struct spacing *spacing, unsigned row, uint32_t index)
+static void leave_traces(struct spacing *spacing, unsigned row, uint32_t index, unsigned age)
 {
-    const struct analysis *analysis = spacing->rows.analysis;
-    const struct hazard *hazard = spacing->rows.hazards[row];
+    const struct analysis *analysis = spacing->analysis;
+    const struct hazard *hazard = spacing->rows->hazards[row];
     const struct insn *insn = analysis_insn(analysis, index);
     if (hazard->first.also && !hazard->first.also(analysis, insn))
         return;
-    struct trace trace = new_trace(spacing, hazard, index);
+    struct trace trace = new_trace(spacing, hazard, index, age);
     unsigned variant = variant_of(analysis->program, hazard, insn);
     trace.variant = variant;
     if (!hazard->first.pick.access) {
@@ -156,17 +175,41 @@ static void leave_traces(struct spacing *spacing, unsigned row, uint32_t index)
     }
 }
 
+static struct deferred *nth_latest(struct spacing *spacing, uint32_t nth)
+{
+    return &spacing->deferred[(spacing->deferred_count - 1 - nth) % MAX_DEFERRED_DISTANCE];
+}
+
+/* Leaves the traces that were put off in those rows and have not expired, oldest first. */
+static void catch_up(struct spacing *spacing, uint64_t rows)
+{
+    uint32_t now = spacing->now[CLOCK_WAIT_STATES];
+    unsigned kept = min_unsigned(spacing->deferred_count, MAX_DEFERRED_DISTANCE);
+    FOR_EACH_BIT(row, rows & spacing->deferred_rows) {
+        unsigned distance = spacing->rows->hazards[row]->distance, count = 0;
+        while (count < kept && now - nth_latest(spacing, count)->born < distance)
+            count++;
+        while (count--) {
+            struct deferred *first = nth_latest(spacing, count);
+            if (first->rows & BIT(row))
+                leave_traces(spacing, row, first->index, now - first->born);
+            first->rows &= ~BIT(row);
+        }
+    }
+    spacing->deferred_rows &= ~rows;
+}
+
 /* Errors come before warnings, then whatever lacks most. */
 static unsigned urgency(const struct spacing *spacing, const struct worst *candidate)
 {
-    return (spacing->rows.rules[candidate->row]->severity == SEVERITY_ERROR ? 256 : 0) +
+    return (spacing->rows->rules[candidate->row]->severity == SEVERITY_ERROR ? 256 : 0) +
            candidate->distance - candidate->encounter.age;
 }
 
 static bool shares_register(const struct spacing *spacing, const struct hazard *hazard,
                             const struct trace *trace, struct operand operand)
 {
-    const struct analysis *analysis = spacing->rows.analysis;
+    const struct analysis *analysis = spacing->analysis;
     if (!operand_covers(operand, trace->reg, trace->count))
         return false;
     if (operand.halves == HALF_BOTH)
@@ -181,8 +224,8 @@ static bool shares_register(const struct spacing *spacing, const struct hazard *
 static void weigh(struct spacing *spacing, unsigned row, uint32_t index, struct operand operand,
                   struct worst *worst)
 {
-    const struct analysis *analysis = spacing->rows.analysis;
-    const struct hazard *hazard = spacing->rows.hazards[row];
+    const struct analysis *analysis = spacing->analysis;
+    const struct hazard *hazard = spacing->rows->hazards[row];
     FOR_EACH(struct trace, trace, &spacing->traces[row]) {
         if (!trace->armed ||
             (operand.count && trace->count && !shares_register(spacing, hazard, trace, operand)))
@@ -206,11 +249,11 @@ static void weigh(struct spacing *spacing, unsigned row, uint32_t index, struct 
 
 static bool find_worst(struct spacing *spacing, uint64_t rows, uint32_t index, struct worst *worst)
 {
-    const struct analysis *analysis = spacing->rows.analysis;
+    const struct analysis *analysis = spacing->analysis;
     const struct insn *insn = analysis_insn(analysis, index);
     worst->trace = NULL;
     FOR_EACH_BIT(row, rows & spacing->live) {
-        const struct side *second = &spacing->rows.hazards[row]->second;
+        const struct side *second = &spacing->rows->hazards[row]->second;
         expire(spacing, row);
         if (!(spacing->live & BIT(row)) || (second->also && !second->also(analysis, insn)))
             continue;
@@ -236,7 +279,7 @@ static void assume_remedy(struct spacing *spacing, const struct worst *worst)
     }
     spacing->now[CLOCK_WAIT_STATES] += spaces ? lacking : remedy != REMEDY_OWN_VA_VDST;
     worst->trace->armed = false;
-    clear_rows(spacing, rows_cleared_by(&spacing->rows, remedy_events(remedy)));
+    clear_rows(spacing, rows_cleared_by(spacing->rows, remedy_events(remedy)));
 }
 
 static void check_second(struct spacing *spacing, uint64_t rows, uint32_t index)
@@ -244,8 +287,8 @@ static void check_second(struct spacing *spacing, uint64_t rows, uint32_t index)
     struct worst worst;
     for (bool first_finding = true; find_worst(spacing, rows, index, &worst);
          first_finding = false) {
-        const struct rule *rule = spacing->rows.rules[worst.row];
-        if (analysis_fault(spacing->rows.analysis, spacing->visit))
+        const struct rule *rule = spacing->rows->rules[worst.row];
+        if (analysis_fault(spacing->analysis, spacing->visit))
             report_encounter(rule, &worst.encounter, worst.distance, first_finding);
         rows &= ~BIT(worst.row);
         /* A finding that may go unheeded must not hide an error further on with its fix. */
@@ -258,10 +301,10 @@ static void check_second(struct spacing *spacing, uint64_t rows, uint32_t index)
 
 static void come_between(struct spacing *spacing, unsigned row, const struct insn *insn)
 {
-    const struct hazard *hazard = spacing->rows.hazards[row];
+    const struct hazard *hazard = spacing->rows->hazards[row];
     FOR_EACH(struct trace, trace, &spacing->traces[row]) {
         bool concerns = !hazard->between.pick.access;
-        FOR_EACH_OPERAND(operand, spacing->rows.analysis->program, insn)
+        FOR_EACH_OPERAND(operand, spacing->analysis->program, insn)
             concerns |= pick_takes(hazard->between.pick, *operand) &&
                         operand->first <= trace->reg &&
                         trace->reg + trace->count <= operand->first + operand->count;
@@ -270,46 +313,44 @@ static void come_between(struct spacing *spacing, unsigned row, const struct ins
     }
 }
 
-static void tick(struct spacing *spacing, const struct insn *insn)
-{
-    uint64_t traits = insn->traits;
-    bool valu = traits & T_VALU;
-    bool trans = traits & T_TRANS;
-    spacing->now[CLOCK_WAIT_STATES] +=
-        insn->op == OP_S_NOP ? wait_states_of(spacing->rows.analysis->target, insn) : 1;
-    spacing->now[CLOCK_VALU] += valu;
-    spacing->now[CLOCK_TRANS] += trans;
-    spacing->now[CLOCK_OTHER_VALU] += valu && !trans;
-    spacing->now[CLOCK_SGPR_WRITES] += traits & (T_VALU | T_SALU) && traits & T_WRITES_SCALAR;
-}
-
 static void step(struct spacing *spacing, uint32_t index, const struct insn *insn)
 {
-    struct rows *rows = &spacing->rows;
+    struct rows *rows = spacing->rows;
     const struct cast *cast = rows_cast(rows, insn);
     uint64_t clears = cast->clears;
-    if (cast->events_vary && spacing->live & spacing->clearable) {
-        uint32_t events = events_of(&rows->counters, rows->analysis->program, insn);
+    if (cast->may_clear & spacing->live) {
+        uint32_t events = events_of(&rows->counters, rows->program, insn);
         clear_rows(spacing, rows_cleared_by(rows, events & EVENT_WAITS));
         clears = rows_cleared_by(rows, events);
     }
+    if (cast->second & spacing->deferred_rows)
+        catch_up(spacing, cast->second);
     if (cast->second & spacing->live)
         check_second(spacing, cast->second, index);
     clear_rows(spacing, clears);
-    tick(spacing, insn);
+    for (unsigned clock = 0; clock < CLOCK_COUNT; clock++)
+        spacing->now[clock] += cast->ticks[clock];
+    if (insn->op == OP_S_NOP)
+        spacing->now[CLOCK_WAIT_STATES] += wait_states_of(spacing->analysis->target, insn) - 1;
     FOR_EACH_BIT(row, cast->between & spacing->live)
         come_between(spacing, row, insn);
-    FOR_EACH_BIT(row, cast->first)
-        leave_traces(spacing, row, index);
+
+    uint64_t first = cast->first & spacing->at_stake;
+    FOR_EACH_BIT(row, first & ~rows->deferrable)
+        leave_traces(spacing, row, index, 0);
+    spacing->deferred_count++;
+    *nth_latest(spacing, 0) =
+        (struct deferred){first & rows->deferrable, index, spacing->now[CLOCK_WAIT_STATES]};
+    spacing->deferred_rows |= first & rows->deferrable;
 }
 
 static void load_state(struct spacing *spacing, struct visit *visit)
 {
     spacing->visit = visit;
-    clear_rows(spacing, UINT64_MAX);
+    clear_all(spacing);
     FOR_EACH(const struct fact, fact, &visit->entry) {
         unsigned row = fact->key >> 24;
-        const struct hazard *hazard = spacing->rows.hazards[row];
+        const struct hazard *hazard = spacing->rows->hazards[row];
         push(spacing, row,
              (struct trace){fact->key >> 13, fact->key >> 7, fact->key >> 1, fact->key,
                             spacing->now[hazard->clock] - (fact->value & 0xff),
@@ -319,8 +360,9 @@ static void load_state(struct spacing *spacing, struct visit *visit)
 
 static void save_state(struct spacing *spacing)
 {
+    catch_up(spacing, UINT64_MAX);
     FOR_EACH_BIT(row, spacing->live) {
-        const struct hazard *hazard = spacing->rows.hazards[row];
+        const struct hazard *hazard = spacing->rows->hazards[row];
         expire(spacing, row);
         FOR_EACH(const struct trace, trace, &spacing->traces[row]) {
             uint32_t side_age = hazard->side_clock == CLOCK_WAIT_STATES
@@ -342,10 +384,10 @@ static void save_state(struct spacing *spacing)
 
 static void resume_after_call(struct spacing *spacing, struct visit *visit)
 {
-    const struct analysis *analysis = spacing->rows.analysis;
+    const struct analysis *analysis = spacing->analysis;
     spacing->now[CLOCK_WAIT_STATES] += callee_wait_states(analysis, visit->node->callee);
     uint32_t entry_wait = EVENT_COUNTER_WAIT | EVENT_WAITCNT_ZERO | EVENT_LGKMCNT_ZERO;
-    clear_rows(spacing, rows_cleared_by(&spacing->rows, entry_wait));
+    clear_rows(spacing, rows_cleared_by(spacing->rows, entry_wait));
     visit->exit.count = 0;
     save_state(spacing);
     calls_resume(analysis, visit);
@@ -356,14 +398,14 @@ static void run_node(void *self, struct visit *visit)
     struct spacing *spacing = self;
     load_state(spacing, visit);
     for (uint32_t index = visit->node->first; index < visit->node->end; index++) {
-        const struct insn *insn = analysis_insn(spacing->rows.analysis, index);
+        const struct insn *insn = analysis_insn(spacing->analysis, index);
         if (insn->op == OP_UNREAD)
-            clear_rows(spacing, UINT64_MAX);
+            clear_all(spacing);
         else if (!(insn->traits & T_PSEUDO))
             step(spacing, index, insn);
     }
     save_state(spacing);
-    calls_hand_over(spacing->rows.analysis, visit);
+    calls_hand_over(spacing->analysis, visit);
     if (visit->node->exit == EXIT_CALL)
         resume_after_call(spacing, visit);
 }
@@ -373,22 +415,23 @@ static void start_root(void *self, struct visit *visit)
     struct spacing *spacing = self;
     if (visit->node->root != ROOT_ENTRY)
         return;
-    calls_enter(spacing->rows.analysis, visit);
-    if (spacing->rows.analysis->function->kind == FUNCTION_CALLABLE)
+    calls_enter(spacing->analysis, visit);
+    if (spacing->analysis->function->kind == FUNCTION_CALLABLE)
         return;
     spacing->visit = visit;
-    clear_rows(spacing, UINT64_MAX);
-    for (unsigned row = 0; row < spacing->rows.count; row++)
-        if (spacing->rows.hazards[row]->from_entry)
-            push(spacing, row, new_trace(spacing, spacing->rows.hazards[row], NO_INSN));
+    clear_all(spacing);
+    FOR_EACH_BIT(row, spacing->at_stake)
+        if (spacing->rows->hazards[row]->from_entry)
+            push(spacing, row, new_trace(spacing, spacing->rows->hazards[row], NO_INSN, 0));
     save_state(spacing);
 }
 
 struct dataflow spacing_dataflow(const struct analysis *analysis)
 {
     struct spacing *spacing = ARENA_NEW(analysis->scratch, struct spacing, 1);
-    rows_init(&spacing->rows, analysis);
-    spacing->clearable = rows_cleared_by(&spacing->rows, UINT32_MAX);
+    spacing->analysis = analysis;
+    spacing->rows = rows_of(analysis);
+    spacing->at_stake = rows_at_stake(spacing->rows, analysis);
     return (struct dataflow){start_root, run_node, spacing};
 }
 
@@ -407,6 +450,6 @@ struct facts spacing_after(void *self, struct arena *arena, struct facts state,
 void check_spacing(const struct analysis *analysis)
 {
     struct dataflow dataflow = spacing_dataflow(analysis);
-    if (((const struct spacing *)dataflow.self)->rows.count)
+    if (((const struct spacing *)dataflow.self)->at_stake)
         analysis_solve(analysis, &dataflow);
 }

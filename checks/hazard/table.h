@@ -70,7 +70,8 @@ enum event {
     EVENT_VM_VSRC_ZERO = 1 << 15,
     EVENT_DEPCTR_ZERO = 1 << 16, /* Every field. */
 
-    EVENT_WAITS = (1 << 17) - EVENT_COUNTER_WAIT,
+    EVENT_COUNT = 17,
+    EVENT_WAITS = (1 << EVENT_COUNT) - EVENT_COUNTER_WAIT,
     EVENT_DRAIN = EVENT_VMEM | EVENT_DS | EVENT_EXPORT,
 };
 
@@ -125,6 +126,11 @@ struct hazard_table {
 };
 
 extern const struct hazard_table gcn_hazards, matrix_hazards, rdna_hazards, gfx1250_hazards;
+
+static inline bool has_between(const struct hazard *hazard)
+{
+    return hazard->between.any || hazard->between.ops[0];
+}
 
 /* The weakest vdst wait with which an LDS direct load cannot overtake the first instruction. */
 unsigned safe_va_vdst(const struct encounter *encounter);

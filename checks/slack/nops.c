@@ -107,9 +107,6 @@ bool weakening_uncovers_hazard(const struct analysis *analysis, struct wait writ
                                struct wait weaker)
 {
     uint32_t lost = events_of_wait(written) & ~events_of_wait(weaker);
-    if (!lost)
-        return false;
-    struct rows rows = {0};
-    rows_init(&rows, analysis);
-    return rows_cleared_by(&rows, lost);
+    const struct rows *rows = rows_of(analysis);
+    return lost && rows_cleared_by(rows, lost) & rows_at_stake(rows, analysis);
 }

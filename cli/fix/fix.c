@@ -46,7 +46,7 @@ static void plan_units(struct run *run)
     bool selects =
         options->target && !target_parse(run->plan.arena, span_of(options->target), &wanted);
     struct units units = {.inputs = &run->inputs, .wanted = selects ? &wanted : NULL};
-    struct checker checker = {.options = options, .decoder = decoder_new()};
+    struct checker checker = {.options = options, .decoder = decoder_new(NULL)};
     for (struct unit unit; units_next(&units, &unit); unit_release(&unit)) {
         plan_add(&run->plan, &checker, &unit);
         if (!options->diff)

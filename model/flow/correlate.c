@@ -11,11 +11,18 @@ enum {
     GROWTH_LIMIT = 24,  /* Times the original's instructions and nodes. */
     WORK_LIMIT = 512,   /* Likewise, over all subjects. */
     SMALL_GRAPH = 2048, /* Added to the original's size. */
+    /* Nodes that a large graph may gain, and that may be made beyond ten times its own. */
+    MOST_ADDED_NODES = 1 << 16,
+    MOST_MADE_NODES = 1 << 21,
 };
 
 struct copy {
     uint32_t original, previous; /* `previous` is the original's last copy before this, plus 1. */
     struct knowledge knowledge;
+};
+
+struct extent {
+    uint64_t size, nodes;
 };
 
 struct product {
@@ -152,16 +159,21 @@ static void follow(struct product *product, uint32_t index)
     }
 }
 
+static bool fits(const struct product *product, struct extent limit)
+{
+    return product->size <= limit.size && product->copies.count <= limit.nodes;
+}
+
 /* False if that removes no path, or outgrows `limit`. */
-static bool split_by(struct product *product, uint64_t limit)
+static bool split_by(struct product *product, struct extent limit)
 {
     for (uint32_t i = 0; i < product->graph->nodes.count; i++) {
         if (product->graph->nodes.items[i].root)
             enter(product, i, ignorance(product->subject));
     }
-    for (uint32_t i = 0; i < product->copies.count && product->size <= limit; i++)
+    for (uint32_t i = 0; i < product->copies.count && fits(product, limit); i++)
         follow(product, i);
-    return product->pruned && product->size <= limit;
+    return product->pruned && fits(product, limit);
 }
 
 /* There a wave takes both sides of a branch. */
@@ -174,53 +186,47 @@ static bool states_divergence(const struct program *program, const struct graph 
     return false;
 }
 
-static struct graph copy_of(struct arena *arena, const struct graph *graph)
-{
-    struct draft draft = {.arena = arena};
-    FOR_EACH(const struct node, node, &graph->nodes) {
-        uint32_t index = draft_add_node(&draft, *node);
-        for (uint32_t i = 0; i < node->successor_count; i++)
-            draft_add_edge(&draft, index, graph_successors(graph, node)[i]);
-    }
-    return draft_finish(&draft);
-}
-
 bool correlate_branches(struct arena *arena, struct arena *scratch, const struct program *program,
                         struct graph *graph)
 {
     if (states_divergence(program, graph))
         return false;
     subject_list subjects = subjects_of(arena, program, graph);
-    uint64_t original = size_of(graph) + SMALL_GRAPH;
-    uint64_t work = 0;
+    uint64_t size = size_of(graph) + SMALL_GRAPH, nodes = graph->nodes.count;
+    struct extent largest = {GROWTH_LIMIT * size, nodes + MOST_ADDED_NODES}, work = {0};
+    struct arena *latest = arena_child(arena), *derived = arena_child(arena);
+    const struct footprint *footprints = NULL;
+    struct graph reversed;
     bool changed = false;
-    const struct footprint *footprints = footprints_of(arena, program, graph);
-    struct graph reversed = graph_reversed(arena, graph);
     FOR_EACH(const struct subject, subject, &subjects) {
-        if (work > WORK_LIMIT * original)
+        if (work.size > WORK_LIMIT * size || work.nodes > 10 * nodes + MOST_MADE_NODES)
             break;
-        uint32_t count = graph->nodes.count;
+        if (!footprints) {
+            footprints = footprints_of(derived, program, graph);
+            reversed = graph_reversed(derived, graph);
+        }
         struct product product = {
             .program = program,
             .graph = graph,
             .footprints = footprints,
             .subject = subject,
-
-            .latest = ARENA_NEW(scratch, uint32_t, count),
+            .latest = ARENA_NEW(scratch, uint32_t, graph->nodes.count),
             .draft = {.arena = scratch},
         };
-
         for (unsigned which = 0; which < FOLLOWED; which++)
             product.useful[which] = find_useful(scratch, &product, &reversed, which);
-        if (split_by(&product, GROWTH_LIMIT * original)) {
+        if (split_by(&product, largest)) {
+            arena_free(latest);
+            arena_free(derived);
+            footprints = NULL;
             struct graph split = draft_finish(&product.draft);
-            *graph = copy_of(arena, &split);
-            footprints = footprints_of(arena, program, graph);
-            reversed = graph_reversed(arena, graph);
+            *graph = graph_copy(latest, &split);
             changed = true;
         }
-        work += product.size;
+        work.size += product.size;
+        work.nodes += product.copies.count;
         arena_free(scratch);
     }
+    arena_free(derived);
     return changed;
 }

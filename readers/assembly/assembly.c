@@ -4,56 +4,6 @@
 
 #include "readers/assembly/reader.h"
 
-static bool may_add_instruction(struct reader *reader, struct span code)
-{
-    reader->needed_processor |= !reader->processor;
-    if (!reader->syntax)
-        return false;
-    if (!reader->section->holds_code) {
-        if (!reader->misplaced_code_reported)
-            reader_report(reader, PROBLEM_UNSUPPORTED, code,
-                          "code in a section that is not executable is not checked; is `.text` "
-                          "missing?");
-        reader->misplaced_code_reported = true;
-        return false;
-    }
-    if (reader->reading->instruction_count < reader->options->max_instructions)
-        return true;
-    problems_add_too_long(reader->reading, reader_place(reader, reader_mention(reader, code)),
-                          reader->options->max_instructions);
-    return false;
-}
-
-/* False when nothing was added to the section. */
-static bool read_instruction(struct reader *reader, struct span mnemonic, struct span code)
-{
-    if ((!reader->syntax && refuse_dialect(reader, mnemonic)) || !may_add_instruction(reader, code))
-        return false;
-    struct section *section = reader->section;
-    struct parsed_insn parsed;
-    struct syntax_error error;
-    if (!syntax_parse(reader->syntax, code, &parsed, &error)) {
-        if (refuse_dialect(reader, mnemonic))
-            return false;
-        reader_report(reader, error.kind, error.where.data ? error.where : code, "%s",
-                      error.message);
-        section_append_unread(reader, code.data);
-        return true;
-    }
-    if (parsed.destination.length || parsed.deferred.length) {
-        reader->symbols.here = section_spot(section);
-        links_add(&reader->links, &reader->symbols, &parsed);
-    }
-    reader->reading->instruction_count++;
-    bool *yields_code = reader->map->contexts.items[reader->context].file->yields_code;
-    if (yields_code)
-        *yields_code = true;
-    count_registers(reader, &parsed);
-    section_append(section, &parsed.insn, parsed.operands, reader_origin(reader, code.data));
-    section_advance(reader, parsed.insn.size);
-    return true;
-}
-
 enum content {
     CONTENT_NONE, /* Comments, labels and directives. */
     CONTENT_INSTRUCTION,

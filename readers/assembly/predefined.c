@@ -41,12 +41,11 @@ static void raise_to(struct symbols *symbols, struct symbol *counter, int64_t co
         symbol_set(symbols, counter, count);
 }
 
-void count_registers(struct reader *reader, const struct parsed_insn *parsed)
+struct register_ends register_ends_of(const struct processor *processor,
+                                      const struct parsed_insn *parsed)
 {
     /* Before gfx10, flat_scratch and xnack_mask have the last numbers below vcc. */
-    unsigned major = reader->processor->major, numbered = major >= 10  ? 106
-                                                          : major >= 8 ? 102
-                                                                       : 104;
+    unsigned major = processor->major, numbered = major >= 10 ? 106 : major >= 8 ? 102 : 104;
     unsigned sgprs = 0, vgprs = 0;
     for (unsigned i = 0; i < parsed->insn.operand_count; i++) {
         struct operand operand = parsed->operands[i];
@@ -55,6 +54,11 @@ void count_registers(struct reader *reader, const struct parsed_insn *parsed)
         else if (operand.first >= REG_VGPR && operand.first < REG_AGPR)
             vgprs = max_unsigned(vgprs, operand.first + operand.count - REG_VGPR);
     }
-    raise_to(&reader->symbols, reader->next_free_sgpr, sgprs);
-    raise_to(&reader->symbols, reader->next_free_vgpr, vgprs);
+    return (struct register_ends){(uint16_t)sgprs, (uint16_t)vgprs};
+}
+
+void count_registers(struct reader *reader, struct register_ends ends)
+{
+    raise_to(&reader->symbols, reader->next_free_sgpr, ends.sgprs);
+    raise_to(&reader->symbols, reader->next_free_vgpr, ends.vgprs);
 }

@@ -4,6 +4,7 @@
 
 #include "readers/annotation.h"
 #include "readers/assembly/expansion.h"
+#include "readers/assembly/memo.h"
 #include "readers/assembly/words.h"
 #include "readers/links.h"
 #include "readers/problems.h"
@@ -66,6 +67,7 @@ struct reader {
 
     const struct processor *processor; /* Whose instructions are read; NULL skips them all. */
     struct syntax *syntax;
+    struct memo *memos;    /* NULL in a short input. */
     bool needed_processor; /* Before one was named. */
     struct settings settings;
 
@@ -116,8 +118,8 @@ void read_pop_section(struct reader *reader, struct span arguments);
 void read_previous_section(struct reader *reader, struct span arguments);
 struct spot section_spot(const struct section *section);
 void section_advance(struct reader *reader, uint64_t bytes);
-void section_append(struct section *section, struct insn *insn, const struct operand *operands,
-                    struct origin origin);
+/* For the instruction that was just appended to the section's code. */
+void section_place(struct section *section, struct insn *appended, struct origin origin);
 /* Adds a T_PSEUDO instruction of no size. */
 void section_append_pseudo(struct section *section, enum op op, struct origin origin);
 /* Stands in for reported text that may have been code, if the section holds any. */
@@ -125,6 +127,11 @@ void section_append_unread(struct reader *reader, const char *at);
 void section_define_label(struct reader *reader, struct span name);
 /* Gives a branched-to label with nothing after it an instruction to stand on. */
 void section_close_labels(struct section *section);
+
+/* instructions.c */
+
+/* False when nothing was added to the section. */
+bool read_instruction(struct reader *reader, struct span mnemonic, struct span code);
 
 /* data.c */
 
@@ -153,7 +160,9 @@ void report_open_descriptor(struct reader *reader);
 /* The register counters and the caller's symbols; then, once it is known, the processor's. */
 void predefine_symbols(struct reader *reader);
 void predefine_version(struct reader *reader);
-void count_registers(struct reader *reader, const struct parsed_insn *parsed);
+struct register_ends register_ends_of(const struct processor *processor,
+                                      const struct parsed_insn *parsed);
+void count_registers(struct reader *reader, struct register_ends ends);
 
 /* dialects.c */
 

@@ -100,12 +100,10 @@ void section_advance(struct reader *reader, uint64_t bytes)
                       "code is limited to 4 GiB; nothing was checked");
 }
 
-void section_append(struct section *section, struct insn *insn, const struct operand *operands,
-                    struct origin origin)
+void section_place(struct section *section, struct insn *appended, struct origin origin)
 {
-    insn->address = section->size;
-    insn->marks = section->open_labels.count ? MARK_LABEL : 0;
-    program_append(&section->code, insn, operands);
+    appended->address = section->size;
+    appended->marks = section->open_labels.count ? MARK_LABEL : 0;
     *VECTOR_PUSH(section->code.arena, &section->origins) = origin;
     section->open_labels.count = 0;
     section->awaiting = NULL;
@@ -115,7 +113,7 @@ void section_append(struct section *section, struct insn *insn, const struct ope
 void section_append_pseudo(struct section *section, enum op op, struct origin origin)
 {
     struct insn insn = {.traits = T_PSEUDO, .op = op};
-    section_append(section, &insn, NULL, origin);
+    section_place(section, program_append(&section->code, &insn, NULL), origin);
 }
 
 void section_append_unread(struct reader *reader, const char *at)

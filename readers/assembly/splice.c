@@ -129,9 +129,9 @@ static struct place locate_word(const struct reading *reading, uint32_t insn, un
     struct place place = source_locate(reading, insn, POSITION_NONE);
     struct span marked = syntax_operand_span(
         reading->program.arena, program_function_of(&reading->program, insn)->target.processor,
-        decoded->text, position);
-    place.excerpt = decoded->text;
-    place.mark_start = (uint32_t)(marked.data - decoded->text.data);
+        decoded_text(decoded), position);
+    place.excerpt = decoded_text(decoded);
+    place.mark_start = (uint32_t)(marked.data - place.excerpt.data);
     place.mark_end = place.mark_start + (uint32_t)marked.length;
     return place;
 }

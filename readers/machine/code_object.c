@@ -35,7 +35,7 @@ static struct place locate(const struct reading *reading, uint32_t insn, unsigne
     const struct decoded *decoded = object->decoded.items[insn];
     if (!decoded)
         return place;
-    struct span text = {arena_string(object->arena, decoded->text), decoded->text.length};
+    struct span text = {arena_string(object->arena, decoded_text(decoded)), decoded->text_length};
     struct span mark = syntax_operand_span(object->arena, object->target.processor, text, position);
     place.size = decoded->insn.size;
     place.excerpt = text;
@@ -97,7 +97,7 @@ static size_t append_code(struct object *object, const struct start *start,
     for (uint32_t i = 0; i < decoding->insns.count && at < length; i++) {
         const struct decoded *decoded = decoding->insns.items[i];
         struct insn *insn =
-            program_append(&object->reading->program, &decoded->insn, decoded->operands);
+            program_repeat(&object->reading->program, &decoded->insn, decoded->operands);
         insn->address = start->address + (uint32_t)at;
         insn->marks = start->modes.preloads && at == PRELOAD_PROLOGUE_BYTES ? MARK_LABEL : 0;
         at += insn->size;

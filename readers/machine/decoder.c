@@ -1,40 +1,37 @@
-/* Code is walked through the cache. At the first miss a run of it goes to the helper, which
- * describes every new encoding in it, and the walk goes on. If the helper dies, a new one gets the
- * same run and answers step by step; only if that dies too is a word to blame. */
+/* Code is walked in runs. A survey finds what the catalog knows of a run. At the first gap the rest
+ * goes to the helper, which describes the encodings that were not found, and the walk goes on. If
+ * the helper dies, a new one gets the same code and answers step by step; only if that dies too is
+ * a word to blame. */
 #include "readers/machine/decoder.h"
 
 #include <stdlib.h>
 
+#include "readers/machine/catalog.h"
 #include "readers/machine/child.h"
-#include "readers/machine/encodings.h"
-#include "readers/machine/wire.h"
 
 enum {
-    MAX_KEPT = 1 << 19, /* Encodings, between inputs. */
+    OWN_CATALOG_SIZE = 1 << 19,
+    RUN_WORDS = WIRE_MAX_RUN / 4,
 };
 
-/* An entry that LLVM decodes and the parser refuses has OP_UNREAD. */
-struct cache {
-    struct syntax *syntax;
-    struct encodings numbers; /* An index in `entries`, plus 1. */
-    VECTOR(const struct decoded *) entries;
-};
-
+/* An instruction that LLVM decodes and the parser refuses is in the catalog with OP_UNREAD. */
 struct decoder {
-    struct arena arena;
-    struct cache caches[WIRE_MAX_TARGETS];
-    size_t kept;
-    bool forget;     /* The helper remembers encodings that the cache has dropped. */
-    bool exchanging; /* Still set afterwards if a guard stopped the exchange. */
+    struct catalog *catalog, own_catalog;
+    struct loan *loan; /* NULL between inputs. */
+    bool exchanging;   /* Still set afterwards if a guard stopped the exchange. */
     struct child child;
+    const struct decoded *found[RUN_WORDS]; /* The survey. */
+    uint8_t sizes[RUN_WORDS];
 };
 
 struct run {
     struct decoder *decoder;
     struct arena *arena;
     const struct target *target;
-    struct cache *cache;
+    unsigned target_number;
+    struct encodings *encodings;
     struct span code;
+    size_t start, end; /* The bytes of the code that were surveyed. */
 };
 
 /* How a reply ended. */
@@ -50,29 +47,17 @@ struct outcome {
     const char *message;            /* With OUTCOME_NO_HELPER. */
 };
 
-struct decoder *decoder_new(void)
+struct decoder *decoder_new(struct catalog *shared)
 {
-    return calloc(1, sizeof(struct decoder));
-}
-
-static void clear_caches(struct decoder *decoder)
-{
-    for (size_t i = 0; i < WIRE_MAX_TARGETS; i++) {
-        encodings_clear(&decoder->caches[i].numbers);
-        decoder->caches[i] = (struct cache){0};
-    }
-    arena_free(&decoder->arena);
-    decoder->kept = 0;
-    decoder->forget = true;
-}
-
-void decoder_free(struct decoder *decoder)
-{
+    struct decoder *decoder = malloc(sizeof *decoder);
     if (!decoder)
-        return;
-    child_stop(&decoder->child);
-    clear_caches(decoder);
-    free(decoder);
+        return NULL;
+    decoder->own_catalog = CATALOG_OF(OWN_CATALOG_SIZE);
+    decoder->catalog = shared ? shared : &decoder->own_catalog;
+    decoder->loan = NULL;
+    decoder->exchanging = false;
+    decoder->child.pid = 0;
+    return decoder;
 }
 
 static void abandon_exchange(struct decoder *decoder)
@@ -87,8 +72,19 @@ void decoder_release(struct decoder *decoder)
     if (!decoder)
         return;
     abandon_exchange(decoder);
-    if (decoder->kept > MAX_KEPT)
-        clear_caches(decoder);
+    if (decoder->loan)
+        catalog_return(decoder->catalog, decoder->loan);
+    decoder->loan = NULL;
+}
+
+void decoder_free(struct decoder *decoder)
+{
+    if (!decoder)
+        return;
+    decoder_release(decoder);
+    child_stop(&decoder->child);
+    catalog_close(&decoder->own_catalog);
+    free(decoder);
 }
 
 static _Noreturn void out_of_memory(struct arena *arena)
@@ -105,45 +101,45 @@ static uint32_t word_at(const char *code)
     return word;
 }
 
-static const struct decoded *parse(const struct run *run, const char *code, unsigned size,
-                                   struct span text)
+static const struct decoded *parse(const struct run *run, struct span encoding, struct span text)
 {
+    struct loan *loan = run->decoder->loan;
+    struct syntax **syntax = &loan->syntaxes[run->target_number];
+    if (!*syntax)
+        *syntax = syntax_new(&loan->arena, run->target->processor, NULL);
     struct parsed_insn parsed;
     struct syntax_error error;
-    if (!syntax_parse(run->cache->syntax, text, &parsed, &error) || parsed.deferred.length)
+    if (!syntax_parse(*syntax, text, &parsed, &error) || parsed.deferred.length)
         parsed = (struct parsed_insn){.insn = {.op = OP_UNREAD}};
     size_t operand_bytes = parsed.insn.operand_count * sizeof(struct operand);
+    unsigned tail =
+        max_unsigned(operand_bytes + text.length, USUAL_OPERANDS * sizeof(struct operand));
     struct decoded *decoded =
-        arena_alloc(&run->decoder->arena, 1, sizeof *decoded + operand_bytes + text.length);
-    char *rest = (char *)(decoded + 1);
+        arena_alloc(&loan->arena, 1, offsetof(struct decoded, operands) + tail);
     decoded->insn = parsed.insn;
-    decoded->insn.size = (uint8_t)size; /* A literal may hold what would fit inline. */
-    decoded->operands = memcpy(rest, parsed.operands, operand_bytes);
-    decoded->text =
-        (struct span){memcpy(rest + operand_bytes, text.data, text.length), text.length};
-    decoded->branches = parsed.destination.length;
-    decoded->branch_words = decoded->branches ? (int16_t)word_at(code) : 0;
-    run->decoder->kept++;
+    decoded->insn.traits |= traits_of_operands(parsed.operands, parsed.insn.operand_count);
+    decoded->insn.size = (uint8_t)encoding.length; /* A literal may hold what would fit inline. */
+    decoded->branches = parsed.destination.length > 0;
+    decoded->branch_words = (int16_t)(decoded->branches ? word_at(encoding.data) : 0);
+    decoded->text_length = text.length;
+    memcpy(decoded->operands, parsed.operands, operand_bytes);
+    memcpy(decoded->operands + parsed.insn.operand_count, text.data, text.length);
+    loan->made++;
     return decoded;
 }
 
-/* Returns the instruction if it cannot be cached. */
-static const struct decoded *remember(const struct run *run, const char *code,
+/* Returns the instruction if it cannot go in the catalog. */
+static const struct decoded *remember(const struct run *run, size_t offset,
                                       struct wire_record record, const char *text)
 {
-    struct cache *cache = run->cache;
-    if (encodings_find(&cache->numbers, code, record.size))
-        return NULL; /* From an earlier helper. */
-    const struct decoded *decoded =
-        parse(run, code, record.size, (struct span){text, record.text_length});
-    if (!encodings_reserve(&cache->numbers))
-        out_of_memory(run->arena);
-    VECTOR_RESERVE(&run->decoder->arena, &cache->entries, 1);
-    if (record.kind == WIRE_AMBIGUOUS ||
-        !encodings_add(&cache->numbers, code, record.size, cache->entries.count + 1))
+    struct span encoding = {run->code.data + offset, record.size};
+    const struct decoded *decoded = parse(run, encoding, (struct span){text, record.text_length});
+    if (record.kind == WIRE_AMBIGUOUS)
         return decoded;
-    cache->entries.items[cache->entries.count++] = decoded;
-    return NULL;
+    enum addition addition = encodings_add(run->encodings, encoding, decoded);
+    if (addition == NO_MEMORY)
+        out_of_memory(run->arena);
+    return addition == CLASHES ? decoded : NULL;
 }
 
 static bool record_fits(struct wire_record record, uint32_t length)
@@ -172,7 +168,7 @@ static struct outcome read_reply(const struct run *run, size_t start, uint32_t l
                                : NULL;
         if (!text)
             break;
-        const struct decoded *uncached = remember(run, run->code.data + offset, record, text);
+        const struct decoded *uncached = remember(run, offset, record, text);
         if (uncached && !done.uncached)
             done = (struct outcome){.offset = offset, .uncached = uncached};
         if (record.kind != WIRE_ENCODING)
@@ -190,20 +186,25 @@ static struct outcome exchange(const struct run *run, size_t start, bool stepwis
     if (failure)
         return (struct outcome){.kind = OUTCOME_NO_HELPER, .offset = start, .message = failure};
 
-    size_t left = run->code.length - start;
-    bool last = left <= WIRE_MAX_RUN + MAX_ENCODING;
+    size_t wanted = run->end - start, left = run->code.length - start;
     struct wire_request request = {
-        .run = last ? (uint32_t)left : WIRE_MAX_RUN,
-        .length = last ? (uint32_t)left : WIRE_MAX_RUN + MAX_ENCODING,
-        .target = (uint16_t)(run->cache - decoder->caches),
-        .flags = (run->target->wave == 64 ? WIRE_WAVE64 : 0) | (stepwise ? WIRE_STEPWISE : 0) |
-                 (decoder->forget ? WIRE_FORGET : 0),
+        .words = (uint32_t)(wanted / 4),
+        .length = (uint32_t)(left < wanted + MAX_ENCODING ? left : wanted + MAX_ENCODING),
+        .target = (uint16_t)run->target_number,
+        .flags = (run->target->wave == 64 ? WIRE_WAVE64 : 0) | (stepwise ? WIRE_STEPWISE : 0),
     };
     strncpy(request.processor, run->target->processor->name, sizeof request.processor - 1);
-    decoder->forget = false;
+    const struct span parts[] = {
+        {(const char *)&request, sizeof request},
+        {run->code.data + start, request.length},
+        {(const char *)decoder->sizes + (start - run->start) / 4, request.words},
+    };
+    text_buffer *message = &decoder->loan->message;
+    message->count = 0;
+    for (size_t i = 0; i < COUNT_OF(parts); i++) /* In one piece, so that the helper wakes once. */
+        text_append(&decoder->loan->arena, message, parts[i]);
     struct outcome outcome = {.kind = OUTCOME_DIED};
-    if (child_send(child, run->arena->guard, &request, sizeof request) &&
-        child_send(child, run->arena->guard, run->code.data + start, request.length))
+    if (child_send(child, run->arena->guard, message->items, message->count))
         outcome = read_reply(run, start, request.length);
     if (outcome.kind == OUTCOME_DIED)
         child_stop(child);
@@ -213,15 +214,17 @@ static struct outcome exchange(const struct run *run, size_t start, bool stepwis
 
 static const struct decoded *find(const struct run *run, size_t offset)
 {
-    uint32_t number =
-        encodings_find(&run->cache->numbers, run->code.data + offset, run->code.length - offset);
-    return number ? run->cache->entries.items[number - 1] : NULL;
+    return encodings_find(run->encodings,
+                          (struct span){run->code.data + offset, run->code.length - offset});
 }
 
-/* The instruction at an offset that the cache lacks, or NULL. `outcome` is that of the last
+/* The instruction at an offset that the survey lacks, or NULL. `outcome` is that of the last
  * exchange, which may already tell. */
 static const struct decoded *ask(const struct run *run, size_t offset, struct outcome *outcome)
 {
+    const struct decoded *known = find(run, offset);
+    if (known)
+        return known;
     if (outcome->offset == offset && (outcome->uncached || outcome->kind == OUTCOME_INVALID))
         return outcome->uncached;
     *outcome = exchange(run, offset, false);
@@ -238,7 +241,7 @@ static void explain_stop(const struct run *run, const struct outcome *outcome,
     if (refused) {
         decoding->message =
             arena_printf(run->arena, "the word 0x%08x decodes to `%.*s`, which is not valid on %s",
-                         word, (int)refused->text.length, refused->text.data, processor);
+                         word, (int)refused->text_length, decoded_text(refused).data, processor);
     } else if (outcome->kind == OUTCOME_NO_HELPER) {
         decoding->problem = PROBLEM_UNSUPPORTED;
         decoding->message = outcome->message;
@@ -252,21 +255,36 @@ static void explain_stop(const struct run *run, const struct outcome *outcome,
     }
 }
 
-static void walk(const struct run *run, struct decoding *decoding)
+/* False at a word that is no instruction. */
+static bool walk_run(struct run *run, struct decoding *decoding)
 {
+    struct decoder *decoder = run->decoder;
+    struct span rest = {run->code.data + decoding->length, run->code.length - decoding->length};
+    size_t words = rest.length / 4 < RUN_WORDS ? rest.length / 4 : RUN_WORDS;
+    run->start = decoding->length;
+    run->end = run->start + 4 * words;
+    arena_spend(run->arena, (uint32_t)words);
+    encodings_survey(run->encodings, rest, words, decoder->found, decoder->sizes);
     struct outcome outcome = {.kind = OUTCOME_DONE};
-    while (decoding->length + 4 <= run->code.length) {
-        arena_spend(run->arena, 1);
-        const struct decoded *decoded = find(run, decoding->length);
+    while (decoding->length < run->end) {
+        const struct decoded *decoded = decoder->found[(decoding->length - run->start) / 4];
         if (!decoded)
             decoded = ask(run, decoding->length, &outcome);
         if (!decoded || decoded->insn.op == OP_UNREAD) {
             explain_stop(run, &outcome, decoded, decoding);
-            return;
+            return false;
         }
         *VECTOR_PUSH(run->arena, &decoding->insns) = decoded;
         decoding->length += decoded->insn.size;
     }
+    return true;
+}
+
+static void walk(struct run *run, struct decoding *decoding)
+{
+    while (decoding->length + 4 <= run->code.length)
+        if (!walk_run(run, decoding))
+            return;
     if (decoding->length < run->code.length)
         decoding->message = "the code ends within a word";
 }
@@ -281,14 +299,19 @@ struct decoding decoder_run(struct decoder *decoder, struct arena *arena,
             arena_printf(arena, "LLVM cannot decode machine code for %s", target->processor->name);
         return decoding;
     }
-    if (!decoder)
+    if (decoder && !decoder->loan)
+        decoder->loan = catalog_borrow(decoder->catalog);
+    if (!decoder || !decoder->loan)
         out_of_memory(arena);
     abandon_exchange(decoder);
-    decoder->arena.guard = arena->guard;
-    struct cache *cache =
-        &decoder->caches[2 * (size_t)(target->processor - processors) + (target->wave == 64)];
-    if (!cache->syntax)
-        cache->syntax = syntax_new(&decoder->arena, target->processor, NULL);
-    walk(&(struct run){decoder, arena, target, cache, code}, &decoding);
+    decoder->loan->arena.guard = arena->guard;
+    unsigned number = 2 * (unsigned)(target->processor - processors) + (target->wave == 64);
+    struct run run = {.decoder = decoder,
+                      .arena = arena,
+                      .target = target,
+                      .target_number = number,
+                      .encodings = &decoder->loan->encodings[number],
+                      .code = code};
+    walk(&run, &decoding);
     return decoding;
 }

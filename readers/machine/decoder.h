@@ -5,22 +5,30 @@
 
 #include "readers/syntax.h"
 
-/* For one thread at a time. It starts its helper on first use and again after a crash, and keeps
- * a bounded cache between inputs. It is not in an arena, and survives a guard's stop. */
+struct catalog;
+
+/* For one thread at a time. It starts its helper on first use and again after a crash. It is not in
+ * an arena, and survives a guard's stop. */
 struct decoder;
 
-/* NULL when memory runs out, which the functions below take as such. */
-struct decoder *decoder_new(void);
+/* Without a `shared` catalog it keeps a small one of its own. NULL when memory runs out, which the
+ * functions below take as such. */
+struct decoder *decoder_new(struct catalog *shared);
 void decoder_free(struct decoder *decoder);
 
-/* Valid until decoder_release. */
+/* Fit for program_repeat, and valid until decoder_release. */
 struct decoded {
-    struct insn insn; /* With its size; all but operands, address, destination and marks. */
-    const struct operand *operands;
-    struct span text;
-    int32_t branch_words; /* With `branches`: the destination, in words after this instruction. */
-    bool branches;
+    struct insn insn;     /* With its size; all but operands, address, destination and marks. */
+    int16_t branch_words; /* With `branches`: the destination, in words after this instruction. */
+    unsigned short text_length : 15, branches : 1;
+    struct operand operands[]; /* The text follows them. */
 };
+
+static inline struct span decoded_text(const struct decoded *decoded)
+{
+    return (struct span){(const char *)(decoded->operands + decoded->insn.operand_count),
+                         decoded->text_length};
+}
 
 struct decoding {
     VECTOR(const struct decoded *) insns; /* Consecutive, from the first byte. */
@@ -35,7 +43,7 @@ struct decoding {
 struct decoding decoder_run(struct decoder *decoder, struct arena *arena,
                             const struct target *target, struct span code);
 
-/* Ends one input: its results are no longer used, so the cache may be cut back. */
+/* Ends one input: its results are no longer used, so the catalog may let them go. */
 void decoder_release(struct decoder *decoder);
 
 #endif

@@ -1,53 +1,197 @@
+/* The tables are far larger than a processor's caches. So the first two words of an encoding are
+ * their own keys, and a survey can fetch their edges well before it needs them. */
 #include "readers/machine/encodings.h"
 
 #include <stdlib.h>
 
+#include "base/pages.h"
 #include "readers/machine/wire.h"
 
 enum {
-    FIRST_CAPACITY = 1024,
+    FIRST_CAPACITY = 256,
+    WORD = 4,
+    PREFETCHED_BYTES = 16 * WORD,
+    CACHE_LINE = 64,
 };
 
-bool encodings_reserve(struct encodings *map)
+struct encoding_edge {
+    uint64_t key; /* The node that it leaves, then the word. */
+    union {
+        const struct decoded *decoded;
+        uintptr_t node; /* Odd, which no pointer is; 0 when the edge is free. */
+    };
+};
+
+void encodings_init(struct encodings *map)
 {
-    size_t capacity = map->edges ? (size_t)map->mask + 1 : 0;
-    if (map->count + MAX_ENCODING / 4 < capacity / 8 * 5)
+    *map = (struct encodings){.lock = PTHREAD_RWLOCK_INITIALIZER};
+}
+
+void encodings_destroy(struct encodings *map)
+{
+    for (size_t i = 0; i < COUNT_OF(map->levels); i++)
+        free(map->levels[i].edges);
+    pthread_rwlock_destroy(&map->lock);
+}
+
+static uint32_t word_at(const char *code)
+{
+    uint32_t word;
+    memcpy(&word, code, sizeof word);
+    return word;
+}
+
+static uint64_t key_of(uint64_t node, const char *word)
+{
+    return node << 32 | word_at(word);
+}
+
+static size_t home_of(const struct edge_table *table, uint64_t key)
+{
+    uint64_t hash = key * UINT64_C(0x9e3779b97f4a7c15);
+    return (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93) >> 32 & (table->capacity - 1);
+}
+
+/* The edge with that key, or the free one that would have it. */
+static struct encoding_edge *edge_of(const struct edge_table *table, uint64_t key)
+{
+    size_t at = home_of(table, key);
+    while (table->edges[at].key != key && table->edges[at].node)
+        at = (at + 1) & (table->capacity - 1);
+    return &table->edges[at];
+}
+
+static struct edge_table *level_at(struct encodings *map, size_t offset)
+{
+    return &map->levels[offset / WORD < 2 ? offset / WORD : 2];
+}
+
+static uint64_t node_after(const struct encoding_edge *edge, size_t offset)
+{
+    return offset ? edge->node >> 1 : (uint32_t)edge->key;
+}
+
+static inline const struct decoded *look_up(struct encodings *map, struct span code, size_t *size)
+{
+    uint64_t node = 0;
+    for (size_t at = 0; at + WORD <= code.length; at += WORD) {
+        const struct encoding_edge *edge = edge_of(level_at(map, at), key_of(node, code.data + at));
+        if (!(edge->node & 1)) {
+            *size = at + WORD;
+            return edge->decoded;
+        }
+        node = node_after(edge, at);
+    }
+    return NULL;
+}
+
+/* All levels get their room together, and the last one last. */
+static bool is_empty(const struct encodings *map)
+{
+    return !map->levels[COUNT_OF(map->levels) - 1].edges;
+}
+
+const struct decoded *encodings_find(struct encodings *map, struct span code)
+{
+    size_t size;
+    pthread_rwlock_rdlock(&map->lock);
+    const struct decoded *decoded = is_empty(map) ? NULL : look_up(map, code, &size);
+    pthread_rwlock_unlock(&map->lock);
+    return decoded;
+}
+
+/* In every generation, formats of two words have the top two bits set. A wrong guess costs time. */
+static size_t likely_size(const char *code)
+{
+    return word_at(code) >> 30 == 3 ? 2 * WORD : WORD;
+}
+
+static size_t prefetch(const struct encodings *map, const char *code)
+{
+    const struct edge_table *first = &map->levels[0], *second = &map->levels[1];
+    size_t size = likely_size(code);
+    const struct encoding_edge *edge = &first->edges[home_of(first, key_of(0, code))];
+    const struct encoding_edge *next =
+        &second->edges[home_of(second, key_of(word_at(code), code + WORD))];
+    __builtin_prefetch(edge);
+    __builtin_prefetch(size > WORD ? next : edge);
+    return size;
+}
+
+void encodings_survey(struct encodings *map, struct span code, size_t words,
+                      const struct decoded **found, uint8_t *sizes)
+{
+    memset((void *)found, 0, words * sizeof *found);
+    memset(sizes, 0, words);
+    pthread_rwlock_rdlock(&map->lock);
+    for (size_t at = 0, ahead = 0; at < words * WORD && !is_empty(map);) {
+        while (ahead < at + PREFETCHED_BYTES && ahead + WORD + WORD <= code.length)
+            ahead += prefetch(map, code.data + ahead);
+        size_t size;
+        const struct decoded *decoded =
+            look_up(map, (struct span){code.data + at, code.length - at}, &size);
+        if (!decoded) {
+            at += likely_size(code.data + at);
+            continue;
+        }
+        __builtin_prefetch(decoded);
+        __builtin_prefetch((const char *)decoded + CACHE_LINE - 1);
+        found[at / WORD] = decoded;
+        sizes[at / WORD] = (uint8_t)size;
+        at += size;
+    }
+    pthread_rwlock_unlock(&map->lock);
+}
+
+/* Makes room for the edges of one more encoding. */
+static bool reserve(struct edge_table *table)
+{
+    if (table->count + MAX_ENCODING / WORD < table->capacity / 8 * 5)
         return true;
-    size_t larger = capacity ? 2 * capacity : FIRST_CAPACITY;
-    if (larger > ENCODING_BRANCH)
-        return false;
-    struct encodings grown = {calloc(larger, sizeof *grown.edges), map->count,
-                              (uint32_t)larger - 1};
+    size_t capacity = table->capacity ? 2 * table->capacity : FIRST_CAPACITY;
+    struct edge_table grown = {calloc(capacity, sizeof *grown.edges), table->count, capacity};
     if (!grown.edges)
         return false;
-    for (size_t i = 0; i < capacity; i++)
-        if (map->edges[i].to)
-            *encodings_edge(&grown, map->edges[i].from, map->edges[i].word) = map->edges[i];
-    free(map->edges);
-    *map = grown;
+    pages_prefer_huge(grown.edges, capacity * sizeof *grown.edges);
+    for (size_t i = 0; i < table->capacity; i++)
+        if (table->edges[i].node)
+            *edge_of(&grown, table->edges[i].key) = table->edges[i];
+    free(table->edges);
+    *table = grown;
     return true;
 }
 
-bool encodings_add(struct encodings *map, const char *code, size_t size, uint32_t value)
+static enum addition add(struct encodings *map, struct span encoding, const struct decoded *decoded)
 {
-    uint32_t node = 0, word;
-    for (size_t at = 0; at < size; at += sizeof word) {
-        memcpy(&word, code + at, sizeof word);
-        bool last = at + sizeof word == size;
-        struct encoding_edge *edge = encodings_edge(map, node, word);
-        if (!edge->to) {
-            map->count++;
-            *edge = (struct encoding_edge){node, word, last ? value : ENCODING_BRANCH | map->count};
-        } else if (last || !(edge->to & ENCODING_BRANCH)) {
-            return false;
+    for (size_t i = 0; i < COUNT_OF(map->levels); i++)
+        if (!reserve(&map->levels[i]))
+            return NO_MEMORY;
+    uint64_t node = 0;
+    for (size_t at = 0;; at += WORD) {
+        bool last = at + WORD == encoding.length;
+        struct edge_table *table = level_at(map, at);
+        uint64_t key = key_of(node, encoding.data + at);
+        struct encoding_edge *edge = edge_of(table, key);
+        if (!edge->node) {
+            table->count++;
+            edge->key = key;
+            if (last) {
+                edge->decoded = decoded;
+                return ADDED;
+            }
+            edge->node = (map->levels[1].count + map->levels[2].count) << 1 | 1;
+        } else if (last || !(edge->node & 1)) {
+            return last && !(edge->node & 1) ? ALREADY_THERE : CLASHES;
         }
-        node = edge->to;
+        node = node_after(edge, at);
     }
-    return true;
 }
 
-void encodings_clear(struct encodings *map)
+enum addition encodings_add(struct encodings *map, struct span encoding,
+                            const struct decoded *decoded)
 {
-    free(map->edges);
-    *map = (struct encodings){0};
+    pthread_rwlock_wrlock(&map->lock);
+    enum addition addition = add(map, encoding, decoded);
+    pthread_rwlock_unlock(&map->lock);
+    return addition;
 }

@@ -1,13 +1,13 @@
 /* What wavelint and wavelint-decode say to each other, over a socket on the latter's standard
- * input. The helper greets, then answers each request with records. It remembers the encodings
- * that it has described and steps over them, so a reply holds only what is new. */
+ * input. The helper greets, then answers each request with records. It steps over what wavelint
+ * knows already, and may step over repeats, so a reply holds little but what is new. */
 #ifndef WAVELINT_READERS_MACHINE_WIRE_H
 #define WAVELINT_READERS_MACHINE_WIRE_H
 
 #include <stdint.h>
 
 enum {
-    WIRE_GREETING = 0x574c4401, /* The low byte rises with any change here. */
+    WIRE_GREETING = 0x574c4402, /* The low byte rises with any change here. */
     WIRE_MAX_RUN = 32 * 1024,
     WIRE_MAX_TEXT = 512,
     WIRE_MAX_TARGETS = 256,
@@ -16,14 +16,15 @@ enum {
 
 enum wire_flag {
     WIRE_WAVE64 = 1,
-    WIRE_FORGET = 2,   /* First forget every encoding, of all targets. */
-    WIRE_STEPWISE = 4, /* Send each record at once, so that a crash loses none. */
+    WIRE_STEPWISE = 2, /* Send each record at once, so that a crash loses none. */
 };
 
-/* `length` bytes of code follow. Instructions that start before `run` are wanted. */
+/* `length` bytes of code follow. Instructions that start in its first `words` words are wanted.
+ * Then comes a byte for each of those words: the size of a known instruction that starts there, or
+ * 0. */
 struct wire_request {
     char processor[24];
-    uint32_t run, length;
+    uint32_t words, length;
     uint16_t target; /* A number for the processor and wave size. */
     uint16_t flags;
 };

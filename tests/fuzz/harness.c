@@ -32,7 +32,7 @@ struct decoder *shared_decoder(void)
 {
     static struct decoder *decoder; /* libFuzzer gives a target no other place for state. */
     if (!decoder)
-        decoder = decoder_new();
+        decoder = decoder_new(NULL);
     return decoder;
 }
 
