@@ -16,3 +16,12 @@ void pages_prefer_huge(void *block, size_t size)
     size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
     (void)madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
 }
+
+void pages_forget(struct span mapping, struct span part)
+{
+    uintptr_t offset = (uintptr_t)part.data - (uintptr_t)mapping.data;
+    if (offset >= mapping.length || part.length > mapping.length - offset)
+        return;
+    size_t before = offset % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((char *)part.data - before, before + part.length, MADV_DONTNEED);
+}

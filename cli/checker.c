@@ -137,6 +137,7 @@ static const char *prepare(struct job *job, const struct input *input,
         return failure;
     if (job->in_place.length)
         *(job->unit->is_code_object ? &request->binary : &request->text) = job->in_place;
+    request->mapping = job->unit->mapping;
     request->limits = options->limits;
     job->included =
         (struct included){.arena = &job->arena, .staged = input->staged, .params = job->params};

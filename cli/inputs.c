@@ -242,14 +242,6 @@ bool input_is_foreign(const struct input *input, struct span text)
            is_foreign_assembly(input->name, text);
 }
 
-void contents_forget(const struct contents *contents, struct span part)
-{
-    if (!contents->mapped)
-        return;
-    size_t before = (size_t)(part.data - contents->bytes.data) % (size_t)sysconf(_SC_PAGESIZE);
-    madvise((char *)part.data - before, before + part.length, MADV_DONTNEED);
-}
-
 void contents_release(struct contents *contents)
 {
     if (contents->mapped)

@@ -52,9 +52,6 @@ const char *input_read(struct arena *arena, const struct input *input, struct co
 /* Whether the input, whose text this is, is to be passed over as another architecture's. */
 bool input_is_foreign(const struct input *input, struct span text);
 
-/* Lets the system take back the pages of a part, if the contents are mapped. They stay readable. */
-void contents_forget(const struct contents *contents, struct span part);
-
 /* Leaves the contents empty. */
 void contents_release(struct contents *contents);
 

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/pages.h"
+
 /* It stays open while it is being cut, and until its last unit is released. */
 struct open_file {
     atomic_uint users;
@@ -90,17 +92,21 @@ static bool open_next(struct units *units, struct unit *unit)
 
 bool units_next(struct units *units, struct unit *unit)
 {
-    while (units->cutting || units->opened < units->inputs->count)
-        if (units->cutting ? next_of_binary(units, unit) : open_next(units, unit))
-            return true;
+    while (units->cutting || units->opened < units->inputs->count) {
+        if (!(units->cutting ? next_of_binary(units, unit) : open_next(units, unit)))
+            continue;
+        if (unit->file && unit->file->contents.mapped)
+            unit->mapping = unit->file->contents.bytes;
+        return true;
+    }
     return false;
 }
 
 void unit_release(struct unit *unit)
 {
     if (unit->is_code_object)
-        contents_forget(&unit->file->contents,
-                        unit->piece.packed.data ? unit->piece.packed : unit->piece.bytes);
+        pages_forget(unit->mapping,
+                     unit->piece.packed.data ? unit->piece.packed : unit->piece.bytes);
     free(unit->copy);
     leave_file(unit->file);
     *unit = (struct unit){0};

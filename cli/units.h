@@ -10,7 +10,8 @@ struct open_file;
 
 struct unit {
     const struct input *input;
-    struct piece piece; /* For a text, all its bytes, or the failure to read them. */
+    struct piece piece;  /* For a text, all its bytes, or the failure to read them. */
+    struct span mapping; /* The whole file, if it is mapped. */
     bool is_code_object;
     struct open_file *file; /* May be NULL. */
     char *copy;             /* Of unpacked bytes. */

@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include "base/pages.h"
 #include "checks/rules.h"
 #include "engine/allowances.h"
 #include "engine/diagnostics.h"
@@ -39,6 +40,7 @@ static void read_input(struct arena *arena, const struct check_request *request,
         .defsyms = request->defsyms,
         .max_instructions = request->limits.instructions,
         .decoder = request->decoder,
+        .mapping = request->mapping,
     };
     if (request->binary.data)
         read_code_object(arena, &options, request->binary, reading);
@@ -50,6 +52,7 @@ static void read_input(struct arena *arena, const struct check_request *request,
         read_listing(arena, &options, request->text, reading);
     else
         read_assembly(arena, &options, request->text, reading);
+    pages_forget(request->mapping, request->text);
     program_finish(&reading->program);
     mark_allowances(reading);
 }

@@ -34,6 +34,7 @@ struct check_request {
     struct span text;            /* Assembly or MIR, unless `stream` is set. */
     bool is_mir;                 /* Even if neither the name nor the text shows it. */
     struct span binary;          /* Machine code in any container, if `data` is set. */
+    struct span mapping;         /* As pages_forget takes it; may be empty. */
     const json_t *stream;        /* An object with `instructions` or `blocks`. */
     const char *const *enable;   /* Opt-in rules to run, up to a NULL; may be NULL. */
     rule_choices severities;

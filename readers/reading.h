@@ -18,6 +18,7 @@ struct read_options {
     struct includes includes;
     defsym_list defsyms;
     struct decoder *decoder;
+    struct span mapping; /* As pages_forget takes it; may be empty. */
 };
 
 #define NO_INDEX UINT32_MAX

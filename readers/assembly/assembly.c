@@ -145,6 +145,7 @@ void read_assembly(struct arena *arena, const struct read_options *options, stru
         return;
     }
     text = map->contexts.items[0].text;
+    map->contexts.items[0].file->mapping = options->mapping;
 
     const struct reader blank = {.arena = arena,
                                  .options = options,

@@ -1,5 +1,7 @@
 #include "readers/assembly/reader.h"
 
+#include "base/pages.h"
+
 struct origin reader_origin(const struct reader *reader, const char *at)
 {
     const char *start = reader->map->contexts.items[reader->context].text.data;
@@ -40,6 +42,7 @@ bool reader_next(struct reader *reader)
     guard_spend(reader->arena->guard, 1);
     const char *start = reader->at;
     reader->at = statement_scan(reader->arena, start, reader->end, &reader->statement);
+    pages_pass(reader->options->mapping, start, reader->at);
     /* A long line is work, whatever it yields. */
     if (reader->at - start > 8 * (ptrdiff_t)BYTES_PER_STEP)
         frames_spend(reader, (size_t)(reader->at - start) / BYTES_PER_STEP);

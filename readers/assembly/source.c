@@ -1,5 +1,6 @@
 #include "readers/assembly/source.h"
 
+#include "base/pages.h"
 #include "readers/annotation.h"
 #include "readers/spans.h"
 #include "readers/statement.h"
@@ -35,7 +36,9 @@ static void index_lines(struct arena *arena, const struct context *context)
         note_marker(arena, context->file, span_between(at, stop));
         if (stop == end)
             return;
-        at = line_after(stop, end);
+        const char *next = line_after(stop, end);
+        pages_pass(context->file->mapping, at, next);
+        at = next;
     }
 }
 

@@ -14,6 +14,7 @@ struct line_marker {
 
 struct file {
     const char *name;
+    struct span mapping;          /* As in read_options. */
     VECTOR(uint32_t) line_starts; /* Empty until a place is first asked for, as are `markers`. */
     VECTOR(struct line_marker) markers;
     struct name_table inclusions;
