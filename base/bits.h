@@ -48,7 +48,7 @@ static inline uint32_t bits_next(const uint64_t *set, uint32_t from, uint32_t en
     return end;
 }
 
-/* The range functions take fewer than 64 bits, and touch the word after the range's first. */
+/* The range functions take fewer than 64 bits, and may touch the word after the range's first. */
 static inline uint64_t bits_range(const uint64_t *set, unsigned first, unsigned count)
 {
     unsigned shift = first % 64;
@@ -60,7 +60,8 @@ static inline void bits_set_range(uint64_t *set, unsigned first, unsigned count)
 {
     unsigned shift = first % 64;
     set[first / 64] |= (BIT(count) - 1) << shift;
-    set[first / 64 + 1] |= (BIT(count) - 1) >> 1 >> (63 - shift);
+    if (shift + count > 64)
+        set[first / 64 + 1] |= (BIT(count) - 1) >> (64 - shift);
 }
 
 #endif

@@ -17,7 +17,7 @@ static uint64_t *filter_of(struct inflight *inflight, enum queue queue)
     return queue < QUEUE_FIRST_SOURCE ? inflight->results : inflight->sources;
 }
 
-static void add_to_filters(struct inflight *inflight, const struct pending *entry)
+static inline void add_to_filters(struct inflight *inflight, const struct pending *entry)
 {
     inflight->queues |= BIT(entry->queue);
     if (entry->holding.count)
@@ -27,12 +27,11 @@ static void add_to_filters(struct inflight *inflight, const struct pending *entr
 
 static void clear_filters(struct inflight *inflight)
 {
-    FOR_EACH(const struct pending, entry, &inflight->entries) {
-        if (!entry->holding.count)
-            continue;
-        uint64_t *words = filter_of(inflight, entry->queue) + entry->holding.first / 64;
-        words[0] = words[1] = 0;
-    }
+    if (!inflight->queues)
+        return;
+    memset(inflight->results, 0, sizeof inflight->results);
+    if (inflight->queues >= BIT(QUEUE_FIRST_SOURCE))
+        memset(inflight->sources, 0, sizeof inflight->sources);
     inflight->queues = 0;
 }
 
@@ -77,33 +76,40 @@ void inflight_load(struct inflight *inflight, const struct visit *visit)
 {
     clear_filters(inflight);
     inflight->entries.count = 0;
+    VECTOR_RESERVE(inflight->arena, &inflight->entries, visit->entry.count);
+    uint32_t count = 0;
     FOR_EACH(const struct fact, fact, &visit->entry) {
         if (fact->key >= INFLIGHT_KEY_END)
             break;
-        struct pending *entry = VECTOR_PUSH(inflight->arena, &inflight->entries);
+        unsigned queue = fact->key >> 24 & 0x1f, completion = fact->key >> 19 & 0x1f;
+        struct pending *entry = &inflight->entries.items[count++];
         *entry = (struct pending){
             .holding = {fact->key >> 8 & 0x7ff, (fact->key & 0xff) / FLAVOUR_COUNT,
                         (fact->key & 0xff) % FLAVOUR_COUNT},
-            .queue = fact->key >> 24 & 0x1f,
-            .completion = fact->key >> 19 & 0x1f,
+            .queue = queue,
+            .completion = completion,
+            .issue = inflight->issued[queue] - (fact->value & 0xff),
+            .completion_issue = inflight->issued[completion] - (fact->value >> 8),
             .origin = fact->origin,
         };
-        entry->issue = inflight->issued[entry->queue] - (fact->value & 0xff);
-        entry->completion_issue = inflight->issued[entry->completion] - (fact->value >> 8);
         add_to_filters(inflight, entry);
     }
+    inflight->entries.count = count;
 }
 
 void inflight_save(const struct inflight *inflight, struct visit *visit)
 {
     const struct counters *counters = &inflight->counters;
+    VECTOR_RESERVE(visit->arena, &visit->exit, inflight->entries.count);
+    uint32_t count = visit->exit.count;
     FOR_EACH(const struct pending, entry, &inflight->entries) {
         unsigned age = inflight_age(inflight, entry);
         if (age < counters->capacity[counters->counter_of[entry->queue]])
-            visit_keep(visit, key_of(entry),
-                       age | min_unsigned(completion_age(inflight, entry), MAX_AGE) << 8,
-                       entry->origin);
+            visit->exit.items[count++] = (struct fact){
+                key_of(entry), age | min_unsigned(completion_age(inflight, entry), MAX_AGE) << 8,
+                entry->origin};
     }
+    visit->exit.count = count;
 }
 
 void inflight_issue(struct inflight *inflight, uint64_t queues)

@@ -12,9 +12,9 @@
 
 /* What an operation holds: registers, or with count 0 anything that a check cares to number. */
 struct holding {
-    unsigned first : 11;
-    unsigned count : 6;
-    unsigned flavour : 3; /* The check's own; entries that differ in it stay apart. */
+    uint16_t first; /* Below 2,048. */
+    uint8_t count;
+    uint8_t flavour; /* The check's own; entries that differ in it stay apart. */
 };
 
 enum {
