@@ -69,6 +69,17 @@ static bool is_masked(const struct forwarding *forwarding, const struct insn *in
     return false;
 }
 
+/* Several operands may hold the register, and each is forwarded by itself. */
+static bool reads_earlier(const struct forwarding *forwarding, const struct insn *insn,
+                          const struct step *pair)
+{
+    FOR_EACH_OPERAND(operand, forwarding->analysis->program, insn)
+        if (operand->read && covers(*operand, pair->earlier) &&
+            !is_masked(forwarding, insn, pair, *operand))
+            return true;
+    return false;
+}
+
 static void report(const struct forwarding *forwarding, uint32_t index, const struct step *pair,
                    struct operand later)
 {
@@ -91,9 +102,8 @@ static void check_reads(struct forwarding *forwarding, uint32_t index, const str
         if (pair->stage != PAIRED)
             continue;
         forwarding->paired = true;
-        const struct operand *earlier = source_with(program, insn, pair->earlier);
-        const struct operand *later = earlier ? source_with(program, insn, pair->later) : NULL;
-        if (!later || is_masked(forwarding, insn, pair, *earlier))
+        const struct operand *later = source_with(program, insn, pair->later);
+        if (!later || !reads_earlier(forwarding, insn, pair))
             continue;
         if (analysis_fault(forwarding->analysis, forwarding->visit))
             report(forwarding, index, pair, *later);

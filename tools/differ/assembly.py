@@ -50,10 +50,10 @@ class Instruction:
         return int(self.text.split()[1]) + 1 if self.matches("s_nop") else 1
 
     def paths_back(self, length: int) -> Iterator[list["Instruction"]]:
-        """Each run of at most that many instructions that can lead here."""
+        """Each run of at most that many instructions, nops aside, that can lead here."""
         for before in self.predecessors if length else []:
             yield [before]
-            for path in before.paths_back(length - 1):
+            for path in before.paths_back(length - (not before.matches("[sv]_nop"))):
                 yield [*path, before]
 
     def recent(self, length: int) -> set["Instruction"]:

@@ -81,6 +81,12 @@ def without_flags(case: Case) -> Changes:
             if (flag := re.fullmatch(r"(s_mov_b(32|64) \S+) (0|-?1)", each.text))}
 
 
+def without_exec_tests(case: Case) -> Changes:
+    """llc also ends a uniform arm with a test of EXEC that always goes one way."""
+    return {each.line: each.text.replace("exec", "vcc") for each in case.mutant.function
+            if each.matches("s_cbranch_exec")}
+
+
 def with_readers(case: Case) -> list[Changes]:
     """In place of the wait, each of a register that the instruction before it may have written."""
     written = {name for each in case.recent("", 1) for operand in each.operands[:2]
@@ -129,6 +135,13 @@ def is_repeated_on_the_way_back(case: Case) -> bool:
                for each in case.recent(""))
 
 
+def follows_a_later_cmpx(case: Case) -> bool:
+    """Likewise for `hazard/valu-exec-vmem`, which as a warning is given once."""
+    return case.user.matches(VECTOR) and all(
+        any(each.line > case.user.line for each in case.recent(pattern, 6))
+        for pattern in ("v_cmpx", "s_nop"))
+
+
 # The mutated instruction, processors, cause and test.
 EXCESSES: list[tuple[str, str, str, Callable[[Case], bool]]] = [
     ("s_nop 0", GFX942_UP, "llc takes `op_sel_hi` for a write to half a register",
@@ -152,12 +165,13 @@ EXCESSES: list[tuple[str, str, str, Callable[[Case], bool]]] = [
     ("s_waitcnt_depctr", "gfx10-?1", LOOP_HEAD, is_repeated_on_the_way_back),
     ("s_nop 0", "gfx10-?1", "llc ends a clause that its own ALU wait has just ended",
      lambda case: case.is_caught_with(without_wait_before(case))),
+    ("s_nop", "gfx[89]", LOOP_HEAD, follows_a_later_cmpx),
     ("s_wait_alu", GFX125, "llc writes a wait twice between two asynchronous barrier arrivals",
      lambda case: case.is_caught_with(without_twin(case))),
     ("s_waitcnt_depctr.*va_vdst", GFX11, "llc overlooks the wait in an LDS direct load",
      lambda case: case.is_caught_with(without_own_waits(case))),
     ("", ALL, "llc guards a path that cannot run",
-     lambda case: case.is_caught_with(without_flags(case))),
+     lambda case: case.is_caught_with(without_flags(case) | without_exec_tests(case))),
     ("s_nop", "gfx908", "llc pads for the longest MFMA nearby",
      lambda case: follows_unlike_mfmas(case, sharing=False)),
     ("s_nop", GFX90A_UP, "llc pairs the distance of one MFMA with the length of another",
