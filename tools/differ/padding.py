@@ -52,8 +52,9 @@ class Case:
 
 def without_later_spacing(case: Case) -> Changes:
     before = case.mutant.at.recent(len(case.mutant.function))
-    return {each.line: "" for each in before
-            if each.line > case.user.line and each.matches(f"s_nop|{SPACING}")}
+    later = {each.line: "" for each in before
+             if each.line > case.user.line and each.matches(f"s_nop|{SPACING}")}
+    return later and later | without_calls(case)
 
 
 def without_calls(case: Case) -> Changes:
@@ -162,7 +163,7 @@ EXCESSES: list[tuple[str, str, str, Callable[[Case], bool]]] = [
      lambda case: case.is_caught_with(without_calls(case))),
     (f"s_nop|{SPACING}", ALL, LOOP_HEAD,
      lambda case: case.is_caught_with(without_later_spacing(case))),
-    ("s_waitcnt_depctr", "gfx10-?1", LOOP_HEAD, is_repeated_on_the_way_back),
+    ("s_waitcnt_depctr", "gfx(10-?1|11)", LOOP_HEAD, is_repeated_on_the_way_back),
     ("s_nop 0", "gfx10-?1", "llc ends a clause that its own ALU wait has just ended",
      lambda case: case.is_caught_with(without_wait_before(case))),
     ("s_nop", "gfx[89]", LOOP_HEAD, follows_a_later_cmpx),
