@@ -24,6 +24,12 @@ static inline unsigned max_unsigned(unsigned a, unsigned b)
     return a > b ? a : b;
 }
 
+/* As qsort wants it. */
+static inline int compare_unsigned(unsigned a, unsigned b)
+{
+    return (a > b) - (a < b);
+}
+
 static inline bool bits_test(const uint64_t *set, uint32_t bit)
 {
     return set[bit / 64] >> bit % 64 & 1;

@@ -33,6 +33,12 @@ static inline bool span_is(struct span span, const char *string)
 
 bool span_is_ascii(struct span bytes);
 
+/* Whether a byte of UTF-8 is past the first of its code point. */
+static inline bool continues_code_point(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
 static inline struct span span_without_byte_order_mark(struct span text)
 {
     bool marked = text.length >= 3 && !memcmp(text.data, "\xef\xbb\xbf", 3);

@@ -129,6 +129,5 @@ void depctr_fix(const struct analysis *analysis, struct finding *finding, uint32
 
 /* The instructions for a wait, separated by newlines. */
 const char *wait_spelling(struct arena *arena, const struct counters *counters, struct wait wait);
-const char *depctr_spelling(struct arena *arena, unsigned families, unsigned encoding);
 
 #endif

@@ -9,22 +9,17 @@ static uint32_t cause_of(const struct finding *finding)
     return finding->related.count ? finding->related.items[0].insn : NO_INSN;
 }
 
-static int compare_numbers(uint32_t a, uint32_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_findings(const void *left, const void *right)
 {
     const struct finding *a = left;
     const struct finding *b = right;
-    int order = compare_numbers(a->at.insn, b->at.insn);
+    int order = compare_unsigned(a->at.insn, b->at.insn);
     if (!order)
         order = strcmp(a->rule->id, b->rule->id);
     if (!order)
-        order = compare_numbers(b->demand, a->demand);
+        order = compare_unsigned(b->demand, a->demand);
     if (!order)
-        order = compare_numbers(cause_of(a), cause_of(b));
+        order = compare_unsigned(cause_of(a), cause_of(b));
     return order ? order : strcmp(a->message, b->message);
 }
 

@@ -115,7 +115,7 @@ bool wait_of(const struct counters *counters, const struct program *program,
     return insn->traits & T_WAIT && read_single(counters, program, insn, wait);
 }
 
-const char *depctr_spelling(struct arena *arena, unsigned families, unsigned encoding)
+static const char *depctr_spelling(struct arena *arena, unsigned families, unsigned encoding)
 {
     text_buffer text = {0};
     text_append(arena, &text, span_of(families & GFX12 ? "s_wait_alu" : "s_waitcnt_depctr"));

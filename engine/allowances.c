@@ -1,29 +1,17 @@
 #include "engine/allowances.h"
 
+#include "base/search.h"
 #include "checks/rules.h"
 #include "engine/diagnostics.h"
 #include "readers/name_table.h"
-
-/* The first finding at or after the instruction. */
-static uint32_t first_finding_from(const struct findings *findings, uint32_t insn)
-{
-    uint32_t low = 0;
-    for (uint32_t high = findings->list.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (findings->list.items[middle].at.insn < insn)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
-}
 
 static bool mark_allowed(const struct findings *findings, const struct allowance *allowance,
                          const struct rule *rule, uint64_t *allowed)
 {
     bool used = false;
-    for (uint32_t i = first_finding_from(findings, allowance->first);
-         i < findings->list.count && findings->list.items[i].at.insn < allowance->end; i++) {
+    uint32_t i;
+    BISECT(i, findings->list.count, findings->list.items[i].at.insn < allowance->first);
+    for (; i < findings->list.count && findings->list.items[i].at.insn < allowance->end; i++) {
         if (findings->list.items[i].rule == rule) {
             bits_set(allowed, i);
             used = true;

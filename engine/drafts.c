@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/search.h"
+
 static struct draft *draft_of_text(struct drafts *drafts, const char *name, struct span text)
 {
     for (uint32_t i = 0; i < drafts->list.count; i++) {
@@ -139,14 +141,8 @@ const char *drafts_blame(struct drafts *drafts, const struct place *place)
         return NULL;
     size_t line_end =
         (uintptr_t)place->excerpt.data - (uintptr_t)draft->text.data + place->excerpt.length;
-    uint32_t before = 0;
-    for (uint32_t high = draft->applied.count; before < high;) {
-        uint32_t middle = before + (high - before) / 2;
-        if (draft->applied.items[middle].new_start < line_end)
-            before = middle + 1;
-        else
-            high = middle;
-    }
+    uint32_t before;
+    BISECT(before, draft->applied.count, draft->applied.items[before].new_start < line_end);
     const struct splice *last = before ? &draft->applied.items[before - 1] : NULL;
     return last && last->new_end + place->excerpt.length > line_end ? last->tag : NULL;
 }

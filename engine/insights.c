@@ -31,16 +31,11 @@ struct snapshots *insights_wanted(struct arena *arena, const struct reading *rea
     return snapshots;
 }
 
-static int compare_numbers(uint32_t a, uint32_t b)
-{
-    return (a > b) - (a < b);
-}
-
 static int compare_operations(const struct sighting *a, const struct sighting *b)
 {
-    int order = compare_numbers(a->insn, b->insn);
+    int order = compare_unsigned(a->insn, b->insn);
     if (!order)
-        order = compare_numbers(a->operation + 1, b->operation + 1);
+        order = compare_unsigned(a->operation + 1, b->operation + 1);
     return order ? order : strcmp(a->counter, b->counter);
 }
 
@@ -51,18 +46,18 @@ static int compare_sightings(const void *left, const void *right)
     const struct sighting *b = right;
     int order = compare_operations(a, b);
     if (!order)
-        order = compare_numbers(a->before_wait, b->before_wait);
-    return order ? order : compare_numbers(a->age, b->age);
+        order = compare_unsigned(a->before_wait, b->before_wait);
+    return order ? order : compare_unsigned(a->age, b->age);
 }
 
 static int compare_flights(const void *left, const void *right)
 {
     const struct flight *a = left;
     const struct flight *b = right;
-    int order = compare_numbers(b->count, a->count);
+    int order = compare_unsigned(b->count, a->count);
     if (!order)
         order = strcmp(a->counter, b->counter);
-    return order ? order : compare_numbers(a->place.line, b->place.line);
+    return order ? order : compare_unsigned(a->place.line, b->place.line);
 }
 
 static const char *registers_of(struct arena *arena, const struct program *program,

@@ -21,7 +21,7 @@ static bool agree(struct cursor old, uint32_t removed, struct cursor new, uint32
 {
     struct span a = text_span(old.text, lines_from(old, removed, 1));
     struct span b = text_span(new.text, lines_from(new, added, 1));
-    return a.length == b.length && !memcmp(a.data, b.data, a.length);
+    return span_equals(a, b);
 }
 
 /* The fewest lines to pass over before the texts agree again. Past their ends they do. */

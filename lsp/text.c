@@ -1,18 +1,14 @@
 #include "lsp/text.h"
 
+#include "base/search.h"
+
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 uint32_t text_line_at(const struct text *text, uint32_t offset)
 {
-    uint32_t low = 0;
-    for (uint32_t high = text->line_starts.count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (text->line_starts.items[middle] <= offset)
-            low = middle;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t begun;
+    BISECT(begun, text->line_starts.count, text->line_starts.items[begun] <= offset);
+    return begun ? begun - 1 : 0;
 }
 
 static bool starts_line(const char *bytes, uint32_t at)

@@ -3,7 +3,7 @@
 static bool same_line(const struct text *a, uint32_t in_a, const struct text *b, uint32_t in_b)
 {
     struct span one = text_span(a, text_line(a, in_a)), other = text_span(b, text_line(b, in_b));
-    return one.length == other.length && !memcmp(one.data, other.data, one.length);
+    return span_equals(one, other);
 }
 
 /* False if several of the lines hold something. */

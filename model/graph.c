@@ -45,8 +45,9 @@ static struct graph link_edges(struct draft *draft)
     return graph;
 }
 
-uint32_t graph_post_order(struct arena *arena, const struct graph *graph, const uint32_t *roots,
-                          uint32_t root_count, uint32_t *order)
+/* Writes the nodes reachable from `roots` to `order`, and returns how many they are. */
+static uint32_t post_order(struct arena *arena, const struct graph *graph, const uint32_t *roots,
+                           uint32_t root_count, uint32_t *order)
 {
     /* One more than the successors taken so far; 0 until the node is reached. */
     uint32_t *progress = ARENA_NEW(arena, uint32_t, graph->nodes.count);
@@ -88,7 +89,7 @@ struct graph draft_finish(struct draft *draft)
         if (unordered.nodes.items[i].root)
             *VECTOR_PUSH(draft->arena, &roots) = i;
     uint32_t *order = ARENA_NEW(draft->arena, uint32_t, total);
-    uint32_t count = graph_post_order(draft->arena, &unordered, roots.items, roots.count, order);
+    uint32_t count = post_order(draft->arena, &unordered, roots.items, roots.count, order);
 
     struct graph graph = {{ARENA_NEW(draft->arena, struct node, count), count, count},
                           unordered.successors};

@@ -53,11 +53,6 @@ uint32_t draft_add_node(struct draft *draft, struct node node);
 void draft_add_edge(struct draft *draft, uint32_t from, uint32_t to);
 struct graph draft_finish(struct draft *draft);
 
-/* The nodes reachable from `roots` in post-order, for any graph given as successor lists. Returns
- * how many were written to `order`. */
-uint32_t graph_post_order(struct arena *arena, const struct graph *graph, const uint32_t *roots,
-                          uint32_t root_count, uint32_t *order);
-
 struct graph graph_copy(struct arena *arena, const struct graph *graph);
 
 /* The same nodes with every edge turned round, and one more node at the end, whose successors are

@@ -170,10 +170,8 @@ enum policy {
     POLICY_DLC = 4,
     POLICY_SCC = 16,
     POLICY_SC0 = POLICY_GLC, /* gfx942 */
-    POLICY_NT = POLICY_SLC,
     POLICY_SC1 = POLICY_SCC,
-    POLICY_TH = 7, /* gfx12 */
-    POLICY_SCOPE_SE = 1 << 3,
+    POLICY_SCOPE_SE = 1 << 3, /* gfx12, above three bits of temporal hint */
     POLICY_SCOPE_DEV = 2 << 3,
     POLICY_SCOPE_SYS = 3 << 3,
     POLICY_SCOPE = 3 << 3,
@@ -213,7 +211,6 @@ enum hwreg {
     HWREG_EXCP_FLAG_PRIV = 17,
     HWREG_EXCP_FLAG_USER = 18,
     HWREG_SCRATCH_BASE_LO = 20,
-    HWREG_SCRATCH_BASE_HI = 21,
     HWREG_SCHED_MODE = 26,
     HWREG_ID_MASK = 63,
 };

@@ -1,17 +1,13 @@
 #include "model/isa.h"
 
+#include "base/search.h"
+
 /* The first row whose name is not less than `name`. Rows start with their name. */
 static unsigned lower_bound(const void *rows, unsigned count, size_t row_size, const char *name)
 {
-    unsigned low = 0;
-    while (low < count) {
-        unsigned middle = low + ((count - low) / 2);
-        if (strcmp((const char *)rows + (middle * row_size), name) < 0)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    unsigned at;
+    BISECT(at, count, strcmp((const char *)rows + (at * row_size), name) < 0);
+    return at;
 }
 
 static bool exists_on(const struct isa_mnemonic *mnemonic, uint32_t sets)
@@ -47,14 +43,8 @@ const struct isa_symbol *isa_find_symbol(const char *name, uint32_t sets)
 
 const struct isa_pseudo *isa_find_pseudo(const char *name, uint32_t sets)
 {
-    unsigned at = 0;
-    for (unsigned end = isa_pseudo_count; at < end;) {
-        unsigned middle = at + ((end - at) / 2);
-        if (strcmp(isa_pseudo_text + isa_pseudos[middle].name, name) < 0)
-            at = middle + 1;
-        else
-            end = middle;
-    }
+    unsigned at;
+    BISECT(at, isa_pseudo_count, strcmp(isa_pseudo_text + isa_pseudos[at].name, name) < 0);
     for (; at < isa_pseudo_count && !strcmp(isa_pseudo_text + isa_pseudos[at].name, name); at++)
         if (isa_pseudos[at].sets & sets)
             return &isa_pseudos[at];

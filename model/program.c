@@ -1,5 +1,7 @@
 #include "model/program.h"
 
+#include "base/search.h"
+
 const char *const scope_names[SCOPE_SYSTEM + 1] = {
     [SCOPE_SINGLETHREAD] = "singlethread",
     [SCOPE_WAVEFRONT] = "wavefront",
@@ -89,48 +91,33 @@ void program_finish(struct program *program)
     }
 }
 
-/* How many of a sorted array's items have the 32-bit field at `offset` below `key`. */
-static uint32_t count_below(const void *items, uint32_t count, size_t size, size_t offset,
-                            uint64_t key)
-{
-    uint32_t low = 0;
-    while (low < count) {
-        uint32_t middle = low + (count - low) / 2;
-        uint32_t field;
-        memcpy(&field, (const char *)items + middle * size + offset, sizeof field);
-        if (field < key)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
-#define COUNT_BELOW(vector, type, field, key)                                                      \
-    count_below((vector).items, (vector).count, sizeof(type), offsetof(type, field), key)
-
 const struct intent *program_intent(const struct program *program, uint32_t insn)
 {
     if (!(program->insns.items[insn].marks & MARK_INTENT))
         return NULL;
-    return &program->intents.items[COUNT_BELOW(program->intents, struct intent, insn, insn)];
+    uint32_t at;
+    BISECT(at, program->intents.count, program->intents.items[at].insn < insn);
+    return &program->intents.items[at];
 }
 
 uint32_t program_insn_at(const struct program *program, uint32_t address)
 {
-    uint32_t at = COUNT_BELOW(program->insns, struct insn, address, address);
+    uint32_t at;
+    BISECT(at, program->insns.count, program->insns.items[at].address < address);
     return at < program->insns.count && program->insns.items[at].address == address ? at : NO_INSN;
 }
 
 const struct function *program_function_of(const struct program *program, uint32_t insn)
 {
-    uint32_t at = COUNT_BELOW(program->functions, struct function, end, (uint64_t)insn + 1);
+    uint32_t at;
+    BISECT(at, program->functions.count, program->functions.items[at].end <= insn);
     return &program->functions.items[at];
 }
 
 const struct stated_block *program_stated_block(const struct program *program, uint32_t insn)
 {
-    uint32_t at = COUNT_BELOW(program->stated_blocks, struct stated_block, end, (uint64_t)insn + 1);
+    uint32_t at;
+    BISECT(at, program->stated_blocks.count, program->stated_blocks.items[at].end <= insn);
     return &program->stated_blocks.items[at];
 }
 

@@ -40,7 +40,7 @@ static size_t smaller(size_t a, size_t b)
 /* Moves a cut back to the start of the character it falls in. */
 static size_t character_start(struct span line, size_t at)
 {
-    for (int steps = 0; steps < 3 && at && at < line.length && (line.data[at] & 0xC0) == 0x80;
+    for (int steps = 0; steps < 3 && at && at < line.length && continues_code_point(line.data[at]);
          steps++)
         at--;
     return at;

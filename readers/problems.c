@@ -35,7 +35,7 @@ const char *problems_quote(struct arena *arena, struct span text)
     size_t shown = 60;
     if (text.length <= shown)
         return arena_string(arena, text);
-    while (shown && (text.data[shown] & 0xc0) == 0x80) /* Keep UTF-8 sequences whole. */
+    while (shown && continues_code_point(text.data[shown]))
         shown--;
     return arena_printf(arena, "%.*s...", (int)shown, text.data);
 }

@@ -96,7 +96,7 @@ void state_assign(struct memory_state *state, struct selection selection, uint32
     }
 }
 
-struct shortfall shortfall_none(void)
+static struct shortfall shortfall_none(void)
 {
     return (struct shortfall){.wait = wait_for_nothing()};
 }

@@ -104,7 +104,6 @@ struct shortfall {
     uint32_t origins[COUNTER_COUNT];
 };
 
-struct shortfall shortfall_none(void);
 void shortfall_add(struct memory_state *state, struct shortfall *shortfall,
                    struct selection selection);
 struct shortfall shortfall_of(struct memory_state *state, struct selection selection);

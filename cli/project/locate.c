@@ -51,6 +51,6 @@ void locate_value(struct span text, const json_t *root, const json_t *value, boo
     fault->line = fault->column = 1;
     for (; start < at; start++) {
         fault->line += *start == '\n';
-        fault->column = *start == '\n' ? 1 : fault->column + ((*start & 0xC0) != 0x80);
+        fault->column = *start == '\n' ? 1 : fault->column + !continues_code_point(*start);
     }
 }

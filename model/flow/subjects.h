@@ -5,6 +5,8 @@
 
 #include "model/graph.h"
 
+#define SIGN UINT32_C(0x80000000)
+
 enum subject_kind {
     SUBJECT_VALUE, /* A register, against constants. Cell i starts at cuts[i]. */
     SUBJECT_PAIR,  /* A register, against `other`. */
@@ -27,6 +29,11 @@ struct subject {
 };
 
 typedef VECTOR(struct subject) subject_list;
+
+static inline bool same_subject(const struct subject *a, const struct subject *b)
+{
+    return a->kind == b->kind && a->reg == b->reg && a->width == b->width && a->other == b->other;
+}
 
 /* A subject, then its source. */
 enum {

@@ -50,7 +50,7 @@ static enum outcome test_same(struct reader *reader, struct span text)
     struct span right = span_between(skip_spacing(at + 1, end), end);
     while (left.length && char_is_blank(span_end(left)[-1]))
         left.length--;
-    return left.length == right.length && !memcmp(left.data, right.data, left.length) ? YES : NO;
+    return span_equals(left, right) ? YES : NO;
 }
 
 static const struct test {

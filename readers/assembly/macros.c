@@ -64,7 +64,7 @@ static uint32_t parameter_named(struct reader *reader, const struct macro *macro
     uint32_t i = 0;
     for (; i < macro->parameters.count; i++) {
         struct span known = macro->parameters.items[i].name;
-        if (known.length == name.length && !memcmp(known.data, name.data, name.length))
+        if (span_equals(known, name))
             break;
     }
     guard_spend(reader->arena->guard, i);

@@ -39,7 +39,7 @@ static inline bool memo_key_of(struct span text, struct memo_key *key)
         memcpy(key->words, text.data, text.length);
         return true;
     }
-    for (unsigned at = 0; at < sizeof key->words; at += MEMO_PIECE)
+    for (unsigned at = 0; at < MEMO_PIECES * MEMO_PIECE; at += MEMO_PIECE)
         memcpy((char *)key->words + at,
                text.data + min_unsigned(at, (unsigned)text.length - MEMO_PIECE), MEMO_PIECE);
     return true;

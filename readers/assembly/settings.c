@@ -6,7 +6,7 @@
 static bool same_target(struct arena *arena, struct span first, struct span second)
 {
     struct target a, b;
-    if (first.length == second.length && !memcmp(first.data, second.data, first.length))
+    if (span_equals(first, second))
         return true;
     return !target_parse(arena, first, &a) && !target_parse(arena, second, &b) &&
            a.processor == b.processor && a.xnack == b.xnack && a.sramecc == b.sramecc;

@@ -57,6 +57,9 @@ struct source_map {
     const struct decoded **decoded; /* Likewise, where code was given as data. */
 };
 
+/* From 0. `at` lies in the text of a whole file. */
+uint32_t line_in_file(struct arena *arena, const struct context *context, const char *at);
+
 /* The place of `marked`, which lies in the text of a whole file. It ends with its first line. */
 struct place place_in_file(struct arena *arena, const struct context *context, struct span marked);
 

@@ -53,7 +53,7 @@ static const char *replace_name(struct writer *writer, const char *start, struct
         return span_end(writer->body);
     for (uint32_t i = 0; i < with->count; i++) {
         struct span known = with->parameters[i].name;
-        if (known.length == name.length && !memcmp(known.data, name.data, name.length)) {
+        if (span_equals(known, name)) {
             bool joined = with->alternate && end < span_end(writer->body) && *end == '&';
             return replace(writer, start, end + joined, with->values[i]);
         }

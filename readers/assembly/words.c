@@ -1,5 +1,6 @@
 /* Decodes data from each place where execution enters it, as far as execution goes. Where a jump
  * may be computed, the rest is decoded on trial, and the control flow decides what of it runs. */
+#include "base/search.h"
 #include "readers/assembly/reader.h"
 
 enum {
@@ -28,15 +29,10 @@ static bool ends_path(enum op op)
 /* The first that ends after the address, or NULL. */
 static struct datum *datum_from(const struct words *words, uint32_t address)
 {
-    uint32_t low = 0, high = words->data.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (words->data.items[middle].address + words->data.items[middle].size <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < words->data.count ? &words->data.items[low] : NULL;
+    struct datum *data = words->data.items;
+    uint32_t at;
+    BISECT(at, words->data.count, data[at].address + data[at].size <= address);
+    return at < words->data.count ? &data[at] : NULL;
 }
 
 static uint32_t word_of(const struct datum *datum, uint32_t address)

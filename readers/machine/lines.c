@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "readers/machine/compressed.h"
 #include "readers/machine/object.h"
 
@@ -127,15 +128,9 @@ void object_add_source(struct object *object, uint32_t address, struct place *pl
     if (!object->rows_read && has_usable_lines(object))
         read_rows(object);
     object->rows_read = true;
-    uint32_t low = 0;
-    for (uint32_t high = object->rows.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (object->rows.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    const struct source_row *row = low ? &object->rows.items[low - 1] : NULL;
+    uint32_t before;
+    BISECT(before, object->rows.count, object->rows.items[before].address <= address);
+    const struct source_row *row = before ? &object->rows.items[before - 1] : NULL;
     if (!row || !row->line || !row->file)
         return;
     place->file = arena_string(object->arena, span_of(row->file));

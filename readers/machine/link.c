@@ -1,5 +1,6 @@
 /* Gives branches their destinations, and relocated operands the values that links.c gives them in
  * assembly. The types are those of AMDGPUUsage, "Relocation Records". */
+#include "base/search.h"
 #include "readers/machine/decoder.h"
 #include "readers/machine/object.h"
 
@@ -15,15 +16,9 @@ enum {
 /* The last instruction at or before the address, or NO_INSN. */
 static uint32_t insn_before(const struct program *program, uint32_t address)
 {
-    uint32_t low = 0;
-    for (uint32_t high = program->insns.count; low < high;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (program->insns.items[middle].address <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low ? low - 1 : NO_INSN;
+    uint32_t before;
+    BISECT(before, program->insns.count, program->insns.items[before].address <= address);
+    return before ? before - 1 : NO_INSN;
 }
 
 /* An unlinked literal is 0, which may have been read as the inline constant. */

@@ -3,6 +3,7 @@
  * and LLVM's amd_kernel_code_t, which has the fields used here at the same offsets. */
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "readers/machine/object.h"
 #include "readers/name_table.h"
 
@@ -270,13 +271,7 @@ const char *object_find_starts(struct object *object)
 
 const struct start *object_start_at(const struct object *object, uint32_t address)
 {
-    uint32_t low = 0;
-    for (uint32_t high = object->starts.count; high - low > 1;) {
-        uint32_t middle = low + (high - low) / 2;
-        if (object->starts.items[middle].address <= address)
-            low = middle;
-        else
-            high = middle;
-    }
-    return &object->starts.items[low];
+    uint32_t before;
+    BISECT(before, object->starts.count, object->starts.items[before].address <= address);
+    return &object->starts.items[before ? before - 1 : 0];
 }

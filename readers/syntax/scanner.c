@@ -20,7 +20,7 @@ static struct span token_at(const struct scanner *scanner, const char *at)
     while (end < scanner->end && char_in_name(*end))
         end++;
     if (end == at && end < scanner->end)
-        for (end++; end < scanner->end && (*end & 0xc0) == 0x80;)
+        for (end++; end < scanner->end && continues_code_point(*end);)
             end++;
     return span_between(at, end);
 }

@@ -37,7 +37,7 @@ static const char *position_in(const char *text, uint32_t line, uint32_t column)
             return NULL;
         do
             text++;
-        while ((*text & 0xC0) == 0x80);
+        while (continues_code_point(*text));
     }
     return text;
 }
