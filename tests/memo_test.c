@@ -1,0 +1,112 @@
+/* A long input remembers lines that it has parsed, and a short one does not. So code must read the
+ * same after a long preamble as it does alone. */
+#include "readers/assembly.h"
+#include "tests/support/reading.h"
+
+enum {
+    PREAMBLE = 2100, /* Past INSTRUCTIONS_BEFORE_MEMOS. */
+};
+
+static struct reading read_after(unsigned preamble, const char *target, const char *code)
+{
+    struct read_options options = options_for(target);
+    options.max_instructions = 2 * PREAMBLE;
+    const char *text = test_printf(".rept %u\ns_nop 0\n.endr\n%s", preamble, code);
+    struct reading reading;
+    read_assembly(test_arena(), &options, span_of(text), &reading);
+    program_finish(&reading.program);
+    return reading;
+}
+
+/* All of each instruction from `first` on, with places counted from there. */
+static const char *dump(const struct reading *reading, uint32_t first)
+{
+    const struct program *program = &reading->program;
+    text_buffer text = {0};
+    cr_assert_gt(program->insns.count, first, "%s", problems_of(reading));
+    for (uint32_t i = first; i < program->insns.count; i++) {
+        const struct insn *insn = &program->insns.items[i];
+        bool branches = insn->op >= OP_S_BRANCH && insn->op <= OP_S_CBRANCH_OTHER;
+        text_printf(test_arena(), &text, "line %u at %u+%u: %u %u %llx %x %x marks %x policy %x",
+                    reading->locate(reading, i, POSITION_NONE).line, insn->address - 4 * first,
+                    insn->size, insn->mnemonic, insn->op, (unsigned long long)insn->traits,
+                    insn->immediate, branches ? insn->destination - first : insn->literal,
+                    insn->marks, insn->policy);
+        FOR_EACH_OPERAND(operand, program, insn)
+            text_printf(test_arena(), &text, " %u+%u/%u:%u", operand->first, operand->count,
+                        operand->halves, operand->role);
+        text_append(test_arena(), &text, span_of("\n"));
+    }
+    return text.items;
+}
+
+static void expect_same(const char *target, const char *code, const char *problems)
+{
+    struct reading alone = read_after(1, target, code), late = read_after(PREAMBLE, target, code);
+    EXPECT_TEXT(problems_of(&alone), problems);
+    EXPECT_TEXT(problems_of(&late), problems);
+    EXPECT_TEXT(dump(&late, PREAMBLE), dump(&alone, 1));
+}
+
+Test(memo, follows_symbols)
+{
+    expect_same("gfx90a",
+                "r = 1\n.rept 3\n"
+                "v_mov_b32 v[r], r * 60\ns_waitcnt vmcnt(r)\nds_read_b32 v0, v1 offset:4*r\n"
+                "r = r + 1\n.endr\n"
+                "v_accvgpr_mov_b32 a1, A0\nv_mov_b32 v1, S2\nS2 = 7\nv_mov_b32 v1, S2\n"
+                ".rept 2\ns_mov_b32 s0, later\ns_mov_b32 s0, end - .\n.endr\nlater = 99\nend:",
+                "");
+}
+
+Test(memo, follows_macros)
+{
+    expect_same("gfx900",
+                ".macro put n\nv_mov_b32 v\\n, \\@\n.endm\nput 1\nput 2\nput 1\n"
+                "s_nop 1\n.macro s_nop n\ns_sleep \\n\n.endm\ns_nop 1\n.purgem s_nop\ns_nop 1\n",
+                "");
+}
+
+Test(memo, follows_branches_and_labels)
+{
+    expect_same("gfx900",
+                ".rept 3\n1: v_nop\ns_cbranch_scc0 1b\ns_cbranch_scc1 1f\ns_cbranch_vccz 1\nv_nop\n"
+                "1: s_cbranch_execz end\n.endr\nend: s_endpgm\n",
+                "");
+}
+
+Test(memo, counts_registers_again)
+{
+    expect_same("gfx900",
+                ".rept 2\n.set .amdgcn.next_free_vgpr, 0\n.set .amdgcn.next_free_sgpr, 0\n"
+                "v_mov_b32 v9, s20\n"
+                "s_mov_b32 s0, .amdgcn.next_free_vgpr * 1000 + .amdgcn.next_free_sgpr\n.endr\n",
+                "");
+}
+
+Test(memo, keeps_no_annotation_and_hides_no_fault)
+{
+    expect_same("gfx900",
+                "flat_load_dword v1, v[2:3] glc ; wavelint: ordering=acquire scope=agent\n"
+                "flat_load_dword v1, v[2:3] glc\nv_mov_b32 v1, v999\nv_mov_b32 v1, v999\n",
+                "bad-operand@6 bad-operand@7");
+}
+
+Test(memo, keeps_every_operand_of_a_wide_instruction)
+{
+    expect_same("gfx1100",
+                ".rept 2\nv_dual_fmac_f32 v0,v1,v2::v_dual_fmac_f32 v3,v4,v5\n"
+                "v_div_scale_f32 v0, vcc_lo, v1, v2, v3\nexp mrt0 v0, v1, v2, v3\n"
+                "v_div_fmas_f32 v0, v1, v2, v3\nv_add_co_ci_u32 v0, s0, v1, v2, s1\n.endr\n",
+                "");
+}
+
+Test(memo, tells_apart_lines_that_differ_in_any_one_byte)
+{
+    text_buffer code = {0};
+    for (int before = 1; before < 48; before += 3)
+        for (int after = 0; after < 48 - before; after += 5)
+            for (int digit = 1; digit <= 2; digit++)
+                text_printf(test_arena(), &code, "s_nop%*s%d%*s+0\n", before, "", digit, after, "");
+    expect_same("gfx900", code.items, "");
+}
