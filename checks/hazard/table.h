@@ -103,17 +103,17 @@ struct encounter {
 
 struct hazard {
     struct rule rule;    /* Without an id, the row adds to the rule above it. */
-    unsigned only_on;    /* Some of the rule's families; 0 for all. */
     const char *message; /* Follows the register's name if it starts with a blank. */
     struct side first, second;
     /* One of these must come between the two, or with `unless_between` must not. If it has a pick,
      * that must share a register with them. */
     struct side between;
+    unsigned (*distance_of)(const struct encounter *encounter);
+    unsigned only_on;    /* Some of the rule's families; 0 for all. */
+    uint32_t cleared_by; /* enum event */
     bool unless_between;
     uint8_t clock, side_clock;
     uint8_t distance; /* The longest, if `distance_of` is given. */
-    unsigned (*distance_of)(const struct encounter *encounter);
-    uint32_t cleared_by; /* enum event */
     uint8_t remedy;
     bool from_entry; /* A kernel's start counts as a first instruction. */
     bool by_opcode;  /* `distance_of` compares the two mnemonics. */
