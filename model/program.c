@@ -14,9 +14,10 @@ const char *const scope_names[SCOPE_SYSTEM + 1] = {
 struct insn *program_append(struct program *program, const struct insn *insn,
                             const struct operand *operands)
 {
-    struct insn *copy = program_extend(program, insn);
+    struct operand *room = program_operand_room(program);
     for (unsigned i = 0; i < insn->operand_count; i++)
-        program->operands.items[copy->operands + i] = operands[i];
+        room[i] = operands[i];
+    struct insn *copy = program_extend(program, insn);
     copy->traits |= traits_of_operands(operands, insn->operand_count);
     return copy;
 }

@@ -80,14 +80,20 @@ struct program {
 struct insn *program_append(struct program *program, const struct insn *insn,
                             const struct operand *operands);
 
-/* Leaves the operands to be filled in. */
-static inline struct insn *program_extend(struct program *program, const struct insn *insn)
+/* Where the next instruction's operands go, with room for MAX_OPERANDS. */
+static inline struct operand *program_operand_room(struct program *program)
 {
     VECTOR_RESERVE(program->arena, &program->operands, MAX_OPERANDS);
+    return program->operands.items + program->operands.count;
+}
+
+/* Appends an instruction whose operands are in that room, and which has their traits. */
+static inline struct insn *program_extend(struct program *program, const struct insn *insn)
+{
     struct insn *copy = VECTOR_PUSH(program->arena, &program->insns);
     *copy = *insn;
     copy->operands = program->operands.count;
-    program->operands.count += copy->operand_count;
+    program->operands.count += insn->operand_count;
     return copy;
 }
 
@@ -96,12 +102,11 @@ static inline struct insn *program_extend(struct program *program, const struct 
 static inline struct insn *program_repeat(struct program *program, const struct insn *insn,
                                           const struct operand *operands)
 {
-    struct insn *copy = program_extend(program, insn);
-    struct operand *stored = program->operands.items + copy->operands;
-    memcpy(stored, operands, USUAL_OPERANDS * sizeof *operands);
+    struct operand *room = program_operand_room(program);
+    memcpy(room, operands, USUAL_OPERANDS * sizeof *operands);
     for (unsigned i = USUAL_OPERANDS; i < insn->operand_count; i++)
-        stored[i] = operands[i];
-    return copy;
+        room[i] = operands[i];
+    return program_extend(program, insn);
 }
 
 /* Gives the last instruction an intent. */

@@ -1,41 +1,15 @@
 /* Most lines hold no comment, quote or slash, so the scan looks at sixteen bytes at a time. */
 #include "readers/statement.h"
 
-typedef char chunk __attribute__((vector_size(16)));
-
-/* The last chunk of the text is filled up with line ends. */
-static inline chunk load_chunk(const char *at, const char *end)
-{
-    chunk bytes;
-    if (end - at >= (ptrdiff_t)sizeof bytes) {
-        memcpy(&bytes, at, sizeof bytes);
-        return bytes;
-    }
-    char tail[sizeof bytes];
-    memset(tail, '\n', sizeof tail);
-    memcpy(tail, at, (size_t)(end - at));
-    memcpy(&bytes, tail, sizeof bytes);
-    return bytes;
-}
-
-/* The index of the first byte that is set, or 16. */
-static inline unsigned first_hit(chunk hits)
-{
-    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the lowest bits come first");
-    uint64_t halves[2];
-    memcpy(halves, &hits, sizeof halves);
-    if (halves[0])
-        return (unsigned)__builtin_ctzll(halves[0]) / 8;
-    return halves[1] ? 8 + (unsigned)__builtin_ctzll(halves[1]) / 8 : 16;
-}
+#include "base/chunk.h"
 
 const char *line_end(const char *at, const char *end)
 {
     for (;; at += sizeof(chunk)) {
-        chunk c = load_chunk(at, end);
-        unsigned hit = first_hit((chunk)((c == '\n') | (c == '\r')));
-        if (hit < sizeof c)
-            return at + hit;
+        chunk c = chunk_before(at, end);
+        uint64_t hits = chunk_bits((c == '\n') | (c == '\r'));
+        if (hits)
+            return at + __builtin_ctzll(hits);
     }
 }
 
@@ -43,12 +17,22 @@ const char *line_end(const char *at, const char *end)
 static const char *next_special(const char *at, const char *end)
 {
     for (;; at += sizeof(chunk)) {
-        chunk c = load_chunk(at, end);
-        unsigned hit = first_hit((chunk)((c == '\n') | (c == '\r') | (c == ';') | (c == '/') |
-                                         (c == '"') | (c == '\'') | (c == '#')));
-        if (hit < sizeof c)
-            return at + hit;
+        chunk c = chunk_before(at, end);
+        uint64_t hits = chunk_bits((c == '\n') | (c == '\r') | (c == ';') | (c == '/') |
+                                   (c == '"') | (c == '\'') | (c == '#'));
+        if (hits)
+            return at + __builtin_ctzll(hits);
     }
+}
+
+/* Comments are often aligned far to the right. */
+static const char *past_blanks(const char *at, const char *end)
+{
+    while (end - at >= (ptrdiff_t)sizeof(chunk) && *at == ' ')
+        at += __builtin_ctzll(~chunk_bits(chunk_at(at) == ' '));
+    while (at < end && char_is_blank(*at))
+        at++;
+    return at;
 }
 
 const char *past_string(const char *at, const char *end)
@@ -98,6 +82,8 @@ static void find_remarks(struct arena *arena, const char *start, const char *end
 
 static void add_code(struct statement *statement, const char *start, const char *stop)
 {
+    while (stop - start >= 8 && !memcmp(stop - 8, "        ", 8))
+        stop -= 8;
     while (stop > start && char_is_blank(stop[-1]))
         stop--;
     if (stop > start)
@@ -121,8 +107,7 @@ static const char *scan_code(struct arena *arena, const char *at, const char *en
                              struct statement *statement)
 {
     for (;;) {
-        while (at < end && char_is_blank(*at))
-            at++;
+        at = past_blanks(at, end);
         /* `#` is a comment only where a statement may start: first, or after a label. */
         if (at < end && *at == '#' &&
             (!statement->code.length || span_end(statement->code)[-1] == ':'))
@@ -164,17 +149,13 @@ const char *statement_scan(struct arena *arena, const char *at, const char *end,
 /* The first byte that is not char_in_name, or `end`. */
 static const char *name_end(const char *at, const char *end)
 {
-    for (; end - at >= (ptrdiff_t)sizeof(chunk); at += sizeof(chunk)) {
-        chunk c = load_chunk(at, end), lower = c | ('a' - 'A');
-        unsigned hit =
-            first_hit((chunk) ~(((lower >= 'a') & (lower <= 'z')) | ((c >= '0') & (c <= '9')) |
-                                (c == '_') | (c == '.') | (c == '$') | (c == '?')));
-        if (hit < sizeof c)
-            return at + hit;
+    for (;; at += sizeof(chunk)) {
+        chunk c = chunk_before(at, end), lower = c | ('a' - 'A');
+        uint64_t hits = chunk_bits(~(((lower >= 'a') & (lower <= 'z')) | ((c >= '0') & (c <= '9')) |
+                                     (c == '_') | (c == '.') | (c == '$') | (c == '?')));
+        if (hits)
+            return at + __builtin_ctzll(hits);
     }
-    while (at < end && char_in_name(*at))
-        at++;
-    return at;
 }
 
 struct span take_name(struct span *text)

@@ -7,6 +7,13 @@
 #include "model/target.h"
 #include "readers/expression.h"
 
+/* How parsing depends on a register's number is repeated in readers/assembly/memo.c. */
+enum {
+    FEWEST_SGPRS = 102,
+    UPPER_VGPRS = 128, /* From here on, out of reach for short encodings with halves. */
+    VECTOR_FILE_SIZE = 256,
+};
+
 struct syntax; /* Lives in its arena, for one processor and one thread. */
 
 struct parsed_insn {

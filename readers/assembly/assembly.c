@@ -122,8 +122,12 @@ static void read_pass(struct reader *reader, const struct reader *blank,
     section_switch(reader, span_of(".text"), true);
     predefine_symbols(reader);
     settings_adopt(reader, processor ? processor : settings_processor(reader));
-    while (frames_advance(reader) && reader_next(reader))
+    while (frames_advance(reader)) {
+        recall_instructions(reader);
+        if (!reader_next(reader))
+            break;
         read_statement(reader);
+    }
     report_open_condition(reader);
     report_open_descriptor(reader);
 }

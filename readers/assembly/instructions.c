@@ -1,4 +1,5 @@
 /* Reads an instruction's text into its section. */
+#include "base/pages.h"
 #include "readers/assembly/reader.h"
 
 enum {
@@ -25,11 +26,11 @@ static bool may_add_instruction(struct reader *reader, struct span code)
     return false;
 }
 
-static void take_in(struct reader *reader, struct insn *appended, struct register_ends ends,
-                    struct span code)
+static inline void take_in(struct reader *reader, struct insn *appended, struct register_ends ends,
+                           struct span code)
 {
     if (++reader->reading->instruction_count == INSTRUCTIONS_BEFORE_MEMOS)
-        reader->memos = ARENA_NEW(reader->arena, struct memo, 1 << MEMO_BITS);
+        reader->memos = memos_new(reader->arena);
     bool *yields_code = reader->map->contexts.items[reader->context].file->yields_code;
     if (yields_code)
         *yields_code = true;
@@ -38,20 +39,45 @@ static void take_in(struct reader *reader, struct insn *appended, struct registe
     section_advance(reader, appended->size);
 }
 
+/* A memo stands for a whole line, so that must hold nothing else that matters. */
+static bool fills_shaped_line(const struct reader *reader, struct span code)
+{
+    const struct statement *statement = &reader->statement;
+    return reader->shaped_line.length && span_end(reader->shaped_line) == reader->at &&
+           code.data == statement->code.data && !statement->remarks.count &&
+           !statement->hash_comment && !statement->unclosed_comment &&
+           !memchr(code.data, '/', code.length);
+}
+
+void recall_instructions(struct reader *reader)
+{
+    struct section *section = reader->section;
+    reader->shaped_line.length = 0;
+    if (!reader->memos || !section->holds_code || reader->expansion.skipping)
+        return;
+    while (reader->reading->instruction_count < reader->options->max_instructions &&
+           !problems_stopped(reader->reading)) {
+        const char *line = reader->at;
+        unsigned length = shape_of(reader->memos, span_between(line, reader->end), &reader->shape);
+        struct recalled recalled;
+        if (!length || !memos_recall(reader->memos, &reader->shape, line, reader->expansion.upsets,
+                                     &section->code, &recalled)) {
+            reader->shaped_line = (struct span){line, length};
+            return;
+        }
+        reader->at += length;
+        reader->statement.code = recalled.code;
+        guard_spend(reader->arena->guard, 1);
+        pages_pass(reader->options->mapping, line, reader->at);
+        take_in(reader, recalled.insn, recalled.ends, recalled.code);
+    }
+}
+
 bool read_instruction(struct reader *reader, struct span mnemonic, struct span code)
 {
     if ((!reader->syntax && refuse_dialect(reader, mnemonic)) || !may_add_instruction(reader, code))
         return false;
     struct section *section = reader->section;
-    struct memo_key key;
-    struct memo *memo =
-        reader->memos && memo_key_of(code, &key) ? memo_slot(reader->memos, &key) : NULL;
-    if (memo && memo_holds(memo, &key)) {
-        take_in(reader, program_repeat(&section->code, &memo->insn, memo->operands), memo->ends,
-                code);
-        return true;
-    }
-
     struct parsed_insn parsed;
     struct syntax_error error;
     uint64_t lookups = reader->symbols.lookups;
@@ -63,20 +89,17 @@ bool read_instruction(struct reader *reader, struct span mnemonic, struct span c
         section_append_unread(reader, code.data);
         return true;
     }
-    struct register_ends ends = register_ends_of(reader->processor, &parsed);
     bool links = parsed.destination.length || parsed.deferred.length;
     if (links) {
         reader->symbols.here = section_spot(section);
         links_add(&reader->links, &reader->symbols, &parsed);
     }
     struct insn *appended = program_append(&section->code, &parsed.insn, parsed.operands);
-    if (memo && !links && lookups == reader->symbols.lookups &&
-        appended->operand_count <= USUAL_OPERANDS) {
-        memo->key = key;
-        memo->ends = ends;
-        memo->insn = *appended;
-        memcpy(memo->operands, parsed.operands, sizeof memo->operands);
-    }
-    take_in(reader, appended, ends, code);
+    unsigned sgprs = numbered_sgprs(reader->processor);
+    if (!links && lookups == reader->symbols.lookups && fills_shaped_line(reader, code))
+        memos_note(reader->memos, &reader->shape, reader->shaped_line.data, code,
+                   reader->expansion.upsets, &section->code, sgprs);
+    take_in(reader, appended, register_ends_of(parsed.operands, appended->operand_count, sgprs),
+            code);
     return true;
 }

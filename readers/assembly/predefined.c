@@ -41,20 +41,10 @@ static void raise_to(struct symbols *symbols, struct symbol *counter, int64_t co
         symbol_set(symbols, counter, count);
 }
 
-struct register_ends register_ends_of(const struct processor *processor,
-                                      const struct parsed_insn *parsed)
+/* Before gfx10, flat_scratch and xnack_mask have the last numbers below vcc. */
+unsigned numbered_sgprs(const struct processor *processor)
 {
-    /* Before gfx10, flat_scratch and xnack_mask have the last numbers below vcc. */
-    unsigned major = processor->major, numbered = major >= 10 ? 106 : major >= 8 ? 102 : 104;
-    unsigned sgprs = 0, vgprs = 0;
-    for (unsigned i = 0; i < parsed->insn.operand_count; i++) {
-        struct operand operand = parsed->operands[i];
-        if (operand.first < numbered && operand.position != POSITION_NONE)
-            sgprs = max_unsigned(sgprs, operand.first + operand.count);
-        else if (operand.first >= REG_VGPR && operand.first < REG_AGPR)
-            vgprs = max_unsigned(vgprs, operand.first + operand.count - REG_VGPR);
-    }
-    return (struct register_ends){(uint16_t)sgprs, (uint16_t)vgprs};
+    return processor->major >= 10 ? 106 : processor->major >= 8 ? 102 : 104;
 }
 
 void count_registers(struct reader *reader, struct register_ends ends)

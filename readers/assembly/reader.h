@@ -67,8 +67,10 @@ struct reader {
 
     const struct processor *processor; /* Whose instructions are read; NULL skips them all. */
     struct syntax *syntax;
-    struct memo *memos;    /* NULL in a short input. */
-    bool needed_processor; /* Before one was named. */
+    struct memos *memos;     /* NULL in a short input. */
+    struct span shaped_line; /* The line that they last failed on, if it has a shape... */
+    struct line_shape shape; /* ...and that shape. */
+    bool needed_processor;   /* Before one was named. */
     struct settings settings;
 
     struct name_table section_names;
@@ -132,6 +134,8 @@ void section_close_labels(struct section *section);
 
 /* False when nothing was added to the section. */
 bool read_instruction(struct reader *reader, struct span mnemonic, struct span code);
+/* Takes as many lines as the memos know, but never the last of the text. */
+void recall_instructions(struct reader *reader);
 
 /* data.c */
 
@@ -160,8 +164,7 @@ void report_open_descriptor(struct reader *reader);
 /* The register counters and the caller's symbols; then, once it is known, the processor's. */
 void predefine_symbols(struct reader *reader);
 void predefine_version(struct reader *reader);
-struct register_ends register_ends_of(const struct processor *processor,
-                                      const struct parsed_insn *parsed);
+unsigned numbered_sgprs(const struct processor *processor);
 void count_registers(struct reader *reader, struct register_ends ends);
 
 /* dialects.c */

@@ -1,5 +1,6 @@
 #include "readers/assembly/source.h"
 
+#include "base/chunk.h"
 #include "base/pages.h"
 #include "base/search.h"
 #include "readers/assembly/site.h"
@@ -16,19 +17,31 @@ static void note_marker(struct arena *arena, struct file *file, struct span line
             file->line_starts.count, (uint32_t)number.value, arena_string(arena, take_name(&line))};
 }
 
+static inline void start_line(struct arena *arena, const struct context *context, const char *at)
+{
+    const char *end = span_end(context->text);
+    *VECTOR_PUSH(arena, &context->file->line_starts) = (uint32_t)(at - context->text.data);
+    if (at < end && *at == '#')
+        note_marker(arena, context->file, span_between(at, line_end(at, end)));
+}
+
 static void index_lines(struct arena *arena, const struct context *context)
 {
     const char *at = context->text.data, *end = span_end(context->text);
-    for (;;) {
+    start_line(arena, context, at);
+    for (; end - at >= 64; at += 64) {
+        uint64_t hits = 0;
+        for (unsigned i = 0; i < 64; i += sizeof(chunk))
+            hits |= chunk_bits((chunk_at(at + i) == '\n') | (chunk_at(at + i) == '\r')) << i;
+        FOR_EACH_BIT(bit, hits)
+            if (at[bit] == '\n' || line_after(at + bit, end) == at + bit + 1)
+                start_line(arena, context, at + bit + 1);
         guard_spend(arena->guard, 1);
-        *VECTOR_PUSH(arena, &context->file->line_starts) = (uint32_t)(at - context->text.data);
-        const char *stop = line_end(at, end);
-        note_marker(arena, context->file, span_between(at, stop));
-        if (stop == end)
-            return;
-        const char *next = line_after(stop, end);
-        pages_pass(context->file->mapping, at, next);
-        at = next;
+        pages_pass(context->file->mapping, at, at + 64);
+    }
+    while ((at = line_end(at, end)) < end) {
+        at = line_after(at, end);
+        start_line(arena, context, at);
     }
 }
 

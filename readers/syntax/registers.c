@@ -4,8 +4,6 @@
 
 enum {
     MAX_TUPLE = 32,
-    VECTOR_FILE_SIZE = 256,
-    FEWEST_SGPRS = 102,
 };
 
 struct file {
@@ -130,7 +128,7 @@ static inline bool set_range(struct scanner *scanner, const char *start, const s
                          high < low ? "the range of registers runs backwards"
                                     : "a tuple holds at most 32 registers");
     }
-    bool upper = file->base == REG_VGPR && low >= 128;
+    bool upper = file->base == REG_VGPR && low >= UPPER_VGPRS;
     set_register(token, file->base + low, high - low + 1,
                  file->needs | (upper ? ACCEPTS_UPPER : 0));
     return file->needs != ACCEPTS_SCALAR || check_alignment(scanner, start, low, token->count);
@@ -361,7 +359,7 @@ void read_plain_registers(struct scanner *scanner, struct statement *statement)
         unsigned count = high - low + 1;
         if (*start == 'v' && high < VECTOR_FILE_SIZE)
             set_register(token, REG_VGPR + low, count,
-                         ACCEPTS_VGPR | (low >= 128 ? ACCEPTS_UPPER : 0));
+                         ACCEPTS_VGPR | (low >= UPPER_VGPRS ? ACCEPTS_UPPER : 0));
         else if (*start == 's' && high < FEWEST_SGPRS && !(low & (alignment_of(count) - 1)))
             set_register(token, REG_SGPR + low, count, ACCEPTS_SCALAR);
         else
