@@ -27,10 +27,9 @@ struct log {
 };
 
 /* Whole lines of at most PIPE_BUF bytes at a time, which a pipe never mixes with another writer's.
- * The thread can be cancelled only here, where it holds no lock. */
+ */
 static void write_lines(const char *text, size_t length)
 {
-    pthread_setcancelstate(PTHREAD_CANCEL_ENABLE, NULL);
     while (length) {
         const char *end = memrchr(text, '\n', length < PIPE_BUF ? length : PIPE_BUF);
         ssize_t written = write(STDERR_FILENO, text, (size_t)(end + 1 - text));
@@ -43,13 +42,11 @@ static void write_lines(const char *text, size_t length)
             break;
         }
     }
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
 }
 
 static void *write_log(void *data)
 {
     struct log *log = data;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     pthread_mutex_lock(&log->lock);
     while (log->length || !log->stopping) {
         if (!log->length) {
@@ -88,8 +85,8 @@ void log_stop(struct log *log)
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += LAST_WAIT_SECONDS;
     if (pthread_timedjoin_np(log->thread, NULL, &deadline)) {
-        pthread_cancel(log->thread);
-        pthread_join(log->thread, NULL);
+        pthread_detach(log->thread); /* It keeps the log until the process ends. */
+        return;
     }
     pthread_cond_destroy(&log->wake);
     pthread_mutex_destroy(&log->lock);
