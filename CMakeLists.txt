@@ -46,12 +46,14 @@ pkg_check_modules(binaries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib ne
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
      base/*.c model/*.c checks/*.c readers/*.c engine/*.c protocol/*.c daemon/*.c lsp/*.c cli/*.c)
 list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/cli/main.c)
-add_library(wavelint_core STATIC ${core_sources})
-target_include_directories(wavelint_core PUBLIC ${PROJECT_SOURCE_DIR})
-target_include_directories(wavelint_core SYSTEM PRIVATE ${libcurl_INCLUDE_DIRS})
-target_link_libraries(wavelint_core PUBLIC PkgConfig::jansson PkgConfig::libuv
-                      PkgConfig::microhttpd PkgConfig::binaries PkgConfig::systemd Threads::Threads
-                      ${CMAKE_DL_LIBS})
+function(add_core name)
+  add_library(${name} STATIC EXCLUDE_FROM_ALL ${core_sources})
+  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
+  target_include_directories(${name} SYSTEM PRIVATE ${libcurl_INCLUDE_DIRS})
+  target_link_libraries(${name} PUBLIC PkgConfig::jansson PkgConfig::libuv PkgConfig::microhttpd
+                        PkgConfig::binaries PkgConfig::systemd Threads::Threads ${CMAKE_DL_LIBS})
+endfunction()
+add_core(wavelint_core)
 
 add_executable(wavelint cli/main.c)
 target_link_libraries(wavelint PRIVATE wavelint_core)
@@ -68,6 +70,14 @@ set_source_files_properties(readers/machine/child.c PROPERTIES
                             COMPILE_DEFINITIONS WAVELINT_LIBEXEC_FROM_BIN="${libexec_from_bin}")
 add_subdirectory(decode)
 add_subdirectory(packaging)
+
+# Optimising across files again for each test would take longer than all the rest.
+if(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE AND CMAKE_BUILD_TYPE STREQUAL "Release")
+  set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
+  add_core(tested_core)
+else()
+  add_library(tested_core ALIAS wavelint_core)
+endif()
 add_subdirectory(tests/fuzz)
 
 if(WAVELINT_TESTS STREQUAL "AUTO")

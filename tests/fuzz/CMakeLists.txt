@@ -1,7 +1,7 @@
 # The targets are a library, which fuzz_test replays saved inputs through.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS *.c)
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
-target_link_libraries(fuzz_targets PUBLIC wavelint_core)
+target_link_libraries(fuzz_targets PUBLIC tested_core)
 if(NOT WAVELINT_FUZZ)
   return()
 endif()
