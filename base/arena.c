@@ -74,9 +74,12 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
         out_of_memory(arena);
-    if (bytes >= LARGE)
-        return add_block(arena, calloc(1, sizeof(struct arena_block) + bytes));
-    return memset(carve(arena, bytes), 0, bytes);
+    if (bytes < LARGE)
+        return memset(carve(arena, bytes), 0, bytes);
+    struct arena_block *block = calloc(1, sizeof *block + bytes);
+    char *room = add_block(arena, block);
+    pages_prefer_huge(block, bytes);
+    return room;
 }
 
 void *arena_grow(struct arena *arena, void *old, size_t old_size, size_t new_size)

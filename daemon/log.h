@@ -8,7 +8,7 @@
 /* NULL if there is no memory or no thread for it. */
 struct log *log_start(void);
 
-/* Gives the reader a moment to take what is left, then frees the log. */
+/* Gives the reader a moment to take what is left. Call it only when the process is about to end. */
 void log_stop(struct log *log);
 
 /* The time goes in front, and a newline behind. */

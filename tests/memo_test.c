@@ -21,7 +21,7 @@ static struct reading read_after(struct arena *arena, unsigned preamble, const c
     options.max_instructions = 2 * PREAMBLE;
     /* The last bytes of a text are never recalled. */
     const char *text =
-        arena_printf(arena, ".rept %u\ns_nop 0\n.endr\n%s\n%80s", preamble, code, "");
+        arena_printf(arena, ".rept %u\ns_nop 0\n.endr\n%s\n%128s", preamble, code, "");
     struct reading reading;
     read_assembly(arena, &options, span_of(text), &reading);
     program_finish(&reading.program);
@@ -120,8 +120,8 @@ Test(memo, keeps_every_operand_of_a_wide_instruction)
 Test(memo, tells_apart_lines_that_differ_in_any_one_byte)
 {
     text_buffer code = {0};
-    for (int before = 1; before < 48; before += 3)
-        for (int after = 0; after < 48 - before; after += 5)
+    for (int before = 1; before < 100; before++)
+        for (int after = 0; after < 100 - before; after += 7)
             for (int digit = 1; digit <= 2; digit++)
                 text_printf(test_arena(), &code, "s_nop%*s%d%*s+0\n", before, "", digit, after, "");
     expect_same("gfx900", code.items, "");
@@ -199,4 +199,12 @@ Test(memo, reads_renumbered_lines_of_the_fixtures_as_the_parser_does)
     }
     globfree(&files);
     cr_expect_gt(lines, 500);
+}
+
+Test(memo, reads_registers_on_both_sides_of_a_heads_end)
+{
+    struct random random = {2};
+    for (int blanks = 16; blanks < 72; blanks++)
+        expect_variants_same(&random, "gfx90a",
+                             test_printf("v_add_f64 %*sv[10:11], s[2:3], v[0:1]", blanks, ""));
 }

@@ -55,17 +55,25 @@ void recall_instructions(struct reader *reader)
     reader->shaped_line.length = 0;
     if (!reader->memos || !section->holds_code || reader->expansion.skipping)
         return;
-    while (reader->reading->instruction_count < reader->options->max_instructions &&
+    struct line_shape shapes[2], *shape = &shapes[0], *next = &shapes[1];
+    shape_of(reader->memos, span_between(reader->at, reader->end), shape);
+    while (shape->length &&
+           reader->reading->instruction_count < reader->options->max_instructions &&
            !problems_stopped(reader->reading)) {
         const char *line = reader->at;
-        unsigned length = shape_of(reader->memos, span_between(line, reader->end), &reader->shape);
+        /* A line ahead, so that its memo is in the cache by its turn. */
+        shape_of(reader->memos, span_between(line + shape->length, reader->end), next);
         struct recalled recalled;
-        if (!length || !memos_recall(reader->memos, &reader->shape, line, reader->expansion.upsets,
-                                     &section->code, &recalled)) {
-            reader->shaped_line = (struct span){line, length};
+        if (!memos_recall(reader->memos, shape, line, reader->expansion.upsets, &section->code,
+                          &recalled)) {
+            reader->shaped_line = (struct span){line, shape->length};
+            reader->shape = *shape;
             return;
         }
-        reader->at += length;
+        reader->at += shape->length;
+        struct line_shape *spare = shape;
+        shape = next;
+        next = spare;
         reader->statement.code = recalled.code;
         guard_spend(reader->arena->guard, 1);
         pages_pass(reader->options->mapping, line, reader->at);

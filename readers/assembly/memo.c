@@ -12,6 +12,7 @@ enum {
     MEMO_BITS = 12,
     MAX_BLANKS = 6,
     MAX_DIGITS = 3,
+    CACHE_LINE = 64,
 };
 
 enum tally {
@@ -36,13 +37,14 @@ struct blank {
 };
 
 struct memo {
-    struct line_shape shape;
+    struct line_shape shape; /* Its length is 0 in an empty memo. */
     uint64_t era;
     struct insn insn;
     struct operand operands[USUAL_OPERANDS];
     struct register_ends ends; /* Of the registers that are no blanks. */
     uint8_t code_start, code_length, blank_count;
     struct blank blanks[MAX_BLANKS];
+    char tail[TAIL_BYTES];
 };
 
 struct memos {
@@ -59,50 +61,73 @@ struct memos *memos_new(struct arena *arena)
     return memos;
 }
 
-unsigned shape_of(const struct memos *memos, struct span text, struct line_shape *shape)
+static uint64_t word_at(const char *at)
 {
-    if (text.length < SHAPE_BYTES + sizeof(uint32_t)) /* number_in reads a word. */
+    uint64_t word;
+    memcpy(&word, at, sizeof word);
+    return word;
+}
+
+static uint64_t hash_with(uint64_t hash, uint64_t word)
+{
+    return (hash << 9 | hash >> 55) + word;
+}
+
+/* The length of a line that outlasts its head, or 0 if it outlasts its tail too. */
+static unsigned long_length(const char *line, uint64_t *hash)
+{
+    const char *feed = memchr(line + HEAD_BYTES, '\n', TAIL_BYTES);
+    if (!feed)
         return 0;
+    for (const char *end = feed; end > line + HEAD_BYTES; end -= sizeof *hash)
+        *hash = hash_with(*hash, word_at(end - sizeof *hash));
+    return (unsigned)(feed + 1 - line);
+}
+
+void shape_of(const struct memos *memos, struct span text, struct line_shape *shape)
+{
+    shape->length = 0;
+    if (text.length <= HEAD_BYTES + TAIL_BYTES)
+        return;
     if (text.data[0] == '.' || text.data[0] == ';' || text.data[1] == '.') /* No instruction. */
-        return 0;
-    uint64_t feeds = 0, signs = 0, letters = 0, joints = 0;
-    for (unsigned at = 0; at < SHAPE_BYTES; at += sizeof(chunk)) {
+        return;
+    uint64_t feeds = 0, signs = 0, letters = 0, joints = 0, hash = 0;
+    for (unsigned at = 0; at < HEAD_BYTES; at += sizeof(chunk)) {
         chunk c = chunk_at(text.data + at);
         feeds |= chunk_bits(c == '\n') << at;
         signs |= chunk_bits(c < '0') << at;
         letters |= chunk_bits(c > '9') << at;
         joints |= chunk_bits((c == '[') | (c == ':')) << at;
     }
-    if (!feeds)
-        return 0;
     /* Numbers follow a word's first letter, as in `v4`, or a joint as in `v[4:5]`. */
     uint64_t digits = ~(signs | letters), initials = letters & signs << 1;
     uint64_t starts = (initials | (joints & (initials | digits) << 1)) << 1 & digits;
     uint64_t numbers = ((digits + starts) ^ digits) & digits;
+    if (feeds) {
+        shape->length = (unsigned)__builtin_ctzll(feeds) + 1;
+    } else {
+        shape->length = long_length(text.data, &hash);
+        numbers &= UINT64_MAX >> __builtin_clzll(~numbers); /* One may go on in the tail. */
+    }
     shape->kept = (feeds ^ (feeds - 1)) & ~numbers;
     for (size_t i = 0; i < COUNT_OF(shape->words); i++) {
-        uint64_t word;
-        memcpy(&word, text.data + i * sizeof word, sizeof word);
-        shape->words[i] = word & memos->bytes_of_bits[shape->kept >> 8 * i & 0xff];
+        shape->words[i] = word_at(text.data + i * sizeof hash) &
+                          memos->bytes_of_bits[shape->kept >> 8 * i & 0xff];
+        hash = hash_with(hash, shape->words[i]);
     }
-    return (unsigned)__builtin_ctzll(feeds) + 1;
-}
-
-static size_t slot_of(const struct line_shape *shape)
-{
-    uint64_t hash = 0;
-    for (size_t i = 0; i < COUNT_OF(shape->words); i++)
-        hash = (hash << 9 | hash >> 55) + shape->words[i];
     hash *= UINT64_C(0x9e3779b97f4a7c15);
-    return (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93) >> (64 - MEMO_BITS);
+    shape->slot = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93) >> (64 - MEMO_BITS);
+    for (size_t at = 0; at < offsetof(struct memo, blanks[3]); at += CACHE_LINE)
+        __builtin_prefetch((const char *)&memos->slots[shape->slot] + at);
 }
 
-static bool same_shape(const struct line_shape *a, const struct line_shape *b)
+static bool has_shape(const struct memo *memo, const struct line_shape *shape, const char *line)
 {
-    uint64_t difference = a->kept ^ b->kept;
-    for (size_t i = 0; i < COUNT_OF(a->words); i++)
-        difference |= a->words[i] ^ b->words[i];
-    return !difference;
+    uint64_t difference = (memo->shape.kept ^ shape->kept) | (memo->shape.length ^ shape->length);
+    for (size_t i = 0; i < COUNT_OF(shape->words); i++)
+        difference |= memo->shape.words[i] ^ shape->words[i];
+    return !difference && (shape->length <= HEAD_BYTES ||
+                           !memcmp(memo->tail, line + HEAD_BYTES, shape->length - HEAD_BYTES));
 }
 
 /* With the last digit in the top byte, one product joins pairs of digits and another the pairs. */
@@ -117,8 +142,8 @@ static unsigned number_in(const char *line, struct number number)
 bool memos_recall(const struct memos *memos, const struct line_shape *shape, const char *line,
                   uint64_t era, struct program *program, struct recalled *recalled)
 {
-    const struct memo *memo = &memos->slots[slot_of(shape)];
-    if (!same_shape(&memo->shape, shape) || memo->era != era)
+    const struct memo *memo = &memos->slots[shape->slot];
+    if (!has_shape(memo, shape, line) || memo->era != era)
         return false;
     struct operand *operands = program_operand_room(program);
     memcpy(operands, memo->operands, sizeof memo->operands);
@@ -262,15 +287,16 @@ void memos_note(struct memos *memos, const struct line_shape *shape, const char 
     const struct insn *insn = &program->insns.items[program->insns.count - 1];
     if (insn->operand_count > USUAL_OPERANDS)
         return;
-    struct memo *memo = &memos->slots[slot_of(shape)];
+    struct memo *memo = &memos->slots[shape->slot];
     memo->shape = *shape;
     memo->era = era;
+    memcpy(memo->tail, line + HEAD_BYTES, TAIL_BYTES);
     memo->insn = *insn;
     memo->code_start = (uint8_t)(code.data - line);
     memo->code_length = (uint8_t)code.length;
     memcpy(memo->operands, program->operands.items + insn->operands, sizeof memo->operands);
     if (!find_blanks(memo, line)) {
-        memo->shape.kept = 0;
+        memo->shape.length = 0;
         return;
     }
     uint8_t paired[MAX_BLANKS] = {0};

@@ -6,13 +6,16 @@
 #include "model/program.h"
 
 enum {
-    SHAPE_BYTES = 64, /* The longest line, with its line feed. */
+    HEAD_BYTES = 64, /* Register numbers may differ in this much of a line... */
+    TAIL_BYTES = 32, /* ...and this much may follow, with the line feed. */
 };
 
-/* A line without the digits that look like register numbers. */
+/* A line's head without the digits that look like register numbers. */
 struct line_shape {
-    uint64_t words[SHAPE_BYTES / sizeof(uint64_t)];
-    uint64_t kept; /* A bit for each byte that is there; 0 in an empty memo. */
+    uint64_t words[HEAD_BYTES / sizeof(uint64_t)];
+    uint64_t kept;   /* A bit for each byte that is there. */
+    uint32_t length; /* Of the line with its line feed; 0 if it has no shape. */
+    uint32_t slot;
 };
 
 /* The highest register numbers that an instruction names, plus 1. */
@@ -24,9 +27,8 @@ struct memos;
 
 struct memos *memos_new(struct arena *arena);
 
-/* The shape of the line at the start of `text`. Returns the line's length with its line feed, or 0
- * if it has no shape. */
-unsigned shape_of(const struct memos *memos, struct span text, struct line_shape *shape);
+/* The shape of the line at the start of `text`. It starts fetching the memo for that shape. */
+void shape_of(const struct memos *memos, struct span text, struct line_shape *shape);
 
 struct recalled {
     struct insn *insn;
