@@ -8,7 +8,7 @@
 void pages_prefer_huge(void *block, size_t size)
 {
     enum {
-        WORTHWHILE = 4 << 20
+        WORTHWHILE = 2 << 20
     };
     if (size < WORTHWHILE)
         return;

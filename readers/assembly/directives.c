@@ -1,8 +1,11 @@
 /* Directives by name. One that is not known is reported: it may have been meant to yield code. */
 #include "readers/assembly/reader.h"
 
+/* In lower case and filled up with zeros, so that comparing two takes a step or two. */
+typedef char directive_name[32];
+
 /* These change nothing about the code. */
-static const char *const ignored[] = {
+static const directive_name ignored[] = {
     ".file",
     ".globl",
     ".global",
@@ -91,7 +94,7 @@ static void read_error(struct reader *reader, struct span arguments)
 }
 
 static const struct {
-    const char *name;
+    directive_name name;
     void (*read)(struct reader *reader, struct span arguments);
 } handlers[] = {
     {".set", read_set},
@@ -134,7 +137,7 @@ static const struct {
 
 /* The sections that have a directive of their own. */
 static const struct {
-    const char *name;
+    directive_name name;
     bool executable;
 } sections[] = {
     {".text", true}, {".hsatext", true}, {".rodata", false}, {".data", false}, {".bss", false},
@@ -142,19 +145,24 @@ static const struct {
 
 static bool read_listed(struct reader *reader, struct span name, struct span arguments)
 {
+    directive_name lower = {0};
+    if (name.length >= sizeof lower)
+        return false;
+    for (size_t i = 0; i < name.length; i++)
+        lower[i] = char_lower(name.data[i]);
     for (size_t i = 0; i < COUNT_OF(handlers); i++)
-        if (span_is_word(name, handlers[i].name)) {
+        if (!memcmp(lower, handlers[i].name, sizeof lower)) {
             handlers[i].read(reader, arguments);
             return true;
         }
     for (size_t i = 0; i < COUNT_OF(sections); i++)
-        if (span_is_word(name, sections[i].name)) {
+        if (!memcmp(lower, sections[i].name, sizeof lower)) {
             section_switch(reader, span_of(sections[i].name), sections[i].executable);
             read_subsection(reader, arguments);
             return true;
         }
     for (size_t i = 0; i < COUNT_OF(ignored); i++)
-        if (span_is_word(name, ignored[i]))
+        if (!memcmp(lower, ignored[i], sizeof lower))
             return true;
     return false;
 }
