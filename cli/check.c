@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/bits.h"
+#include "base/pages.h"
 #include "cli/checker.h"
 #include "cli/client.h"
 #include "cli/commands.h"
@@ -17,7 +18,7 @@
 #include "readers/machine/decoder.h"
 
 enum {
-    WINDOW_PER_WORKER = 8,
+    WINDOW_PER_WORKER = 32,
     CATALOG_SIZE = 4 << 20, /* Encodings; a large library for seven targets has three million. */
 };
 
@@ -204,6 +205,8 @@ static int check_paths(struct arena *arena, struct options *options)
     bool selects = options->target && !target_parse(arena, span_of(options->target), &wanted);
     run.units = (struct units){.inputs = &run.inputs, .wanted = selects ? &wanted : NULL};
     run.tally = tally_start(run.inputs.count);
+    if (run.inputs.count > 1)
+        pages_keep_freed();
     run_workers(arena, &run, client);
     catalog_close(&run.catalog);
     units_close(&run.units);

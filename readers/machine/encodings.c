@@ -2,6 +2,7 @@
  * their own keys, and a survey can fetch their edges well before it needs them. */
 #include "readers/machine/encodings.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/pages.h"
@@ -14,24 +15,29 @@ enum {
     CACHE_LINE = 64,
 };
 
+union edge_end {
+    const struct decoded *decoded;
+    uintptr_t node; /* Odd, which no pointer is; 0 when the edge is free. */
+};
+
+/* Readers go on while an edge is added, so its end is stored last and loaded first. */
 struct encoding_edge {
     uint64_t key; /* The node that it leaves, then the word. */
-    union {
-        const struct decoded *decoded;
-        uintptr_t node; /* Odd, which no pointer is; 0 when the edge is free. */
-    };
+    atomic_uintptr_t end;
 };
 
 void encodings_init(struct encodings *map)
 {
-    *map = (struct encodings){.lock = PTHREAD_RWLOCK_INITIALIZER};
+    *map = (struct encodings){.adding = PTHREAD_MUTEX_INITIALIZER,
+                              .moving = PTHREAD_RWLOCK_INITIALIZER};
 }
 
 void encodings_destroy(struct encodings *map)
 {
     for (size_t i = 0; i < COUNT_OF(map->levels); i++)
         free(map->levels[i].edges);
-    pthread_rwlock_destroy(&map->lock);
+    pthread_mutex_destroy(&map->adding);
+    pthread_rwlock_destroy(&map->moving);
 }
 
 static uint32_t word_at(const char *code)
@@ -53,12 +59,21 @@ static size_t home_of(const struct edge_table *table, uint64_t key)
 }
 
 /* The edge with that key, or the free one that would have it. */
-static struct encoding_edge *edge_of(const struct edge_table *table, uint64_t key)
+static inline struct encoding_edge *edge_of(const struct edge_table *table, uint64_t key,
+                                            union edge_end *end)
 {
-    size_t at = home_of(table, key);
-    while (table->edges[at].key != key && table->edges[at].node)
-        at = (at + 1) & (table->capacity - 1);
-    return &table->edges[at];
+    for (size_t at = home_of(table, key);; at = (at + 1) & (table->capacity - 1)) {
+        struct encoding_edge *edge = &table->edges[at];
+        end->node = atomic_load_explicit(&edge->end, memory_order_acquire);
+        if (!end->node || edge->key == key)
+            return edge;
+    }
+}
+
+static void set_edge(struct encoding_edge *edge, uint64_t key, union edge_end end)
+{
+    edge->key = key;
+    atomic_store_explicit(&edge->end, end.node, memory_order_release);
 }
 
 static struct edge_table *level_at(struct encodings *map, size_t offset)
@@ -66,21 +81,23 @@ static struct edge_table *level_at(struct encodings *map, size_t offset)
     return &map->levels[offset / WORD < 2 ? offset / WORD : 2];
 }
 
-static uint64_t node_after(const struct encoding_edge *edge, size_t offset)
+static uint64_t node_after(uint64_t key, union edge_end end, size_t offset)
 {
-    return offset ? edge->node >> 1 : (uint32_t)edge->key;
+    return offset ? end.node >> 1 : (uint32_t)key;
 }
 
 static inline const struct decoded *look_up(struct encodings *map, struct span code, size_t *size)
 {
     uint64_t node = 0;
     for (size_t at = 0; at + WORD <= code.length; at += WORD) {
-        const struct encoding_edge *edge = edge_of(level_at(map, at), key_of(node, code.data + at));
-        if (!(edge->node & 1)) {
+        uint64_t key = key_of(node, code.data + at);
+        union edge_end end;
+        edge_of(level_at(map, at), key, &end);
+        if (!(end.node & 1)) {
             *size = at + WORD;
-            return edge->decoded;
+            return end.decoded;
         }
-        node = node_after(edge, at);
+        node = node_after(key, end, at);
     }
     return NULL;
 }
@@ -94,9 +111,9 @@ static bool is_empty(const struct encodings *map)
 const struct decoded *encodings_find(struct encodings *map, struct span code)
 {
     size_t size;
-    pthread_rwlock_rdlock(&map->lock);
+    pthread_rwlock_rdlock(&map->moving);
     const struct decoded *decoded = is_empty(map) ? NULL : look_up(map, code, &size);
-    pthread_rwlock_unlock(&map->lock);
+    pthread_rwlock_unlock(&map->moving);
     return decoded;
 }
 
@@ -123,7 +140,7 @@ void encodings_survey(struct encodings *map, struct span code, size_t words,
 {
     memset((void *)found, 0, words * sizeof *found);
     memset(sizes, 0, words);
-    pthread_rwlock_rdlock(&map->lock);
+    pthread_rwlock_rdlock(&map->moving);
     for (size_t at = 0, ahead = 0; at < words * WORD && !is_empty(map);) {
         while (ahead < at + PREFETCHED_BYTES && ahead + WORD + WORD <= code.length)
             ahead += prefetch(map, code.data + ahead);
@@ -140,11 +157,11 @@ void encodings_survey(struct encodings *map, struct span code, size_t words,
         sizes[at / WORD] = (uint8_t)size;
         at += size;
     }
-    pthread_rwlock_unlock(&map->lock);
+    pthread_rwlock_unlock(&map->moving);
 }
 
 /* Makes room for the edges of one more encoding. */
-static bool reserve(struct edge_table *table)
+static bool reserve(struct encodings *map, struct edge_table *table)
 {
     if (table->count + MAX_ENCODING / WORD < table->capacity / 8 * 5)
         return true;
@@ -153,45 +170,52 @@ static bool reserve(struct edge_table *table)
     if (!grown.edges)
         return false;
     pages_prefer_huge(grown.edges, capacity * sizeof *grown.edges);
-    for (size_t i = 0; i < table->capacity; i++)
-        if (table->edges[i].node)
-            *edge_of(&grown, table->edges[i].key) = table->edges[i];
-    free(table->edges);
+    for (size_t i = 0; i < table->capacity; i++) {
+        const struct encoding_edge *edge = &table->edges[i];
+        union edge_end end = {.node = edge->end}, none;
+        if (end.node)
+            set_edge(edge_of(&grown, edge->key, &none), edge->key, end);
+    }
+    struct encoding_edge *old = table->edges;
+    pthread_rwlock_wrlock(&map->moving);
     *table = grown;
+    pthread_rwlock_unlock(&map->moving);
+    free(old);
     return true;
 }
 
 static enum addition add(struct encodings *map, struct span encoding, const struct decoded *decoded)
 {
     for (size_t i = 0; i < COUNT_OF(map->levels); i++)
-        if (!reserve(&map->levels[i]))
+        if (!reserve(map, &map->levels[i]))
             return NO_MEMORY;
     uint64_t node = 0;
     for (size_t at = 0;; at += WORD) {
         bool last = at + WORD == encoding.length;
         struct edge_table *table = level_at(map, at);
         uint64_t key = key_of(node, encoding.data + at);
-        struct encoding_edge *edge = edge_of(table, key);
-        if (!edge->node) {
+        union edge_end end;
+        struct encoding_edge *edge = edge_of(table, key, &end);
+        if (!end.node) {
             table->count++;
-            edge->key = key;
             if (last) {
-                edge->decoded = decoded;
+                set_edge(edge, key, (union edge_end){.decoded = decoded});
                 return ADDED;
             }
-            edge->node = (map->levels[1].count + map->levels[2].count) << 1 | 1;
-        } else if (last || !(edge->node & 1)) {
-            return last && !(edge->node & 1) ? ALREADY_THERE : CLASHES;
+            end.node = (map->levels[1].count + map->levels[2].count) << 1 | 1;
+            set_edge(edge, key, end);
+        } else if (last || !(end.node & 1)) {
+            return last && !(end.node & 1) ? ALREADY_THERE : CLASHES;
         }
-        node = node_after(edge, at);
+        node = node_after(key, end, at);
     }
 }
 
 enum addition encodings_add(struct encodings *map, struct span encoding,
                             const struct decoded *decoded)
 {
-    pthread_rwlock_wrlock(&map->lock);
+    pthread_mutex_lock(&map->adding);
     enum addition addition = add(map, encoding, decoded);
-    pthread_rwlock_unlock(&map->lock);
+    pthread_mutex_unlock(&map->adding);
     return addition;
 }

@@ -11,7 +11,8 @@
 struct decoded;
 
 struct encodings {
-    pthread_rwlock_t lock;
+    pthread_mutex_t adding;
+    pthread_rwlock_t moving; /* Readers share it; it is taken whole to replace a table. */
     struct edge_table {
         struct encoding_edge *edges;
         size_t count, capacity;
