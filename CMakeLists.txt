@@ -22,6 +22,7 @@ if(WAVELINT_WERROR)
 endif()
 if(WAVELINT_FUZZ)
   set(WAVELINT_SANITIZE address,undefined,fuzzer-no-link)
+  add_compile_definitions(WAVELINT_FUZZ)
 endif()
 if(WAVELINT_SANITIZE)
   add_compile_options(-fsanitize=${WAVELINT_SANITIZE} -fno-sanitize-recover=all

@@ -2,10 +2,6 @@
 #include "base/pages.h"
 #include "readers/assembly/reader.h"
 
-enum {
-    INSTRUCTIONS_BEFORE_MEMOS = 2000, /* Fewer would not repay their memory. */
-};
-
 static bool may_add_instruction(struct reader *reader, struct span code)
 {
     reader->needed_processor |= !reader->processor;

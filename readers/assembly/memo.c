@@ -9,7 +9,6 @@
 #include "readers/syntax.h"
 
 enum {
-    MEMO_BITS = 12,
     MAX_BLANKS = 6,
     MAX_DIGITS = 3,
     CACHE_LINE = 64,
@@ -200,7 +199,7 @@ static struct blank take_blank(const char *line, uint64_t *numbers)
     const char *start = line + blank.low.at, *after = start + blank.low.digits;
     blank.file = *after == '.' || !char_in_name(*after) ? file_named(start[-1]) : REG_END;
     uint64_t rest = *numbers;
-    if (start[-1] == '[' && *after == ':' && rest >> (after + 1 - line) & 1) {
+    if (start[-1] == '[' && *after == ':' && rest >> (after - line) & 2) {
         struct number high = take_number(&rest);
         if (line[high.at + high.digits] == ']' && blank.low.at > 2 && !char_in_name(start[-3]) &&
             (blank.file = file_named(start[-2])) != REG_END) {

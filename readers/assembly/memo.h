@@ -6,6 +6,13 @@
 #include "model/program.h"
 
 enum {
+#ifdef WAVELINT_FUZZ /* Its inputs are short. */
+    INSTRUCTIONS_BEFORE_MEMOS = 1,
+    MEMO_BITS = 5,
+#else
+    INSTRUCTIONS_BEFORE_MEMOS = 2000, /* Fewer would not repay their memory. */
+    MEMO_BITS = 12,
+#endif
     HEAD_BYTES = 64, /* Register numbers may differ in this much of a line... */
     TAIL_BYTES = 32, /* ...and this much may follow, with the line feed. */
 };
