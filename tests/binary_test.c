@@ -178,6 +178,21 @@ Test(code_object, gives_source_lines_from_dwarf)
                     test_printf("%s /src/k.hip 9 5 7; ", *file));
 }
 
+Test(code_object, finds_a_relative_source_from_where_it_was_compiled)
+{
+    scratch_file("src/k.s", FAULTY);
+    static const char *const cases[][2] = {{"/build", "/build/src/k.s; "}, {".", "src/k.s; "}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", "-g",
+             "-fdebug-compilation-dir", cases[i][0], "src/k.s", "-o", "k.o");
+        EXPECT_TEXT(FIELDS(CHECK("k.o"), "file"), cases[i][1]);
+    }
+    assemble("k", "gfx900", "--dwarf-version=5",
+             ".file 0 \"/build\" \"k.hip\"\n.file 1 \"../lib\" \"k.h\"\n" FUNCTION("k") LOAD
+             ".loc 1 9 5\n" USE END);
+    EXPECT_TEXT(FIELDS(CHECK("k.co"), "file", "line"), "/build/../lib/k.h 9; ");
+}
+
 Test(code_object, distrusts_the_rest_of_a_function_after_a_bad_word)
 {
     assemble("k", "gfx900", PLAIN,

@@ -67,7 +67,18 @@ static void relocate_debug_section(const struct object *object, const struct elf
     }
 }
 
-static void add_row(struct object *object, Dwarf_Line *line)
+/* libdw joins a file's name to its folder's, but not a relative folder to the compiler's own. That
+ * one is of no use if a prefix map has made it relative too. */
+static const char *compilation_folder(Dwarf_Files *files)
+{
+    const char *const *folders;
+    size_t count;
+    if (dwarf_getsrcdirs(files, &folders, &count) || !count || !folders[0])
+        return NULL;
+    return *folders[0] == '/' ? folders[0] : NULL;
+}
+
+static void add_row(struct object *object, Dwarf_Line *line, const char *folder)
 {
     Dwarf_Addr address;
     int number, column;
@@ -80,8 +91,12 @@ static void add_row(struct object *object, Dwarf_Line *line)
         return;
     struct source_row row = {.address = (uint32_t)address};
     if (!ends)
-        row = (struct source_row){row.address, object->rows.count + 1, number > 0 ? number : 0,
-                                  column > 0 ? column : 0, dwarf_linesrc(line, NULL, NULL)};
+        row = (struct source_row){row.address,
+                                  object->rows.count + 1,
+                                  number > 0 ? number : 0,
+                                  column > 0 ? column : 0,
+                                  dwarf_linesrc(line, NULL, NULL),
+                                  folder};
     *VECTOR_PUSH(object->arena, &object->rows) = row;
 }
 
@@ -111,13 +126,15 @@ static void read_rows(struct object *object)
     void **dwarf = arena_defer(arena, end_dwarf);
     *dwarf = dwarf_begin_elf(copy.handle, DWARF_C_READ, NULL);
     Dwarf_CU *unit = NULL;
+    Dwarf_Files *files;
     Dwarf_Lines *lines;
     size_t count;
     for (Dwarf_Off at = 0;
-         *dwarf && !dwarf_next_lines(*dwarf, at, &at, &unit, NULL, NULL, &lines, &count);) {
+         *dwarf && !dwarf_next_lines(*dwarf, at, &at, &unit, &files, NULL, &lines, &count);) {
         arena_spend(arena, 100 + (uint32_t)count);
+        const char *folder = compilation_folder(files);
         for (size_t i = 0; i < count; i++)
-            add_row(object, dwarf_onesrcline(lines, i));
+            add_row(object, dwarf_onesrcline(lines, i), folder);
     }
     if (object->rows.count)
         qsort(object->rows.items, object->rows.count, sizeof *object->rows.items, compare_rows);
@@ -133,7 +150,9 @@ void object_add_source(struct object *object, uint32_t address, struct place *pl
     const struct source_row *row = before ? &object->rows.items[before - 1] : NULL;
     if (!row || !row->line || !row->file)
         return;
-    place->file = arena_string(object->arena, span_of(row->file));
+    place->file = row->folder && *row->file != '/'
+                      ? arena_printf(object->arena, "%s/%s", row->folder, row->file)
+                      : arena_string(object->arena, span_of(row->file));
     place->line = row->line;
     place->column = row->column;
 }

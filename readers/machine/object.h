@@ -40,6 +40,7 @@ struct source_row {
     uint32_t address, order;
     uint32_t line, column; /* Line 0 ends the rows before it. */
     const char *file;
+    const char *folder; /* Where it was compiled, if that is known. */
 };
 
 struct object {
