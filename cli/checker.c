@@ -25,10 +25,10 @@ struct job {
     struct place place;   /* Of a failure. */
 };
 
-static json_t *failure_report(const struct job *job, const char *message)
+static json_t *failure_report(const struct job *job, enum problem problem, const char *message)
 {
     struct diagnostic diagnostic = {
-        .rule = rule_of_problem(job->unit->piece.problem),
+        .rule = rule_of_problem(problem),
         .severity = SEVERITY_ERROR,
         .message = message,
         .place = job->place,
@@ -201,7 +201,10 @@ static json_t *ask_daemon(struct checker *checker, struct job *job,
     bool is_news = is_lost && !atomic_exchange(checker->daemon_is_lost, true);
     if (is_news && options->hook)
         complain("%s; checking in this process", why);
-    return is_lost && options->hook ? check_here(request) : failure_report(job, why);
+    if (is_lost && options->hook)
+        return check_here(request);
+    bool met_limit = !is_lost && client_met_limit(checker->client);
+    return failure_report(job, met_limit ? PROBLEM_LIMIT : PROBLEM_UNREADABLE, why);
 }
 
 /* A code object is checked on its own, so only we know where in the file it was. */
@@ -229,7 +232,7 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
 
     json_t *report;
     if (failure)
-        report = failure_report(&job, failure);
+        report = failure_report(&job, unit->piece.problem, failure);
     else if (checker->answer)
         report = checker->answer(checker->self, &request);
     else if (checker->options->server)

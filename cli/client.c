@@ -23,7 +23,7 @@ struct client {
     uint32_t retries;
     struct transport *transport;
     json_int_t last_id;
-    bool is_lost;
+    enum delivery last; /* How the last call ended. */
 };
 
 static void *fail(char **error, const char *what, const char *address, const char *why)
@@ -68,6 +68,13 @@ static char *request_line(json_int_t id, const char *method, json_t *params, siz
     return line;
 }
 
+static enum delivery refusal_of(json_int_t code)
+{
+    if (code == RPC_BUSY)
+        return DELIVERY_BUSY;
+    return code == RPC_OVER_LIMIT ? DELIVERY_OVER_LIMIT : DELIVERY_REFUSED;
+}
+
 static enum delivery read_reply(json_int_t id, struct exchange *exchange, json_t **result)
 {
     json_error_t fault;
@@ -81,8 +88,8 @@ static enum delivery read_reply(json_int_t id, struct exchange *exchange, json_t
 
     enum delivery delivery = DELIVERY_ANSWERED;
     if (!*result && message && code)
-        delivery = undelivered(exchange, code == RPC_BUSY ? DELIVERY_BUSY : DELIVERY_REFUSED,
-                               arena_printf(&exchange->arena, "%s", message));
+        delivery =
+            undelivered(exchange, refusal_of(code), arena_printf(&exchange->arena, "%s", message));
     else if (!*result)
         delivery = undelivered(exchange, DELIVERY_FAILED, NOT_WAVELINT);
     json_decref(reply);
@@ -121,15 +128,18 @@ static void give_up(struct client *client, enum delivery delivery, struct exchan
                     uint32_t tries, char **error)
 {
     static const char *const headlines[] = {
-        [DELIVERY_REFUSED] = "refused by",        [DELIVERY_BUSY] = "refused by",
-        [DELIVERY_INTERRUPTED] = "no reply from", [DELIVERY_UNREACHABLE] = "cannot connect to",
+        [DELIVERY_REFUSED] = "refused by",
+        [DELIVERY_OVER_LIMIT] = "refused by",
+        [DELIVERY_BUSY] = "refused by",
+        [DELIVERY_INTERRUPTED] = "no reply from",
+        [DELIVERY_UNREACHABLE] = "cannot connect to",
         [DELIVERY_FAILED] = "cannot use",
     };
     const char *why = exchange->why;
     if (tries > 1)
         why = arena_printf(&exchange->arena, "%s; tried %u times", why, tries);
     fail(error, headlines[delivery], client->address, why);
-    client->is_lost = delivery != DELIVERY_REFUSED;
+    client->last = delivery;
 }
 
 static json_t *call(struct client *client, const char *method, json_t *params, bool is_greeting,
@@ -179,13 +189,19 @@ bool client_reach(struct client *client, char **error)
 
 json_t *client_call(struct client *client, const char *method, json_t *params, char **error)
 {
-    client->is_lost = false;
+    client->last = DELIVERY_ANSWERED;
     return call(client, method, params, false, error);
 }
 
 bool client_is_lost(const struct client *client)
 {
-    return client->is_lost;
+    return client->last != DELIVERY_ANSWERED && client->last != DELIVERY_REFUSED &&
+           client->last != DELIVERY_OVER_LIMIT;
+}
+
+bool client_met_limit(const struct client *client)
+{
+    return client->last == DELIVERY_OVER_LIMIT;
 }
 
 void client_close(struct client *client)

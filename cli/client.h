@@ -23,6 +23,9 @@ json_t *client_call(struct client *client, const char *method, json_t *params, c
 /* After a failed call: whether the daemon is at fault, so that no other call would fare better. */
 bool client_is_lost(const struct client *client);
 
+/* After a failed call: whether it was past one of the daemon's limits. */
+bool client_met_limit(const struct client *client);
+
 /* `client` may be NULL. */
 void client_close(struct client *client);
 

@@ -146,6 +146,7 @@ Test(client, a_refused_input_does_not_stop_the_next)
         });
         cr_assert_eq(outcome.status, 2);
         cr_assert(strstr(outcome.out, "--max-request-bytes") && strstr(outcome.out, "big.s") &&
+                      strstr(outcome.out, "error[input/limit]") &&
                       strstr(outcome.out, "wait/read-before-load"),
                   "%s", outcome.out);
     }

@@ -170,7 +170,7 @@ static enum delivery judge_status(const struct http *self, struct exchange *exch
         why = arena_printf(&exchange->arena, "wavelint is not at %s; check the path", self->url);
         break;
     case 413:
-        delivery = DELIVERY_REFUSED;
+        delivery = DELIVERY_OVER_LIMIT;
         why = said ? said : "the request is larger than the server takes";
         break;
     case 500:

@@ -22,6 +22,7 @@ struct client_options {
 enum delivery {
     DELIVERY_ANSWERED,
     DELIVERY_REFUSED,     /* This request only. */
+    DELIVERY_OVER_LIMIT,  /* Likewise, for one of the server's limits. */
     DELIVERY_BUSY,        /* The daemon said so. */
     DELIVERY_INTERRUPTED, /* Another replica may answer. */
     DELIVERY_UNREACHABLE, /* There is no connection. */
