@@ -147,6 +147,18 @@ static void respell_defsym(struct arena *arena, int argc, char **argv)
             argv[i] = arena_printf(arena, "-%s", argv[i]);
 }
 
+/* If the last one won, a clean result would seem to hold for both. */
+static bool read_target(const char *value, struct options *options)
+{
+    if (options->target && strcmp(options->target, value) != 0) {
+        complain("give only one --target; for several, list them in .wavelint.json or run once "
+                 "for each");
+        return false;
+    }
+    options->target = value;
+    return true;
+}
+
 static bool read_baseline(int option, const char *value, struct options *options)
 {
     if (options->baseline || options->no_baseline) {
@@ -170,8 +182,7 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
     bool valid = true;
     switch (option) {
     case OPTION_TARGET:
-        options->target = value;
-        break;
+        return read_target(value, options);
     case OPTION_WAVE:
         valid = read_choice("--wave", value, "32|64", &choice);
         options->wave = choice ? 64 : 32;

@@ -69,6 +69,7 @@ Test(cli, says_what_is_wrong_with_a_command_line)
         {{"check", "a.s", "--target"}, "`--target` needs a value"},
         {{"check", "--target", "gfx9999", "a.s"}, "gfx9999"},
         {{"check", "--target=gfx900", "--wave=32", "a.s"}, "gfx900"},
+        {{"check", "--target=gfx900", "--target=gfx942", "a.s"}, "only one --target"},
         {{"check", "--wave", "16", "a.s"}, "--wave takes 32|64, not `16`"},
         {{"check", "--format", "xml", "a.s"}, "not `xml`"},
         {{"check", "-j", "0", "a.s"}, "-j takes a number"},

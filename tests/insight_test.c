@@ -151,8 +151,8 @@ Test(slack, removes_a_whole_line_unless_a_branch_counts_it)
 
 static const char *offers_in(const char *text)
 {
-    return FIELDS(CHECK("--target=gfx900:xnack-", "--target=gfx942:xnack-",
-                        "--enable=wait/stronger-than-needed", "--enable=hazard/longer-than-needed",
+    scratch_file(".wavelint.json", quoted("{'target': ['gfx900:xnack-', 'gfx942:xnack-']}"));
+    return FIELDS(CHECK("--enable=wait/stronger-than-needed", "--enable=hazard/longer-than-needed",
                         scratch_file("k.s", test_printf("%s\ns_endpgm\n", text))),
                   "line");
 }
