@@ -107,3 +107,21 @@ Test(fix, declines_what_is_not_assembly)
     cr_expect_eq(RUN_WAVELINT("fix", "missing.s").status, 2);
     cr_expect_eq(RUN_WAVELINT("check", "--diff", "k.json").status, 2);
 }
+
+/* The man page and the completions are made from the help. */
+Test(fix, help_names_just_the_options_of_check_that_it_refuses)
+{
+    const char *exceptions = strstr(RUN_WAVELINT("fix", "--help").out, ", except ");
+    cr_assert_not_null(exceptions);
+    exceptions = test_printf("%.*s", (int)strcspn(exceptions, "."), exceptions);
+    const char *help = RUN_WAVELINT("check", "--help").out;
+    for (const char *at = help; (at = strstr(at, "\n  -")); at++) {
+        const char *line = test_printf("%.*s", (int)strcspn(at + 1, "\n"), at + 1);
+        const char *start = strstr(line, "--");
+        if (!start)
+            continue;
+        const char *option = test_printf("%.*s", (int)strcspn(start, " "), start);
+        bool refused = strstr(RUN_WAVELINT("fix", option, "1").err, "`wavelint check` only");
+        cr_expect_eq(refused, strstr(exceptions, option) != NULL, "%s", option);
+    }
+}

@@ -20,7 +20,7 @@ static const char fix_help[] =
     "  -h, --help              Show this help\n"
     "and those of `wavelint check`, except --server, --token-file, --ca-file, --retries, "
     "--timeout,\n"
-    "--jobs and --staged.\n"
+    "--jobs, --staged, --baseline, --write-baseline and --no-baseline. It prints no SARIF.\n"
     "\n"
     "Exit status: that of `wavelint check` on the result; with --diff, on the files as they are.\n"
     "It is 2 if a file could not be replaced.\n";
