@@ -6,6 +6,7 @@
 
 #include "checks/rules.h"
 #include "protocol/json_io.h"
+#include "readers/statement.h"
 
 #define ELLIPSIS "…"
 
@@ -115,9 +116,9 @@ static void split_lines(struct source *source, struct span text)
     bool in_comment = false;
     uint32_t latest = 0;
     while (text.length) {
-        const char *end = memchr(text.data, '\n', text.length);
-        struct span line = {text.data, end ? (size_t)(end + 1 - text.data) : text.length};
-        text = (struct span){text.data + line.length, text.length - line.length};
+        const char *end = span_end(text), *next = line_after(line_end(text.data, end), end);
+        struct span line = span_between(text.data, next);
+        text = span_between(next, end);
         const char *code = code_of(source->arena, line, false, &in_comment);
         *VECTOR_PUSH(source->arena, &source->lines) =
             (struct line){.text = line, .code = code, .before = latest};

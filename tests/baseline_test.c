@@ -80,6 +80,18 @@ Test(baseline, survives_edits_that_leave_the_code_alone)
         expect(check_text(*edited), 0, "", "1 finding known to the baseline\n");
 }
 
+Test(baseline, is_written_the_same_whatever_ends_the_lines)
+{
+    char *text = test_printf(HEAD LOAD "v_mul_f32 v6, v4,%400sv4\n" END, "");
+    accept_text(text);
+    const char *with_feeds = stored();
+    for (char *feed = text; (feed = strchr(feed, '\n'));)
+        *feed = '\r';
+    expect(check_text(text), 0, "", "1 finding known to the baseline\n");
+    accept_text(text);
+    cr_expect_str_eq(stored(), with_feeds);
+}
+
 Test(baseline, survives_a_move_and_another_working_folder)
 {
     scratch_file("a/src/é %.s", HEAD FAULT END);
@@ -190,7 +202,7 @@ Test(baseline, other_files_are_neither_used_nor_overwritten)
     scratch_file("k.s", HEAD FAULT END);
     expect(CHECK("k.s"), 2, "", "No such file");
     const char *const *cases = STRINGS(
-        HEAD END, "not a baseline", "{'target':'gfx942'}", "not a baseline",
+        END, "not a baseline", "{'target':'gfx942'}", "not a baseline",
         "{'wavelint_baseline':2,'other':0}", "its version is 2", "{'wavelint_baseline':1,'fin",
         "damaged", "{'wavelint_baseline':1}", "damaged", "{\n<<<<<<< HEAD\n", "merge conflict",
         "{'wavelint_baseline':1,'findings':[7]}", "entry 1 needs a string as its `file`",
