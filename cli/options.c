@@ -330,16 +330,13 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
     };
     respell_defsym(arena, argc, argv);
     bool sets_limit = false;
-    for (int option; (option = getopt_long(argc, argv, ":I:j:h", long_options, NULL)) != -1;) {
+    for (int option; (option = next_option(argc, argv, ":I:j:h", long_options)) != -1;) {
         if (option == 'h') {
             options->help = true;
             return true;
         }
-        if (option == ':' || option == '?') {
-            complain_of_option(option, argv, long_options);
-            return false;
-        }
-        if (!suits_command(option, fixes) || !read_option(arena, option, optarg, options))
+        if (option == '?' || !suits_command(option, fixes) ||
+            !read_option(arena, option, optarg, options))
             return false;
         sets_limit |= option >= OPTION_MAX_INSTRUCTIONS;
     }

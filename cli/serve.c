@@ -75,7 +75,7 @@ static bool read_token(const char *path, struct token *token)
     return !refusal;
 }
 
-static bool read_setting(int code, char **argv, struct daemon_options *options)
+static bool read_setting(int code, struct daemon_options *options)
 {
     switch (code) {
     case OPTION_MAX_REQUEST_BYTES:
@@ -103,7 +103,6 @@ static bool read_setting(int code, char **argv, struct daemon_options *options)
     case 'j':
         return read_number("-j", optarg, 1, MAX_JOBS, &options->workers);
     default:
-        complain_of_option(code, argv, long_options);
         return false;
     }
 }
@@ -126,8 +125,8 @@ static int serve(int argc, char **argv, const char **addresses)
     };
     struct token token;
     /* The leading `-` gives other words as code 1, in order, for `--listen A B`. */
-    for (int code, previous = 0;
-         (code = getopt_long(argc, argv, "-:j:h", long_options, NULL)) != -1; previous = code) {
+    for (int code, previous = 0; (code = next_option(argc, argv, "-:j:h", long_options)) != -1;
+         previous = code) {
         if (code == 'h') {
             print_help();
             return EXIT_CLEAN;
@@ -143,7 +142,7 @@ static int serve(int argc, char **argv, const char **addresses)
             if (!read_token(optarg, &token))
                 return EXIT_UNCHECKED;
             options.token = &token;
-        } else if (!read_setting(code, argv, &options)) {
+        } else if (!read_setting(code, &options)) {
             return EXIT_UNCHECKED;
         }
     }

@@ -28,13 +28,9 @@ void complain_of_unknown(const char *kind, const struct guess *guess, const char
         complain("unknown %s `%s`; see `wavelint %s`", kind, guess->typed, listing);
 }
 
-void complain_of_option(int returned, char **argv, const struct option *options)
+static void complain_of_option(const char *command, const char *argument,
+                               const struct option *options)
 {
-    const char *argument = argv[optind - 1];
-    if (returned == ':') {
-        complain("`%s` needs a value", argument);
-        return;
-    }
     struct arena arena = {0};
     bool is_short = optopt && strncmp(argument, "--", 2) != 0;
     struct guess guess = {
@@ -43,8 +39,24 @@ void complain_of_option(int returned, char **argv, const struct option *options)
     };
     for (; options->name; options++)
         guess_offer(&guess, arena_printf(&arena, "--%s", options->name));
-    complain_of_unknown("option", &guess, arena_printf(&arena, "%s --help", argv[0]));
+    complain_of_unknown("option", &guess, arena_printf(&arena, "%s --help", command));
     arena_free(&arena);
+}
+
+int next_option(int argc, char **argv, const char *letters, const struct option *options)
+{
+    int index = -1, code = getopt_long(argc, argv, letters, options, &index);
+    bool value_is_apart = index >= 0 && optarg == argv[optind - 1];
+    const char *argument = argv[optind - 1 - value_is_apart];
+    /* A later option could make an abbreviation ambiguous, and so break a script. */
+    bool is_abbreviated = index >= 0 && strcspn(argument + 2, "=") != strlen(options[index].name);
+    if (code == ':')
+        complain("`%s` needs a value", argument);
+    else if (code == '?' || is_abbreviated)
+        complain_of_option(argv[0], argument, options);
+    else
+        return code;
+    return '?';
 }
 
 const struct rule *rule_argument(const char *id)

@@ -17,8 +17,9 @@ PRINTF_LIKE(1) void complain(const char *format, ...);
 /* `kind` is what was expected, and `listing` the command that lists them. */
 void complain_of_unknown(const char *kind, const struct guess *guess, const char *listing);
 
-/* For when getopt_long, given a leading colon, returns `:` or `?`. */
-void complain_of_option(int returned, char **argv, const struct option *options);
+/* As getopt_long with a colon leading the letters, but without abbreviations. `?` comes after a
+ * complaint. */
+int next_option(int argc, char **argv, const char *letters, const struct option *options);
 
 /* Complains and returns NULL when there is no such rule. */
 const struct rule *rule_argument(const char *id);
