@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.19)
+cmake_minimum_required(VERSION 3.20)
 project(wavelint VERSION 0.1.0 LANGUAGES C DESCRIPTION "Static verifier for AMDGPU machine code")
 
 option(WAVELINT_WERROR "Treat compiler warnings as errors" OFF)
@@ -76,6 +76,7 @@ add_subdirectory(packaging)
 if(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE AND CMAKE_BUILD_TYPE STREQUAL "Release")
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
   add_core(tested_core)
+  set_target_properties(tested_core PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 else()
   add_library(tested_core ALIAS wavelint_core)
 endif()

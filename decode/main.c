@@ -122,8 +122,9 @@ static void answer(struct server *server)
     LLVMDisasmContextRef llvm = disassembler_for(server);
     memset(server->recent, 0, sizeof server->recent);
     uint32_t offset = 0;
-    while (offset / 4 < request->words) {
-        uint32_t size = server->known_sizes[offset / 4];
+    for (uint32_t word;
+         (word = offset / 4) < request->words && word < sizeof server->known_sizes;) {
+        uint32_t size = server->known_sizes[word];
         if (!size) {
             struct wire_record record = describe_once(server, llvm, offset);
             if (record.kind != WIRE_ENCODING)

@@ -165,10 +165,10 @@ void cache_store(struct cache *cache, const struct cache_key *key, const json_t 
     size_t length = text ? strlen(text) : 0;
     bool wanted = text && json_failed_allocations() == failures &&
                   sizeof(struct entry) + length <= cache->max_bytes / LARGEST_SHARE;
-    struct entry *entry = wanted ? malloc(sizeof *entry + length) : NULL;
+    struct entry *entry = wanted ? malloc(sizeof *entry + length + 1) : NULL;
     if (entry) {
         *entry = (struct entry){.key = *key, .length = length};
-        memcpy(entry->text, text, length);
+        memcpy(entry->text, text, length + 1);
         pthread_mutex_lock(&cache->lock);
         insert(cache, entry);
         pthread_mutex_unlock(&cache->lock);

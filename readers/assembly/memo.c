@@ -202,7 +202,8 @@ static struct blank take_blank(const char *line, uint64_t *numbers)
     if (start[-1] == '[' && *after == ':' && rest >> (after - line) & 2) {
         struct number high = take_number(&rest);
         if (line[high.at + high.digits] == ']' && blank.low.at > 2 && !char_in_name(start[-3]) &&
-            (blank.file = file_named(start[-2])) != REG_END) {
+            file_named(start[-2]) != REG_END) {
+            blank.file = file_named(start[-2]);
             blank.high = high;
             *numbers = rest;
         }
