@@ -13,7 +13,7 @@
 
 enum {
     ORPHAN_SECONDS = 60, /* wavelint ends a hung helper sooner, unless it was killed itself. */
-    RECENT_BITS = 10,
+    RECENT_SLOTS = 1021, /* A prime, so that every bit of a word counts. */
 };
 
 struct server {
@@ -21,7 +21,7 @@ struct server {
     struct wire_request request;
     char code[WIRE_MAX_RUN + MAX_ENCODING];
     uint8_t known_sizes[WIRE_MAX_RUN / 4];
-    struct wire_record recent[1 << RECENT_BITS]; /* Of this reply, by their first word. */
+    struct wire_record recent[RECENT_SLOTS]; /* Of this reply, by their first word. */
     char output[64 * 1024];
 };
 
@@ -109,7 +109,7 @@ static struct wire_record describe_once(struct server *server, LLVMDisasmContext
 {
     uint32_t word;
     memcpy(&word, server->code + offset, sizeof word);
-    struct wire_record *recent = &server->recent[word * 0x9e3779b1 >> (32 - RECENT_BITS)];
+    struct wire_record *recent = &server->recent[word % RECENT_SLOTS];
     if (!recent->size || recent->size > server->request.length - offset ||
         memcmp(server->code + recent->offset, server->code + offset, recent->size) != 0)
         *recent = describe(server, llvm, offset);
