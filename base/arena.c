@@ -11,6 +11,8 @@
 
 enum {
     SHARED_BLOCK = 32 * 1024,
+    MANY_BLOCKS = 256,
+    HUGE_SHARED_BLOCK = 16 << 20,
     LARGE = 8 * 1024,
     ALIGNMENT = 8,
 #ifdef __SANITIZE_ADDRESS__
@@ -55,14 +57,22 @@ static char *add_block(struct arena *arena, struct arena_block *block)
     return block->data;
 }
 
+/* An arena that has filled many gets blocks that can hold huge pages. */
+static void add_shared_block(struct arena *arena)
+{
+    size_t size = arena->shared_blocks++ < MANY_BLOCKS ? SHARED_BLOCK : HUGE_SHARED_BLOCK;
+    struct arena_block *block = malloc(sizeof *block + size);
+    arena->next = add_block(arena, block);
+    arena->end = arena->next + size;
+    pages_prefer_huge(block, size);
+    ASAN_POISON_MEMORY_REGION(arena->next, size);
+}
+
 static void *carve(struct arena *arena, size_t size)
 {
     size_t taken = (size + RED_ZONE + ALIGNMENT) & ~(size_t)(ALIGNMENT - 1);
-    if (!arena->next || taken > (size_t)(arena->end - arena->next)) {
-        arena->next = add_block(arena, malloc(sizeof(struct arena_block) + SHARED_BLOCK));
-        arena->end = arena->next + SHARED_BLOCK;
-        ASAN_POISON_MEMORY_REGION(arena->next, SHARED_BLOCK);
-    }
+    if (!arena->next || taken > (size_t)(arena->end - arena->next))
+        add_shared_block(arena);
     char *room = arena->next;
     arena->next += taken;
     ASAN_UNPOISON_MEMORY_REGION(room, size);
@@ -130,4 +140,5 @@ void arena_free(struct arena *arena)
         free(block);
     }
     arena->next = arena->end = NULL;
+    arena->shared_blocks = 0;
 }

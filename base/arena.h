@@ -13,6 +13,7 @@ struct arena {
     struct arena_block *blocks;
     struct arena_cleanup *cleanups;
     char *next, *end; /* Free space in the current block. */
+    unsigned shared_blocks;
 };
 
 /* Zeroed room for `count` elements. */

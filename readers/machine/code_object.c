@@ -8,7 +8,9 @@
 #include "readers/problems.h"
 
 enum {
+    USUAL_INSTRUCTION = 5,
     LONGEST_INSTRUCTION = 32,
+    MOST_RESERVED = 1 << 20,
     PRELOAD_PROLOGUE_BYTES = 256,
 };
 
@@ -101,8 +103,10 @@ static size_t append_code(struct object *object, const struct start *start,
         insn->address = start->address + (uint32_t)at;
         insn->marks = start->modes.preloads && at == PRELOAD_PROLOGUE_BYTES ? MARK_LABEL : 0;
         at += insn->size;
-        if (decoded->branches)
+        if (decoded->branches) {
             insn->destination = start->address + (uint32_t)at + 4 * (uint32_t)decoded->branch_words;
+            *VECTOR_PUSH(object->arena, &object->branches) = object->decoded.count;
+        }
         *VECTOR_PUSH(object->arena, &object->decoded) = decoded;
         object->reading->instruction_count++;
     }
@@ -120,9 +124,10 @@ static void catch_branches_past_end(struct object *object, const struct function
     bool callable = neighbour->address == end && neighbour->kind != START_KERNEL;
     struct insn last = program->insns.items[program->insns.count - 1];
     bool caught = false;
-    for (uint32_t i = function->first; i < program->insns.count; i++) {
-        struct insn *insn = &program->insns.items[i];
-        if (!object->decoded.items[i]->branches || insn->destination < end)
+    const uint32_t *branches = object->branches.items;
+    for (uint32_t i = object->branches.count; i-- && branches[i] >= function->first;) {
+        struct insn *insn = &program->insns.items[branches[i]];
+        if (insn->destination < end)
             continue;
         bool tail_call = callable && neighbour->name && control_of(insn) != CONTROL_CONDITIONAL;
         if (insn->destination < next || (insn->destination == end && !tail_call)) {
@@ -245,8 +250,24 @@ static const char *choose_target(struct object *object)
                                      : refusal;
 }
 
+/* Saves the copies that growing step by step would make. */
+static void reserve_likely_room(struct object *object)
+{
+    size_t bytes = 0;
+    FOR_EACH(const struct start, start, &object->starts)
+        bytes += start->kind == START_DATA ? 0 : code_of(object, start).length;
+    size_t count = bytes / USUAL_INSTRUCTION;
+    if (count > MOST_RESERVED)
+        count = MOST_RESERVED;
+    struct program *program = &object->reading->program;
+    VECTOR_RESERVE(object->arena, &program->insns, count);
+    VECTOR_RESERVE(object->arena, &program->operands, count * USUAL_OPERANDS);
+    VECTOR_RESERVE(object->arena, &object->decoded, count);
+}
+
 static void read_functions(struct object *object)
 {
+    reserve_likely_room(object);
     struct modes shared = shared_modes(object);
     FOR_EACH(const struct start, start, &object->starts) {
         arena_spend(object->arena, 100);

@@ -12,6 +12,8 @@
 enum {
     OWN_CATALOG_SIZE = 1 << 19,
     RUN_WORDS = WIRE_MAX_RUN / 4,
+    FETCHED_WORDS = 32,
+    CACHE_LINE = 64,
 };
 
 /* An instruction that LLVM decodes and the parser refuses is in the catalog with OP_UNREAD. */
@@ -133,6 +135,7 @@ static const struct decoded *remember(const struct run *run, size_t offset,
                                       struct wire_record record, const char *text)
 {
     struct span encoding = {run->code.data + offset, record.size};
+    encodings_expect(run->encodings, encoding);
     const struct decoded *decoded = parse(run, encoding, (struct span){text, record.text_length});
     if (record.kind == WIRE_AMBIGUOUS)
         return decoded;
@@ -255,6 +258,15 @@ static void explain_stop(const struct run *run, const struct outcome *outcome,
     }
 }
 
+/* Not in the survey, since the helper may run in between and empty the processor's cache. */
+static void prefetch(const struct decoded *decoded)
+{
+    if (!decoded)
+        return;
+    __builtin_prefetch(decoded);
+    __builtin_prefetch((const char *)decoded + CACHE_LINE - 1);
+}
+
 /* False at a word that is no instruction. */
 static bool walk_run(struct run *run, struct decoding *decoding)
 {
@@ -266,8 +278,11 @@ static bool walk_run(struct run *run, struct decoding *decoding)
     arena_spend(run->arena, (uint32_t)words);
     encodings_survey(run->encodings, rest, words, decoder->found, decoder->sizes);
     struct outcome outcome = {.kind = OUTCOME_DONE};
-    while (decoding->length < run->end) {
-        const struct decoded *decoded = decoder->found[(decoding->length - run->start) / 4];
+    for (size_t fetched = 0; decoding->length < run->end;) {
+        size_t word = (decoding->length - run->start) / 4;
+        for (; fetched < words && fetched < word + FETCHED_WORDS; fetched++)
+            prefetch(decoder->found[fetched]);
+        const struct decoded *decoded = decoder->found[word];
         if (!decoded)
             decoded = ask(run, decoding->length, &outcome);
         if (!decoded || decoded->insn.op == OP_UNREAD) {

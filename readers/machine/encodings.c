@@ -11,8 +11,7 @@
 enum {
     FIRST_CAPACITY = 256,
     WORD = 4,
-    PREFETCHED_BYTES = 16 * WORD,
-    CACHE_LINE = 64,
+    PREFETCHED_BYTES = 32 * WORD,
 };
 
 union edge_end {
@@ -123,7 +122,9 @@ static size_t likely_size(const char *code)
     return word_at(code) >> 30 == 3 ? 2 * WORD : WORD;
 }
 
-static size_t prefetch(const struct encodings *map, const char *code)
+/* Inlined, or gcc takes it for a function without effect and drops a call of it. */
+__attribute__((always_inline)) static inline size_t prefetch(const struct encodings *map,
+                                                             const char *code)
 {
     const struct edge_table *first = &map->levels[0], *second = &map->levels[1];
     size_t size = likely_size(code);
@@ -133,6 +134,16 @@ static size_t prefetch(const struct encodings *map, const char *code)
     __builtin_prefetch(edge);
     __builtin_prefetch(size > WORD ? next : edge);
     return size;
+}
+
+void encodings_expect(struct encodings *map, struct span encoding)
+{
+    char padded[2 * WORD] = {0};
+    memcpy(padded, encoding.data, encoding.length < sizeof padded ? WORD : sizeof padded);
+    pthread_rwlock_rdlock(&map->moving);
+    if (!is_empty(map))
+        prefetch(map, padded);
+    pthread_rwlock_unlock(&map->moving);
 }
 
 void encodings_survey(struct encodings *map, struct span code, size_t words,
@@ -151,8 +162,6 @@ void encodings_survey(struct encodings *map, struct span code, size_t words,
             at += likely_size(code.data + at);
             continue;
         }
-        __builtin_prefetch(decoded);
-        __builtin_prefetch((const char *)decoded + CACHE_LINE - 1);
         found[at / WORD] = decoded;
         sizes[at / WORD] = (uint8_t)size;
         at += size;

@@ -31,6 +31,9 @@ const struct decoded *encodings_find(struct encodings *map, struct span code);
 void encodings_survey(struct encodings *map, struct span code, size_t words,
                       const struct decoded **found, uint8_t *sizes);
 
+/* Advice that the encoding is about to be added, so that its place is in the cache by then. */
+void encodings_expect(struct encodings *map, struct span encoding);
+
 enum addition {
     ADDED,
     ALREADY_THERE,

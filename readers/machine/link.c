@@ -135,13 +135,12 @@ const char *object_link(struct object *object)
     FOR_EACH(const struct elf_section, table, &object->file.sections)
         if (!object_is_linked(object) && !apply_table(object, table))
             return "the code object is corrupt: a relocation cannot be read";
+    uint32_t next = 0;
     FOR_EACH(const struct function, function, &program->functions) {
         mark_label(program, function->name ? function->first : NO_INSN);
-        for (uint32_t i = function->first; i < function->end; i++) {
-            arena_spend(object->arena, 1);
-            struct insn *insn = &program->insns.items[i];
-            if (!object->decoded.items[i] || !object->decoded.items[i]->branches)
-                continue;
+        while (next < object->branches.count && object->branches.items[next] < function->end) {
+            arena_spend(object->arena, 10);
+            struct insn *insn = &program->insns.items[object->branches.items[next++]];
             insn->destination = insn->destination == PAST_FUNCTION
                                     ? function->end - 1
                                     : destination_at(object, insn->destination);

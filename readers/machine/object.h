@@ -7,9 +7,8 @@
 #include "readers/reading.h"
 
 #define NO_ADDRESS UINT32_MAX
-#define PAST_FUNCTION                                                                              \
-    (UINT32_MAX - 1) /* As a destination: the last instruction of its function.                    \
-                      */
+/* As a destination: the last instruction of its function. */
+#define PAST_FUNCTION (UINT32_MAX - 1)
 
 /* Of several at one address, the last of these counts. */
 enum start_kind {
@@ -60,6 +59,7 @@ struct object {
     VECTOR(uint32_t) labels;
 
     VECTOR(const struct decoded *) decoded; /* For each instruction; NULL for T_PSEUDO. */
+    VECTOR(uint32_t) branches;              /* The instructions with a destination, in order. */
     VECTOR(struct source_row) rows;
     bool rows_read;
 };

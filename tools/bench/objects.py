@@ -1,10 +1,12 @@
 """Machine code: a HIP library, beside llvm-objdump 22 disassembling each of its code objects."""
+import math
 import mmap
 import re
 import struct
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import mean
 
 from bench.measure import Bench, Row, faster, run_once
 
@@ -29,12 +31,16 @@ def library_of(bench: Bench) -> Path:
 
 
 def speed(bench: Bench) -> Iterator[Row]:
-    ours = run_once(bench.check("-j1", library_of(bench)))
-    path, peer, count = bench.folder / "object.hsaco", 0.0, 0
-    for count, code in enumerate(code_objects(bench.library), 1):
+    """The peer's one pass is cut into parts with a run of ours before each, so that both meet the
+    same busy spells. Since its time cannot be a least one, ours is the mean."""
+    count = sum(1 for _ in code_objects(library_of(bench)))
+    path, ours, peer = bench.folder / "object.hsaco", [], 0.0
+    for number, code in enumerate(code_objects(bench.library)):
+        if number % math.ceil(count / bench.runs) == 0:
+            ours.append(run_once(bench.check("-j1", bench.library)).cpu)
         path.write_bytes(code)
         peer += run_once(["llvm-objdump-22", "-d", path]).cpu
-    yield faster(f"Library of {count} code objects", ours.cpu, peer, "llvm-objdump", 8)
+    yield faster(f"Library of {count} code objects", mean(ours), peer, "llvm-objdump", 8)
 
 
 def cores(bench: Bench) -> Iterator[Row]:
