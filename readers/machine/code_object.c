@@ -125,8 +125,8 @@ static void catch_branches_past_end(struct object *object, const struct function
     struct insn last = program->insns.items[program->insns.count - 1];
     bool caught = false;
     const uint32_t *branches = object->branches.items;
-    for (uint32_t i = object->branches.count; i-- && branches[i] >= function->first;) {
-        struct insn *insn = &program->insns.items[branches[i]];
+    for (uint32_t i = object->branches.count; i && branches[i - 1] >= function->first; i--) {
+        struct insn *insn = &program->insns.items[branches[i - 1]];
         if (insn->destination < end)
             continue;
         bool tail_call = callable && neighbour->name && control_of(insn) != CONTROL_CONDITIONAL;
