@@ -76,10 +76,12 @@ bool is_help_option(const char *argument)
 
 bool flush_output(void)
 {
+    static bool failed_before;
     if (!fflush(stdout) && !ferror(stdout))
         return true;
-    if (errno != EPIPE)
+    if (errno != EPIPE && !failed_before)
         complain("cannot write to standard output: %s", strerror(errno));
+    failed_before = true;
     clearerr(stdout);
     return false;
 }

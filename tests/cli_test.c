@@ -207,9 +207,15 @@ Test(cli, takes_the_daemon_from_the_environment)
 Test(cli, fails_when_its_output_is_lost)
 {
     scratch_file("a.s", FAULTY);
-    struct command command = {.argv = STRINGS(WAVELINT_BINARY, "check", "a.s"),
-                              .output_path = "/dev/full"};
-    expect_outcome(run_command(command), 2, "", "cannot write to standard output");
+    static const char *const formats[] = {"human", "jsonl", "sarif"};
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        struct outcome outcome = run_command((struct command){
+            .argv = STRINGS(WAVELINT_BINARY, "check", "--format", formats[i], "a.s"),
+            .output_path = "/dev/full"});
+        expect_outcome(outcome, 2, "", "cannot write to standard output");
+        const char *first = strstr(outcome.err, "cannot write");
+        cr_expect(first && !strstr(first + 1, "cannot write"), "%s", outcome.err);
+    }
 }
 
 Test(cli, shows_a_file_as_saved_like_a_clean_one)
