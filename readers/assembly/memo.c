@@ -5,13 +5,13 @@
 #include "readers/assembly/memo.h"
 
 #include "base/chunk.h"
+#include "base/prefetch.h"
 #include "readers/characters.h"
 #include "readers/syntax.h"
 
 enum {
     MAX_BLANKS = 6,
     MAX_DIGITS = 3,
-    CACHE_LINE = 64,
 };
 
 enum tally {
@@ -116,8 +116,7 @@ void shape_of(const struct memos *memos, struct span text, struct line_shape *sh
     }
     hash *= UINT64_C(0x9e3779b97f4a7c15);
     shape->slot = (hash ^ hash >> 32) * UINT64_C(0xd6e8feb86659fd93) >> (64 - MEMO_BITS);
-    for (size_t at = 0; at < offsetof(struct memo, blanks[3]); at += CACHE_LINE)
-        __builtin_prefetch((const char *)&memos->slots[shape->slot] + at);
+    prefetch_bytes(&memos->slots[shape->slot], offsetof(struct memo, blanks[3]));
 }
 
 static bool has_shape(const struct memo *memo, const struct line_shape *shape, const char *line)

@@ -6,6 +6,7 @@
 
 #include <stdlib.h>
 
+#include "base/prefetch.h"
 #include "readers/machine/catalog.h"
 #include "readers/machine/child.h"
 
@@ -13,7 +14,7 @@ enum {
     OWN_CATALOG_SIZE = 1 << 19,
     RUN_WORDS = WIRE_MAX_RUN / 4,
     FETCHED_WORDS = 32,
-    CACHE_LINE = 64,
+    FETCHED_BYTES = 2 * CACHE_LINE, /* Of each instruction. */
 };
 
 /* An instruction that LLVM decodes and the parser refuses is in the catalog with OP_UNREAD. */
@@ -258,15 +259,6 @@ static void explain_stop(const struct run *run, const struct outcome *outcome,
     }
 }
 
-/* Not in the survey, since the helper may run in between and empty the processor's cache. */
-static void prefetch(const struct decoded *decoded)
-{
-    if (!decoded)
-        return;
-    __builtin_prefetch(decoded);
-    __builtin_prefetch((const char *)decoded + CACHE_LINE - 1);
-}
-
 /* False at a word that is no instruction. */
 static bool walk_run(struct run *run, struct decoding *decoding)
 {
@@ -280,8 +272,10 @@ static bool walk_run(struct run *run, struct decoding *decoding)
     struct outcome outcome = {.kind = OUTCOME_DONE};
     for (size_t fetched = 0; decoding->length < run->end;) {
         size_t word = (decoding->length - run->start) / 4;
+        /* Not in the survey, since the helper may run in between and empty the cache. */
         for (; fetched < words && fetched < word + FETCHED_WORDS; fetched++)
-            prefetch(decoder->found[fetched]);
+            if (decoder->found[fetched])
+                prefetch_bytes(decoder->found[fetched], FETCHED_BYTES);
         const struct decoded *decoded = decoder->found[word];
         if (!decoded)
             decoded = ask(run, decoding->length, &outcome);

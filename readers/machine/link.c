@@ -135,17 +135,15 @@ const char *object_link(struct object *object)
     FOR_EACH(const struct elf_section, table, &object->file.sections)
         if (!object_is_linked(object) && !apply_table(object, table))
             return "the code object is corrupt: a relocation cannot be read";
-    uint32_t next = 0;
-    FOR_EACH(const struct function, function, &program->functions) {
+    FOR_EACH(const struct function, function, &program->functions)
         mark_label(program, function->name ? function->first : NO_INSN);
-        while (next < object->branches.count && object->branches.items[next] < function->end) {
-            arena_spend(object->arena, 10);
-            struct insn *insn = &program->insns.items[object->branches.items[next++]];
-            insn->destination = insn->destination == PAST_FUNCTION
-                                    ? function->end - 1
-                                    : destination_at(object, insn->destination);
-            mark_label(program, insn->destination);
-        }
+    FOR_EACH(const uint32_t, branch, &object->branches) {
+        arena_spend(object->arena, 10);
+        struct insn *insn = &program->insns.items[*branch];
+        insn->destination = insn->destination == PAST_FUNCTION
+                                ? program_function_of(program, *branch)->end - 1
+                                : destination_at(object, insn->destination);
+        mark_label(program, insn->destination);
     }
     for (uint32_t i = 0; i < object->labels.count; i++)
         mark_label(program, program_insn_at(program, object->labels.items[i]));
