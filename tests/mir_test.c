@@ -225,6 +225,7 @@ Test(mir, a_name_or_a_parameter_chooses_the_language)
 
 static const char *compile(const char *file, const char *processor, const char *option)
 {
+    require_program("llc-22");
     struct outcome llc = run_command((struct command){
         .argv = STRINGS("llc-22", "-mtriple=amdgcn-amd-amdhsa", test_printf("-mcpu=%s", processor),
                         option, "-o", "-", test_printf(SOURCE_ROOT "/tests/modules/%s", file))});
