@@ -2,12 +2,19 @@
  * growing it is a realloc and leaves no dead copy behind. */
 #include "base/arena.h"
 
-#include <sanitizer/asan_interface.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/pages.h"
+
+/* Clang ships this header apart from the compiler, so only a sanitized build may need it. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#endif
 
 enum {
     SHARED_BLOCK = 32 * 1024,
