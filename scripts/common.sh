@@ -23,6 +23,13 @@ apt_get() {
     fi
 }
 
+update_lists() {
+    [[ -z $lists_updated ]] || return 0
+    lists_updated=yes
+    echo "$1 is missing. Updating apt's package lists"
+    apt_get update || echo "Some lists could not be updated; trying those at hand."
+}
+
 # install_packages NAME... installs those that are missing. Names that end in `?` come last, and
 # are left out if this distribution does not have them.
 install_packages() {
@@ -30,21 +37,23 @@ install_packages() {
         echo "There is no apt here, so these or their equivalents are assumed: ${*%\?}"
         return
     fi
-    local name wanted=()
-    for name in "$@"; do
-        if is_installed "${name%\?}"; then
+    local entry name wanted=()
+    for entry in "$@"; do
+        name=${entry%\?}
+        if is_installed "$name"; then
             continue
         fi
-        if [[ $name == *\? ]] && ! is_offered "${name%\?}"; then
-            echo "apt does not offer ${name%\?} here; what needs it is skipped."
-            continue
+        # The lists may be empty or old. But a package that may never come is not worth a password
+        # on every run.
+        if [[ $entry == "$name" ]] || is_offered "$name" || ((EUID == 0)) ||
+            sudo -n true 2>/dev/null; then
+            update_lists "$name"
         fi
-        if [[ -z $lists_updated ]]; then
-            echo "${name%\?} is missing. Updating apt's package lists"
-            apt_get update || echo "Some lists could not be updated; trying those at hand."
-            lists_updated=yes
+        if [[ $entry == "$name" ]] || is_offered "$name"; then
+            wanted+=("$name")
+        else
+            echo "apt does not offer $name here; what needs it is skipped."
         fi
-        wanted+=("${name%\?}")
     done
     if ((${#wanted[@]})); then
         echo "Installing ${wanted[*]}"

@@ -18,7 +18,7 @@ foreach(source ${test_sources})
   target_link_libraries(${name} PRIVATE test_support)
   add_dependencies(${name} wavelint)
   add_dependencies(tests ${name})
-  add_test(NAME ${name} COMMAND ${name})
+  add_test(NAME ${name} COMMAND ${name} --tap=${name}.tap) # scripts/test counts from the report.
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 target_link_libraries(fuzz_test PRIVATE fuzz_targets)

@@ -6,7 +6,6 @@
 
 const char *run_tool(const char *const *argv)
 {
-    require_program(argv[0]);
     struct outcome outcome = run_command((struct command){.argv = argv});
     cr_assert_eq(outcome.status, 0, "%s: %s", argv[0], outcome.err);
     return outcome.out;
@@ -14,6 +13,7 @@ const char *run_tool(const char *const *argv)
 
 void assemble(const char *name, const char *processor, const char *option, const char *text)
 {
+    require_program(WAVELINT_BINARY "-decode");
     const char *source = scratch_file(test_printf("%s.s", name), text),
                *object = test_printf("%s.o", name);
     TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu", processor, option, "-filetype=obj",

@@ -49,8 +49,29 @@ static char *const *environment_with(const char *const *added)
     return (char *const *)all.items;
 }
 
+static bool is_installed(const char *program)
+{
+    if (strchr(program, '/'))
+        return !access(program, X_OK);
+    char *folders = test_printf("%s", getenv("PATH") ? getenv("PATH") : "");
+    for (const char *folder; (folder = strsep(&folders, ":"));)
+        if (!access(test_printf("%s/%s", folder, program), X_OK))
+            return true;
+    return false;
+}
+
+void require_program(const char *name)
+{
+    if (is_installed(name))
+        return;
+    cr_assert_null(getenv("CI"), "%s is not installed", name);
+    cr_skip_test("%s is not installed", name);
+}
+
 struct process process_start(struct command command)
 {
+    if (!strchr(command.argv[0], '/'))
+        require_program(command.argv[0]);
     const char *in_path = unique_file(command.input);
     const char *out_path = command.output_path ? command.output_path : unique_file(span_of(""));
     struct process process = {
@@ -120,13 +141,4 @@ struct outcome run_command(struct command command)
 {
     struct process process = process_start(command);
     return process_wait(&process);
-}
-
-void require_program(const char *name)
-{
-    struct command look_up = {.argv = STRINGS("sh", "-c", "command -v \"$0\"", name)};
-    if (!run_command(look_up).status)
-        return;
-    cr_assert_null(getenv("CI"), "%s is not installed", name);
-    cr_skip_test("%s is not installed", name);
 }

@@ -11,7 +11,7 @@
 #define STRINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 struct command {
-    const char *const *argv; /* The program is looked up in PATH. */
+    const char *const *argv; /* A bare name is looked up in PATH, as by require_program. */
     /* `NAME=value` each, added to ours less what steers wavelint; may be NULL. */
     const char *const *environment;
     struct span input;
@@ -44,7 +44,8 @@ struct outcome process_wait(const struct process *process);
 /* Sends the signal, then waits. */
 struct outcome process_stop(const struct process *process, int signal_number);
 
-/* Skips the test if the program is not installed, or fails it when CI is set. */
+/* Skips the test if the program is not installed, or fails it when CI is set. Call it for a
+ * program that the test runs through another, such as the linker behind a compiler. */
 void require_program(const char *name);
 
 #endif
