@@ -69,7 +69,9 @@ int main(int argc, char **argv)
 {
     /* Output is UTF-8 whatever the user's locale, and its widths must be measured as such. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    /* A write that fails is reported, and cleaned up after. */
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
+    sigaction(SIGXFSZ, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
 
     int status = dispatch(argc, argv);
     return flush_output() ? status : EXIT_UNCHECKED;

@@ -70,6 +70,24 @@ void paint(const struct terminal *terminal, enum style style, struct span text)
         fputs("\033[0m", terminal->stream);
 }
 
+void print_source(FILE *stream, bool on_terminal, struct span text)
+{
+    const char *start = text.data, *end = text.data + text.length;
+    for (const char *at = start; on_terminal && at < end; at++) {
+        if (*at != '\t' && *at != '\n' && (*at != '\r' || at + 1 == end || at[1] != '\n'))
+            continue;
+        paint(&(struct terminal){stream, false}, STYLE_PLAIN,
+              (struct span){start, (size_t)(at - start)});
+        fputc(*at, stream);
+        start = at + 1;
+    }
+    if (on_terminal)
+        paint(&(struct terminal){stream, false}, STYLE_PLAIN,
+              (struct span){start, (size_t)(end - start)});
+    else
+        fwrite(text.data, 1, text.length, stream);
+}
+
 size_t paint_width(struct span text)
 {
     size_t width = 0;

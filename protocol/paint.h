@@ -30,6 +30,9 @@ bool paint_suits(FILE *stream);
  * escape such as \x1b. */
 void paint(const struct terminal *terminal, enum style style, struct span text);
 
+/* Writes the very bytes, or on a terminal paints all but tabs and line ends. */
+void print_source(FILE *stream, bool on_terminal, struct span text);
+
 /* The columns that `paint` takes for the text. */
 size_t paint_width(struct span text);
 

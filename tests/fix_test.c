@@ -1,4 +1,8 @@
 /* `wavelint fix`, on real files. */
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -93,6 +97,80 @@ Test(fix, edits_an_included_file_only_if_its_users_agree)
     expect_file("lib/m.s", ".macro use\n" USE ".endm\n");
     cr_expect_eq(RUN_WAVELINT("fix", "a.s", "b.s", "idle.s").status, 0);
     expect_file("lib/m.s", ".macro use\n" WAIT USE ".endm\n");
+}
+
+Test(fix, changes_no_file_that_standard_input_includes)
+{
+    scratch_file("m.s", LOAD USE);
+    struct command command = {.argv = STRINGS(WAVELINT_BINARY, "fix", "-"),
+                              .input = span_of(TARGET LOAD USE ".include \"m.s\"\n")};
+    struct outcome outcome = run_command(command);
+    EXPECT_TEXT(outcome.out, TARGET LOAD WAIT USE ".include \"m.s\"\n");
+    cr_expect(strstr(outcome.err, "m.s`, and `fix -` changes no file"), "%s", outcome.err);
+    cr_expect_eq(outcome.status, 1);
+    command.argv = STRINGS(WAVELINT_BINARY, "fix", "--diff", "-");
+    cr_expect(strstr(run_command(command).out, "+++ b/m.s"));
+    expect_file("m.s", LOAD USE);
+}
+
+static const char *files_in(const char *folder)
+{
+    return run_command((struct command){.argv = STRINGS("ls", "-A", folder)}).out;
+}
+
+Test(fix, leaves_no_temporary_file_when_it_is_stopped)
+{
+    static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
+    const char *text = test_printf(TARGET LOAD USE ";%*s\n", 4 << 20, "");
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        scratch_file("src/k.s", text);
+        int watch = inotify_init1(IN_CLOEXEC);
+        cr_assert_geq(inotify_add_watch(watch, scratch_path("src"), IN_CREATE), 0);
+        struct process fix =
+            process_start((struct command){.argv = STRINGS(WAVELINT_BINARY, "fix", "src")});
+        char event[512];
+        cr_assert_gt(read(watch, event, sizeof event), 0);
+        process_stop(&fix, signals[i]);
+        close(watch);
+        EXPECT_TEXT(files_in("src"), "k.s\n");
+        cr_expect_eq(read_file(scratch_path("src/k.s")).length, strlen(text) + strlen(WAIT));
+    }
+    scratch_file("src/k.s", text);
+    struct outcome limited = run_command((struct command){
+        .argv = STRINGS("sh", "-c", "ulimit -f 64; exec \"$0\" fix src", WAVELINT_BINARY)});
+    cr_expect_eq(limited.status, 2);
+    EXPECT_TEXT(files_in("src"), "k.s\n");
+}
+
+static const char *shown_on_terminal(struct command command)
+{
+    int terminal = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    cr_assert(terminal >= 0 && !unlockpt(terminal));
+    command.output_path = ptsname(terminal);
+    run_command(command);
+    text_buffer shown = {0};
+    char part[256];
+    for (ssize_t count; (count = read(terminal, part, sizeof part)) > 0;)
+        text_append(test_arena(), &shown, (struct span){part, (size_t)count});
+    close(terminal);
+    cr_assert(shown.count);
+    return shown.items;
+}
+
+#define CONTROLS "\033]0;title\a\xc2\x9b\b\xe2\x80\xae"
+
+Test(fix, escapes_controls_on_a_terminal_only)
+{
+    const char *name = "k" CONTROLS ".s", *text = TARGET LOAD "\t; " CONTROLS "\n" USE;
+    scratch_file(name, text);
+    for (const char *const *path = STRINGS(name, "-"); *path; path++) {
+        const char *shown = shown_on_terminal((struct command){
+            .argv = STRINGS(WAVELINT_BINARY, "fix", *path, *path == name ? "--diff" : NULL),
+            .input = span_of(text)});
+        cr_expect(strstr(shown, "\t; \\x1b]0;title\\x07\\u{9b}\\x08\\u{202e}"), "%s", shown);
+        cr_expect_null(strpbrk(shown, "\033\a\b\x9b\xae"));
+    }
+    cr_expect(strstr(RUN_WAVELINT("fix", "--diff", name).out, " \t; " CONTROLS "\n"));
 }
 
 Test(fix, declines_what_is_not_assembly)

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/bits.h"
+#include "protocol/paint.h"
 
 enum {
     CONTEXT_LINES = 3,
@@ -21,6 +22,7 @@ struct change {
 
 struct diff {
     FILE *stream;
+    bool on_terminal;
     line_list old, new;
     VECTOR(struct change) changes;
 };
@@ -67,15 +69,15 @@ static void find_changes(struct arena *arena, struct diff *diff)
     }
 }
 
-static void print_lines(FILE *stream, char sign, const line_list *lines, uint32_t first,
+static void print_lines(const struct diff *diff, char sign, const line_list *lines, uint32_t first,
                         uint32_t end)
 {
     for (uint32_t i = first; i < end && i < lines->count; i++) {
         struct span line = lines->items[i];
-        fputc(sign, stream);
-        fwrite(line.data, 1, line.length, stream);
+        fputc(sign, diff->stream);
+        print_source(diff->stream, diff->on_terminal, line);
         if (line.data[line.length - 1] != '\n')
-            fputs("\n\\ No newline at end of file\n", stream);
+            fputs("\n\\ No newline at end of file\n", diff->stream);
     }
 }
 
@@ -89,12 +91,12 @@ static void print_hunk(const struct diff *diff, const struct change *first,
             before + last->new_end - first->new + after);
     uint32_t printed = first->old - before;
     for (const struct change *change = first; change <= last; change++) {
-        print_lines(diff->stream, ' ', &diff->old, printed, change->old);
-        print_lines(diff->stream, '-', &diff->old, change->old, change->old_end);
-        print_lines(diff->stream, '+', &diff->new, change->new, change->new_end);
+        print_lines(diff, ' ', &diff->old, printed, change->old);
+        print_lines(diff, '-', &diff->old, change->old, change->old_end);
+        print_lines(diff, '+', &diff->new, change->new, change->new_end);
         printed = change->old_end;
     }
-    print_lines(diff->stream, ' ', &diff->old, printed, printed + after);
+    print_lines(diff, ' ', &diff->old, printed, printed + after);
 }
 
 /* Neither program follows a link or takes `..`. A file outside the working folder is named from
@@ -117,27 +119,29 @@ static bool needs_escape(char c)
     return (unsigned char)c < ' ' || c == '"' || c == '\\' || c == '\x7f';
 }
 
-static void print_name(FILE *stream, const char *sign, const char *folder, const char *name)
+static const char *header_of(struct arena *arena, const char *sign, char folder, const char *name)
 {
     bool quoted = false;
-    for (const char *at = name; *at; at++)
+    text_buffer escaped = {0};
+    for (const char *at = name; *at; at++) {
         quoted |= *at == ' ' || needs_escape(*at);
-    fprintf(stream, "%s %s%s/", sign, quoted ? "\"" : "", folder);
-    for (const char *at = name; *at; at++)
-        fprintf(stream, needs_escape(*at) ? "\\%03o" : "%c", (unsigned char)*at);
-    fputs(quoted ? "\"\n" : "\n", stream);
+        text_printf(arena, &escaped, needs_escape(*at) ? "\\%03o" : "%c", (unsigned char)*at);
+    }
+    return arena_printf(arena, quoted ? "%s \"%c/%s\"\n" : "%s %c/%s\n", sign, folder,
+                        escaped.items);
 }
 
 void diff_print(FILE *stream, const struct source_file *file)
 {
     struct arena arena = {0};
     struct diff diff = {.stream = stream,
+                        .on_terminal = isatty(fileno(stream)),
                         .old = lines_of(&arena, file->original),
                         .new = lines_of(&arena, file->text)};
     find_changes(&arena, &diff);
     const char *name = name_in_diff(&arena, file->path);
-    print_name(stream, "---", "a", name);
-    print_name(stream, "+++", "b", name);
+    print_source(stream, diff.on_terminal, span_of(header_of(&arena, "---", 'a', name)));
+    print_source(stream, diff.on_terminal, span_of(header_of(&arena, "+++", 'b', name)));
     const struct change *first = diff.changes.items;
     FOR_EACH(const struct change, change, &diff.changes) {
         if (change + 1 == change_end || change[1].old - change->old_end > 2 * CONTEXT_LINES) {

@@ -1,10 +1,13 @@
 /* `wavelint fix`. */
+#include <unistd.h>
+
 #include "cli/commands.h"
 #include "cli/fix/diff.h"
 #include "cli/fix/plan.h"
 #include "cli/selection.h"
 #include "cli/tally.h"
 #include "cli/usage.h"
+#include "protocol/paint.h"
 #include "readers/machine/decoder.h"
 
 static const char fix_help[] =
@@ -12,7 +15,7 @@ static const char fix_help[] =
     "\n"
     "Applies the fixes that `wavelint check` suggests to assembly files and the files that they\n"
     "include, checks again until none is left, and prints the findings that remain. The mended\n"
-    "text of - goes to standard output.\n"
+    "text of - goes to standard output, and the files that it includes stay as they are.\n"
     "\n"
     "Options:\n"
     "  --diff                  Print a unified diff, and change no file\n"
@@ -69,7 +72,7 @@ static void deliver(struct run *run, const struct source_file *file)
     if (run->plan.options->diff && changes)
         diff_print(stdout, file);
     else if (!run->plan.options->diff && !file->path)
-        fwrite(file->text.data, 1, file->text.length, stdout);
+        print_source(stdout, isatty(STDOUT_FILENO), file->text);
     else if (changes)
         failure = source_replace(run->plan.arena, file);
     if (failure)

@@ -40,20 +40,26 @@ static struct span text_after(const struct mending *mending, const struct source
     return file->original;
 }
 
+/* Every input is then mended again, with no edit in this file. */
+static void spare(struct plan *plan, struct source_file *file, const char *reason)
+{
+    if (!file->spared)
+        *VECTOR_PUSH(plan->arena, &plan->spared) = (struct spared_file){file->original, reason};
+    file->spared = true;
+}
+
 static void propose(struct plan *plan, struct source_file *file, const char *user, struct span text)
 {
     if (!file->first_user) {
         file->first_user = user;
         if (text.data != file->original.data)
             file->text = (struct span){arena_string(plan->arena, text), text.length};
-    } else if (!file->disputed && !span_equals(file->text, text)) {
-        file->disputed = true;
-        *VECTOR_PUSH(plan->arena, &plan->disputed) = (struct spared_file){
-            file->original,
-            arena_printf(
-                plan->arena,
-                "`%s` and `%s` both take code from `%s`, and do not need the same edits in it",
-                file->first_user, user, file->path)};
+    } else if (!span_equals(file->text, text)) {
+        spare(plan, file,
+              arena_printf(
+                  plan->arena,
+                  "`%s` and `%s` both take code from `%s`, and do not need the same edits in it",
+                  file->first_user, user, file->path));
     }
 }
 
@@ -63,6 +69,7 @@ static json_t *mend_request(void *self, struct check_request *request)
     struct plan *plan = attempt->plan;
     struct source_file *file = attempt->verdict->file;
     const char *user = attempt->verdict->input->name;
+    bool is_filter = !file->path && !plan->options->diff;
     attempt->search = request->includes.self;
     attempt->search->open = open_included;
     attempt->search->self = &plan->sources;
@@ -71,13 +78,18 @@ static json_t *mend_request(void *self, struct check_request *request)
 
     struct mending mending;
     mend_sparing(request, plan->options->errors_only ? MEND_ERRORS : MEND_ERRORS_AND_WARNINGS,
-                 plan->disputed, &mending);
+                 plan->spared, &mending);
     if (mending.report.instructions)
         propose(plan, file, user, text_after(&mending, file));
     for (uint32_t i = 0; i < attempt->included.count; i++) {
         struct source_file *included = attempt->included.items[i];
-        if (included->yields_code)
-            propose(plan, included, user, text_after(&mending, included));
+        struct span text = text_after(&mending, included);
+        if (is_filter && text.data != included->original.data)
+            spare(plan, included,
+                  arena_printf(plan->arena, "the edit is in `%s`, and `fix -` changes no file",
+                               included->path));
+        else if (included->yields_code)
+            propose(plan, included, user, text);
         included->yields_code = false;
     }
     request->text = file->text;
@@ -113,8 +125,8 @@ void plan_add(struct plan *plan, struct checker *checker, const struct unit *uni
 
 void plan_settle(struct plan *plan)
 {
-    for (uint32_t known = 0; known != plan->disputed.count;) {
-        known = plan->disputed.count;
+    for (uint32_t known = 0; known != plan->spared.count;) {
+        known = plan->spared.count;
         for (uint32_t i = 0; i < plan->sources.list.count; i++) {
             struct source_file *file = plan->sources.list.items[i];
             file->text = file->original;

@@ -19,13 +19,13 @@ struct plan {
     const struct options *options;
     struct sources sources;
     VECTOR(struct verdict) verdicts;
-    spared_list disputed;
+    spared_list spared;
 };
 
 /* Mends the unit if it is assembly, and otherwise only checks it. */
 void plan_add(struct plan *plan, struct checker *checker, const struct unit *unit);
 
-/* Mends again until no file is wanted in two forms. */
+/* Mends again until no file is wanted in two forms, or by a filter. */
 void plan_settle(struct plan *plan);
 
 void plan_free(struct plan *plan);

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -135,8 +136,15 @@ static const char *replace_at(struct arena *arena, const struct source_file *fil
 
 const char *source_replace(struct arena *arena, const struct source_file *file)
 {
+    /* A signal waits until the temporary file is gone. A fault cannot wait. */
+    sigset_t held, before;
+    sigfillset(&held);
+    sigdelset(&held, SIGBUS);
+    sigdelset(&held, SIGSEGV);
+    pthread_sigmask(SIG_BLOCK, &held, &before);
     char *path = realpath(file->path, NULL);
     const char *failure = path ? replace_at(arena, file, path) : system_reason(arena);
     free(path);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return failure;
 }

@@ -9,7 +9,7 @@ struct source_file {
     struct span original, text; /* The same bytes in memory until it is mended. */
     bool yields_code;           /* For the input being mended. */
     const char *first_user;     /* The input that `text` is for; NULL until one has used it. */
-    bool disputed;              /* Its users want different texts, so it stays as it is. */
+    bool spared;                /* It must stay as it is. */
 };
 
 struct sources {
@@ -27,7 +27,8 @@ struct source_file *sources_read(struct sources *sources, const char *path);
 /* The file whose `original` this is, or NULL. */
 struct source_file *sources_find(struct sources *sources, struct span original);
 
-/* Puts `text` in the file's place in one step. Returns NULL, or why the file is as it was. */
+/* Puts `text` in the file's place in one step. Returns NULL, or why the file is as it was. No
+ * other thread may be running, since it would take the signals that this one holds back. */
 const char *source_replace(struct arena *arena, const struct source_file *file);
 
 #endif
