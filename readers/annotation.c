@@ -1,6 +1,6 @@
 #include "readers/annotation.h"
 
-#include "readers/characters.h"
+#include "readers/lookalikes.h"
 #include "readers/problems.h"
 
 static const char *const ordering_names[] = {
@@ -15,15 +15,18 @@ static const char *const space_names[] = {
     [SPACE_SCRATCH] = "scratch",
 };
 
-static bool separates(char c)
+static bool separates(const char *at, const char *end)
 {
-    return char_is_blank(c) || char_ends_line(c) || c == ',';
+    return char_ends_line(*at) || *at == ',' || passes_for(' ', at, end);
 }
 
+/* Stars are the border of a block comment. */
 static void skip_separators(struct span *text)
 {
-    while (text->length && separates(text->data[0]))
-        *text = span_between(text->data + 1, span_end(*text));
+    const char *at = text->data, *end = span_end(*text);
+    while (at < end && (*at == '*' || separates(at, end)))
+        at += max_unsigned(passes_for(' ', at, end), 1);
+    *text = span_between(at, end);
 }
 
 /* A word ends at a separator or `=`. It is empty at the end of the text. */
@@ -31,7 +34,7 @@ static struct span take_word(struct span *text)
 {
     skip_separators(text);
     struct span word = {text->data, 0};
-    while (word.length < text->length && !separates(word.data[word.length]) &&
+    while (word.length < text->length && !separates(span_end(word), span_end(*text)) &&
            word.data[word.length] != '=')
         word.length++;
     *text = span_between(span_end(word), span_end(*text));
@@ -123,9 +126,25 @@ static const char *parse_pairs(struct arena *arena, struct span text, struct ann
     }
 }
 
+static struct span stray_before_reason(struct span text)
+{
+    struct span stray = {0};
+    while (text.length && !stray.length) {
+        struct span word = take_word(&text);
+        if (span_starts_with_word(word, "--"))
+            break;
+        stray = stray_character(word);
+        take_equals(&text);
+    }
+    return stray;
+}
+
 const char *annotation_parse(struct arena *arena, struct span text, struct annotation *annotation)
 {
     *annotation = (struct annotation){0};
+    struct span stray = span_is_ascii(text) ? (struct span){0} : stray_before_reason(text);
+    if (stray.length)
+        return stray_character_message(arena, stray);
     struct span rest = text, first = take_word(&rest), wave = {0};
     if (span_is_word(first, "allow"))
         return parse_allow(arena, rest, annotation);
@@ -149,6 +168,17 @@ const char *annotation_parse(struct arena *arena, struct span text, struct annot
     if (intent)
         annotation->kind = fence ? ANNOTATION_FENCE : ANNOTATION_ACCESS;
     return NULL;
+}
+
+const char *annotation_read(struct arena *arena, const struct remark *remark,
+                            struct annotation *annotation)
+{
+    const char *error = annotation_parse(arena, remark->text, annotation);
+    bool loosens = annotation->kind == ANNOTATION_ALLOW || annotation->kind == ANNOTATION_SETTINGS;
+    return !error && loosens && remark->prose.length
+               ? "`allow` and settings are not taken from within prose; start a comment with "
+                 "`wavelint:`, or quote it in backticks if it is only mentioned"
+               : error;
 }
 
 /* Stores the index of `word` among `names`. Returns NULL, or a message that lists them. */

@@ -3,6 +3,7 @@
 #define WAVELINT_READERS_ANNOTATION_H
 
 #include "model/program.h"
+#include "readers/remarks.h"
 
 /* The values as written; `data` is NULL for those left out. */
 struct intent_words {
@@ -27,6 +28,10 @@ struct annotation {
 
 /* Reads what follows `wavelint:`. Returns NULL, or what is wrong. */
 const char *annotation_parse(struct arena *arena, struct span text, struct annotation *annotation);
+
+/* Likewise, but refuses what could hide a finding if it stands within prose. */
+const char *annotation_read(struct arena *arena, const struct remark *remark,
+                            struct annotation *annotation);
 
 /* Gives the program's last instruction, a memory access, the intent that the words
  * state. Returns NULL, or why they do not suit it. */

@@ -1,5 +1,54 @@
 #include "readers/problems.h"
 
+#include "readers/lookalikes.h"
+#include "readers/statement.h"
+
+/* What was read of the line: its code, or a target id. */
+static struct span text_read(struct arena *arena, enum problem kind, const struct place *place)
+{
+    struct span line = place->excerpt;
+    if (!line.length || place->mark_end > line.length)
+        return (struct span){0};
+    if (kind == PROBLEM_SYNTAX || kind == PROBLEM_UNKNOWN_INSTRUCTION ||
+        kind == PROBLEM_BAD_OPERAND) {
+        struct statement statement = {0};
+        statement_scan(arena, line.data, span_end(line), &statement);
+        return statement.code;
+    }
+    return (struct span){line.data + place->mark_start,
+                         kind == PROBLEM_TARGET ? place->mark_end - place->mark_start : 0};
+}
+
+static uint32_t columns_in(const char *at, const char *end)
+{
+    uint32_t count = 0;
+    for (; at < end; at++)
+        count += !continues_code_point(*at);
+    return count;
+}
+
+/* A character that looks like another, or like nothing, makes any other message baffling. In a
+ * macro it may have come from an argument. */
+static void blame_stray_character(struct arena *arena, struct read_problem *problem)
+{
+    for (const struct place *place = &problem->place; place; place = place->expanded_from) {
+        arena_spend(arena, place->excerpt.length / 16);
+        struct span stray = stray_character(text_read(arena, problem->kind, place));
+        if (!stray.length)
+            continue;
+        struct place moved = *place;
+        moved.mark_start = (uint32_t)(stray.data - moved.excerpt.data);
+        moved.mark_end = moved.mark_start + (uint32_t)stray.length;
+        if (moved.column && moved.index == NO_INDEX) {
+            moved.column = columns_in(moved.excerpt.data, stray.data) + 1;
+            moved.end_column = moved.column + 1;
+        }
+        problem->place = moved;
+        problem->message = stray_character_message(arena, stray);
+        return;
+    }
+}
+
 void problems_add(struct reading *reading, enum problem kind, struct place place,
                   const char *message)
 {
@@ -11,8 +60,9 @@ void problems_add(struct reading *reading, enum problem kind, struct place place
         message = arena_printf(arena, "stopped reading after %d problems; nothing was checked",
                                MAX_PROBLEMS);
     }
-    *VECTOR_PUSH(arena, &reading->problems) =
-        (struct read_problem){.kind = kind, .message = message, .place = place};
+    struct read_problem problem = {.kind = kind, .message = message, .place = place};
+    blame_stray_character(arena, &problem);
+    *VECTOR_PUSH(arena, &reading->problems) = problem;
 }
 
 void problems_add_too_long(struct reading *reading, struct place place, uint32_t max_instructions)

@@ -52,34 +52,6 @@ const char *past_character(const char *at, const char *end)
     return at + (literal ? close + 1 : 1);
 }
 
-static const char *next_marker(const char *at, const char *end)
-{
-    while (at < end && *at != ';' && (*at != '/' || end - at < 2 || at[1] != '/'))
-        at++;
-    return at;
-}
-
-/* After code, a remark may follow another comment, such as the compiler's. On a line of its own it
- * must come first, so that commenting a line out silences its remark too. */
-static void find_remarks(struct arena *arena, const char *start, const char *end,
-                         struct statement *statement)
-{
-    static const char keyword[] = "wavelint:";
-    for (const char *at = start; at < end;) {
-        while (at < end && (char_is_blank(*at) || char_ends_line(*at) || *at == ';' || *at == '/' ||
-                            *at == '#' || *at == '*'))
-            at++;
-        bool found = span_starts_with_word(span_between(at, end), keyword);
-        if (!found && !statement->code.length && !statement->remarks.count)
-            return;
-        const char *stop = next_marker(at, end);
-        if (found)
-            *VECTOR_PUSH(arena, &statement->remarks) = (struct remark){
-                span_between(start, stop), span_between(at + strlen(keyword), stop)};
-        at = stop;
-    }
-}
-
 static void add_code(struct statement *statement, const char *start, const char *stop)
 {
     while (stop - start >= 8 && !memcmp(stop - 8, "        ", 8))
@@ -98,7 +70,7 @@ static const char *past_block_comment(struct arena *arena, const char *at, const
         statement->unclosed_comment = at;
         return end;
     }
-    find_remarks(arena, at, close, statement);
+    remarks_find(arena, span_between(at, close), statement->code.length, &statement->remarks);
     return close + 2;
 }
 
@@ -141,7 +113,8 @@ const char *statement_scan(struct arena *arena, const char *at, const char *end,
     statement->end = at = scan_code(arena, at, end, statement);
     if (at < end && !char_ends_line(*at)) {
         statement->end = line_end(at, end);
-        find_remarks(arena, at, statement->end, statement);
+        remarks_find(arena, span_between(at, statement->end), statement->code.length,
+                     &statement->remarks);
     }
     return line_after(statement->end, end);
 }

@@ -2,13 +2,7 @@
 #ifndef WAVELINT_READERS_STATEMENT_H
 #define WAVELINT_READERS_STATEMENT_H
 
-#include "readers/characters.h"
-
-/* A `wavelint:` comment. */
-struct remark {
-    struct span comment; /* From the comment's marker to the end of `text`. */
-    struct span text;    /* What follows the colon. */
-};
+#include "readers/remarks.h"
 
 struct statement {
     /* With no blanks or comments at either end. A block comment inside it may span lines. */
@@ -16,7 +10,7 @@ struct statement {
     const char *end;              /* Of its last line, before the line ending. */
     const char *hash_comment;     /* A `#` that made the line a comment, or NULL. */
     const char *unclosed_comment; /* A block comment that runs to the end of the text, or NULL. */
-    VECTOR(struct remark) remarks;
+    remark_list remarks;
 };
 
 /* Reads the statement at `at` and returns where the next starts. `statement` is zeroed before its

@@ -3,12 +3,22 @@
 #include "readers/assembly.h"
 
 #include "readers/assembly/reader.h"
+#include "readers/lookalikes.h"
 
 enum content {
     CONTENT_NONE, /* Comments, labels and directives. */
     CONTENT_INSTRUCTION,
     CONTENT_SKIPPED_INSTRUCTION,
 };
+
+/* Many directives pass over their arguments, where a no-break space could change the meaning. */
+static void refuse_lookalike(struct reader *reader, struct span code)
+{
+    struct span stray = stray_character(code);
+    if (stray.length && lookalike_length(stray.data, span_end(stray)))
+        reader_report(reader, PROBLEM_SYNTAX, stray, "%s",
+                      stray_character_message(reader->arena, stray));
+}
 
 static enum content read_code(struct reader *reader, struct span code)
 {
@@ -60,7 +70,7 @@ static const char *read_remark(struct reader *reader, const struct remark *remar
 {
     struct annotation annotation;
     struct section *section = reader->section;
-    const char *error = annotation_parse(reader->arena, remark->text, &annotation);
+    const char *error = annotation_read(reader->arena, remark, &annotation);
     if (error)
         return error;
     if (annotation.kind == ANNOTATION_SETTINGS) {
@@ -90,6 +100,8 @@ static void read_remarks(struct reader *reader, enum content content)
         content == CONTENT_INSTRUCTION ? reader->section->code.insns.count - 1 : NO_INSN;
     FOR_EACH(const struct remark, remark, &reader->statement.remarks) {
         guard_spend(reader->arena->guard, 1);
+        if (!reader->statement.code.length && is_disabled_invocation(reader, remark->prose))
+            continue;
         /* Its place is kept, with every invocation that led to it. */
         frames_keep(reader, (reader->expansion.frames.count + 1) * sizeof(struct allowance) +
                                 remark->text.length);
@@ -105,7 +117,13 @@ static void read_statement(struct reader *reader)
     uint32_t before = reader->reading->instruction_count;
     if (statement->hash_comment && !reader->expansion.skipping)
         refuse_preprocessor(reader, statement->hash_comment);
-    enum content content = read_code(reader, statement->code);
+    struct span code = statement->code;
+    uint32_t problems = reader->reading->problems.count;
+    bool skipped = reader->expansion.skipping;
+    enum content content = read_code(reader, code);
+    if (content == CONTENT_NONE && !skipped && reader->reading->problems.count == problems &&
+        !span_is_ascii(code))
+        refuse_lookalike(reader, code);
     if (statement->remarks.count && !reader->expansion.skipping)
         read_remarks(reader, content);
     if (reader->expansion.frames.count && reader->reading->instruction_count == before)

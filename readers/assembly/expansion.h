@@ -105,6 +105,8 @@ void read_stray_closer(struct reader *reader, struct span arguments);
 void read_repeat(struct reader *reader, struct span arguments);
 void read_repeat_values(struct reader *reader, struct span arguments);
 void read_repeat_characters(struct reader *reader, struct span arguments);
+/* Whether the start of a comment is an invocation and a comment of its own. */
+bool is_disabled_invocation(struct reader *reader, struct span text);
 /* False when `name` is no macro. */
 bool read_invocation(struct reader *reader, struct span name, struct span arguments);
 

@@ -1,5 +1,6 @@
 /* Macros and repetitions: their bodies, their parameters, and the frames that they start. */
 #include "readers/assembly/reader.h"
+#include "readers/spans.h"
 
 struct macro {
     bool defined;
@@ -45,6 +46,10 @@ static bool take_body(struct reader *reader, enum block block, struct mentioned 
         depth += opens(block, word);
         if (closes(block, word) && !--depth) {
             *body = reader_mention(reader, span_between(start, line));
+            FOR_EACH(const struct remark, remark, &statement->remarks)
+                reader_report(reader, PROBLEM_BAD_ANNOTATION, remark->comment,
+                              "the line that closes a block takes no `wavelint:` comment; give it "
+                              "a line of its own");
             return true;
         }
     }
@@ -132,6 +137,12 @@ static struct macro *macro_named(struct reader *reader, struct span name)
 {
     struct macro *macro = name_table_find(reader->arena, &reader->expansion.macros, name);
     return macro && macro->defined ? macro : NULL;
+}
+
+bool is_disabled_invocation(struct reader *reader, struct span text)
+{
+    return text.length && macro_named(reader, take_name(&text)) &&
+           (span_holds(text, ";") || span_holds(text, "//") || span_holds(text, "/*"));
 }
 
 void read_purge_macro(struct reader *reader, struct span arguments)

@@ -132,6 +132,15 @@ static void end_line(struct listing *listing, const struct row *row, const char 
     *VECTOR_PUSH(listing->arena, &listing->row_of_line) = (uint32_t)(row - listing->rows.items);
 }
 
+static void end_with_remark(struct listing *listing, const struct row *row)
+{
+    if (row->remark.length) {
+        put(listing, span_of(" ; "));
+        put(listing, row->remark);
+    }
+    end_line(listing, row, "");
+}
+
 /* Local names can repeat. A section has a label too, for relocations to count from. */
 static void write_label(struct listing *listing, const struct row *row)
 {
@@ -237,19 +246,14 @@ static void write_code(struct listing *listing, const struct row *row)
             text_printf(listing->arena, &listing->assembly, "%s0x%x", i ? "," : ".long ",
                         row_word(row, i));
     }
-    if (row->remark.length) {
-        put(listing, span_of(" ; "));
-        put(listing, row->remark);
-    }
-    end_line(listing, row, "");
+    end_with_remark(listing, row);
 }
 
 static void write_row(struct listing *listing, const struct row *row)
 {
-    if (row->kind == ROW_COMMENT && span_holds(row->text, "wavelint:")) {
-        put(listing, row->text);
-        end_line(listing, row, "");
-    } else if (row->kind == ROW_FILE) {
+    if (row->remark.length && row->kind != ROW_CODE)
+        end_with_remark(listing, row);
+    if (row->kind == ROW_FILE) {
         listing->in_code = false;
     } else if (row->kind == ROW_SECTION) {
         write_section(listing, row);

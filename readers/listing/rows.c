@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "readers/remarks.h"
+
 enum {
     WORD_DIGITS = 8,
     KERNEL_ALIGNMENT = 256, /* AMDGPUUsage, "Kernel Descriptor". */
@@ -58,8 +60,6 @@ static bool parse_code(struct span line, struct row *row)
     row->text = text;
     if (row->size)
         row->words = span_between(first, rest.data);
-    if (cut_through(&rest, "wavelint:"))
-        row->remark = span_between(rest.data - strlen("wavelint:"), span_end(rest));
     return true;
 }
 
@@ -85,9 +85,8 @@ static bool is_data(struct span line)
     return span_is(line, "...") || (cut_hex(&line, &address) && cut_prefix(&line, ": "));
 }
 
-struct row row_parse(struct span line)
+static struct row parse_shape(struct span line)
 {
-    line = span_trimmed(line);
     struct row row = {.text = line};
     struct span rest = line;
     if (!line.length)
@@ -106,6 +105,25 @@ struct row row_parse(struct span line)
         row.kind = ROW_RELOCATION;
     else if (is_data(line))
         row.kind = ROW_DATA;
+    return row;
+}
+
+/* All that follows an instruction is a comment. Other rows need a marker. */
+struct row row_parse(struct span line)
+{
+    line = span_trimmed(line);
+    struct row row = parse_shape(line);
+    const char *start = remarks_next_name(line).data;
+    if (start && row.kind == ROW_CODE) {
+        struct span text = row.text;
+        row.text = cut_item(&text, ";");
+        row.remark = span_between(start, span_end(line));
+    } else if (start) {
+        const char *marker = line.data;
+        while (marker < start && !strchr(";/#", *marker))
+            marker++;
+        row.remark = span_between(marker, marker < start ? span_end(line) : marker);
+    }
     return row;
 }
 

@@ -18,11 +18,11 @@ enum row_kind {
 
 struct row {
     enum row_kind kind;
-    struct span text; /* The instruction, the name, or else the whole line, trimmed. */
+    struct span text;   /* The instruction, the name, or else the whole line, trimmed. */
+    struct span remark; /* A comment that names wavelint; may be empty. */
     /* For ROW_CODE. */
     uint64_t address;
-    struct span words;  /* Eight digits each, and a blank between. */
-    struct span remark; /* From `wavelint:` on; may be empty. */
+    struct span words; /* Eight digits each, and a blank between. */
     uint32_t size;
     /* For ROW_SYMBOL, after rows_mark_functions. */
     bool starts_function;

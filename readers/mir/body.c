@@ -97,23 +97,24 @@ static void read_instruction(struct body *body, struct span text)
 }
 
 /* Settings were taken in before the target was chosen. */
-static void read_allowance(struct mir_reader *reader, struct span comment)
+static void read_allowances(struct mir_reader *reader, struct span line)
 {
-    struct span text = comment;
-    struct annotation annotation;
-    if (!span_starts_with_word(text, "wavelint:") || !cut_through(&text, ":") ||
-        annotation_parse(reader->arena, text, &annotation))
-        return;
     uint32_t here = reader->reading->program.insns.count;
-    for (uint32_t i = 0; i < annotation.rules.count; i++)
-        *VECTOR_PUSH(reader->arena, &reader->reading->allowances) =
-            (struct allowance){here, here, annotation.rules.items[i], mir_place(reader, comment)};
+    const remark_list *remarks = mir_remarks(reader, line);
+    FOR_EACH(const struct remark, remark, remarks) {
+        struct annotation annotation;
+        if (annotation_read(reader->arena, remark, &annotation))
+            continue;
+        for (uint32_t i = 0; i < annotation.rules.count; i++)
+            *VECTOR_PUSH(reader->arena, &reader->reading->allowances) = (struct allowance){
+                here, here, annotation.rules.items[i], mir_place(reader, remark->comment)};
+    }
 }
 
 static void read_line(struct body *body, struct span line)
 {
+    read_allowances(body->reader, line);
     struct span code = cut_item(&line, ";");
-    read_allowance(body->reader, line);
     if (code.length && (span_end(code)[-1] == '{' || span_end(code)[-1] == '}'))
         code = span_trimmed((struct span){code.data, code.length - 1}); /* Of a bundle. */
     if (!code.length)
@@ -173,9 +174,10 @@ static bool survey(struct mir_reader *reader, const struct mir_function *functio
     struct span virtual = {0};
     FOR_EACH(const struct span, line, &function->lines) {
         guard_spend(reader->arena->guard, 1);
-        struct span comment = *line, code = cut_item(&comment, ";");
-        struct annotation annotation;
-        mir_read_comment(reader, comment, &annotation);
+        const remark_list *remarks = mir_remarks(reader, *line);
+        FOR_EACH(const struct remark, remark, remarks)
+            mir_read_remark(reader, remark);
+        struct span rest = *line, code = cut_item(&rest, ";");
         if (!virtual.data)
             virtual = mir_virtual_register(code);
     }

@@ -78,29 +78,46 @@ static void read_key(struct mir_reader *reader, struct document *document, struc
     }
 }
 
+/* `line` is no part of a body. In YAML a `#` after a blank starts a comment. */
+static void read_remarks(struct mir_reader *reader, struct span line)
+{
+    struct span rest = line;
+    bool trailing = !strchr("#;", line.data[0]) && cut_through(&rest, " #");
+    const remark_list *remarks = mir_remarks(reader, line);
+    if (trailing && !remarks->count)
+        remarks = mir_remarks(reader, span_between(rest.data - 1, span_end(rest)));
+    FOR_EACH(const struct remark, remark, remarks)
+        if (mir_read_remark(reader, remark))
+            mir_fail(reader, PROBLEM_BAD_ANNOTATION, remark->comment,
+                     "put `; wavelint: allow` in the body, on or before its instruction");
+}
+
 static void read_line(struct mir_reader *reader, struct document *document, struct span line)
 {
     struct span text = span_trimmed(line);
     if (!text.length)
         return;
     bool indented = text.data != line.data;
-    struct annotation annotation;
-    if (cut_prefix(&text, "#")) {
-        if (mir_read_comment(reader, text, &annotation))
-            mir_fail(reader, PROBLEM_BAD_ANNOTATION, text,
-                     "put `; wavelint: allow` in the body, on or before its instruction");
-    } else if (!indented && (cut_prefix(&text, "---") || cut_prefix(&text, "..."))) {
+    if (text.data[0] == '#') {
+        read_remarks(reader, text);
+        return;
+    }
+    if (indented && document->section == SECTION_BODY) {
+        *VECTOR_PUSH(reader->arena, &document->function.lines) = text;
+        return;
+    }
+    struct span rest = text;
+    if (!indented && (cut_prefix(&rest, "---") || cut_prefix(&rest, "..."))) {
         finish_document(reader, document);
         document->start = line;
         document->section =
-            span_has_prefix(span_trimmed(text), "|") ? SECTION_MODULE : SECTION_OUTSIDE;
+            span_has_prefix(span_trimmed(rest), "|") ? SECTION_MODULE : SECTION_OUTSIDE;
     } else if (indented && document->section == SECTION_MODULE) {
         module_read_line(&reader->module, text);
-    } else if (indented && document->section == SECTION_BODY) {
-        *VECTOR_PUSH(reader->arena, &document->function.lines) = text;
     } else {
         read_key(reader, document, line);
     }
+    read_remarks(reader, text);
 }
 
 /* The text of a fix is assembly, which has no place in MIR. */

@@ -7,6 +7,7 @@
 #include "readers/mir/instruction.h"
 #include "readers/mir/module.h"
 #include "readers/problems.h"
+#include "readers/statement.h"
 #include "readers/syntax.h"
 
 struct mir_origin {
@@ -34,6 +35,7 @@ struct mir_reader {
     struct mir_map *map;
     struct ir_module module;
     struct annotation settings; /* From the `wavelint:` comments so far. */
+    struct statement statement; /* For mir_remarks. */
     bool lacks_target;          /* That has been reported. */
 
     const struct ir_function *source; /* Of the function in hand; may be NULL. */
@@ -60,9 +62,10 @@ struct place mir_locate(const struct reading *reading, uint32_t insn, unsigned p
 
 /* settings.c */
 
-/* Takes in the settings of a `wavelint:` comment. True for an `allow`, which is the caller's. */
-bool mir_read_comment(struct mir_reader *reader, struct span comment,
-                      struct annotation *annotation);
+/* The `wavelint:` comments of a line. They last until the next call. */
+const remark_list *mir_remarks(struct mir_reader *reader, struct span line);
+/* Takes in the settings of one. True for an `allow`, which is the caller's. */
+bool mir_read_remark(struct mir_reader *reader, const struct remark *remark);
 /* Sets `target` and `syntax` for the function. */
 bool mir_choose_target(struct mir_reader *reader, const struct mir_function *function);
 

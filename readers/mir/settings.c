@@ -1,26 +1,32 @@
 /* A function's target: from the options, else from comments, else from its IR attributes. */
 #include "readers/mir/reader.h"
 
-bool mir_read_comment(struct mir_reader *reader, struct span comment, struct annotation *annotation)
+const remark_list *mir_remarks(struct mir_reader *reader, struct span line)
 {
-    struct span text = comment = span_trimmed(comment);
-    if (!span_starts_with_word(text, "wavelint:"))
-        return false;
-    cut_through(&text, ":");
-    const char *error = annotation_parse(reader->arena, text, annotation);
+    struct statement *statement = &reader->statement;
+    statement->remarks.count = 0;
+    if (remarks_next_name(line).length)
+        statement_scan(reader->arena, line.data, span_end(line), statement);
+    return &statement->remarks;
+}
+
+bool mir_read_remark(struct mir_reader *reader, const struct remark *remark)
+{
+    struct annotation annotation;
+    const char *error = annotation_read(reader->arena, remark, &annotation);
     if (error)
-        return mir_fail(reader, PROBLEM_BAD_ANNOTATION, comment, "%s", error);
-    if (annotation->kind == ANNOTATION_ALLOW)
+        return mir_fail(reader, PROBLEM_BAD_ANNOTATION, remark->comment, "%s", error);
+    if (annotation.kind == ANNOTATION_ALLOW)
         return true;
-    if (annotation->kind != ANNOTATION_SETTINGS)
-        return mir_fail(reader, PROBLEM_BAD_ANNOTATION, comment,
+    if (annotation.kind != ANNOTATION_SETTINGS)
+        return mir_fail(reader, PROBLEM_BAD_ANNOTATION, remark->comment,
                         "in MIR, state orderings with memory operands and `ATOMIC_FENCE`");
     struct annotation *settings = &reader->settings;
-    if (annotation->target.data)
-        *settings = *annotation;
-    settings->wave = annotation->wave ? annotation->wave : settings->wave;
-    settings->tgsplit |= annotation->tgsplit;
-    settings->cumode |= annotation->cumode;
+    if (annotation.target.data)
+        *settings = annotation;
+    settings->wave = annotation.wave ? annotation.wave : settings->wave;
+    settings->tgsplit |= annotation.tgsplit;
+    settings->cumode |= annotation.cumode;
     return false;
 }
 

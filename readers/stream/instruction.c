@@ -78,6 +78,8 @@ static bool take_object(struct stream_reader *reader, const json_t *item)
     const char *copy = arena_string(arena, (struct span){text->items, text->count});
     const char *end = copy + text->count;
     reader->sent.text = span_between(skip_spacing(copy, end), end);
+    if (memchr(copy, '*', text->count)) /* It may hold a block comment. */
+        statement_scan(arena, copy, end, &reader->statement);
     return true;
 }
 
@@ -154,7 +156,7 @@ static const char *read_remark(struct stream_reader *reader, const struct remark
 {
     struct reading *reading = reader->reading;
     struct annotation annotation;
-    const char *error = annotation_parse(reader->arena, remark->text, &annotation);
+    const char *error = annotation_read(reader->arena, remark, &annotation);
     if (error)
         return error;
     if (annotation.kind == ANNOTATION_ACCESS)
@@ -178,13 +180,12 @@ void stream_read_instruction(struct stream_reader *reader, const json_t *item)
     }
     const json_t *memory = json_object_get(item, "memory");
     struct span rest = reader->sent.text, name = take_name(&rest);
-    if (span_is_word(name, "atomic_fence")) {
-        accepted(reader, PROBLEM_BAD_ANNOTATION, read_fence(reader, rest, memory));
+    bool fence = span_is_word(name, "atomic_fence");
+    if (fence && !accepted(reader, PROBLEM_BAD_ANNOTATION, read_fence(reader, rest, memory)))
         return;
-    }
-    if (!parse(reader, name, rest))
+    if (!fence && !parse(reader, name, rest))
         stream_append_pseudo(reader, OP_UNREAD);
-    if (memory)
+    if (!fence && memory)
         accepted(reader, PROBLEM_BAD_ANNOTATION,
                  read_memory(&reader->reading->program, memory, annotation_set_intent));
     FOR_EACH(const struct remark, remark, &reader->statement.remarks)
