@@ -5,6 +5,18 @@ bool analysis_enables(const struct analysis *analysis, const struct rule *rule)
     return rule_is_enabled(rule, analysis->policy);
 }
 
+static bool is_waived(const struct analysis *analysis, const struct rule *rule, uint32_t index)
+{
+    return !analysis_enables(analysis, rule) ||
+           rule_severity(rule, analysis->policy, rule->severity) > rule->severity ||
+           sites_hold(&analysis->policy->allowed, rule, index);
+}
+
+bool analysis_accepts(const struct analysis *analysis, const struct rule *rule, uint32_t index)
+{
+    return is_waived(analysis, rule, index);
+}
+
 bool analysis_fault(const struct analysis *analysis, struct visit *visit)
 {
     struct findings *findings = analysis->findings;
@@ -30,7 +42,9 @@ struct finding *analysis_report(const struct analysis *analysis, const struct ru
                                 .severity = rule->severity,
                                 .message = message,
                                 .at = at,
-                                .node = findings->node};
+                                .node = findings->node,
+                                .accepted = analysis_accepts(analysis, rule, at.insn),
+                                .waived = is_waived(analysis, rule, at.insn)};
     return finding;
 }
 

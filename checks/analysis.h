@@ -50,6 +50,11 @@ struct analysis {
 
 bool analysis_enables(const struct analysis *analysis, const struct rule *rule);
 
+/* Whether the user accepts a finding of the rule at that instruction. After any other finding a
+ * check may go on as if the fix were in place; after this one it must leave its state alone, and
+ * must not fold another rule's fault into it. */
+bool analysis_accepts(const struct analysis *analysis, const struct rule *rule, uint32_t index);
+
 /* Solves a check, and names the branches behind findings that hold on some paths only. */
 void analysis_solve(const struct analysis *analysis, const struct dataflow *dataflow);
 

@@ -33,7 +33,7 @@ static bool same_fault(const struct finding *a, const struct finding *b)
 static bool admit(struct findings *findings, struct finding *finding)
 {
     uint32_t *latest = &findings->latest[finding->at.insn];
-    bool counts = finding->severity == SEVERITY_ERROR;
+    bool counts = finding->severity == SEVERITY_ERROR && !finding->waived;
     for (uint32_t at = *latest; at; at = findings->list.items[at - 1].previous) {
         const struct finding *other = &findings->list.items[at - 1];
         arena_spend(findings->arena, 1);

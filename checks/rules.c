@@ -35,6 +35,25 @@ struct guess rule_guess(const char *id)
     return guess;
 }
 
+uint64_t *sites_of(struct arena *arena, site_sets *sets, const struct rule *rule,
+                   uint32_t insn_count)
+{
+    FOR_EACH(const struct rule_sites, sites, sets)
+        if (sites->rule == rule)
+            return sites->insns;
+    uint64_t *insns = ARENA_NEW(arena, uint64_t, WORDS_FOR(insn_count));
+    *VECTOR_PUSH(arena, sets) = (struct rule_sites){rule, insns};
+    return insns;
+}
+
+bool sites_hold(const site_sets *sets, const struct rule *rule, uint32_t insn)
+{
+    FOR_EACH(const struct rule_sites, sites, sets)
+        if (sites->rule == rule)
+            return bits_test(sites->insns, insn);
+    return false;
+}
+
 static const struct rule_choice *choice_for(const struct rule *rule,
                                             const struct rule_policy *policy)
 {

@@ -28,9 +28,23 @@ struct rule_choice {
 
 typedef VECTOR(struct rule_choice) rule_choices;
 
+/* For some rules, a set of one program's instructions. */
+struct rule_sites {
+    const struct rule *rule;
+    uint64_t *insns;
+};
+
+typedef VECTOR(struct rule_sites) site_sets;
+
+/* The rule's set, which starts empty. */
+uint64_t *sites_of(struct arena *arena, site_sets *sets, const struct rule *rule,
+                   uint32_t insn_count);
+bool sites_hold(const site_sets *sets, const struct rule *rule, uint32_t insn);
+
 struct rule_policy {
     const char *const *enabled; /* On whatever the choices say. Up to a NULL; may be NULL. */
     rule_choices choices;
+    site_sets allowed; /* By comments. */
 };
 
 bool rule_is_enabled(const struct rule *rule, const struct rule_policy *policy);

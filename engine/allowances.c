@@ -108,13 +108,21 @@ void apply_allowances(struct report *report, const struct reading *reading, stru
     findings->list.count = kept;
 }
 
-void mark_allowances(struct reading *reading)
+site_sets allowed_sites(struct arena *arena, const struct reading *reading)
 {
-    struct program *program = &reading->program;
+    uint32_t count = reading->program.insns.count;
+    site_sets sets = {0};
+    struct comments comments = {0};
     FOR_EACH(const struct allowance, allowance, &reading->allowances) {
-        for (uint32_t i = allowance->first; i < allowance->end && i < program->insns.count; i++) {
-            program->insns.items[i].marks |= MARK_ALLOWANCE;
-            guard_spend(program->arena->guard, 1);
+        const struct comment *comment = comment_of(arena, &comments, allowance);
+        guard_spend(arena->guard, 100);
+        if (comment->refusal)
+            continue;
+        uint64_t *insns = sites_of(arena, &sets, comment->rule, count);
+        for (uint32_t i = allowance->first; i < allowance->end && i < count; i++) {
+            bits_set(insns, i);
+            guard_spend(arena->guard, 1);
         }
     }
+    return sets;
 }

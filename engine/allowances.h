@@ -10,7 +10,7 @@
 void apply_allowances(struct report *report, const struct reading *reading, struct check_run *run,
                       bool notes_unused);
 
-/* Before the checks run. */
-void mark_allowances(struct reading *reading);
+/* Where the comments allow each rule. */
+site_sets allowed_sites(struct arena *arena, const struct reading *reading);
 
 #endif

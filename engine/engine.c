@@ -54,7 +54,6 @@ static void read_input(struct arena *arena, const struct check_request *request,
         read_assembly(arena, &options, request->text, reading);
     pages_forget(request->mapping, request->text);
     program_finish(&reading->program);
-    mark_allowances(reading);
 }
 
 /* Returns whether the fallback, which may be NULL, was needed. */
@@ -79,6 +78,7 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     struct findings *findings = &job->run.findings;
     *findings = (struct findings){.arena = arena, .limit = request->limits.diagnostics};
     job->run.program = &reading->program;
+    job->run.policy.allowed = allowed_sites(arena, reading);
     job->run.snapshots =
         report == job->report ? insights_wanted(arena, reading, request->insight_lines) : NULL;
     run_checks(&job->run);
@@ -205,7 +205,7 @@ void engine_check(const struct check_request *request, struct report *report)
     struct job job = {
         .request = &equipped,
         .report = report,
-        .run = {.policy = {request->enable, request->severities},
+        .run = {.policy = {.enabled = request->enable, .choices = request->severities},
                 .scratch = {.guard = &guard},
                 .graphs = {.guard = &guard}},
     };

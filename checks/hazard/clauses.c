@@ -56,6 +56,8 @@ struct clause {
     uint32_t first, end;
     bool has_load;
     uint64_t read[WORDS_FOR(REG_END) + 1], written[WORDS_FOR(REG_END) + 1];
+    /* Conflicts that an accepted finding has told of, and that no later instruction has part in. */
+    uint64_t excused[WORDS_FOR(REG_END) + 1];
 };
 
 static void add_up_to(const struct analysis *analysis, struct clause *clause, uint32_t end)
@@ -76,7 +78,7 @@ static void add_up_to(const struct analysis *analysis, struct clause *clause, ui
 static unsigned conflict_of(const struct clause *clause)
 {
     for (unsigned word = 0; word < WORDS_FOR(REG_END); word++)
-        FOR_EACH_BIT(bit, clause->read[word] & clause->written[word])
+        FOR_EACH_BIT(bit, clause->read[word] & clause->written[word] & ~clause->excused[word])
             return word * 64 + (unsigned)bit;
     return REG_END;
 }
@@ -86,6 +88,9 @@ static bool cannot_take(const struct analysis *analysis, struct clause *clause, 
     add_up_to(analysis, clause, index);
     bool had_load = clause->has_load;
     add_up_to(analysis, clause, index + 1);
+    FOR_EACH_OPERAND(operand, analysis->program, analysis_insn(analysis, index))
+        for (unsigned i = 0; i < operand->count; i++)
+            bits_clear(clause->excused, operand->first + i);
     return had_load && (analysis_insn(analysis, index)->traits & (T_STORE | T_TO_LDS) ||
                         conflict_of(clause) != REG_END);
 }
@@ -115,36 +120,54 @@ static void report(const struct analysis *analysis, const struct rule *rule,
     finding_fix(analysis, finding, FIX_INSERT, at.insn, "s_nop 0");
 }
 
-/* The rule that instruction `index` breaks by joining the clause, or NULL. */
+/* The rule that instruction `index` breaks by joining the clause, or NULL. `part` is as much of the
+ * clause as that rule looks at. */
 static const struct rule *broken_rule(const struct analysis *analysis, struct clause *clause,
-                                      uint32_t index)
+                                      uint32_t index, struct clause *part)
 {
     if (!cannot_take(analysis, clause, index))
         return NULL;
+    *part = *clause;
     if (analysis_insn(analysis, index)->traits & T_SMEM)
         return &smem_clause_rule;
     bool agprs = analysis->traits & T_MFMA || analysis_has_op(analysis, OP_V_ACCVGPR_WRITE);
     uint32_t first =
         index - min_unsigned(index - clause->first, agprs ? VMEM_WINDOW_WITH_AGPRS : VMEM_WINDOW);
     struct clause window = {.first = first, .end = first};
+    memcpy(window.excused, clause->excused, sizeof window.excused);
     if (cannot_take(analysis, &window, index)) {
-        *clause = window;
+        *part = window;
         return &vmem_clause_rule;
     }
     return analysis_enables(analysis, &long_vmem_clause_rule) ? &long_vmem_clause_rule : NULL;
+}
+
+/* The last instruction's conflict with itself is not among them: it starts with the next one. */
+static void excuse_conflicts(const struct analysis *analysis, struct clause *clause,
+                             const struct clause *part)
+{
+    struct clause last = {.first = clause->end - 1, .end = clause->end - 1};
+    add_up_to(analysis, &last, clause->end);
+    for (unsigned word = 0; word < WORDS_FOR(REG_END); word++)
+        clause->excused[word] |=
+            part->read[word] & part->written[word] & ~(last.read[word] & last.written[word]);
 }
 
 static void check_run(const struct analysis *analysis, uint32_t first, uint32_t end)
 {
     struct clause clause = {.first = first, .end = first};
     for (uint32_t index = first + 1; index < end; index++) {
+        struct clause part;
         const struct rule *rule = analysis_insn(analysis, index)->traits & T_PSEUDO
                                       ? NULL
-                                      : broken_rule(analysis, &clause, index);
-        if (rule) {
-            report(analysis, rule, &clause);
+                                      : broken_rule(analysis, &clause, index, &part);
+        if (!rule)
+            continue;
+        report(analysis, rule, &part);
+        if (analysis_accepts(analysis, rule, index))
+            excuse_conflicts(analysis, &clause, &part);
+        else
             clause = (struct clause){.first = index, .end = index};
-        }
     }
 }
 

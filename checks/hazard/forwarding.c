@@ -107,7 +107,8 @@ static void check_reads(struct forwarding *forwarding, uint32_t index, const str
             continue;
         if (analysis_fault(forwarding->analysis, forwarding->visit))
             report(forwarding, index, pair, *later);
-        forwarding->steps.count = 0;
+        if (!analysis_accepts(forwarding->analysis, &partial_forwarding_rule, index))
+            forwarding->steps.count = 0;
         return;
     }
 }

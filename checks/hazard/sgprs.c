@@ -119,10 +119,18 @@ static void settle(struct sgprs *sgprs, unsigned encoding)
             sgprs->unsettled[writer] = 0;
 }
 
-static void report(const struct sgprs *sgprs, uint32_t index, enum writer writer, unsigned reg,
+static const struct rule *rule_of(const struct sgprs *sgprs, enum writer writer)
+{
+    return sgprs->gfx12 ? writers[writer].rule : &mask_write_rule;
+}
+
+static void report(const struct sgprs *sgprs, uint32_t index, enum writer writer, sgpr_set read,
                    unsigned encoding)
 {
     const struct analysis *analysis = sgprs->analysis;
+    if (!analysis_fault(analysis, sgprs->visit))
+        return;
+    unsigned reg = lowest(sgprs->unsettled[writer] & read);
     struct mention at = {index, POSITION_NONE, "the other function will not wait"};
     const char *use = "is still unsettled at a call or return";
     FOR_EACH_OPERAND(operand, analysis->program, analysis_insn(analysis, index)) {
@@ -132,7 +140,7 @@ static void report(const struct sgprs *sgprs, uint32_t index, enum writer writer
         }
     }
     struct finding *finding =
-        analysis_report(analysis, sgprs->gfx12 ? writers[writer].rule : &mask_write_rule, at,
+        analysis_report(analysis, rule_of(sgprs, writer), at,
                         "`%s` %s, having been overwritten since a VALU instruction read it%s",
                         reg_name(analysis->findings->arena, reg, 1, HALF_BOTH), use,
                         sgprs->gfx12 ? "" : " as a mask");
@@ -146,13 +154,17 @@ static void check_reads(struct sgprs *sgprs, uint32_t index, sgpr_set read)
     unsigned encoding = DEPCTR_ALL;
     enum writer blamed = WRITER_COUNT;
     for (enum writer writer = 0; writer < WRITER_COUNT; writer++) {
-        if (sgprs->unsettled[writer] & read) {
+        if (!(sgprs->unsettled[writer] & read))
+            continue;
+        if (analysis_accepts(sgprs->analysis, rule_of(sgprs, writer), index)) {
+            report(sgprs, index, writer, read, DEPCTR_ALL & ~writers[writer].field);
+        } else {
             encoding &= ~writers[writer].field;
             blamed = writer;
         }
     }
-    if (blamed != WRITER_COUNT && analysis_fault(sgprs->analysis, sgprs->visit))
-        report(sgprs, index, blamed, lowest(sgprs->unsettled[blamed] & read), encoding);
+    if (blamed != WRITER_COUNT)
+        report(sgprs, index, blamed, read, encoding);
     settle(sgprs, encoding);
 }
 

@@ -291,10 +291,12 @@ static void check_second(struct spacing *spacing, uint64_t rows, uint32_t index)
         if (analysis_fault(spacing->analysis, spacing->visit))
             report_encounter(rule, &worst.encounter, worst.distance, first_finding);
         rows &= ~BIT(worst.row);
-        /* A finding that may go unheeded must not hide an error further on with its fix. */
-        if (rule->severity == SEVERITY_ERROR && !(worst.encounter.second->marks & MARK_ALLOWANCE))
+        if (analysis_accepts(spacing->analysis, rule, index))
+            continue;
+        /* A warning may go unheeded, so it must not hide an error further on with its fix. */
+        if (rule->severity == SEVERITY_ERROR)
             assume_remedy(spacing, &worst);
-        else if (rule->severity != SEVERITY_ERROR || worst.encounter.hazard->clock == CLOCK_STOPPED)
+        else
             worst.trace->armed = false;
     }
 }

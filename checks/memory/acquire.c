@@ -155,42 +155,49 @@ static bool early_wait_mends(struct memory_state *state, const struct event *eve
     return shortfall_of(state, awaited_by(event)).any;
 }
 
-static void wait_before_invalidate(struct memory_state *state, const struct event *event)
+/* Returns whether its fix is assumed. */
+static bool wait_before_invalidate(struct memory_state *state, const struct event *event)
 {
     const struct analysis *analysis = state->analysis;
     uint32_t invalidate = state->notes[NOTE_EARLY].value;
+    bool assumes = !is_accepted(state, RULE_EARLY_INVALIDATE, event);
     /* Each path that leaves the invalidate meets the same fault. */
-    bool advised = invalidate == state->advised_at &&
+    bool advised = assumes && invalidate == state->advised_at &&
                    !memcmp(&state->early_wait, &state->advised_wait, sizeof state->early_wait);
     if (!advised && analysis_fault(analysis, state->visit)) {
-        state->advised_at = invalidate;
-        state->advised_wait = state->early_wait;
+        if (assumes) {
+            state->advised_at = invalidate;
+            state->advised_wait = state->early_wait;
+        }
         struct finding *finding = report_stale(state, event, RULE_EARLY_INVALIDATE,
                                                "the invalidate issues before the atomic completes");
         finding_relate(analysis, finding,
                        whole_insn(invalidate, "the atomic may still be in flight here"));
         wait_fix(analysis, finding, invalidate, state->early_wait);
     }
+    if (!assumes)
+        return false;
     record_wait(state, shortfall_of(state, with_duties(ACQUIRE_DUTIES)).wait);
     state->notes[NOTE_STALE].value &= state->notes[NOTE_STILL_STALE].value;
     forget_early_invalidate(state);
     settle_notes(state);
+    return true;
 }
 
 static void report_missing(const struct memory_state *state, const struct event *event,
-                           unsigned steps, const struct shortfall *shortfall)
+                           enum memory_rule rule, unsigned steps, const struct shortfall *shortfall)
 {
     const struct analysis *analysis = state->analysis;
     struct arena *arena = analysis->findings->arena;
     const char *names = steps_spelling(arena, steps, "` and `");
     struct note tried = state->notes[NOTE_TRIED];
     struct finding *finding;
-    if (steps & ~tried.value) {
-        finding = report_stale(state, event, RULE_MISSING_INVALIDATE,
+    if (rule == RULE_MISSING_INVALIDATE) {
+        finding = report_stale(state, event, rule,
                                arena_printf(arena, "`%s` must come between them", names));
     } else {
         bool misordered = steps & state->notes[NOTE_MISORDERED].value;
-        finding = report_stale(state, event, RULE_EARLY_INVALIDATE,
+        finding = report_stale(state, event, rule,
                                misordered ? "the inner cache is invalidated before the outer one"
                                           : "the invalidate issues before the atomic completes");
         finding_relate(analysis, finding, whole_insn(tried.origin, "too early"));
@@ -203,20 +210,31 @@ static void report_missing(const struct memory_state *state, const struct event 
     finding_fix(analysis, finding, FIX_INSERT, event->index, text);
 }
 
-void check_invalidated(struct memory_state *state, const struct event *event)
+static void check_steps(struct memory_state *state, const struct event *event,
+                        enum memory_rule rule, unsigned steps)
 {
-    if (early_wait_mends(state, event))
-        wait_before_invalidate(state, event);
-    unsigned steps = state->notes[NOTE_STALE].value;
-    if (!(steps & exposure_of(state, event)))
-        return;
     struct shortfall shortfall = shortfall_of(state, awaited_by(event));
     shortfall_add(state, &shortfall, with_duties(step_duties(steps)));
     if (analysis_fault(state->analysis, state->visit))
-        report_missing(state, event, steps, &shortfall);
+        report_missing(state, event, rule, steps, &shortfall);
+    if (is_accepted(state, rule, event))
+        return;
     record_wait(state, shortfall.wait);
-    state->notes[NOTE_STALE].value = 0;
+    state->notes[NOTE_STALE].value &= ~steps;
     settle_notes(state);
+}
+
+void check_invalidated(struct memory_state *state, const struct event *event)
+{
+    if (early_wait_mends(state, event) && !wait_before_invalidate(state, event))
+        return;
+    const struct note *stale = &state->notes[NOTE_STALE];
+    const struct note *tried = &state->notes[NOTE_TRIED];
+    unsigned exposure = exposure_of(state, event);
+    if (stale->value & exposure && stale->value & ~tried->value)
+        check_steps(state, event, RULE_MISSING_INVALIDATE, stale->value);
+    if (stale->value & tried->value & exposure)
+        check_steps(state, event, RULE_EARLY_INVALIDATE, stale->value & tried->value);
 }
 
 void check_acquired(struct memory_state *state, const struct event *event)
@@ -236,5 +254,6 @@ void check_acquired(struct memory_state *state, const struct event *event)
         finding_relate(analysis, finding, whole_insn(acquire, "the acquire"));
         wait_fix(analysis, finding, event->index, shortfall.wait);
     }
-    record_wait(state, shortfall.wait);
+    if (!is_accepted(state, RULE_ACQUIRE_IN_FLIGHT, event))
+        record_wait(state, shortfall.wait);
 }

@@ -1,5 +1,6 @@
 /* The parts of the memory check. A `check_` function judges an event before it issues, and leaves
- * the state as if its fix were in place; a `record_` function applies what the event does. */
+ * the state as if its fix were in place, unless the finding is accepted; a `record_` function
+ * applies what the event does. */
 #ifndef WAVELINT_CHECKS_MEMORY_ORDERING_H
 #define WAVELINT_CHECKS_MEMORY_ORDERING_H
 
@@ -26,6 +27,12 @@ enum memory_rule {
 };
 
 extern const struct rule memory_rules[MEMORY_RULE_COUNT];
+
+static inline bool is_accepted(const struct memory_state *state, enum memory_rule rule,
+                               const struct event *event)
+{
+    return analysis_accepts(state->analysis, &memory_rules[rule], event->index);
+}
 
 /* memory.c */
 struct event access_of(const struct insn *insn, uint32_t index, const struct intent *intent,

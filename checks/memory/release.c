@@ -97,18 +97,19 @@ static bool only_write_backs(const struct analysis *analysis, const struct short
     return true;
 }
 
-static void check_complete(struct memory_state *state, const struct event *event,
-                           const struct demand *demand)
+/* Returns the rule that is broken, or MEMORY_RULE_COUNT. */
+static enum memory_rule check_complete(struct memory_state *state, const struct event *event,
+                                       const struct demand *demand)
 {
     const struct analysis *analysis = state->analysis;
     struct shortfall shortfall = shortfall_for(state, demand);
     if (!shortfall.any)
-        return;
+        return MEMORY_RULE_COUNT;
+    enum memory_rule rule =
+        only_write_backs(analysis, &shortfall) ? RULE_WRITE_BACK_IN_FLIGHT : RULE_RELEASE_IN_FLIGHT;
     if (analysis_fault(analysis, state->visit)) {
         bool own = shortfall_of(state, demand->accesses).any ||
                    shortfall_of(state, demand->write_backs).any;
-        enum memory_rule rule = only_write_backs(analysis, &shortfall) ? RULE_WRITE_BACK_IN_FLIGHT
-                                                                       : RULE_RELEASE_IN_FLIGHT;
         struct finding *finding =
             report(state, event, rule, own,
                    arena_printf(analysis->findings->arena, "an earlier %s may be in flight",
@@ -116,7 +117,20 @@ static void check_complete(struct memory_state *state, const struct event *event
         relate_shortfall(analysis, finding, &shortfall, "must complete first");
         wait_fix(analysis, finding, event->index, shortfall.wait);
     }
-    record_wait(state, shortfall.wait);
+    if (!is_accepted(state, rule, event))
+        record_wait(state, shortfall.wait);
+    return rule;
+}
+
+/* One finding stands for accesses and write-backs alike, unless it is accepted. */
+static void check_each_complete(struct memory_state *state, const struct event *event,
+                                const struct demand *demand)
+{
+    enum memory_rule rule = check_complete(state, event, demand);
+    if (rule == RULE_RELEASE_IN_FLIGHT)
+        check_complete(state, event, &(struct demand){.write_backs = demand->write_backs});
+    else if (rule == RULE_WRITE_BACK_IN_FLIGHT)
+        check_complete(state, event, &(struct demand){.accesses = demand->accesses});
 }
 
 void check_release(struct memory_state *state, const struct event *event)
@@ -124,11 +138,17 @@ void check_release(struct memory_state *state, const struct event *event)
     if (!state->notes[NOTE_RELEASE_FENCE].value && !intent_releases(event->intent))
         return;
     struct demand demand = demand_of(state, event);
-    if (demand.dirty | demand.fenced_dirty)
+    if (!(demand.dirty | demand.fenced_dirty)) {
+        check_each_complete(state, event, &demand);
+    } else if (is_accepted(state, RULE_MISSING_WRITE_BACK, event)) {
+        struct memory_state trial = state_trial(state);
+        check_written_back(&trial, event, &demand);
+        check_each_complete(state, event, &demand);
+    } else {
         check_written_back(state, event, &demand);
-    else
-        check_complete(state, event, &demand);
-    if (!shortfall_of(state, with_duties(BIT(DUTY_FENCED))).any)
+    }
+    if (!state->notes[NOTE_FENCED_DIRTY].value &&
+        !shortfall_of(state, with_duties(BIT(DUTY_FENCED))).any)
         state->notes[NOTE_RELEASE_FENCE].value = 0;
 }
 
@@ -150,7 +170,8 @@ void check_seq_cst_load(struct memory_state *state, const struct event *event)
         relate_shortfall(analysis, finding, &shortfall, "must complete first");
         wait_fix(analysis, finding, event->index, shortfall.wait);
     }
-    record_wait(state, shortfall.wait);
+    if (!is_accepted(state, RULE_SEQ_CST_IN_FLIGHT, event))
+        record_wait(state, shortfall.wait);
 }
 
 void record_release_fence(struct memory_state *state, const struct event *fence)

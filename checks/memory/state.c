@@ -42,6 +42,22 @@ void state_forget(struct memory_state *state)
     clear_notes(state);
 }
 
+struct memory_state state_trial(struct memory_state *state)
+{
+    enum {
+        ROOM = 64 /* For what the fix adds, so that trials do not each grow a vector. */
+    };
+    state->trial_entries.count = 0;
+    VECTOR_RESERVE(state->inflight.arena, &state->trial_entries,
+                   state->inflight.entries.count + ROOM);
+    struct memory_state trial = *state;
+    trial.inflight.entries.items = state->trial_entries.items;
+    trial.inflight.entries.capacity = state->trial_entries.capacity;
+    for (uint32_t i = 0; i < state->inflight.entries.count; i++)
+        trial.inflight.entries.items[i] = state->inflight.entries.items[i];
+    return trial;
+}
+
 void state_note(struct memory_state *state, enum note_kind kind, uint32_t bits, uint32_t origin)
 {
     struct note *note = &state->notes[kind];

@@ -54,6 +54,7 @@ struct memory_state {
     /* The last such wait that a finding advised. It is no part of the solver's state. */
     uint32_t advised_at;
     struct wait advised_wait;
+    VECTOR(struct pending) trial_entries;
 };
 
 /* An instruction as the memory model sees it. A call or a return stands for any access. */
@@ -86,6 +87,9 @@ static inline struct selection with_duties(uint32_t duties)
 void state_load(struct memory_state *state, struct visit *visit);
 void state_save(const struct memory_state *state);
 void state_forget(struct memory_state *state);
+
+/* A copy to try a fix on. It is valid until the next one is made. */
+struct memory_state state_trial(struct memory_state *state);
 
 void state_note(struct memory_state *state, enum note_kind kind, uint32_t bits, uint32_t origin);
 

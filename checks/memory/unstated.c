@@ -1,5 +1,6 @@
 /* Looks for sequences that begin an acquire or a release and do not finish it. An access that
- * states its ordering is left to that check, as is any instruction that a finding of it names. */
+ * states its ordering is left to that check, as is any instruction that an unaccepted finding of it
+ * names. */
 #include "checks/memory/unstated.h"
 
 #include "checks/memory/ordering.h"
@@ -68,26 +69,30 @@ static void check_complete(struct watch *watch, enum suspect suspect, uint32_t i
     }
     if (cause == NO_INSN)
         return;
+    const struct rule *rule = &unstated_rules[wordings[suspect].rule];
     if (should_report(watch, index, cause)) {
         const char *subject = wordings[suspect].subject;
         struct finding *finding = analysis_report(
-            analysis, &unstated_rules[wordings[suspect].rule],
-            whole_insn(index, wordings[suspect].label),
+            analysis, rule, whole_insn(index, wordings[suspect].label),
             "%s issues while the %s before it may be in flight",
             subject ? subject : operation_words(analysis, index), operation_words(analysis, cause));
         finding_relate(analysis, finding, whole_insn(cause, "must complete first"));
         wait_fix(analysis, finding, index, wait);
     }
-    inflight_wait(inflight, wait);
+    if (!analysis_accepts(analysis, rule, index))
+        inflight_wait(inflight, wait);
 }
 
 static void check_inner_cache(struct watch *watch, uint32_t index, const char *noun)
 {
     const struct analysis *analysis = watch->analysis;
     struct note owed = watch->owed;
-    watch->owed.value = 0;
     watch->l1_fresh = false;
-    if (!owed.value || !should_report(watch, index, owed.origin))
+    if (!owed.value)
+        return;
+    if (!analysis_accepts(analysis, &unstated_rules[RULE_PARTIAL_INVALIDATE], index))
+        watch->owed.value = 0;
+    if (!should_report(watch, index, owed.origin))
         return;
     const char *text = steps_spelling(analysis->findings->arena, owed.value, "\n");
     struct finding *finding = analysis_report(
@@ -227,6 +232,8 @@ void check_unstated(const struct analysis *analysis, uint32_t first_stated)
                           .watches_lds = watches_lds};
     for (uint32_t i = first_stated; i < analysis->findings->list.count; i++) {
         const struct finding *finding = &analysis->findings->list.items[i];
+        if (finding->accepted)
+            continue;
         name_insn(&watch, finding->at.insn);
         FOR_EACH(const struct mention, mention, &finding->related)
             name_insn(&watch, mention->insn);

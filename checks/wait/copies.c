@@ -154,8 +154,7 @@ void copies_check(struct waiter *waiter)
     waiter_settle(waiter);
     if (((direct && traits & T_LOAD) || traits & T_FROM_LDS) && none_awaited(waiter)) {
         require_related(waiter, FAULT_COPY_NEVER_AWAITED, UNRELATED, BIT(0));
-        if (waiter->shortfall.any) {
-            waiter_advise(waiter);
+        if (waiter_advise(waiter)) {
             inflight_release(&waiter->inflight, RESULT_QUEUES, TOKEN_FIRST_COPY);
             return;
         }

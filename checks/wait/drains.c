@@ -38,14 +38,20 @@ void drains_require(struct waiter *waiter)
         waiter_require_token(waiter, FAULT_GS_DONE, VMCNT_QUEUES, TOKEN_ACTIVE);
 }
 
+enum severity drains_barrier_severity(const struct analysis *analysis)
+{
+    return analysis->target->xnack == SETTING_ON ? SEVERITY_ERROR : SEVERITY_WARNING;
+}
+
 void drains_check_barrier(struct waiter *waiter)
 {
-    const struct target *target = waiter->analysis->target;
-    if (!target_in(target, NO_BARRIER_BACK_OFF))
+    const struct analysis *analysis = waiter->analysis;
+    if (!target_in(analysis->target, NO_BARRIER_BACK_OFF))
         return;
     waiter_require_token(waiter, FAULT_BARRIER, FAULTING_QUEUES, TOKEN_ACTIVE);
-    struct finding *finding = waiter_advise(waiter);
-    if (finding && target->xnack == SETTING_ON)
-        finding->severity = SEVERITY_ERROR;
-    inflight_release(&waiter->inflight, FAULTING_QUEUES, TOKEN_ACTIVE);
+    /* Where the target makes it an error, to set it to a warning is to lower it. */
+    enum severity found = drains_barrier_severity(analysis);
+    if (waiter_advise(waiter) &&
+        rule_severity(&wait_rules[FAULT_BARRIER].rule, analysis->policy, found) <= found)
+        inflight_release(&waiter->inflight, FAULTING_QUEUES, TOKEN_ACTIVE);
 }

@@ -54,9 +54,10 @@ void replay_after_wait(struct waiter *waiter, struct wait wait)
                         wait.count[COUNTER_X]);
 }
 
-void replay_drop_implied(const struct waiter *waiter, struct wait *wait)
+void replay_drop_implied(const struct waiter *waiter, struct shortfall *shortfall)
 {
-    uint64_t queues = waiter->shortfall.queues;
+    uint64_t queues = shortfall->queues;
+    struct wait *wait = &shortfall->wait;
     bool vector_done =
         loads_stand_for_replays(waiter) && wait->count[COUNTER_LOAD] <= wait->count[COUNTER_X];
     if ((vector_done || !(queues & BIT(QUEUE_VMEM_REPLAY))) &&

@@ -1,6 +1,10 @@
 /* Gathers what one instruction lacks into one finding with one fix. */
 #include "checks/wait/waiter.h"
 
+enum {
+    UNACCEPTED = FAULT_COUNT /* In waiter.shortfalls. */
+};
+
 static void remember_other(struct shortfall *shortfall, uint32_t origin)
 {
     if (shortfall->other_count < MAX_CAUSES)
@@ -10,14 +14,16 @@ static void remember_other(struct shortfall *shortfall, uint32_t origin)
 void waiter_require(struct waiter *waiter, enum wait_fault fault, struct operand operand,
                     const struct pending *entry)
 {
-    /* The wait that a silent rule imagined would hide the faults of others. */
-    if (!analysis_enables(waiter->analysis, &wait_rules[fault].rule))
+    const struct rule *rule = &wait_rules[fault].rule;
+    if (!analysis_enables(waiter->analysis, rule))
         return;
-    struct shortfall *shortfall = &waiter->shortfall;
+    unsigned slot = analysis_accepts(waiter->analysis, rule, waiter->index) ? fault : UNACCEPTED;
+    struct shortfall *shortfall = &waiter->shortfalls[slot];
     const struct inflight *inflight = &waiter->inflight;
-    bool first = !shortfall->any;
+    bool first = !(waiter->lacks & BIT(slot));
+    waiter->lacks |= BIT(slot);
     if (first)
-        *shortfall = (struct shortfall){.any = true, .wait = wait_for_nothing()};
+        *shortfall = (struct shortfall){.wait = wait_for_nothing()};
     inflight_require(inflight, entry, &shortfall->wait);
     shortfall->queues |= BIT(entry->queue);
 
@@ -31,8 +37,6 @@ void waiter_require(struct waiter *waiter, enum wait_fault fault, struct operand
         shortfall->operand = operand;
         shortfall->cause = *entry;
     }
-    if (waiter->insn->marks & MARK_ALLOWANCE)
-        inflight_dismiss(&waiter->inflight, entry);
 }
 
 void waiter_require_token(struct waiter *waiter, enum wait_fault fault, uint64_t queues,
@@ -73,13 +77,14 @@ static unsigned holder_position(const struct waiter *waiter, const struct pendin
     return POSITION_NONE;
 }
 
-static void explain_count(const struct waiter *waiter, struct finding *finding)
+static void explain_count(const struct waiter *waiter, const struct shortfall *shortfall,
+                          struct finding *finding)
 {
-    const struct pending *cause = &waiter->shortfall.cause;
+    const struct pending *cause = &shortfall->cause;
     const struct counters *counters = &waiter->inflight.counters;
     const char *counter = counter_name(counters, counters->counter_of[cause->queue]);
     unsigned age = inflight_age(&waiter->inflight, cause);
-    if (cause->queue == QUEUE_FLAT_LDS && !(waiter->shortfall.queues & BIT(QUEUE_FLAT_VMEM)))
+    if (cause->queue == QUEUE_FLAT_LDS && !(shortfall->queues & BIT(QUEUE_FLAT_VMEM)))
         finding_note(waiter->analysis, finding,
                      "a flat access may go to LDS; if this one never does, mark it `wavelint: "
                      "space=global`");
@@ -97,9 +102,9 @@ static void explain_count(const struct waiter *waiter, struct finding *finding)
                      counter);
 }
 
-static const char *message_of(const struct waiter *waiter, const struct wait_rule *rule)
+static const char *message_of(const struct waiter *waiter, const struct shortfall *shortfall)
 {
-    const struct shortfall *shortfall = &waiter->shortfall;
+    const struct wait_rule *rule = &wait_rules[shortfall->fault];
     if (rule->message[0] != ' ')
         return rule->message;
     struct holding held = shortfall->cause.holding;
@@ -110,21 +115,22 @@ static const char *message_of(const struct waiter *waiter, const struct wait_rul
     return arena_printf(waiter->analysis->findings->arena, "`%s`%s", name, rule->message);
 }
 
-static struct finding *report(const struct waiter *waiter)
+static void report(const struct waiter *waiter, const struct shortfall *shortfall)
 {
     const struct analysis *analysis = waiter->analysis;
-    const struct shortfall *shortfall = &waiter->shortfall;
     const struct wait_rule *rule = &wait_rules[shortfall->fault];
     struct mention at = {waiter->index, shortfall->operand.position, rule->label};
     struct finding *finding =
-        analysis_report(analysis, &rule->rule, at, "%s", message_of(waiter, rule));
+        analysis_report(analysis, &rule->rule, at, "%s", message_of(waiter, shortfall));
+    if (shortfall->fault == FAULT_BARRIER)
+        finding->severity = drains_barrier_severity(analysis);
     finding_relate(analysis, finding,
                    (struct mention){shortfall->cause.origin,
                                     holder_position(waiter, &shortfall->cause), rule->cause_label});
     for (uint32_t i = 0; i < shortfall->other_count; i++)
         finding_relate(analysis, finding,
                        (struct mention){shortfall->others[i], POSITION_NONE, "also still pending"});
-    explain_count(waiter, finding);
+    explain_count(waiter, shortfall, finding);
     if (shortfall->fault == FAULT_VCCZ)
         finding_fix(analysis, finding, FIX_INSERT, waiter->index,
                     "s_waitcnt lgkmcnt(0)\ns_mov_b64 vcc, vcc");
@@ -132,22 +138,24 @@ static struct finding *report(const struct waiter *waiter)
         wait_fix(analysis, finding, waiter->index, shortfall->wait);
     for (size_t counter = 0; counter < COUNTER_COUNT; counter++)
         finding->demand += NO_WAIT - shortfall->wait.count[counter];
-    return finding;
 }
 
-struct finding *waiter_advise(struct waiter *waiter)
+bool waiter_advise(struct waiter *waiter)
 {
-    bool reports = waiter->shortfall.any && analysis_fault(waiter->analysis, waiter->visit);
-    waiter->shortfall.any = false;
-    return reports ? report(waiter) : NULL;
+    uint32_t lacks = waiter->lacks;
+    waiter->lacks = 0;
+    FOR_EACH_BIT(slot, lacks) {
+        replay_drop_implied(waiter, &waiter->shortfalls[slot]);
+        if (analysis_fault(waiter->analysis, waiter->visit))
+            report(waiter, &waiter->shortfalls[slot]);
+    }
+    return lacks & BIT(UNACCEPTED);
 }
 
-void waiter_settle(struct waiter *waiter)
+bool waiter_settle(struct waiter *waiter)
 {
-    if (!waiter->shortfall.any)
-        return;
-    replay_drop_implied(waiter, &waiter->shortfall.wait);
-    waiter_advise(waiter);
-    if (!(waiter->insn->marks & MARK_ALLOWANCE))
-        waiter_wait(waiter, waiter->shortfall.wait);
+    bool assumes = waiter_advise(waiter);
+    if (assumes)
+        waiter_wait(waiter, waiter->shortfalls[UNACCEPTED].wait);
+    return assumes;
 }

@@ -32,13 +32,20 @@ static void report_stale(struct waiter *waiter)
 
 static void check_branch(struct waiter *waiter)
 {
-    if (target_in(waiter->analysis->target, SMEM_CORRUPTS_VCCZ))
+    const struct analysis *analysis = waiter->analysis;
+    if (target_in(analysis->target, SMEM_CORRUPTS_VCCZ))
         waiter_require_token(waiter, FAULT_VCCZ, BIT(QUEUE_SMEM), TOKEN_ACTIVE);
-    if (waiter->shortfall.any)
-        waiter_settle(waiter);
-    else if (waiter->path & PATH_VCCZ_STALE && analysis_fault(waiter->analysis, waiter->visit))
+    bool load_pending = waiter->lacks;
+    if (waiter_settle(waiter))
+        waiter->path &= ~PATH_VCCZ_STALE;
+    /* What a pending load does to the bit has just been reported. */
+    if (!(waiter->path & PATH_VCCZ_STALE) ||
+        (load_pending && analysis_insn(analysis, waiter->vccz_cause)->traits & T_SMEM))
+        return;
+    if (analysis_fault(analysis, waiter->visit))
         report_stale(waiter);
-    waiter->path &= ~PATH_VCCZ_STALE;
+    if (!analysis_accepts(analysis, &wait_rules[FAULT_VCCZ_STALE].rule, waiter->index))
+        waiter->path &= ~PATH_VCCZ_STALE;
 }
 
 static void write_whole_vcc(struct waiter *waiter)

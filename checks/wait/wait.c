@@ -51,7 +51,7 @@ static void check_insn(struct wait_check *check, enum node_exit exit)
         convention_require_return(waiter);
     if (check->has_drains)
         drains_require(waiter);
-    if (waiter->shortfall.any)
+    if (waiter->lacks)
         waiter_settle(waiter);
 
     /* These are of another severity or family, so each is a finding of its own. */

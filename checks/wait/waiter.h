@@ -61,7 +61,6 @@ enum {
 
 /* What the current instruction lacks. */
 struct shortfall {
-    bool any;
     enum wait_fault fault;
     struct operand operand;
     struct pending cause;
@@ -81,7 +80,9 @@ struct waiter {
     uint32_t vccz_cause; /* With PATH_VCCZ_STALE. */
     bool caller_pending; /* May err towards true. */
     uint64_t watched;
-    struct shortfall shortfall;
+    /* The faults that the user accepts here have one each; all the others share the last. */
+    struct shortfall shortfalls[FAULT_COUNT + 1];
+    uint32_t lacks;        /* A bit for each of them that is in use. */
     struct copies *copies; /* NULL in a function without copies to or from LDS. */
 };
 
@@ -108,11 +109,11 @@ void waiter_require(struct waiter *waiter, enum wait_fault fault, struct operand
                     const struct pending *entry);
 void waiter_require_token(struct waiter *waiter, enum wait_fault fault, uint64_t queues,
                           enum token token);
-/* Reports all that was required as one finding, and goes on as if its fix were in place. */
-void waiter_settle(struct waiter *waiter);
-/* Likewise for a warning. Its fix is not assumed, since that could hide an error further on.
- * Returns the finding if one was made. */
-struct finding *waiter_advise(struct waiter *waiter);
+/* Reports each accepted fault alone. Reports the rest as one finding, goes on as if its fix were in
+ * place, and returns whether there was any rest. */
+bool waiter_settle(struct waiter *waiter);
+/* Likewise for a warning. Its fix is not assumed, since that could hide an error further on. */
+bool waiter_advise(struct waiter *waiter);
 void waiter_wait(struct waiter *waiter, struct wait wait);
 void waiter_hold_token(struct waiter *waiter, enum queue queue, unsigned token);
 
@@ -131,7 +132,7 @@ void registers_hold(struct waiter *waiter, uint64_t queues);
 /* Returns the queue in which retiring ends the instruction's replays too. */
 enum queue replay_issue(struct waiter *waiter, uint64_t queues);
 void replay_after_wait(struct waiter *waiter, struct wait wait);
-void replay_drop_implied(const struct waiter *waiter, struct wait *wait);
+void replay_drop_implied(const struct waiter *waiter, struct shortfall *shortfall);
 
 /* convention.c */
 void convention_enter(struct waiter *waiter);
@@ -143,6 +144,7 @@ void convention_after_call(struct waiter *waiter);
 uint64_t drains_watched(const struct analysis *analysis);
 void drains_require(struct waiter *waiter);
 void drains_check_barrier(struct waiter *waiter);
+enum severity drains_barrier_severity(const struct analysis *analysis);
 
 /* vccz.c */
 bool vccz_matters(const struct analysis *analysis);
