@@ -6,8 +6,7 @@
 #include "cli/project/paths.h"
 #include "lsp/uri.h"
 
-/* NULL if there is no such file. */
-static const char *real_name(struct arena *arena, const char *path)
+const char *real_name(struct arena *arena, const char *path)
 {
     char *real = realpath(*path ? path : "/", NULL);
     const char *name = real ? path_resolve(arena, "", real) : NULL;

@@ -7,6 +7,9 @@
 
 const char *absolute_name(struct arena *arena, const char *path);
 
+/* With links resolved; NULL if there is no such file. */
+const char *real_name(struct arena *arena, const char *path);
+
 /* The path from the absolute `folder`. Links are resolved only if that brings it into the folder.
  */
 const char *name_from(struct arena *arena, const char *folder, const char *path);

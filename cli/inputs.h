@@ -1,4 +1,4 @@
-/* From the paths on a command line to inputs, and from an input to its bytes. */
+/* What a name says of an input, and the way to its bytes. */
 #ifndef WAVELINT_CLI_INPUTS_H
 #define WAVELINT_CLI_INPUTS_H
 
@@ -21,6 +21,7 @@ struct input {
     const struct staged *staged; /* Where it and its includes are read; NULL for the disk. */
     enum input_kind kind;
     bool may_be_foreign; /* It is passed over if it is for another architecture. */
+    bool has_target;     /* From the options or the settings. */
     bool may_lack_code;  /* A host file that was found in a folder. */
     const char *failure; /* Why it cannot be read, if that is known already. */
     struct file_settings settings;
@@ -29,8 +30,13 @@ struct input {
 
 typedef VECTOR(struct input) input_list;
 
-/* Appends what the path stands for, which is at least one input, if only a failed one. */
-void inputs_add(struct arena *arena, input_list *inputs, char *path);
+struct suffix {
+    const char *text;
+    enum input_kind kind;
+    bool sought; /* In folders, where most JSON is not meant for us. */
+};
+
+struct suffix suffix_of(const char *path);
 
 /* Whether the suffix is one of assembly or MIR. */
 bool is_source_name(const char *path);
@@ -45,6 +51,9 @@ struct contents {
 
 /* Fills empty contents with all that is left to read. Returns 0, or an errno. */
 int contents_read(int descriptor, struct contents *contents);
+
+/* The message for an errno. */
+const char *cannot_read(struct arena *arena, const char *name, int error);
 
 /* Returns NULL, or why the input cannot be read. Release the contents either way. */
 const char *input_read(struct arena *arena, const struct input *input, struct contents *contents);

@@ -1,5 +1,6 @@
 #include "cli/project_inputs.h"
 
+#include "cli/folders.h"
 #include "readers/name_table.h"
 
 /* Applies to the inputs from `first` on. The file `named`, unless NULL, is wanted whatever the
@@ -45,7 +46,7 @@ uint32_t project_inputs(struct arena *arena, struct project *project, char **pat
     uint32_t excluded = 0;
     for (char **path = paths; *path; path++) {
         uint32_t first = inputs->count;
-        inputs_add(arena, inputs, *path);
+        inputs_add(arena, project, inputs, *path);
         excluded += apply_settings(project, inputs, first, *path);
     }
     if (!inputs->count)

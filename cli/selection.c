@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "cli/folders.h"
 #include "cli/git/affected.h"
 #include "cli/project_inputs.h"
 #include "cli/usage.h"
@@ -24,13 +25,15 @@ bool select_inputs(struct arena *arena, const struct options *options, struct se
 
     if (options->hook) {
         for (char **path = options->paths; *path; path++)
-            inputs_add(arena, inputs, *path);
+            inputs_add(arena, selection->project, inputs, *path);
         selection->excluded = project_filter(arena, selection->project, inputs);
     } else {
         selection->excluded = project_inputs(arena, selection->project, options->paths, inputs);
     }
-    FOR_EACH(struct input, input, inputs)
+    FOR_EACH(struct input, input, inputs) {
         input->may_be_foreign = options->skip_foreign;
+        input->has_target = options->target || file_settings_name_target(&input->settings);
+    }
     return true;
 }
 

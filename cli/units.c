@@ -1,8 +1,14 @@
 #include "cli/units.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "base/pages.h"
+#include "cli/file_names.h"
+#include "cli/project/paths.h"
+
+#define NO_MEMORY "there is not enough memory to read the input"
+#define LFS_POINTER "version https://git-lfs"
 
 /* It stays open while it is being cut, and until its last unit is released. */
 struct open_file {
@@ -10,16 +16,33 @@ struct open_file {
     struct contents contents;
     struct cutter cutter;
     struct arena arena;
+    struct open_file *archive; /* The thin one that names this file, and has the cutter; or NULL. */
 };
+
+static struct open_file *new_file(void)
+{
+    struct open_file *file = calloc(1, sizeof *file);
+    if (file)
+        atomic_init(&file->users, 1);
+    return file;
+}
+
+static struct open_file *join_file(struct open_file *file)
+{
+    atomic_fetch_add(&file->users, 1);
+    return file;
+}
 
 static void leave_file(struct open_file *file)
 {
-    if (!file || atomic_fetch_sub(&file->users, 1) > 1)
-        return;
-    cutter_close(&file->cutter);
-    contents_release(&file->contents);
-    arena_free(&file->arena);
-    free(file);
+    while (file && atomic_fetch_sub(&file->users, 1) == 1) {
+        struct open_file *archive = file->archive;
+        cutter_close(&file->cutter);
+        contents_release(&file->contents);
+        arena_free(&file->arena);
+        free(file);
+        file = archive;
+    }
 }
 
 /* The next piece may come from another bundle, which takes this one's memory. */
@@ -35,19 +58,50 @@ static void copy_unpacked(struct unit *unit)
     }
 }
 
-/* False when the file has nothing more to give. */
+/* Gives the cutter a member of the thin archive. Returns NULL, or why it cannot be read. */
+static const char *open_member(struct units *units, const struct input *archive, const char *name)
+{
+    leave_file(units->member);
+    struct open_file *file = units->member = new_file();
+    if (!file)
+        return NO_MEMORY;
+    file->archive = join_file(units->cutting);
+    struct arena *arena = &file->arena;
+    const char *real = real_name(arena, archive->path);
+    const char *path = *name == '/' || !real
+                           ? name
+                           : arena_printf(arena, "%s/%s", path_resolve(arena, real, ".."), name);
+    struct stat status;
+    const char *failure =
+        !stat(path, &status) && !S_ISREG(status.st_mode)
+            ? arena_printf(arena, "`%s` is not a regular file", name)
+            : input_read(arena, &(struct input){.name = name, .path = path}, &file->contents);
+    if (failure)
+        return arena_printf(arena, "%s; it is a member of this thin archive", failure);
+    cutter_supply(&units->cutting->cutter, file->contents.bytes);
+    return NULL;
+}
+
+/* False if there is no unit this time. */
 static bool next_of_binary(struct units *units, struct unit *unit)
 {
     struct open_file *file = units->cutting;
     *unit = (struct unit){.input = &units->inputs->items[units->opened - 1], .file = file};
-    if (cutter_next(&file->cutter, &unit->piece)) {
-        atomic_fetch_add(&file->users, 1);
-        unit->is_code_object = !unit->piece.failure;
-        if (unit->is_code_object && unit->piece.packed.data)
+    struct piece *piece = &unit->piece;
+    if (cutter_next(&file->cutter, piece)) {
+        if (piece->member && file->cutter.follows_names) {
+            *piece = (struct piece){.failure = open_member(units, unit->input, piece->member)};
+            if (!piece->failure)
+                return false;
+        }
+        unit->file = join_file(units->member ? units->member : file);
+        unit->is_code_object = !piece->failure;
+        if (unit->is_code_object && piece->packed.data)
             copy_unpacked(unit);
         return true;
     }
-    units->cutting = NULL;
+    leave_file(units->member);
+    units->member = units->cutting = NULL;
     units->unwanted += file->cutter.unwanted;
     if (!file->cutter.given && !unit->input->may_lack_code && !unit->input->may_be_foreign) {
         unit->piece = (struct piece){.failure = NO_GPU_CODE};
@@ -62,17 +116,19 @@ static bool next_of_binary(struct units *units, struct unit *unit)
 static bool open_next(struct units *units, struct unit *unit)
 {
     const struct input *input = &units->inputs->items[units->opened++];
-    struct open_file *file = calloc(1, sizeof *file);
+    struct open_file *file = new_file();
     *unit = (struct unit){.input = input, .file = file};
     if (!file) {
-        unit->piece.failure = "there is not enough memory to read the input";
+        unit->piece.failure = NO_MEMORY;
         return true;
     }
-    atomic_init(&file->users, 1);
     if (input->settings.fault) /* That is all there is to say, and once is enough. */
         return true;
     unit->piece.failure = input_read(&file->arena, input, &file->contents);
     struct span bytes = unit->piece.bytes = file->contents.bytes;
+    if (bytes.length >= strlen(LFS_POINTER) &&
+        !memcmp(bytes.data, LFS_POINTER, strlen(LFS_POINTER)))
+        unit->piece.failure = "the file is only a pointer of Git LFS; `git lfs pull` fetches it";
     if (unit->piece.failure)
         return true;
     if (!is_binary(bytes) && (input->may_lack_code || input_is_foreign(input, bytes))) {
@@ -86,6 +142,7 @@ static bool open_next(struct units *units, struct unit *unit)
     if (!is_binary(bytes) && (input->kind < INPUT_CODE_OBJECT || is_text))
         return true;
     cutter_open(&file->cutter, NULL, bytes, units->wanted);
+    file->cutter.follows_names = input->path;
     units->cutting = file;
     return false;
 }
@@ -114,6 +171,7 @@ void unit_release(struct unit *unit)
 
 void units_close(struct units *units)
 {
+    leave_file(units->member);
     leave_file(units->cutting);
-    units->cutting = NULL;
+    units->member = units->cutting = NULL;
 }

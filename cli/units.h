@@ -23,8 +23,9 @@ struct units {
     const struct target *wanted; /* May be NULL. */
     uint32_t opened;
     struct open_file *cutting;
-    uint64_t passed_over; /* Files that hold no GPU code. */
-    uint64_t unwanted;    /* Code objects for other targets. */
+    struct open_file *member; /* Of `cutting`, if that is a thin archive. */
+    uint64_t passed_over;     /* Files that hold no GPU code. */
+    uint64_t unwanted;        /* Code objects for other targets. */
 };
 
 /* False at the end. */

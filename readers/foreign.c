@@ -1,6 +1,6 @@
 /* One sign of AMDGPU settles it: an instruction of any processor, a directive, or a `wavelint:`
- * comment. Without one, code can hide only behind `.include`, so a file that includes another must
- * also show an instruction of some other architecture. */
+ * comment. Without one, a file in which code can hide must show a sign of some other architecture.
+ * Code can hide behind `.include` and, where it is expected, in data and in the calls of macros. */
 #include "readers/foreign.h"
 
 #include <ctype.h>
@@ -12,15 +12,50 @@
 static const char *const own_directives[] = {".amdgcn", ".amdgpu", ".amdhsa", ".amd_", ".hsa_"};
 static const char *const own_mir_words[] = {"amdgcn", "$sgpr", "$vgpr", "$agpr", "$exec"};
 
-/* Moves, calls and returns of x86, Arm, RISC-V, MIPS, Power and s390. */
+/* Moves, calls and returns of x86, Arm, RISC-V, MIPS, Power and s390, and what only their
+ * assemblers take. None is a likely name for a macro. */
 static const char *const foreign_words[] = {
-    "mov", "movl", "movq", "ret", "retl", "retq", "jmp",  "syscall", "ldr", "ldp",   "bl",
-    "bx",  "addi", "jal",  "jr",  "li",   "blr",  "mflr", "ecall",   "lgr", "brasl",
+    "mov",         "movl",    "movq",    "ret",     "retl",    "retq",     "jmp",
+    "syscall",     "ldr",     "ldp",     "bl",      "bx",      "addi",     "jal",
+    "jr",          "li",      "blr",     "mflr",    "ecall",   "lgr",      "brasl",
+    "rts",         "jirl",    "svc",     "cpuid",   "section", "segment",  "global",
+    "extern",      "bits",    "db",      "dw",      "dd",      "dq",       ".arch",
+    ".arm",        ".thumb",  ".syntax", ".cpu",    ".fpu",    ".inst",    ".intel_syntax",
+    ".att_syntax", ".code16", ".code32", ".code64", ".option", ".machine", ".abiversion",
+};
+
+/* `#` stands for a number. */
+static const char *const foreign_registers[] = {
+    "rax", "rbx", "rcx", "rdx", "rsi", "rdi", "rsp",  "rbp",  "eax",  "ebx",
+    "ecx", "edx", "esi", "edi", "esp", "ebp", "xmm#", "ymm#", "zmm#", "sp",
+    "lr",  "ra",  "r#",  "x#",  "w#",  "$#",  "$sp",  "$ra",
+};
+
+static const char *const data_directives[] = {
+    ".byte", ".short", ".hword", ".word",  ".long", ".int",    ".quad",
+    ".octa", ".2byte", ".4byte", ".8byte", ".fill", ".incbin",
 };
 
 struct signs {
     bool own, foreign, includes;
+    bool hidden_code;        /* Data among code, or a statement that may call a macro. */
+    bool in_data, in_object; /* By the section, and by the last `.type`. */
 };
+
+static bool is_among(const char *word, const char *const *words, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (!strcmp(word, words[i]))
+            return true;
+    return false;
+}
+
+#define IS_AMONG(word, words) is_among(word, words, COUNT_OF(words))
+
+static bool contains(struct span text, const char *word)
+{
+    return text.length && memmem(text.data, text.length, word, strlen(word));
+}
 
 /* Shortens `word`, which may end in encoding suffixes, as in `v_add_f32_e64_dpp`. A name without an
  * underscore, such as `exp`, could be anyone's. */
@@ -32,18 +67,59 @@ static bool is_own_mnemonic(char *word)
     return false;
 }
 
-static void note_statement(struct span code, struct signs *signs)
+static bool names_foreign_register(struct span operands)
+{
+    char word[8];
+    size_t length = 0;
+    for (size_t i = 0; i <= operands.length; i++) {
+        int c = i < operands.length ? tolower((unsigned char)operands.data[i]) : ' ';
+        if (!isalnum(c) && c != '_' && c != '$') {
+            word[length] = '\0';
+            if (IS_AMONG(word, foreign_registers))
+                return true;
+            length = 0;
+        } else if (length < sizeof word - 1 && !(isdigit(c) && length && word[length - 1] == '#')) {
+            word[length++] = (char)(isdigit(c) ? '#' : c);
+        }
+    }
+    return false;
+}
+
+static void note_directive(const char *word, struct span operands, struct signs *signs)
+{
+    signs->includes |= !strcmp(word, ".include");
+    signs->hidden_code |= !signs->in_data && !signs->in_object && IS_AMONG(word, data_directives);
+    if (!strcmp(word, ".type"))
+        signs->in_object = contains(operands, "object");
+    if (!strcmp(word, ".section") || !strcmp(word, ".pushsection"))
+        signs->in_data = !contains(operands, "text") && !contains(operands, "x\"") &&
+                         !contains(operands, "\"x") && !contains(operands, "execinstr");
+    else if (!strcmp(word, ".data") || !strcmp(word, ".rodata") || !strcmp(word, ".bss"))
+        signs->in_data = true;
+    else if (!strcmp(word, ".text") || !strcmp(word, ".popsection") || !strcmp(word, ".previous"))
+        signs->in_data = false;
+}
+
+static void note_statement(struct span code, bool expected, struct signs *signs)
 {
     struct span name = take_name(&code);
     while (name.length && take_char(&code, ':'))
         name = take_name(&code);
+    if (!name.length || take_char(&code, '='))
+        return;
     char word[2 * ISA_NAME_SIZE] = {0};
     for (size_t i = 0; i < name.length && i < sizeof word - 1; i++)
         word[i] = (char)tolower((unsigned char)name.data[i]);
 
-    signs->includes |= !strcmp(word, ".include");
-    for (size_t i = 0; i < COUNT_OF(foreign_words); i++)
-        signs->foreign |= !strcmp(word, foreign_words[i]);
+    signs->foreign |= IS_AMONG(word, foreign_words);
+    if (*word == '.') {
+        note_directive(word, code, signs);
+    } else if (expected && !signs->foreign) {
+        signs->hidden_code = true;
+        /* A macro's arguments may be named anything; no other maker's mnemonic has an underscore.
+         */
+        signs->foreign = !signs->includes && !strchr(word, '_') && names_foreign_register(code);
+    }
     for (size_t i = 0; i < COUNT_OF(own_directives); i++)
         signs->own |= !strncmp(word, own_directives[i], strlen(own_directives[i]));
     signs->own |= is_own_mnemonic(word);
@@ -52,17 +128,20 @@ static void note_statement(struct span code, struct signs *signs)
 static bool is_own_mir(struct span text)
 {
     for (size_t i = 0; i < COUNT_OF(own_mir_words); i++)
-        if (memmem(text.data, text.length, own_mir_words[i], strlen(own_mir_words[i])))
+        if (contains(text, own_mir_words[i]))
             return true;
     return false;
 }
 
-bool is_foreign_assembly(const char *name, struct span text)
+static bool is_foreign(const char *name, struct span text, bool expected)
 {
     if (!text.length)
         return true;
     /* UTF-16, for one, cannot be judged. */
-    if (memchr(text.data, 0, text.length) || (looks_like_mir(name, text) && is_own_mir(text)))
+    if (memchr(text.data, 0, text.length))
+        return false;
+    bool is_mir = looks_like_mir(name, text);
+    if (is_mir && is_own_mir(text))
         return false;
     const char *at = span_without_byte_order_mark(text).data, *end = span_end(text);
 
@@ -72,8 +151,19 @@ bool is_foreign_assembly(const char *name, struct span text)
     while (at < end && !signs.own) {
         at = statement_scan(&arena, at, end, &statement);
         signs.own = statement.remarks.count;
-        note_statement(statement.code, &signs);
+        note_statement(statement.code, expected, &signs);
     }
     arena_free(&arena);
-    return !signs.own && (signs.foreign || !signs.includes);
+    bool may_hide = signs.includes || (expected && !is_mir && signs.hidden_code);
+    return !signs.own && (signs.foreign || !may_hide);
+}
+
+bool is_foreign_assembly(const char *name, struct span text)
+{
+    return is_foreign(name, text, false);
+}
+
+bool is_foreign_despite_target(const char *name, struct span text)
+{
+    return is_foreign(name, text, true);
 }

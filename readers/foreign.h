@@ -8,4 +8,7 @@
  * is checked or reported. `name` may be NULL. */
 bool is_foreign_assembly(const char *name, struct span text);
 
+/* For a file that the user has given a target: what may be AMDGPU code is taken for it. */
+bool is_foreign_despite_target(const char *name, struct span text);
+
 #endif

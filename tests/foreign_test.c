@@ -45,3 +45,42 @@ Test(foreign, the_option_passes_over_them_and_says_so)
     cr_expect(strstr(skipped.err, "passed over 1 file"), "%s", skipped.err);
     cr_expect_eq(RUN_WAVELINT("check", "--skip-foreign", "x86.s", "gpu.s").status, 2);
 }
+
+Test(foreign, a_target_makes_words_and_macro_calls_count)
+{
+    static const char *const kept[] = {
+        ".long 0xbf810000\n",
+        ".data\n.long 1\n.section .hot,\"ax\",@progbits\nk: .byte 0, 0, 0x81, 0xbf\n",
+        ".incbin \"kernel.bin\"\n",
+        "#include \"macros.h\"\nLOAD_TILE r0, x1\nfinish\n",
+        "prologue\nadd 1, 2\nepilogue\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(kept); i++) {
+        cr_expect(!is_foreign_despite_target(NULL, span_of(kept[i])), "%s", kept[i]);
+        cr_expect(is_foreign_assembly(NULL, span_of(kept[i])), "%s", kept[i]);
+    }
+    static const char *const passed[] = {
+        "; nothing\nsize = 4\n.set count, 2\n",
+        "f:\n.byte 0x0f, 0x01, 0xd0\nret\n",
+        "ENTRY(f)\n\tpxor %xmm10, %xmm11\nEND(f)\n",
+        "f: add x0, x1, x2\n b g\n",
+        ".syntax unified\n.word 0xe12fff1e\n",
+        ".section .rodata\ntable: .long 1, 2\n.incbin \"font.bin\"\n",
+        ".type table,@object\ntable: .long 1, 2\n",
+        "---\nname: f\nbody: |\n  bb.0:\n    RET64\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(passed); i++)
+        cr_expect(is_foreign_despite_target(NULL, span_of(passed[i])), "%s", passed[i]);
+}
+
+Test(foreign, a_hook_takes_the_target_from_the_settings_or_the_option)
+{
+    scratch_file(".wavelint.json",
+                 "{\"overrides\": [{\"paths\": \"gpu\", \"target\": \"gfx900\"}]}");
+    scratch_file("gpu/calls.s", "LOAD_TILE 0\nFINISH\n");
+    scratch_file("gpu/host.s", "f: xorl %eax, %eax\n");
+    scratch_file("calls.s", "LOAD_TILE 0\nFINISH\n");
+    cr_expect_eq(RUN_WAVELINT("check", "--hook", "gpu/calls.s").status, 2);
+    cr_expect_eq(RUN_WAVELINT("check", "--hook", "gpu/host.s", "calls.s").status, 0);
+    cr_expect_eq(RUN_WAVELINT("check", "--hook", "--target=gfx900", "calls.s").status, 2);
+}

@@ -51,6 +51,11 @@ static const json_t *last_value(const struct file_settings *settings, const char
     return value;
 }
 
+bool file_settings_name_target(const struct file_settings *settings)
+{
+    return last_value(settings, "target");
+}
+
 /* Takes over the value, which may be NULL. */
 static void set_default(json_t *params, const char *key, json_t *value)
 {

@@ -46,6 +46,8 @@ void project_close(struct project *project); /* Takes NULL too. */
  * working folder. */
 struct file_settings project_settings(struct project *project, const char *path);
 
+bool file_settings_name_target(const struct file_settings *settings);
+
 /* Adds the settings to the parameters of `check`. What those already say wins. */
 void file_settings_apply(const struct file_settings *settings, json_t *params);
 

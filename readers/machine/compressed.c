@@ -54,6 +54,26 @@ static bool has_hash(const struct unpacked *unpacked, const char *hash)
     return !memcmp(digest, hash, HASH_BYTES);
 }
 
+static struct unpacked unpack(uint64_t method, struct span packed, uint64_t length,
+                              const char *damaged)
+{
+    if (method == METHOD_ZSTD)
+        packed.length = ZSTD_findFrameCompressedSize(packed.data, packed.length);
+    if (!length || (method == METHOD_ZSTD && ZSTD_isError(packed.length)))
+        return refusal(PROBLEM_UNREADABLE, damaged);
+    if (!unpacking_is_modest(packed.length, length))
+        return refusal(PROBLEM_LIMIT, "compressed code would unpack to more than 1 GiB "
+                                      "or 1,000 times its size; it was not checked");
+
+    struct unpacked result = {.data = malloc(length), .length = length};
+    if (!result.data)
+        return refusal(PROBLEM_LIMIT, "there is not enough memory to unpack compressed code");
+    if (!decompress(method, &packed, result.data, length))
+        result.failure = damaged;
+    result.consumed = packed.length;
+    return result;
+}
+
 struct unpacked bundle_unpack(struct span bytes)
 {
     static const char damaged[] = "a compressed offload bundle is truncated or corrupt";
@@ -67,22 +87,18 @@ struct unpacked bundle_unpack(struct span bytes)
     uint64_t length = span_number(bytes, SIZES_AT + width, widths[version].unpacked);
     size_t header = SIZES_AT + width + widths[version].unpacked + HASH_BYTES;
     struct span packed;
-    if (!length || !span_slice(bytes, header, total - header, &packed))
+    if (!span_slice(bytes, header, total - header, &packed))
         return refusal(PROBLEM_UNREADABLE, damaged);
-    if (method == METHOD_ZSTD)
-        packed.length = ZSTD_findFrameCompressedSize(packed.data, packed.length);
-    if (method == METHOD_ZSTD && ZSTD_isError(packed.length))
-        return refusal(PROBLEM_UNREADABLE, damaged);
-    if (!unpacking_is_modest(packed.length, length))
-        return refusal(PROBLEM_LIMIT, "a compressed offload bundle would unpack to more than 1 GiB "
-                                      "or 1,000 times its size; it was not checked");
-
-    struct unpacked result = {.data = malloc(length), .length = length};
-    if (!result.data)
-        return refusal(PROBLEM_LIMIT, "there is not enough memory to unpack an offload bundle");
-    if (!decompress(method, &packed, result.data, length) ||
-        !has_hash(&result, packed.data - HASH_BYTES))
+    struct unpacked result = unpack(method, packed, length, damaged);
+    if (!result.failure && !has_hash(&result, packed.data - HASH_BYTES))
         result.failure = damaged;
-    result.consumed = width ? total : header + packed.length;
+    result.consumed = width ? total : header + result.consumed;
     return result;
+}
+
+struct unpacked frame_unpack(struct span bytes)
+{
+    uint64_t length = ZSTD_getFrameContentSize(bytes.data, bytes.length);
+    return unpack(METHOD_ZSTD, bytes, length < ZSTD_CONTENTSIZE_ERROR ? length : 0,
+                  "a compressed code object is corrupt, or does not state its size");
 }

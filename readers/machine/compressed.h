@@ -1,4 +1,4 @@
-/* Compressed offload bundles, which start with `CCOB`. */
+/* Compressed offload bundles, which start with `CCOB`, and bare zstd frames. */
 #ifndef WAVELINT_READERS_MACHINE_COMPRESSED_H
 #define WAVELINT_READERS_MACHINE_COMPRESSED_H
 
@@ -14,6 +14,7 @@ struct unpacked {
 };
 
 struct unpacked bundle_unpack(struct span bytes);
+struct unpacked frame_unpack(struct span bytes);
 
 /* Whether that much may be unpacked from that little. */
 bool unpacking_is_modest(uint64_t packed, uint64_t unpacked);

@@ -1,15 +1,13 @@
 /* Each format's function turns one part into the parts inside it, in the file's order. Parts never
- * add up to more than what holds them and their depth is limited, so the work is linear.
- * Layouts: Clang's "Offload Bundler" manual, and LLVM's Object/OffloadBinary.h. */
+ * add up to more than what holds them and their depth is limited, so the work is linear. */
 #include "readers/machine/cutter.h"
 
 #include <ar.h>
 #include <stdlib.h>
 
-#include "readers/machine/compressed.h"
+#include "readers/machine/archive.h"
 #include "readers/machine/elf_target.h"
-
-#define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
+#include "readers/machine/parts.h"
 
 enum {
     MAX_DEPTH = 8,
@@ -17,24 +15,8 @@ enum {
     MAX_NAMED_TARGETS = 32,
 };
 
-struct part {
-    struct piece piece;
-    unsigned depth;
-    bool is_code_object;
-};
-
-static bool starts_with(struct span bytes, const char *magic)
-{
-    return bytes.length >= strlen(magic) && !memcmp(bytes.data, magic, strlen(magic));
-}
-
-static bool contains(struct span bytes, const char *word)
-{
-    return memmem(bytes.data, bytes.length, word, strlen(word));
-}
-
-static void fail(struct cutter *cutter, const struct part *outer, enum problem problem,
-                 const char *failure)
+void part_fail(struct cutter *cutter, const struct part *outer, enum problem problem,
+               const char *failure)
 {
     *VECTOR_PUSH(&cutter->arena, &cutter->pending) =
         (struct part){.piece = {.bundle = outer->piece.bundle,
@@ -42,12 +24,12 @@ static void fail(struct cutter *cutter, const struct part *outer, enum problem p
                                 .problem = problem}};
 }
 
-/* False when there is no room for more. */
-static bool add_inner(struct cutter *cutter, const struct part *outer, struct span bytes)
+bool part_add_inner(struct cutter *cutter, const struct part *outer, struct span bytes)
 {
     if (cutter->pending.count >= MAX_PENDING || outer->depth == MAX_DEPTH) {
-        fail(cutter, outer, PROBLEM_LIMIT,
-             "the file has too many parts, or nests them too deeply; the rest was not checked");
+        part_fail(
+            cutter, outer, PROBLEM_LIMIT,
+            "the file has too many parts, or nests them too deeply; the rest was not checked");
         return false;
     }
     struct part inner = *outer;
@@ -57,123 +39,22 @@ static bool add_inner(struct cutter *cutter, const struct part *outer, struct sp
     return true;
 }
 
-/* `id` names the image's triple. One for the host or another maker's GPU is none of our business.
- */
-static bool add_image(struct cutter *cutter, const struct part *outer, struct span id,
-                      struct span image)
+bool part_add_image(struct cutter *cutter, const struct part *outer, struct span id,
+                    struct span image)
 {
-    if (!image.length || (!contains(id, "amdgcn") && !contains(id, "amdhsa") &&
-                          !(starts_with(image, ELFMAG) && span_number(image, 18, 2) == EM_AMDGPU)))
+    if (!image.length || !(contains(id, "amdgcn") || contains(id, "amdgpu") ||
+                           contains(id, "amdhsa") || is_code_object(image)))
         return true;
-    if (is_binary(image) || cutter->pending.count >= MAX_PENDING)
-        return add_inner(cutter, outer, image);
-    fail(cutter, outer, PROBLEM_UNSUPPORTED,
-         arena_printf(&cutter->scratch,
-                      "the image for `%.*s` is not machine code; if it is bitcode or SPIR-V, check "
-                      "what it is compiled and linked to",
-                      (int)(id.length < 80 ? id.length : 80), id.data));
+    if ((is_binary(image) && !starts_with(image, BITCODE_MAGIC)) ||
+        cutter->pending.count >= MAX_PENDING)
+        return part_add_inner(cutter, outer, image);
+    part_fail(
+        cutter, outer, PROBLEM_UNSUPPORTED,
+        arena_printf(&cutter->scratch,
+                     "the image for `%.*s` is not machine code; if it is bitcode or SPIR-V, check "
+                     "what it is compiled and linked to",
+                     (int)(id.length < 80 ? id.length : 80), id.data));
     return true;
-}
-
-/* A section holds one bundle for each source file, with zeros between. */
-static void add_rest(struct cutter *cutter, const struct part *part, size_t at)
-{
-    struct span bytes = part->piece.bytes;
-    while (at < bytes.length && !bytes.data[at])
-        at++;
-    if (at == bytes.length)
-        return;
-    struct part *rest = VECTOR_PUSH(&cutter->arena, &cutter->pending);
-    *rest = *part;
-    rest->piece.bytes = (struct span){bytes.data + at, bytes.length - at};
-}
-
-static struct part numbered(struct cutter *cutter, const struct part *part)
-{
-    struct part bundle = *part;
-    if (!bundle.piece.bundle)
-        bundle.piece.bundle = ++cutter->bundles;
-    return bundle;
-}
-
-static void cut_bundle(struct cutter *cutter, const struct part *part)
-{
-    struct part bundle = numbered(cutter, part);
-    struct span bytes = part->piece.bytes, id, image;
-    size_t at = strlen(BUNDLE_MAGIC) + 8, end = 0, total = 0;
-    uint64_t left = span_number(bytes, at - 8, 8);
-    for (; left; left--) {
-        arena_spend(&cutter->arena, 10);
-        uint64_t offset = span_number(bytes, at, 8);
-        if (!span_slice(bytes, at + 24, span_number(bytes, at + 16, 8), &id) ||
-            !span_slice(bytes, offset, span_number(bytes, at + 8, 8), &image))
-            break;
-        at += 24 + id.length;
-        total += image.length;
-        end = offset + image.length > end ? offset + image.length : end;
-        if (total > end)
-            break;
-        if (!add_image(cutter, &bundle, id, image))
-            return;
-    }
-    if (left || at > bytes.length)
-        fail(cutter, &bundle, PROBLEM_UNREADABLE,
-             "an offload bundle is truncated or corrupt: its entries overlap or lie outside it");
-    else
-        add_rest(cutter, part, end > at ? end : at);
-}
-
-static void cut_compressed(struct cutter *cutter, const struct part *part)
-{
-    struct part bundle = numbered(cutter, part);
-    if (part->piece.packed.data) {
-        fail(cutter, &bundle, PROBLEM_UNSUPPORTED, "a compressed offload bundle holds another");
-        return;
-    }
-    free(cutter->unpacked);
-    struct unpacked unpacked = bundle_unpack(part->piece.bytes);
-    cutter->unpacked = unpacked.data;
-    arena_spend(&cutter->arena, (uint32_t)unpacked.length);
-    bundle.piece.packed = (struct span){part->piece.bytes.data, unpacked.consumed};
-    if (unpacked.failure)
-        fail(cutter, &bundle, unpacked.problem, unpacked.failure);
-    else if (add_inner(cutter, &bundle, (struct span){unpacked.data, unpacked.length}))
-        add_rest(cutter, part, unpacked.consumed);
-}
-
-/* Cut short, since only names are looked for. */
-static struct span string_at(struct span bytes, uint64_t offset)
-{
-    if (offset >= bytes.length)
-        return span_of("");
-    size_t room = bytes.length - offset;
-    return (struct span){bytes.data + offset, strnlen(bytes.data + offset, room < 80 ? room : 80)};
-}
-
-static void cut_offload_binary(struct cutter *cutter, const struct part *part)
-{
-    enum {
-        HEADER_BYTES = 32,
-        ENTRY_BYTES = 40,
-        STRING_BYTES = 16,
-    };
-    struct part bundle = numbered(cutter, part);
-    struct span bytes = part->piece.bytes, whole, entry, strings, image, triple = span_of("");
-    if (span_number(bytes, 4, 4) != 1 || !span_slice(bytes, 0, span_number(bytes, 8, 8), &whole) ||
-        whole.length < HEADER_BYTES ||
-        !span_slice(whole, span_number(whole, 16, 8), ENTRY_BYTES, &entry) ||
-        !span_slice(whole, span_number(entry, 8, 8), span_number(entry, 16, 4) * STRING_BYTES,
-                    &strings) ||
-        !span_slice(whole, span_number(entry, 24, 8), span_number(entry, 32, 8), &image)) {
-        fail(cutter, &bundle, PROBLEM_UNREADABLE,
-             "an offload binary is truncated, corrupt, or not of version 1");
-        return;
-    }
-    for (size_t at = 0; at < strings.length; at += STRING_BYTES)
-        if (span_is(string_at(whole, span_number(strings, at, 8)), "triple"))
-            triple = string_at(whole, span_number(strings, at + 8, 8));
-    if (add_image(cutter, &bundle, triple, image))
-        add_rest(cutter, part, whole.length);
 }
 
 static void note_unwanted(struct cutter *cutter, const char *name)
@@ -196,7 +77,7 @@ static void add_code_object(struct cutter *cutter, const struct part *part,
     if (cutter->wanted && (refusal ? part->depth > 0 : !target_suits(&target, cutter->wanted))) {
         note_unwanted(cutter, name);
     } else if (refusal) {
-        fail(cutter, part, PROBLEM_TARGET, refusal);
+        part_fail(cutter, part, PROBLEM_TARGET, refusal);
     } else {
         struct part object = {.piece = part->piece, .is_code_object = true};
         object.piece.target = arena_string(&cutter->arena, span_of(name));
@@ -213,62 +94,67 @@ static void cut_elf(struct cutter *cutter, const struct part *part)
         return;
     }
     if (failure || part->piece.bundle) {
-        fail(cutter, part, PROBLEM_UNREADABLE,
-             failure ? failure : "an image for AMDGPU is an ELF file of another machine");
+        part_fail(cutter, part, PROBLEM_UNREADABLE,
+                  failure ? failure : "an image for AMDGPU is an ELF file of another machine");
         return;
     }
-    bool room = true;
-    FOR_EACH(const struct elf_section, section, &file.sections) {
-        if (!room || !section->bytes.length)
-            continue;
-        struct span name = {section->name, strnlen(section->name, 256)};
-        if (span_is(name, ".hip_fatbin") || span_is(name, ".llvm.offloading"))
-            room = add_inner(cutter, part, section->bytes);
-        else if (starts_with(name, BUNDLE_MAGIC))
-            room = add_image(cutter, part, name, section->bytes);
-    }
+    cut_host_file(cutter, part, &file);
+}
+
+/* Only the outermost archive has a folder to find its members in. */
+static bool add_thin_member(struct cutter *cutter, const struct part *part, struct span path)
+{
+    if (!part_add_inner(cutter, part, span_of("")))
+        return false;
+    struct piece *piece = &cutter->pending.items[cutter->pending.count - 1].piece;
+    piece->problem = PROBLEM_UNSUPPORTED;
+    piece->failure = "a thin archive holds only the names of its members; check those files, or "
+                     "give its own path to `wavelint check`";
+    piece->member = part->depth ? NULL : arena_string(&cutter->arena, path);
+    return !part->depth && cutter->follows_names;
 }
 
 static void cut_archive(struct cutter *cutter, const struct part *part)
 {
-    struct span bytes = part->piece.bytes, contents;
-    Elf *archive = elf_handle_of(&cutter->scratch, bytes);
-    size_t end = SARMAG;
-    for (Elf_Cmd command = ELF_C_READ_MMAP; archive && command != ELF_C_NULL;) {
+    struct archive archive = {.bytes = part->piece.bytes};
+    struct span last = {0};
+    bool room = true;
+    for (struct archive_member member; room && archive_next(&archive, &member);
+         last = member.path) {
         arena_spend(&cutter->arena, 100);
-        Elf *member = elf_begin(-1, command, archive);
-        const Elf_Arhdr *header = member ? elf_getarhdr(member) : NULL;
-        bool whole = header && span_slice(bytes, (uint64_t)elf_getbase(member),
-                                          (uint64_t)header->ar_size, &contents);
-        command = whole ? elf_next(member) : ELF_C_NULL;
-        elf_end(member);
-        if (whole)
-            end = (size_t)(contents.data - bytes.data) + contents.length;
-        if (whole && is_binary(contents) && !add_inner(cutter, part, contents))
-            return;
+        if (is_binary(member.bytes))
+            room = part_add_inner(cutter, part, member.bytes);
+        /* GNU ar names an archive once for each of its members. */
+        else if (member.path.length && !span_equals(member.path, last))
+            room = add_thin_member(cutter, part, member.path);
     }
-    if (end + 1 < bytes.length)
-        fail(cutter, part, PROBLEM_UNREADABLE, "the archive is truncated or corrupt");
+    if (archive.damaged)
+        part_fail(cutter, part, PROBLEM_UNREADABLE, "the archive is truncated or corrupt");
 }
 
 static const struct format {
     const char *magic;
     void (*cut)(struct cutter *cutter, const struct part *part);
+    bool like_text; /* A label may start so too, but no text has a zero in its first bytes. */
 } formats[] = {
-    {ELFMAG, cut_elf},        {BUNDLE_MAGIC, cut_bundle},
-    {ARMAG, cut_archive},     {"\x10\xff\x10\xad", cut_offload_binary},
-    {"CCOB", cut_compressed},
+    {ELFMAG, cut_elf, false},
+    {BUNDLE_MAGIC, cut_bundle, false},
+    {ARMAG, cut_archive, false},
+    {THIN_ARCHIVE_MAGIC, cut_archive, false},
+    {"\x10\xff\x10\xad", cut_offload_binary, false},
+    {"CCOB", cut_compressed, true},
+    {"KPAK", cut_kpack, true},
+    {BITCODE_MAGIC, refuse_if_for_gpu, false},
+    {"MZ", refuse_if_for_gpu, true},
+    {"\x64\x86", refuse_if_for_gpu, false}, /* COFF for x86-64. */
 };
 
 static const struct format *format_of(struct span bytes)
 {
-    /* A label may start with the same letters, but no text has the zero of a version's high byte.
-     */
-    if (starts_with(bytes, "CCOB") && span_number(bytes, 5, 1))
-        return NULL;
-    for (size_t i = 0; i < COUNT_OF(formats); i++)
-        if (starts_with(bytes, formats[i].magic))
-            return &formats[i];
+    for (const struct format *format = formats; format < formats + COUNT_OF(formats); format++)
+        if (starts_with(bytes, format->magic) &&
+            (!format->like_text || memchr(bytes.data, 0, bytes.length < 8 ? bytes.length : 8)))
+            return format;
     return NULL;
 }
 
@@ -281,13 +167,16 @@ static void cut_part(struct cutter *cutter, struct part part)
 {
     uint32_t first = cutter->pending.count;
     const struct format *format = format_of(part.piece.bytes);
-    if (format)
+    if (part.is_frame)
+        cut_compressed(cutter, &part);
+    else if (format)
         format->cut(cutter, &part);
     else
-        fail(cutter, &part, PROBLEM_UNREADABLE,
-             part.depth || cutter->bundles
-                 ? "the file is corrupt: what should be an offload bundle is none"
-                 : "the input is not a code object, an offload bundle or a host file in ELF");
+        part_fail(
+            cutter, &part, PROBLEM_UNREADABLE,
+            part.depth || cutter->bundles
+                ? "the file is corrupt: what should be an offload bundle or a code object is none"
+                : "the input is not a code object, an offload bundle or a host file in ELF");
     arena_free(&cutter->scratch);
     struct part *parts = cutter->pending.items;
     for (uint32_t end = cutter->pending.count; first + 1 < end; first++, end--) {
@@ -302,6 +191,13 @@ void cutter_open(struct cutter *cutter, struct guard *guard, struct span bytes,
 {
     *cutter = (struct cutter){.wanted = wanted, .arena.guard = guard, .scratch.guard = guard};
     *VECTOR_PUSH(&cutter->arena, &cutter->pending) = (struct part){.piece.bytes = bytes};
+}
+
+void cutter_supply(struct cutter *cutter, struct span bytes)
+{
+    cutter->given--;
+    if (is_binary(bytes))
+        part_add_inner(cutter, &(struct part){0}, bytes);
 }
 
 static const char *none_wanted(struct cutter *cutter)

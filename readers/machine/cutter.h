@@ -1,6 +1,6 @@
 /* Cuts a binary into its code objects, one at a time, through any nesting of archives, host files,
- * offload bundles and offload binaries. It touches only headers, and holds at most one unpacked
- * bundle. */
+ * offload bundles, offload binaries and `.kpack` files. It touches only headers, and holds at most
+ * one unpacked bundle. */
 #ifndef WAVELINT_READERS_MACHINE_CUTTER_H
 #define WAVELINT_READERS_MACHINE_CUTTER_H
 
@@ -17,12 +17,14 @@ struct piece {
     uint32_t bundle;     /* From 1, in the order of the file; 0 outside any. */
     const char *failure; /* Or NULL. */
     enum problem problem;
+    const char *member; /* With a failure: the file that a thin archive names, or NULL. */
 };
 
 struct part;
 
 struct cutter {
     const struct target *wanted;
+    bool follows_names; /* Set by a caller of cutter_supply, which is then told of every member. */
     struct arena arena, scratch;
     VECTOR(struct part) pending; /* The last is next. */
     char *unpacked;
@@ -41,6 +43,10 @@ void cutter_open(struct cutter *cutter, struct guard *guard, struct span bytes,
 
 /* False at the end. Unpacked bytes last until the next call, and strings until cutter_close. */
 bool cutter_next(struct cutter *cutter, struct piece *piece);
+
+/* Whoever may open the `member` of the last piece can put its bytes in that piece's place. The
+ * pieces up to the next with a `member` come from them. */
+void cutter_supply(struct cutter *cutter, struct span bytes);
 
 /* Also for a zeroed cutter. */
 void cutter_close(struct cutter *cutter);
