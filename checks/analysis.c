@@ -101,6 +101,13 @@ void finding_fix(const struct analysis *analysis, struct finding *finding, enum 
     finding->fix = fix_words(arena, finding->fix, &step);
 }
 
+void finding_drop_fix(struct finding *finding)
+{
+    finding->fix = NULL;
+    finding->wait = NULL;
+    finding->fix_steps.count = finding->other_fixes.count = 0;
+}
+
 const char *shared_registers(const struct analysis *analysis, struct operand operand,
                              unsigned first, unsigned count)
 {

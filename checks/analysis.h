@@ -81,6 +81,8 @@ const char *fix_words(struct arena *arena, const char *earlier, const struct fix
 void finding_fix(const struct analysis *analysis, struct finding *finding, enum fix_action action,
                  uint32_t insn, const char *text);
 
+void finding_drop_fix(struct finding *finding);
+
 /* The name of the registers that two overlapping ranges share. */
 const char *shared_registers(const struct analysis *analysis, struct operand operand,
                              unsigned first, unsigned count);

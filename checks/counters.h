@@ -61,6 +61,7 @@ enum queue {
 };
 
 #define RESULT_QUEUES (BIT(QUEUE_FIRST_SOURCE) - 1)
+#define LDS_QUEUES (BIT(QUEUE_LDS) | BIT(QUEUE_FLAT_LDS))
 
 enum {
     NO_WAIT = 255
@@ -123,7 +124,10 @@ bool wait_of(const struct counters *counters, const struct program *program,
 void wait_fix(const struct analysis *analysis, struct finding *finding, uint32_t index,
               struct wait wait);
 
-/* Likewise for s_waitcnt_depctr; `encoding` has all ones in the fields that need no wait. */
+/* For a fix that holds a wait before the finding's instruction, and is not made by wait_fix. */
+void finding_waits(const struct analysis *analysis, struct finding *finding, struct wait wait);
+
+/* Like wait_fix, for s_waitcnt_depctr; `encoding` has all ones in the fields that need no wait. */
 void depctr_fix(const struct analysis *analysis, struct finding *finding, uint32_t index,
                 unsigned encoding);
 

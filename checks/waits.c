@@ -263,12 +263,21 @@ static struct wait moved_up(const struct analysis *analysis, const struct counte
     return wait;
 }
 
+void finding_waits(const struct analysis *analysis, struct finding *finding, struct wait wait)
+{
+    struct wait *kept = ARENA_NEW(analysis->findings->arena, struct wait, 1);
+    *kept = wait;
+    finding->wait = kept;
+}
+
 void wait_fix(const struct analysis *analysis, struct finding *finding, uint32_t index,
               struct wait wait)
 {
     struct arena *arena = analysis->findings->arena;
     struct counters counters = counters_of(analysis->target);
     const struct insn *insn = analysis_insn(analysis, index);
+    if (index == finding->at.insn)
+        finding_waits(analysis, finding, wait);
     uint32_t start = place_outside_sequence(analysis, finding, index);
     wait = moved_up(analysis, &counters, wait, start, index);
     offer_insertion(analysis, finding, start, wait_spelling(arena, &counters, wait));

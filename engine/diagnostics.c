@@ -41,6 +41,47 @@ static void add_path(struct arena *arena, const struct reading *reading,
         *VECTOR_PUSH(arena, &diagnostic->notes) = note.items;
 }
 
+/* Joins a part of a finding's fix to the diagnostic's. `place` ends its description. */
+static void add_part(const struct editor *editor, const struct finding *part, const char *place,
+                     struct diagnostic *diagnostic)
+{
+    struct diagnostic own = {0};
+    editor_add_fix(editor, part, &own);
+    if (own.fix)
+        diagnostic->fix =
+            arena_printf(editor->arena, "%s%s%s%s", diagnostic->fix ? diagnostic->fix : "",
+                         diagnostic->fix ? "; " : "", own.fix, place);
+    FOR_EACH(const struct edit, edit, &own.edits)
+        *VECTOR_PUSH(editor->arena, &diagnostic->edits) = *edit;
+    if (!diagnostic->declined)
+        diagnostic->declined = own.declined;
+}
+
+static void add_fix(const struct editor *editor, const struct finding *finding,
+                    struct diagnostic *diagnostic)
+{
+    diagnostic->declined = finding->declined;
+    FOR_EACH(const struct finding, part, &finding->barrier_fixes)
+        add_part(editor, part, " before the barrier", diagnostic);
+    diagnostic->barrier_edits = diagnostic->edits.count;
+    add_part(editor, finding, "", diagnostic);
+    if (diagnostic->declined)
+        diagnostic->edits.count = 0;
+}
+
+struct findings fix_parts(const struct findings *findings)
+{
+    struct findings parts = {.arena = findings->arena};
+    FOR_EACH(const struct finding, finding, &findings->list)
+        FOR_EACH(const struct finding, part, &finding->barrier_fixes)
+            *VECTOR_PUSH(parts.arena, &parts.list) = *part;
+    if (!parts.list.count)
+        return *findings;
+    FOR_EACH(const struct finding, finding, &findings->list)
+        *VECTOR_PUSH(parts.arena, &parts.list) = *finding;
+    return parts;
+}
+
 void report_add_finding(struct report *report, const struct editor *editor,
                         const struct finding *finding)
 {
@@ -60,7 +101,7 @@ void report_add_finding(struct report *report, const struct editor *editor,
     for (uint32_t i = 0; i < finding->notes.count; i++)
         *VECTOR_PUSH(arena, &diagnostic->notes) = finding->notes.items[i];
     add_path(arena, reading, finding, diagnostic);
-    editor_add_fix(editor, finding, diagnostic);
+    add_fix(editor, finding, diagnostic);
 }
 
 static bool is_dispensable(const struct finding *finding)

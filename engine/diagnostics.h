@@ -8,6 +8,9 @@
 struct diagnostic *report_add(struct report *report, const struct rule *rule, struct place place,
                               const char *message);
 
+/* The findings, together with the parts of their fixes that stand at barriers. */
+struct findings fix_parts(const struct findings *findings);
+
 void report_add_finding(struct report *report, const struct editor *editor,
                         const struct finding *finding);
 

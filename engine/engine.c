@@ -97,7 +97,8 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     apply_allowances(report, reading, &job->run, sees_every_use);
     FOR_EACH(struct finding, finding, &findings->list)
         finding->severity = rule_severity(finding->rule, &job->run.policy, finding->severity);
-    editor = editor_open(arena, reading, findings);
+    struct findings parts = fix_parts(findings);
+    editor = editor_open(arena, reading, &parts);
     report->dropped_warnings += drop_excess_warnings(findings, report->diagnostics.count);
     FOR_EACH(const struct finding, finding, &findings->list) {
         guard_spend(arena->guard, 100);

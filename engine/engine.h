@@ -67,6 +67,7 @@ struct diagnostic {
     VECTOR(const char *) notes;
     const char *fix; /* May be NULL. */
     VECTOR(struct edit) edits;
+    uint32_t barrier_edits;       /* How many of them, the first, are waits before barriers. */
     const char *declined;         /* Why the fix has no edits; may be NULL. */
     uint32_t insn, cause;         /* Of a finding: its instruction and its first related one. */
     VECTOR(const char *) targets; /* Those it holds for, if several were checked. */

@@ -1,6 +1,7 @@
 /* Each round checks, then applies the fixes that cannot cure one another. Waits come first, since
- * a wait is also a wait state and ends a clause. A round that leaves more input unreadable than it
- * found is undone, and the fixes to blame are barred. */
+ * a wait is also a wait state and ends a clause; and of those the ones before barriers, since a
+ * later wait could take away the finding that asks for them. A round that leaves more input
+ * unreadable than it found is undone, and the fixes to blame are barred. */
 #include "engine/mend.h"
 
 #include "engine/drafts.h"
@@ -112,31 +113,49 @@ static bool is_wanted(const struct mender *mender, const struct diagnostic *diag
             (diagnostic->severity == SEVERITY_WARNING && mender->scope != MEND_ERRORS));
 }
 
-/* The wait check goes on after an error as if its fix were in place; nothing else is sure to. */
+/* The wait check goes on after an error as if its fix were in place, unless the settings lower it;
+ * nothing else is sure to. */
 static bool may_cure(const struct diagnostic *earlier, const struct diagnostic *later)
 {
     if (stage_of(earlier->rule) == STAGE_WAITS && earlier->rule->severity == SEVERITY_ERROR &&
-        later->rule->severity == SEVERITY_ERROR)
+        earlier->severity == SEVERITY_ERROR && later->rule->severity == SEVERITY_ERROR)
         return false;
     return earlier->insn <= later->insn &&
            (later->cause < earlier->insn || later->cause >= later->insn) &&
            earlier->function == later->function;
 }
 
+static bool stage_edits(struct mender *mender, const struct diagnostic *diagnostic)
+{
+    const char *tag = tag_of(mender, diagnostic);
+    bool staged = drafts_stage(&mender->drafts, diagnostic, tag);
+    if (staged)
+        *VECTOR_PUSH(&mender->mending->arena, &mender->latest) = tag;
+    return staged;
+}
+
+/* Each on its own, since findings share barriers. */
+static bool stage_barrier_waits(struct mender *mender)
+{
+    FOR_EACH(const struct diagnostic, diagnostic, &mender->mending->report.diagnostics) {
+        for (uint32_t i = 0; i < diagnostic->barrier_edits && is_wanted(mender, diagnostic); i++) {
+            struct diagnostic part = *diagnostic;
+            part.edits.items += i;
+            part.edits.count = 1;
+            stage_edits(mender, &part);
+        }
+    }
+    return mender->latest.count;
+}
+
 static bool stage_fixes(struct mender *mender, enum stage stage)
 {
     bool thrifty = mender->rounds_of[stage] < THRIFTY_ROUNDS;
     const struct diagnostic *last = NULL;
-    mender->latest.count = 0;
     FOR_EACH(const struct diagnostic, diagnostic, &mender->mending->report.diagnostics) {
-        if (!is_wanted(mender, diagnostic) || stage_of(diagnostic->rule) != stage ||
-            (thrifty && last && may_cure(last, diagnostic)))
-            continue;
-        const char *tag = tag_of(mender, diagnostic);
-        if (drafts_stage(&mender->drafts, diagnostic, tag)) {
-            *VECTOR_PUSH(&mender->mending->arena, &mender->latest) = tag;
+        if (is_wanted(mender, diagnostic) && stage_of(diagnostic->rule) == stage &&
+            !(thrifty && last && may_cure(last, diagnostic)) && stage_edits(mender, diagnostic))
             last = diagnostic;
-        }
     }
     mender->rounds_of[stage] += last != NULL;
     return last;
@@ -144,6 +163,9 @@ static bool stage_fixes(struct mender *mender, enum stage stage)
 
 static bool stage_round(struct mender *mender)
 {
+    mender->latest.count = 0;
+    if (stage_barrier_waits(mender))
+        return true;
     for (enum stage stage = 0; stage < STAGE_COUNT; stage++)
         if (stage_fixes(mender, stage))
             return true;

@@ -156,10 +156,10 @@ Test(mend, waits_before_a_sequence_with_the_count_adjusted)
 {
     expect_mended("gfx1030", LOAD LOAD_OTHER "+s_waitcnt vmcnt(1)\ns_clause 1\n"
                                              "global_load_dword v9, v[2:3], off\n"
-                                             "global_load_dword v10, v[0:1], off\n");
+                                             "global_load_dword v10, v0, s[0:1]\n");
     expect_mended("gfx900:xnack-", LOAD "+" WAIT GETPC USE "s_add_u32 s4, s4, t@rel32@lo+8\n"
                                         "s_addc_u32 s5, s5, t@rel32@hi+16\n");
-    expect_declined("gfx1030", "s_clause 1\n" LOAD "global_load_dword v10, v[0:1], off\n",
+    expect_declined("gfx1030", "s_clause 1\n" LOAD "global_load_dword v10, v0, s[0:1]\n",
                     "s_clause");
 }
 
@@ -214,7 +214,7 @@ static const char *random_program(struct random *random)
         {"global_load_dword v", ", v[10:11], off"},
         {"global_store_dword v[10:11], v", ", off"},
         {"ds_read_b32 v", ", v1"},
-        {"s_load_dword s", ", s[2:3], 0"},
+        {"s_load_dword s", ", s[4:5], s2"},
         {"v_add_f32 v", ", s1, v2"},
         {"v_rcp_f32 v", ", v0"},
         {"v_mov_b32 v", ", v3 row_shl:1"},
@@ -252,14 +252,18 @@ Test(mend, makes_random_programs_clean_and_then_leaves_them)
     static const char *const targets[] = {"gfx900",  "gfx90a:xnack+", "gfx942", "gfx1010",
                                           "gfx1030", "gfx1100",       "gfx1200"};
     struct random random = {6};
-    unsigned changed = 0;
+    unsigned changed = 0, clean = 0;
     for (int i = 0; i < 400; i++) {
         const char *target = RANDOM_PICK(&random, targets), *text = random_program(&random);
         struct result result = mend_for(target, text);
-        cr_assert_eq(result.left, 0, "%s: %s\n%s", target, result.declined, result.text);
+        /* Some loads land on a later address, which no wait mends. */
+        cr_assert(!result.left || strstr(result.declined, "by accident"), "%s: %s\n%s", target,
+                  result.declined, result.text);
+        clean += !result.left;
         cr_assert(keeps_the_code(text, result.text), "%s\n%s", text, result.text);
         cr_assert_eq(mend_for(target, result.text).rounds, 1, "%s\n%s", target, result.text);
         changed += strcmp(text, result.text) != 0;
     }
     cr_expect_gt(changed, 350);
+    cr_expect_gt(clean, 350);
 }

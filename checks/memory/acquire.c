@@ -207,6 +207,7 @@ static void report_missing(const struct memory_state *state, const struct event 
     if (shortfall->any)
         text = arena_printf(arena, "%s\n%s",
                             wait_spelling(arena, &state->inflight.counters, shortfall->wait), text);
+    finding_waits(analysis, finding, shortfall->wait);
     finding_fix(analysis, finding, FIX_INSERT, event->index, text);
 }
 

@@ -4,6 +4,7 @@
 #include "checks/memory/ordering.h"
 #include "checks/memory/scalar_stores.h"
 #include "checks/memory/unstated.h"
+#include "checks/wait/crossings.h"
 
 #define BOTH_SPACES (SPACE_GLOBAL | SPACE_LDS)
 
@@ -229,8 +230,10 @@ static void check_stated(const struct analysis *analysis)
 void check_memory(const struct analysis *analysis)
 {
     check_scalar_stores(analysis);
+    findings_count(analysis->findings, analysis->program);
     uint32_t first_stated = analysis->findings->list.count;
     if (analysis->marks & MARK_INTENT)
         check_stated(analysis);
     check_unstated(analysis, first_stated);
+    wait_before_barriers(analysis, first_stated);
 }

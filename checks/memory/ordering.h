@@ -11,7 +11,6 @@
 
 #define GLOBAL_QUEUES                                                                              \
     (BIT(QUEUE_VMEM) | BIT(QUEUE_STORE) | BIT(QUEUE_SAMPLE) | BIT(QUEUE_BVH) | BIT(QUEUE_FLAT_VMEM))
-#define LDS_QUEUES (BIT(QUEUE_LDS) | BIT(QUEUE_FLAT_LDS))
 
 enum memory_rule {
     RULE_RELEASE_IN_FLIGHT,

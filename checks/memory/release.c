@@ -81,6 +81,7 @@ static void check_written_back(struct memory_state *state, const struct event *e
     finding_relate(analysis, finding, whole_insn(store, "its data may stay in a cache"));
     finding_note(analysis, finding, "on %s this release needs `%s` after the last store",
                  analysis->target->processor->name, steps_spelling(arena, steps, "`, `"));
+    finding_waits(analysis, finding, wait);
     finding_fix(analysis, finding, FIX_INSERT, event->index,
                 arena_printf(arena, "%s\n%s", steps_spelling(arena, steps, "\n"),
                              wait_spelling(arena, &state->inflight.counters, wait)));

@@ -26,12 +26,6 @@ struct copies {
     uint64_t bases[WORDS_FOR(REG_END) + 1]; /* Of all the places. */
 };
 
-enum relation {
-    DISJOINT,
-    UNRELATED,
-    OVERLAPPING,
-};
-
 struct copies *copies_new(const struct analysis *analysis)
 {
     return analysis->traits & (T_TO_LDS | T_FROM_LDS)
@@ -105,9 +99,10 @@ static enum relation relate(struct extent a, struct extent b)
 static enum relation relate_entry(const struct waiter *waiter, const struct pending *entry,
                                   const struct extent *extents, unsigned count)
 {
-    bool writes =
-        waiter->insn->traits & (T_STORE | T_TO_LDS) && !(waiter->insn->traits & T_FROM_LDS);
-    if (!holds_copy(entry) || (entry->holding.flavour == FLAVOUR_FROM_LDS && !writes) ||
+    /* Two reads do not race, and copies into LDS keep their order among themselves. */
+    bool rivals = entry->holding.flavour == FLAVOUR_FROM_LDS ? writes_lds(waiter->insn)
+                                                             : !(waiter->insn->traits & T_TO_LDS);
+    if (!holds_copy(entry) || !rivals ||
         (entry->queue == QUEUE_TENSOR && waiter->insn->traits & T_TENSOR))
         return DISJOINT;
     if (entry->holding.first == TOKEN_UNKNOWN_COPY)
@@ -119,14 +114,20 @@ static enum relation relate_entry(const struct waiter *waiter, const struct pend
     return closest;
 }
 
-static void require_related(struct waiter *waiter, enum wait_fault fault, enum relation relation,
-                            unsigned flavours)
+enum relation copies_relation(const struct waiter *waiter, const struct pending *entry)
+{
+    struct extent extents[2];
+    unsigned count = extents_of(waiter, extents);
+    return relate_entry(waiter, entry, extents, count);
+}
+
+static void require_related(struct waiter *waiter, enum wait_fault fault, enum relation relation)
 {
     struct extent extents[2];
     unsigned count = extents_of(waiter, extents);
     FOR_EACH(const struct pending, entry, &waiter->inflight.entries)
-        if (flavours & BIT(entry->holding.flavour) &&
-            relate_entry(waiter, entry, extents, count) == relation)
+        if (relate_entry(waiter, entry, extents, count) == relation &&
+            (fault != FAULT_COPY_NEVER_AWAITED || entry->holding.flavour != FLAVOUR_FROM_LDS))
             waiter_require(waiter, fault, NO_OPERAND, entry);
 }
 
@@ -138,29 +139,34 @@ static bool none_awaited(const struct waiter *waiter)
     return false;
 }
 
-void copies_check(struct waiter *waiter)
+bool touches_lds(const struct waiter *waiter)
 {
     uint64_t traits = waiter->insn->traits;
-    bool direct = traits & T_DS && traits & (T_LOAD | T_STORE) && !(traits & (T_GDS | T_ASYNC));
-    bool generic = traits & T_FLAT && !(traits & T_TO_LDS) &&
-                   queues_joined(&waiter->inflight.counters, waiter->program, waiter->index) &
-                       (BIT(QUEUE_LDS) | BIT(QUEUE_FLAT_LDS));
-    if (!direct && !generic && !(traits & (T_TO_LDS | T_FROM_LDS)))
+    if (traits & (T_TO_LDS | T_FROM_LDS))
+        return true;
+    if (traits & T_DS)
+        return traits & (T_LOAD | T_STORE) && !(traits & (T_GDS | T_ASYNC));
+    return traits & T_FLAT &&
+           queues_joined(&waiter->inflight.counters, waiter->program, waiter->index) & LDS_QUEUES;
+}
+
+void copies_check(struct waiter *waiter)
+{
+    if (!touches_lds(waiter))
         return;
-    /* Copies into LDS keep their order among themselves. */
-    unsigned rivals = BIT(FLAVOUR_FROM_LDS) | (traits & T_TO_LDS ? 0 : BIT(0));
+    uint64_t traits = waiter->insn->traits;
     inflight_settle(&waiter->inflight);
-    require_related(waiter, FAULT_COPY_OVERLAP, OVERLAPPING, rivals);
+    require_related(waiter, FAULT_COPY_OVERLAP, OVERLAPPING);
     waiter_settle(waiter);
-    if (((direct && traits & T_LOAD) || traits & T_FROM_LDS) && none_awaited(waiter)) {
-        require_related(waiter, FAULT_COPY_NEVER_AWAITED, UNRELATED, BIT(0));
+    if (((traits & T_DS && traits & T_LOAD) || traits & T_FROM_LDS) && none_awaited(waiter)) {
+        require_related(waiter, FAULT_COPY_NEVER_AWAITED, UNRELATED);
         if (waiter_advise(waiter)) {
             inflight_release(&waiter->inflight, RESULT_QUEUES, TOKEN_FIRST_COPY);
             return;
         }
     }
     if (analysis_enables(waiter->analysis, &wait_rules[FAULT_COPY_PENDING].rule)) {
-        require_related(waiter, FAULT_COPY_PENDING, UNRELATED, rivals);
+        require_related(waiter, FAULT_COPY_PENDING, UNRELATED);
         waiter_advise(waiter);
     }
 }
@@ -187,42 +193,54 @@ static unsigned token_of(struct copies *copies, struct extent place)
     return TOKEN_KNOWN_COPIES + i;
 }
 
-static void hold_copy(struct waiter *waiter, enum queue queue)
+struct holding copies_holding(const struct waiter *waiter)
 {
     struct extent extents[2];
     extents_of(waiter, extents);
+    return (struct holding){token_of(waiter->copies, extents[0]), 0,
+                            waiter->insn->traits & T_TO_LDS ? 0 : FLAVOUR_FROM_LDS};
+}
+
+static void hold_copy(struct waiter *waiter, enum queue queue)
+{
     bool to_lds = waiter->insn->traits & T_TO_LDS;
-    struct holding holding = {token_of(waiter->copies, extents[0]), 0,
-                              to_lds ? 0 : FLAVOUR_FROM_LDS};
-    inflight_hold(&waiter->inflight, queue, QUEUE_NONE, holding, waiter->index);
+    inflight_hold(&waiter->inflight, queue, QUEUE_NONE, copies_holding(waiter), waiter->index);
     if (to_lds && waiter->path & PATH_NO_COPY_YET)
         waiter_hold_token(waiter, queue, TOKEN_FIRST_COPY);
     if (to_lds)
         waiter->path &= ~PATH_NO_COPY_YET;
 }
 
+bool copies_may_move(const struct waiter *waiter)
+{
+    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn)
+        if (operand->written && operand->count &&
+            bits_range(waiter->copies->bases, operand->first, operand->count))
+            return true;
+    return false;
+}
+
 /* A place is stated relative to a register. It outlives a write to that register only if the write
  * adds a constant, as when a loop steps to its next buffer. */
-static void rebase_places(struct waiter *waiter, struct operand written)
+void copies_follow(const struct waiter *waiter, struct holding *holding)
 {
     struct copies *copies = waiter->copies;
-    if (!bits_range(copies->bases, written.first, written.count))
+    if (holding->count || holding->first < TOKEN_KNOWN_COPIES)
         return;
-    struct sum result;
-    bool advances = written.role == ROLE_DST && written.count == 1 &&
-                    offsets_result(&copies->offsets, waiter->program, waiter->insn, &result) &&
-                    result.base == written.first;
-    FOR_EACH(struct pending, entry, &waiter->inflight.entries) {
-        if (!holds_copy(entry) || entry->holding.first == TOKEN_UNKNOWN_COPY)
+    struct extent place = copies->places[holding->first - TOKEN_KNOWN_COPIES];
+    FOR_EACH_OPERAND(written, waiter->program, waiter->insn) {
+        if (!written->written || !operand_covers(*written, place.start.base, 1))
             continue;
-        struct extent place = copies->places[entry->holding.first - TOKEN_KNOWN_COPIES];
-        if (!operand_covers(written, place.start.base, 1))
-            continue;
-        if (advances) {
-            place.start.offset -= result.offset;
-            place.moves++;
+        struct sum result;
+        if (written->role != ROLE_DST || written->count != 1 ||
+            !offsets_result(&copies->offsets, waiter->program, waiter->insn, &result) ||
+            result.base != written->first) {
+            holding->first = TOKEN_UNKNOWN_COPY;
+            return;
         }
-        entry->holding.first = advances ? token_of(copies, place) : TOKEN_UNKNOWN_COPY;
+        place.start.offset -= result.offset;
+        place.moves++;
+        holding->first = token_of(copies, place);
     }
 }
 
@@ -230,9 +248,9 @@ void copies_step(struct waiter *waiter, uint64_t queues)
 {
     if (waiter->insn->traits & (T_TO_LDS | T_FROM_LDS) && queues & RESULT_QUEUES)
         hold_copy(waiter, (enum queue)__builtin_ctzll(queues));
-    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn)
-        if (operand->written && operand->count)
-            rebase_places(waiter, *operand);
+    if (copies_may_move(waiter))
+        FOR_EACH(struct pending, entry, &waiter->inflight.entries)
+            copies_follow(waiter, &entry->holding);
     offsets_step(&waiter->copies->offsets, waiter->program, waiter->insn);
     if (waiter->insn->op == OP_UNREAD)
         offsets_forget_all(&waiter->copies->offsets);

@@ -131,11 +131,15 @@ static void report(const struct waiter *waiter, const struct shortfall *shortfal
         finding_relate(analysis, finding,
                        (struct mention){shortfall->others[i], POSITION_NONE, "also still pending"});
     explain_count(waiter, shortfall, finding);
-    if (shortfall->fault == FAULT_VCCZ)
+    if (shortfall->fault == FAULT_VCCZ) {
+        finding_waits(analysis, finding, shortfall->wait);
         finding_fix(analysis, finding, FIX_INSERT, waiter->index,
                     "s_waitcnt lgkmcnt(0)\ns_mov_b64 vcc, vcc");
-    else
+    } else {
         wait_fix(analysis, finding, waiter->index, shortfall->wait);
+    }
+    if (shortfall->fault <= FAULT_READ)
+        clobbers_decline(waiter, finding);
     for (size_t counter = 0; counter < COUNTER_COUNT; counter++)
         finding->demand += NO_WAIT - shortfall->wait.count[counter];
 }

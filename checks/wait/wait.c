@@ -1,6 +1,7 @@
 /* Finds missing waits: walks each node with the operations in flight, and lets each part of the
  * check look at each instruction. */
 #include "checks/checks.h"
+#include "checks/wait/crossings.h"
 #include "checks/wait/waiter.h"
 
 #define PATH_KEY (FACT_ANY | 0)
@@ -163,5 +164,8 @@ struct dataflow wait_dataflow(const struct analysis *analysis, uint64_t watched)
 void check_waits(const struct analysis *analysis)
 {
     struct dataflow dataflow = wait_dataflow(analysis, 0);
+    findings_count(analysis->findings, analysis->program);
+    uint32_t first = analysis->findings->list.count;
     analysis_solve(analysis, &dataflow);
+    wait_before_barriers(analysis, first);
 }

@@ -127,6 +127,9 @@ void registers_require(struct waiter *waiter);
 void registers_check_indexed(struct waiter *waiter);
 void registers_hold(struct waiter *waiter, uint64_t queues);
 
+/* clobbers.c. Declines the finding's fix if a pending load is on the address by accident. */
+void clobbers_decline(const struct waiter *waiter, struct finding *finding);
+
 /* replay.c */
 #define REPLAY_QUEUES (BIT(QUEUE_VMEM_REPLAY) | BIT(QUEUE_SMEM_REPLAY))
 /* Returns the queue in which retiring ends the instruction's replays too. */
@@ -157,12 +160,32 @@ void expert_check(struct waiter *waiter);
 void expert_hold(struct waiter *waiter, uint64_t queues);
 
 /* copies.c */
+enum relation {
+    DISJOINT,
+    UNRELATED,
+    OVERLAPPING,
+};
+
 struct copies *copies_new(const struct analysis *analysis);
 void copies_load(struct waiter *waiter);
 void copies_save(const struct waiter *waiter);
 void copies_check(struct waiter *waiter);
 void copies_step(struct waiter *waiter, uint64_t queues);
 bool holds_copy(const struct pending *entry);
+bool touches_lds(const struct waiter *waiter);
+/* Of the current instruction, which touches LDS, to a pending copy that it could race with. */
+enum relation copies_relation(const struct waiter *waiter, const struct pending *entry);
+/* What the current instruction, a copy, holds. */
+struct holding copies_holding(const struct waiter *waiter);
+/* Whether the current instruction writes a register by which the place of a copy may be known. */
+bool copies_may_move(const struct waiter *waiter);
+/* Then this restates the place for the registers after it. */
+void copies_follow(const struct waiter *waiter, struct holding *holding);
+
+static inline bool writes_lds(const struct insn *insn)
+{
+    return insn->traits & (T_STORE | T_TO_LDS) && !(insn->traits & T_FROM_LDS);
+}
 
 /* The queue in which retiring shows that an instruction is over, or QUEUE_NONE. */
 static inline enum queue completion_of(uint64_t queues)

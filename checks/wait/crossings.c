@@ -1,0 +1,438 @@
+/* Puts the waits of fixes before barriers. A wait speaks only of the wave's own accesses, so other
+ * waves gain nothing from one that follows the barrier, although the code then checks clean.
+ *
+ * Tuned kernels keep LDS traffic in flight across barriers, so this makes no finding. It runs only
+ * where a fix already waits, follows each LDS access and copy past the barriers, and adds to a fix:
+ * - for a copy that the finding is about, the wait before the last barrier, in place of its own;
+ * - for what the fix would retire by the way, a wait before the barrier that it crossed. */
+#include "checks/wait/crossings.h"
+
+#include "checks/wait/waiter.h"
+#include "readers/name_table.h"
+
+enum {
+    MAX_TRANSITS = 1024 /* At one point, over all paths to it. */
+};
+
+#define NO_FINDING UINT32_MAX
+#define NO_COPY_YET_KEY FACT_ANY
+
+enum cargo {
+    CARGO_COPY, /* It matters if a later access may touch its bytes. */
+    CARGO_READ, /* It matters if a write follows the barrier. */
+    CARGO_DUE,  /* A write, or such a read. It stays with the barrier that it has. */
+};
+
+/* What tells operations apart; the youngest stands for those that agree. Its bytes are a key. */
+struct route {
+    uint32_t barrier; /* Where the wave arrived at the last barrier that has completed since. */
+    uint32_t signal;  /* Likewise for one that it has not waited for yet. */
+    uint32_t cover;   /* The finding whose fix would have retired it. */
+    uint32_t offer;   /* Likewise, before any barrier, but that fix is not assumed. */
+    struct holding holding;
+    uint16_t queue, cargo;
+};
+
+struct transit {
+    struct route route;
+    uint8_t age, age_at_barrier, age_at_signal;
+    bool gone;
+};
+
+struct need {
+    uint32_t barrier;
+    struct wait wait;
+};
+
+/* For one finding. */
+struct needs {
+    VECTOR(struct need) at_barriers;
+    struct wait in_place; /* For copies of its own that crossed none. */
+    bool moves;           /* One of its own did cross one. */
+};
+
+struct crossings {
+    struct waiter waiter;
+    struct arena *arena;
+    struct findings *findings;
+    uint32_t first;
+    struct needs *needs; /* From finding `first` on. */
+    VECTOR(struct transit) transits;
+    struct name_table keys; /* By route: its index in `routes`. */
+    VECTOR(const struct route *) routes;
+    bool no_copy_yet, overflowed;
+};
+
+#define FOR_EACH_FINDING_HERE(at, crossings)                                                       \
+    for (uint32_t(at) = (crossings)->findings->latest[(crossings)->waiter.index] - 1;              \
+         (at) != NO_FINDING && (at) >= (crossings)->first;                                         \
+         (at) = (crossings)->findings->list.items[at].previous - 1)
+
+static bool is_rule(const struct finding *finding, enum wait_fault fault)
+{
+    return finding->rule == &wait_rules[fault].rule;
+}
+
+static bool is_about_copies(const struct finding *finding)
+{
+    return is_rule(finding, FAULT_COPY_OVERLAP) || is_rule(finding, FAULT_COPY_NEVER_AWAITED) ||
+           is_rule(finding, FAULT_COPY_PENDING);
+}
+
+static bool is_assumed(const struct finding *finding)
+{
+    return finding->severity == SEVERITY_ERROR && !finding->accepted;
+}
+
+static bool has_crossed(const struct transit *transit)
+{
+    return transit->route.barrier != NO_INSN || transit->route.signal != NO_INSN;
+}
+
+static enum counter counter_of(const struct crossings *crossings, const struct transit *transit)
+{
+    return crossings->waiter.inflight.counters.counter_of[transit->route.queue];
+}
+
+static void sweep(struct crossings *crossings)
+{
+    uint32_t kept = 0;
+    FOR_EACH(const struct transit, transit, &crossings->transits)
+        if (!transit->gone)
+            crossings->transits.items[kept++] = *transit;
+    crossings->transits.count = kept;
+    arena_spend(crossings->arena, kept);
+}
+
+static void need_before_barrier(struct crossings *crossings, uint32_t finding,
+                                const struct transit *transit)
+{
+    bool completed = transit->route.barrier != NO_INSN;
+    uint32_t barrier = completed ? transit->route.barrier : transit->route.signal;
+    if (barrier == crossings->findings->list.items[finding].at.insn)
+        return;
+    struct needs *needs = &crossings->needs[finding - crossings->first];
+    uint32_t i = 0;
+    while (i < needs->at_barriers.count && needs->at_barriers.items[i].barrier != barrier)
+        i++;
+    if (i == needs->at_barriers.count)
+        *VECTOR_PUSH(crossings->arena, &needs->at_barriers) =
+            (struct need){barrier, wait_for_nothing()};
+    wait_require(&needs->at_barriers.items[i].wait, counter_of(crossings, transit),
+                 completed ? transit->age_at_barrier : transit->age_at_signal);
+}
+
+/* Lets the fixes of the findings here retire what they would. */
+static void cover(struct crossings *crossings, bool about_copies)
+{
+    FOR_EACH_FINDING_HERE(at, crossings)
+    {
+        const struct finding *finding = &crossings->findings->list.items[at];
+        if (!finding->wait || is_about_copies(finding) != about_copies)
+            continue;
+        FOR_EACH(struct transit, transit, &crossings->transits) {
+            if (transit->route.cover != NO_FINDING || transit->route.offer == at ||
+                transit->age < finding->wait->count[counter_of(crossings, transit)])
+                continue;
+            bool due = transit->route.cargo == CARGO_DUE;
+            if (due && has_crossed(transit))
+                need_before_barrier(crossings, at, transit);
+            if (is_assumed(finding)) {
+                transit->route.cover = at;
+                transit->gone = due || !has_crossed(transit);
+            } else if (!has_crossed(transit) && transit->route.offer == NO_FINDING) {
+                transit->route.offer = at;
+            }
+        }
+        sweep(crossings);
+    }
+}
+
+static enum relation relation_to(const struct crossings *crossings, const struct transit *transit)
+{
+    struct pending entry = {.holding = transit->route.holding, .queue = transit->route.queue};
+    return transit->route.cargo == CARGO_COPY ? copies_relation(&crossings->waiter, &entry)
+                                              : DISJOINT;
+}
+
+static bool first_copy_is_this_side(const struct crossings *crossings)
+{
+    FOR_EACH(const struct transit, transit, &crossings->transits)
+        if (transit->route.holding.first == TOKEN_FIRST_COPY && !has_crossed(transit))
+            return true;
+    return false;
+}
+
+static void place_own_copies(struct crossings *crossings, uint32_t at)
+{
+    const struct finding *finding = &crossings->findings->list.items[at];
+    struct needs *needs = &crossings->needs[at - crossings->first];
+    enum relation relation = is_rule(finding, FAULT_COPY_OVERLAP) ? OVERLAPPING : UNRELATED;
+    bool never_awaited = is_rule(finding, FAULT_COPY_NEVER_AWAITED);
+    /* Once earlier copies are awaited, those since the barrier are taken to fill another buffer. */
+    bool all_count = !never_awaited || first_copy_is_this_side(crossings);
+    FOR_EACH(const struct transit, transit, &crossings->transits) {
+        if (relation_to(crossings, transit) != relation ||
+            (never_awaited && transit->route.holding.flavour))
+            continue;
+        needs->moves |= has_crossed(transit);
+        if (has_crossed(transit))
+            need_before_barrier(crossings, at, transit);
+        else if (all_count)
+            wait_require(&needs->in_place, counter_of(crossings, transit), transit->age);
+    }
+}
+
+static void meet_access(struct crossings *crossings, bool writes)
+{
+    FOR_EACH(struct transit, transit, &crossings->transits) {
+        struct route *route = &transit->route;
+        if (writes && route->cargo == CARGO_READ && route->barrier != NO_INSN)
+            route->cargo = CARGO_DUE;
+        if (route->cover != NO_FINDING &&
+            (route->cargo == CARGO_DUE || relation_to(crossings, transit) != DISJOINT)) {
+            need_before_barrier(crossings, route->cover, transit);
+            transit->gone = true;
+        }
+    }
+    sweep(crossings);
+    FOR_EACH_FINDING_HERE(at, crossings)
+    if (is_about_copies(&crossings->findings->list.items[at]))
+        place_own_copies(crossings, at);
+    cover(crossings, true);
+}
+
+static void meet_barrier(struct crossings *crossings, enum op op)
+{
+    FOR_EACH(struct transit, transit, &crossings->transits) {
+        struct route *route = &transit->route;
+        if (op_arrives_at_barrier(op) && !(route->cargo == CARGO_DUE && has_crossed(transit))) {
+            transit->gone = route->cover != NO_FINDING;
+            route->signal = crossings->waiter.index;
+            transit->age_at_signal = transit->age;
+        }
+        if ((op == OP_S_BARRIER || op == OP_S_BARRIER_WAIT) && route->signal != NO_INSN) {
+            route->barrier = route->signal;
+            route->signal = NO_INSN;
+            transit->age_at_barrier = transit->age_at_signal;
+        }
+    }
+    sweep(crossings);
+}
+
+static void retire(struct crossings *crossings, struct wait wait)
+{
+    FOR_EACH(struct transit, transit, &crossings->transits)
+        transit->gone = transit->age >= wait.count[counter_of(crossings, transit)];
+    sweep(crossings);
+}
+
+static void start_transit(struct crossings *crossings, enum cargo cargo, uint64_t queues,
+                          struct holding holding)
+{
+    struct transit fresh = {.route = {NO_INSN, NO_INSN, NO_FINDING, NO_FINDING, holding,
+                                      __builtin_ctzll(queues), cargo}};
+    FOR_EACH(struct transit, transit, &crossings->transits)
+        transit->gone = !memcmp(&transit->route, &fresh.route, sizeof fresh.route);
+    sweep(crossings);
+    *VECTOR_PUSH(crossings->arena, &crossings->transits) = fresh;
+}
+
+static void issue(struct crossings *crossings, uint64_t queues)
+{
+    const struct waiter *waiter = &crossings->waiter;
+    uint64_t traits = waiter->insn->traits;
+    bool may_skip = analysis_has_op(waiter->analysis, OP_S_SETVSKIP);
+    FOR_EACH(struct transit, transit, &crossings->transits) {
+        enum queue queue = transit->route.queue;
+        transit->age += queues & BIT(queue) && queue_is_ordered(queue) && !may_skip;
+        unsigned capacity = waiter->inflight.counters.capacity[counter_of(crossings, transit)];
+        /* A full counter retires it, but past a barrier that is as late as a wait would be. */
+        transit->gone = transit->age >= capacity &&
+                        !(transit->route.cargo == CARGO_DUE && has_crossed(transit));
+        transit->age = min_unsigned(transit->age, capacity);
+    }
+    sweep(crossings);
+    if (traits & (T_TO_LDS | T_FROM_LDS)) {
+        start_transit(crossings, CARGO_COPY, queues, copies_holding(waiter));
+        if (traits & T_TO_LDS && crossings->no_copy_yet)
+            start_transit(crossings, CARGO_COPY, queues,
+                          (struct holding){.first = TOKEN_FIRST_COPY});
+        crossings->no_copy_yet &= !(traits & T_TO_LDS);
+    } else if (queues & LDS_QUEUES && traits & (T_LOAD | T_STORE)) {
+        start_transit(crossings, traits & T_STORE ? CARGO_DUE : CARGO_READ, queues & LDS_QUEUES,
+                      (struct holding){0});
+    }
+}
+
+static void step(struct crossings *crossings)
+{
+    struct waiter *waiter = &crossings->waiter;
+    const struct insn *insn = waiter->insn;
+    const struct counters *counters = &waiter->inflight.counters;
+    struct wait wait;
+    if (insn->traits & T_MAY_WAIT && wait_of(counters, waiter->program, insn, &wait))
+        retire(crossings, wait);
+    cover(crossings, false);
+    uint64_t queues = queues_joined(counters, waiter->program, waiter->index) & RESULT_QUEUES;
+    if (touches_lds(waiter))
+        meet_access(crossings, writes_lds(insn));
+    if (op_arrives_at_barrier(insn->op) || insn->op == OP_S_BARRIER_WAIT)
+        meet_barrier(crossings, insn->op);
+    if (queues)
+        issue(crossings, queues);
+    if (insn->op == OP_UNREAD)
+        crossings->transits.count = 0;
+    if (!waiter->copies)
+        return;
+    if (copies_may_move(waiter))
+        FOR_EACH(struct transit, transit, &crossings->transits)
+            copies_follow(waiter, &transit->route.holding);
+    copies_step(waiter, 0);
+}
+
+static uint32_t key_of(struct crossings *crossings, const struct route *route)
+{
+    struct arena *arena = crossings->arena;
+    uint32_t *key =
+        name_table_find(arena, &crossings->keys, (struct span){(const char *)route, sizeof *route});
+    if (!key) {
+        struct route *kept = ARENA_NEW(arena, struct route, 1);
+        *kept = *route;
+        key = name_table_get(arena, &crossings->keys,
+                             (struct span){(const char *)kept, sizeof *kept}, sizeof *key);
+        *key = crossings->routes.count;
+        *VECTOR_PUSH(arena, &crossings->routes) = kept;
+    }
+    return FACT_LEAST | *key;
+}
+
+static void load_state(struct crossings *crossings, struct visit *visit)
+{
+    crossings->waiter.visit = visit;
+    crossings->no_copy_yet = facts_find(&visit->entry, NO_COPY_YET_KEY);
+    crossings->transits.count = 0;
+    FOR_EACH(const struct fact, fact, &visit->entry)
+        if ((fact->key & FACT_KIND) == FACT_LEAST)
+            *VECTOR_PUSH(crossings->arena, &crossings->transits) =
+                (struct transit){*crossings->routes.items[fact->key], fact->value, fact->value >> 8,
+                                 fact->value >> 16, false};
+    if (crossings->waiter.copies)
+        copies_load(&crossings->waiter);
+}
+
+static void run_node(void *self, struct visit *visit)
+{
+    struct crossings *crossings = self;
+    struct waiter *waiter = &crossings->waiter;
+    load_state(crossings, visit);
+    for (uint32_t index = visit->node->first; index < visit->node->end; index++) {
+        waiter->index = index;
+        waiter->insn = analysis_insn(waiter->analysis, index);
+        step(crossings);
+    }
+    if (visit->node->exit == EXIT_CALL)
+        retire(crossings,
+               (struct wait){.count = {[COUNTER_ASYNC] = NO_WAIT, [COUNTER_TENSOR] = NO_WAIT}});
+    crossings->overflowed |= crossings->transits.count > MAX_TRANSITS;
+    if (crossings->overflowed)
+        return;
+    FOR_EACH(const struct transit, transit, &crossings->transits)
+        visit_keep(visit, key_of(crossings, &transit->route),
+                   transit->age | (uint32_t)transit->age_at_barrier << 8 |
+                       (uint32_t)transit->age_at_signal << 16,
+                   NO_INSN);
+    if (crossings->no_copy_yet)
+        visit_keep(visit, NO_COPY_YET_KEY, 1, NO_INSN);
+    if (waiter->copies)
+        copies_save(waiter);
+}
+
+static void start_root(void *self, struct visit *visit)
+{
+    (void)self;
+    visit_keep(visit, NO_COPY_YET_KEY, 1, NO_INSN);
+}
+
+/* Findings that need waits before one barrier all get the strongest, so their edits agree. */
+static void share_waits(struct crossings *crossings, uint32_t count)
+{
+    struct name_table strongest = {0};
+    for (unsigned pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < count; i++) {
+            const struct finding *finding = &crossings->findings->list.items[crossings->first + i];
+            if (sites_hold(&crossings->waiter.analysis->policy->allowed, finding->rule,
+                           finding->at.insn))
+                continue;
+            FOR_EACH(struct need, need, &crossings->needs[i].at_barriers) {
+                struct span key = {(const char *)&need->barrier, sizeof need->barrier};
+                struct wait **shared =
+                    name_table_get(crossings->arena, &strongest, key, sizeof(struct wait *));
+                if (!*shared)
+                    *shared = &need->wait;
+                for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+                    wait_require(*shared, counter, need->wait.count[counter]);
+                need->wait = **shared;
+            }
+        }
+    }
+}
+
+static void amend(const struct analysis *analysis, struct finding *finding,
+                  const struct needs *needs)
+{
+    if (needs->moves) {
+        struct wait nothing = wait_for_nothing();
+        finding_drop_fix(finding);
+        finding->notes.count = 0;
+        if (memcmp(&needs->in_place, &nothing, sizeof nothing) != 0)
+            wait_fix(analysis, finding, finding->at.insn, needs->in_place);
+    }
+    finding_note(analysis, finding, "%s",
+                 needs->moves ? "other waves rely on the copy once they pass the barrier, so the "
+                                "wait belongs before it"
+                              : "this wait would also cover an LDS access from before a barrier, "
+                                "too late for other waves, so the fix waits there too");
+    FOR_EACH(const struct need, need, &needs->at_barriers) {
+        struct finding *part = VECTOR_PUSH(analysis->findings->arena, &finding->barrier_fixes);
+        *part = (struct finding){.rule = finding->rule, .at = whole_insn(need->barrier, NULL)};
+        wait_fix(analysis, part, need->barrier, need->wait);
+        finding_relate(analysis, finding, whole_insn(need->barrier, "does not wait for memory"));
+    }
+}
+
+void wait_before_barriers(const struct analysis *analysis, uint32_t first)
+{
+    struct findings *findings = analysis->findings;
+    findings_count(findings, analysis->program);
+    uint32_t count = findings->list.count - first;
+    if (!count || !analysis_arrives_at_barrier(analysis) ||
+        !(analysis->traits & (T_DS | T_FLAT | T_TO_LDS | T_FROM_LDS)))
+        return;
+    struct crossings crossings = {
+        .waiter = {.analysis = analysis,
+                   .program = analysis->program,
+                   .copies = copies_new(analysis)},
+        .arena = analysis->scratch,
+        .findings = findings,
+        .first = first,
+        .needs = ARENA_NEW(analysis->scratch, struct needs, count),
+    };
+    inflight_init(&crossings.waiter.inflight, analysis);
+    for (uint32_t i = 0; i < count; i++)
+        crossings.needs[i].in_place = wait_for_nothing();
+    solve_quietly(analysis->scratch, analysis->graph,
+                  &(struct dataflow){start_root, run_node, &crossings});
+    share_waits(&crossings, count);
+    for (uint32_t i = 0; i < count; i++) {
+        struct finding *finding = &findings->list.items[first + i];
+        if (crossings.overflowed && finding->wait)
+            finding->declined = arena_printf(
+                findings->arena,
+                "LDS accesses reach one place in flight by more than %d ways past barriers, so it "
+                "is not known whether the wait belongs before one",
+                MAX_TRANSITS);
+        else if (crossings.needs[i].at_barriers.count)
+            amend(analysis, finding, &crossings.needs[i]);
+    }
+}

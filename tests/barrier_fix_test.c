@@ -1,0 +1,86 @@
+/* Where `fix` puts waits around barriers, and the loads that it leaves alone. */
+#include "tests/support/peer.h"
+#include "tests/support/reading.h"
+
+#define GFX942 "; wavelint: target=gfx942:xnack-\n"
+#define COPY "global_load_lds_dword v[0:1], off\n"
+#define WRITE "ds_write_b32 v0, v1\n"
+#define READ "ds_read_b32 v3, v2\n"
+#define USE "v_mov_b32 v4, v3\n"
+#define BARRIER "s_barrier\n"
+#define LGKM "+s_waitcnt lgkmcnt(0)\n"
+#define VM "+s_waitcnt vmcnt(0)\n"
+
+/* The lines that start with `+` are those that `fix` must add. */
+static void expect_fix(const char *marked, int status)
+{
+    const char *before = "", *after = "";
+    for (const char *end; (end = strchr(marked, '\n')); marked = end + 1) {
+        bool added = *marked == '+';
+        const char *line = test_printf("%.*s", (int)(end + 1 - marked) - added, marked + added);
+        before = test_printf("%s%s", before, added ? "" : line);
+        after = test_printf("%s%s", after, line);
+    }
+    const char *path = scratch_file("k.s", before);
+    cr_expect_eq(RUN_WAVELINT("fix", "k.s").status, status, "%s", before);
+    EXPECT_TEXT(read_file(path).data, after);
+}
+
+Test(barrier_fix, a_copy_is_awaited_before_the_last_barrier)
+{
+    expect_fix(GFX942 COPY VM BARRIER READ, 0);
+    expect_fix(GFX942 COPY BARRIER VM BARRIER READ, 0);
+    expect_fix(GFX942 COPY "top:\n" VM BARRIER READ LGKM USE BARRIER COPY "s_cbranch_scc1 top\n",
+               0);
+    expect_fix("; wavelint: target=gfx1250\nglobal_load_async_to_lds_b32 v1, v[6:7], off\n"
+               "+s_wait_asynccnt 0x0\ns_barrier_signal -1\ns_barrier_wait -1\nds_load_b32 v3, v2\n",
+               0);
+}
+
+Test(barrier_fix, a_write_is_awaited_before_the_first)
+{
+    expect_fix(GFX942 "global_load_dword v1, v[6:7], off\n" VM WRITE LGKM BARRIER READ LGKM USE, 0);
+    expect_fix(GFX942 WRITE LGKM BARRIER BARRIER READ LGKM USE, 0);
+    expect_fix(GFX942 "top:\n" LGKM BARRIER READ LGKM USE BARRIER WRITE "s_cbranch_scc1 top\n", 0);
+    expect_fix(
+        "; wavelint: target=gfx1200\nds_store_b32 v0, v1\n+s_wait_dscnt 0x0\n"
+        "s_barrier_signal -1\ns_barrier_wait -1\nds_load_b32 v3, v2\n+s_wait_dscnt 0x0\n" USE,
+        0);
+}
+
+Test(barrier_fix, also_when_a_full_counter_would_retire_it)
+{
+    expect_fix(GFX942 WRITE LGKM BARRIER ".rept 20\n" READ ".endr\n" LGKM USE, 0);
+}
+
+Test(barrier_fix, findings_share_a_barrier)
+{
+    expect_fix(GFX942 COPY WRITE "+s_waitcnt vmcnt(0) lgkmcnt(0)\n" BARRIER READ WRITE LGKM BARRIER
+                                 "ds_read_b32 v5, v2\n" USE LGKM "v_mov_b32 v6, v5\n",
+               0);
+}
+
+Test(barrier_fix, a_lowered_rule_gets_the_same_waits)
+{
+    scratch_file(".wavelint.json", quoted("{'rules':{'wait/*':'warning'}}"));
+    expect_fix(GFX942 WRITE LGKM BARRIER READ LGKM USE USE, 0);
+    expect_fix(GFX942 "top:\n" WRITE READ LGKM USE BARRIER "s_cbranch_scc1 top\n", 0);
+}
+
+Test(barrier_fix, a_barrier_in_a_macro_is_edited_for_all_uses_or_none)
+{
+    expect_fix(GFX942 ".macro sync\n" LGKM BARRIER ".endm\n" WRITE "sync\n" READ LGKM USE WRITE
+                      "sync\n" READ LGKM USE,
+               0);
+    expect_fix(GFX942 ".macro sync\n" BARRIER ".endm\n.macro both\nsync\nsync\n.endm\n"
+                      ".macro step\n" WRITE "both\n.endm\nstep\n" READ USE "step\n",
+               1);
+}
+
+Test(barrier_fix, a_load_on_the_next_address_is_explained_and_left)
+{
+    expect_fix(GFX942 "global_load_dword v10, v[0:1], off\nglobal_load_dword v6, v[10:11], off\n",
+               1);
+    const char *said = RUN_WAVELINT("check", "k.s").out;
+    cr_expect(strstr(said, "early clobber") && strstr(said, "no edit:"), "%s", said);
+}
