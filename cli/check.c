@@ -109,6 +109,20 @@ static bool take_unit(struct run *run, struct unit *unit, uint32_t *index)
     return taken;
 }
 
+static struct checked check_unit(struct worker *worker, struct unit *unit)
+{
+    const struct output *output = worker->run->output;
+    struct checked checked = output_prepare(output, unit, checker_run(&worker->checker, unit));
+    /* Identities are read from the text, which may have changed since it was checked. */
+    const char *spoilage = checked.identities ? unit_spoilage(&checked.arena, unit) : NULL;
+    if (!spoilage)
+        return checked;
+    unit->piece.failure = spoilage;
+    struct checked failed = output_prepare(output, unit, checker_run(&worker->checker, unit));
+    checked_free(&checked);
+    return failed;
+}
+
 static void *work(void *data)
 {
     struct worker *worker = data;
@@ -116,8 +130,7 @@ static void *work(void *data)
     worker->checker.decoder = decoder_new(&run->catalog);
     struct unit unit;
     for (uint32_t index; take_unit(run, &unit, &index);) {
-        json_t *report = checker_run(&worker->checker, &unit);
-        struct slot slot = {true, output_prepare(run->output, &unit, report)};
+        struct slot slot = {true, check_unit(worker, &unit)};
         unit_release(&unit);
         pthread_mutex_lock(&run->lock);
         run->slots[index % run->window] = slot;

@@ -241,9 +241,15 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
         report = check_here(&request);
     if (!failure && checker->options->format == FORMAT_HUMAN)
         context_add(&job.arena, report, &request);
+    const char *spoilage = included_release(&job.included);
+    checker->spoilt = spoilage || (spoilage = unit_spoilage(&job.arena, unit));
+    if (spoilage) {
+        json_decref(report);
+        job.place = (struct place){.file = input->name, .index = NO_INDEX};
+        report = failure_report(&job, PROBLEM_UNREADABLE, spoilage);
+    }
     add_origin(report, &unit->piece);
 
-    included_release(&job.included);
     json_decref(job.params);
     arena_free(&job.arena);
     return report;

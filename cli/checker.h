@@ -13,6 +13,7 @@ struct checker {
     /* If set, it takes the place of the check, and leaves in the request the text reported on. */
     json_t *(*answer)(void *self, struct check_request *request);
     void *self;
+    bool spoilt; /* The last report says only that a file changed while it was being read. */
 };
 
 /* The report as JSON. Whatever goes wrong is a diagnostic in it; NULL means memory ran out. */

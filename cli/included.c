@@ -18,14 +18,23 @@ static bool read_regular(const struct included *included, const char *name,
     return false;
 }
 
-/* Releases the contents. NULL when memory ran out. */
-static const json_t *add_to_params(json_t *params, const char *name, struct contents *contents)
+static void release(struct included *included, struct contents *contents)
 {
+    if (!included->failure)
+        included->failure = mapping_failure(included->arena, contents->mapping);
+    contents_release(contents);
+}
+
+/* Releases the contents. NULL when memory ran out. */
+static const json_t *add_to_params(struct included *included, const char *name,
+                                   struct contents *contents)
+{
+    json_t *params = included->params;
     if (!json_object_get(params, "files"))
         json_object_set_new(params, "files", json_object());
     json_t *files = json_object_get(params, "files");
     json_object_set_new(files, name, json_text(contents->bytes));
-    contents_release(contents);
+    release(included, contents);
     return json_object_get(files, name);
 }
 
@@ -41,7 +50,7 @@ bool included_open(void *self, const char *name, struct span *text)
         *text = contents.bytes;
         return true;
     }
-    *text = json_span(add_to_params(included->params, name, &contents));
+    *text = json_span(add_to_params(included, name, &contents));
     return text->data;
 }
 
@@ -57,8 +66,9 @@ bool included_supply(struct included *included, const struct check_request *requ
     return json_object_size(json_object_get(included->params, "files")) > known;
 }
 
-void included_release(struct included *included)
+const char *included_release(struct included *included)
 {
     FOR_EACH(struct contents, contents, &included->in_use)
-        contents_release(contents);
+        release(included, contents);
+    return included->failure;
 }

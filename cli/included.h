@@ -13,6 +13,7 @@ struct included {
     json_t *params;                 /* Of `check`; its `files` grow. */
     bool sends;                     /* Every file that is opened goes into them. */
     VECTOR(struct contents) in_use; /* Until included_release. */
+    const char *failure;            /* Of a file that changed while it was being copied. */
 };
 
 /* include_search.open, for a struct included. */
@@ -22,6 +23,7 @@ bool included_open(void *self, const char *name, struct span *text);
  * is no new one. A daemon thus has no say in which files it is sent. */
 bool included_supply(struct included *included, const struct check_request *request);
 
-void included_release(struct included *included);
+/* Returns NULL, or why what was read of some file cannot be trusted. */
+const char *included_release(struct included *included);
 
 #endif

@@ -5,7 +5,6 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -86,7 +85,7 @@ static int read_stream(int descriptor, struct contents *contents)
     }
 }
 
-int contents_read(int descriptor, struct contents *contents)
+int contents_read(int descriptor, const char *path, struct contents *contents)
 {
     struct stat status;
     if (fstat(descriptor, &status))
@@ -94,12 +93,17 @@ int contents_read(int descriptor, struct contents *contents)
     /* Standard input may be a file of which a part has been read. */
     if (!S_ISREG(status.st_mode) || !status.st_size || lseek(descriptor, 0, SEEK_CUR))
         return read_stream(descriptor, contents);
-    size_t size = (size_t)status.st_size;
-    const char *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-    if (data == MAP_FAILED)
-        return errno;
-    *contents = (struct contents){{data, size}, true};
-    return 0;
+    contents->mapping = mapping_open(descriptor, path, &status, &contents->bytes);
+    return contents->mapping ? 0 : errno;
+}
+
+const char *contents_copy(struct arena *arena, const struct contents *contents, struct span *bytes)
+{
+    struct span copy = {arena_string(arena, contents->bytes), contents->bytes.length};
+    const char *failure = mapping_failure(arena, contents->mapping);
+    if (!failure)
+        *bytes = copy;
+    return failure;
 }
 
 const char *input_read(struct arena *arena, const struct input *input, struct contents *contents)
@@ -112,10 +116,20 @@ const char *input_read(struct arena *arena, const struct input *input, struct co
         return error ? cannot_read(arena, input->name, error) : NULL;
     }
     int descriptor = input->path ? open(input->path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
-    int error = descriptor < 0 ? errno : contents_read(descriptor, contents);
+    int error = descriptor < 0 ? errno : contents_read(descriptor, input->path, contents);
     if (input->path && descriptor >= 0)
         close(descriptor);
     return error ? cannot_read(arena, input->name, error) : NULL;
+}
+
+const char *input_copy(struct arena *arena, const struct input *input, struct span *bytes)
+{
+    struct contents contents;
+    const char *failure = input_read(arena, input, &contents);
+    if (!failure)
+        failure = contents_copy(arena, &contents, bytes);
+    contents_release(&contents);
+    return failure;
 }
 
 /* Standard input has no suffix to go by, and no assembly starts with a brace. */
@@ -137,8 +151,8 @@ bool input_is_foreign(const struct input *input, struct span text)
 
 void contents_release(struct contents *contents)
 {
-    if (contents->mapped)
-        munmap((char *)contents->bytes.data, contents->bytes.length);
+    if (contents->mapping)
+        mapping_close(contents->mapping);
     else
         free((char *)contents->bytes.data);
     *contents = (struct contents){0};

@@ -3,6 +3,7 @@
 #define WAVELINT_CLI_INPUTS_H
 
 #include "base/text.h"
+#include "cli/mapping.h"
 #include "cli/project/project.h"
 
 enum input_kind {
@@ -46,17 +47,24 @@ bool input_holds_params(const struct input *input, struct span bytes);
 
 struct contents {
     struct span bytes;
-    bool mapped;
+    struct mapping *mapping; /* Or NULL. Ask mapping_failure once the bytes have been used. */
 };
 
-/* Fills empty contents with all that is left to read. Returns 0, or an errno. */
-int contents_read(int descriptor, struct contents *contents);
+/* Fills empty contents with all that is left to read. `path` is NULL for a pipe or standard input.
+ * Returns 0, or an errno. */
+int contents_read(int descriptor, const char *path, struct contents *contents);
+
+/* Sets `bytes` to a copy in the arena, or returns why that would not be the file's. */
+const char *contents_copy(struct arena *arena, const struct contents *contents, struct span *bytes);
 
 /* The message for an errno. */
 const char *cannot_read(struct arena *arena, const char *name, int error);
 
 /* Returns NULL, or why the input cannot be read. Release the contents either way. */
 const char *input_read(struct arena *arena, const struct input *input, struct contents *contents);
+
+/* input_read, then contents_copy. */
+const char *input_copy(struct arena *arena, const struct input *input, struct span *bytes);
 
 /* Whether the input, whose text this is, is to be passed over as another architecture's. */
 bool input_is_foreign(const struct input *input, struct span text);

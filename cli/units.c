@@ -13,6 +13,7 @@
 /* It stays open while it is being cut, and until its last unit is released. */
 struct open_file {
     atomic_uint users;
+    atomic_bool is_spoilt; /* It has changed, and some unit says so. */
     struct contents contents;
     struct cutter cutter;
     struct arena arena;
@@ -82,13 +83,37 @@ static const char *open_member(struct units *units, const struct input *archive,
     return NULL;
 }
 
+/* `file` may be NULL. */
+static const char *spoilage_of(struct arena *arena, struct open_file *file)
+{
+    const char *failure = file ? mapping_failure(arena, file->contents.mapping) : NULL;
+    if (failure)
+        file->is_spoilt = true;
+    return failure;
+}
+
+/* Ends a file that changed while it was being cut. False if a unit has said so already. */
+static bool abandon(struct units *units, struct unit *unit, const char *failure, bool is_known)
+{
+    unit->piece = (struct piece){.failure = failure};
+    if (!is_known)
+        join_file(unit->file);
+    units_close(units);
+    return !is_known;
+}
+
 /* False if there is no unit this time. */
 static bool next_of_binary(struct units *units, struct unit *unit)
 {
     struct open_file *file = units->cutting;
     *unit = (struct unit){.input = &units->inputs->items[units->opened - 1], .file = file};
     struct piece *piece = &unit->piece;
-    if (cutter_next(&file->cutter, piece)) {
+    bool more = cutter_next(&file->cutter, piece);
+    bool is_known = file->is_spoilt || (units->member && units->member->is_spoilt);
+    const char *failure = spoilage_of(&file->arena, file);
+    if (failure || (failure = spoilage_of(&file->arena, units->member)))
+        return abandon(units, unit, failure, is_known);
+    if (more) {
         if (piece->member && file->cutter.follows_names) {
             *piece = (struct piece){.failure = open_member(units, unit->input, piece->member)};
             if (!piece->failure)
@@ -132,6 +157,9 @@ static bool open_next(struct units *units, struct unit *unit)
     if (unit->piece.failure)
         return true;
     if (!is_binary(bytes) && (input->may_lack_code || input_is_foreign(input, bytes))) {
+        unit->piece.failure = spoilage_of(&file->arena, file);
+        if (unit->piece.failure)
+            return true;
         units->passed_over++;
         leave_file(file);
         return false;
@@ -152,11 +180,16 @@ bool units_next(struct units *units, struct unit *unit)
     while (units->cutting || units->opened < units->inputs->count) {
         if (!(units->cutting ? next_of_binary(units, unit) : open_next(units, unit)))
             continue;
-        if (unit->file && unit->file->contents.mapped)
+        if (unit->file && unit->file->contents.mapping)
             unit->mapping = unit->file->contents.bytes;
         return true;
     }
     return false;
+}
+
+const char *unit_spoilage(struct arena *arena, const struct unit *unit)
+{
+    return spoilage_of(arena, unit->file);
 }
 
 void unit_release(struct unit *unit)

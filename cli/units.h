@@ -31,6 +31,9 @@ struct units {
 /* False at the end. */
 bool units_next(struct units *units, struct unit *unit);
 
+/* NULL, or why what has been read of the unit cannot be trusted: its file has changed. */
+const char *unit_spoilage(struct arena *arena, const struct unit *unit);
+
 /* Gives back the unit's memory, its pages of a mapped file included. Any thread may call it. */
 void unit_release(struct unit *unit);
 

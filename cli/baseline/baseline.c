@@ -87,12 +87,7 @@ static const char *load(struct baseline *baseline)
     if (!stat(use->path, &status) && !S_ISREG(status.st_mode))
         return "it is not a regular file";
     struct input input = {.name = use->path, .path = use->path, .staged = use->staged};
-    struct contents contents;
-    const char *failure = input_read(baseline->arena, &input, &contents);
-    if (!failure && contents.bytes.length)
-        baseline->bytes =
-            (struct span){arena_string(baseline->arena, contents.bytes), contents.bytes.length};
-    contents_release(&contents);
+    const char *failure = input_copy(baseline->arena, &input, &baseline->bytes);
     if (failure || (use->writes && !baseline->bytes.length))
         return failure;
     return baseline_parse(baseline->arena, baseline->bytes, &baseline->entries);

@@ -51,12 +51,14 @@ static void plan_units(struct run *run)
     struct units units = {.inputs = &run->inputs, .wanted = selects ? &wanted : NULL};
     struct checker checker = {.options = options, .decoder = decoder_new(NULL)};
     for (struct unit unit; units_next(&units, &unit); unit_release(&unit)) {
-        plan_add(&run->plan, &checker, &unit);
-        if (!options->diff)
-            continue;
-        json_t *report = checker_run(&checker, &unit);
-        count_report(run, &run->before, unit.input, unit.is_code_object, report);
-        json_decref(report);
+        json_t *before = options->diff ? checker_run(&checker, &unit) : NULL;
+        if (options->diff)
+            count_report(run, &run->before, unit.input, unit.is_code_object, before);
+        if (before && checker.spoilt)
+            plan_keep(&run->plan, &unit, json_incref(before));
+        else
+            plan_add(&run->plan, &checker, &unit);
+        json_decref(before);
     }
     decoder_free(checker.decoder);
     units_close(&units);
@@ -120,7 +122,7 @@ static int conclude(const struct run *run)
         tally_print(run->plan.arena, &run->after);
     }
     const struct tally *tally = options->diff ? &run->before : &run->after;
-    if (run->failed || in_vain || tally->incomplete)
+    if (run->failed || in_vain || tally->incomplete || run->after.incomplete)
         return EXIT_UNCHECKED;
     return tally->errors ? EXIT_ERRORS : EXIT_CLEAN;
 }

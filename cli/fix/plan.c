@@ -2,6 +2,7 @@
  * like a macro with several uses: it changes only if they all make the same text of it. */
 #include "cli/fix/plan.h"
 
+#include "cli/included.h"
 #include "protocol/include_search.h"
 #include "protocol/report_json.h"
 #include "readers/mir.h"
@@ -10,12 +11,15 @@ struct attempt {
     struct plan *plan;
     const struct verdict *verdict;
     struct include_search *search;
+    struct included *checker_files; /* Only to tell the checker of a file that changed. */
     VECTOR(struct source_file *) included;
 };
 
 static bool open_included(void *self, const char *name, struct span *text)
 {
-    const struct source_file *file = sources_read(self, name);
+    struct attempt *attempt = self;
+    const struct source_file *file =
+        sources_read(&attempt->plan->sources, name, &attempt->checker_files->failure);
     if (file)
         *text = file->original;
     return file;
@@ -72,13 +76,16 @@ static json_t *mend_request(void *self, struct check_request *request)
     bool is_filter = !file->path && !plan->options->diff;
     attempt->search = request->includes.self;
     attempt->search->open = open_included;
-    attempt->search->self = &plan->sources;
+    attempt->checker_files = attempt->search->self;
+    attempt->search->self = attempt;
     request->includes = (struct includes){resolve, attempt};
     request->text = file->original;
 
     struct mending mending;
     mend_sparing(request, plan->options->errors_only ? MEND_ERRORS : MEND_ERRORS_AND_WARNINGS,
                  plan->spared, &mending);
+    if (attempt->checker_files->failure)
+        mending.files.count = 0;
     if (mending.report.instructions)
         propose(plan, file, user, text_after(&mending, file));
     for (uint32_t i = 0; i < attempt->included.count; i++) {
@@ -107,19 +114,30 @@ static void mend_input(struct plan *plan, struct verdict *verdict)
     verdict->report = checker_run(&checker, &unit);
 }
 
+struct verdict *plan_keep(struct plan *plan, const struct unit *unit, json_t *report)
+{
+    struct verdict *verdict = VECTOR_PUSH(plan->arena, &plan->verdicts);
+    *verdict = (struct verdict){
+        .input = unit->input, .is_code_object = unit->is_code_object, .report = report};
+    return verdict;
+}
+
 void plan_add(struct plan *plan, struct checker *checker, const struct unit *unit)
 {
     const struct input *input = unit->input;
     struct span bytes = unit->piece.bytes;
-    struct verdict *verdict = VECTOR_PUSH(plan->arena, &plan->verdicts);
-    *verdict = (struct verdict){.input = input, .is_code_object = unit->is_code_object};
     bool is_text = !unit->is_code_object && !unit->piece.failure && !input->settings.fault;
-    struct source_file *file = is_text ? sources_add(&plan->sources, input->path, bytes) : NULL;
+    if (is_text)
+        bytes.data = arena_string(plan->arena, bytes);
+    struct source_file *file = is_text && !unit_spoilage(plan->arena, unit)
+                                   ? sources_add(&plan->sources, input->path, bytes)
+                                   : NULL;
     if (file && !input_holds_params(input, bytes) && !looks_like_mir(input->name, bytes)) {
+        struct verdict *verdict = plan_keep(plan, unit, NULL);
         verdict->file = file;
         mend_input(plan, verdict);
     } else {
-        verdict->report = checker_run(checker, unit);
+        plan_keep(plan, unit, checker_run(checker, unit));
     }
 }
 

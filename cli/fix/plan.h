@@ -25,6 +25,9 @@ struct plan {
 /* Mends the unit if it is assembly, and otherwise only checks it. */
 void plan_add(struct plan *plan, struct checker *checker, const struct unit *unit);
 
+/* Takes over the report as the unit's verdict, and mends nothing. */
+struct verdict *plan_keep(struct plan *plan, const struct unit *unit, json_t *report);
+
 /* Mends again until no file is wanted in two forms, or by a filter. */
 void plan_settle(struct plan *plan);
 

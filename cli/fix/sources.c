@@ -28,13 +28,12 @@ static struct span address_of(const struct span *text)
     return (struct span){(const char *)&text->data, sizeof text->data};
 }
 
-struct source_file *sources_add(struct sources *sources, const char *path, struct span bytes)
+struct source_file *sources_add(struct sources *sources, const char *path, struct span copy)
 {
     struct arena *arena = sources->arena;
     struct source_file **slot = slot_of(sources, path);
     if (*slot)
         return *slot;
-    struct span copy = {arena_string(arena, bytes), bytes.length};
     struct source_file *file = *slot = ARENA_NEW(arena, struct source_file, 1);
     *file = (struct source_file){
         .path = path ? arena_string(arena, span_of(path)) : NULL, .original = copy, .text = copy};
@@ -44,7 +43,7 @@ struct source_file *sources_add(struct sources *sources, const char *path, struc
     return file;
 }
 
-struct source_file *sources_read(struct sources *sources, const char *path)
+struct source_file *sources_read(struct sources *sources, const char *path, const char **spoilage)
 {
     struct stat status;
     if (stat(path, &status) || !S_ISREG(status.st_mode))
@@ -52,8 +51,14 @@ struct source_file *sources_read(struct sources *sources, const char *path)
     struct source_file *file = *slot_of(sources, path);
     struct contents contents = {0};
     if (!file &&
-        !input_read(sources->arena, &(struct input){.name = path, .path = path}, &contents))
-        file = sources_add(sources, path, contents.bytes);
+        !input_read(sources->arena, &(struct input){.name = path, .path = path}, &contents)) {
+        struct span copy;
+        const char *failure = contents_copy(sources->arena, &contents, &copy);
+        if (failure)
+            *spoilage = failure;
+        else
+            file = sources_add(sources, path, copy);
+    }
     contents_release(&contents);
     return file;
 }
@@ -69,7 +74,7 @@ static bool still_holds(struct arena *arena, const char *path, struct span bytes
 {
     struct contents now;
     bool same = !input_read(arena, &(struct input){.name = path, .path = path}, &now) &&
-                span_equals(now.bytes, bytes);
+                span_equals(now.bytes, bytes) && !mapping_failure(arena, now.mapping);
     contents_release(&now);
     return same;
 }

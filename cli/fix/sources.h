@@ -18,11 +18,12 @@ struct sources {
     struct name_table by_identity, by_address;
 };
 
-/* The file at `path`, which may be NULL. If it is new, it gets a copy of `bytes`. */
-struct source_file *sources_add(struct sources *sources, const char *path, struct span bytes);
+/* The file at `path`, which may be NULL. If it is new, it keeps `copy`, which must be the
+ * arena's. */
+struct source_file *sources_add(struct sources *sources, const char *path, struct span copy);
 
-/* NULL unless it is a regular file that can be read. */
-struct source_file *sources_read(struct sources *sources, const char *path);
+/* NULL unless it is a regular file that can be read. Sets `spoilage` if it changed meanwhile. */
+struct source_file *sources_read(struct sources *sources, const char *path, const char **spoilage);
 
 /* The file whose `original` this is, or NULL. */
 struct source_file *sources_find(struct sources *sources, struct span original);

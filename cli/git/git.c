@@ -38,7 +38,7 @@ int git_run(struct arena *arena, const char *const *argv, struct span *output)
     close(ends[1]);
     struct contents contents = {0};
     if (!error)
-        error = contents_read(ends[0], &contents);
+        error = contents_read(ends[0], NULL, &contents);
     close(ends[0]);
     if (output)
         *output = (struct span){arena_string(arena, contents.bytes), contents.bytes.length};

@@ -86,7 +86,7 @@ static int read_disk(struct arena *arena, const char *path, const char *untracke
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return errno;
-    int error = contents_read(descriptor, contents);
+    int error = contents_read(descriptor, path, contents);
     close(descriptor);
     return error;
 }
@@ -126,11 +126,10 @@ static const char *read_settings(void *data, struct arena *arena, const char *pa
 {
     struct contents contents;
     int error = staged_read(data, path, &contents);
-    if (!error)
-        *bytes = (struct span){arena_string(arena, contents.bytes), contents.bytes.length};
+    const char *failure = error ? NULL : contents_copy(arena, &contents, bytes);
     contents_release(&contents);
     if (!error || error == ENOENT)
-        return NULL;
+        return failure;
     return arena_printf(arena, "cannot read the staged settings: %s", strerror(error));
 }
 

@@ -14,12 +14,7 @@ static const char *read_from_disk(void *data, struct arena *arena, const char *p
     /* Opening a pipe could wait for ever. */
     if (!stat(path, &status) && !S_ISREG(status.st_mode))
         return "the settings are not a regular file";
-    struct contents contents;
-    const char *failure = input_read(arena, &(struct input){.name = path, .path = path}, &contents);
-    if (!failure)
-        *bytes = (struct span){arena_string(arena, contents.bytes), contents.bytes.length};
-    contents_release(&contents);
-    return failure;
+    return input_copy(arena, &(struct input){.name = path, .path = path}, bytes);
 }
 
 const struct settings_source settings_on_disk = {read_from_disk, NULL};

@@ -132,10 +132,12 @@ static const struct decoded *parse(const struct run *run, struct span encoding, 
 }
 
 /* Returns the instruction if it cannot go in the catalog. */
-static const struct decoded *remember(const struct run *run, size_t offset,
-                                      struct wire_record record, const char *text)
+static const struct decoded *remember(const struct run *run, struct wire_record record,
+                                      const char *text)
 {
-    struct span encoding = {run->code.data + offset, record.size};
+    /* As it was sent: the file may have changed since, and other files share the catalog. */
+    const char *sent = run->decoder->loan->message.items + sizeof(struct wire_request);
+    struct span encoding = {sent + record.offset, record.size};
     encodings_expect(run->encodings, encoding);
     const struct decoded *decoded = parse(run, encoding, (struct span){text, record.text_length});
     if (record.kind == WIRE_AMBIGUOUS)
@@ -172,7 +174,7 @@ static struct outcome read_reply(const struct run *run, size_t start, uint32_t l
                                : NULL;
         if (!text)
             break;
-        const struct decoded *uncached = remember(run, offset, record, text);
+        const struct decoded *uncached = remember(run, record, text);
         if (uncached && !done.uncached)
             done = (struct outcome){.offset = offset, .uncached = uncached};
         if (record.kind != WIRE_ENCODING)

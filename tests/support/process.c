@@ -6,6 +6,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/ptrace.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -87,7 +88,7 @@ struct process process_start(struct command command)
         redirect(STDIN_FILENO, in_path, O_RDONLY);
         redirect(STDOUT_FILENO, out_path, O_WRONLY | O_CREAT);
         redirect(STDERR_FILENO, process.err_path, O_WRONLY);
-        if (!chdir(folder))
+        if (!chdir(folder) && (!command.traced || !ptrace(PTRACE_TRACEME, 0, NULL, NULL)))
             execvpe(command.argv[0], (char *const *)command.argv, environment);
         _exit(STATUS_NOT_STARTED);
     }

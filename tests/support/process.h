@@ -16,6 +16,7 @@ struct command {
     const char *const *environment;
     struct span input;
     const char *output_path; /* Where standard output goes instead of being captured. */
+    bool traced;             /* By this thread, with ptrace. It stops before it starts. */
 };
 
 struct outcome {
