@@ -44,7 +44,8 @@ Test(fix, keeps_every_other_byte_and_the_permissions_and_links)
 Test(fix, spares_a_file_that_changed_meanwhile)
 {
     struct sources sources = {.arena = test_arena()};
-    struct source_file *file = sources_read(&sources, scratch_file("k.s", "old"));
+    const char *spoilage = NULL;
+    struct source_file *file = sources_read(&sources, scratch_file("k.s", "old"), &spoilage);
     file->text = span_of("ours");
     scratch_file("k.s", "new");
     EXPECT_TEXT(source_replace(test_arena(), file), "it has changed since it was read");
