@@ -1,4 +1,4 @@
-/* The lines in which two texts differ, so that an editor keeps its cursor and marks elsewhere. */
+/* The places in which two texts differ, so that an editor keeps its cursor and marks elsewhere. */
 #ifndef WAVELINT_LSP_CHANGES_H
 #define WAVELINT_LSP_CHANGES_H
 

@@ -6,6 +6,7 @@
 #include "cli/project/paths.h"
 #include "cli/project/project.h"
 #include "lsp/framing.h"
+#include "lsp/surrogates.h"
 #include "lsp/uri.h"
 #include "protocol/json_io.h"
 
@@ -70,6 +71,10 @@ bool edition_change(struct edition *edition, enum encoding encoding, const json_
     for (size_t i = 0; i < json_array_size(changes); i++) {
         const json_t *range = json_object_get(json_array_get(changes, i), "range");
         struct span new = json_span(json_object_get(json_array_get(changes, i), "text"));
+        if (encoding == ENCODING_UTF16) {
+            split_surrogate_pair(&edition->arena, &edition->text, json_object_get(range, "start"));
+            split_surrogate_pair(&edition->arena, &edition->text, json_object_get(range, "end"));
+        }
         struct extent old = {0, edition->text.bytes.count};
         if (range && !json_is_null(range) &&
             !text_read_range(&edition->text, encoding, range, &old))

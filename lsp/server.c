@@ -11,6 +11,7 @@
 #include "lsp/channel.h"
 #include "lsp/framing.h"
 #include "lsp/session.h"
+#include "lsp/surrogates.h"
 #include "protocol/json_io.h"
 
 enum {
@@ -57,6 +58,7 @@ static void parse(struct job *job)
 {
     struct server *server = (struct server *)job;
     const text_buffer *body = &server->framing.body;
+    replace_non_characters(body->items, body->count);
     server->parsed =
         json_parse((struct span){body->items, body->count}, NULL, &server->parse_error);
 }
