@@ -9,6 +9,8 @@
 #define SCHEMA                                                                                     \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 #define ROOT_ID "SRCROOT"
+/* `<stdin>`. GitHub refuses a log in which a result has no URI. */
+#define STANDARD_INPUT_URI "%3Cstdin%3E"
 
 /* One result in the making. */
 struct draft {
@@ -74,12 +76,17 @@ static const char *uri_at(const struct draft *draft, const json_t *place)
     return draft->sarif->uri_of(draft->sarif->self, *file ? file : draft->finding->input);
 }
 
+static json_t *standard_input(void)
+{
+    return json_pack("{s:s,s:s,s:i}", "uri", STANDARD_INPUT_URI, "uriBaseId", ROOT_ID, "index", 0);
+}
+
 static json_t *artifact_at(const struct draft *draft, const json_t *place)
 {
     const char *uri = uri_at(draft, place);
     draft->sarif->names_standard_input |= !uri;
     if (!uri)
-        return json_pack("{s:i}", "index", 0);
+        return standard_input();
     return json_pack("{s:s,s:s*}", "uri", uri, "uriBaseId", strchr(uri, ':') ? NULL : ROOT_ID);
 }
 
@@ -307,8 +314,9 @@ bool sarif_end(struct sarif *sarif, bool successful, int exit_status)
                              "toolExecutionNotifications", sarif->notifications);
     if (sarif->names_standard_input)
         json_object_set_new(rest, "artifacts",
-                            json_pack("[{s:{s:s},s:[s]}]", "description", "text", "standard input",
-                                      "roles", "standardStream"));
+                            json_pack("[{s:o,s:{s:s},s:[s]}]", "location", standard_input(),
+                                      "description", "text", "standard input", "roles",
+                                      "standardStream"));
     write_value(sarif, "\n],\n", rest, JSON_EMBED);
     fputs("}]}\n", sarif->stream);
     arena_free(&sarif->arena);

@@ -101,7 +101,7 @@ Test(sarif, macros_and_includes_lead_back_to_the_input)
     expect_at(run, "results.0.relatedLocations.0.physicalLocation.region.startLine", "3");
 }
 
-Test(sarif, a_stream_on_standard_input_has_no_uri)
+Test(sarif, standard_input_has_a_uri_and_a_role)
 {
     const char *params = quoted("{'target':'gfx942','instructions':['s_load_dword s4, s[0:1], 0',"
                                 "'v_mov_b32 v1, s4','s_endpgm']}");
@@ -109,11 +109,21 @@ Test(sarif, a_stream_on_standard_input_has_no_uri)
                              .argv = STRINGS(WAVELINT_BINARY, "check", "--format=sarif", "-"),
                              .input = span_of(params)}),
                          1);
-    expect_at(run, PLACE, "{'artifactLocation':{'index':0}}");
+    const char *location = "{'uri':'%3Cstdin%3E','uriBaseId':'SRCROOT','index':0}";
+    expect_at(run, PLACE, test_printf("{'artifactLocation':%s}", location));
+    expect_at(run, "artifacts.0.location", location);
     expect_at(run, "artifacts.0.roles", "['standardStream']");
     expect_at(run, "results.0.locations.0.properties",
               "{'index':1,'instruction':'v_mov_b32 v1, s4'}");
     cr_expect(!json_at(run, "results.0.fixes"));
+
+    run = run_of(run_command((struct command){
+                     .argv = STRINGS(WAVELINT_BINARY, "check", "--format=sarif", "-"),
+                     .input = span_of(HEAD FAULT END)}),
+                 1);
+    expect_at(run, PLACE ".artifactLocation", location);
+    expect_at(run, "results.0.relatedLocations.0.physicalLocation.artifactLocation", location);
+    expect_at(run, "results.0.fixes.0.artifactChanges.0.artifactLocation", location);
 }
 
 Test(sarif, machine_code_has_addresses)
