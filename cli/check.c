@@ -62,8 +62,8 @@ static void print_report(struct run *run, const struct checked *checked)
         tally_hide_progress(&run->tally);
     output_add(run->output, checked, &run->tally);
     run->output_failed = !flush_output();
-    tally_add(&run->tally, (uint32_t)(checked->input - run->inputs.items), checked->is_code_object,
-              checked->report);
+    tally_add(&run->tally, (uint32_t)(checked->input - run->inputs.items), checked->input->name,
+              checked->is_code_object, checked->report);
     tally_show_progress(&run->tally);
 }
 

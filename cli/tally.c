@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "protocol/json_io.h"
+#include "protocol/paint.h"
 
 enum {
     QUIET_NANOSECONDS = 1000 * 1000 * 1000,
@@ -23,7 +24,8 @@ static uint64_t number_of(const json_t *report, const char *key)
     return (uint64_t)json_integer_value(json_object_get(report, key));
 }
 
-void tally_add(struct tally *tally, uint32_t file, bool is_code_object, const json_t *report)
+void tally_add(struct tally *tally, uint32_t file, const char *name, bool is_code_object,
+               const json_t *report)
 {
     tally->file = file + 1;
     tally->code_objects += is_code_object;
@@ -31,6 +33,9 @@ void tally_add(struct tally *tally, uint32_t file, bool is_code_object, const js
         tally->incomplete_code_objects += is_code_object;
         tally->incomplete += tally->incomplete_file != tally->file;
         tally->incomplete_file = tally->file;
+    } else if (is_code_object && !number_of(report, "instructions") &&
+               !tally->empty_code_objects++) {
+        tally->first_empty = name;
     }
     tally->instructions += number_of(report, "instructions");
     tally->dropped_warnings += number_of(report, "dropped_warnings");
@@ -65,7 +70,7 @@ void tally_hide_progress(struct tally *tally)
 bool tally_is_news(const struct tally *tally)
 {
     return tally->was_long || tally->passed_over || tally->unwanted || tally->code_objects > 1 ||
-           tally->has_baseline;
+           tally->empty_code_objects || tally->has_baseline;
 }
 
 static const char *counted(struct arena *arena, uint64_t count, const char *noun)
@@ -109,6 +114,10 @@ void tally_print(struct arena *arena, const struct tally *tally)
     if (tally->incomplete_code_objects)
         text_printf(arena, &line, " (%s)",
                     counted(arena, tally->incomplete_code_objects, "code object"));
+    if (tally->empty_code_objects)
+        text_printf(arena, &line, "; no instructions in %s, %s `%s`",
+                    counted(arena, tally->empty_code_objects, "code object"),
+                    tally->empty_code_objects == 1 ? "in" : "the first in", tally->first_empty);
     if (tally->excluded)
         text_printf(arena, &line, "; the settings exclude %s",
                     counted(arena, tally->excluded, "file"));
@@ -118,5 +127,6 @@ void tally_print(struct arena *arena, const struct tally *tally)
     if (tally->passed_over)
         text_printf(arena, &line, "; passed over %s without AMDGPU code",
                     counted(arena, tally->passed_over, "file"));
-    fprintf(stderr, "%s\n", line.items);
+    paint(&(struct terminal){stderr, false}, STYLE_PLAIN, span_of(line.items));
+    fputc('\n', stderr);
 }

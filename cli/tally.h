@@ -12,6 +12,8 @@ struct tally {
     uint64_t files, incomplete;
     uint64_t excluded; /* Files, by the settings. */
     uint64_t code_objects, incomplete_code_objects;
+    uint64_t empty_code_objects;
+    const char *first_empty;        /* The name of the file that holds it. */
     uint64_t passed_over, unwanted; /* As in struct units. */
     uint64_t known, stale;          /* Findings that a baseline lists; entries that are mended. */
     bool has_baseline, wrote_baseline;
@@ -25,7 +27,8 @@ struct tally {
 struct tally tally_start(uint32_t files);
 
 /* Reports come in the order of their files, which count from 0. `report` may be NULL. */
-void tally_add(struct tally *tally, uint32_t file, bool is_code_object, const json_t *report);
+void tally_add(struct tally *tally, uint32_t file, const char *name, bool is_code_object,
+               const json_t *report);
 
 /* Does nothing before a run has proved long, or without a terminal. */
 void tally_show_progress(struct tally *tally);

@@ -261,6 +261,19 @@ Test(kpack, files_are_read)
     }
 }
 
+Test(code_objects, without_instructions_say_so)
+{
+    assemble("data", "gfx900", PLAIN, ".data\n.long 1\n");
+    assemble("full", "gfx900", PLAIN, FUNCTION("k") END);
+    struct outcome alone = CHECK("data.o");
+    cr_expect_eq(alone.status, 0);
+    expect_in(alone.err, "no instructions in 1 code object, in `data.o`");
+    TOOL("llvm-objcopy-22", "--only-keep-debug", "full.o", "debug\033.o");
+    expect_in(CHECK("full.o", "debug\033.o", "data.co").err,
+              "no instructions in 2 code objects, the first in `debug\\x1b.o`");
+    EXPECT_TEXT(CHECK("full.o").err, "");
+}
+
 #define HOLLOW "ret\n.section .hip_fatbin,\"a\",@nobits\n.zero 4096\n"
 
 Test(kpack, a_library_without_its_code_is_reported)

@@ -39,7 +39,7 @@ struct run {
 static void count_report(const struct run *run, struct tally *tally, const struct input *input,
                          bool is_code_object, const json_t *report)
 {
-    tally_add(tally, (uint32_t)(input - run->inputs.items), is_code_object, report);
+    tally_add(tally, (uint32_t)(input - run->inputs.items), input->name, is_code_object, report);
 }
 
 static void plan_units(struct run *run)
