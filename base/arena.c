@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/budget.h"
 #include "base/pages.h"
 
 /* Clang ships this header apart from the compiler, so only a sanitized build may need it. */
@@ -47,6 +48,13 @@ static _Noreturn void out_of_memory(struct arena *arena)
     abort();
 }
 
+/* An arena without a guard cannot be stopped, and is for little things. */
+static void ask_for(struct arena *arena, size_t more)
+{
+    if (arena->guard && !budget_allows(more))
+        out_of_memory(arena);
+}
+
 static void relink(struct arena_block *block)
 {
     *block->link = block;
@@ -58,6 +66,7 @@ static char *add_block(struct arena *arena, struct arena_block *block)
 {
     if (!block)
         out_of_memory(arena);
+    budget_add(block);
     block->next = arena->blocks;
     block->link = &arena->blocks;
     relink(block);
@@ -68,6 +77,7 @@ static char *add_block(struct arena *arena, struct arena_block *block)
 static void add_shared_block(struct arena *arena)
 {
     size_t size = arena->shared_blocks++ < MANY_BLOCKS ? SHARED_BLOCK : HUGE_SHARED_BLOCK;
+    ask_for(arena, size);
     struct arena_block *block = malloc(sizeof *block + size);
     arena->next = add_block(arena, block);
     arena->end = arena->next + size;
@@ -93,6 +103,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
         out_of_memory(arena);
     if (bytes < LARGE)
         return memset(carve(arena, bytes), 0, bytes);
+    ask_for(arena, bytes);
     struct arena_block *block = calloc(1, sizeof *block + bytes);
     char *room = add_block(arena, block);
     pages_prefer_huge(block, bytes);
@@ -101,16 +112,20 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 
 void *arena_grow(struct arena *arena, void *old, size_t old_size, size_t new_size)
 {
+    if (new_size >= LARGE)
+        ask_for(arena, new_size - old_size);
     if (old_size < LARGE) {
         void *room = new_size < LARGE
                          ? carve(arena, new_size)
                          : add_block(arena, malloc(sizeof(struct arena_block) + new_size));
         return old_size ? memcpy(room, old, old_size) : room;
     }
-    struct arena_block *block =
-        realloc((char *)old - offsetof(struct arena_block, data), sizeof *block + new_size);
+    void *old_block = (char *)old - offsetof(struct arena_block, data);
+    budget_remove(old_block);
+    struct arena_block *block = realloc(old_block, sizeof *block + new_size);
     if (!block)
         out_of_memory(arena);
+    budget_add(block);
     pages_prefer_huge(block, new_size);
     relink(block);
     return block->data;
@@ -144,6 +159,7 @@ void arena_free(struct arena *arena)
     while (arena->blocks) {
         struct arena_block *block = arena->blocks;
         arena->blocks = block->next;
+        budget_remove(block);
         free(block);
     }
     arena->next = arena->end = NULL;

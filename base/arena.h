@@ -1,5 +1,6 @@
 /* An arena owns everything allocated from it until it is reset or freed. Allocation never
- * returns NULL: it stops the arena's guard, or aborts if there is none. */
+ * returns NULL: if memory or the thread's budget runs out, it stops the arena's guard, or aborts if
+ * there is none. */
 #ifndef WAVELINT_BASE_ARENA_H
 #define WAVELINT_BASE_ARENA_H
 

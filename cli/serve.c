@@ -8,6 +8,8 @@
 enum option_code {
     OPTION_LISTEN = 256,
     OPTION_MAX_REQUEST_BYTES,
+    OPTION_MAX_REPLY_BYTES,
+    OPTION_MAX_MEMORY_BYTES,
     OPTION_MAX_INSTRUCTIONS,
     OPTION_MAX_SECONDS,
     OPTION_MAX_DIAGNOSTICS,
@@ -22,6 +24,8 @@ enum option_code {
 static const struct option long_options[] = {
     {"listen", required_argument, NULL, OPTION_LISTEN},
     {"max-request-bytes", required_argument, NULL, OPTION_MAX_REQUEST_BYTES},
+    {"max-reply-bytes", required_argument, NULL, OPTION_MAX_REPLY_BYTES},
+    {"max-memory-bytes", required_argument, NULL, OPTION_MAX_MEMORY_BYTES},
     {"max-instructions", required_argument, NULL, OPTION_MAX_INSTRUCTIONS},
     {"max-seconds", required_argument, NULL, OPTION_MAX_SECONDS},
     {"max-diagnostics", required_argument, NULL, OPTION_MAX_DIAGNOSTICS},
@@ -40,8 +44,8 @@ static void print_help(void)
 {
     printf("Usage: wavelint serve [--listen ADDRESS...] [OPTION]...\n"
            "\n"
-           "Answer JSON-RPC 2.0 requests until SIGTERM or SIGINT. Sockets that systemd\n"
-           "passes need no --listen.\n"
+           "Answer JSON-RPC 2.0 requests until SIGTERM, SIGINT or SIGHUP. Sockets that\n"
+           "systemd passes need no --listen.\n"
            "\n"
            "  --listen ADDRESS        unix:PATH, tcp:HOST:PORT on loopback, or\n"
            "                          http://HOST:PORT; port 0 picks a free one; may be\n"
@@ -49,6 +53,10 @@ static void print_help(void)
            "  --token-file FILE       the bearer token that HTTP clients must show; needed\n"
            "                          beyond loopback, and rules out tcp:\n"
            "  --max-request-bytes N   size of one request (default %d)\n"
+           "  --max-reply-bytes N     size of the reply to one request or batch\n"
+           "                          (default %d)\n"
+           "  --max-memory-bytes N    memory for working on one request, 0 for no limit\n"
+           "                          (default %d)\n"
            "  --max-instructions N    instructions in one check (default %d)\n"
            "  --max-seconds N         time for one check, 0 for no limit (default %d)\n"
            "  --max-diagnostics N     diagnostics from one check (default %d)\n"
@@ -62,9 +70,10 @@ static void print_help(void)
            "  -j, --jobs N            worker threads; one client may use all but one\n"
            "                          (default: one for each core, and one more)\n"
            "  -h, --help              print this help\n",
-           DEFAULT_MAX_REQUEST_BYTES, DEFAULT_MAX_INSTRUCTIONS, DEFAULT_MAX_SECONDS,
-           DEFAULT_MAX_DIAGNOSTICS, DEFAULT_MAX_CONNECTIONS, DEFAULT_MAX_QUEUE,
-           DEFAULT_MAX_BUFFERED_BYTES, DEFAULT_MAX_CLIENT_SECONDS, DEFAULT_CACHE_BYTES);
+           DEFAULT_MAX_REQUEST_BYTES, DEFAULT_MAX_REPLY_BYTES, DEFAULT_MAX_MEMORY_BYTES,
+           DEFAULT_MAX_INSTRUCTIONS, DEFAULT_MAX_SECONDS, DEFAULT_MAX_DIAGNOSTICS,
+           DEFAULT_MAX_CONNECTIONS, DEFAULT_MAX_QUEUE, DEFAULT_MAX_BUFFERED_BYTES,
+           DEFAULT_MAX_CLIENT_SECONDS, DEFAULT_CACHE_BYTES);
 }
 
 static bool read_token(const char *path, struct token *token)
@@ -81,6 +90,12 @@ static bool read_setting(int code, struct daemon_options *options)
     case OPTION_MAX_REQUEST_BYTES:
         return read_number("--max-request-bytes", optarg, 1, INT32_MAX,
                            &options->intake.request_bytes);
+    case OPTION_MAX_REPLY_BYTES:
+        return read_number("--max-reply-bytes", optarg, 1, UINT32_MAX,
+                           &options->intake.reply_bytes);
+    case OPTION_MAX_MEMORY_BYTES:
+        return read_number("--max-memory-bytes", optarg, 0, UINT32_MAX,
+                           &options->intake.memory_bytes);
     case OPTION_MAX_INSTRUCTIONS:
         return read_number("--max-instructions", optarg, 1, INT32_MAX,
                            &options->limits.instructions);
@@ -115,6 +130,8 @@ static int serve(int argc, char **argv, const char **addresses)
         .workers = usable_cores() + 1,
         .cache_bytes = DEFAULT_CACHE_BYTES,
         .intake = {.request_bytes = DEFAULT_MAX_REQUEST_BYTES,
+                   .reply_bytes = DEFAULT_MAX_REPLY_BYTES,
+                   .memory_bytes = DEFAULT_MAX_MEMORY_BYTES,
                    .buffered_bytes = DEFAULT_MAX_BUFFERED_BYTES,
                    .connections = DEFAULT_MAX_CONNECTIONS,
                    .queue = DEFAULT_MAX_QUEUE,

@@ -1,7 +1,8 @@
 /* Every event ends in `advance`, which does whatever the connection's state now allows.
  *
  * Back-pressure: while a client has too many requests in hand or too many replies unread, no more
- * of its input is framed or read, and so its writes block.
+ * of its input is framed or read, and so its writes block. Unread replies also hold back the
+ * requests in hand, each of which could add a long one.
  *
  * The end of input does not mean that the client has left: it may be waiting for its replies. So
  * while a socket is not being read, a timer asks whether anyone is still there. The same timer
@@ -175,6 +176,11 @@ static struct refusal submit_line(struct connection *connection)
     return refusal;
 }
 
+static bool is_behind(const struct connection *connection)
+{
+    return uv_stream_get_write_queue_size(&connection->socket.stream) >= MAX_UNSENT_BYTES;
+}
+
 /* When the daemon as a whole is short of room, a client that has anything in hand waits for that.
  */
 static bool has_room(const struct connection *connection)
@@ -185,8 +191,7 @@ static bool has_room(const struct connection *connection)
     if (intake_is_tight(intake) || intake->metrics.queued >= intake->limits.queue)
         return !connection->pending_requests && !connection->pending_writes;
     return connection->pending_requests < MAX_PENDING_REQUESTS &&
-           connection->pending_bytes < connection->lines.limit &&
-           uv_stream_get_write_queue_size(&connection->socket.stream) < MAX_UNSENT_BYTES;
+           connection->pending_bytes < connection->lines.limit && !is_behind(connection);
 }
 
 /* Takes input as far as the end of one line. */
@@ -348,6 +353,8 @@ static void advance(struct connection *connection)
     frame_input(connection);
     if (connection->closed)
         return;
+    pool_pause(connection->intake->pool, &connection->lane,
+               is_behind(connection) && !connection->finishing);
     bool framed = !connection->unframed.length;
     set_reading(connection, framed && !connection->input_ended &&
                                 (connection->finishing || has_room(connection)));

@@ -12,7 +12,7 @@
 #include "daemon/systemd.h"
 #include "protocol/methods.h"
 
-static const int stop_signals[] = {SIGTERM, SIGINT};
+static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 struct daemon {
     const struct daemon_options *options;
@@ -79,8 +79,16 @@ static void stop(struct daemon *daemon)
 
 static void on_signal(uv_signal_t *handle, int number)
 {
-    (void)number;
-    stop(handle->data);
+    struct daemon *daemon = handle->data;
+    /* A terminal that closes sends SIGHUP more than once. */
+    if (number != SIGHUP || !daemon->stopping)
+        stop(daemon);
+}
+
+static bool is_under_nohup(void)
+{
+    struct sigaction action;
+    return !sigaction(SIGHUP, NULL, &action) && action.sa_handler == SIG_IGN;
 }
 
 static bool accept_client(struct daemon *daemon, uv_stream_t *socket)
@@ -108,6 +116,8 @@ static bool watch_signals(struct daemon *daemon)
     /* A client that has left must be an error from write, not the end of the daemon. */
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     for (size_t i = 0; i < COUNT_OF(stop_signals); i++) {
+        if (stop_signals[i] == SIGHUP && is_under_nohup())
+            continue;
         int error = uv_signal_init(&daemon->loop, &daemon->signals[i]);
         daemon->signals[i].data = daemon;
         if (!error)

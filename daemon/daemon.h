@@ -8,6 +8,8 @@
 
 enum {
     DEFAULT_MAX_REQUEST_BYTES = 64 * 1024 * 1024,
+    DEFAULT_MAX_REPLY_BYTES = 64 * 1024 * 1024,
+    DEFAULT_MAX_MEMORY_BYTES = 2000 * 1024 * 1024, /* Enough for the limit of instructions. */
     DEFAULT_MAX_CONNECTIONS = 1024,
     DEFAULT_MAX_BUFFERED_BYTES = 512 * 1024 * 1024,
     DEFAULT_MAX_QUEUE = 2048,
@@ -25,8 +27,8 @@ struct daemon_options {
     struct limits limits;
 };
 
-/* Serves until SIGTERM or SIGINT, finishes the work in hand and returns true. If it cannot start,
- * it says why on standard error and returns false. */
+/* Serves until SIGTERM, SIGINT or SIGHUP, finishes the work in hand and returns true. If it cannot
+ * start, it says why on standard error and returns false. */
 bool daemon_run(const struct daemon_options *options);
 
 #endif

@@ -245,7 +245,8 @@ static enum MHD_Result send_answer(struct http_client *client)
     request->reply = NULL;
     if (!reply)
         return respond(client, MHD_HTTP_NO_CONTENT, JSON_TYPE, strdup(""));
-    return respond(client, request->refused ? status_of(request->summary.code) : MHD_HTTP_OK,
+    return respond(client,
+                   request->summary.refused ? status_of(request->summary.code) : MHD_HTTP_OK,
                    JSON_TYPE, reply);
 }
 

@@ -8,6 +8,7 @@
 enum {
     SMALL_MESSAGE_BYTES = 64 * 1024,
     HUGE_MESSAGE_BYTES = 1024 * 1024,
+    HUGE_MEMORY_BYTES = 64 * 1024 * 1024,
     CROWDED_IDLE_MS = 5000,
     CROWDED_NANOSECONDS = 1000 * 1000 * 1000,
 };
@@ -51,7 +52,7 @@ struct refusal intake_queue_refusal(const struct intake *intake)
 }
 
 /* A quarter is kept for small messages, so that large ones cannot shut them out. */
-static size_t large_share(const struct intake *intake)
+static uint32_t large_share(const struct intake *intake)
 {
     return intake->limits.buffered_bytes - intake->limits.buffered_bytes / 4;
 }
@@ -128,13 +129,19 @@ static void answer(struct job *job)
 {
     struct request *request = (struct request *)job;
     struct rpc_service service = *request->intake->service;
-    service.batch_reply_bytes = large_share(request->intake);
+    const struct intake_limits *limits = &request->intake->limits;
+    uint32_t share = large_share(request->intake);
+    service.reply_bytes = limits->reply_bytes <= share ? limits->reply_bytes : share;
+    service.reply_option =
+        limits->reply_bytes <= share ? "--max-reply-bytes" : "--max-buffered-bytes";
+    service.memory_bytes = limits->memory_bytes;
     service.worker = job->decoder;
     service.summary = &request->summary;
     request->answered = rpc_answer(&service, (struct span){request->message, request->length},
                                    request->line, &job->lane->cancelled, &request->reply);
     /* JSON takes many times its size in small blocks, which malloc would keep for each worker. */
-    if (request->length + (request->reply ? strlen(request->reply) : 0) >= HUGE_MESSAGE_BYTES)
+    if (request->summary.memory >= HUGE_MEMORY_BYTES || request->summary.refused ||
+        request->length + (request->reply ? strlen(request->reply) : 0) >= HUGE_MESSAGE_BYTES)
         malloc_trim(0);
 }
 
@@ -149,7 +156,7 @@ static void fit_reply(struct request *request)
     request->reply = rpc_refusal(refusal.code, refusal.why, request->line);
     request->answered = request->reply;
     request->summary.code = refusal.code;
-    request->refused = true;
+    request->summary.refused = true;
 }
 
 static void on_answered(struct job *job)

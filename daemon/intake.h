@@ -16,6 +16,8 @@ enum {
 
 struct intake_limits {
     uint32_t request_bytes;
+    uint32_t reply_bytes;
+    uint32_t memory_bytes;   /* That a worker takes for one message; 0 for no limit. */
     uint32_t buffered_bytes; /* Requests and replies, over all clients. */
     uint32_t connections;
     uint32_t queue;          /* Requests that wait for a worker or have one. */
@@ -61,7 +63,6 @@ struct request {
     struct rpc_summary summary;
     bool answered; /* False if memory ran out. */
     char *reply;   /* NULL if none is due. */
-    bool refused;  /* The reply did not fit, and a refusal has taken its place. */
     enum outcome_kind outcome;
 };
 

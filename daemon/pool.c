@@ -1,5 +1,6 @@
 #include "daemon/pool.h"
 
+#include <signal.h>
 #include <stdlib.h>
 
 #include "readers/machine/decoder.h"
@@ -7,7 +8,7 @@
 /* Puts the lane in or out of line to match its state. Needs the lock. */
 static void update_lane(struct pool *pool, struct lane *lane)
 {
-    bool ready = !STAILQ_EMPTY(&lane->waiting) && lane->running < pool->per_lane;
+    bool ready = !STAILQ_EMPTY(&lane->waiting) && lane->running < pool->per_lane && !lane->paused;
     if (ready && !lane->ready) {
         TAILQ_INSERT_TAIL(&pool->ready, lane, link);
         uv_cond_signal(&pool->wake_worker);
@@ -35,9 +36,21 @@ static struct job *take_job(struct pool *pool)
     return job;
 }
 
+/* A terminal sends these to the whole process group. A worker's decoder inherits its mask, and so
+ * lives to finish the work in hand. */
+static void block_terminal_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGHUP);
+    sigaddset(&signals, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+}
+
 static void work(void *data)
 {
     struct pool *pool = data;
+    block_terminal_signals();
     struct decoder *decoder = decoder_new(NULL);
     uv_mutex_lock(&pool->lock);
     for (struct job *job = take_job(pool); job; job = take_job(pool)) {
@@ -120,6 +133,16 @@ void pool_submit(struct pool *pool, struct lane *lane, struct job *job)
     job->lane = lane;
     uv_mutex_lock(&pool->lock);
     STAILQ_INSERT_TAIL(&lane->waiting, job, link);
+    update_lane(pool, lane);
+    uv_mutex_unlock(&pool->lock);
+}
+
+void pool_pause(struct pool *pool, struct lane *lane, bool paused)
+{
+    if (lane->paused == paused)
+        return;
+    uv_mutex_lock(&pool->lock);
+    lane->paused = paused;
     update_lane(pool, lane);
     uv_mutex_unlock(&pool->lock);
 }

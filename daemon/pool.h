@@ -26,7 +26,8 @@ struct lane {
     /* The rest is under the pool's lock. */
     struct job_queue waiting;
     unsigned running;
-    bool ready; /* In the pool's `ready`. */
+    bool paused; /* Only the loop writes it. */
+    bool ready;  /* In the pool's `ready`. */
     TAILQ_ENTRY(lane) link;
 };
 
@@ -54,6 +55,9 @@ void lane_init(struct lane *lane);
 
 /* A lane's jobs start in order, and may finish in any. */
 void pool_submit(struct pool *pool, struct lane *lane, struct job *job);
+
+/* A paused lane starts no job. */
+void pool_pause(struct pool *pool, struct lane *lane, bool paused);
 
 /* Drops the lane's waiting jobs and asks its running ones to stop. */
 void pool_cancel(struct pool *pool, struct lane *lane);

@@ -117,7 +117,7 @@ static struct entry *entry_of(struct cache *cache, const struct cache_key *key)
     return entry;
 }
 
-json_t *cache_find(struct cache *cache, const struct cache_key *key)
+char *cache_find(struct cache *cache, const struct cache_key *key)
 {
     pthread_mutex_lock(&cache->lock);
     struct entry *entry = entry_of(cache, key);
@@ -128,11 +128,7 @@ json_t *cache_find(struct cache *cache, const struct cache_key *key)
     }
     ++*(text ? &cache->counts.hits : &cache->counts.misses);
     pthread_mutex_unlock(&cache->lock);
-
-    json_error_t error;
-    json_t *result = text ? json_parse(span_of(text), NULL, &error) : NULL;
-    free(text);
-    return result;
+    return text;
 }
 
 /* Takes over the entry. Needs the lock. */
@@ -158,22 +154,18 @@ static void insert(struct cache *cache, struct entry *entry)
     }
 }
 
-void cache_store(struct cache *cache, const struct cache_key *key, const json_t *result)
+void cache_store(struct cache *cache, const struct cache_key *key, const char *result)
 {
-    unsigned failures = json_failed_allocations();
-    char *text = json_dumps(result, JSON_COMPACT);
-    size_t length = text ? strlen(text) : 0;
-    bool wanted = text && json_failed_allocations() == failures &&
-                  sizeof(struct entry) + length <= cache->max_bytes / LARGEST_SHARE;
+    size_t length = strlen(result);
+    bool wanted = sizeof(struct entry) + length <= cache->max_bytes / LARGEST_SHARE;
     struct entry *entry = wanted ? malloc(sizeof *entry + length + 1) : NULL;
-    if (entry) {
-        *entry = (struct entry){.key = *key, .length = length};
-        memcpy(entry->text, text, length + 1);
-        pthread_mutex_lock(&cache->lock);
-        insert(cache, entry);
-        pthread_mutex_unlock(&cache->lock);
-    }
-    free(text);
+    if (!entry)
+        return;
+    *entry = (struct entry){.key = *key, .length = length};
+    memcpy(entry->text, result, length + 1);
+    pthread_mutex_lock(&cache->lock);
+    insert(cache, entry);
+    pthread_mutex_unlock(&cache->lock);
 }
 
 struct cache_counts cache_count(struct cache *cache)

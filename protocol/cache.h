@@ -23,11 +23,11 @@ void cache_free(struct cache *cache);
 /* Covers every part of `params`, and wavelint's version. */
 struct cache_key cache_key_of(const json_t *params);
 
-/* A new value, or NULL. */
-json_t *cache_find(struct cache *cache, const struct cache_key *key);
+/* A copy, which the caller frees, or NULL. */
+char *cache_find(struct cache *cache, const struct cache_key *key);
 
 /* A result that would push out much of the rest is not kept. */
-void cache_store(struct cache *cache, const struct cache_key *key, const json_t *result);
+void cache_store(struct cache *cache, const struct cache_key *key, const char *result);
 
 /* Zeros for a NULL cache. */
 struct cache_counts cache_count(struct cache *cache);

@@ -3,6 +3,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/budget.h"
+
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 #define REPLACEMENT "\xEF\xBF\xBD"
 
@@ -14,17 +16,26 @@ enum {
 
 /* jansson's hook takes no context, so the count has to live with the thread. */
 static _Thread_local unsigned failed_allocations; /* NOLINT(*-non-const-global-variables) */
+/* jansson's lexer can abort when an allocation fails, so a budget ends its input instead. */
+static _Thread_local bool parsing; /* NOLINT(*-non-const-global-variables) */
 
 static void *counting_malloc(size_t size)
 {
-    void *memory = malloc(size);
+    void *memory = parsing || budget_allows(size) ? malloc(size) : NULL;
     failed_allocations += !memory;
+    budget_add(memory);
     return memory;
+}
+
+static void counting_free(void *memory)
+{
+    budget_remove(memory);
+    free(memory);
 }
 
 __attribute__((constructor)) static void set_up_jansson(void)
 {
-    json_set_alloc_funcs(counting_malloc, free);
+    json_set_alloc_funcs(counting_malloc, counting_free);
     json_object_seed(0);
 }
 
@@ -41,7 +52,7 @@ struct source {
 static size_t read_source(void *buffer, size_t size, void *data)
 {
     struct source *source = data;
-    if (!source->rest.length ||
+    if (!source->rest.length || !budget_allows(0) ||
         (source->cancelled && atomic_load_explicit(source->cancelled, memory_order_relaxed)))
         return 0;
     size_t count = size < source->rest.length ? size : source->rest.length;
@@ -58,8 +69,11 @@ json_t *json_parse(struct span bytes, const atomic_bool *cancelled, json_error_t
         source.rest = (struct span){bytes.data + MARK_SIZE, bytes.length - MARK_SIZE};
 
     unsigned failures = failed_allocations;
+    parsing = true;
     json_t *value = json_load_callback(
         read_source, &source, JSON_DECODE_ANY | JSON_ALLOW_NUL | JSON_REJECT_DUPLICATES, error);
+    parsing = false;
+    failed_allocations += !budget_allows(0);
     /* jansson gives the last character it read, which is the one before a byte it cannot decode. */
     if (!value && json_error_code(error) == json_error_invalid_utf8)
         error->column++;
@@ -107,7 +121,7 @@ json_t *json_text(struct span bytes)
         at += size ? size : 1;
     }
     string = json_stringn(mended, length);
-    free(mended);
+    counting_free(mended);
     return string;
 }
 

@@ -13,8 +13,8 @@ unsigned json_failed_allocations(void);
 
 /* Reads one value of any type, after an optional byte order mark. Strings may hold NUL; a repeated
  * key is an error. On NULL, `error` has a line, a column and a text, which may hold any bytes; its
- * code is json_error_out_of_memory if memory ran out. Reading ends early once `cancelled`, which
- * may be NULL, is set. */
+ * code is json_error_out_of_memory if memory or the thread's budget ran out. Reading ends early
+ * once `cancelled`, which may be NULL, is set. */
 json_t *json_parse(struct span bytes, const atomic_bool *cancelled, json_error_t *error);
 
 /* A JSON string of any bytes: each that is not part of a UTF-8 character becomes U+FFFD. */

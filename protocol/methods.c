@@ -34,7 +34,7 @@ static bool check_afresh(struct rpc_call *call, const struct limits *limits)
 
     struct report report;
     engine_check(&request, &report);
-    call->result = report_to_json(&report);
+    call->result_text = report_to_text(&report, call->reply_room, &call->too_long);
     call->summary->instructions += report.instructions;
     bool complete = report.complete;
     report_free(&report);
@@ -51,12 +51,11 @@ static void check(struct rpc_call *call)
         return;
     }
     struct cache_key key = cache_key_of(call->params);
-    unsigned failures = json_failed_allocations();
-    call->result = cache_find(settings->cache, &key);
-    if (call->result)
+    call->result_text = cache_find(settings->cache, &key);
+    if (call->result_text)
         call->summary->cached++;
-    else if (check_afresh(call, &settings->limits) && json_failed_allocations() == failures)
-        cache_store(settings->cache, &key, call->result);
+    else if (check_afresh(call, &settings->limits) && call->result_text)
+        cache_store(settings->cache, &key, call->result_text);
 }
 
 static bool refuse_params(struct rpc_call *call)

@@ -2,6 +2,9 @@
  * is left out by passing NULL, and running out of memory is noticed once, at the end. */
 #include "protocol/report_json.h"
 
+#include <stdio_ext.h>
+#include <stdlib.h>
+
 #include "protocol/json_io.h"
 
 /* In bytes. A line of up to WHOLE_EXCERPT is kept as it is. */
@@ -186,14 +189,12 @@ static json_t *diagnostic_json(const struct diagnostic *diagnostic)
     return object;
 }
 
-json_t *report_to_json(const struct report *report)
+/* Takes over `result`, and adds all that follows the diagnostics. */
+static json_t *with_totals(json_t *result, const struct report *report)
 {
-    unsigned failures = json_failed_allocations();
-    json_t *diagnostics = json_array();
-    FOR_EACH(const struct diagnostic, diagnostic, &report->diagnostics)
-        json_array_append_new(diagnostics, diagnostic_json(diagnostic));
-    json_t *result = json_pack("{s:o,s:b,s:I}", "diagnostics", diagnostics, "complete",
-                               report->complete, "instructions", (json_int_t)report->instructions);
+    json_object_set_new_nocheck(result, "complete", json_boolean(report->complete));
+    json_object_set_new_nocheck(result, "instructions",
+                                json_integer((json_int_t)report->instructions));
     json_t *missing = json_array();
     for (uint32_t i = 0; i < report->missing_files.count; i++)
         json_array_append_new(missing, json_text_of(report->missing_files.items[i]));
@@ -201,8 +202,49 @@ json_t *report_to_json(const struct report *report)
     if (report->diagnostics.count)
         set_text(result, "target", report->target);
     set_number(result, "dropped_warnings", report->dropped_warnings, 0);
+    return result;
+}
+
+json_t *report_to_json(const struct report *report)
+{
+    unsigned failures = json_failed_allocations();
+    json_t *diagnostics = json_array();
+    FOR_EACH(const struct diagnostic, diagnostic, &report->diagnostics)
+        json_array_append_new(diagnostics, diagnostic_json(diagnostic));
+    json_t *result = with_totals(json_pack("{s:o}", "diagnostics", diagnostics), report);
     if (json_failed_allocations() == failures)
         return result;
     json_decref(result);
+    return NULL;
+}
+
+/* Takes over `value`. */
+static bool write_after(FILE *out, const char *before, json_t *value, size_t flags)
+{
+    bool written = fputs(before, out) != EOF && !json_dumpf(value, out, JSON_COMPACT | flags);
+    json_decref(value);
+    return written;
+}
+
+char *report_to_text(const struct report *report, size_t most_bytes, bool *too_long)
+{
+    unsigned failures = json_failed_allocations();
+    char *text = NULL;
+    size_t length = 0;
+    FILE *out = open_memstream(&text, &length);
+    if (!out)
+        return NULL;
+    __fsetlocking(out, FSETLOCKING_BYCALLER); /* jansson writes token by token. */
+    bool whole = fputs("{\"diagnostics\":[", out) != EOF;
+    for (uint32_t i = 0; whole && length <= most_bytes && i < report->diagnostics.count; i++)
+        whole = write_after(out, i ? "," : "", diagnostic_json(&report->diagnostics.items[i]), 0) &&
+                !fflush(out);
+    whole = whole && write_after(out, "],", with_totals(json_object(), report), JSON_EMBED) &&
+            fputc('}', out) != EOF;
+    whole = !fclose(out) && whole && json_failed_allocations() == failures;
+    *too_long = length > most_bytes;
+    if (whole && !*too_long)
+        return text;
+    free(text);
     return NULL;
 }

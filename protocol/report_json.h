@@ -8,6 +8,10 @@
 /* A new reference that borrows nothing; NULL only when memory runs out. */
 json_t *report_to_json(const struct report *report);
 
+/* The same as compact text, made one diagnostic at a time. The caller frees it. NULL if memory
+ * runs out, or as soon as it is over `most_bytes`, which sets `too_long`. */
+char *report_to_text(const struct report *report, size_t most_bytes, bool *too_long);
+
 const char *severity_name(enum severity severity);
 
 #endif

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/budget.h"
 #include "protocol/json_io.h"
 
 static json_t *error_json(enum rpc_code code, const char *message)
@@ -81,6 +82,9 @@ struct message {
     uint64_t started;
     size_t line;
     struct rpc_summary *summary;
+    struct budget budget;
+    size_t reply_room;
+    bool too_long;
 };
 
 struct dispatch {
@@ -108,35 +112,6 @@ static void run_method(void *data)
     for (size_t i = 0; i < service->method_count; i++)
         text_printf(call->arena, &message, "%s `%s`", i ? "," : "", service->methods[i].name);
     rpc_fail(call, RPC_METHOD_NOT_FOUND, message.items);
-}
-
-static json_t *answer_valid(const struct message *message, const json_t *request)
-{
-    struct guard guard = {0};
-    struct arena arena = {.guard = &guard};
-    struct dispatch dispatch = {
-        .service = message->service,
-        .method = json_span(json_object_get(request, "method")),
-        .call = {.params = params_of(request),
-                 .settings = message->service->settings,
-                 .worker = message->service->worker,
-                 .cancelled = message->cancelled,
-                 .started = message->started,
-                 .arena = &arena,
-                 .summary = message->summary},
-    };
-    struct rpc_call *call = &dispatch.call;
-    unsigned failures = json_failed_allocations();
-    enum stop stop = guard_run(&guard, run_method, &dispatch);
-    arena_free(&arena);
-    if (stop != STOP_NONE || json_failed_allocations() != failures)
-        rpc_fail(call, RPC_INTERNAL_ERROR, "out of memory");
-
-    json_t *id = json_object_get(request, "id");
-    if (!call->error)
-        return response(id, "result", call->result);
-    json_decref(call->result);
-    return response(id, "error", call->error);
 }
 
 static void note_error(struct rpc_summary *summary, const json_t *reply)
@@ -178,51 +153,116 @@ static bool reply_with(const struct message *message, json_t *answer, char **rep
     return *reply;
 }
 
+/* Takes over `head`, the text of an object, and adds a member to it. */
+static char *with_result(char *head, const char *result)
+{
+    size_t open_length = strlen(head) - strlen("}");
+    char *reply = realloc(head, open_length + strlen(result) + sizeof ",\"result\":}");
+    if (reply)
+        stpcpy(stpcpy(stpcpy(reply + open_length, ",\"result\":"), result), "}");
+    else
+        free(head);
+    return reply;
+}
+
+/* Returns the reply, or NULL if there was no memory for it. */
+static char *answer_valid(struct message *message, const json_t *request)
+{
+    struct guard guard = {0};
+    struct arena arena = {.guard = &guard};
+    struct dispatch dispatch = {
+        .service = message->service,
+        .method = json_span(json_object_get(request, "method")),
+        .call = {.params = params_of(request),
+                 .settings = message->service->settings,
+                 .worker = message->service->worker,
+                 .cancelled = message->cancelled,
+                 .started = message->started,
+                 .arena = &arena,
+                 .reply_room = message->reply_room,
+                 .summary = message->summary},
+    };
+    struct rpc_call *call = &dispatch.call;
+    unsigned failures = json_failed_allocations();
+    enum stop stop = guard_run(&guard, run_method, &dispatch);
+    arena_free(&arena);
+    message->too_long |= call->too_long;
+    if (stop != STOP_NONE || json_failed_allocations() != failures)
+        rpc_fail(call, RPC_INTERNAL_ERROR, "out of memory");
+
+    json_t *id = json_object_get(request, "id");
+    json_t *answer = call->error         ? response(id, "error", call->error)
+                     : call->result_text ? json_pack("{s:s,s:O?}", "jsonrpc", "2.0", "id", id)
+                                         : response(id, "result", json_incref(call->result));
+    json_decref(call->result);
+    note_error(message->summary, answer);
+    char *reply = dump(answer);
+    if (reply && !call->error && call->result_text)
+        reply = with_result(reply, call->result_text);
+    free(call->result_text);
+    return reply;
+}
+
+static void take_room(struct message *message, size_t length)
+{
+    message->too_long |= length > message->reply_room;
+    message->reply_room -= message->too_long ? 0 : length;
+}
+
+static bool is_over_limit(const struct message *message)
+{
+    return message->too_long || message->budget.exceeded;
+}
+
 /* As rpc_answer, for one request. */
-static bool answer_request(const struct message *message, const json_t *request, char **reply)
+static bool answer_request(struct message *message, const json_t *request, char **reply)
 {
     json_t *id = json_object_get(request, "id");
     const char *fault = rpc_request_fault(request);
-    json_t *answer = fault
-                         ? failure(is_id(id) ? id : NULL, RPC_INVALID_REQUEST, fault, message->line)
-                         : answer_valid(message, request);
-    note_error(message->summary, answer);
-    if (fault || id) {
+    if (fault) {
+        json_t *answer = failure(is_id(id) ? id : NULL, RPC_INVALID_REQUEST, fault, message->line);
+        note_error(message->summary, answer);
         *reply = dump(answer);
+    } else {
+        *reply = answer_valid(message, request);
+    }
+    if (fault || id) {
+        take_room(message, *reply ? strlen(*reply) : 0);
         return *reply;
     }
-    json_decref(answer);
+    free(*reply);
+    message->too_long = message->budget.exceeded = false; /* Nobody could be told. */
     *reply = NULL;
     return true;
 }
 
-static bool is_too_long(const struct message *message, size_t length)
-{
-    return message->service->batch_reply_bytes && length > message->service->batch_reply_bytes;
-}
-
 /* A short batch can ask for replies of any size, so each becomes text at once, and is counted. */
-static bool write_replies(const struct message *message, const json_t *batch, FILE *out)
+static bool write_replies(struct message *message, const json_t *batch, FILE *out)
 {
-    size_t length = 0;
-    for (size_t i = 0; i < json_array_size(batch) && !atomic_load(message->cancelled) &&
-                       !is_too_long(message, length);
+    bool begun = false;
+    int64_t parsed = message->budget.used;
+    take_room(message, strlen("]"));
+    for (size_t i = 0;
+         i < json_array_size(batch) && !atomic_load(message->cancelled) && !is_over_limit(message);
          i++) {
+        message->budget.used = parsed; /* jansson's texts go to free(), unseen by the budget. */
         char *one;
         if (!answer_request(message, json_array_get(batch, i), &one))
             return false;
         if (!one)
             continue;
-        bool written = fputc(length ? ',' : '[', out) != EOF && fputs(one, out) != EOF;
-        length += 1 + strlen(one);
+        take_room(message, strlen(","));
+        bool written = !is_over_limit(message) && fputc(begun ? ',' : '[', out) != EOF &&
+                       fputs(one, out) != EOF;
+        begun = true;
         free(one);
         if (!written)
             return false;
     }
-    return !length || fputc(']', out) != EOF;
+    return !begun || fputc(']', out) != EOF;
 }
 
-static bool answer_batch(const struct message *message, const json_t *batch, char **reply)
+static bool answer_batch(struct message *message, const json_t *batch, char **reply)
 {
     size_t count = json_array_size(batch);
     char why[120];
@@ -244,17 +284,29 @@ static bool answer_batch(const struct message *message, const json_t *batch, cha
         return false;
     bool whole = write_replies(message, batch, out);
     whole = !fclose(out) && text && whole;
-    if (whole && length && !is_too_long(message, length)) {
+    if (whole && length)
         *reply = text;
-        return true;
-    }
-    free(text);
-    if (!whole || !length)
-        return whole;
-    snprintf(why, sizeof why,
-             "the replies to the batch are longer than %zu bytes (--max-buffered-bytes)",
-             message->service->batch_reply_bytes);
-    return reply_with(message, failure(NULL, RPC_OVER_LIMIT, why, message->line), reply);
+    else
+        free(text);
+    return whole;
+}
+
+/* As rpc_answer. `value` is NULL if the message could not be parsed within its budget. */
+static bool refuse_whole(const struct message *message, const json_t *value, char **reply)
+{
+    const struct rpc_service *service = message->service;
+    char why[160];
+    if (message->too_long)
+        snprintf(why, sizeof why, "the reply would be longer than %u bytes (%s)",
+                 service->reply_bytes, service->reply_option);
+    else
+        snprintf(why, sizeof why,
+                 "the request would take over %u bytes of memory (--max-memory-bytes)",
+                 service->memory_bytes);
+    message->summary->refused = true;
+    json_t *id = json_object_get(value, "id");
+    return reply_with(message, failure(is_id(id) ? id : NULL, RPC_OVER_LIMIT, why, message->line),
+                      reply);
 }
 
 bool rpc_answer(const struct rpc_service *service, struct span message, size_t line,
@@ -262,14 +314,30 @@ bool rpc_answer(const struct rpc_service *service, struct span message, size_t l
 {
     struct rpc_summary unwanted = {0};
     struct rpc_summary *summary = service->summary ? service->summary : &unwanted;
-    struct message context = {service, cancelled, guard_now(), line, summary};
+    struct message context = {
+        .service = service,
+        .cancelled = cancelled,
+        .started = guard_now(),
+        .line = line,
+        .summary = summary,
+        .budget = {.limit = service->memory_bytes},
+        .reply_room = service->reply_bytes ? service->reply_bytes : SIZE_MAX,
+    };
+    budget_use(&context.budget);
     json_error_t fault;
     json_t *value = json_parse(message, cancelled, &fault);
-    if (!value)
-        return reply_with(&context, parse_failure(&fault, line), reply);
+    *reply = NULL;
+    bool whole = value && (json_is_array(value) ? answer_batch(&context, value, reply)
+                                                : answer_request(&context, value, reply));
+    budget_use(NULL);
+    summary->memory = context.budget.peak;
 
-    bool whole = json_is_array(value) ? answer_batch(&context, value, reply)
-                                      : answer_request(&context, value, reply);
+    if (is_over_limit(&context)) {
+        free(*reply);
+        whole = refuse_whole(&context, value, reply);
+    } else if (!value) {
+        whole = reply_with(&context, parse_failure(&fault, line), reply);
+    }
     note_id(summary, json_object_get(value, "id"));
     if (json_is_array(value))
         summary->method = "batch";

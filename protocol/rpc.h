@@ -31,8 +31,10 @@ struct rpc_summary {
     const char *method; /* The service's own name for it, "batch", or NULL. */
     char id[64];        /* As JSON in printable ASCII; empty if there is none, or it is longer. */
     int code;           /* Of the first error. */
+    bool refused;       /* The whole message was, for its memory or the length of its reply. */
     unsigned cached;
     uint64_t instructions;
+    int64_t memory; /* The most bytes that it took at once. */
 };
 
 struct rpc_call {
@@ -43,6 +45,9 @@ struct rpc_call {
     uint64_t started;    /* When work on the whole message began, by guard_now. */
     struct arena *arena; /* Guarded: keep what is built so far in `result`, or it may leak. */
     json_t *result, *error;
+    char *result_text; /* Instead of `result`, if it may be long: JSON, from malloc. */
+    size_t reply_room; /* In bytes. A method may give up a longer result, */
+    bool too_long;     /* and set this. */
     struct rpc_summary *summary;
 };
 
@@ -56,7 +61,10 @@ struct rpc_service {
     const struct rpc_method *methods;
     size_t method_count;
     const void *settings;
-    size_t batch_reply_bytes;    /* A batch is given up once its replies are longer; 0 for never. */
+    /* For one message, be it a batch; 0 for no limit. Past either, all of it is refused. */
+    uint32_t reply_bytes;
+    uint32_t memory_bytes;
+    const char *reply_option;    /* The setting that `reply_bytes` comes from. */
     void *worker;                /* What belongs to the thread that answers; may be NULL. */
     struct rpc_summary *summary; /* Filled for the one message being answered; may be NULL. */
 };

@@ -78,6 +78,7 @@ static void start(unsigned workers)
     intake = (struct intake){.pool = &pool,
                              .service = &service,
                              .limits = {.request_bytes = 10000,
+                                        .reply_bytes = 10000,
                                         .buffered_bytes = 1000000,
                                         .connections = 10,
                                         .queue = 1000},

@@ -7,6 +7,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/budget.h"
 #include "readers/machine/elf_file.h"
 
 enum {
@@ -65,7 +66,9 @@ static struct unpacked unpack(uint64_t method, struct span packed, uint64_t leng
         return refusal(PROBLEM_LIMIT, "compressed code would unpack to more than 1 GiB "
                                       "or 1,000 times its size; it was not checked");
 
-    struct unpacked result = {.data = malloc(length), .length = length};
+    struct unpacked result = {.data = budget_allows(length) ? malloc(length) : NULL,
+                              .length = length};
+    budget_add(result.data);
     if (!result.data)
         return refusal(PROBLEM_LIMIT, "there is not enough memory to unpack compressed code");
     if (!decompress(method, &packed, result.data, length))

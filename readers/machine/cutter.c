@@ -5,6 +5,7 @@
 #include <ar.h>
 #include <stdlib.h>
 
+#include "base/budget.h"
 #include "readers/machine/archive.h"
 #include "readers/machine/elf_target.h"
 #include "readers/machine/parts.h"
@@ -232,6 +233,7 @@ bool cutter_next(struct cutter *cutter, struct piece *piece)
 
 void cutter_close(struct cutter *cutter)
 {
+    budget_remove(cutter->unpacked);
     free(cutter->unpacked);
     arena_free(&cutter->scratch);
     arena_free(&cutter->arena);

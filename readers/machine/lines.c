@@ -4,6 +4,7 @@
 #include <elfutils/libdw.h>
 #include <stdlib.h>
 
+#include "base/budget.h"
 #include "base/search.h"
 #include "readers/machine/compressed.h"
 #include "readers/machine/object.h"
@@ -34,7 +35,7 @@ static bool has_usable_lines(const struct object *object)
         unpacked += size;
         lines |= is_named(section, ".debug_line");
     }
-    return lines && unpacking_is_modest(object->bytes.length, unpacked);
+    return lines && unpacking_is_modest(object->bytes.length, unpacked) && budget_allows(unpacked);
 }
 
 /* libdw's own relocator knows no AMDGPU. Code gets the program's addresses. */

@@ -2,6 +2,7 @@
  * Layouts: Clang's "Offload Bundler" manual, and LLVM's Object/OffloadBinary.h. */
 #include <stdlib.h>
 
+#include "base/budget.h"
 #include "readers/machine/compressed.h"
 #include "readers/machine/kpack.h"
 #include "readers/machine/parts.h"
@@ -64,6 +65,7 @@ void cut_compressed(struct cutter *cutter, const struct part *part)
                   "compressed code holds more compressed code");
         return;
     }
+    budget_remove(cutter->unpacked);
     free(cutter->unpacked);
     struct unpacked unpacked = (part->is_frame ? frame_unpack : bundle_unpack)(part->piece.bytes);
     cutter->unpacked = unpacked.data;
