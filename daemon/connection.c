@@ -13,7 +13,6 @@
 #include <stdlib.h>
 
 #include "daemon/lines.h"
-#include "daemon/listener.h"
 
 enum {
     MAX_PENDING_REQUESTS = 64,
@@ -37,7 +36,6 @@ struct connection {
     unsigned grace_used_ms;
     uint64_t input_awaited, output_awaited; /* Since when, by uv_now. */
 
-    bool seated; /* It counts towards --max-connections. */
     bool reading;
     bool input_ended;
     bool finishing;     /* New input is dropped. */
@@ -93,7 +91,7 @@ static void close_connection(struct connection *connection)
     if (connection->closed)
         return;
     connection->closed = true;
-    connection->intake->metrics.connections -= connection->seated;
+    connection->intake->metrics.connections--;
     drop_line(connection);
     pool_cancel(connection->intake->pool, &connection->lane);
     uv_close(&connection->socket.handle, on_closed);
@@ -148,13 +146,12 @@ static void on_answered(struct request *request)
     free_if_unused(connection);
 }
 
-/* `line` is 0 when the refusal is not of one message. */
-static void refuse(struct connection *connection, const struct refusal *refusal, size_t line)
+static void refuse(struct connection *connection, const struct refusal *refusal)
 {
     drop_line(connection);
     intake_record(connection->intake, connection->label, outcome_of_code(refusal->code),
                   refusal->why);
-    send_reply(connection, rpc_refusal(refusal->code, refusal->why, line));
+    send_reply(connection, rpc_refusal(refusal->code, refusal->why, connection->lines.number));
 }
 
 static struct refusal submit_line(struct connection *connection)
@@ -220,7 +217,7 @@ static void frame_input(struct connection *connection)
         bool was_mid_line = connection->lines.mid_line;
         struct refusal refusal = feed_line(connection);
         if (refusal.code)
-            refuse(connection, &refusal, connection->lines.number);
+            refuse(connection, &refusal);
         /* Only a line's first and last bytes wind the clock, so a trickle gains nothing. */
         if (!was_mid_line || !connection->lines.mid_line)
             connection->input_awaited = now(connection);
@@ -229,13 +226,6 @@ static void frame_input(struct connection *connection)
         free(connection->chunk);
         connection->chunk = NULL;
     }
-}
-
-static void on_allocate(uv_handle_t *handle, size_t size, uv_buf_t *buffer)
-{
-    (void)handle;
-    buffer->base = malloc(size);
-    buffer->len = buffer->base ? size : 0;
 }
 
 static void on_read(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
@@ -294,7 +284,7 @@ static struct refusal reason_to_close(const struct connection *connection)
     if (intake_is_overdue(intake, idle_ms))
         return refusal_of(RPC_BUSY, "busy: closed after %u idle seconds (--max-client-seconds)",
                           intake->limits.client_seconds);
-    return intake_needs_seat(intake, idle_ms) ? intake_no_seat(intake) : (struct refusal){0};
+    return intake_needs_seat(intake, idle_ms) ? intake->crowding : (struct refusal){0};
 }
 
 static void time_out(struct connection *connection)
@@ -325,7 +315,7 @@ static void on_watch(uv_timer_t *timer)
 static void set_reading(struct connection *connection, bool reading)
 {
     if (reading && !connection->reading) {
-        if (uv_read_start(&connection->socket.stream, on_allocate, on_read)) {
+        if (uv_read_start(&connection->socket.stream, socket_allocate, on_read)) {
             close_connection(connection);
             return;
         }
@@ -363,41 +353,35 @@ static void advance(struct connection *connection)
         say_goodbye(connection);
 }
 
-static void turn_away(struct connection *connection)
+struct refusal connections_accept(struct connections *connections, const struct listener *listener,
+                                  int fd)
 {
-    struct refusal refusal = intake_no_seat(connection->intake);
-    refuse(connection, &refusal, 0);
-    connection->input_ended = true;
-}
-
-bool connections_accept(struct connections *connections, uv_stream_t *listener)
-{
+    struct intake *intake = connections->intake;
     struct connection *connection = calloc(1, sizeof *connection);
     if (!connection)
-        return false;
-    struct intake *intake = connections->intake;
+        return refusal_of(RPC_BUSY, "busy: out of memory");
+    if (!intake_take_seat(intake)) {
+        free(connection);
+        return intake_no_seat(intake);
+    }
     connection->intake = intake;
-    connection->label = (struct client_label){
-        listener->type == UV_TCP ? TRANSPORT_TCP : TRANSPORT_UNIX, ++intake->last_client};
+    connection->label = intake_label(intake, listener->address.kind);
     connection->lines.limit = intake->limits.request_bytes;
-    connection->seated = intake_take_seat(intake);
     intake->holds++;
     lane_init(&connection->lane);
     LIST_INSERT_HEAD(&connections->all, connection, link);
 
-    socket_prepare(&connection->socket, listener);
-    uv_timer_init(listener->loop, &connection->watch);
+    bool opened = socket_open(&connection->socket, listener, fd);
+    uv_timer_init(connection->socket.handle.loop, &connection->watch);
     connection->socket.handle.data = connection->watch.data = connection;
     connection->open_handles = 2;
     connection->input_awaited = now(connection);
     uv_timer_start(&connection->watch, on_watch, WATCH_MS, WATCH_MS);
 
-    if (uv_accept(listener, &connection->socket.stream))
+    if (!opened)
         close_connection(connection);
-    else if (!connection->seated)
-        turn_away(connection);
     advance(connection);
-    return true;
+    return (struct refusal){0};
 }
 
 void connections_finish(struct connections *connections)

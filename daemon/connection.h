@@ -4,14 +4,16 @@
 #define WAVELINT_DAEMON_CONNECTION_H
 
 #include "daemon/intake.h"
+#include "daemon/listener.h"
 
 struct connections {
     struct intake *intake;
     LIST_HEAD(, connection) all; /* Starts zeroed. Each is one of the intake's holds. */
 };
 
-/* Takes the client that is waiting at `listener`. False if there is no memory for it. */
-bool connections_accept(struct connections *connections, uv_stream_t *listener);
+/* Takes over `fd`, a client of `listener`, unless it returns a refusal. */
+struct refusal connections_accept(struct connections *connections, const struct listener *listener,
+                                  int fd);
 
 /* Each takes no new request, answers those it has, and closes. */
 void connections_finish(struct connections *connections);

@@ -5,9 +5,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "daemon/connection.h"
-#include "daemon/http.h"
-#include "daemon/listener.h"
+#include "daemon/admission.h"
 #include "daemon/loop.h"
 #include "daemon/systemd.h"
 #include "protocol/methods.h"
@@ -27,6 +25,7 @@ struct daemon {
     struct intake intake;
     struct connections connections;
     struct http http;
+    struct admission admission;
     bool stopping, failed;
 };
 
@@ -91,24 +90,9 @@ static bool is_under_nohup(void)
     return !sigaction(SIGHUP, NULL, &action) && action.sa_handler == SIG_IGN;
 }
 
-static bool accept_client(struct daemon *daemon, uv_stream_t *socket)
+static void on_client(struct listener *listener)
 {
-    const struct listener *listener = (struct listener *)socket;
-    return listener->address.kind == ADDRESS_HTTP
-               ? http_accept(&daemon->http, socket)
-               : connections_accept(&daemon->connections, socket);
-}
-
-static void on_connection(uv_stream_t *listener, int status)
-{
-    struct daemon *daemon = listener->data;
-    if (status) {
-        log_printf(daemon->intake.log, "why=\"cannot accept a client: %s\"", uv_strerror(status));
-    } else if (!accept_client(daemon, listener)) {
-        /* libuv offers no further client until this one is taken, so the listener is dead. */
-        fail(daemon, "cannot accept a client", UV_ENOMEM);
-        stop(daemon);
-    }
+    admission_take(listener->data, listener);
 }
 
 static bool watch_signals(struct daemon *daemon)
@@ -142,16 +126,16 @@ static bool open_listener(struct daemon *daemon, size_t index)
 {
     const struct daemon_options *options = daemon->options;
     struct listener *listener = &daemon->listeners[index];
-    listener->has_token = options->token;
+    *listener = (struct listener){
+        .on_client = on_client, .data = &daemon->admission, .has_token = options->token};
     const char *address = listener->name, *refusal = NULL;
     if (index < options->address_count) {
         address = options->addresses[index];
-        refusal = listener_open(listener, &daemon->loop, address, on_connection);
+        refusal = listener_open(listener, &daemon->loop, address);
     } else {
         struct passed_socket passed = daemon->systemd.sockets[index - options->address_count];
-        refusal = listener_adopt(listener, &daemon->loop, passed.fd, passed.http, on_connection);
+        refusal = listener_adopt(listener, &daemon->loop, passed.fd, passed.http);
     }
-    listener->socket.handle.data = daemon;
     if (refusal)
         fprintf(stderr, "wavelint: cannot listen on %s: %s\n", address, refusal);
     return !refusal;
@@ -204,7 +188,9 @@ static void serve(struct daemon *daemon)
     for (size_t i = 0; i < daemon->listener_count; i++)
         fprintf(stderr, "wavelint: listening on %s\n", daemon->listeners[i].name);
     systemd_ready(&daemon->systemd, &daemon->loop);
+    admission_start(&daemon->admission, &daemon->loop);
     uv_run(&daemon->loop, UV_RUN_DEFAULT);
+    admission_stop(&daemon->admission);
     pool_stop(&daemon->pool);
 }
 
@@ -240,6 +226,8 @@ bool daemon_run(const struct daemon_options *options)
         .data = &daemon,
     };
     daemon.connections.intake = daemon.http.intake = &daemon.intake;
+    daemon.admission = (struct admission){
+        .intake = &daemon.intake, .connections = &daemon.connections, .http = &daemon.http};
     daemon.http.token = options->token;
     bool served = count_listeners(&daemon) && run(&daemon);
     systemd_free(&daemon.systemd);

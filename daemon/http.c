@@ -2,12 +2,12 @@
  * do: notice that a client left while its request was with a worker, end a connection that
  * trickles, and read off what a refused client is still sending, since closing on it would reset
  * the connection and could lose the refusal. */
-#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "daemon/http_client.h"
 
@@ -90,13 +90,6 @@ static void cut(struct http_client *client)
     shutdown(socket_of(client), SHUT_RDWR);
 }
 
-static void on_allocate(uv_handle_t *handle, size_t size, uv_buf_t *buffer)
-{
-    (void)handle;
-    buffer->base = malloc(size);
-    buffer->len = buffer->base ? size : 0;
-}
-
 static void on_unwanted(uv_stream_t *stream, ssize_t count, const uv_buf_t *buffer)
 {
     free(buffer->base);
@@ -111,7 +104,7 @@ static void linger(struct http_client *client)
     http_enter(client, HTTP_LINGERING);
     shutdown(socket_of(client), SHUT_WR);
     if (client->cut || client->http->unseated > MAX_UNSEATED ||
-        uv_read_start(&client->socket.stream, on_allocate, on_unwanted))
+        uv_read_start(&client->socket.stream, socket_allocate, on_unwanted))
         close_client(client);
 }
 
@@ -152,15 +145,14 @@ static bool is_overdue(const struct http_client *client, uint64_t waited_ms)
            intake_is_overdue(client->http->intake, waited_ms);
 }
 
-/* libmicrohttpd cannot answer in the middle of a body, and has nothing of its own on the way. */
-static void send_timeout(const struct http_client *client, const struct refusal *refusal)
+void http_send_refusal(int fd, const char *status, const struct refusal *refusal)
 {
     char *body = rpc_refusal(refusal->code, refusal->why, 0);
     if (body)
-        dprintf(socket_of(client),
-                "HTTP/1.1 408 Request Timeout\r\nConnection: close\r\n"
+        dprintf(fd,
+                "HTTP/1.1 %s\r\nConnection: close\r\n"
                 "Content-Type: application/json\r\nContent-Length: %zu\r\n\r\n%s",
-                strlen(body), body);
+                status, strlen(body), body);
     free(body);
 }
 
@@ -173,8 +165,10 @@ static void time_out(struct http_client *client)
                          "the client kept the daemon waiting (--max-client-seconds)");
     intake_record(client->http->intake, client->label, OUTCOME_TIMEOUT, refusal.why);
     client->exchange.timed_out = true;
+    /* libmicrohttpd cannot answer in the middle of a body, and has nothing of its own on the way.
+     */
     if (client->stage == HTTP_RECEIVING)
-        send_timeout(client, &refusal);
+        http_send_refusal(socket_of(client), "408 Request Timeout", &refusal);
 }
 
 static void on_watch(uv_timer_t *timer)
@@ -192,48 +186,48 @@ static void on_watch(uv_timer_t *timer)
 }
 
 /* libmicrohttpd closes the duplicate, even if it refuses it. */
-static void hand_over(struct http_client *client)
+static void hand_over(struct http_client *client, int duplicate)
 {
     struct http *http = client->http;
     struct sockaddr_storage peer;
     socklen_t size = sizeof peer;
-    int fd = getpeername(socket_of(client), (struct sockaddr *)&peer, &size)
-                 ? -1
-                 : fcntl(socket_of(client), F_DUPFD_CLOEXEC, 0);
     http->arriving = client;
-    if (fd >= 0)
-        MHD_add_connection(http->library, fd, (struct sockaddr *)&peer, size);
+    if (getpeername(socket_of(client), (struct sockaddr *)&peer, &size))
+        close(duplicate);
+    else
+        MHD_add_connection(http->library, duplicate, (struct sockaddr *)&peer, size);
     if (http->arriving)
         close_client(client);
     http->arriving = NULL;
     http_wake(http);
 }
 
-bool http_accept(struct http *http, uv_stream_t *listener)
+struct refusal http_accept(struct http *http, const struct listener *listener, int fd,
+                           int duplicate)
 {
     struct http_client *client = calloc(1, sizeof *client);
     if (!client)
-        return false;
-    client->http = http;
-    client->label = (struct client_label){TRANSPORT_HTTP, ++http->intake->last_client};
+        return refusal_of(RPC_BUSY, "busy: out of memory");
     client->seated = intake_take_seat(http->intake);
+    if (!client->seated && http->unseated >= MAX_UNSEATED) {
+        free(client);
+        return intake_no_seat(http->intake);
+    }
+    client->http = http;
+    client->label = intake_label(http->intake, ADDRESS_HTTP);
     http->unseated += !client->seated;
     lane_init(&client->lane);
     LIST_INSERT_HEAD(&http->clients, client, link);
 
-    socket_prepare(&client->socket, listener);
-    uv_timer_init(listener->loop, &client->watch);
+    socket_open(&client->socket, listener, fd); /* If it fails, so does hand_over. */
+    uv_timer_init(client->socket.handle.loop, &client->watch);
     client->socket.handle.data = client->watch.data = client;
     client->open_handles = 2;
     uv_timer_start(&client->watch, on_watch, WATCH_MS, WATCH_MS);
     http_enter(client, HTTP_IDLE);
 
-    if (uv_accept(listener, &client->socket.stream) ||
-        (!client->seated && http->unseated > MAX_UNSEATED))
-        close_client(client);
-    else
-        hand_over(client);
-    return true;
+    hand_over(client, duplicate);
+    return (struct refusal){0};
 }
 
 int http_start(struct http *http, uv_loop_t *loop)

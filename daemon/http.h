@@ -1,9 +1,11 @@
-/* Clients over HTTP. libuv accepts them, so a listener is the same whatever it speaks; from there
- * libmicrohttpd reads and writes, driven by the loop. All of this runs on the loop's thread. */
+/* Clients over HTTP. The daemon accepts them, so a listener is the same whatever it speaks; from
+ * there libmicrohttpd reads and writes, driven by the loop. All of this runs on the loop's thread.
+ */
 #ifndef WAVELINT_DAEMON_HTTP_H
 #define WAVELINT_DAEMON_HTTP_H
 
 #include "daemon/intake.h"
+#include "daemon/listener.h"
 #include "daemon/token.h"
 
 struct http {
@@ -24,8 +26,12 @@ struct http {
 /* Returns 0 or a libuv error. Call http_stop either way, and keep `http` while the loop runs. */
 int http_start(struct http *http, uv_loop_t *loop);
 
-/* Takes the client that is waiting at `listener`. False if there is no memory for it. */
-bool http_accept(struct http *http, uv_stream_t *listener);
+/* Takes over two descriptors of one client of `listener`, unless it returns a refusal. */
+struct refusal http_accept(struct http *http, const struct listener *listener, int fd,
+                           int duplicate);
+
+/* Writes a last response straight to a socket. `status` may go on with further headers. */
+void http_send_refusal(int fd, const char *status, const struct refusal *refusal);
 
 /* Requests that have begun are finished; new ones, and /healthz, get 503. */
 void http_drain(struct http *http);

@@ -7,7 +7,6 @@
 
 #include "daemon/bytes.h"
 #include "daemon/http.h"
-#include "daemon/listener.h"
 
 enum http_stage {
     HTTP_IDLE, /* Until a request's headers are whole. */

@@ -23,12 +23,27 @@ struct refusal refusal_of(enum rpc_code code, const char *format, ...)
     return refusal;
 }
 
+struct client_label intake_label(struct intake *intake, enum address_kind kind)
+{
+    static const enum transport transports[] = {[ADDRESS_UNIX] = TRANSPORT_UNIX,
+                                                [ADDRESS_TCP] = TRANSPORT_TCP,
+                                                [ADDRESS_HTTP] = TRANSPORT_HTTP};
+    return (struct client_label){transports[kind], ++intake->last_client};
+}
+
+struct refusal intake_crowd(struct intake *intake, struct refusal why)
+{
+    intake->crowded_until = guard_now() + CROWDED_NANOSECONDS;
+    intake->crowding = why;
+    return why;
+}
+
 bool intake_take_seat(struct intake *intake)
 {
     bool room = intake->metrics.connections < intake->limits.connections;
     intake->metrics.connections += room;
     if (!room)
-        intake->crowded_until = guard_now() + CROWDED_NANOSECONDS;
+        intake_crowd(intake, intake_no_seat(intake));
     return room;
 }
 

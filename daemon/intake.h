@@ -3,6 +3,7 @@
 #ifndef WAVELINT_DAEMON_INTAKE_H
 #define WAVELINT_DAEMON_INTAKE_H
 
+#include "daemon/address.h"
 #include "daemon/log.h"
 #include "daemon/metrics.h"
 #include "daemon/pool.h"
@@ -24,6 +25,12 @@ struct intake_limits {
     uint32_t client_seconds; /* 0 for no limit. */
 };
 
+/* The daemon's own answer to a request that it will not work on. */
+struct refusal {
+    enum rpc_code code; /* 0 for no refusal. */
+    char why[WHY_SIZE];
+};
+
 struct intake {
     struct pool *pool;
     const struct rpc_service *service;
@@ -36,18 +43,13 @@ struct intake {
     struct metrics metrics; /* Its gauges are what the limits are held against. */
     unsigned holds;         /* What the daemon has to wait for before it stops. */
     uint64_t last_client;
-    uint64_t crowded_until; /* By guard_now: a client has just found no room. */
+    uint64_t crowded_until;  /* By guard_now: a client has just found no room, */
+    struct refusal crowding; /* and why. */
 };
 
 struct client_label {
     enum transport transport;
     uint64_t number;
-};
-
-/* The daemon's own answer to a request that it will not work on. */
-struct refusal {
-    enum rpc_code code; /* 0 for no refusal. */
-    char why[WHY_SIZE];
 };
 
 /* The transport fills the first group of fields, and frees `reply`. */
@@ -68,9 +70,14 @@ struct request {
 
 PRINTF_LIKE(2) struct refusal refusal_of(enum rpc_code code, const char *format, ...);
 
+struct client_label intake_label(struct intake *intake, enum address_kind kind);
+
 /* Counts a new connection, unless there is no room for it; and what to tell it then. */
 bool intake_take_seat(struct intake *intake);
 struct refusal intake_no_seat(const struct intake *intake);
+
+/* Notes that a client found no room, so that idle ones give way. Returns `why`. */
+struct refusal intake_crowd(struct intake *intake, struct refusal why);
 
 /* It has no code if there is room. */
 struct refusal intake_queue_refusal(const struct intake *intake);

@@ -2,17 +2,32 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-void socket_prepare(union socket_handle *socket, uv_stream_t *listener)
+bool socket_open(union socket_handle *socket, const struct listener *listener, int fd)
 {
-    if (listener->type == UV_TCP) {
-        uv_tcp_init(listener->loop, &socket->tcp);
+    const uv_handle_t *like = &listener->socket.handle;
+    int error;
+    if (like->type == UV_TCP) {
+        uv_tcp_init(like->loop, &socket->tcp);
         uv_tcp_nodelay(&socket->tcp, 1);
+        error = uv_tcp_open(&socket->tcp, fd);
     } else {
-        uv_pipe_init(listener->loop, &socket->pipe, 0);
+        uv_pipe_init(like->loop, &socket->pipe, 0);
+        error = uv_pipe_open(&socket->pipe, fd);
     }
+    if (error)
+        close(fd);
+    return !error;
+}
+
+void socket_allocate(uv_handle_t *handle, size_t size, uv_buf_t *buffer)
+{
+    (void)handle;
+    buffer->base = malloc(size);
+    buffer->len = buffer->base ? size : 0;
 }
 
 static int unix_socket(void)
@@ -121,20 +136,51 @@ static const char *bind_tcp(struct listener *listener, uv_loop_t *loop)
     return error ? uv_strerror(error) : NULL;
 }
 
-static const char *start(struct listener *listener, uv_connection_cb on_connection)
+static void on_arrival(uv_poll_t *poll, int status, int events)
 {
-    int error = uv_listen(&listener->socket.stream, SOMAXCONN, on_connection);
+    (void)events;
+    struct listener *listener = poll->data;
+    if (status)
+        listener_rest(listener);
+    else
+        listener->on_client(listener);
+}
+
+static void on_rested(uv_timer_t *timer)
+{
+    struct listener *listener = timer->data;
+    uv_poll_start(&listener->arrivals, UV_READABLE, on_arrival);
+}
+
+void listener_rest(struct listener *listener)
+{
+    uv_poll_stop(&listener->arrivals);
+    uv_timer_start(&listener->rest, on_rested, LISTENER_REST_MS, 0);
+}
+
+/* Not uv_listen: out of descriptors, libuv closes on every waiting client and tells no one. */
+static const char *start(struct listener *listener, uv_loop_t *loop)
+{
+    uv_fileno(&listener->socket.handle, &listener->fd);
+    int error = listen(listener->fd, SOMAXCONN)
+                    ? uv_translate_sys_error(errno)
+                    : uv_poll_init(loop, &listener->arrivals, listener->fd);
+    if (error)
+        return uv_strerror(error);
+    uv_timer_init(loop, &listener->rest);
+    listener->arrivals.data = listener->rest.data = listener;
+    listener->watched = true;
+    error = uv_poll_start(&listener->arrivals, UV_READABLE, on_arrival);
     return error ? uv_strerror(error) : NULL;
 }
 
-const char *listener_open(struct listener *listener, uv_loop_t *loop, const char *address,
-                          uv_connection_cb on_connection)
+const char *listener_open(struct listener *listener, uv_loop_t *loop, const char *address)
 {
     const char *refusal = address_parse(address, &listener->address);
     if (!refusal)
         refusal = listener->address.kind == ADDRESS_UNIX ? bind_unix(listener, loop)
                                                          : bind_tcp(listener, loop);
-    return refusal ? refusal : start(listener, on_connection);
+    return refusal ? refusal : start(listener, loop);
 }
 
 static const char *adopt_unix(struct listener *listener, uv_loop_t *loop, int fd)
@@ -164,15 +210,14 @@ static const char *adopt_tcp(struct listener *listener, uv_loop_t *loop, int fd)
     return error ? uv_strerror(error) : exposure_fault(listener, &ip);
 }
 
-const char *listener_adopt(struct listener *listener, uv_loop_t *loop, int fd, bool http,
-                           uv_connection_cb on_connection)
+const char *listener_adopt(struct listener *listener, uv_loop_t *loop, int fd, bool http)
 {
     bool is_tcp = uv_guess_handle(fd) == UV_TCP;
     listener->address.kind = is_tcp ? ADDRESS_TCP : ADDRESS_UNIX;
     if (http)
         listener->address.kind = ADDRESS_HTTP;
     const char *refusal = is_tcp ? adopt_tcp(listener, loop, fd) : adopt_unix(listener, loop, fd);
-    return refusal ? refusal : start(listener, on_connection);
+    return refusal ? refusal : start(listener, loop);
 }
 
 void listener_close(struct listener *listener)
@@ -182,7 +227,11 @@ void listener_close(struct listener *listener)
     if (listener->made_file && !lstat(path, &now) && now.st_dev == listener->file.st_dev &&
         now.st_ino == listener->file.st_ino)
         unlink(path);
+    if (listener->watched) {
+        uv_close((uv_handle_t *)&listener->arrivals, NULL);
+        uv_close((uv_handle_t *)&listener->rest, NULL);
+    }
     if (listener->open)
         uv_close(&listener->socket.handle, NULL);
-    listener->open = listener->made_file = false;
+    listener->open = listener->watched = listener->made_file = false;
 }

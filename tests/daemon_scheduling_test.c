@@ -39,9 +39,10 @@ static void exhaust(struct rpc_call *call)
     arena_alloc(call->arena, SIZE_MAX, 2);
 }
 
-static void on_connection(uv_stream_t *listener, int status)
+static void on_client(struct listener *listener)
 {
-    if (status || !connections_accept(&connections, listener))
+    int fd = accept4(listener->fd, NULL, NULL, SOCK_CLOEXEC);
+    if (fd < 0 || connections_accept(&connections, listener, fd).code)
         abort();
 }
 
@@ -86,8 +87,9 @@ static void start(unsigned workers)
     sigaction(SIGPIPE, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
     cr_assert_eq(uv_loop_init(&loop), 0);
     const char *local = test_printf("unix:%s", scratch_path("daemon.sock"));
-    cr_assert_null(listener_open(&listeners[0], &loop, local, on_connection));
-    cr_assert_null(listener_open(&listeners[1], &loop, "tcp:localhost:0", on_connection));
+    listeners[0].on_client = listeners[1].on_client = on_client;
+    cr_assert_null(listener_open(&listeners[0], &loop, local));
+    cr_assert_null(listener_open(&listeners[1], &loop, "tcp:localhost:0"));
     cr_assert_eq(pool_start(&pool, &loop, workers), 0);
     cr_assert_eq(uv_async_init(&loop, &stopper, on_stop), 0);
     cr_assert_eq(uv_thread_create(&loop_thread, run_loop, NULL), 0);
