@@ -20,16 +20,17 @@ bool review_shows_at(const struct review *review, const struct shown *shown, str
     return text_line_at(text, extent.start) <= line && line <= text_line_at(text, extent.end);
 }
 
-static bool is_foreign(const struct edition *edition)
+static bool is_foreign(const struct check *check, const struct edition *edition)
 {
+    bool has_target = check->request.fallback_targets.count;
     return !edition_is_settings(edition) &&
-           is_foreign_assembly(edition->is_mir ? ".mir" : edition->path,
-                               text_whole(&edition->text));
+           (has_target ? is_foreign_despite_target : is_foreign_assembly)(
+               edition->is_mir ? ".mir" : edition->path, text_whole(&edition->text));
 }
 
 static bool is_for_another_architecture(const struct check *check)
 {
-    return !check->report.complete && is_foreign(check->root);
+    return !check->report.complete && is_foreign(check, check->root);
 }
 
 /* A repetition gives the same diagnostic many times, and it is shown once. */
@@ -97,7 +98,7 @@ void review_run(struct review *review)
     check_run(actual);
     /* An unclosed comment can hide every sign of AMDGPU. */
     bool foreign = is_for_another_architecture(actual);
-    if (foreign && is_foreign(review->settled))
+    if (foreign && is_foreign(actual, review->settled))
         return;
     struct typing typing;
     if (!actual->report.complete && actual->params &&

@@ -253,6 +253,8 @@ Test(editing, is_silent_on_other_architectures)
         editor_open(&editor, *file, ".globl f\nf:\n  movl $1, %eax\n  ret\n");
         editor_expect(&editor, *file, "");
     }
+    editor_open(&editor, "gpu/calls.s", "LOAD_TILE 0\n");
+    editor_expect(&editor, "gpu/calls.s", "0 input/unknown-instruction");
     editor_stop(&editor);
 }
 
