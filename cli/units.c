@@ -111,7 +111,9 @@ static bool next_of_binary(struct units *units, struct unit *unit)
     bool more = cutter_next(&file->cutter, piece);
     bool is_known = file->is_spoilt || (units->member && units->member->is_spoilt);
     const char *failure = spoilage_of(&file->arena, file);
-    if (failure || (failure = spoilage_of(&file->arena, units->member)))
+    if (!failure)
+        failure = spoilage_of(&file->arena, units->member);
+    if (failure)
         return abandon(units, unit, failure, is_known);
     if (more) {
         if (piece->member && file->cutter.follows_names) {

@@ -9,6 +9,7 @@
 #include "cli/fix/sources.h"
 #include "tests/support/peer.h"
 #include "tests/support/reading.h"
+#include "tests/support/tracing.h"
 
 #define TARGET "; wavelint: target=gfx900:xnack-\n"
 #define LOAD "global_load_dword v0, v[2:3], off\n"
@@ -122,21 +123,25 @@ static const char *files_in(const char *folder)
 Test(fix, leaves_no_temporary_file_when_it_is_stopped)
 {
     static const int signals[] = {SIGTERM, SIGINT, SIGHUP};
-    const char *text = test_printf(TARGET LOAD USE ";%*s\n", 4 << 20, "");
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        scratch_file("src/k.s", text);
-        int watch = inotify_init1(IN_CLOEXEC);
-        cr_assert_geq(inotify_add_watch(watch, scratch_path("src"), IN_CREATE), 0);
-        struct process fix =
-            process_start((struct command){.argv = STRINGS(WAVELINT_BINARY, "fix", "src")});
-        char event[512];
-        cr_assert_gt(read(watch, event, sizeof event), 0);
-        process_stop(&fix, signals[i]);
-        close(watch);
-        EXPECT_TEXT(files_in("src"), "k.s\n");
-        cr_expect_eq(read_file(scratch_path("src/k.s")).length, strlen(text) + strlen(WAIT));
+        sigaction(signals[i], &(struct sigaction){.sa_handler = SIG_DFL},
+                  NULL); /* Under nohup too. */
+        struct moment moment = {"src", IN_CREATE, 0};
+        for (bool held = true; held; moment.calls++) {
+            scratch_file("src/k.s", TARGET LOAD USE);
+            struct process fix;
+            held = process_hold(STRINGS(WAVELINT_BINARY, "fix", "src"), moment, &fix);
+            if (held) {
+                kill(fix.pid, signals[i]);
+                process_resume(&fix);
+            }
+            cr_expect_eq(process_wait(&fix).status, held ? 128 + signals[i] : 0);
+            EXPECT_TEXT(files_in("src"), "k.s\n");
+            expect_file("src/k.s", TARGET LOAD WAIT USE);
+        }
+        cr_expect_gt(moment.calls, 1);
     }
-    scratch_file("src/k.s", text);
+    scratch_file("src/k.s", test_printf(TARGET LOAD USE ";%*s\n", 1 << 20, ""));
     struct outcome limited = run_command((struct command){
         .argv = STRINGS("sh", "-c", "ulimit -f 64; exec \"$0\" fix src", WAVELINT_BINARY)});
     cr_expect_eq(limited.status, 2);
@@ -158,7 +163,7 @@ static const char *shown_on_terminal(struct command command)
     return shown.items;
 }
 
-#define CONTROLS "\033]0;title\a\xc2\x9b\b\xe2\x80\xae"
+#define CONTROLS "\033]0;title\a\xc2\x9b\b\xe2\x80\xae\xe2\x80\xac"
 
 Test(fix, escapes_controls_on_a_terminal_only)
 {

@@ -1,14 +1,11 @@
 /* A file is cut while the real command is held by ptrace: after the first system call that follows
  * its opening, then in another run after the second, and so on until the command ends first. */
 #include <criterion/criterion.h>
-#include <signal.h>
 #include <sys/inotify.h>
-#include <sys/ptrace.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/support/binaries.h"
-#include "tests/support/reading.h"
+#include "tests/support/tracing.h"
 
 #define TARGET "; wavelint: target=gfx900:xnack-\n"
 #define CHECKING(...) STRINGS(WAVELINT_BINARY, "check", "-j1", "--format=jsonl", __VA_ARGS__)
@@ -20,49 +17,14 @@ struct trial {
     const char *intact; /* Text that the output holds whatever becomes of the victim; or NULL. */
 };
 
-/* Leaves the process to be reaped if it has ended. */
-static bool await_stop(pid_t pid, int *signal_number)
-{
-    siginfo_t event = {0};
-    cr_assert_not(waitid(P_PID, (id_t)pid, &event, WEXITED | WSTOPPED | WNOWAIT));
-    if (event.si_code != CLD_TRAPPED)
-        return false;
-    *signal_number = event.si_status == SIGTRAP ? 0 : event.si_status;
-    return true;
-}
-
-/* False if it ended before that many calls were made with the victim opened. */
-static bool hold_after(pid_t pid, int watch, unsigned calls)
-{
-    int pending = 0;
-    if (!await_stop(pid, &pending)) {
-        cr_assert_null(getenv("CI"), "ptrace is not permitted");
-        cr_skip_test("ptrace is not permitted");
-    }
-    char event[256];
-    /* A call stops on its way in and on its way out. */
-    for (unsigned stops = 0; stops <= 2 * calls;) {
-        cr_assert_not(ptrace(PTRACE_SYSCALL, pid, NULL, (long)pending));
-        if (!await_stop(pid, &pending))
-            return false;
-        stops += !pending && (stops || read(watch, event, sizeof event) > 0);
-    }
-    return true;
-}
-
 static bool run_cut(struct trial trial, unsigned calls, struct outcome *outcome)
 {
-    const char *victim = scratch_path(trial.victim);
-    int watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
-    cr_assert_geq(inotify_add_watch(watch, victim, IN_OPEN), 0);
-    /* LeakSanitizer does not work under ptrace. */
-    struct process process = process_start((struct command){
-        .argv = trial.argv, .environment = STRINGS("LSAN_OPTIONS=detect_leaks=0"), .traced = true});
-    bool held = hold_after(process.pid, watch, calls);
-    if (held)
-        cr_assert_not(truncate(victim, (off_t)trial.kept) ||
-                      ptrace(PTRACE_DETACH, process.pid, NULL, NULL));
-    close(watch);
+    struct process process;
+    bool held = process_hold(trial.argv, (struct moment){trial.victim, IN_OPEN, calls}, &process);
+    if (held) {
+        cr_assert_not(truncate(scratch_path(trial.victim), (off_t)trial.kept));
+        process_resume(&process);
+    }
     *outcome = process_wait(&process);
     return held;
 }
