@@ -14,7 +14,12 @@ static bool is_waived(const struct analysis *analysis, const struct rule *rule, 
 
 bool analysis_accepts(const struct analysis *analysis, const struct rule *rule, uint32_t index)
 {
-    return is_waived(analysis, rule, index);
+    const struct rule_policy *policy = analysis->policy;
+    if (!policy->assumed)
+        return is_waived(analysis, rule, index);
+    return !(sites_hold(policy->assumed, rule, index) ||
+             sites_hold(policy->assumed, NULL, index)) ||
+           !analysis_enables(analysis, rule) || sites_hold(&policy->allowed, rule, index);
 }
 
 bool analysis_fault(const struct analysis *analysis, struct visit *visit)

@@ -55,7 +55,7 @@ struct worker {
     pthread_t thread;
 };
 
-static void print_report(struct run *run, const struct checked *checked)
+static void print_report(struct run *run, struct checked *checked)
 {
     const json_t *diagnostics = json_object_get(checked->report, "diagnostics");
     if (!checked->report || json_array_size(diagnostics))
@@ -112,13 +112,13 @@ static bool take_unit(struct run *run, struct unit *unit, uint32_t *index)
 static struct checked check_unit(struct worker *worker, struct unit *unit)
 {
     const struct output *output = worker->run->output;
-    struct checked checked = output_prepare(output, unit, checker_run(&worker->checker, unit));
+    struct checked checked = output_check(output, &worker->checker, unit);
     /* Identities are read from the text, which may have changed since it was checked. */
     const char *spoilage = checked.identities ? unit_spoilage(&checked.arena, unit) : NULL;
     if (!spoilage)
         return checked;
     unit->piece.failure = spoilage;
-    struct checked failed = output_prepare(output, unit, checker_run(&worker->checker, unit));
+    struct checked failed = output_check(output, &worker->checker, unit);
     checked_free(&checked);
     return failed;
 }

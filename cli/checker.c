@@ -116,8 +116,9 @@ static void apply_options(json_t *params, const char *name, const struct options
 
 /* Returns NULL, or why there is no request. */
 static const char *prepare(struct job *job, const struct input *input,
-                           const struct options *options, struct check_request *request)
+                           const struct checker *checker, struct check_request *request)
 {
+    const struct options *options = checker->options;
     unsigned failures = json_failed_allocations();
     const char *failure = job->unit->piece.failure;
     if (!failure && job->unit->is_code_object)
@@ -130,6 +131,8 @@ static const char *prepare(struct job *job, const struct input *input,
         return failure;
 
     apply_options(job->params, input->name, options);
+    if (checker->assume)
+        json_object_set(job->params, "assume", checker->assume);
     file_settings_apply(&input->settings, job->params);
     if (!job->params || json_failed_allocations() != failures)
         return "there is not enough memory to read the input";
@@ -227,7 +230,7 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
         return settings_report(input);
     struct job job = {.unit = unit, .place = {.file = input->name, .index = NO_INDEX}};
     struct check_request request;
-    const char *failure = prepare(&job, input, checker->options, &request);
+    const char *failure = prepare(&job, input, checker, &request);
     request.decoder = checker->decoder;
 
     json_t *report;

@@ -1,7 +1,6 @@
 #include "cli/output.h"
 
-#include "cli/baseline/baseline.h"
-#include "cli/checker.h"
+#include "cli/baseline/assumptions.h"
 #include "cli/commands.h"
 #include "cli/file_names.h"
 #include "cli/usage.h"
@@ -38,15 +37,6 @@ static struct known_uri *remember_uri(struct output *output, const char *name, c
 static const char *uri_of(void *self, const char *name)
 {
     return remember_uri(self, name, name)->uri;
-}
-
-/* A report spells a name that is not UTF-8 otherwise than the disk does. */
-static const char *reported_name(struct arena *arena, const struct input *input)
-{
-    json_t *text = json_text_of(input->name);
-    const char *name = text ? arena_string(arena, json_span(text)) : input->name;
-    json_decref(text);
-    return name;
 }
 
 static void begin_sarif(struct output *output)
@@ -123,24 +113,16 @@ static struct baseline *baseline_of(const struct output *output, const struct in
     return output->baseline_of[input - output->inputs->items];
 }
 
-struct checked output_prepare(const struct output *output, const struct unit *unit, json_t *report)
+struct checked output_check(const struct output *output, struct checker *checker,
+                            const struct unit *unit)
 {
-    struct checked checked = {
-        .input = unit->input, .is_code_object = unit->is_code_object, .report = report};
-    if (!output->options->sarif && !baseline_of(output, unit->input))
-        return checked;
-    struct span text = unit->piece.bytes;
-    if (unit->is_code_object || unit->piece.failure || input_holds_params(unit->input, text))
-        text.length = 0;
-    checked.identities =
-        identify_findings(&checked.arena, report, reported_name(&checked.arena, unit->input), text);
+    const struct baseline *baseline = baseline_of(output, unit->input);
+    if (baseline)
+        return check_under_baseline(baseline, checker, unit);
+    struct checked checked = checked_run(checker, unit);
+    if (output->options->sarif)
+        checked_identify(&checked, unit);
     return checked;
-}
-
-void checked_free(struct checked *checked)
-{
-    json_decref(checked->report);
-    arena_free(&checked->arena);
 }
 
 static void add_to_sarif(struct output *output, const struct checked *checked, const bool *known)
@@ -154,30 +136,18 @@ static void add_to_sarif(struct output *output, const struct checked *checked, c
                                           &checked->identities[i], known[i]});
 }
 
-/* Returns how many. It is done in place, so that it cannot fail. */
-static size_t drop_known(json_t *diagnostics, const bool *known)
-{
-    size_t count = json_array_size(diagnostics), kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!known[i])
-            json_array_set(diagnostics, kept++, json_array_get(diagnostics, i));
-    for (size_t i = count; i-- > kept;)
-        json_array_remove(diagnostics, i);
-    return count - kept;
-}
-
-void output_add(struct output *output, const struct checked *checked, struct tally *tally)
+void output_add(struct output *output, struct checked *checked, struct tally *tally)
 {
     struct arena scratch = {0};
     json_t *diagnostics = json_object_get(checked->report, "diagnostics");
     bool *known = ARENA_NEW(&scratch, bool, json_array_size(diagnostics) + 1);
     struct baseline *baseline = baseline_of(output, checked->input);
     if (baseline)
-        baseline_match(baseline, checked->input, checked->is_code_object, checked->report,
-                       checked->identities, known);
+        baseline_match(baseline, checked, known);
     if (output->options->sarif)
         add_to_sarif(output, checked, known);
-    tally->known += drop_known(diagnostics, known);
+    tally->known += checked_drop(checked, known);
+    tally->hidden += checked->hidden;
     if (!output->options->sarif)
         print_diagnostics(output->options, stdout, checked->report);
     if (!checked->report)

@@ -2,29 +2,18 @@
 #ifndef WAVELINT_CLI_OUTPUT_H
 #define WAVELINT_CLI_OUTPUT_H
 
-#include "cli/options.h"
+#include "cli/checked.h"
 #include "cli/tally.h"
-#include "cli/units.h"
-#include "protocol/fingerprint.h"
-
-/* A report, and what must be learnt of its findings before its unit is released. */
-struct checked {
-    const struct input *input;
-    bool is_code_object;
-    json_t *report; /* NULL if memory ran out. */
-    struct identity *identities;
-    struct arena arena;
-};
 
 /* Opens the baselines that the options or the inputs' settings name. NULL after a complaint. */
 struct output *output_open(struct arena *arena, const struct options *options, input_list *inputs);
 
-/* Takes over the report. Any thread may call this; the rest are for one at a time. */
-struct checked output_prepare(const struct output *output, const struct unit *unit, json_t *report);
-void checked_free(struct checked *checked);
+/* Checks the unit as its output needs. Any thread may call this; the rest are for one at a time. */
+struct checked output_check(const struct output *output, struct checker *checker,
+                            const struct unit *unit);
 
 /* Leaves in the report only what the baseline does not know. */
-void output_add(struct output *output, const struct checked *checked, struct tally *tally);
+void output_add(struct output *output, struct checked *checked, struct tally *tally);
 
 /* Reports a failure that has no diagnostic. */
 void output_complain(struct output *output, const char *message);

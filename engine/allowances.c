@@ -126,3 +126,21 @@ site_sets allowed_sites(struct arena *arena, const struct reading *reading)
     }
     return sets;
 }
+
+const site_sets *assumed_sites(struct arena *arena, const struct program *program,
+                               const assumption_list *assumptions)
+{
+    if (!assumptions)
+        return NULL;
+    uint32_t count = program->insns.count;
+    site_sets *sets = ARENA_NEW(arena, site_sets, 1);
+    FOR_EACH(const struct assumption, assumption, assumptions) {
+        arena_spend(arena, 10);
+        uint64_t *insns = sites_of(arena, sets, assumption->rule, count);
+        if (assumption->site < count)
+            bits_set(insns, assumption->site);
+        else if (assumption->site == NO_INSN && count)
+            memset(insns, UINT8_MAX, WORDS_FOR(count) * sizeof *insns);
+    }
+    return sets;
+}

@@ -13,4 +13,8 @@ void apply_allowances(struct report *report, const struct reading *reading, stru
 /* Where the comments allow each rule. */
 site_sets allowed_sites(struct arena *arena, const struct reading *reading);
 
+/* NULL if the list is. */
+const site_sets *assumed_sites(struct arena *arena, const struct program *program,
+                               const assumption_list *assumptions);
+
 #endif

@@ -82,8 +82,8 @@ struct findings fix_parts(const struct findings *findings)
     return parts;
 }
 
-void report_add_finding(struct report *report, const struct editor *editor,
-                        const struct finding *finding)
+struct diagnostic *report_add_finding(struct report *report, const struct editor *editor,
+                                      const struct finding *finding)
 {
     const struct reading *reading = editor->reading;
     struct arena *arena = &report->arena;
@@ -102,6 +102,7 @@ void report_add_finding(struct report *report, const struct editor *editor,
         *VECTOR_PUSH(arena, &diagnostic->notes) = finding->notes.items[i];
     add_path(arena, reading, finding, diagnostic);
     add_fix(editor, finding, diagnostic);
+    return diagnostic;
 }
 
 static bool is_dispensable(const struct finding *finding)

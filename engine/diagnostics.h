@@ -11,8 +11,8 @@ struct diagnostic *report_add(struct report *report, const struct rule *rule, st
 /* The findings, together with the parts of their fixes that stand at barriers. */
 struct findings fix_parts(const struct findings *findings);
 
-void report_add_finding(struct report *report, const struct editor *editor,
-                        const struct finding *finding);
+struct diagnostic *report_add_finding(struct report *report, const struct editor *editor,
+                                      const struct finding *finding);
 
 /* Keeps every error, and the first warnings for which the limit leaves room after `reported` other
  * diagnostics. Returns how many went. */

@@ -79,6 +79,7 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     *findings = (struct findings){.arena = arena, .limit = request->limits.diagnostics};
     job->run.program = &reading->program;
     job->run.policy.allowed = allowed_sites(arena, reading);
+    job->run.policy.assumed = assumed_sites(arena, &reading->program, request->assume);
     job->run.snapshots =
         report == job->report ? insights_wanted(arena, reading, request->insight_lines) : NULL;
     run_checks(&job->run);
@@ -102,8 +103,11 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     report->dropped_warnings += drop_excess_warnings(findings, report->diagnostics.count);
     FOR_EACH(const struct finding, finding, &findings->list) {
         guard_spend(arena->guard, 100);
-        if (!rule_is_input(finding->rule))
-            report_add_finding(report, &editor, finding);
+        if (rule_is_input(finding->rule))
+            continue;
+        struct diagnostic *diagnostic = report_add_finding(report, &editor, finding);
+        if (request->assume)
+            *VECTOR_PUSH(arena, &diagnostic->sites) = finding->at.insn;
     }
     for (uint32_t i = first; i < report->diagnostics.count; i++) {
         struct diagnostic *diagnostic = &report->diagnostics.items[i];

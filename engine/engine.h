@@ -27,6 +27,14 @@ struct line_range {
     uint32_t first, last;
 };
 
+/* Findings after which a check goes on as if their fixes were in place. */
+struct assumption {
+    const struct rule *rule; /* NULL for any. */
+    uint32_t site;           /* As diagnostics give it; NO_INSN for any. */
+};
+
+typedef VECTOR(struct assumption) assumption_list;
+
 struct check_request {
     const char *name;            /* May be NULL. */
     const struct target *target; /* May be NULL for text, which can name its own. */
@@ -38,6 +46,7 @@ struct check_request {
     const json_t *stream;        /* An object with `instructions` or `blocks`. */
     const char *const *enable;   /* Opt-in rules to run, up to a NULL; may be NULL. */
     rule_choices severities;
+    const assumption_list *assume;          /* NULL for every finding that is not accepted. */
     VECTOR(struct target) fallback_targets; /* An input that has no other is checked for each. */
     unsigned fallback_wave;                 /* May be 0. */
     struct includes includes;
@@ -67,9 +76,10 @@ struct diagnostic {
     VECTOR(const char *) notes;
     const char *fix; /* May be NULL. */
     VECTOR(struct edit) edits;
-    uint32_t barrier_edits;       /* How many of them, the first, are waits before barriers. */
-    const char *declined;         /* Why the fix has no edits; may be NULL. */
-    uint32_t insn, cause;         /* Of a finding: its instruction and its first related one. */
+    uint32_t barrier_edits; /* How many of them, the first, are waits before barriers. */
+    const char *declined;   /* Why the fix has no edits; may be NULL. */
+    uint32_t insn, cause;   /* Of a finding: its instruction and its first related one. */
+    VECTOR(uint32_t) sites; /* With `assume`: `insn`, and that of each diagnostic merged into it. */
     VECTOR(const char *) targets; /* Those it holds for, if several were checked. */
 };
 

@@ -35,11 +35,16 @@ static bool add_diagnostics(struct merge *merge, const struct diagnostic *items,
     for (uint32_t i = 0; i < count; i++) {
         uint32_t *known =
             name_table_get(arena, &merge->known, identity_of(arena, &items[i]), sizeof *known);
-        if (!*known) {
+        bool repeats = *known;
+        if (!repeats) {
             *VECTOR_PUSH(arena, &report->diagnostics) = items[i];
             *known = report->diagnostics.count;
         }
         struct diagnostic *kept = &report->diagnostics.items[*known - 1];
+        if (!repeats) /* The list grows in this arena, and not in the part's. */
+            memset(&kept->sites, 0, sizeof kept->sites);
+        if (items[i].sites.count)
+            *VECTOR_PUSH(arena, &kept->sites) = items[i].insn;
         if (items[i].declined && !kept->declined) {
             kept->declined = arena_string(arena, span_of(items[i].declined));
             kept->edits.count = 0;

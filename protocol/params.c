@@ -46,6 +46,7 @@ static const struct parameter {
     {"defsym", KIND_OBJECT, false},
     {"language", KIND_NAME, false},
     {"severities", KIND_OBJECT, false},
+    {"assume", KIND_OBJECT, false},
     {"fallback_targets", KIND_ARRAY, false},
     {"fallback_wave", KIND_INTEGER, false},
     {"instructions", KIND_ARRAY, true},
@@ -214,6 +215,35 @@ static const char *read_severities(struct arena *arena, const json_t *params,
     return refusal ? arena_printf(arena, "`severities`: %s", refusal) : NULL;
 }
 
+static const char *read_assume(struct arena *arena, const json_t *params,
+                               struct check_request *request)
+{
+    json_t *object = json_object_get(params, "assume");
+    if (!object)
+        return NULL;
+    assumption_list *list = ARENA_NEW(arena, assumption_list, 1);
+    request->assume = list;
+    const char *id;
+    json_t *sites;
+    json_object_foreach(object, id, sites)
+    {
+        const struct rule *rule = rule_find(span_of(id));
+        if (!rule && strcmp(id, "*") != 0)
+            return arena_printf(arena, "`assume`: unknown rule `%.80s`", id);
+        bool fits = json_is_true(sites) || json_is_array(sites);
+        if (json_is_true(sites))
+            *VECTOR_PUSH(arena, list) = (struct assumption){rule, NO_INSN};
+        for (size_t i = 0; fits && i < json_array_size(sites); i++) {
+            json_int_t site = json_integer_value(json_array_get(sites, i));
+            fits = json_is_integer(json_array_get(sites, i)) && site >= 0 && site < NO_INSN;
+            *VECTOR_PUSH(arena, list) = (struct assumption){rule, (uint32_t)site};
+        }
+        if (!fits)
+            return arena_printf(arena, "`assume`: `%s` takes true or a list of sites", id);
+    }
+    return NULL;
+}
+
 static const char *read_enable(struct arena *arena, const json_t *params,
                                struct check_request *request)
 {
@@ -278,6 +308,8 @@ bool params_to_request(struct arena *arena, const json_t *params, struct check_r
         *error = read_fallback_targets(arena, params, request);
     if (!*error)
         *error = read_severities(arena, params, request);
+    if (!*error)
+        *error = read_assume(arena, params, request);
     if (!*error)
         *error = read_target(arena, params, request);
     if (!*error)

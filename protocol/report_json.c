@@ -183,6 +183,11 @@ static json_t *diagnostic_json(const struct diagnostic *diagnostic)
         json_array_append_new(notes, json_text_of(diagnostic->notes.items[i]));
     set_list(object, "notes", notes);
 
+    json_t *sites = diagnostic->sites.count ? json_array() : NULL;
+    for (uint32_t i = 0; i < diagnostic->sites.count; i++)
+        json_array_append_new(sites, json_integer(diagnostic->sites.items[i]));
+    set_list(object, "sites", sites);
+
     if (diagnostic->fix)
         json_object_set_new_nocheck(object, "fix", fix_json(diagnostic));
     set_number(object, "bundle", diagnostic->bundle - 1, UINT32_MAX);

@@ -2,7 +2,7 @@
 #include <criterion/criterion.h>
 
 #include "protocol/json_io.h"
-#include "tests/support/process.h"
+#include "tests/support/peer.h"
 
 #define LOAD "global_load_dword v4, v[0:1], off\n"
 #define READ_RULE "wait/read-before-load"
@@ -140,6 +140,56 @@ Test(accept, by_a_comment_for_another_rule_changes_nothing)
     {
         write_case(hiding, "; wavelint: allow wait/gs-done");
         EXPECT_FOUND(hiding, CHECK("k.s"), test_printf("0 input/unused-allow;1 %s;", hiding->rule));
+    }
+}
+
+Test(accept, by_a_baseline)
+{
+    FOR_EACH_HIDING(hiding)
+    {
+        write_case(hiding, "");
+        cr_expect_eq(CHECK("--write-baseline=all.json", "k.s").status, 0);
+        EXPECT_FOUND(hiding, CHECK("--baseline=all.json", "k.s"), "");
+
+        json_t *baseline = json_load_file(scratch_path("all.json"), 0, NULL);
+        json_t *first = json_pack("{s:i,s:[]}", "wavelint_baseline", 2, "findings"), *entry;
+        size_t index;
+        json_array_foreach(json_object_get(baseline, "findings"), index, entry)
+        {
+            json_array_clear(json_object_get(first, "findings"));
+            json_array_append(json_object_get(first, "findings"), entry);
+            cr_assert(!json_dump_file(first, scratch_path("one.json"), 0));
+            const char *list = found(hiding, CHECK("--baseline=one.json", "k.s"));
+            if (!strstr(list, test_printf("1 %s;", hiding->rule)))
+                break;
+        }
+        /* `one.json` now holds the first finding alone. */
+        EXPECT_FOUND(hiding, CHECK("--baseline=one.json", "k.s"), hiding->hidden);
+        json_decref(first);
+        json_decref(baseline);
+    }
+}
+
+static struct outcome check_assuming(const char *assume)
+{
+    scratch_file("k.json", quoted(test_printf("{'target':'gfx900:xnack-','assume':%s,'text':'"
+                                              "s_load_dword s4, s[0:1], 0\\n.rept 3\\n"
+                                              "s_mov_b32 s5, s4\\n.endr'}",
+                                              assume)));
+    return CHECK("k.json");
+}
+
+Test(accept, by_the_parameter_assume)
+{
+    cr_expect_eq(lines_in(check_assuming("{}").out), 3);
+    cr_expect_eq(lines_in(check_assuming("{'*':true}").out), 1);
+    cr_expect_eq(lines_in(check_assuming("{'wait/gs-done':true,'*':[99]}").out), 3);
+    const char *two = check_assuming("{'" READ_RULE "':[2]}").out;
+    cr_expect(lines_in(two) == 2 && strstr(two, "\"sites\":[2]"), "%s", two);
+    for (const char *const *bad = STRINGS("[]", "{'x':[]}", "{'*':1}", "{'*':[-1]}", "{'*':['1']}");
+         *bad; bad++) {
+        struct outcome outcome = check_assuming(*bad);
+        cr_expect(outcome.status == 2 && strstr(outcome.out, "`assume`"), "%s", outcome.out);
     }
 }
 

@@ -203,9 +203,11 @@ Test(baseline, other_files_are_neither_used_nor_overwritten)
     expect(CHECK("k.s"), 2, "", "No such file");
     const char *const *cases = STRINGS(
         END, "not a baseline", "{'target':'gfx942'}", "not a baseline",
-        "{'wavelint_baseline':2,'other':0}", "its version is 2", "{'wavelint_baseline':1,'fin",
-        "damaged", "{'wavelint_baseline':1}", "damaged", "{\n<<<<<<< HEAD\n", "merge conflict",
-        "{'wavelint_baseline':1,'findings':[7]}", "entry 1 needs a string as its `file`",
+        "{'wavelint_baseline':3,'other':0}", "its version is 3",
+        "{'wavelint_baseline':2,'findings':[{'file':'a','rule':'b','version':2}]}", "`version`",
+        "{'wavelint_baseline':1,'fin", "damaged", "{'wavelint_baseline':1}", "damaged",
+        "{\n<<<<<<< HEAD\n", "merge conflict", "{'wavelint_baseline':1,'findings':[7]}",
+        "entry 1 needs a string as its `file`",
         "{'wavelint_baseline':1,'findings':[{'file':'a','rule':'b','cod':''}]}", "unknown key",
         "{'wavelint_baseline':1,'findings':[{'file':'a','rule':'b','context':'c'}]}", "`context`");
     for (; *cases; cases += 2) {
@@ -257,7 +259,49 @@ Test(baseline, a_daemon_gives_the_same)
     server_stop(&server);
 }
 
+#define SECOND_USE "v_mov_b32 v7, v4\n"
+
+Test(baseline, a_known_finding_hides_no_new_one)
+{
+    accept_text(HEAD FAULT END);
+    struct outcome here = check_text(HEAD FAULT SECOND_USE END);
+    expect(here, 1, "4 ", "1 finding known");
+    cr_expect(!strstr(here.out, "sites"), "%s", here.out);
+    expect(CHECK("--hook", "k.s"), 1, "4 ", "1 finding known");
+    struct server server = server_start(NULL);
+    cr_expect_str_eq(CHECK("--server", server.addresses[0], "k.s").out, here.out);
+    server_stop(&server);
+    expect(check_text(HEAD FAULT USE END), 1, "4 ", "1 finding known");
+}
+
+Test(baseline, a_new_fault_is_still_one_finding_and_hides_no_known_one)
+{
+    accept_text(HEAD FAULT END);
+    expect(check_text(HEAD FAULT SECOND_USE SECOND_USE END), 1, "4 ", "1 finding known");
+    expect(check_text(HEAD LOAD SECOND_USE SECOND_USE USE END), 1, "3 ",
+           "1 finding known to the baseline\n");
+    scratch_file(".wavelint.json", quoted("{'rules':{'wait/read-before-load':'warning'}}"));
+    expect(check_text(HEAD FAULT SECOND_USE "v_mov_b32 v4, 0\n" END), 1, "4 5 ", "1 error,");
+}
+
+Test(baseline, nothing_hides_where_targets_take_other_code)
+{
+    scratch_file(".wavelint.json", quoted("{'target':['gfx900:xnack-','gfx1030']}"));
+    const char *start = ".if .amdgcn.gfx_generation_number == 10\ns_nop 0\n.endif\n" FAULT;
+    accept_text(test_printf("%s" END, start));
+    expect(check_text(test_printf("%s" SECOND_USE SECOND_USE "s_nop 0\n" OTHER_FAULT END, start)),
+           1, "6 10 ", "1 finding known");
+}
+
 #define PINNED SOURCE_ROOT "/tests/baselines/"
+
+static void expect_valid(const char *baseline)
+{
+    char *line = test_printf("%s", baseline);
+    for (char *end; (end = strchr(line, '\n'));)
+        *end = ' ';
+    expect_schema("baseline", line);
+}
 
 Test(baseline, version_1_keeps_its_meaning)
 {
@@ -267,10 +311,61 @@ Test(baseline, version_1_keeps_its_meaning)
     expect(CHECK("kernel.s"), 0, "", "4 findings known to the baseline\n");
     cr_assert(!unlink(scratch_path("known.json")));
     expect(WRITE("kernel.s"), 0, "", "4 findings written");
-    cr_expect_str_eq(stored(), pinned.data);
+    cr_expect_str_eq(strstr(stored(), "findings"), strstr(pinned.data, "findings"));
+    expect_valid(pinned.data);
+    expect_valid(stored());
+}
 
-    char *line = test_printf("%s", pinned.data);
-    for (char *end; (end = strchr(line, '\n'));)
-        *end = ' ';
-    expect_schema("baseline", line);
+static void restore_hiding(void)
+{
+    scratch_bytes("hiding.s", read_file(PINNED "hiding.s"));
+    scratch_bytes("known.json", read_file(PINNED "hiding-1.json"));
+}
+
+Test(baseline, version_1_accepts_what_it_hid_and_says_so)
+{
+    restore_hiding();
+    struct outcome here = CHECK("hiding.s");
+    expect(here, 0, "", "5 findings known to the baseline, 4 stale");
+    expect(here, 0, "", "hide 10 more findings");
+    struct server server = server_start(NULL);
+    expect(CHECK("--server", server.addresses[0], "hiding.s"), 0, "", here.err);
+    server_stop(&server);
+    scratch_file(".wavelint.json", quoted("{'rules':{'wait/read-before-load':'warning'}}"));
+    expect(CHECK("hiding.s"), 0, "", "5 findings known");
+}
+
+Test(baseline, version_1_accepts_its_machine_code)
+{
+    restore_hiding();
+    TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-mattr=-xnack",
+         "-filetype=obj", "hiding.s", "-o", "hiding.o");
+    expect(CHECK("hiding.o"), 0, "", "4 findings known to the baseline\n");
+}
+
+Test(baseline, version_1_covers_nothing_where_the_code_has_changed)
+{
+    restore_hiding();
+    TOOL("sed", "-i", "11a v_mul_f32 v30, v7, v7", "hiding.s");
+    expect(CHECK("hiding.s"), 1, "12 ", "5 findings known");
+    restore_hiding();
+    TOOL("sed", "-i", "24a ds_read_b32 v30, v0\\nv_mov_b32 v31, v30\\nv_mov_b32 v32, v30",
+         "hiding.s");
+    expect(CHECK("hiding.s"), 1, "26 ", "5 findings known");
+}
+
+Test(baseline, version_1_is_upgraded_file_by_file)
+{
+    restore_hiding();
+    scratch_file("hiding.o", "");
+    accept_text(HEAD FAULT END);
+    cr_expect(strstr(stored(), "\"wavelint_baseline\": 2") && strstr(stored(), "\"version\": 1"));
+    expect_valid(stored());
+    expect(CHECK("hiding.s"), 0, "", "hide 10 more findings");
+    expect(WRITE("hiding.s"), 0, "", "15 findings written");
+    struct outcome upgraded = CHECK("hiding.s");
+    expect(upgraded, 0, "", "15 findings known to the baseline\n");
+    cr_expect(!strstr(upgraded.err, "version 1"));
+    TOOL("sed", "-i", "23a v_mov_b32 v30, v20", "hiding.s");
+    expect(CHECK("hiding.s"), 1, "24 ", "15 findings known");
 }

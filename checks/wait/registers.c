@@ -68,17 +68,37 @@ static bool lands_later(const struct waiter *waiter, const struct pending *entry
     return queue == QUEUE_LDS || queue == QUEUE_LDS_DIRECT;
 }
 
+static bool meets_half(struct operand operand, const struct pending *entry)
+{
+    return !is_half(entry->holding.flavour) || entry->holding.flavour & operand.halves;
+}
+
+/* A load that merges into its destination does so when it lands. */
+static bool reads_at_issue(const struct waiter *waiter, struct operand operand)
+{
+    return operand.read && !(operand.role == ROLE_DST && waiter->insn->traits & (T_VMEM | T_DS));
+}
+
+/* To update a register in place is one fault, so accepting the read accepts the write. */
+static bool is_read_too(const struct waiter *waiter, struct operand written,
+                        const struct pending *entry)
+{
+    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn)
+        if (reads_at_issue(waiter, *operand) && meets_half(*operand, entry) &&
+            operand_covers(*operand, written.first, written.count) &&
+            operand_covers(*operand, entry->holding.first, entry->holding.count))
+            return analysis_enables(waiter->analysis, &wait_rules[FAULT_READ].rule);
+    return false;
+}
+
 static void require_result(struct waiter *waiter, struct operand operand,
                            const struct pending *entry)
 {
-    unsigned flavour = entry->holding.flavour;
-    if (is_half(flavour) && !(flavour & operand.halves))
+    if (!meets_half(operand, entry))
         return;
-    /* A load that merges into its destination does so when it lands. */
-    bool merges = operand.role == ROLE_DST && waiter->insn->traits & (T_VMEM | T_DS);
-    if (operand.read && !merges)
+    if (reads_at_issue(waiter, operand))
         waiter_require(waiter, FAULT_READ, operand, entry);
-    else if (!lands_later(waiter, entry))
+    else if (!lands_later(waiter, entry) && !is_read_too(waiter, operand, entry))
         waiter_require(waiter, FAULT_OVERWRITE, operand, entry);
 }
 

@@ -26,7 +26,14 @@ enum entry_state {
 
 struct queue {
     VECTOR(uint32_t) entries;
-    uint32_t next;
+    size_t number;
+};
+
+/* What has been used up, by the run or by a trial. */
+struct usage {
+    struct arena *arena;
+    struct name_table cursors; /* By a queue's number. */
+    struct name_table used;    /* By an entry's index. */
 };
 
 struct coverage {
@@ -40,14 +47,15 @@ struct baseline {
     struct span bytes;
     baseline_entries entries, found;
     enum entry_state *states;
-    struct name_table queues, coverage;
+    struct usage usage;
+    struct name_table queues, listings, coverage;
 };
 
 /* One diagnostic on one target. */
 struct claim {
     size_t diagnostic;
     const char *target, *fingerprint;
-    bool met;
+    const struct baseline_entry *entry; /* That meets it, or NULL. */
 };
 
 typedef VECTOR(struct claim) claim_list;
@@ -73,8 +81,14 @@ static void fill_queues(struct baseline *baseline)
             struct span key =
                 key_of(arena, entry->file, print, entry->identity.context, passes[pass]);
             struct queue *queue = name_table_get(arena, &baseline->queues, key, sizeof *queue);
+            if (!queue->entries.count)
+                queue->number = baseline->queues.count;
             *VECTOR_PUSH(arena, &queue->entries) = i;
         }
+        enum listing *listing =
+            name_table_get(arena, &baseline->listings, span_of(entry->file), sizeof *listing);
+        if (*listing != LISTS_VERSION_1)
+            *listing = entry->is_version_1 ? LISTS_VERSION_1 : LISTS_FINDINGS;
     }
 }
 
@@ -99,6 +113,7 @@ struct baseline *baseline_open(struct arena *arena, struct baseline_use use)
     *baseline = (struct baseline){
         .arena = arena,
         .use = use,
+        .usage = {.arena = arena},
         .folder = arena_string(arena, path_parent(span_of(absolute_name(arena, use.path)))),
     };
     const char *failure = load(baseline);
@@ -111,45 +126,102 @@ struct baseline *baseline_open(struct arena *arena, struct baseline_use use)
     return baseline;
 }
 
-static const char *file_of(struct baseline *baseline, const struct input *input)
+static const char *file_of(struct arena *arena, const struct baseline *baseline,
+                           const struct input *input)
 {
-    const char *name =
-        input->path ? name_from(baseline->arena, baseline->folder, input->path) : "-";
+    const char *name = input->path ? name_from(arena, baseline->folder, input->path) : "-";
     json_t *text = json_text_of(name); /* As it will be read back, if it is not UTF-8. */
     if (text)
-        name = arena_string(baseline->arena, json_span(text));
+        name = arena_string(arena, json_span(text));
     json_decref(text);
     return name;
 }
 
-static bool use_entry(struct baseline *baseline, struct span key)
+enum listing baseline_listing(const struct baseline *baseline, const struct input *input)
 {
-    struct queue *queue = name_table_find(baseline->arena, &baseline->queues, key);
-    while (queue && queue->next < queue->entries.count) {
-        enum entry_state *state = &baseline->states[queue->entries.items[queue->next++]];
-        if (*state == ENTRY_OPEN) {
-            *state = ENTRY_USED;
-            return true;
-        }
-    }
-    return false;
+    if (baseline->use.writes)
+        return LISTS_ANEW;
+    struct arena scratch = {0};
+    const enum listing *listing =
+        name_table_find(&scratch, &baseline->listings, span_of(file_of(&scratch, baseline, input)));
+    arena_free(&scratch);
+    return listing ? *listing : LISTS_NOTHING;
 }
 
-static claim_list claims_of(struct arena *arena, const json_t *report,
-                            const struct identity *identities, bool *known)
+#define BYTES_OF(value) ((struct span){(const char *)&(value), sizeof(value)})
+
+static const struct baseline_entry *use_entry(const struct baseline *baseline, struct usage *usage,
+                                              struct span key)
 {
-    const json_t *diagnostics = json_object_get(report, "diagnostics");
+    const struct queue *queue = name_table_find(usage->arena, &baseline->queues, key);
+    if (!queue)
+        return NULL;
+    uint32_t *next =
+        name_table_get(usage->arena, &usage->cursors, BYTES_OF(queue->number), sizeof *next);
+    while (*next < queue->entries.count) {
+        const uint32_t *index = &queue->entries.items[(*next)++];
+        bool *used = name_table_get(usage->arena, &usage->used, BYTES_OF(*index), sizeof *used);
+        if (!*used) {
+            *used = true;
+            return &baseline->entries.items[*index];
+        }
+    }
+    return NULL;
+}
+
+/* The claims of all that a baseline can accept, each with the entry that it has used up. */
+static claim_list meet_claims(struct arena *arena, const struct baseline *baseline,
+                              struct usage *usage, const char *file, const struct checked *checked)
+{
+    const json_t *diagnostics = checked_diagnostics(checked);
+    const struct identity *identities = checked->identities;
     claim_list claims = {0};
     for (size_t i = 0; i < json_array_size(diagnostics); i++) {
-        known[i] = !means_unchecked(identities[i].rule);
+        if (means_unchecked(identities[i].rule))
+            continue;
         const char *target;
         for (size_t at = 0;
-             known[i] && (target = finding_target(report, json_array_get(diagnostics, i), at));
-             at++)
+             (target = finding_target(checked->report, json_array_get(diagnostics, i), at)); at++)
             *VECTOR_PUSH(arena, &claims) =
-                (struct claim){i, target, fingerprint(arena, &identities[i], target), false};
+                (struct claim){i, target, fingerprint(arena, &identities[i], target), NULL};
     }
+    for (size_t pass = 0; pass < COUNT_OF(passes); pass++)
+        FOR_EACH(struct claim, claim, &claims)
+            if (!claim->entry)
+                claim->entry =
+                    use_entry(baseline, usage,
+                              key_of(arena, file, claim->fingerprint,
+                                     identities[claim->diagnostic].context, passes[pass]));
     return claims;
+}
+
+static bool covers(const struct baseline_entry *entry, const struct identity *identity)
+{
+    size_t after = CONTEXT_LENGTH - CONTEXT_PART_LENGTH;
+    return entry->is_version_1 &&
+           (!*entry->identity.context ||
+            !strcmp(entry->identity.context + after, identity->context + after));
+}
+
+enum standing *baseline_try(const struct baseline *baseline, struct checked *checked)
+{
+    struct arena scratch = {0};
+    enum standing *standings = ARENA_NEW(&checked->arena, enum standing,
+                                         json_array_size(checked_diagnostics(checked)) + 1);
+    claim_list claims = meet_claims(&scratch, baseline, &(struct usage){.arena = &scratch},
+                                    file_of(&scratch, baseline, checked->input), checked);
+    FOR_EACH(const struct claim, claim, &claims)
+        standings[claim->diagnostic] = STANDING_KNOWN;
+    FOR_EACH(const struct claim, claim, &claims) {
+        enum standing *standing = &standings[claim->diagnostic];
+        if (!claim->entry)
+            *standing = STANDING_NEW;
+        else if (*standing != STANDING_NEW &&
+                 covers(claim->entry, &checked->identities[claim->diagnostic]))
+            *standing = STANDING_COVERS;
+    }
+    arena_free(&scratch);
+    return standings;
 }
 
 static void add_note(json_t *diagnostic, const char *note)
@@ -184,32 +256,31 @@ static void record(struct baseline *baseline, const char *file, const char *targ
          arena_string(arena, span_of(identity->function)),
          arena_string(arena, span_of(identity->code)),
          arena_string(arena, span_of(identity->context))},
+        false,
     };
 }
 
-void baseline_match(struct baseline *baseline, const struct input *input, bool is_code_object,
-                    json_t *report, const struct identity *identities, bool *known)
+void baseline_match(struct baseline *baseline, const struct checked *checked, bool *known)
 {
-    const char *file = file_of(baseline, input);
+    const json_t *report = checked->report;
+    const char *file = file_of(baseline->arena, baseline, checked->input);
     struct coverage *coverage =
         name_table_get(baseline->arena, &baseline->coverage, span_of(file), sizeof *coverage);
-    coverage->is_binary |= is_code_object;
+    coverage->is_binary |= checked->is_code_object;
     coverage->partial |= !json_is_true(json_object_get(report, "complete")) ||
                          json_object_get(report, "dropped_warnings");
 
     struct arena scratch = {0};
-    claim_list claims = claims_of(&scratch, report, identities, known);
-    for (size_t pass = 0; pass < COUNT_OF(passes); pass++)
-        FOR_EACH(struct claim, claim, &claims)
-            claim->met =
-                claim->met ||
-                use_entry(baseline, key_of(&scratch, file, claim->fingerprint,
-                                           identities[claim->diagnostic].context, passes[pass]));
-    const json_t *diagnostics = json_object_get(report, "diagnostics");
+    claim_list claims = meet_claims(&scratch, baseline, &baseline->usage, file, checked);
+    const json_t *diagnostics = checked_diagnostics(checked);
+    FOR_EACH(const struct claim, claim, &claims)
+        known[claim->diagnostic] = true;
     FOR_EACH(const struct claim, claim, &claims) {
+        if (claim->entry)
+            baseline->states[claim->entry - baseline->entries.items] = ENTRY_USED;
         if (baseline->use.writes) {
-            record(baseline, file, claim->target, &identities[claim->diagnostic]);
-        } else if (!claim->met) {
+            record(baseline, file, claim->target, &checked->identities[claim->diagnostic]);
+        } else if (!claim->entry) {
             known[claim->diagnostic] = false;
             explain_novelty(baseline, &scratch, file, claim,
                             json_array_get(diagnostics, claim->diagnostic));

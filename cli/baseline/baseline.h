@@ -2,8 +2,7 @@
 #ifndef WAVELINT_CLI_BASELINE_BASELINE_H
 #define WAVELINT_CLI_BASELINE_BASELINE_H
 
-#include "cli/inputs.h"
-#include "protocol/fingerprint.h"
+#include "cli/checked.h"
 
 struct baseline_use {
     const char *path;
@@ -15,10 +14,27 @@ struct baseline_use {
 /* It lives in the arena. NULL after a complaint. */
 struct baseline *baseline_open(struct arena *arena, struct baseline_use use);
 
-/* Sets `known` for each of the report's diagnostics, and may add notes to the others. The report
- * may be NULL. */
-void baseline_match(struct baseline *baseline, const struct input *input, bool is_code_object,
-                    json_t *report, const struct identity *identities, bool *known);
+enum listing {
+    LISTS_NOTHING,
+    LISTS_FINDINGS,
+    LISTS_VERSION_1, /* In some of its entries at least. */
+    LISTS_ANEW,      /* It is being written. */
+};
+
+/* How the baseline stands to an input. Any thread may call this and the next. */
+enum listing baseline_listing(const struct baseline *baseline, const struct input *input);
+
+enum standing {
+    STANDING_NEW,
+    STANDING_KNOWN,
+    STANDING_COVERS, /* Known by version 1, and followed by the same statement as it was then. */
+};
+
+/* One for each diagnostic, in the report's arena. No entry is used up. */
+enum standing *baseline_try(const struct baseline *baseline, struct checked *checked);
+
+/* Sets `known` for each of the report's diagnostics, and may add notes to the others. */
+void baseline_match(struct baseline *baseline, const struct checked *checked, bool *known);
 
 /* Ends the run, and counts the entries that it shows to be mended. */
 uint64_t baseline_settle(struct baseline *baseline);

@@ -7,7 +7,7 @@
 #define VERSION_KEY "wavelint_baseline"
 
 enum {
-    BASELINE_VERSION = 1
+    BASELINE_VERSION = 2
 };
 
 /* In the order of writing and of sorting. */
@@ -29,10 +29,14 @@ static const char **field_of(const void *entry, const struct field *field)
     return (const char **)((const char *)entry + field->offset);
 }
 
-static const char *read_entry(struct arena *arena, const json_t *object,
+static const char *read_entry(struct arena *arena, const json_t *object, json_int_t file_version,
                               struct baseline_entry *entry)
 {
-    size_t known = 0;
+    const json_t *version = file_version > 1 ? json_object_get(object, "version") : NULL;
+    if (version && json_integer_value(version) != 1)
+        return "has a `version` other than 1";
+    entry->is_version_1 = version || file_version == 1;
+    size_t known = version != NULL;
     for (const struct field *field = fields; field != fields + COUNT_OF(fields); field++) {
         const json_t *value = json_object_get(object, field->key);
         const char *text = json_member_text(object, field->key);
@@ -62,7 +66,7 @@ static const char *read_root(struct arena *arena, const json_t *root, baseline_e
         return "it is damaged: a list of `findings`, and nothing else, belongs beside the version";
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const char *why =
-            read_entry(arena, json_array_get(findings, i), VECTOR_PUSH(arena, entries));
+            read_entry(arena, json_array_get(findings, i), version, VECTOR_PUSH(arena, entries));
         if (why)
             return arena_printf(arena, "it is damaged: entry %zu %s", i + 1, why);
     }
@@ -92,7 +96,9 @@ static int compare_entries(const void *a, const void *b)
     int order = 0;
     for (size_t i = 0; !order && i < COUNT_OF(fields); i++)
         order = strcmp(*field_of(a, &fields[i]), *field_of(b, &fields[i]));
-    return order;
+    return order ? order
+                 : ((const struct baseline_entry *)a)->is_version_1 -
+                       ((const struct baseline_entry *)b)->is_version_1;
 }
 
 static void append_entry(struct arena *arena, text_buffer *text, const struct baseline_entry *entry)
@@ -101,6 +107,8 @@ static void append_entry(struct arena *arena, text_buffer *text, const struct ba
     for (const struct field *field = fields; field != fields + COUNT_OF(fields); field++)
         if (**field_of(entry, field))
             json_object_set_new(object, field->key, json_text_of(*field_of(entry, field)));
+    if (entry->is_version_1)
+        json_object_set_new(object, "version", json_integer(1));
     char *line = json_dumps(object, 0);
     text_printf(arena, text, "    %s", line ? line : "");
     free(line);

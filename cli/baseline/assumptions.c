@@ -1,0 +1,181 @@
+/* Which findings are known shows only after a check, so that check assumes no fix, and a baseline
+ * lists all that it finds. If several findings are new, a second check assumes their fixes, and
+ * those that it no longer makes are left out: one cause is still one finding.
+ *
+ * Version 1 listed what a check found with every fix assumed. Its entries go on covering what their
+ * fixes would mend, or the code that they were written for would fail. */
+#include "cli/baseline/assumptions.h"
+
+#include "checks/rules.h"
+#include "protocol/json_io.h"
+#include "protocol/report_json.h"
+#include "readers/name_table.h"
+
+#define ANY_RULE "*"
+
+struct subject {
+    const struct baseline *baseline;
+    struct checker *checker;
+    const struct unit *unit;
+    json_t *assume; /* NULL if memory ran out. */
+};
+
+static struct checked run_assuming(const struct subject *subject, json_t *assume)
+{
+    if (!assume)
+        return (struct checked){.input = subject->unit->input};
+    subject->checker->assume = assume;
+    struct checked checked = checked_run(subject->checker, subject->unit);
+    subject->checker->assume = NULL;
+    return checked;
+}
+
+static struct checked run_identified(const struct subject *subject, json_t *assume)
+{
+    struct checked checked = run_assuming(subject, assume);
+    checked_identify(&checked, subject->unit);
+    return checked;
+}
+
+static json_t *diagnostic_at(const struct checked *checked, size_t index)
+{
+    return json_array_get(checked_diagnostics(checked), index);
+}
+
+/* NULL for what is no finding on an instruction. */
+static json_t *sites_at(const struct checked *checked, size_t index)
+{
+    return json_object_get(diagnostic_at(checked, index), "sites");
+}
+
+static size_t count_findings(const struct checked *checked)
+{
+    size_t count = 0;
+    for (size_t i = 0; diagnostic_at(checked, i); i++)
+        count += sites_at(checked, i) != NULL;
+    return count;
+}
+
+static void assume_sites(json_t *assume, const char *rule, json_t *sites)
+{
+    if (!json_object_get(assume, rule))
+        json_object_set_new(assume, rule, json_array());
+    json_array_extend(json_object_get(assume, rule), sites);
+}
+
+static size_t count_hidden(const struct subject *subject, const struct checked *shown)
+{
+    json_t *nothing = json_object();
+    struct checked all = run_assuming(subject, nothing);
+    size_t count = count_findings(&all), seen = count_findings(shown);
+    checked_free(&all);
+    json_decref(nothing);
+    return count > seen ? count - seen : 0;
+}
+
+/* Leaves in `assume` the sites of the findings that cover others. */
+static struct checked run_for_version_1(const struct subject *subject)
+{
+    json_t *everything = json_pack("{s:b}", ANY_RULE, true);
+    struct checked checked = run_identified(subject, everything);
+    json_decref(everything);
+    const enum standing *standings = baseline_try(subject->baseline, &checked);
+    size_t covering = 0;
+    for (size_t i = 0; diagnostic_at(&checked, i); i++) {
+        if (standings[i] == STANDING_COVERS && sites_at(&checked, i)) {
+            assume_sites(subject->assume, ANY_RULE, sites_at(&checked, i));
+            covering++;
+        }
+    }
+    if (covering < count_findings(&checked)) {
+        checked_free(&checked);
+        checked = run_identified(subject, subject->assume);
+    }
+    checked.hidden = covering ? count_hidden(subject, &checked) : 0;
+    return checked;
+}
+
+static bool is_lowered(const json_t *diagnostic)
+{
+    const struct rule *rule = rule_find(span_of(json_member_text(diagnostic, "rule")));
+    for (enum severity lower = SEVERITY_NOTE; rule && lower > rule->severity; lower--)
+        if (!strcmp(json_member_text(diagnostic, "severity"), severity_name(lower)))
+            return true;
+    return !rule;
+}
+
+static struct span site_key(struct arena *arena, const struct checked *checked, size_t index,
+                            size_t at)
+{
+    return span_of(arena_printf(arena, "%s %" JSON_INTEGER_FORMAT,
+                                json_member_text(diagnostic_at(checked, index), "rule"),
+                                json_integer_value(json_array_get(sites_at(checked, index), at))));
+}
+
+static struct name_table sites_found(struct arena *arena, const struct checked *checked)
+{
+    struct name_table found = {0};
+    for (size_t i = 0; diagnostic_at(checked, i); i++)
+        for (size_t at = 0; at < json_array_size(sites_at(checked, i)); at++)
+            name_table_get(arena, &found, site_key(arena, checked, i, at), sizeof(bool));
+    return found;
+}
+
+static bool is_among(struct arena *arena, const struct name_table *found,
+                     const struct checked *checked, size_t index)
+{
+    for (size_t at = 0; at < json_array_size(sites_at(checked, index)); at++)
+        if (name_table_find(arena, found, site_key(arena, checked, index, at)))
+            return true;
+    return false;
+}
+
+static void drop_consequences(const struct subject *subject, struct checked *checked)
+{
+    const enum standing *standings = baseline_try(subject->baseline, checked);
+    size_t count = json_array_size(checked_diagnostics(checked)), fresh = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (standings[i] != STANDING_NEW || !sites_at(checked, i))
+            continue;
+        fresh++;
+        if (!is_lowered(diagnostic_at(checked, i)))
+            assume_sites(subject->assume, checked->identities[i].rule, sites_at(checked, i));
+    }
+    if (fresh < 2)
+        return;
+    struct checked mended = run_assuming(subject, subject->assume);
+    struct name_table found = sites_found(&mended.arena, &mended);
+    bool *gone = ARENA_NEW(&mended.arena, bool, count);
+    for (size_t i = 0; i < count; i++) {
+        gone[i] = standings[i] == STANDING_NEW && sites_at(checked, i) &&
+                  !is_among(&mended.arena, &found, checked, i);
+        fresh -= gone[i];
+    }
+    /* A check that was cut short says nothing of what it did not reach. */
+    bool as_thorough = json_equal(json_object_get(mended.report, "complete"),
+                                  json_object_get(checked->report, "complete")) &&
+                       !json_object_get(mended.report, "dropped_warnings");
+    if (fresh && as_thorough)
+        checked_drop(checked, gone);
+    checked_free(&mended);
+}
+
+struct checked check_under_baseline(const struct baseline *baseline, struct checker *checker,
+                                    const struct unit *unit)
+{
+    enum listing listing = baseline_listing(baseline, unit->input);
+    if (listing == LISTS_NOTHING) {
+        struct checked checked = checked_run(checker, unit);
+        checked_identify(&checked, unit);
+        return checked;
+    }
+    struct subject subject = {baseline, checker, unit, json_object()};
+    struct checked checked = listing == LISTS_VERSION_1 ? run_for_version_1(&subject)
+                                                        : run_identified(&subject, subject.assume);
+    if (listing != LISTS_ANEW)
+        drop_consequences(&subject, &checked);
+    for (size_t i = 0; diagnostic_at(&checked, i); i++)
+        json_object_del(diagnostic_at(&checked, i), "sites");
+    json_decref(subject.assume);
+    return checked;
+}
