@@ -3,6 +3,23 @@
 #include "checks/rules.h"
 #include "model/flow.h"
 
+/* Code that several functions share is followed from each, which can take quadratic time. Past a
+ * first budget of such work, neighbours are checked as one, so that it is followed once for all.
+ * Past a second, it is no longer followed. Both count instructions. */
+enum {
+    SEPARATE_BUDGET_FLOOR = 1 << 16,
+    SEPARATE_BUDGET_PER_INSN = 2,
+    FOREIGN_BUDGET_FLOOR = 1 << 24,
+    FOREIGN_BUDGET_PER_INSN = 16,
+};
+
+/* One function, or several neighbours as one. */
+struct unit {
+    struct function function;
+    uint64_t foreign_budget, foreign_work;
+    bool joined;
+};
+
 static void (*const families[])(const struct analysis *) = {
     check_waits,
     check_hazards,
@@ -71,12 +88,28 @@ static bool may_depend_on_path(const struct findings *findings, uint32_t first)
     return false;
 }
 
-static void check_function(struct check_run *run, const struct function *function,
-                           struct boundary *boundaries, bool second_round)
+static bool hits_limit(const struct flow *flow)
 {
+    FOR_EACH(const struct flow_problem, problem, &flow->problems)
+        if (problem->kind == PROBLEM_LIMIT)
+            return true;
+    return false;
+}
+
+/* Returns false, with nothing checked, if joined functions must be taken apart: more of them may
+ * call one subroutine than a graph has copies for. */
+static bool check_unit(struct check_run *run, struct unit *unit, struct boundary *boundaries,
+                       bool second_round)
+{
+    const struct function *function = &unit->function;
     if (function->first == function->end || run->findings.overflowed)
-        return;
-    struct flow flow = flow_of(&run->graphs, run->program, function);
+        return true;
+    struct flow flow = flow_of(&run->graphs, run->program, function, unit->foreign_budget);
+    unit->foreign_work = flow.foreign_work;
+    if (unit->joined && hits_limit(&flow)) {
+        arena_free(&run->graphs);
+        return false;
+    }
     struct analysis analysis = {
         .scratch = &run->scratch,
         .program = run->program,
@@ -102,12 +135,14 @@ static void check_function(struct check_run *run, const struct function *functio
         run_families(&analysis, faulty);
     }
     if (!second_round) {
-        check_slack(&analysis);
+        if (!function_is_shared(function))
+            check_slack(&analysis);
         if (run->snapshots)
             take_snapshots(&analysis, run->snapshots);
         arena_free(&run->scratch);
     }
     arena_free(&run->graphs);
+    return true;
 }
 
 static bool has_calls(const struct program *program)
@@ -119,17 +154,50 @@ static bool has_calls(const struct program *program)
     return false;
 }
 
+/* What callers hand over is kept for each callee, so those stay apart. */
+static bool can_join(const struct function *a, const struct function *b, bool has_callers)
+{
+    return (a->kind == FUNCTION_CALLABLE) == (b->kind == FUNCTION_CALLABLE) &&
+           (a->kind == FUNCTION_SNIPPET) == (b->kind == FUNCTION_SNIPPET) &&
+           a->target.wave == b->target.wave && a->target.tgsplit == b->target.tgsplit &&
+           a->target.cumode == b->target.cumode && a->target.processor == b->target.processor &&
+           !(has_callers && (a->obeys_convention || b->obeys_convention));
+}
+
 void run_checks(struct check_run *run)
 {
     const struct program *program = run->program;
+    const struct function *functions = program->functions.items;
     uint32_t count = program->functions.count;
+    uint64_t size = program->insns.count, spent = 0;
+    uint64_t budget = FOREIGN_BUDGET_FLOOR + FOREIGN_BUDGET_PER_INSN * size;
     run->rows = NULL;
     struct boundary *boundaries =
         has_calls(program) ? ARENA_NEW(run->findings.arena, struct boundary, count) : NULL;
-    for (uint32_t i = 0; i < count; i++)
-        check_function(run, &program->functions.items[i], boundaries, false);
-    for (uint32_t i = 0; boundaries && i < count; i++)
-        if (boundaries[i].calls_others || boundaries[i].entering.count)
-            check_function(run, &program->functions.items[i], boundaries, true);
+    VECTOR(struct unit) units = {0};
+    for (uint32_t i = 0, apart_until = 0; i < count;) {
+        uint32_t first = i++;
+        struct unit unit = {.function = functions[first],
+                            .foreign_budget = spent < budget ? budget - spent : 0};
+        while (spent > SEPARATE_BUDGET_FLOOR + SEPARATE_BUDGET_PER_INSN * size && i < count &&
+               first >= apart_until && can_join(&unit.function, &functions[i], boundaries)) {
+            unit.joined = true;
+            unit.function.end = functions[i].end;
+            unit.function.entered_inside |= function_is_shared(&functions[i++]);
+        }
+        if (!check_unit(run, &unit, boundaries, false)) {
+            apart_until = i;
+            i = first;
+        } else if (boundaries) {
+            *VECTOR_PUSH(run->findings.arena, &units) = unit;
+        }
+        spent += unit.foreign_work;
+    }
+    FOR_EACH(struct unit, unit, &units) {
+        const struct boundary *own =
+            &boundaries[program_function_of(program, unit->function.first) - functions];
+        if (own->calls_others || own->entering.count)
+            check_unit(run, unit, boundaries, true);
+    }
     findings_sort_and_merge(&run->findings);
 }

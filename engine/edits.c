@@ -8,18 +8,21 @@ struct demand {
     const char *obstacle; /* In any of them. */
 };
 
-static const char *obstacle_to(const struct program *program, const struct fix_step *step)
+static const char *obstacle_to(const struct editor *editor, const struct fix_step *step)
 {
+    const struct program *program = &editor->reading->program;
     bool inserts = step->action == FIX_INSERT || step->action == FIX_INSERT_AFTER;
     bool removes = !*step->text;
     uint32_t moved = step->insn + (step->action != FIX_INSERT && !removes);
     if ((!inserts && !removes && !strchr(step->text, '\n')) || moved >= program->insns.count)
         return NULL;
     if (program->insns.items[moved].marks & MARK_PINNED)
-        return "a branch by number or an offset from `s_getpc_b64` spans this place, and would "
-               "miss its target";
+        return "a branch by number or an offset from an address in the code spans this place, and "
+               "would miss its target";
     if (enclosing_clause(program, moved) != NO_INSN)
         return "the place is inside an `s_clause`; split the clause there";
+    if (reach_bars(&editor->reach, step))
+        return "a branch over this place would no longer reach its target; make it a long branch";
     return NULL;
 }
 
@@ -46,34 +49,25 @@ static void count_demand(struct editor *editor, const struct fix_step *step)
     demand->uses += !*counted;
     *counted = true;
     if (!demand->obstacle)
-        demand->obstacle = obstacle_to(&editor->reading->program, step);
+        demand->obstacle = obstacle_to(editor, step);
 }
 
-struct editor editor_open(struct arena *arena, const struct reading *reading,
-                          const struct findings *findings)
+static void count_demands(struct editor *editor, const struct findings *findings)
 {
-    struct editor editor = {.arena = arena, .reading = reading};
-    if (findings->list.count && reading->first_uses)
-        editor.first_use = reading->first_uses(reading);
-    if (!editor.first_use)
-        return editor;
-    editor.use_counts = ARENA_NEW(arena, uint32_t, reading->program.insns.count);
-    for (uint32_t i = 0; i < reading->program.insns.count; i++)
-        editor.use_counts[editor.first_use[i]]++;
+    editor->demands = (struct name_table){0};
     FOR_EACH(const struct finding, finding, &findings->list) {
         FOR_EACH(const struct fix_step, step, &finding->fix_steps)
-            count_demand(&editor, step);
+            count_demand(editor, step);
         FOR_EACH(const struct fix_step, step, &finding->other_fixes)
-            count_demand(&editor, step);
+            count_demand(editor, step);
     }
-    return editor;
 }
 
 static const char *objection_to(const struct editor *editor, const struct fix_step *step)
 {
     uint32_t uses = uses_of(editor, step);
     if (uses == 1)
-        return obstacle_to(&editor->reading->program, step);
+        return obstacle_to(editor, step);
     const struct demand *demand =
         name_table_find(editor->arena, &editor->demands, key_of(editor, step, NO_INSN));
     if (demand->obstacle || demand->uses == uses)
@@ -102,31 +96,70 @@ static const char *try_steps(const struct editor *editor, const struct fix_step 
     return NULL;
 }
 
-static bool try_other(const struct editor *editor, const struct fix_step *step,
-                      struct diagnostic *diagnostic)
+struct steps {
+    const struct fix_step *items;
+    uint32_t count;
+};
+
+/* Gives the diagnostic its edits or the reason for none, and returns the steps behind them. */
+static struct steps choose_steps(const struct editor *editor, const struct finding *finding,
+                                 struct diagnostic *diagnostic)
 {
-    if (try_steps(editor, step, 1, diagnostic))
-        return false;
-    diagnostic->fix = fix_words(editor->arena, NULL, step);
-    return true;
+    struct steps own = {finding->fix_steps.items, finding->fix_steps.count};
+    if (!own.count || !editor->reading->edit)
+        return (struct steps){0};
+    /* One edit of a body is better than one before each of its uses. */
+    FOR_EACH(const struct fix_step, other, &finding->other_fixes)
+        if (uses_of(editor, other) > uses_of(editor, own.items) &&
+            !try_steps(editor, other, 1, diagnostic))
+            return (struct steps){other, 1};
+    const char *objection = try_steps(editor, own.items, own.count, diagnostic);
+    if (!objection)
+        return own;
+    FOR_EACH(const struct fix_step, other, &finding->other_fixes)
+        if (!try_steps(editor, other, 1, diagnostic))
+            return (struct steps){other, 1};
+    diagnostic->declined = objection;
+    return (struct steps){0};
+}
+
+static void measure_reach(struct editor *editor, const struct findings *findings)
+{
+    FOR_EACH(const struct finding, finding, &findings->list) {
+        arena_spend(editor->arena, 100);
+        struct steps steps = choose_steps(editor, finding, &(struct diagnostic){0});
+        FOR_EACH(const struct fix_step, step, &steps)
+            reach_count(&editor->reach, step);
+    }
+    reach_settle(editor->arena, &editor->reach);
+    count_demands(editor, findings);
+}
+
+struct editor editor_open(struct arena *arena, const struct reading *reading,
+                          const struct findings *findings)
+{
+    struct editor editor = {.arena = arena, .reading = reading};
+    if (!findings->list.count || !reading->edit)
+        return editor;
+    if (reading->first_uses)
+        editor.first_use = reading->first_uses(reading);
+    if (editor.first_use) {
+        editor.use_counts = ARENA_NEW(arena, uint32_t, reading->program.insns.count);
+        for (uint32_t i = 0; i < reading->program.insns.count; i++)
+            editor.use_counts[editor.first_use[i]]++;
+    }
+    count_demands(&editor, findings);
+    editor.reach = reach_open(arena, reading, findings->list.count);
+    if (editor.reach.growth)
+        measure_reach(&editor, findings);
+    return editor;
 }
 
 void editor_add_fix(const struct editor *editor, const struct finding *finding,
                     struct diagnostic *diagnostic)
 {
-    const struct fix_step *steps = finding->fix_steps.items;
-    diagnostic->fix = finding->fix;
-    if (!finding->fix_steps.count || !editor->reading->edit)
-        return;
-    /* One edit of a body is better than one before each of its uses. */
-    FOR_EACH(const struct fix_step, other, &finding->other_fixes)
-        if (uses_of(editor, other) > uses_of(editor, steps) && try_other(editor, other, diagnostic))
-            return;
-    const char *objection = try_steps(editor, steps, finding->fix_steps.count, diagnostic);
-    if (!objection)
-        return;
-    FOR_EACH(const struct fix_step, other, &finding->other_fixes)
-        if (try_other(editor, other, diagnostic))
-            return;
-    diagnostic->declined = objection;
+    struct steps steps = choose_steps(editor, finding, diagnostic);
+    diagnostic->fix = steps.count && steps.items != finding->fix_steps.items
+                          ? fix_words(editor->arena, NULL, steps.items)
+                          : finding->fix;
 }

@@ -4,6 +4,7 @@
 
 #include "checks/analysis.h"
 #include "engine/engine.h"
+#include "engine/reach.h"
 #include "readers/name_table.h"
 
 struct editor {
@@ -12,6 +13,7 @@ struct editor {
     const uint32_t *first_use; /* From reading.first_uses. */
     uint32_t *use_counts;      /* By first use. */
     struct name_table demands; /* What the uses of a shared statement ask for. */
+    struct reach reach;
 };
 
 /* `findings` are all that stand; a use without one needs nothing. */

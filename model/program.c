@@ -1,6 +1,7 @@
 #include "model/program.h"
 
 #include "base/search.h"
+#include "model/references.h"
 
 const char *const scope_names[SCOPE_SYSTEM + 1] = {
     [SCOPE_SINGLETHREAD] = "singlethread",
@@ -45,6 +46,20 @@ static bool starts_with_wait(const struct program *program, const struct functio
     return false;
 }
 
+bool program_waits_for_all(const struct program *program, uint32_t first, uint32_t end)
+{
+    bool loads = false, scalars = false;
+    for (uint32_t i = first; i < end && !(loads && scalars); i++) {
+        const struct insn *insn = &program->insns.items[i];
+        if (!(insn->traits & (T_SOPP | T_WAIT)) || insn->traits & T_CONTROL)
+            break;
+        bool all = insn->op == OP_S_WAITCNT;
+        loads |= !insn->immediate && (all || insn->op == OP_S_WAIT_LOADCNT_DSCNT);
+        scalars |= !insn->immediate && (all || insn->op == OP_S_WAIT_KMCNT);
+    }
+    return loads && scalars;
+}
+
 /* Compilers print no mark on a kernel whose descriptor is elsewhere, so judge by how it ends. */
 static enum function_kind kind_of_symbol(const struct program *program,
                                          const struct function *function)
@@ -85,11 +100,28 @@ static void narrow_lane_masks(struct program *program, const struct function *fu
 void program_finish(struct program *program)
 {
     FOR_EACH(struct function, function, &program->functions) {
-        if (function->kind == FUNCTION_SYMBOL)
+        function->described = function->kind == FUNCTION_KERNEL;
+        if (function->kind == FUNCTION_SYMBOL) {
             function->kind = kind_of_symbol(program, function);
+            function->waits_on_entry =
+                program_waits_for_all(program, function->first, function->end);
+        }
+        function->obeys_convention =
+            function->kind == FUNCTION_CALLABLE || function->waits_on_entry;
         if (function->target.wave == 32)
             narrow_lane_masks(program, function);
     }
+    references_finish(program);
+}
+
+void program_note_entrance(struct program *program, uint32_t from, uint32_t to)
+{
+    if (to >= program->insns.count || program->functions.count < 2)
+        return;
+    struct function *function =
+        program->functions.items + (program_function_of(program, to) - program->functions.items);
+    if (!function_holds(function, from))
+        *(to == function->first ? &function->entered_at_start : &function->entered_inside) = true;
 }
 
 const struct intent *program_intent(const struct program *program, uint32_t insn)
@@ -101,10 +133,16 @@ const struct intent *program_intent(const struct program *program, uint32_t insn
     return &program->intents.items[at];
 }
 
-uint32_t program_insn_at(const struct program *program, uint32_t address)
+uint32_t program_insn_from(const struct program *program, uint32_t address)
 {
     uint32_t at;
     BISECT(at, program->insns.count, program->insns.items[at].address < address);
+    return at;
+}
+
+uint32_t program_insn_at(const struct program *program, uint32_t address)
+{
+    uint32_t at = program_insn_from(program, address);
     return at < program->insns.count && program->insns.items[at].address == address ? at : NO_INSN;
 }
 

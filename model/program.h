@@ -55,7 +55,28 @@ struct function {
     enum function_kind kind;
     uint32_t first, end; /* Instructions. Execution starts at the first. */
     struct target target;
+    bool sized;        /* The input states its size, as compilers do. */
+    bool adjoins_next; /* The next function follows in its section, after padding at most. */
+    bool entered_at_start, entered_inside; /* By another function; noted for assembly only. */
+
+    /* program_finish sets these. */
+    bool described;        /* The input itself says that it is a kernel. */
+    bool waits_on_entry;   /* For all that a caller may leave in flight. */
+    bool obeys_convention; /* It returns, or waits on entry; a call of it need not be followed. */
 };
+
+enum reference_kind {
+    REFERENCE_EXPORTED, /* A global label, which can be entered from outside. */
+    REFERENCE_STORED,   /* Data or a literal holds its address. */
+    REFERENCE_MEASURED, /* Data holds a distance to it, or to somewhere near. */
+};
+
+struct code_reference {
+    uint32_t insn;
+    enum reference_kind kind;
+};
+
+typedef VECTOR(struct code_reference) reference_list;
 
 /* A block of a graph that the input states itself. It holds at least one instruction, if only a
  * T_PSEUDO one, and its successors stand in place of what its last instruction would say. */
@@ -73,6 +94,8 @@ struct program {
     VECTOR(struct intent) intents;             /* In order. */
     VECTOR(struct stated_block) stated_blocks; /* In order; none, or covering `insns`. */
     VECTOR(uint32_t) stated_successors;
+    reference_list references;       /* In order, once finished. */
+    reference_list stray_references; /* Those in data to functions with no jump to use them. */
 };
 
 /* Appends `insn` with its operand_count operands and returns the copy, which is valid until the
@@ -115,8 +138,27 @@ void program_set_intent(struct program *program, struct intent intent);
 /* Settles what depends on whole functions: their kinds, and the width of lane masks. */
 void program_finish(struct program *program);
 
+/* Notes that control can pass from one instruction to another, if that is in another function.
+ * `from` may be NO_INSN. */
+void program_note_entrance(struct program *program, uint32_t from, uint32_t to);
+
+/* Whether what is in flight in the function also depends on the code of others. */
+static inline bool function_is_shared(const struct function *function)
+{
+    return function->entered_inside ||
+           (function->entered_at_start && function->kind != FUNCTION_CALLABLE);
+}
+
+static inline bool function_holds(const struct function *function, uint32_t insn)
+{
+    return insn >= function->first && insn < function->end;
+}
+
 /* NULL when the instruction has none. */
 const struct intent *program_intent(const struct program *program, uint32_t insn);
+
+/* The first instruction at or after the address; insns.count if there is none. */
+uint32_t program_insn_from(const struct program *program, uint32_t address);
 
 /* The first instruction at exactly that address, or NO_INSN. */
 uint32_t program_insn_at(const struct program *program, uint32_t address);
@@ -129,6 +171,9 @@ const struct stated_block *program_stated_block(const struct program *program, u
 /* The nth explicit input, constants and a tied result included; or NULL. */
 const struct operand *program_source(const struct program *program, const struct insn *insn,
                                      unsigned nth);
+
+/* Whether the code from `first` opens with the waits that compilers put at a function's entry. */
+bool program_waits_for_all(const struct program *program, uint32_t first, uint32_t end);
 
 /* Whether an s_setpc goes through the calling convention's return address. */
 bool program_is_return(const struct program *program, const struct insn *jump);

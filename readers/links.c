@@ -1,5 +1,6 @@
 #include "readers/links.h"
 
+#include "model/references.h"
 #include "readers/characters.h"
 #include "readers/pins.h"
 
@@ -23,6 +24,21 @@ void links_add(link_list *links, struct symbols *symbols, struct parsed_insn *pa
     } else if (parsed->deferred.length) {
         add(links, symbols, parsed->deferred, false);
     }
+}
+
+void links_add_data(link_list *links, struct symbols *symbols, struct formula formula)
+{
+    *VECTOR_PUSH(symbols->arena, links) =
+        (struct link){.formula = formula, .section = NO_SECTION, .is_data = true};
+}
+
+bool address_of_value(struct value value, const struct placement *placements,
+                      uint32_t placement_count, uint32_t *address)
+{
+    uint64_t section = section_of_drift(value.drift);
+    if (section < placement_count)
+        *address = placements[section].address + (uint32_t)value.number;
+    return section < placement_count;
 }
 
 uint32_t label_insn(const struct definition *label, const struct placement *placements)
@@ -50,19 +66,37 @@ bool link_address(const struct link *link, struct symbols *symbols, uint32_t fro
     return value.drift == section_drift(link->section) && value.number <= UINT32_MAX;
 }
 
-static uint32_t computed_destination(const struct link *link, struct symbols *symbols,
-                                     const struct placement *placement,
-                                     const struct program *program)
+struct linker {
+    struct symbols *symbols;
+    const struct placement *placements;
+    uint32_t placement_count;
+    struct program *program;
+};
+
+static uint32_t computed_destination(const struct linker *linker, const struct link *link)
 {
-    const struct insn *branch = &program->insns.items[placement->first + link->insn];
+    const struct placement *placement = &linker->placements[link->section];
+    const struct insn *branch = &linker->program->insns.items[placement->first + link->insn];
     int64_t address;
-    if (!link_address(link, symbols, branch->address - placement->address, &address))
+    if (!link_address(link, linker->symbols, branch->address - placement->address, &address))
         return NO_INSN;
     address += placement->address;
     if (address < placement->address || address > UINT32_MAX)
         return NO_INSN;
-    uint32_t insn = program_insn_at(program, (uint32_t)address);
+    uint32_t insn = program_insn_at(linker->program, (uint32_t)address);
     return insn < placement->end ? insn : NO_INSN;
+}
+
+static void resolve_branch(const struct linker *linker, const struct link *link)
+{
+    struct program *program = linker->program;
+    uint32_t branch = linker->placements[link->section].first + link->insn;
+    uint32_t destination = link_names_label(link) ? label_insn(link->label, linker->placements)
+                                                  : computed_destination(linker, link);
+    program->insns.items[branch].destination = destination;
+    if (destination != NO_INSN && !link_names_label(link))
+        program->insns.items[destination].marks |= MARK_LABEL;
+    program_note_entrance(program, branch, destination);
 }
 
 /* Turns an address into what the assembler encodes for it: its distance from the literal. That
@@ -81,47 +115,83 @@ static bool make_relative(const struct link *link, struct span variant, uint32_t
            span_is_word(variant, "rel64");
 }
 
-static void resolve_source(const struct link *link, struct symbols *symbols,
-                           const struct placement *placement, struct program *program)
+static void settle_operand(struct program *program, const struct insn *insn, enum reg kind)
 {
-    struct insn *insn = &program->insns.items[placement->first + link->insn];
-    struct value value;
-    struct span variant = {0};
-    if (!formula_evaluate(symbols, &link->formula, &value, &variant))
-        return;
-    bool wide = (insn->traits & T_SALU) && insn->size == 12; /* gfx1250's 64-bit literal */
-    uint32_t literal_address = insn->address - placement->address + insn->size - (wide ? 8 : 4);
-    if ((value.drift || variant.length) &&
-        (value.drift != section_drift(link->section) ||
-         !make_relative(link, variant, literal_address, &value.number)))
-        return;
-
-    bool fits = value.number >= INT32_MIN && value.number <= (wide ? INT32_MAX : UINT32_MAX);
     struct operand *operands = program->operands.items + insn->operands;
     for (unsigned i = 0; i < insn->operand_count; i++)
-        if (operands[i].first == REG_RELOCATED &&
-            !(value.uses_function && (value.drift || variant.length)))
-            operands[i].first = fits ? REG_LITERAL : REG_OPAQUE;
+        if (operands[i].first == REG_RELOCATED)
+            operands[i].first = kind;
+}
+
+static void resolve_source(const struct linker *linker, const struct link *link)
+{
+    struct program *program = linker->program;
+    const struct placement *placement = &linker->placements[link->section];
+    uint32_t index = placement->first + link->insn, address = 0;
+    struct insn *insn = &program->insns.items[index];
+    struct value value;
+    struct span variant = {0};
+    if (!formula_evaluate(linker->symbols, &link->formula, &value, &variant))
+        return;
+    for (uint32_t i = 0; i < link->formula.binding_count; i++)
+        if (!link->formula.bindings[i]->is_here)
+            program_note_entrance(program, index,
+                                  label_insn(link->formula.bindings[i], linker->placements));
+    bool wide = (insn->traits & T_SALU) && insn->size == 12; /* gfx1250's 64-bit literal */
+    bool relocated = value.drift || variant.length;
+    if (relocated) {
+        if (!address_of_value(value, linker->placements, linker->placement_count, &address))
+            return;
+        value.number += linker->placements[section_of_drift(value.drift)].address;
+        if (!make_relative(link, variant, insn->address + insn->size - (wide ? 8 : 4),
+                           &value.number)) {
+            if (span_starts_with_word(variant, "abs"))
+                references_add_address(program, address, REFERENCE_STORED);
+            settle_operand(program, insn, value.uses_function ? REG_RELOCATED : REG_OPAQUE);
+            return;
+        }
+    }
+    bool fits = value.number >= INT32_MIN && value.number <= (wide ? INT32_MAX : UINT32_MAX);
+    if (!value.uses_function || !relocated)
+        settle_operand(program, insn, fits ? REG_LITERAL : REG_OPAQUE);
     insn->literal = (uint32_t)value.number;
+}
+
+static void resolve_data(const struct linker *linker, const struct link *link)
+{
+    const struct definition *label = formula_label(&link->formula);
+    struct value value;
+    struct span variant = {0};
+    uint32_t address;
+    if (label && label->state == DEFINITION_LABEL) {
+        references_add(linker->program, label_insn(label, linker->placements), REFERENCE_STORED);
+    } else if (formula_evaluate(linker->symbols, &link->formula, &value, &variant) &&
+               address_of_value(value, linker->placements, linker->placement_count, &address)) {
+        bool relative = span_starts_with_word(variant, "rel");
+        references_add_address(linker->program, address,
+                               relative ? REFERENCE_MEASURED : REFERENCE_STORED);
+    } else {
+        for (uint32_t i = 0; i < link->formula.binding_count; i++)
+            if (!link->formula.bindings[i]->is_here)
+                references_add(linker->program,
+                               label_insn(link->formula.bindings[i], linker->placements),
+                               REFERENCE_MEASURED);
+    }
 }
 
 void links_resolve(const link_list *links, struct symbols *symbols,
                    const struct placement *placements, uint32_t placement_count,
                    struct program *program)
 {
+    const struct linker linker = {symbols, placements, placement_count, program};
     FOR_EACH(const struct link, link, links) {
         guard_spend(program->arena->guard, 1);
-        const struct placement *placement = &placements[link->section];
-        struct insn *insn = &program->insns.items[placement->first + link->insn];
-        if (!link->is_branch) {
-            resolve_source(link, symbols, placement, program);
-        } else if (link_names_label(link)) {
-            insn->destination = label_insn(link->label, placements);
-        } else {
-            insn->destination = computed_destination(link, symbols, placement, program);
-            if (insn->destination != NO_INSN)
-                program->insns.items[insn->destination].marks |= MARK_LABEL;
-        }
+        if (link->is_data)
+            resolve_data(&linker, link);
+        else if (link->is_branch)
+            resolve_branch(&linker, link);
+        else
+            resolve_source(&linker, link);
     }
     pin_measured_code(links, symbols, placements, placement_count, program);
 }

@@ -2,7 +2,7 @@
 #ifndef WAVELINT_READERS_LINKS_H
 #define WAVELINT_READERS_LINKS_H
 
-#include "model/program.h"
+#include "readers/reading.h"
 #include "readers/symbols.h"
 #include "readers/syntax.h"
 
@@ -11,6 +11,7 @@ struct link {
     struct definition *label; /* A branch's, when it names just that; otherwise NULL. */
     uint32_t section, insn;
     bool is_branch;
+    bool is_data;  /* A value in data, which has no instruction; its section is NO_SECTION. */
     int16_t words; /* The offset of a decoded branch, which has no formula. */
 };
 
@@ -21,22 +22,17 @@ static inline bool link_names_label(const struct link *link)
     return link->label && link->label->state == DEFINITION_LABEL;
 }
 
-/* An alignment to more than a word, before that instruction of its section. */
-struct padding {
-    uint32_t insn, alignment;
-};
-
-typedef VECTOR(struct padding) padding_list;
-
 /* Where a section lies in the finished program. */
 struct placement {
     uint32_t first, end; /* Instructions. */
     uint32_t address;
-    padding_list paddings;
+    padding_list paddings; /* Their instructions count from `first`. */
 };
 
 /* Notes what the instruction at symbols->here leaves open; a branch gets NO_INSN for now. */
 void links_add(link_list *links, struct symbols *symbols, struct parsed_insn *parsed);
+
+void links_add_data(link_list *links, struct symbols *symbols, struct formula formula);
 
 /* Where in its section a branch at `from` there leads, if that is known. */
 bool link_address(const struct link *link, struct symbols *symbols, uint32_t from,
@@ -46,6 +42,10 @@ bool link_address(const struct link *link, struct symbols *symbols, uint32_t fro
 void links_resolve(const link_list *links, struct symbols *symbols,
                    const struct placement *placements, uint32_t placement_count,
                    struct program *program);
+
+/* Whether the value is an address in code, and which in the program. */
+bool address_of_value(struct value value, const struct placement *placements,
+                      uint32_t placement_count, uint32_t *address);
 
 /* The instruction that a label stands on, or NO_INSN. */
 uint32_t label_insn(const struct definition *label, const struct placement *placements);

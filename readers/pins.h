@@ -1,5 +1,5 @@
 /* Finds the code that a number measures, and gives it MARK_PINNED: the spans of branches by offset,
- * and of offsets from an s_getpc. */
+ * and of offsets from an s_getpc, a label or a return address. */
 #ifndef WAVELINT_READERS_PINS_H
 #define WAVELINT_READERS_PINS_H
 

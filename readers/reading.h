@@ -74,6 +74,13 @@ struct allowance {
     struct place place;
 };
 
+/* An alignment to more than a word, before an instruction. */
+struct padding {
+    uint32_t insn, alignment;
+};
+
+typedef VECTOR(struct padding) padding_list;
+
 /* It borrows the input's bytes; all else is in program.arena. */
 struct reading {
     struct program program;
@@ -82,6 +89,7 @@ struct reading {
     VECTOR(struct read_problem) problems;
     VECTOR(struct allowance) allowances; /* In order. */
     name_list missing_files;
+    padding_list paddings; /* In order; only where the input can be edited. */
 
     void *source_map; /* The reader's own. */
     /* `position` is an operand.position. */

@@ -63,7 +63,7 @@ static struct value value_of(const struct definition *definition)
     if (definition->state == DEFINITION_VALUE)
         return definition->value;
     return (struct value){definition->spot.address, section_drift(definition->spot.section), true,
-                          definition->names_function};
+                          definition->names_function, definition->spot.address};
 }
 
 static bool look_up_binding(void *self, struct span name, struct span variant, int64_t *number)
@@ -81,11 +81,15 @@ static bool evaluate(struct symbols *symbols, const struct formula *formula, str
                      struct span *variant, unsigned depth)
 {
     *value = (struct value){0};
+    bool anchored = false;
     guard_spend(symbols->arena->guard, (uint32_t)(formula->text.length / 8 + 1));
     for (uint32_t i = 0; i < formula->binding_count; i++) {
         if (!settle(symbols, formula->bindings[i], depth))
             return false;
         struct value part = value_of(formula->bindings[i]);
+        if (part.drift && !anchored)
+            value->anchor = part.anchor;
+        anchored |= part.drift != 0;
         value->uses_label |= part.uses_label;
         value->uses_function |= part.uses_function;
     }
@@ -192,7 +196,8 @@ static struct definition *definition_for(struct symbols *symbols, struct span na
 {
     if (span_is(name, ".")) {
         struct definition *here = new_definition(symbols);
-        *here = (struct definition){.state = DEFINITION_LABEL, .spot = symbols->here};
+        *here =
+            (struct definition){.state = DEFINITION_LABEL, .is_here = true, .spot = symbols->here};
         return here;
     }
     struct span number = {name.data, name.length - (name.length > 0)};

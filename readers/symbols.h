@@ -28,6 +28,7 @@ struct value {
     int64_t number;
     uint64_t drift;
     bool uses_label, uses_function;
+    uint32_t anchor; /* Of an address: that of the label from which it is counted. */
 };
 
 enum definition_state {
@@ -44,6 +45,9 @@ struct definition {
     bool branched_to;
     bool on_data; /* A label that data follows, before any instruction. */
     bool names_function;
+    bool names_object : 1; /* Declared to be data. */
+    bool exported : 1;
+    bool is_here : 1; /* It stands for `.` in one formula. */
     bool held : 1;    /* Something points to it, so a new value needs a new definition. */
     bool implied : 1; /* It has a value, although the assembler would not call it defined. */
     union {
@@ -103,6 +107,13 @@ struct definition *formula_label(const struct formula *formula);
 static inline uint64_t section_drift(uint32_t section)
 {
     return (2 * (uint64_t)section + 1) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+/* The section that an address with this drift lies in; for any other value, a number past all. */
+static inline uint64_t section_of_drift(uint64_t drift)
+{
+    uint64_t odd = drift * UINT64_C(0xf1de83e19937733d); /* The inverse of the factor above. */
+    return odd % 2 ? odd / 2 : UINT64_MAX;
 }
 
 #endif

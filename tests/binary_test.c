@@ -32,11 +32,11 @@ Test(code_object, has_the_findings_of_its_source)
     expect_same_as_source("gfx900", PLAIN,
                           FUNCTION("a") LOAD "label_0001:\n" USE END FUNCTION("b") USE END,
                           "wait/read-before-load a; ");
-    expect_same_as_source("gfx900", PLAIN,
-                          FUNCTION("a") "top:\n" USE LOAD
-                                        "s_cbranch_scc1 top\ns_cbranch_vccz .Lout\n" END
-                                        ".Lout:\n" FUNCTION("b") USE END,
-                          "wait/read-before-load a; ");
+    expect_same_as_source(
+        "gfx900", PLAIN,
+        FUNCTION("a") "top:\n" USE LOAD "s_cbranch_scc1 top\ns_cbranch_vccz .Lout\n" END
+                      ".Lout:\n.size a, .-a\n" FUNCTION("b") USE END DESCRIPTOR("b", ""),
+        "wait/read-before-load a; ");
     /* A branch by relocation, into another section. */
     expect_same_as_source("gfx900", PLAIN,
                           FUNCTION("a") LOAD

@@ -40,7 +40,8 @@ Test(decoder, words_that_execution_reaches)
         {LOAD ".long 0xbe810000 ; wavelint: allow wait/read-before-load\n" END, NULL},
         {END LOAD USE ".long -1\n", NULL},
         {WAIT "; wavelint: fence ordering=acquire scope=wavefront\n" END, NULL},
-        {"s_getpc_b64 s[8:9]\n" END LOAD USE END, NULL},
+        {"s_getpc_b64 s[8:9]\n" END LOAD USE ".long -1\n", NULL},
+        {END LOAD USE END, "wait/"},
         {"s_getpc_b64 s[8:9]\ns_add_u32 s8, s8, 12\ns_addc_u32 s9, s9, 0\n"
          "s_setpc_b64 s[8:9]\n" LOAD USE END,
          "wait/"},

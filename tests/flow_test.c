@@ -119,7 +119,7 @@ static struct graph graph_of(struct program *program)
 {
     *VECTOR_PUSH(program->arena, &program->functions) =
         (struct function){.end = program->insns.count, .target = *options_for("gfx900").target};
-    struct flow flow = flow_of(program->arena, program, program->functions.items);
+    struct flow flow = flow_of(program->arena, program, program->functions.items, 0);
     cr_assert_eq(flow.problems.count, 0);
     return flow.graph;
 }
@@ -425,7 +425,7 @@ static struct flow flow_of_stream(json_t *instructions)
     read_stream(test_arena(), &options, params, &reading);
     EXPECT_TEXT(problems_of(&reading), "");
     program_finish(&reading.program);
-    struct flow flow = flow_of(test_arena(), &reading.program, reading.program.functions.items);
+    struct flow flow = flow_of(test_arena(), &reading.program, reading.program.functions.items, 0);
     json_decref(params);
     return flow;
 }

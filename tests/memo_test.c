@@ -189,7 +189,7 @@ Test(memo, reads_renumbered_lines_of_the_fixtures_as_the_parser_does)
         char *text = arena_string(test_arena(), read_file(files.gl_pathv[i]));
         for (char *line; (line = strtok_r(text, "\n", &rest)); text = NULL) {
             if (sscanf(line, "; wavelint: target=%15[a-z0-9-]", target) == 1 || !*target ||
-                sscanf(line, "%*[ ]%63[^;]", code) != 1 || !strchr(code, ',') ||
+                sscanf(line, "%*[ ]%63[^;]", code) != 1 || *code == '.' || !strchr(code, ',') ||
                 strstr(seen.items, test_printf("\n%s\n", code)))
                 continue;
             text_printf(test_arena(), &seen, "%s\n", code);

@@ -11,6 +11,9 @@
 #define WAIT "s_waitcnt vmcnt(0)\n"
 #define GETPC "s_getpc_b64 s[4:5]\n"
 #define JUMP "s_setpc_b64 s[4:5]\n"
+#define STRIDE_JUMP(stride)                                                                        \
+    GETPC "base:\ns_cselect_b32 s6, 0, " stride "\ns_add_u32 s4, s4, table-base\n"                 \
+          "s_addc_u32 s5, s5, 0\ns_add_u32 s4, s4, s6\ns_addc_u32 s5, s5, 0\n" JUMP
 
 struct result {
     const char *text, *declined;
@@ -127,6 +130,17 @@ Test(mend, leaves_what_a_number_measures)
         "top:\n" LOAD USE "s_nop 0\ns_endpgm\ns_branch top+16\n",
         LOAD USE "s_cbranch_scc1 4\n.p2align 5\ns_endpgm\n",
         GETPC "s_add_u32 s4, s4, 24\ns_addc_u32 s5, s5, 0\n" LOAD USE JUMP "s_endpgm\n",
+        GETPC "s_add_u32 s4, s4, N\ns_addc_u32 s5, s5, 0\n" LOAD USE JUMP "s_endpgm\nN = 28\n",
+        LOAD ".long 0xbf850001\n" USE "s_endpgm\n",
+        ".set to, on+12\ns_cbranch_scc1 to\non:\n" LOAD USE "s_endpgm\n",
+        STRIDE_JUMP("16") "table:\n" LOAD USE "s_endpgm\ns_endpgm\n",
+        STRIDE_JUMP("s9") "table:\ns_endpgm\n" LOAD USE,
+        "s_mov_b32 s6, 36\n" GETPC "base:\ns_cbranch_vccz add\ns_mov_b32 s6, on-base\nadd:\n"
+        "s_add_u32 s4, s4, s6\ns_addc_u32 s5, s5, 0\n" JUMP "on:\n" LOAD USE "s_endpgm\n",
+        "s_call_b64 s[4:5], skip\n" USE "s_endpgm\nskip:\n" LOAD
+        "s_cbranch_vccz out\ns_add_u32 s4, s4, 4\n"
+        "s_addc_u32 s5, s5, 0\nout:\n" JUMP,
+        "s_setpc_b64 s[0:1]\non:\n" LOAD USE "s_endpgm\n.data\n.quad on, on+12\n",
         GETPC "s_add_u32 s4, s4, s9\ns_addc_u32 s5, s5, 0\n" LOAD USE JUMP,
         GETPC LOAD USE "s_add_u32 s4, s4, f@rel32@lo+16\ns_addc_u32 s5, s5, f@rel32@hi+24\n",
         GETPC LOAD USE "s_add_u32 s4, s4, table@rel32@lo+20\n"
@@ -143,6 +157,32 @@ Test(mend, edits_what_labels_measure)
     expect_mended("gfx900:xnack-",
                   GETPC "s_add_i32 s6, far, 4\ns_add_u32 s4, s4, s6\ns_addc_u32 s5, s5, 0\n" JUMP
                         "far:\n" LOAD "+" WAIT USE "s_endpgm\n");
+}
+
+Test(mend, edits_around_a_table)
+{
+    expect_mended("gfx900:xnack-",
+                  STRIDE_JUMP("4") "table:\ns_endpgm\n" LOAD "+" WAIT USE "s_endpgm\n");
+    expect_mended("gfx900:xnack-",
+                  LOAD "s_setpc_b64 s[0:1]\non:\n+" WAIT USE "s_endpgm\n.data\n.quad on\n");
+}
+
+/* A branch holds 32,767 words forwards, and 32,768 backwards from its end. */
+Test(mend, keeps_every_branch_in_range)
+{
+#define NOPS(count) ".rept " #count "\ns_nop 0\n.endr\n"
+#define FAR "far:\ns_endpgm\n"
+    expect_mended("gfx900:xnack-", "s_cbranch_scc1 far\n" LOAD "+" WAIT USE NOPS(32763) FAR);
+    expect_mended("gfx900:xnack-", "top:\n" LOAD "+" WAIT USE NOPS(32763) "s_branch top\n");
+    expect_mended("gfx900:xnack-", LOAD "+" WAIT USE "s_cbranch_scc1 far\n" NOPS(32767) FAR);
+    static const char *const cases[] = {
+        "s_cbranch_scc1 far\n" LOAD USE NOPS(32764) FAR,
+        "top:\n" LOAD USE NOPS(32764) "s_branch top\n",
+        "s_cbranch_scc1 far\n" LOAD USE LOAD USE NOPS(32760) FAR,
+        LOAD USE "s_cbranch_scc1 far\n" NOPS(32764) ".p2align 8\n" FAR,
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        expect_declined("gfx900:xnack-", cases[i], "no longer reach");
 }
 
 Test(mend, fills_the_room_that_the_offsets_of_a_call_leave)

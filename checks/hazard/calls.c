@@ -13,8 +13,10 @@ enum {
 static struct boundary *boundary_of(const struct analysis *analysis,
                                     const struct function *function)
 {
+    const struct program *program = analysis->program;
     return analysis->boundaries && function
-               ? &analysis->boundaries[function - analysis->program->functions.items]
+               ? &analysis->boundaries[program_function_of(program, function->first) -
+                                       program->functions.items]
                : NULL;
 }
 

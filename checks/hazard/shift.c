@@ -20,26 +20,23 @@ enum {
     ALLOCATION_BLOCK = 8
 };
 
-static unsigned highest_vgpr(const struct analysis *analysis)
+static unsigned highest_vgpr(const struct analysis *analysis, const struct function *function)
 {
     unsigned highest = 0;
-    for (uint32_t index = analysis->function->first; index < analysis->function->end; index++)
+    for (uint32_t index = function->first; index < function->end; index++)
         FOR_EACH_OPERAND(operand, analysis->program, analysis_insn(analysis, index))
             if (operand->first < REG_AGPR && operand->count)
                 highest = max_unsigned(highest, operand->first + operand->count - 1U);
     return highest;
 }
 
-void check_shift_amounts(const struct analysis *analysis)
+static void check_function(const struct analysis *analysis, const struct function *function)
 {
-    if (!target_in(analysis->target, shift_amount_rule.families) ||
-        !analysis_has_op(analysis, OP_V_SHIFT64))
-        return;
-    unsigned last = highest_vgpr(analysis);
+    unsigned last = highest_vgpr(analysis, function);
     if (last < REG_VGPR || (last + 1) % ALLOCATION_BLOCK)
         return;
     struct visit reporting = {.reporting = true};
-    for (uint32_t index = analysis->function->first; index < analysis->function->end; index++) {
+    for (uint32_t index = function->first; index < function->end; index++) {
         const struct insn *insn = analysis_insn(analysis, index);
         const struct operand *amount =
             insn->op == OP_V_SHIFT64 ? program_operand(analysis->program, insn, ROLE_SRC0) : NULL;
@@ -50,5 +47,17 @@ void check_shift_amounts(const struct analysis *analysis)
             (struct mention){index, amount->position, "may be misread"},
             "`v%u` is a 64-bit shift's amount and the last allocated VGPR", last - REG_VGPR);
         finding->fix = "keep the amount in another register";
+    }
+}
+
+void check_shift_amounts(const struct analysis *analysis)
+{
+    if (!target_in(analysis->target, shift_amount_rule.families) ||
+        !analysis_has_op(analysis, OP_V_SHIFT64))
+        return;
+    for (uint32_t at = analysis->function->first; at < analysis->function->end;) {
+        const struct function *function = program_function_of(analysis->program, at);
+        check_function(analysis, function);
+        at = function->end;
     }
 }

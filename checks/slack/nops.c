@@ -88,7 +88,7 @@ const uint8_t *spare_wait_states(const struct analysis *analysis)
         struct facts state = entries[node - graph->nodes.items];
         for (uint32_t index = node->first, done = index; index < node->end; index++) {
             const struct insn *insn = analysis_insn(analysis, index);
-            if (!function_owns(function, index) ||
+            if (!function_holds(function, index) ||
                 !(insn->traits & T_WAIT || insn->op == OP_S_NOP || insn->op == OP_V_NOP))
                 continue;
             state = run_part(trial.arena, &trial.spacing, state, done, index).exit;

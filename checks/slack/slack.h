@@ -17,11 +17,6 @@ const struct wait *needed_waits(const struct analysis *analysis);
 bool weakening_uncovers_hazard(const struct analysis *analysis, struct wait written,
                                struct wait weaker);
 
-static inline bool function_owns(const struct function *function, uint32_t index)
-{
-    return index >= function->first && index < function->end;
-}
-
 /* A snippet that just stops goes on somewhere else. */
 static inline bool runs_off_end(const struct analysis *analysis, const struct node *node)
 {

@@ -198,7 +198,7 @@ const struct wait *needed_waits(const struct analysis *analysis)
     FOR_EACH(const struct node, node, &graph->nodes) {
         struct facts state = entries[node - graph->nodes.items];
         for (uint32_t index = node->first, done = index; index < node->end; index++) {
-            if (!function_owns(function, index) ||
+            if (!function_holds(function, index) ||
                 !(analysis_insn(analysis, index)->traits & T_WAIT))
                 continue;
             state = run_part(analysis->scratch, &waits, state, done, index).exit;

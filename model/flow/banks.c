@@ -132,7 +132,8 @@ static void resolve_node(struct banking *banking, const struct node *node, unsig
             *VECTOR_PUSH(banking->arena, &banking->flow->problems) = (struct flow_problem){
                 PROBLEM_UNSUPPORTED, i,
                 "the VGPR bank of an operand here depends on the path taken or on a register; "
-                "set it with `s_set_vgpr_msb`"};
+                "set it with `s_set_vgpr_msb`",
+                false};
         }
         unsigned next = after(banking, &banking->program->insns.items[i], state);
         *reported &= next == state;

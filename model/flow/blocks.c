@@ -35,7 +35,8 @@ struct blocks blocks_of(struct arena *arena, const struct program *program,
                         const struct function *function)
 {
     uint32_t size = function->end - function->first;
-    struct blocks blocks = {program, function, ARENA_NEW(arena, uint64_t, size / 64 + 1), false};
+    struct blocks blocks = {program, function, program_function_of(program, function->first),
+                            ARENA_NEW(arena, uint64_t, size / 64 + 1), false};
     bool makes_address = false;
     bool jumps = false;
     bits_set(blocks.leaders, size);
@@ -50,13 +51,16 @@ struct blocks blocks_of(struct arena *arena, const struct program *program,
         bits_set(blocks.leaders, i + 1);
         if (control == CONTROL_BRANCH || control == CONTROL_CONDITIONAL || insn->op == OP_S_CALL)
             blocks_add_leader(&blocks, insn->destination);
-        makes_address |= insn->op == OP_S_CALL || insn->op == OP_S_ADD_PC;
+        makes_address |= insn->op == OP_S_CALL || insn->op == OP_S_ADD_PC ||
+                         (insn->op == OP_S_SWAPPC && program->references.count);
         jumps |= control == CONTROL_JUMP || insn->op == OP_S_SWAPPC;
     }
     for (uint32_t at = function->first; program->stated_blocks.count && at < function->end;) {
         at = program_stated_block(program, at)->end;
         blocks_add_leader(&blocks, at);
     }
+    for (const struct function *part = blocks.first_function; part->end < function->end; part++)
+        blocks_add_leader(&blocks, part->end);
     blocks.jumps_by_values = makes_address && jumps;
     arena_spend(arena, size);
     return blocks;

@@ -16,7 +16,8 @@ enum control {
 
 struct blocks {
     const struct program *program;
-    const struct function *function;
+    const struct function *function;       /* May span several of the program's... */
+    const struct function *first_function; /* ...of which this is the first. */
     uint64_t *leaders;    /* A bit for each of the function's instructions, and one for its end. */
     bool jumps_by_values; /* It both makes code addresses and jumps through registers. */
 };
@@ -32,15 +33,18 @@ void blocks_add_leader(struct blocks *blocks, uint32_t insn);
 /* The end of the run that starts at any instruction of the program. */
 uint32_t blocks_run_end(const struct blocks *blocks, uint32_t first);
 
-static inline bool function_holds(const struct function *function, uint32_t insn)
+/* Whether execution can go on at the next instruction, if only after a call. */
+static inline bool runs_on(const struct insn *insn)
 {
-    return insn >= function->first && insn < function->end;
+    enum control control = control_of(insn);
+    return control != CONTROL_END && control != CONTROL_BRANCH && control != CONTROL_JUMP;
 }
 
 static inline const struct function *blocks_owner(const struct blocks *blocks, uint32_t insn)
 {
-    return function_holds(blocks->function, insn) ? blocks->function
-                                                  : program_function_of(blocks->program, insn);
+    return function_holds(blocks->first_function, insn)
+               ? blocks->first_function
+               : program_function_of(blocks->program, insn);
 }
 
 #endif

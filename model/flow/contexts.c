@@ -2,10 +2,9 @@
 
 enum {
     MAX_CONTEXTS = 1024, /* Of one run. */
-    /* All copies together may hold this many instructions, where a node counts as NODE_COST. */
+    /* All copies together may hold this many instructions. */
     BUDGET_FLOOR = 1 << 18,
     BUDGET_PER_INSN = 16,
-    NODE_COST = 8,
 };
 
 static const uint32_t golden_ratio = 0x9e3779b1;

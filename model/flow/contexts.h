@@ -6,6 +6,10 @@
 #include "model/flow/values.h"
 #include "model/graph.h"
 
+enum {
+    NODE_COST = 8, /* What a node adds to a budget of instructions, besides those that it holds. */
+};
+
 /* Stands beside the node of the same index. */
 struct context {
     struct value_list entry;

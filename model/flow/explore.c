@@ -3,9 +3,17 @@
  * Two guesses keep the common case cheap: that control stays in the function, so that only its own
  * jumps say which registers matter, and that an address is dead once jumped through. When one
  * proves wrong, exploration starts again without it. Likewise a register is taken to hold one of
- * several values only after a jump has failed without that. */
+ * several values only after a jump has failed without that, and a function's jump tables are taken
+ * to serve one jump until a second turns up. */
 #include "model/flow/contexts.h"
 #include "model/flow/passes.h"
+#include "model/flow/tables.h"
+#include "model/references.h"
+
+enum {
+    TRAP_ABORT = 2,              /* The id of llvm.trap, which does not come back. */
+    REG_GCC_RETURN_ADDRESS = 18, /* GCC's calling convention has another. */
+};
 
 struct explorer {
     struct arena *arena;
@@ -20,8 +28,13 @@ struct explorer {
     bool roaming;  /* Control leaves the function, so every register's is. */
     bool guessed_wrong;
     bool lost_address;
-    bool in_orphan;
+    bool in_orphan;    /* Nothing is known to run this code, so its jumps need not be resolved. */
+    bool in_export;    /* Entered at a global label, which is no kernel's. */
     bool in_dead_code; /* An orphan without a label, which nothing outside can enter either. */
+    uint64_t foreign_budget;
+    uint32_t table_jump; /* The one that uses the tables, or NO_INSN. */
+    bool shares_tables;  /* Several do. */
+    VECTOR(uint32_t) pointer_tail_calls;
 };
 
 static struct node *current(const struct explorer *explorer)
@@ -32,9 +45,18 @@ static struct node *current(const struct explorer *explorer)
 static void give_up(struct explorer *explorer, enum problem kind, const char *message)
 {
     current(explorer)->exit = EXIT_UNRESOLVED;
-    if (!explorer->in_orphan || kind == PROBLEM_UNSUPPORTED)
+    if (!explorer->in_orphan || kind != PROBLEM_UNRESOLVED_JUMP)
         *VECTOR_PUSH(explorer->arena, &explorer->flow->problems) =
-            (struct flow_problem){kind, explorer->last, message};
+            (struct flow_problem){kind, explorer->last, message, false};
+}
+
+/* For a jump whose address has been computed, and may be that of any instruction. */
+static void lose_jump(struct explorer *explorer, enum problem kind, const char *message)
+{
+    current(explorer)->exit = EXIT_UNRESOLVED;
+    if (!explorer->in_orphan)
+        *VECTOR_PUSH(explorer->arena, &explorer->flow->problems) =
+            (struct flow_problem){kind, explorer->last, message, true};
 }
 
 static void go_to(struct explorer *explorer, uint32_t insn)
@@ -42,7 +64,14 @@ static void go_to(struct explorer *explorer, uint32_t insn)
     struct contexts *contexts = &explorer->contexts;
     if (explorer->in_dead_code && contexts_first_at(contexts, insn) < contexts->settled)
         return;
-    if (!explorer->roaming && !function_holds(explorer->blocks.function, insn)) {
+    bool foreign = !function_holds(explorer->blocks.function, insn);
+    if (foreign && explorer->flow->foreign_work >= explorer->foreign_budget) {
+        give_up(
+            explorer, PROBLEM_LIMIT,
+            "too many functions share the code that this leads to; it is not followed from here");
+        return;
+    }
+    if (foreign && !explorer->roaming) {
         explorer->roaming = explorer->tracking = explorer->guessed_wrong = true;
         memset(explorer->values.tracked, 0xff, sizeof explorer->values.tracked);
     }
@@ -56,10 +85,42 @@ static const struct function *owner(const struct explorer *explorer)
     return blocks_owner(&explorer->blocks, explorer->last);
 }
 
+/* Compilers put the label of unreachable code after a function's last instruction. */
+static bool may_end_in_unreachable(const struct function *function)
+{
+    return function->sized &&
+           (!function->adjoins_next || function[1].described || function[1].waits_on_entry);
+}
+
+static void run_off_end(struct explorer *explorer)
+{
+    const struct function *function = owner(explorer);
+    if (function->adjoins_next && !explorer->in_dead_code)
+        go_to(explorer, function->end);
+    else if (function->described && !function->sized && !explorer->program->stated_blocks.count)
+        give_up(explorer, PROBLEM_UNRESOLVED_JUMP,
+                "execution runs off the end of this kernel, and what follows it is not known");
+}
+
+/* Compilers put nothing after these, or only padding. */
+static bool never_comes_back(const struct explorer *explorer)
+{
+    const struct insn *insn = &explorer->program->insns.items[explorer->last];
+    const struct insn *first = &explorer->program->insns.items[owner(explorer)->first];
+    while (insn > first && insn->op == OP_S_NOP && !(insn->marks & MARK_LABEL))
+        insn--;
+    if (insn->traits & T_PSEUDO && insn->op == OP_OTHER)
+        return may_end_in_unreachable(owner(explorer));
+    return (insn->op == OP_S_TRAP && insn->immediate == TRAP_ABORT) || insn->op == OP_UNREAD ||
+           current(explorer)->exit == EXIT_CALL;
+}
+
 static void fall_through(struct explorer *explorer)
 {
     if (explorer->last + 1 < owner(explorer)->end)
         go_to(explorer, explorer->last + 1);
+    else if (!never_comes_back(explorer))
+        run_off_end(explorer);
 }
 
 static void go_to_stated(struct explorer *explorer, const struct stated_block *block)
@@ -94,18 +155,18 @@ static uint32_t locate(struct explorer *explorer, struct value target)
         bits_set(explorer->values.reused, target.bits);
         explorer->guessed_wrong = true;
     } else if (target.kind == VALUE_CAPPED) {
-        give_up(explorer, PROBLEM_LIMIT,
-                "this jump is reached with too many different addresses to follow each");
+        lose_jump(explorer, PROBLEM_LIMIT,
+                  "this jump is reached with too many different addresses to follow each");
     } else if (target.kind == VALUE_LOST) {
         explorer->lost_address |= !explorer->in_orphan;
-        give_up(explorer, PROBLEM_UNRESOLVED_JUMP,
-                "this jump's address depends on a value that is not known before the code runs");
+        lose_jump(explorer, PROBLEM_UNRESOLVED_JUMP,
+                  "this jump's address depends on a value that is not known before the code runs");
     } else {
         uint32_t insn = program_insn_at(explorer->program, target.bits);
         if (insn != NO_INSN)
             return insn;
-        give_up(explorer, PROBLEM_UNRESOLVED_JUMP,
-                "this jump's address is not the start of an instruction");
+        lose_jump(explorer, PROBLEM_UNRESOLVED_JUMP,
+                  "this jump's address is not the start of an instruction");
     }
     return NO_INSN;
 }
@@ -114,7 +175,8 @@ static uint32_t locate(struct explorer *explorer, struct value target)
 static enum node_exit exit_of(const struct explorer *explorer, const struct insn *insn,
                               struct value target)
 {
-    enum function_kind kind = explorer->blocks.function->kind;
+    enum function_kind kind =
+        explorer->in_export ? FUNCTION_SNIPPET : explorer->blocks.function->kind;
     if (owner(explorer)->kind == FUNCTION_CALLABLE)
         kind = FUNCTION_CALLABLE;
     if (kind == FUNCTION_KERNEL)
@@ -128,18 +190,10 @@ static enum node_exit exit_of(const struct explorer *explorer, const struct insn
     return kind == FUNCTION_CALLABLE ? EXIT_TAIL_CALL : EXIT_UNRESOLVED;
 }
 
-/* Compilers put the label of unreachable code there, and the next function may start there too. */
 static bool is_end_of_function(const struct explorer *explorer, struct value target)
 {
     const struct insn *last = &explorer->program->insns.items[owner(explorer)->end - 1];
     return value_is_address(target) && target.bits == address_after(last);
-}
-
-static void name_callee(struct explorer *explorer, uint32_t insn)
-{
-    const struct program *program = explorer->program;
-    current(explorer)->callee =
-        starts_function(program, insn) ? program_function_of(program, insn) : NULL;
 }
 
 static uint32_t foreign_insn(const struct explorer *explorer, struct value target)
@@ -153,10 +207,13 @@ static void go_to_each(struct explorer *explorer, struct value targets)
 {
     for (uint32_t i = 0; i < values_member_count(&explorer->values, targets); i++) {
         struct value target = values_member(&explorer->values, targets, i);
-        uint32_t destination =
-            is_end_of_function(explorer, target) ? NO_INSN : locate(explorer, target);
-        if (destination != NO_INSN)
-            go_to(explorer, destination);
+        if (!is_end_of_function(explorer, target)) {
+            uint32_t destination = locate(explorer, target);
+            if (destination != NO_INSN)
+                go_to(explorer, destination);
+        } else if (!may_end_in_unreachable(owner(explorer))) {
+            run_off_end(explorer);
+        }
     }
 }
 
@@ -166,6 +223,37 @@ static struct value take_target(struct explorer *explorer, const struct insn *in
     return values_take_target(&explorer->values, insn);
 }
 
+/* Takes a jump or call whose address is not known to each label that data holds. False if it is
+ * not of that kind. */
+static bool jump_by_table(struct explorer *explorer, const struct insn *insn, struct value target)
+{
+    if (target.kind == VALUE_FOREIGN || explorer->in_orphan || !explorer->program->references.count)
+        return false;
+    struct table table = table_of(explorer->arena, explorer->program, explorer->last);
+    if (!table_holds(explorer->arena, &table, REFERENCE_STORED))
+        return false;
+    if (explorer->table_jump == NO_INSN)
+        explorer->table_jump = explorer->last;
+    if (explorer->table_jump != explorer->last && !explorer->shares_tables)
+        explorer->shares_tables = explorer->guessed_wrong = true;
+    if (explorer->shares_tables) {
+        lose_jump(explorer, PROBLEM_UNRESOLVED_JUMP,
+                  "several jumps may use a table, and which labels this one leads to is not known");
+    } else if (table.altered || table_holds(explorer->arena, &table, REFERENCE_MEASURED)) {
+        lose_jump(explorer, PROBLEM_UNRESOLVED_JUMP,
+                  "this jump may use a table, but its address is computed from the entry");
+    } else {
+        current(explorer)->exit = EXIT_PLAIN;
+        if (insn->op == OP_S_SWAPPC)
+            values_call(&explorer->values, insn, true);
+        for (size_t i = 0; i < COUNT_OF(table.lists); i++)
+            FOR_EACH(const struct code_reference, entry, &table.lists[i])
+                if (entry->kind == REFERENCE_STORED)
+                    go_to(explorer, entry->insn);
+    }
+    return true;
+}
+
 static void jump(struct explorer *explorer, const struct insn *insn)
 {
     struct value target = take_target(explorer, insn);
@@ -173,10 +261,21 @@ static void jump(struct explorer *explorer, const struct insn *insn)
         go_to_each(explorer, target);
         return;
     }
-    current(explorer)->exit = exit_of(explorer, insn, target);
-    name_callee(explorer, foreign_insn(explorer, target));
-    if (current(explorer)->exit == EXIT_UNRESOLVED)
+    if (jump_by_table(explorer, insn, target))
+        return;
+    struct node *node = current(explorer);
+    node->exit = exit_of(explorer, insn, target);
+    node->callee = conventional_callee(explorer->program, foreign_insn(explorer, target));
+    if (node->exit == EXIT_UNRESOLVED)
         give_up(explorer, PROBLEM_UNRESOLVED_JUMP, "where this jump leads is not known");
+    else if (node->exit == EXIT_TAIL_CALL && target.kind != VALUE_FOREIGN && !explorer->in_orphan)
+        *VECTOR_PUSH(explorer->arena, &explorer->pointer_tail_calls) = explorer->last;
+}
+
+static bool links_by_convention(const struct explorer *explorer, const struct insn *call)
+{
+    const struct operand *link = program_operand(explorer->program, call, ROLE_DST);
+    return !link || link->first == REG_RETURN_ADDRESS || link->first == REG_GCC_RETURN_ADDRESS;
 }
 
 static void call(struct explorer *explorer, const struct insn *insn)
@@ -191,16 +290,19 @@ static void call(struct explorer *explorer, const struct insn *insn)
             go_to_each(explorer, target);
             return;
         }
+        if (target.kind < VALUE_ADDRESS && jump_by_table(explorer, insn, target))
+            return;
         callee = target.kind >= VALUE_ADDRESS ? locate(explorer, target)
                                               : foreign_insn(explorer, target);
     }
-    name_callee(explorer, callee);
-    bool local = callee != NO_INSN && !starts_function(explorer->program, callee);
-    values_call(&explorer->values, insn, local);
-    if (local) {
+    const struct function *function = conventional_callee(explorer->program, callee);
+    bool followed = callee != NO_INSN && !(function && links_by_convention(explorer, insn));
+    values_call(&explorer->values, insn, followed);
+    if (followed) {
         current(explorer)->exit = EXIT_PLAIN;
         go_to(explorer, callee);
     } else {
+        current(explorer)->callee = function;
         fall_through(explorer);
     }
 }
@@ -262,6 +364,8 @@ static void run_node(struct explorer *explorer)
     node->exit = EXIT_PLAIN;
     explorer->last = node->end - 1;
     arena_spend(explorer->arena, node->end - node->first);
+    if (!function_holds(explorer->blocks.function, node->first))
+        explorer->flow->foreign_work += node->end - node->first + NODE_COST;
     for (uint32_t i = node->first; explorer->tracking && i < node->end; i++) {
         const struct insn *insn = &explorer->program->insns.items[i];
         enum control control = control_of(insn);
@@ -271,32 +375,80 @@ static void run_node(struct explorer *explorer)
     leave(explorer);
 }
 
-static void explore_from(struct explorer *explorer, uint32_t insn, enum node_root root)
+static void add_root(struct explorer *explorer, uint32_t insn, enum node_root root)
 {
-    struct contexts *contexts = &explorer->contexts;
-    explorer->in_orphan = root == ROOT_ORPHAN;
-    explorer->in_dead_code =
-        explorer->in_orphan && !(explorer->program->insns.items[insn].marks & MARK_LABEL);
-    explorer->node = contexts_enter(contexts, insn, &explorer->values);
+    struct values *values = &explorer->values;
+    memset(values->known, 0, sizeof values->known);
+    for (unsigned word = 0; root == ROOT_ENTRY && values->choices && word < SLOT_WORDS; word++)
+        FOR_EACH_BIT(bit, values->selected[word])
+            values_set(values, word * 64 + bit, (struct value){.kind = VALUE_UNSET});
+    explorer->node = contexts_enter(&explorer->contexts, insn, values);
     current(explorer)->root = root;
-    while ((explorer->node = contexts_next(contexts, &explorer->values)) != NO_NODE)
+}
+
+static void run_queue(struct explorer *explorer)
+{
+    while ((explorer->node = contexts_next(&explorer->contexts, &explorer->values)) != NO_NODE)
         run_node(explorer);
 }
 
-static void explore_function(struct explorer *explorer, const struct function *function)
+static bool is_unreached(const struct explorer *explorer, uint32_t index)
 {
-    struct contexts *contexts = &explorer->contexts;
-    for (unsigned word = 0; explorer->values.choices && word < SLOT_WORDS; word++)
-        FOR_EACH_BIT(bit, explorer->values.selected[word])
-            values_set(&explorer->values, word * 64 + bit, (struct value){.kind = VALUE_UNSET});
-    explore_from(explorer, function->first, ROOT_ENTRY);
-    contexts->settled = contexts->list.count;
+    const struct insn *insn = &explorer->program->insns.items[index];
+    return insn->op != OP_S_CODE_END && !(insn->marks & MARK_UNPROVEN) &&
+           contexts_first_at(&explorer->contexts, index) == NO_NODE;
+}
+
+static void explore_entries(struct explorer *explorer, const struct function *function)
+{
+    explorer->in_orphan = explorer->in_export = explorer->in_dead_code = false;
+    for (uint32_t at = function->first; at < function->end;
+         at = blocks_owner(&explorer->blocks, at)->end)
+        add_root(explorer, at, ROOT_ENTRY);
+    run_queue(explorer);
+    explorer->in_export = true;
+    reference_list labels = references_within(explorer->program, function->first, function->end);
+    FOR_EACH(const struct code_reference, label, &labels) {
+        if (label->kind != REFERENCE_EXPORTED || !is_unreached(explorer, label->insn))
+            continue;
+        add_root(explorer, label->insn, ROOT_ORPHAN);
+        run_queue(explorer);
+    }
+    explorer->in_export = false;
+}
+
+/* Padding, and a compiled function whose symbol was stripped, need no jump to explain them. */
+static bool may_be_jump_target(const struct explorer *explorer, uint32_t first)
+{
+    const struct program *program = explorer->program;
+    uint32_t end = blocks_run_end(&explorer->blocks, first);
+    while (first < end && (program->insns.items[first].op == OP_S_NOP ||
+                           program->insns.items[first].traits & T_PSEUDO))
+        first++;
+    return first < end && (program->insns.items[first].marks & MARK_LABEL ||
+                           !program_waits_for_all(program, first, end));
+}
+
+static void explore_orphans(struct explorer *explorer, const struct function *function)
+{
+    bool unexplained = false;
+    explorer->contexts.settled = explorer->contexts.list.count;
+    explorer->in_orphan = true;
     for (uint32_t at = function->first; at < function->end && !explorer->guessed_wrong;
-         at = blocks_run_end(&explorer->blocks, at))
-        if (explorer->program->insns.items[at].op != OP_S_CODE_END &&
-            !(explorer->program->insns.items[at].marks & MARK_UNPROVEN) &&
-            contexts_first_at(contexts, at) == NO_NODE)
-            explore_from(explorer, at, ROOT_ORPHAN);
+         at = blocks_run_end(&explorer->blocks, at)) {
+        if (!is_unreached(explorer, at))
+            continue;
+        unexplained |= may_be_jump_target(explorer, at);
+        explorer->in_dead_code = !(explorer->program->insns.items[at].marks & MARK_LABEL);
+        add_root(explorer, at, ROOT_ORPHAN);
+        run_queue(explorer);
+    }
+    for (uint32_t i = 0; unexplained && i < explorer->pointer_tail_calls.count; i++)
+        *VECTOR_PUSH(explorer->arena, &explorer->flow->problems) =
+            (struct flow_problem){PROBLEM_UNRESOLVED_JUMP, explorer->pointer_tail_calls.items[i],
+                                  "this may be no tail call but a jump to code of this function "
+                                  "that nothing else reaches",
+                                  true};
 }
 
 static void explore_with(struct explorer *explorer, struct choices *choices)
@@ -307,13 +459,16 @@ static void explore_with(struct explorer *explorer, struct choices *choices)
     do {
         explorer->guessed_wrong = false;
         explorer->contexts = contexts_new(explorer->arena, &explorer->blocks);
-        explorer->flow->problems.count = 0;
-        explore_function(explorer, explorer->blocks.function);
+        explorer->flow->problems.count = explorer->pointer_tail_calls.count = 0;
+        explorer->flow->foreign_work = 0;
+        explorer->table_jump = NO_INSN;
+        explore_entries(explorer, explorer->blocks.function);
+        explore_orphans(explorer, explorer->blocks.function);
     } while (explorer->guessed_wrong);
 }
 
 void explore(struct arena *arena, const struct program *program, const struct function *function,
-             struct flow *flow)
+             uint64_t foreign_budget, struct flow *flow)
 {
     if (function->first == function->end)
         return;
@@ -323,6 +478,7 @@ void explore(struct arena *arena, const struct program *program, const struct fu
         .flow = flow,
         .blocks = blocks_of(arena, program, function),
         .values = {.program = program, .function = function},
+        .foreign_budget = foreign_budget,
     };
     explorer.tracking = explorer.blocks.jumps_by_values;
     explore_with(&explorer, NULL);

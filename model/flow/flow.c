@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "model/flow/blocks.h"
 #include "model/flow/passes.h"
 
 static bool diverges(const struct graph *graph)
@@ -33,10 +34,55 @@ static void sort_problems(struct flow *flow)
     flow->problems.count = kept;
 }
 
-struct flow flow_of(struct arena *arena, struct program *program, const struct function *function)
+/* The whole functions from that of one instruction to that of another. Returns their end. */
+static uint32_t pin_functions(struct program *program, uint32_t low, uint32_t high)
+{
+    uint32_t first = program_function_of(program, low)->first;
+    uint32_t end = program_function_of(program, high)->end;
+    arena_spend(program->arena, end - first);
+    for (uint32_t i = first + 1; i < end; i++)
+        program->insns.items[i].marks |= MARK_PINNED;
+    return end;
+}
+
+static void pin_around_lost_jumps(struct program *program, const struct flow *flow)
+{
+    uint32_t pinned_end = 0;
+    FOR_EACH(const struct flow_problem, problem, &flow->problems)
+        if (problem->counts_bytes && problem->insn >= pinned_end)
+            pinned_end = pin_functions(program, problem->insn, problem->insn);
+}
+
+/* A reader that cannot tell what a jump adds to an address pins just its function. */
+static void pin_where_measured_jumps_lead(struct program *program, struct flow *flow)
+{
+    const struct graph *graph = &flow->lane_graph;
+    uint32_t low = NO_INSN, high = 0;
+    FOR_EACH(const struct node, node, &graph->nodes) {
+        if (node->first == node->end || node->exit != EXIT_PLAIN)
+            continue;
+        uint32_t jump = node->end - 1;
+        const struct insn *insn = &program->insns.items[jump];
+        if (!(insn->marks & MARK_PINNED) ||
+            (control_of(insn) != CONTROL_JUMP && insn->op != OP_S_SWAPPC))
+            continue;
+        for (uint32_t i = 0; i < node->successor_count; i++) {
+            uint32_t target = graph->nodes.items[graph_successors(graph, node)[i]].first;
+            if (function_holds(program_function_of(program, jump), target))
+                continue;
+            low = min_unsigned(low, min_unsigned(jump, target));
+            high = max_unsigned(high, max_unsigned(jump, target));
+        }
+    }
+    if (low < high)
+        flow->foreign_work += pin_functions(program, low, high) - low;
+}
+
+struct flow flow_of(struct arena *arena, struct program *program, const struct function *function,
+                    uint64_t foreign_budget)
 {
     struct flow flow = {0};
-    explore(arena, program, function, &flow);
+    explore(arena, program, function, foreign_budget, &flow);
     /* Before divergence: an arm is written for the banks at its branch, whichever arm ran first. */
     if (target_in(&function->target, GFX125))
         resolve_banks(arena, program, &function->target, &flow);
@@ -45,5 +91,7 @@ struct flow flow_of(struct arena *arena, struct program *program, const struct f
     if (diverges(&flow.graph))
         flow.graph = expand_divergence(arena, &flow.graph);
     sort_problems(&flow);
+    pin_around_lost_jumps(program, &flow);
+    pin_where_measured_jumps_lead(program, &flow);
     return flow;
 }

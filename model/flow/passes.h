@@ -6,7 +6,7 @@
 
 /* Builds the graph of a wave that takes one side of every branch. */
 void explore(struct arena *arena, const struct program *program, const struct function *function,
-             struct flow *flow);
+             uint64_t foreign_budget, struct flow *flow);
 
 /* Adds the paths of a wave that takes several sides of a divergent branch. */
 struct graph expand_divergence(struct arena *arena, const struct graph *graph);

@@ -18,12 +18,12 @@ void values_set(struct values *values, unsigned slot, struct value value)
     (value.kind && bits_test(values->tracked, slot) ? bits_set : bits_clear)(values->known, slot);
 }
 
-bool starts_function(const struct program *program, uint32_t insn)
+const struct function *conventional_callee(const struct program *program, uint32_t insn)
 {
     if (insn >= program->insns.count)
-        return false;
+        return NULL;
     const struct function *function = program_function_of(program, insn);
-    return function->first == insn && function->kind != FUNCTION_SNIPPET;
+    return function->first == insn && function->obeys_convention ? function : NULL;
 }
 
 static struct value value_of(const struct values *values, const struct insn *insn,
@@ -119,8 +119,7 @@ static bool is_callee(const struct values *values, uint32_t address)
     const struct program *program = values->program;
     uint32_t insn = program_insn_at(program, address);
     return insn != values->function->first && insn != values->function->end &&
-           starts_function(program, insn) &&
-           program_function_of(program, insn)->kind == FUNCTION_CALLABLE;
+           conventional_callee(program, insn);
 }
 
 static struct value callee_at(uint32_t address)
@@ -132,8 +131,14 @@ static struct value sum(const struct values *values, struct value a, struct valu
 {
     struct value base = a.kind > b.kind ? a : b;
     struct value offset = a.kind > b.kind ? b : a;
-    if (value_is_address(base) && offset.kind == VALUE_FOREIGN)
-        return offset.bits ? callee_at(base.bits + offset.bits) : offset;
+    if (value_is_address(base) && offset.kind == VALUE_FOREIGN) {
+        if (!offset.bits)
+            return offset;
+        base.bits += offset.bits;
+        uint32_t insn = program_insn_at(values->program, base.bits);
+        return insn == NO_INSN || conventional_callee(values->program, insn) ? callee_at(base.bits)
+                                                                             : base;
+    }
     if (base.kind == VALUE_FOREIGN && offset.kind == VALUE_CONSTANT)
         return base;
     if (offset.kind != VALUE_CONSTANT || base.kind >= VALUE_LOST)

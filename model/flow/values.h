@@ -108,8 +108,9 @@ void values_call(struct values *values, const struct insn *call, bool followed);
  * is being computed, where the wrong side of a sign test would jump to nonsense. */
 bool values_allow(const struct values *values, const struct insn *branch, bool taken);
 
-/* Whether a function symbol stands at the instruction, which may be NO_INSN. */
-bool starts_function(const struct program *program, uint32_t insn);
+/* The function that starts at the instruction, which may be NO_INSN, if it obeys the calling
+ * convention; otherwise NULL. */
+const struct function *conventional_callee(const struct program *program, uint32_t insn);
 
 /* slice.c: which registers matter. */
 

@@ -1,5 +1,6 @@
 /* Data and padding among code. They move the address as in the assembler. Padding is otherwise
- * ignored, which can only understate the wait states; data is kept for words.c. */
+ * ignored, which can only understate the wait states; data is kept for words.c. Of data elsewhere,
+ * only the labels that it names matter. */
 #include "readers/assembly/reader.h"
 
 #define S_NOP_WORD 0xbf800000
@@ -69,8 +70,7 @@ static char *data_add(struct reader *reader, struct span directive, uint64_t byt
         section_advance(reader, bytes);
         return NULL;
     }
-    if (!datum.insn)
-        words->starts_with_object = section->on_object;
+    datum.on_object = section->on_object;
     section_append_pseudo(section, OP_OTHER, reader_origin(reader, directive.data));
     section_advance(reader, bytes);
     datum.size = (uint32_t)bytes;
@@ -118,6 +118,7 @@ static bool take_value(struct reader *reader, struct span *list, char *room, uns
             return false;
         frames_keep(reader, BYTES_PER_DEFINITION);
         *VECTOR_PUSH(reader->arena, &words->late_values) = late;
+        links_add_data(&reader->links, &reader->symbols, late.formula);
     }
     const char *end = span_end(*list);
     *list = span_between(skip_spacing(list->data + expression.length, end), end);
@@ -287,6 +288,22 @@ static void read_in_code(struct reader *reader, const struct data_directive *dir
     }
 }
 
+/* What is malformed is left to the assembler, since it is no code. */
+static void link_labels(struct reader *reader, struct span list)
+{
+    reader->symbols.here = section_spot(reader->section);
+    do {
+        struct expression value = expression_read(list, &reader->symbols.constants);
+        struct formula formula;
+        if (value.status == EVALUATION_FAILED)
+            return;
+        if (value.status == EVALUATION_DEFERRED && frames_keep(reader, BYTES_PER_DEFINITION) &&
+            !formula_bind(&reader->symbols, (struct span){list.data, value.length}, &formula))
+            links_add_data(&reader->links, &reader->symbols, formula);
+        list = span_between(skip_spacing(list.data + value.length, span_end(list)), span_end(list));
+    } while (take_char(&list, ','));
+}
+
 bool read_data_directive(struct reader *reader, struct span name, struct span arguments)
 {
     for (size_t i = 0; i < COUNT_OF(directives); i++) {
@@ -294,6 +311,9 @@ bool read_data_directive(struct reader *reader, struct span name, struct span ar
             continue;
         if (reader->section->holds_code)
             read_in_code(reader, &directives[i], name, arguments);
+        else if (directives[i].shape == SHAPE_LIST && directives[i].width > 1 &&
+                 !reader->section->unloaded)
+            link_labels(reader, arguments);
         return true;
     }
     return false;

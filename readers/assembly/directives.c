@@ -7,11 +7,8 @@ typedef char directive_name[32];
 /* These change nothing about the code. */
 static const directive_name ignored[] = {
     ".file",
-    ".globl",
-    ".global",
     ".hidden",
     ".protected",
-    ".weak",
     ".internal",
     ".local",
     ".extern",
@@ -79,12 +76,6 @@ static void read_subsection(struct reader *reader, struct span arguments)
                       "subsections of code are not supported");
 }
 
-static void read_size(struct reader *reader, struct span arguments)
-{
-    (void)arguments;
-    section_close_labels(reader->section);
-}
-
 static void read_error(struct reader *reader, struct span arguments)
 {
     reader_report(reader, PROBLEM_SYNTAX, reader->statement.code,
@@ -118,6 +109,9 @@ static const struct {
     {".previous", read_previous_section},
     {".subsection", read_subsection},
     {".type", read_type},
+    {".globl", read_global},
+    {".global", read_global},
+    {".weak", read_global},
     {".size", read_size},
     {".amdhsa_kernel", read_descriptor_start},
     {".end_amdhsa_kernel", read_descriptor_end},

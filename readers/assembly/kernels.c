@@ -49,7 +49,21 @@ void read_type(struct reader *reader, struct span arguments)
     if (span_is_word(type, "function") || span_is_word(type, "stt_func"))
         declare_function(reader, name);
     else if (span_is_word(type, "object") || span_is_word(type, "stt_object"))
-        declare(reader, name)->object = true;
+        symbols_get(&reader->symbols, name)->names_object = true;
+}
+
+void read_global(struct reader *reader, struct span arguments)
+{
+    for (struct span name; (name = take_name(&arguments)).length; take_char(&arguments, ',')) {
+        frames_keep(reader, BYTES_PER_DEFINITION);
+        symbols_get(&reader->symbols, name)->exported = true;
+    }
+}
+
+void read_size(struct reader *reader, struct span arguments)
+{
+    section_close_labels(reader->section);
+    declare(reader, take_name(&arguments))->sized = true;
 }
 
 void read_kernel_symbol(struct reader *reader, struct span arguments)

@@ -1,6 +1,8 @@
 /* Sections are laid out one after another, in the order in which they were first named. */
 #include <stdlib.h>
 
+#include "model/flow/blocks.h"
+#include "model/references.h"
 #include "readers/assembly/reader.h"
 
 struct start {
@@ -144,6 +146,13 @@ static void choose_targets(struct reader *reader, const start_list *starts,
             start->target = shared;
 }
 
+/* Whether the last function so far goes on into the one that starts at `first`. */
+static bool runs_into(const struct program *program, uint32_t first)
+{
+    return first && program->functions.items[program->functions.count - 1].adjoins_next &&
+           runs_on(&program->insns.items[first - 1]);
+}
+
 static void cut_functions(struct reader *reader, const start_list *starts)
 {
     struct program *program = &reader->reading->program;
@@ -159,9 +168,27 @@ static void cut_functions(struct reader *reader, const start_list *starts)
         if (start->function) {
             function.name = arena_string(reader->arena, start->function->name);
             function.kind = start->function->kernel ? FUNCTION_KERNEL : FUNCTION_SYMBOL;
+            function.sized = start->function->sized;
         }
+        /* A section's start sorts before any function's there. */
+        function.adjoins_next = i + 1 < starts->count && start[1].function;
+        function.entered_at_start = runs_into(program, function.first);
         *VECTOR_PUSH(reader->arena, &program->functions) = function;
     }
+}
+
+static void publish_section(struct reader *reader, const struct section *section,
+                            const struct placement *placements)
+{
+    struct reading *reading = reader->reading;
+    for (uint32_t i = 0; i < section->words.labels.count; i++) {
+        const struct definition *label = section->words.labels.items[i];
+        if (label->exported)
+            references_add(&reading->program, label_insn(label, placements), REFERENCE_EXPORTED);
+    }
+    FOR_EACH(const struct padding, padding, &section->paddings)
+        *VECTOR_PUSH(reader->arena, &reading->paddings) =
+            (struct padding){placements[section->number].first + padding->insn, padding->alignment};
 }
 
 void lay_out_program(struct reader *reader, const struct target *target)
@@ -173,6 +200,8 @@ void lay_out_program(struct reader *reader, const struct target *target)
         choose_targets(reader, &starts, target);
         cut_functions(reader, &starts);
         words_publish(reader, placements);
+        for (uint32_t i = 0; i < reader->code_sections.count; i++)
+            publish_section(reader, reader->code_sections.items[i], placements);
         links_resolve(&reader->links, &reader->symbols, placements, reader->code_sections.count,
                       &reader->reading->program);
     } else {

@@ -19,6 +19,7 @@ enum {
 /* A section of code collects a program of its own; they are joined at the end. */
 struct section {
     bool declared, holds_code;
+    bool unloaded;   /* No running code can read it: debugging information, for one. */
     uint32_t number; /* Among those that hold code. */
     struct program code;
     origin_list origins;
@@ -39,7 +40,7 @@ struct declaration {
     struct span name;
     struct definition *label;
     struct mentioned mention;
-    bool object, kernel, described;
+    bool kernel, described, sized;
     uint8_t wave; /* 0 when unsaid. */
     bool tgsplit, cumode;
 };
@@ -150,6 +151,8 @@ void read_assignment(struct reader *reader, struct span name, struct span expres
 /* kernels.c */
 
 void read_type(struct reader *reader, struct span arguments);
+void read_global(struct reader *reader, struct span arguments);
+void read_size(struct reader *reader, struct span arguments);
 void read_kernel_symbol(struct reader *reader, struct span arguments);
 void read_descriptor_start(struct reader *reader, struct span arguments);
 void read_descriptor_end(struct reader *reader, struct span arguments);

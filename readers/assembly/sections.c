@@ -38,12 +38,13 @@ static struct span take_section_name(struct span *text)
     return name;
 }
 
-static bool flags_execute(struct span flags)
+/* Flags are letters in quotes, or words such as `#alloc`. */
+static bool flags_hold(struct span flags, char letter, const char *word)
 {
     if (flags.length && flags.data[0] != '"')
-        return memmem(flags.data, flags.length, "#execinstr", strlen("#execinstr"));
+        return memmem(flags.data, flags.length, word, strlen(word));
     struct span letters = take_name(&flags);
-    return memchr(letters.data, 'x', letters.length);
+    return letters.length && memchr(letters.data, letter, letters.length);
 }
 
 void read_section(struct reader *reader, struct span arguments)
@@ -53,10 +54,15 @@ void read_section(struct reader *reader, struct span arguments)
         reader_report(reader, PROBLEM_SYNTAX, reader->statement.code, "expected a section's name");
         return;
     }
+    struct span flags = take_char(&arguments, ',') ? arguments : (struct span){0};
     bool executable = span_is_word(name, ".text") || span_starts_with_word(name, ".text.") ||
-                      span_is_word(name, ".hsatext") ||
-                      (take_char(&arguments, ',') && flags_execute(arguments));
+                      span_is_word(name, ".hsatext") || flags_hold(flags, 'x', "#execinstr");
+    bool loaded = executable || span_starts_with_word(name, ".rodata") ||
+                  span_starts_with_word(name, ".data") || flags_hold(flags, 'a', "#alloc");
+    bool is_new = !name_table_find(reader->arena, &reader->section_names, name);
     section_switch(reader, name, executable);
+    if (is_new)
+        reader->section->unloaded = !loaded;
 }
 
 void read_push_section(struct reader *reader, struct span arguments)
@@ -150,9 +156,7 @@ void section_define_label(struct reader *reader, struct span name)
     }
     if (!section->holds_code)
         return;
-    const struct declaration *declared =
-        name_table_find(reader->arena, &reader->declarations, name);
-    section->on_object |= declared && declared->object;
+    section->on_object |= label->names_object;
     if (!local)
         section->last_name = name;
     if (label->branched_to && !section->awaiting)

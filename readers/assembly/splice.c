@@ -7,7 +7,7 @@ struct splice {
     struct program old;
     origin_list old_origins;
     uint32_t *numbers; /* By old instruction: the first new one that is not before it. */
-    bool reads_pc;
+    bool may_count_bytes;
 };
 
 static void append(struct splice *splice, uint32_t old, const struct insn *insn,
@@ -19,6 +19,13 @@ static void append(struct splice *splice, uint32_t old, const struct insn *insn,
     program_append(&section->code, insn, operands);
     *VECTOR_PUSH(arena, &section->origins) = splice->old_origins.items[old];
     *VECTOR_PUSH(arena, &section->words.by_insn) = decoded;
+}
+
+static void append_unread(struct splice *splice, uint32_t old, uint32_t address, uint8_t marks)
+{
+    struct insn unread = {.traits = T_PSEUDO, .op = OP_UNREAD, .address = address, .marks = marks};
+    splice->may_count_bytes = true;
+    append(splice, old, &unread, NULL, NULL);
 }
 
 static void append_decoded(struct splice *splice, uint32_t old, const struct decoded *decoded,
@@ -34,7 +41,7 @@ static void append_decoded(struct splice *splice, uint32_t old, const struct dec
                           .insn = splice->section->code.insns.count,
                           .is_branch = true,
                           .words = (int16_t)decoded->branch_words};
-    splice->reads_pc |= insn.op == OP_S_GETPC;
+    splice->may_count_bytes |= insn.op == OP_S_GETPC;
     reader->reading->instruction_count++;
     append(splice, old, &insn, decoded->operands, decoded);
 }
@@ -42,20 +49,15 @@ static void append_decoded(struct splice *splice, uint32_t old, const struct dec
 static void append_datum(struct splice *splice, const struct datum *datum)
 {
     const struct words *words = &splice->section->words;
-    struct insn unread = {.traits = T_PSEUDO,
-                          .op = OP_UNREAD,
-                          .address = datum->address,
-                          .marks = splice->old.insns.items[datum->insn].marks};
     if (datum->unread)
-        append(splice, datum->insn, &unread, NULL, NULL);
+        append_unread(splice, datum->insn, datum->address,
+                      splice->old.insns.items[datum->insn].marks);
     for (uint32_t at = -datum->address % 4; !datum->opaque && at < datum->size; at += 4) {
         uint32_t word = (datum->offset + at) / 4;
         uint8_t state = words->states[word];
         uint8_t marks = at ? 0 : splice->old.insns.items[datum->insn].marks;
-        unread.address = datum->address + at;
-        unread.marks = marks;
         if (state == WORD_FAILED)
-            append(splice, datum->insn, &unread, NULL, NULL);
+            append_unread(splice, datum->insn, datum->address + at, marks);
         else if (state == WORD_REACHED || state == WORD_UNPROVEN)
             append_decoded(splice, datum->insn, words->decoded[word], datum->address + at,
                            marks | (state == WORD_UNPROVEN ? MARK_UNPROVEN : 0));
@@ -113,8 +115,11 @@ void words_splice(struct reader *reader, struct section *section)
         allowance->first = splice.numbers[allowance->first];
         allowance->end = splice.numbers[allowance->end];
     }
-    /* Distances from an encoded s_getpc are plain numbers, which no insertion may change. */
-    for (uint32_t i = 0; splice.reads_pc && i < section->code.insns.count; i++)
+    FOR_EACH(struct padding, padding, &section->paddings)
+        padding->insn = splice.numbers[padding->insn];
+    /* Distances from an encoded s_getpc are plain numbers, which no insertion may change. What
+     * could not be decoded may hold one, or a branch. */
+    for (uint32_t i = 0; splice.may_count_bytes && i < section->code.insns.count; i++)
         section->code.insns.items[i].marks |= MARK_PINNED;
     if (reader->reading->instruction_count > reader->options->max_instructions)
         problems_add_too_long(reader->reading, reader_place(reader, (struct mentioned){0}),

@@ -1,6 +1,8 @@
-/* Decodes data from each place where execution enters it, as far as execution goes. Where a jump
- * may be computed, the rest is decoded on trial, and the control flow decides what of it runs. */
+/* Decodes data from each place where execution enters it, as far as execution goes. Other data
+ * is taken for unreached code if it reads as such. Where a jump may be computed, the rest is
+ * decoded on trial, and the control flow decides what of it runs. */
 #include "base/search.h"
+#include "model/flow/blocks.h"
 #include "readers/assembly/reader.h"
 
 enum {
@@ -178,6 +180,55 @@ static void try_run(struct search *search, const struct datum *datum)
     }
 }
 
+static void follow_entries(struct search *search)
+{
+    while (search->entries.count && !problems_stopped(search->reader->reading))
+        follow(search, search->entries.items[--search->entries.count]);
+}
+
+/* Whether words that nothing enters end as code does: in a change of control, or at an instruction
+ * that only they can lead to. Sets where the trial ended. */
+static bool reads_as_code(struct search *search, const struct datum *datum, uint32_t *end)
+{
+    struct words *words = search->words;
+    const struct program *code = &search->section->code;
+    uint32_t first = word_of(datum, datum->address);
+    struct stretch stretch = decode_stretch(search, datum, datum->address, WORD_UNPROVEN);
+    uint32_t count = (stretch.end - datum->address) / 4, last = first + count;
+    *end = stretch.end;
+    if (!count)
+        return false;
+    while (words->states[--last] == WORD_INSIDE) {
+    }
+    memset(words->states + first, WORD_UNSEEN, count);
+    const struct insn *insn = &words->decoded[last]->insn;
+    if (stretch.message || insn->op == OP_S_CODE_END)
+        return false;
+    uint32_t next = datum_from(words, stretch.end - 1)->insn + 1;
+    return control_of(insn) || (stretch.end == datum->run_end && next < code->insns.count &&
+                                !(code->insns.items[next].traits & T_PSEUDO) &&
+                                !(code->insns.items[next].marks & MARK_LABEL));
+}
+
+static void find_unreached_code(struct search *search)
+{
+    const struct words *words = search->words;
+    uint32_t tried = 0;
+    bool in_table = false; /* Since the last label or instruction. */
+    FOR_EACH(const struct datum, datum, &words->data) {
+        bool labelled = search->section->code.insns.items[datum->insn].marks & MARK_LABEL;
+        in_table &= !labelled && datum != words->data.items && datum[-1].insn + 1 == datum->insn;
+        if (!datum->opaque && words->states[word_of(datum, datum->address)])
+            continue;
+        in_table = in_table || datum->opaque || datum->on_object || datum->address % 4 ||
+                   datum->address < tried || !reads_as_code(search, datum, &tried);
+        if (in_table)
+            continue;
+        enter(search, datum->address);
+        follow_entries(search);
+    }
+}
+
 static void settle_bytes(struct reader *reader, struct words *words)
 {
     FOR_EACH(const struct late_value, late, &words->late_values) {
@@ -220,6 +271,15 @@ static void choose_waves(struct search *search, const struct target *target)
     }
 }
 
+static bool names_code_label(const struct formula *formula)
+{
+    for (uint32_t i = 0; i < formula->binding_count; i++)
+        if (formula->bindings[i]->state == DEFINITION_LABEL &&
+            formula->bindings[i]->spot.section != NO_SECTION)
+            return true;
+    return false;
+}
+
 static void find_entries(struct search *search)
 {
     struct reader *reader = search->reader;
@@ -230,17 +290,19 @@ static void find_entries(struct search *search)
         if (link->section == search->section->number && link->is_branch &&
             link_address(link, &reader->symbols, insns[link->insn].address, &address))
             enter(search, address);
+        search->computes_jumps |= link->is_data && names_code_label(&link->formula);
     }
     for (uint32_t i = 0; i < words->labels.count; i++) {
         const struct definition *label = words->labels.items[i];
-        if (label->branched_to || label->names_function)
+        if (label->branched_to || label->names_function ||
+            (label->exported && !label->names_object))
             enter_if_data(search, label->spot.insn, label->spot.address);
     }
     for (uint32_t i = words->data.count; i-- > 0;) {
         const struct datum *datum = &words->data.items[i];
         if (i && datum[-1].insn + 1 == datum->insn)
             continue;
-        if (datum->insn ? !ends_path(insns[datum->insn - 1].op) : !words->starts_with_object)
+        if (datum->insn ? !ends_path(insns[datum->insn - 1].op) : !datum->on_object)
             enter(search, datum->address);
     }
     FOR_EACH(const struct insn, insn, &search->section->code.insns)
@@ -260,8 +322,8 @@ void words_decode(struct reader *reader, const struct target *target)
         settle_bytes(reader, words);
         choose_waves(&search, target);
         find_entries(&search);
-        while (search.entries.count && !problems_stopped(reader->reading))
-            follow(&search, search.entries.items[--search.entries.count]);
+        follow_entries(&search);
+        find_unreached_code(&search);
         uint32_t tried = 0;
         FOR_EACH(const struct datum, datum, &words->data) {
             if (!search.computes_jumps || datum->opaque || datum->address < tried)

@@ -17,8 +17,9 @@ struct datum {
     uint32_t offset;  /* In `bytes`; equal to the address, modulo 4. */
     uint32_t run_end; /* The address at which known bytes stop following it. */
     uint8_t wave;
-    bool opaque; /* Its bytes are not known. */
-    bool unread; /* Execution reaches its start, which cannot be decoded. */
+    bool opaque;    /* Its bytes are not known. */
+    bool on_object; /* Its label is declared to be data. */
+    bool unread;    /* Execution reaches its start, which cannot be decoded. */
 };
 
 /* A value that names a symbol defined further down. */
@@ -40,8 +41,7 @@ struct words {
     VECTOR(char) bytes;
     VECTOR(struct late_value) late_values;
     VECTOR(struct definition *) labels; /* All of the section's. */
-    bool starts_with_object;
-    const char *statement_end; /* Of the last directive. */
+    const char *statement_end;          /* Of the last directive. */
 
     uint8_t *states; /* By word of `bytes`, as is `decoded`. */
     const struct decoded **decoded;

@@ -14,6 +14,9 @@ enum {
     PRELOAD_PROLOGUE_BYTES = 256,
 };
 
+#define S_NOP_WORD 0xbf800000
+#define S_CODE_END_WORD 0xbf9f0000
+
 static struct place place_at(struct object *object, uint32_t address)
 {
     uint32_t section = object_start_at(object, address)->section;
@@ -62,9 +65,16 @@ static size_t length_without_padding(struct span code)
         length--;
     for (; length && length % 4 == 0; length -= 4) {
         uint64_t word = span_number(code, length - 4, 4);
-        if (word && word != 0xbf800000 && word != 0xbf9f0000)
+        if (word && word != S_NOP_WORD && word != S_CODE_END_WORD)
             break;
     }
+    return length;
+}
+
+static size_t length_with_nops(struct span code, size_t length)
+{
+    while (span_number(code, length, 4) == S_NOP_WORD)
+        length += 4;
     return length;
 }
 
@@ -91,13 +101,16 @@ static void report_undecoded(struct object *object, const struct function *funct
         place, function->name};
 }
 
-/* Appends the instructions that start before `length`, and returns where they end. */
+/* Appends the instructions that start before `length`, or before `padded` if execution runs on
+ * into them, and returns where they end. */
 static size_t append_code(struct object *object, const struct start *start,
-                          const struct decoding *decoding, size_t length)
+                          const struct decoding *decoding, size_t length, size_t padded)
 {
     size_t at = 0;
-    for (uint32_t i = 0; i < decoding->insns.count && at < length; i++) {
+    for (uint32_t i = 0; i < decoding->insns.count && at < padded; i++) {
         const struct decoded *decoded = decoding->insns.items[i];
+        if (i && at >= length && !runs_on(&decoding->insns.items[i - 1]->insn))
+            break;
         struct insn *insn =
             program_repeat(&object->reading->program, &decoded->insn, decoded->operands);
         insn->address = start->address + (uint32_t)at;
@@ -157,11 +170,14 @@ static bool read_function(struct object *object, const struct start *start, stru
     size_t length = length_without_padding(code);
     if (start->size > length && start->size <= code.length)
         length = start->size;
-    if (!length)
+    /* Without a size, nothing tells padding from the wait states before the next function. */
+    size_t padded =
+        start->size || !(length || start->name) ? length : length_with_nops(code, length);
+    if (!padded)
         return true;
     /* The last instruction may end in a word that looks like padding. */
-    struct span window = {code.data, length + LONGEST_INSTRUCTION < code.length
-                                         ? length + LONGEST_INSTRUCTION
+    struct span window = {code.data, padded + LONGEST_INSTRUCTION < code.length
+                                         ? padded + LONGEST_INSTRUCTION
                                          : code.length};
     uint32_t most = object->options.max_instructions, room = most - reading->instruction_count;
     bool cut_short = window.length / LONGEST_INSTRUCTION > room;
@@ -178,10 +194,11 @@ static bool read_function(struct object *object, const struct start *start, stru
         .kind = start->kind == START_KERNEL ? FUNCTION_KERNEL : FUNCTION_SYMBOL,
         .first = reading->program.insns.count,
         .target = target,
+        .sized = start->size,
     };
     if (!start->name)
         function.kind = FUNCTION_SNIPPET;
-    size_t end = append_code(object, start, &decoding, length);
+    size_t end = append_code(object, start, &decoding, length, padded);
     if (reading->instruction_count > most) {
         problems_add_too_long(reading, place_at(object, start->address), most);
         problems_discard_program(reading);
@@ -269,12 +286,21 @@ static void read_functions(struct object *object)
 {
     reserve_likely_room(object);
     struct modes shared = shared_modes(object);
+    struct program *program = &object->reading->program;
+    uint32_t open_section = 0; /* That of the last function, unless data has followed it. */
     FOR_EACH(const struct start, start, &object->starts) {
         arena_spend(object->arena, 100);
-        if (start->kind != START_DATA &&
-            !read_function(object, start,
-                           target_with(object, start->modes.wave ? start->modes : shared)))
+        uint32_t before = program->functions.count;
+        if (start->kind == START_DATA)
+            open_section = 0;
+        else if (!read_function(object, start,
+                                target_with(object, start->modes.wave ? start->modes : shared)))
             return;
+        if (program->functions.count == before)
+            continue;
+        if (open_section == start->section)
+            program->functions.items[before - 1].adjoins_next = true;
+        open_section = start->section;
     }
     const char *failure = object_link(object);
     if (failure)

@@ -1,15 +1,20 @@
 /* Gives branches their destinations, and relocated operands the values that links.c gives them in
  * assembly. The types are those of AMDGPUUsage, "Relocation Records". */
 #include "base/search.h"
+#include "model/references.h"
 #include "readers/machine/decoder.h"
 #include "readers/machine/object.h"
 
 enum {
     RELOCATION_NONE = 0,
+    RELOCATION_ABS32_LO = 1,
+    RELOCATION_ABS64 = 3,
     RELOCATION_REL32 = 4,
     RELOCATION_REL64 = 5,
+    RELOCATION_ABS32 = 6,
     RELOCATION_REL32_LO = 10,
     RELOCATION_REL32_HI = 11,
+    RELOCATION_RELATIVE64 = 13,
     RELOCATION_REL16 = 14,
 };
 
@@ -63,8 +68,8 @@ static void relocate(struct object *object, uint32_t section, const GElf_Rela *r
     bool known =
         address != NO_ADDRESS && (type == RELOCATION_REL32 || type == RELOCATION_REL64 ||
                                   type == RELOCATION_REL32_LO || type == RELOCATION_REL32_HI);
-    bool is_label = symbol->st_shndx == section && GELF_ST_TYPE(symbol->st_info) != STT_FUNC;
-    operand->first = known && is_label ? REG_LITERAL : REG_RELOCATED;
+    bool is_label = address != NO_ADDRESS && GELF_ST_TYPE(symbol->st_info) != STT_FUNC;
+    operand->first = !is_label ? REG_RELOCATED : known ? REG_LITERAL : REG_OPAQUE;
     insn->literal =
         known ? (uint32_t)((value - place) >> (type == RELOCATION_REL32_HI ? 32 : 0)) : 0;
 }
@@ -85,6 +90,57 @@ static bool read_relocation(const struct elf_section *table, struct span code, i
     return true;
 }
 
+/* Where in the program the relocation points, or NO_ADDRESS. */
+static uint32_t address_meant(const struct object *object, const GElf_Rela *relocation,
+                              const GElf_Sym *symbol)
+{
+    uint64_t addend = (uint64_t)relocation->r_addend;
+    if (object_is_linked(object)) {
+        uint64_t address = symbol->st_value + addend - object->lowest;
+        return address < NO_ADDRESS ? (uint32_t)address : NO_ADDRESS;
+    }
+    uint32_t base = object_symbol_address(object, symbol);
+    return base == NO_ADDRESS ? NO_ADDRESS : base + (uint32_t)addend;
+}
+
+/* A distance of 64 bits does not count, since each descriptor holds one to its kernel. */
+static void add_reference(struct object *object, const GElf_Rela *relocation,
+                          const GElf_Sym *symbol, bool from_code)
+{
+    struct program *program = &object->reading->program;
+    uint64_t type = GELF_R_TYPE(relocation->r_info);
+    bool stores = type == RELOCATION_ABS64 || type == RELOCATION_ABS32 ||
+                  type == RELOCATION_ABS32_LO || type == RELOCATION_RELATIVE64;
+    if (stores || (type == RELOCATION_REL32 && !from_code))
+        references_add_address(program, address_meant(object, relocation, symbol),
+                               stores ? REFERENCE_STORED : REFERENCE_MEASURED);
+}
+
+/* Those of a linked object name dynamic symbols. */
+static bool read_symbol(const struct object *object, const struct elf_section *table,
+                        uint64_t index, GElf_Sym *symbol)
+{
+    if (object_is_linked(object)) {
+        uint32_t symbols = table->header.sh_link;
+        return !index ||
+               (symbols < object->file.sections.count && index <= INT32_MAX &&
+                gelf_getsym(elf_getdata(object->file.sections.items[symbols].handle, NULL),
+                            (int)index, symbol));
+    }
+    if (index < object->symbols.count)
+        *symbol = object->symbols.items[index];
+    return index < object->symbols.count;
+}
+
+/* Debugging and unwinding tables name labels too, but no jump goes by them. */
+static bool bears_on_execution(const struct object *object, const struct elf_section *table)
+{
+    const struct elf_section *section =
+        object_is_linked(object) ? table : &object->file.sections.items[table->header.sh_info];
+    return section->header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR) &&
+           strcmp(section->name, ".eh_frame") != 0;
+}
+
 static bool apply_table(struct object *object, const struct elf_section *table)
 {
     uint32_t section = table->header.sh_info, type = table->header.sh_type;
@@ -92,19 +148,23 @@ static bool apply_table(struct object *object, const struct elf_section *table)
         return true;
     if (section >= object->file.sections.count)
         return false;
-    struct span code = object->file.sections.items[section].bytes;
+    if (!bears_on_execution(object, table))
+        return true;
+    struct span bytes = object->file.sections.items[section].bytes;
+    bool in_code = !object_is_linked(object) && object->addresses[section] != NO_ADDRESS;
     size_t count =
         table->bytes.length / (type == SHT_RELA ? sizeof(Elf64_Rela) : sizeof(Elf64_Rel));
-    for (size_t i = 0; object->addresses[section] != NO_ADDRESS && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         arena_spend(object->arena, 10);
         GElf_Rela relocation;
-        if (!read_relocation(table, code, (int)i, &relocation) ||
-            GELF_R_SYM(relocation.r_info) >= object->symbols.count ||
-            relocation.r_offset >= code.length)
+        GElf_Sym symbol = {0};
+        if (!read_relocation(table, bytes, (int)i, &relocation) ||
+            !read_symbol(object, table, GELF_R_SYM(relocation.r_info), &symbol) ||
+            (in_code && relocation.r_offset >= bytes.length))
             return false;
-        if (GELF_R_TYPE(relocation.r_info) != RELOCATION_NONE)
-            relocate(object, section, &relocation,
-                     &object->symbols.items[GELF_R_SYM(relocation.r_info)]);
+        if (in_code && GELF_R_TYPE(relocation.r_info) != RELOCATION_NONE)
+            relocate(object, section, &relocation, &symbol);
+        add_reference(object, &relocation, &symbol, in_code);
     }
     return true;
 }
@@ -133,7 +193,7 @@ const char *object_link(struct object *object)
 {
     struct program *program = &object->reading->program;
     FOR_EACH(const struct elf_section, table, &object->file.sections)
-        if (!object_is_linked(object) && !apply_table(object, table))
+        if (!apply_table(object, table))
             return "the code object is corrupt: a relocation cannot be read";
     FOR_EACH(const struct function, function, &program->functions)
         mark_label(program, function->name ? function->first : NO_INSN);
@@ -147,5 +207,7 @@ const char *object_link(struct object *object)
     }
     for (uint32_t i = 0; i < object->labels.count; i++)
         mark_label(program, program_insn_at(program, object->labels.items[i]));
+    FOR_EACH(const uint32_t, label, &object->exported_labels)
+        references_add(program, program_insn_at(program, *label), REFERENCE_EXPORTED);
     return NULL;
 }

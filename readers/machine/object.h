@@ -56,7 +56,7 @@ struct object {
     uint32_t symbol_names;       /* A section. */
     VECTOR(GElf_Sym) symbols;    /* With st_shndx 0 unless it is a section's number. */
     VECTOR(struct start) starts; /* In order, each at an address of its own. */
-    VECTOR(uint32_t) labels;
+    VECTOR(uint32_t) labels, exported_labels;
 
     VECTOR(const struct decoded *) decoded; /* For each instruction; NULL for T_PSEUDO. */
     VECTOR(uint32_t) branches;              /* The instructions with a destination, in order. */
@@ -88,8 +88,8 @@ typedef VECTOR(struct pal_stage) pal_stage_list;
 /* False if there is PAL metadata that cannot be read. */
 bool object_read_pal_stages(const struct object *object, pal_stage_list *stages);
 
-/* Turns each `destination` from an address into an instruction, after applying relocations.
- * Returns NULL, or what is wrong. */
+/* Turns each `destination` from an address into an instruction, after applying relocations, and
+ * finds the references to code. Returns NULL, or what is wrong. */
 const char *object_link(struct object *object);
 
 /* Sets the file, line and column, if DWARF gives them. */

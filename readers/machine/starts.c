@@ -170,6 +170,10 @@ static const char *add_symbol(struct object *object, const GElf_Sym *symbol,
                                              .address = start.address + (uint32_t)start.size});
     } else {
         *VECTOR_PUSH(object->arena, &object->labels) = start.address;
+        /* The linker makes a hidden symbol local. */
+        if (GELF_ST_BIND(symbol->st_info) != STB_LOCAL ||
+            GELF_ST_VISIBILITY(symbol->st_other) != STV_DEFAULT)
+            *VECTOR_PUSH(object->arena, &object->exported_labels) = start.address;
     }
     return NULL;
 }

@@ -213,6 +213,9 @@ void mir_read_function(struct mir_reader *reader, const struct mir_function *fun
                                                                    : FUNCTION_CALLABLE;
     if (body.blocks.count)
         *VECTOR_PUSH(reader->arena, &program->functions) =
-            (struct function){arena_string(reader->arena, function->name), kind, first,
-                              program->insns.count, reader->target};
+            (struct function){.name = arena_string(reader->arena, function->name),
+                              .kind = kind,
+                              .first = first,
+                              .end = program->insns.count,
+                              .target = reader->target};
 }
