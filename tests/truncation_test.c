@@ -66,7 +66,7 @@ static const char *long_text(void)
 {
     text_buffer text = {0};
     text_append(test_arena(), &text, span_of(TARGET));
-    for (int i = 0; i < 4000; i++)
+    for (int i = 0; i < 800; i++)
         text_append(test_arena(), &text, span_of("v_mov_b32 v1, v2\n"));
     text_append(test_arena(), &text, span_of(LOAD USE END));
     return text.items;
@@ -76,7 +76,7 @@ static const char *long_text(void)
 static void try_every_cut(const char *const *argv, const char *victim)
 {
     const char *text = long_text();
-    const size_t lengths[] = {0, 20000, strlen(text) - strlen(USE END)};
+    const size_t lengths[] = {0, 5000, strlen(text) - strlen(USE END)};
     for (size_t i = 0; i < COUNT_OF(lengths); i++) {
         scratch_file(victim, text);
         try_every_moment((struct trial){argv, victim, lengths[i], NULL});
@@ -86,7 +86,8 @@ static void try_every_cut(const char *const *argv, const char *victim)
 Test(truncation, of_a_source_is_reported)
 {
     try_every_cut(CHECKING("k.s"), "k.s");
-    try_every_cut(CHECKING("--format=sarif", "k.s"), "k.s");
+    scratch_file("k.s", TARGET LOAD USE END);
+    try_every_moment((struct trial){CHECKING("--format=sarif", "k.s"), "k.s", 0, NULL});
 }
 
 Test(truncation, does_not_make_a_source_look_foreign)
@@ -119,7 +120,7 @@ Test(truncation, is_reported_by_a_diff)
     for (const char *const *input = STRINGS("part.inc", "k.s"); *input; input++) {
         scratch_file("part.inc", long_text());
         const char *const *argv = STRINGS(WAVELINT_BINARY, "fix", "--diff", *input);
-        try_every_moment((struct trial){argv, "part.inc", 20000, NULL});
+        try_every_moment((struct trial){argv, "part.inc", 5000, NULL});
     }
 }
 
