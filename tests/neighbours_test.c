@@ -33,7 +33,8 @@ Test(neighbours, source_object_and_library_agree)
 
 Test(neighbours, compiled_tail_calls_and_dead_ends_are_quiet)
 {
-    TOOL("opt-22", "-passes=debugify", SOURCE_ROOT "/tests/modules/calls.ll", "-o", "calls.bc");
+    const char *module = SOURCE_ROOT "/tests/modules/calls.ll";
+    TOOL("opt-22", "-passes=debugify", module, "-o", "calls.bc");
     for (const char *const *cpu = STRINGS("-mcpu=gfx90a", "-mcpu=gfx1200"); *cpu; cpu++) {
         for (const char *const *level = STRINGS("-O0", "-O2"); *level; level++) {
             TOOL("llc-22", *cpu, *level, "calls.bc", "-o", "calls.s");

@@ -197,7 +197,10 @@ static const char *operand_of(const struct branching *program, const struct step
         return test_printf("lit(%d)", distance_of(program, step));
     default:
         /* An upper half. */
-        return step[-1].kind == STEP_OFFSET && distance_of(program, step - 1) < 0 ? "-1" : "0";
+        return step > program->steps && step[-1].kind == STEP_OFFSET &&
+                       distance_of(program, step - 1) < 0
+                   ? "-1"
+                   : "0";
     }
 }
 

@@ -32,15 +32,15 @@ enum spelling {
 
 /* One instruction. */
 struct step {
-    enum step_kind kind;
     const char *format; /* With `%s` where the source or target goes. */
+    const char *label;  /* Its prefix, or NULL. */
+    const char *remark;
+    enum step_kind kind;
+    enum spelling spelling;
     uint32_t size, address, word;
     uint32_t source, target;
-    enum spelling spelling;
-    bool starts_function, aligned, sized, is_goal;
-    const char *label; /* Its prefix, or NULL. */
-    const char *remark;
     uint32_t line; /* Set by branching_text. */
+    bool starts_function, aligned, sized, is_goal;
 };
 
 struct branching {
