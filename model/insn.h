@@ -29,9 +29,9 @@ enum reg {
     /* Operands from here on have count 0. */
     REG_INLINE = 1552,  /* REG_INLINE + n is the integer n, from -16 to 64. */
     REG_LITERAL = 1620, /* insn.literal, sign-extended in a 64-bit operand. */
-    REG_RELOCATED,      /* The linker's. For a function of this input, insn.literal is its value. */
-    REG_OPAQUE,         /* Any other value: a float, an aperture, a wide literal. */
-    REG_NULL,           /* `null` and `off` */
+    REG_RELOCATED, /* The linker's. For a function here, insn.literal is its value, or ~address. */
+    REG_OPAQUE,    /* Any other value: a float, an aperture, a wide literal. */
+    REG_NULL,      /* `null` and `off` */
 };
 
 enum role {

@@ -147,6 +147,12 @@ static void resolve_source(const struct linker *linker, const struct link *link)
                            &value.number)) {
             if (span_starts_with_word(variant, "abs"))
                 references_add_address(program, address, REFERENCE_STORED);
+            /* Here the number counts to the linker's entry, which holds the symbol's address. */
+            if (span_starts_with_word(variant, "gotpcrel"))
+                references_add(program, label_insn(link->formula.bindings[0], linker->placements),
+                               REFERENCE_STORED);
+            if (value.uses_function && span_starts_with_word(variant, "abs"))
+                insn->literal = ~address;
             settle_operand(program, insn, value.uses_function ? REG_RELOCATED : REG_OPAQUE);
             return;
         }

@@ -7,6 +7,7 @@
 #define LOCAL(name) ".type " name ",@function\n" name ":\n"
 #define LOAD_IN_WORDS ".long 0xdc508000, 0x047f0000\n"
 #define RETURN "s_setpc_b64 s[30:31]\n"
+#define CALL_S4 "s_swappc_b64 s[30:31], s[4:5]\n"
 #define READ "wait/read-before-load; "
 
 Test(neighbours, source_object_and_library_agree)
@@ -18,6 +19,11 @@ Test(neighbours, source_object_and_library_agree)
         {LOCAL("f") "s_waitcnt 0\n" LOAD "s_setpc_b64 s[8:9]\n.Lcase:\n" USE RETURN
                     ".data\n.quad .Lcase\n",
          READ},
+        {FUNCTION("k") LOAD "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, last@gotpcrel32@lo+4\n"
+                            "s_addc_u32 s5, s5, last@gotpcrel32@hi+12\ns_load_dwordx2 s[4:5], "
+                            "s[4:5], 0\ns_waitcnt lgkmcnt(0)\n" CALL_S4 END FUNCTION("last")
+                                USE END,
+         READ},
         {END ".globl second\nsecond:\n" LOAD_IN_WORDS USE END, READ},
         {END ".globl second\nsecond:\n" LOAD "s_setpc_b64 s[8:9]\ncase:\n" USE END,
          "input/unresolved-jump; "},
@@ -28,6 +34,21 @@ Test(neighbours, source_object_and_library_agree)
         for (const char *const *file = STRINGS("case.s", "case.o", "case.co"); *file; file++)
             cr_expect_str_eq(FIELDS(CHECK("--target", "gfx900", *file), "rule"), cases[i][1],
                              "%s of\n%s", *file, cases[i][0]);
+    }
+}
+
+/* LLD does not link these relocations; a graphics driver does. */
+Test(neighbours, an_absolute_address_leads_to_its_function)
+{
+    for (const char *const *jump = STRINGS(CALL_S4, "s_setpc_b64 s[4:5]\n"); *jump; jump++) {
+        scratch_file("case.s", test_printf(FUNCTION("k") LOAD
+                                           "s_mov_b32 s4, last@abs32@lo\n"
+                                           "s_mov_b32 s5, last@abs32@hi\n%s" END FUNCTION("last")
+                                               USE END DESCRIPTOR("k", ""),
+                                           *jump));
+        TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", "case.s",
+             "-o", "case.o");
+        EXPECT_TEXT(FIELDS(CHECK("--target", "gfx900", "case.s", "case.o"), "rule"), READ READ);
     }
 }
 

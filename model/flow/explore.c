@@ -263,9 +263,14 @@ static void jump(struct explorer *explorer, const struct insn *insn)
     }
     if (jump_by_table(explorer, insn, target))
         return;
+    uint32_t callee = foreign_insn(explorer, target);
     struct node *node = current(explorer);
+    node->callee = conventional_callee(explorer->program, callee);
+    if (callee != NO_INSN && !node->callee) {
+        go_to(explorer, callee);
+        return;
+    }
     node->exit = exit_of(explorer, insn, target);
-    node->callee = conventional_callee(explorer->program, foreign_insn(explorer, target));
     if (node->exit == EXIT_UNRESOLVED)
         give_up(explorer, PROBLEM_UNRESOLVED_JUMP, "where this jump leads is not known");
     else if (node->exit == EXIT_TAIL_CALL && target.kind != VALUE_FOREIGN && !explorer->in_orphan)

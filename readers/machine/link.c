@@ -12,6 +12,8 @@ enum {
     RELOCATION_REL32 = 4,
     RELOCATION_REL64 = 5,
     RELOCATION_ABS32 = 6,
+    RELOCATION_GOTPCREL = 7,
+    RELOCATION_GOTPCREL32_LO = 8,
     RELOCATION_REL32_LO = 10,
     RELOCATION_REL32_HI = 11,
     RELOCATION_RELATIVE64 = 13,
@@ -38,6 +40,11 @@ static struct operand *literal_of(struct program *program, const struct insn *in
             zero = operand;
     }
     return zero;
+}
+
+static bool is_absolute(uint64_t type)
+{
+    return type == RELOCATION_ABS64 || type == RELOCATION_ABS32 || type == RELOCATION_ABS32_LO;
 }
 
 static void relocate(struct object *object, uint32_t section, const GElf_Rela *relocation,
@@ -72,6 +79,8 @@ static void relocate(struct object *object, uint32_t section, const GElf_Rela *r
     operand->first = !is_label ? REG_RELOCATED : known ? REG_LITERAL : REG_OPAQUE;
     insn->literal =
         known ? (uint32_t)((value - place) >> (type == RELOCATION_REL32_HI ? 32 : 0)) : 0;
+    if (address != NO_ADDRESS && !is_label && is_absolute(type))
+        insn->literal = ~(uint32_t)value;
 }
 
 /* Without an addend of its own, a relocation takes the word that it replaces. */
@@ -109,8 +118,9 @@ static void add_reference(struct object *object, const GElf_Rela *relocation,
 {
     struct program *program = &object->reading->program;
     uint64_t type = GELF_R_TYPE(relocation->r_info);
-    bool stores = type == RELOCATION_ABS64 || type == RELOCATION_ABS32 ||
-                  type == RELOCATION_ABS32_LO || type == RELOCATION_RELATIVE64;
+    bool stores = is_absolute(type) || type == RELOCATION_RELATIVE64;
+    if (type == RELOCATION_GOTPCREL || type == RELOCATION_GOTPCREL32_LO)
+        references_add_address(program, object_symbol_address(object, symbol), REFERENCE_STORED);
     if (stores || (type == RELOCATION_REL32 && !from_code))
         references_add_address(program, address_meant(object, relocation, symbol),
                                stores ? REFERENCE_STORED : REFERENCE_MEASURED);
