@@ -117,8 +117,9 @@ static bool is_wanted(const struct mender *mender, const struct diagnostic *diag
  * nothing else is sure to. */
 static bool may_cure(const struct diagnostic *earlier, const struct diagnostic *later)
 {
+    bool assumed = earlier->severity == SEVERITY_ERROR || earlier->sites.count;
     if (stage_of(earlier->rule) == STAGE_WAITS && earlier->rule->severity == SEVERITY_ERROR &&
-        earlier->severity == SEVERITY_ERROR && later->rule->severity == SEVERITY_ERROR)
+        assumed && later->rule->severity == SEVERITY_ERROR)
         return false;
     return earlier->insn <= later->insn &&
            (later->cause < earlier->insn || later->cause >= later->insn) &&
@@ -218,12 +219,35 @@ static void run_rounds(struct mender *mender)
     }
 }
 
+/* Errors that the settings make warnings are about to be fixed too, so each cause needs one finding
+ * and not one for every use. NULL if there are none. */
+static const assumption_list *assume_warnings(const struct mender *mender)
+{
+    struct arena *arena = &mender->mending->arena;
+    struct rule_policy policy = {.choices = mender->request.severities};
+    assumption_list *list = ARENA_NEW(arena, assumption_list, 1);
+    bool lowers = false;
+    const struct rule *rule;
+    for (size_t i = 0; (rule = rule_at(i)); i++) {
+        enum severity severity = rule_severity(rule, &policy, rule->severity);
+        lowers |= severity == SEVERITY_WARNING && rule->severity == SEVERITY_ERROR;
+        if (severity != SEVERITY_NOTE)
+            *VECTOR_PUSH(arena, list) = (struct assumption){rule, NO_INSN};
+    }
+    return lowers && mender->scope != MEND_ERRORS ? list : NULL;
+}
+
 static void work(void *data)
 {
     struct mender *mender = data;
     struct mending *mending = mender->mending;
     drafts_open(&mender->drafts, &mending->arena, &mender->request);
+    mender->request.assume = assume_warnings(mender);
     run_rounds(mender);
+    if (mender->request.assume && !mending->report.stop && mending->report.diagnostics.count) {
+        mender->request.assume = NULL; /* What was declined must hide nothing. */
+        run_rounds(mender);
+    }
     mender->request.limits.diagnostics = mender->shown_diagnostics;
     if (mending->report.diagnostics.count > mender->shown_diagnostics)
         check(mender);

@@ -243,3 +243,28 @@ Test(accept, fix_mends_only_what_was_hidden)
                            "\nv_mov_b32 v9, v7\ns_waitcnt vmcnt(0)\nv_mul_f32"),
               "%s", text);
 }
+
+Test(accept, fix_gives_a_lowered_rule_one_wait_for_each_cause)
+{
+    set_severity(READ_RULE, "warning");
+    struct hiding uses = {.target = "gfx900:xnack-",
+                          .start = LOAD,
+                          .rest = "v_mov_b32 v5, v4\nv_mov_b32 v6, v4\nv_mov_b32 v7, v4\n"};
+    write_case(&uses, "");
+    cr_expect_eq(RUN_WAVELINT("fix", "k.s").status, 0);
+    const char *wait = strstr(read_file(scratch_path("k.s")).data, "s_waitcnt");
+    cr_expect(wait && !strstr(wait + 1, "s_waitcnt"));
+}
+
+Test(accept, fix_mends_what_lies_behind_a_lowered_finding_that_it_declines)
+{
+    set_severity(READ_RULE, "warning");
+    struct hiding behind = {.target = "gfx900:xnack-",
+                            .start = LOAD,
+                            .rest = "global_load_dword v6, v[4:5], off\nv_mov_b32 v4, 0\n"};
+    write_case(&behind, "");
+    struct outcome outcome = RUN_WAVELINT("fix", "--format=jsonl", "k.s");
+    EXPECT_FOUND(&behind, outcome, "1 " READ_RULE ";");
+    cr_expect(!strstr(outcome.out, "sites"), "%s", outcome.out);
+    cr_expect(strstr(read_file(scratch_path("k.s")).data, "vmcnt(1)\nv_mov_b32 v4, 0"));
+}
