@@ -100,10 +100,10 @@ void tally_print(struct arena *arena, const struct tally *tally)
 {
     text_buffer line = {0};
     if (tally->hidden)
-        text_printf(arena, &line,
-                    "note: entries of a version 1 baseline hide %s that their fixes would mend; "
-                    "--write-baseline upgrades it and lists those too\n",
-                    counted(arena, tally->hidden, "more finding"));
+        fprintf(stderr,
+                "note: entries of a version 1 baseline hide %s that their fixes would mend; "
+                "--write-baseline upgrades it and lists those too\n",
+                counted(arena, tally->hidden, "more finding"));
     text_printf(arena, &line, "%s, %s in %s of %s", counted(arena, tally->errors, "error"),
                 counted(arena, tally->warnings, "warning"),
                 counted(arena, tally->instructions, "instruction"),

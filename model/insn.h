@@ -184,7 +184,6 @@ enum mark {
     MARK_INDEXED = 8,            /* Its operands have been adjusted for an index in M0. */
     MARK_UNBOUNDED_SOURCES = 16, /* That index is unknown, so they may be any later register. */
     MARK_UNBOUNDED_RESULT = 32,
-    MARK_ALLOWANCE = 64, /* A finding on it may be allowed, so checks do not assume its fix. */
     MARK_UNPROVEN = 128, /* Decoded from data: it is code only if a jump leads to it. */
 };
 

@@ -328,6 +328,7 @@ Test(baseline, version_1_accepts_what_it_hid_and_says_so)
     struct outcome here = CHECK("hiding.s");
     expect(here, 0, "", "5 findings known to the baseline, 4 stale");
     expect(here, 0, "", "hide 10 more findings");
+    expect(here, 0, "", "those too\n0 errors");
     struct server server = server_start(NULL);
     expect(CHECK("--server", server.addresses[0], "hiding.s"), 0, "", here.err);
     server_stop(&server);

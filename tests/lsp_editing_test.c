@@ -43,6 +43,16 @@ Test(editing, shows_the_cause_and_links_to_the_rule)
     editor_stop(&editor);
 }
 
+Test(editing, allowing_a_finding_shows_the_one_behind_it)
+{
+    struct editor editor = editor_start(FULL_CAPABILITIES);
+    editor_open(&editor, "a.s", EDITOR_TARGET EDITOR_LOAD EDITOR_USE EDITOR_USE);
+    editor_expect(&editor, "a.s", "2" FAULT);
+    editor_apply(&editor, "a.s", json_array_get(actions_at(&editor, "a.s", 2, "quickfix"), 1));
+    editor_expect(&editor, "a.s", "4" FAULT);
+    editor_stop(&editor);
+}
+
 Test(editing, allows_above_a_block_comment_that_ends_on_the_line)
 {
     struct editor editor = editor_start(FULL_CAPABILITIES);
