@@ -88,6 +88,7 @@ struct stated_block {
 
 struct program {
     struct arena *arena;
+    bool names_banks; /* gfx1250's VGPRs have their whole numbers, as in MIR. */
     VECTOR(struct insn) insns;
     VECTOR(struct operand) operands;
     VECTOR(struct function) functions;         /* In order; together they cover `insns`. */

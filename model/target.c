@@ -91,11 +91,56 @@ static const char *refuse_processor(struct arena *arena, struct span name)
                         typed);
 }
 
+/* After release 22, LLVM's triples may name the processor: `amdgpu9.42` is gfx942. Those that name
+ * a family mean its generic processor (Triple.cpp, parseSubArch). */
+static const struct {
+    const char *version, *processor;
+} generic_versions[] = {
+    {"9", "gfx9-generic"},     {"9.4", "gfx9-4-generic"},   {"9.5", "gfx9-4-generic"},
+    {"10", "gfx10-1-generic"}, {"10.1", "gfx10-1-generic"}, {"10.3", "gfx10-3-generic"},
+    {"11", "gfx11-generic"},   {"12", "gfx12-generic"},
+};
+
+bool triple_names_processor(struct span triple)
+{
+    size_t stem = strlen("amdgpu");
+    return triple.length > stem && !memcmp(triple.data, "amdgpu", stem) &&
+           isdigit((unsigned char)triple.data[stem]);
+}
+
+/* NULL if it names none that is known. */
+static const struct processor *processor_of_triple(const char *triple)
+{
+    if (!triple_names_processor(span_of(triple)))
+        return NULL;
+    triple += strlen("amdgpu");
+    struct span version = {triple, strcspn(triple, "-:+")};
+    for (size_t i = 0; i < COUNT_OF(generic_versions); i++)
+        if (span_is(version, generic_versions[i].version))
+            return find_processor(span_of(generic_versions[i].processor));
+    char name[MAX_ID + 1] = "gfx";
+    for (size_t i = 0, length = strlen(name); i < version.length; i++)
+        if (triple[i] != '.')
+            name[length++] = triple[i];
+    return find_processor(span_of(name));
+}
+
+static bool starts_triple(const char *id)
+{
+    return !strncmp(id, "amdgcn-", strlen("amdgcn-")) || !strncmp(id, "amdgpu", strlen("amdgpu"));
+}
+
+/* The id of a bundle's entry has an offload kind, such as `hipv4`, before it. NULL if there is
+ * none. */
+static const char *find_triple(const char *id)
+{
+    const char *dash = strchr(id, '-');
+    return starts_triple(id) ? id : dash && starts_triple(dash + 1) ? dash + 1 : NULL;
+}
+
 /* A triple has four fields, but is often written with fewer: drop them until a name is left. */
 static const char *skip_triple(const char *id)
 {
-    if (strncmp(id, "amdgcn-", strlen("amdgcn-")) != 0)
-        return id;
     const char *dash;
     while (strncmp(id, "gfx", 3) != 0 && (dash = memchr(id, '-', strcspn(id, ":+"))))
         id = dash + 1;
@@ -152,11 +197,19 @@ const char *target_parse(struct arena *arena, struct span id, struct target *tar
     char lower[MAX_ID + 1] = "";
     for (size_t i = 0; i < id.length; i++)
         lower[i] = (char)tolower((unsigned char)id.data[i]);
-    const char *start = skip_triple(lower);
+    const char *triple = find_triple(lower), *start = triple ? skip_triple(triple) : lower;
     struct span name = {start, strcspn(start, ":+")};
     struct target parsed = {find_processor(name), SETTING_OFF, SETTING_OFF, 0, false, false};
+    const struct processor *implied = triple ? processor_of_triple(triple) : NULL;
+    bool named = parsed.processor || !strncmp(start, "gfx", 3);
+    if (!named)
+        parsed.processor = implied;
     if (!parsed.processor)
-        return refuse_processor(arena, name.length ? name : span_of(lower));
+        return refuse_processor(arena, name.length && (named || !triple) ? name : span_of(lower));
+    if (implied && implied != parsed.processor && !strstr(implied->name, "generic") &&
+        !strstr(parsed.processor->name, "generic"))
+        return arena_printf(arena, "the triple is for %s, but the processor is %s", implied->name,
+                            parsed.processor->name);
     parsed.wave = target_in(&parsed, GFX10_UP) ? 32 : 64;
     const char *refusal = read_features(arena, start + name.length, &parsed);
     if (!refusal)

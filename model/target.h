@@ -70,6 +70,9 @@ struct target {
  * The wave size is the processor's default. Returns NULL, or why the id is refused. */
 const char *target_parse(struct arena *arena, struct span id, struct target *target);
 
+/* Whether it is like `amdgpu9.42-amd-amdhsa`, which serves as a target id. */
+bool triple_names_processor(struct span triple);
+
 /* Returns NULL, or why the processor cannot run that wave size. */
 const char *target_set_wave(struct arena *arena, struct target *target, unsigned wave);
 

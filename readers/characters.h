@@ -59,6 +59,14 @@ static inline bool span_is_word(struct span span, const char *word)
     return span_starts_with_word(span, word) && span.length == strlen(word);
 }
 
+static inline bool span_has_capital(struct span span)
+{
+    for (size_t i = 0; i < span.length; i++)
+        if (char_lower(span.data[i]) != span.data[i])
+            return true;
+    return false;
+}
+
 /* Past any blanks and closed block comments. */
 static inline const char *skip_spacing(const char *at, const char *end)
 {

@@ -14,6 +14,13 @@ enum {
     VECTOR_FILE_SIZE = 256,
 };
 
+enum dialect {
+    DIALECT_ASSEMBLY,
+    DIALECT_MIR,         /* Names gfx1250's upper VGPRs outright, as `v256`. */
+    DIALECT_DISASSEMBLY, /* Prints some inline constants as if they were literals. */
+    DIALECT_PADDING,     /* A word of zeros, which before gfx10 overfills the constant bus. */
+};
+
 struct syntax; /* Lives in its arena, for one processor and one thread. */
 
 struct parsed_insn {
@@ -35,6 +42,9 @@ struct syntax_error {
 /* `symbols` may be NULL, and is borrowed. */
 struct syntax *syntax_new(struct arena *arena, const struct processor *processor,
                           const struct symbol_source *symbols);
+
+/* For text that no person wrote. */
+void syntax_set_dialect(struct syntax *syntax, enum dialect dialect);
 
 /* `text` starts at the mnemonic and holds one instruction, with no label and no line comment;
  * block comments count as blanks. */

@@ -208,3 +208,24 @@ Test(memo, reads_registers_on_both_sides_of_a_heads_end)
         expect_variants_same(&random, "gfx90a",
                              test_printf("v_add_f64 %*sv[10:11], s[2:3], v[0:1]", blanks, ""));
 }
+
+Test(memo, holds_renumbered_registers_to_their_constraints)
+{
+    static const char *const lines[][2] = {
+        {"gfx942", "global_load_dwordx2 v[0:1], v[2:3], off"},
+        {"gfx950", "ds_read_b96_tr_b6 v[0:2], v3"},
+        {"gfx90a", "ds_gws_init v0 gds"},
+        {"gfx90a", "v_mfma_f32_16x16x1f32 a[0:15], v0, v1, a[0:15]"},
+        {"gfx900", "v_fma_f32 v0, s1, s1, s1"},
+        {"gfx1030", "v_cndmask_b32 v0, s1, s2, s1"},
+        {"gfx1100", "v_dual_fmac_f32 v0, v1, v2 :: v_dual_mul_f32 v1, v2, v3"},
+        {"gfx1201", "v_dual_mov_b32 v0, v1 :: v_dual_mov_b32 v1, v1"},
+        {"gfx1250", "v_dual_add_f32 v0, v1, v2 :: v_dual_add_f32 v1, v1, v3"},
+        {"gfx1250", "v_dual_add_f32 v0, v1, v2 :: v_dual_add_f32 v2, v2, v3"},
+        {"gfx1250", "v_dual_dot2acc_f32_f16 v0, v1, v2 :: v_dual_add_f32 v1, v2, v3"},
+        {"gfx1250", "v_dual_add_f64 v[0:1], v[2:3], v[4:5] :: v_dual_mov_b32 v2, v0"},
+    };
+    struct random random = {3};
+    for (size_t i = 0; i < 20 * COUNT_OF(lines); i++)
+        expect_variants_same(&random, lines[i / 20][0], lines[i / 20][1]);
+}

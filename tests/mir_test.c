@@ -50,6 +50,23 @@ Test(mir, a_finding_marks_the_operand_and_has_no_edit)
     report_free(&report);
 }
 
+Test(mir, an_upper_vgpr_is_the_one_that_it_names)
+{
+    const char *format = "    %s\n    $vgpr%d = GLOBAL_LOAD_DWORD $vgpr1022_vgpr1023, 0, 0\n"
+                         "    $vgpr9 = V_MOV_B32_e32 $vgpr%d\n";
+    for (const char *const *first = STRINGS("S_NOP 0", "S_SET_VGPR_MSB 65"); *first; first++)
+        for (int loaded = 4; loaded < 1024; loaded += 256)
+            for (int used = 4; used < 1024; used += 256)
+                EXPECT_TEXT(
+                    findings_of(function_of("gfx1250", test_printf(format, *first, loaded, used))),
+                    loaded == used ? "wait/read-before-load@8:28" : "");
+    const char *move = "    $vgpr0 = V_MOV_B32_e32 $vgpr%d\n";
+    cr_expect(strstr(findings_of(function_of("gfx1201", test_printf(move, 256))), "input/"));
+    cr_expect(strstr(findings_of(function_of("gfx1250", test_printf(move, 1024))), "input/"));
+    EXPECT_TEXT(findings_of(function_of("gfx1250", "    $vgpr512_vgpr513 = COPY $vgpr2_vgpr3\n")),
+                "");
+}
+
 Test(mir, soft_waits_count_and_liveness_does_not)
 {
     EXPECT_TEXT(findings_of(function_of("gfx900", LOAD "    S_WAITCNT_soft 3952\n" USE)), "");

@@ -1,3 +1,4 @@
+#include "tests/support/process.h"
 #include "tests/support/reading.h"
 
 static struct target target_of(const char *id)
@@ -25,6 +26,15 @@ Test(target, other_spellings_give_the_canonical_id)
         {"amdgcn-amd-amdhsa-unknown-gfx1100", "gfx1100"},
         {"amdgcn-amd-amdhsa--gfx10-3-generic", "gfx10-3-generic"},
         {"amdgcn-amd-amdhsa--gfx906+xnack", "gfx906:sramecc-:xnack+"},
+        {"amdgpu-amd-amdhsa-unknown-gfx942", "gfx942"},
+        {"amdgpu9.42-amd-amdhsa-unknown-gfx942:xnack-", "gfx942:xnack-"},
+        {"amdgpu9.4-amd-amdhsa--gfx950", "gfx950"},
+        {"amdgpu9.0a-amd-amdhsa", "gfx90a"},
+        {"amdgpu9.0a-amd-amdhsa-unknown-:xnack+", "gfx90a:xnack+"},
+        {"amdgpu10.3-amd-amdpal", "gfx10-3-generic"},
+        {"amdgpu12.50", "gfx1250"},
+        {"hipv4-amdgcn-amd-amdhsa--gfx1100", "gfx1100"},
+        {"hip-amdgpu11.00-amd-amdhsa-unknown-gfx1100", "gfx1100"},
         {"fiji", "gfx803"},
         {"gfx1100:xnack-", "gfx1100"},
     };
@@ -32,6 +42,26 @@ Test(target, other_spellings_give_the_canonical_id)
         struct target target = target_of(cases[i][0]);
         EXPECT_TEXT(target_name(test_arena(), &target), cases[i][1]);
     }
+}
+
+Test(target, a_new_triple_is_read_wherever_a_target_is_named)
+{
+#define TRIPLE "amdgpu9.42-amd-amdhsa-unknown-gfx942"
+#define FAULT "global_load_dword v4, v[0:1], off\nv_mov_b32 v5, v4\ns_endpgm\n"
+    const char *const *texts = STRINGS(
+        ".amdgcn_target \"" TRIPLE "\"\n" FAULT, ".amd_amdgpu_isa \"" TRIPLE "\"\n" FAULT,
+        "; wavelint: target=" TRIPLE "\n" FAULT,
+        ".amdgcn_target \"" TRIPLE "\"\n.amdgcn_target \"amdgcn-amd-amdhsa--gfx942\"\n" FAULT
+        ".amdgpu_metadata\n---\namdhsa.target: " TRIPLE "\n...\n.end_amdgpu_metadata\n",
+        "--- |\n  target triple = \"amdgpu9.42-amd-amdhsa\"\n...\n---\nname: f\nbody: |\n  bb.0:\n"
+        "    $vgpr4 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0\n    $vgpr5 = V_MOV_B32_e32 $vgpr4\n");
+    for (; *texts; texts++) {
+        struct outcome outcome = run_command((struct command){
+            .argv = STRINGS(WAVELINT_BINARY, "check", "-"), .input = span_of(*texts)});
+        cr_expect_eq(outcome.status, 1, "%s%s", *texts, outcome.out);
+    }
+    const char *option = "--target=" TRIPLE;
+    cr_expect_eq(RUN_WAVELINT("check", option, scratch_file("k.s", FAULT)).status, 1);
 }
 
 Test(target, an_unset_feature_means_either_only_where_it_exists)
@@ -48,6 +78,10 @@ Test(target, refusals_name_the_cause)
         {"", "expected a target id"},
         {"gfx9422", "did you mean `gfx942`"},
         {"gfx940", "use `gfx942`"},
+        {"amdgpu9.42-amd-amdhsa--gfx90a", "the triple is for gfx942"},
+        {"amdgpu-amd-amdhsa--gfx9422", "did you mean `gfx942`"},
+        {"amdgpu-amd-amdhsa", "`amdgpu-amd-amdhsa`"},
+        {"amdgpu99.99-amd-amdhsa", "`amdgpu99.99-amd-amdhsa`"},
         {"sm_90", "wavelint targets"},
         {"gfx942:xnack", "`xnack+` or `xnack-`"},
         {"gfx942:xnack+:xnack-", "twice"},

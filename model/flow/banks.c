@@ -157,7 +157,7 @@ void resolve_banks(struct arena *arena, struct program *program, const struct ta
         banking.first = min_unsigned(banking.first, node->first);
         end = max_unsigned(end, node->end);
     }
-    if (!end)
+    if (!end || program->names_banks)
         return;
     banking.resolved = ARENA_NEW(arena, uint64_t, WORDS_FOR(end - banking.first));
     const struct facts *entries = solve(arena, graph, &(struct dataflow){start, run, &banking});

@@ -26,7 +26,7 @@ static inline void take_in(struct reader *reader, struct insn *appended, struct 
                            struct span code)
 {
     if (++reader->reading->instruction_count == INSTRUCTIONS_BEFORE_MEMOS)
-        reader->memos = memos_new(reader->arena);
+        reader->memos = memos_new(reader->arena, reader->processor);
     bool *yields_code = reader->map->contexts.items[reader->context].file->yields_code;
     if (yields_code)
         *yields_code = true;

@@ -1,12 +1,13 @@
 /* A memo has a blank for each number that its shape leaves out, with the values that the parser
  * treats as it did the one that was there. That is the same register file, tuple size, alignment
- * and side of v128, and for a pair's result the same parity. A number that is no register must
- * stay. */
+ * and side of v128. A number that is no register must stay. Where numbers constrain one another,
+ * they are checked again. */
 #include "readers/assembly/memo.h"
 
 #include "base/chunk.h"
 #include "base/prefetch.h"
 #include "readers/characters.h"
+#include "readers/constraints.h"
 #include "readers/syntax.h"
 
 enum {
@@ -42,18 +43,21 @@ struct memo {
     struct operand operands[USUAL_OPERANDS];
     struct register_ends ends; /* Of the registers that are no blanks. */
     uint8_t code_start, code_length, blank_count;
+    bool constrained : 1, suits_short_pair : 1;
     struct blank blanks[MAX_BLANKS];
     char tail[TAIL_BYTES];
 };
 
 struct memos {
+    const struct processor *processor;
     uint64_t bytes_of_bits[256];
     struct memo slots[1 << MEMO_BITS];
 };
 
-struct memos *memos_new(struct arena *arena)
+struct memos *memos_new(struct arena *arena, const struct processor *processor)
 {
     struct memos *memos = ARENA_NEW(arena, struct memos, 1);
+    memos->processor = processor;
     for (unsigned bits = 0; bits < COUNT_OF(memos->bytes_of_bits); bits++)
         FOR_EACH_BIT(bit, bits)
             memos->bytes_of_bits[bits] |= UINT64_C(0xff) << 8 * bit;
@@ -137,6 +141,16 @@ static unsigned number_in(const char *line, struct number number)
     return ((word * (10 << 8 | 1) >> 8) & 0x00ff00ff) * (100 << 16 | 1) >> 16;
 }
 
+/* A long pair that comes to suit the short encoding would change its size. */
+static bool still_holds(const struct memos *memos, const struct memo *memo,
+                        const struct operand *operands)
+{
+    const struct insn *insn = &memo->insn;
+    return !constraints_check(memos->processor, insn, operands).message &&
+           (!(insn->traits & T_VOPD) || memo->suits_short_pair ||
+            !constraints_suit_short_pair(memos->processor, insn, operands));
+}
+
 bool memos_recall(const struct memos *memos, const struct line_shape *shape, const char *line,
                   uint64_t era, struct program *program, struct recalled *recalled)
 {
@@ -155,6 +169,8 @@ bool memos_recall(const struct memos *memos, const struct line_shape *shape, con
         operands[blank->operand].first = blank->file + low;
         ends[blank->tally] = max_unsigned(ends[blank->tally], high + 1);
     }
+    if (memo->constrained && !still_holds(memos, memo, operands))
+        return false;
     *recalled = (struct recalled){program_extend(program, &memo->insn),
                                   {line + memo->code_start, memo->code_length},
                                   {(uint16_t)ends[TALLY_SGPRS], (uint16_t)ends[TALLY_VGPRS]}};
@@ -216,7 +232,7 @@ static bool is_numbered(struct operand operand)
 }
 
 /* Lets the blank take the numbers that are as good as the operand's. */
-static void widen(struct blank *blank, struct operand operand, const struct insn *insn)
+static void widen(struct blank *blank, const struct processor *processor)
 {
     /* A leading zero would mean octal. */
     static const uint8_t least_of_digits[MAX_DIGITS + 1] = {0, 0, 10, 100};
@@ -234,7 +250,7 @@ static void widen(struct blank *blank, struct operand operand, const struct insn
     if (scalar)
         blank->fixed_bits = span > 1 ? 3 : span;
     else
-        blank->fixed_bits = UPPER_VGPRS | (insn->traits & T_VOPD && operand.written);
+        blank->fixed_bits = UPPER_VGPRS | (span && processor->families & ALIGNED_TUPLE_FAMILIES);
     blank->bits = low & blank->fixed_bits;
 }
 
@@ -298,6 +314,9 @@ void memos_note(struct memos *memos, const struct line_shape *shape, const char 
         memo->shape.length = 0;
         return;
     }
+    memo->constrained = constraints_bind_numbers(insn, memo->operands);
+    memo->suits_short_pair = insn->traits & T_VOPD &&
+                             constraints_suit_short_pair(memos->processor, insn, memo->operands);
     uint8_t paired[MAX_BLANKS] = {0};
     bool may_vary = pair_with_operands(memo, paired);
     for (unsigned i = 0; may_vary && i < memo->blank_count; i++) {
@@ -305,7 +324,7 @@ void memos_note(struct memos *memos, const struct line_shape *shape, const char 
         if (blank->file == REG_END)
             continue;
         blank->operand = paired[i];
-        widen(blank, memo->operands[paired[i]], insn);
+        widen(blank, memos->processor);
         memo->operands[paired[i]].first = REG_NULL; /* So that it is not among the ends. */
     }
     memo->ends = register_ends_of(memo->operands, insn->operand_count, sgprs);

@@ -32,7 +32,7 @@ struct register_ends {
 
 struct memos;
 
-struct memos *memos_new(struct arena *arena);
+struct memos *memos_new(struct arena *arena, const struct processor *processor);
 
 /* The shape of the line at the start of `text`. It starts fetching the memo for that shape. */
 void shape_of(const struct memos *memos, struct span text, struct line_shape *shape);

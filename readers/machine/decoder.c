@@ -110,6 +110,7 @@ static const struct decoded *parse(const struct run *run, struct span encoding, 
     struct syntax **syntax = &loan->syntaxes[run->target_number];
     if (!*syntax)
         *syntax = syntax_new(&loan->arena, run->target->processor, NULL);
+    syntax_set_dialect(*syntax, word_at(encoding.data) ? DIALECT_DISASSEMBLY : DIALECT_PADDING);
     struct parsed_insn parsed;
     struct syntax_error error;
     if (!syntax_parse(*syntax, text, &parsed, &error) || parsed.deferred.length)
@@ -245,9 +246,15 @@ static void explain_stop(const struct run *run, const struct outcome *outcome,
     const char *processor = run->target->processor->name;
     uint32_t word = word_at(run->code.data + decoding->length);
     if (refused) {
-        decoding->message =
-            arena_printf(run->arena, "the word 0x%08x decodes to `%.*s`, which is not valid on %s",
-                         word, (int)refused->text_length, decoded_text(refused).data, processor);
+        struct parsed_insn parsed;
+        struct syntax_error error;
+        struct syntax *syntax = syntax_new(run->arena, run->target->processor, NULL);
+        syntax_set_dialect(syntax, DIALECT_DISASSEMBLY);
+        bool read = syntax_parse(syntax, decoded_text(refused), &parsed, &error);
+        decoding->message = arena_printf(
+            run->arena, "the word 0x%08x decodes to `%.*s`, which is not valid on %s%s%s", word,
+            (int)refused->text_length, decoded_text(refused).data, processor, read ? "" : ": ",
+            read ? "" : error.message);
     } else if (outcome->kind == OUTCOME_NO_HELPER) {
         decoding->problem = PROBLEM_UNSUPPORTED;
         decoding->message = outcome->message;

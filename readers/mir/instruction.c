@@ -170,7 +170,7 @@ bool mir_register(struct span text, struct mir_register *reg)
 void mir_register_write(struct arena *arena, text_buffer *text, struct mir_register reg)
 {
     static const char *const halves[] = {[HALF_LOW] = ".l", [HALF_HIGH] = ".h", [HALF_BOTH] = ""};
-    unsigned number = reg.number % 256;
+    unsigned number = reg.number;
     if (!reg.numbered)
         text_append(arena, text, span_of(reg.name));
     else if (reg.count == 1)

@@ -33,7 +33,7 @@ struct mir_register {
 
 bool mir_register(struct span text, struct mir_register *reg);
 
-/* Appends its spelling in assembly, where a VGPR's number leaves out the bank. */
+/* Appends its spelling in assembly. */
 void mir_register_write(struct arena *arena, text_buffer *text, struct mir_register reg);
 
 #endif

@@ -129,6 +129,7 @@ void read_mir(struct arena *arena, const struct read_options *options, struct sp
     map->context = (struct context){.file = ARENA_NEW(arena, struct file, 1), .text = text};
     map->context.file->name = options->name;
     *reading = (struct reading){.program.arena = arena, .source_map = map, .locate = mir_locate};
+    reading->program.names_banks = true;
     struct mir_reader reader = {
         .arena = arena, .options = options, .reading = reading, .map = map, .module.arena = arena};
     struct place whole = {.file = options->name, .index = NO_INDEX};

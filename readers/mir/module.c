@@ -80,6 +80,8 @@ void module_read_line(struct ir_module *module, struct span line)
         note_scope(module, cut_quoted(&rest));
     if (cut_prefix(&line, "define ")) {
         read_definition(module, line);
+    } else if (cut_prefix(&line, "target triple") && cut_through(&line, "\"")) {
+        module->triple = cut_quoted(&line);
     } else if (cut_prefix(&line, "fence ")) {
         read_fence(module, span_trimmed(line));
     } else if (cut_prefix(&line, "attributes ") || span_has_prefix(line, "!")) {

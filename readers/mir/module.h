@@ -15,6 +15,7 @@ struct ir_function {
 
 struct ir_module {
     struct arena *arena;
+    struct span triple;
     struct name_table functions;   /* Of struct ir_function. */
     struct name_table definitions; /* Of spans: attribute groups `#0` and metadata `!0`. */
     struct name_table seen_scopes;

@@ -72,6 +72,8 @@ bool mir_choose_target(struct mir_reader *reader, const struct mir_function *fun
     struct span id = reader->settings.target;
     if (!id.data)
         id = module_attribute(&reader->module, reader->source, "\"target-cpu\"=\"");
+    if (!id.length && !reader->options->target && triple_names_processor(reader->module.triple))
+        id = reader->module.triple;
     struct target target = {0};
     const char *refusal = NULL;
     if (reader->options->target)
@@ -91,8 +93,10 @@ bool mir_choose_target(struct mir_reader *reader, const struct mir_function *fun
     reader->lacks_target = refusal;
     if (refusal)
         return false;
-    if (target.processor != reader->target.processor)
+    if (target.processor != reader->target.processor) {
         reader->syntax = syntax_new(reader->arena, target.processor, NULL);
+        syntax_set_dialect(reader->syntax, DIALECT_MIR);
+    }
     reader->target = target;
     return true;
 }

@@ -144,20 +144,6 @@ static bool write_word(struct mir_reader *reader, struct span word, struct extra
     return true;
 }
 
-/* MIR names gfx1250's upper VGPRs outright, even before any s_set_vgpr_msb selects them. */
-static void restore_banks(struct mir_reader *reader, struct parsed_insn *parsed)
-{
-    for (unsigned i = 0; i < parsed->insn.operand_count; i++) {
-        struct operand *operand = &parsed->operands[i];
-        unsigned own =
-            operand->position < POSITION_NONE ? reader->origin.operands[operand->position] : 0;
-        struct mir_register reg;
-        if (own && reg_is_vector(operand->first) &&
-            mir_register(reader->instruction.operands[own - 1], &reg) && reg.numbered)
-            operand->first += reg.number / 256 * 256;
-    }
-}
-
 bool mir_assemble(struct mir_reader *reader)
 {
     struct parsed_insn parsed;
@@ -168,8 +154,6 @@ bool mir_assemble(struct mir_reader *reader)
                         problems_quote(reader->arena, text), error.message);
     if (parsed.destination.length)
         parsed.insn.destination = NO_INSN;
-    if (target_in(&reader->target, GFX125))
-        restore_banks(reader, &parsed);
     mir_append(reader, parsed.insn, parsed.operands);
     return true;
 }

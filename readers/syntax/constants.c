@@ -117,13 +117,30 @@ static bool encode_wide_literal(const struct isa_slot *slot, struct token *token
     return room || !wide;
 }
 
+/* LLVM 22's disassembler prints an inline float in a 16-bit integer operand as its bits, and the
+ * inline source of a few DPP forms as its code. */
+static bool is_misprinted_inline(const struct processor *processor, const struct isa_slot *slot,
+                                 uint64_t bits)
+{
+    enum {
+        FIRST_INLINE_CODE = 128,
+        LAST_INLINE_CODE = 248
+    };
+    return (slot->value == VALUE_INT16 && bits <= UINT16_MAX &&
+            is_inline_float(processor, &binary16, bits)) ||
+           (!(slot->accepts & ACCEPTS_LITERAL) && bits >= FIRST_INLINE_CODE &&
+            bits <= LAST_INLINE_CODE);
+}
+
 static bool encode_source(const struct processor *processor, const struct isa_slot *slot,
                           struct token *token)
 {
     const struct source_type *type = &source_types[slot->value];
     uint64_t bits = (uint64_t)token->value;
+    /* A literal has 32 bits, however few of them the operand takes. */
+    bool fills_literal = token->flags & TOKEN_LITERAL32 && fits(token->value, 32);
     if (token->kind == TOKEN_FLOAT ? !narrow_float(type->format, &bits)
-                                   : !fits(token->value, type->bits))
+                                   : !fills_literal && !fits(token->value, type->bits))
         return false;
     bool modified = token->flags & (TOKEN_NEGATED | TOKEN_ABSOLUTE);
     if (modified && !(slot->accepts & ACCEPTS_NEG_ABS)) {
@@ -142,6 +159,8 @@ static bool encode_source(const struct processor *processor, const struct isa_sl
         bool integer = is_inline_integer(extended);
         token->first = integer && !modified ? REG_INLINE + extended : REG_OPAQUE;
         bool splat = slot->value == VALUE_SPLAT_FLOAT16 && processor->major >= 11;
+        if (token->disassembled && is_misprinted_inline(processor, slot, bits))
+            return true;
         if (integer || (splat ? bits >> 16 == (uint16_t)bits &&
                                     is_inline_float(processor, type->format, bits >> 16)
                               : is_inline_float(processor, type->format, bits)))

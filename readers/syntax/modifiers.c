@@ -352,6 +352,11 @@ enum outcome read_modifier(struct scanner *scanner, struct statement *statement)
     if (statement->token_count < spelling->most_tokens &&
         (row->shape == SHAPE_FLAG ? !(row->group & spelling->allowed) : !valued))
         return OUTCOME_ABSENT;
+    if (statement->token_count < spelling->most_tokens && !valued && span_has_capital(name)) {
+        if (scanner->capitals_are_symbols)
+            return OUTCOME_ABSENT;
+        scanner->met_capitals = true;
+    }
     if (!check_usable(scanner, statement, row, name))
         return OUTCOME_FAILED;
 

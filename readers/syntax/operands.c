@@ -49,6 +49,7 @@ static bool read_number(struct scanner *scanner, bool term, struct token *token)
     token->needs = ACCEPTS_NUMBER;
     token->widths = (uint32_t)ANY_WIDTH;
     token->count = 0;
+    token->disassembled = scanner->dialect == DIALECT_DISASSEMBLY;
     token->halves = HALF_BOTH;
     bool negative = scan_peek(scanner) == '-';
     if (scan_plain_number(scanner, &token->value))
@@ -69,8 +70,7 @@ static bool read_number(struct scanner *scanner, bool term, struct token *token)
     return true;
 }
 
-/* A minus before a number is part of it; before a register or an absolute value it is a modifier.
- */
+/* A minus before a number is part of it; before a register, `lit` or `abs` it is a modifier. */
 static bool accept_minus(struct scanner *scanner)
 {
     if (scan_peek(scanner) != '-')
@@ -79,6 +79,7 @@ static bool accept_minus(struct scanner *scanner)
     ahead.at++;
     struct token unused = {0};
     bool modifies = scan_peek(&ahead) == '|' || scan_accept_call(&ahead, "abs") ||
+                    scan_accept_call(&ahead, "lit") || scan_accept_call(&ahead, "lit64") ||
                     read_register(&ahead, &unused) != OUTCOME_ABSENT;
     scanner->at += modifies;
     return modifies;

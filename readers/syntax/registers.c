@@ -4,6 +4,7 @@
 
 enum {
     MAX_TUPLE = 32,
+    ONE_OR_TWO_WIDE = 3,
 };
 
 struct file {
@@ -20,7 +21,7 @@ static const struct file files[] = {
 struct named_register {
     const char *name;
     uint8_t length;
-    uint8_t count; /* Zero for one that serves at any width. */
+    uint8_t count; /* Zero for one that serves at more than one width. */
     uint16_t first, needs, families;
     uint8_t flags;
     bool source; /* It may also be written with `src_` before it. */
@@ -73,7 +74,8 @@ static unsigned file_size(const struct scanner *scanner, const struct file *file
     case REG_AGPR:
         return scan_on(scanner, GFX908 | GFX90A_UP) ? VECTOR_FILE_SIZE : 0;
     default:
-        return VECTOR_FILE_SIZE;
+        return scanner->dialect == DIALECT_MIR && scan_on(scanner, GFX125) ? REG_AGPR - REG_VGPR
+                                                                           : VECTOR_FILE_SIZE;
     }
 }
 
@@ -128,7 +130,7 @@ static inline bool set_range(struct scanner *scanner, const char *start, const s
                          high < low ? "the range of registers runs backwards"
                                     : "a tuple holds at most 32 registers");
     }
-    bool upper = file->base == REG_VGPR && low >= UPPER_VGPRS;
+    bool upper = file->base == REG_VGPR && low & UPPER_VGPRS;
     set_register(token, file->base + low, high - low + 1,
                  file->needs | (upper ? ACCEPTS_UPPER : 0));
     return file->needs != ACCEPTS_SCALAR || check_alignment(scanner, start, low, token->count);
@@ -224,6 +226,8 @@ static enum outcome read_named(struct scanner *scanner, struct span name, struct
             return outcome_of(scan_fail(scanner, name, "%s has no register `%s`",
                                         scanner->processor->name, row->name));
         set_register(token, row->first, row->count, row->needs);
+        if (!row->count && row->first != REG_NULL)
+            token->widths = ONE_OR_TWO_WIDE;
         if (!row->count && row->first < REG_END)
             token->count = 1;
         token->flags |= row->flags;
@@ -233,26 +237,27 @@ static enum outcome read_named(struct scanner *scanner, struct span name, struct
     return OUTCOME_ABSENT;
 }
 
-/* To llvm-mc a name with a capital is no register, so a symbol of that name comes first. */
-static bool is_capitalised_symbol(const struct scanner *scanner, struct span name)
+/* For a name with a capital, which to llvm-mc is never a register. */
+static bool is_surely_symbol(const struct scanner *scanner, struct span name)
 {
-    bool capital = false;
-    for (size_t i = 0; i < name.length; i++)
-        capital |= char_lower(name.data[i]) != name.data[i];
+    char next = scan_after(scanner, span_end(name));
     int64_t value;
-    return capital && scanner->symbols && scan_after(scanner, span_end(name)) != '[' &&
-           scanner->symbols->lookup(scanner->symbols->self, name, span_of(""), &value);
+    return scanner->capitals_are_symbols || next == '@' || next == '+' ||
+           (next != '[' && scanner->symbols &&
+            scanner->symbols->lookup(scanner->symbols->self, name, span_of(""), &value));
 }
 
 static enum outcome read_by_name(struct scanner *scanner, struct token *token)
 {
     struct span name = scan_peek_name(scanner);
-    if (is_capitalised_symbol(scanner, name))
+    bool capital = span_has_capital(name);
+    if (capital && is_surely_symbol(scanner, name))
         return OUTCOME_ABSENT;
     enum outcome outcome = read_named(scanner, name, token);
     for (size_t i = 0; i < COUNT_OF(files) && outcome == OUTCOME_ABSENT; i++)
         if (span_starts_with_word(name, files[i].prefix))
             outcome = read_in_file(scanner, &files[i], name.data + strlen(files[i].prefix), token);
+    scanner->met_capitals |= capital && outcome != OUTCOME_ABSENT;
     return outcome;
 }
 

@@ -11,7 +11,10 @@ struct scanner {
     const struct processor *processor;
     const struct symbol_source *symbols;
     struct syntax_error *error;
+    enum dialect dialect;
     bool locating; /* Only extents are wanted, so symbols need no value. */
+    bool capitals_are_symbols;
+    bool met_capitals; /* In a name that it took for a register or a modifier. */
 };
 
 /* Reports a bad operand at `where`. */

@@ -51,6 +51,7 @@ struct token {
     uint64_t literal;      /* Of a number, as the form that was last tried encodes it... */
     uint8_t literal_bytes; /* ...in this many bytes after the instruction. */
     uint8_t kind, flags, count, halves;
+    bool disassembled; /* Of a number. */
     uint16_t first;
     uint16_t needs;  /* enum accepts */
     uint32_t widths; /* As in isa_slot. */

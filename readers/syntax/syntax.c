@@ -1,4 +1,5 @@
 /* Turns a statement and the form that it matched into an instruction. */
+#include "readers/constraints.h"
 #include "readers/syntax/statement.h"
 
 enum {
@@ -10,6 +11,8 @@ struct syntax {
     struct arena *arena;
     const struct processor *processor;
     const struct symbol_source *symbols;
+    enum dialect dialect;
+    bool capital_registers; /* An instruction could be read only with such. */
     struct spelling *spellings[SPELLING_BUCKETS];
 };
 
@@ -29,6 +32,11 @@ struct syntax *syntax_new(struct arena *arena, const struct processor *processor
     syntax->processor = processor;
     syntax->symbols = symbols;
     return syntax;
+}
+
+void syntax_set_dialect(struct syntax *syntax, enum dialect dialect)
+{
+    syntax->dialect = dialect;
 }
 
 static inline void add_operand(struct builder *builder, struct operand operand)
@@ -144,6 +152,9 @@ static inline bool add_explicit(struct builder *builder, const struct statement 
         }
         operand.first = token->first;
         operand.count = token->count;
+        /* In a 64-bit operand the low half's name stands for both halves. */
+        if (token->first == REG_FLAT_SCRATCH_BASE && !(slot->widths & 1))
+            operand.count = 2;
         if (token->halves != HALF_BOTH)
             operand.halves = token->halves;
         add_operand(builder, operand);
@@ -207,6 +218,20 @@ static inline void finish_insn(const struct builder *builder)
         builder->parsed->insn.size += builder->literal->literal_bytes;
 }
 
+/* `halves` holds a second statement only for a pair. */
+static inline bool meets_constraints(struct scanner *scanner, const struct statement *halves,
+                                     const struct parsed_insn *parsed)
+{
+    struct breach breach = constraints_check(scanner->processor, &parsed->insn, parsed->operands);
+    if (!breach.message || scanner->dialect == DIALECT_PADDING)
+        return true;
+    struct span where = scan_since(scanner, halves->name.data);
+    bool second = breach.position >= halves->token_count;
+    if (breach.position != POSITION_NONE)
+        where = halves[second].tokens[breach.position - (second ? halves->token_count : 0)].text;
+    return scan_fail(scanner, where, "%s", breach.message);
+}
+
 /* A scalar memory offset of 0 may be left out, also before modifiers. */
 static const struct isa_form *match_with_offset(const struct scanner *scanner,
                                                 struct statement *statement)
@@ -245,7 +270,7 @@ static bool build_single(struct scanner *scanner, struct statement *statement,
     if (form->traits & (T_INTERP | T_LDS_DIRECT))
         fill_absent_waits(scanner, &parsed->insn);
     finish_insn(&builder);
-    return true;
+    return meets_constraints(scanner, statement, parsed);
 }
 
 static bool match_pair(const struct scanner *scanner, struct statement *halves, enum encoding x,
@@ -269,19 +294,9 @@ static bool explain_pair(struct scanner *scanner, struct statement *halves)
                      "no encoding holds both halves of this pair");
 }
 
-static bool build_pair(struct scanner *scanner, struct statement *halves,
-                       struct parsed_insn *parsed)
+static bool join_halves(struct scanner *scanner, const struct statement *halves,
+                        const struct isa_form *const *forms, struct parsed_insn *parsed)
 {
-    /* The short encoding needs one even and one odd result. */
-    const struct isa_form *forms[2];
-    bool short_fits = match_pair(scanner, halves, ENCODING_DUAL_X, forms);
-    if (short_fits && (halves[0].tokens[0].first ^ halves[1].tokens[0].first) % 2 == 0) {
-        if (!match_pair(scanner, halves, ENCODING_DUAL3_X, forms))
-            return scan_fail(scanner, halves[1].tokens[0].text,
-                             "one result of a pair must be an even register and the other odd");
-    } else if (!short_fits && !match_pair(scanner, halves, ENCODING_DUAL3_X, forms)) {
-        return explain_pair(scanner, halves);
-    }
     struct builder builder = {.scanner = scanner, .parsed = parsed};
     start_insn(parsed, &halves[0], forms[0]);
     parsed->insn.traits |= forms[1]->traits;
@@ -294,6 +309,39 @@ static bool build_pair(struct scanner *scanner, struct statement *halves,
     return true;
 }
 
+/* VOPD3 has a bit for negation, and none for an absolute value. */
+static bool lacks_absolute_values(struct scanner *scanner, const struct statement *halves)
+{
+    for (const struct statement *half = halves; half < halves + 2; half++)
+        for (unsigned i = 0; i < half->token_count; i++)
+            if (half->tokens[i].flags & TOKEN_ABSOLUTE)
+                return scan_fail(scanner, half->tokens[i].text, "a pair takes no absolute value");
+    return true;
+}
+
+/* LLVM 22 takes their operands for others in VOPD3, so it cannot say which registers they allow. */
+static bool holds_dot_product(const struct statement *halves)
+{
+    return span_starts_with_word(halves[0].name, "v_dual_dot2acc") ||
+           span_starts_with_word(halves[1].name, "v_dual_dot2acc");
+}
+
+/* The assembler takes the short encoding where the registers suit it. */
+static bool build_pair(struct scanner *scanner, struct statement *halves,
+                       struct parsed_insn *parsed)
+{
+    const struct isa_form *forms[2];
+    bool is_short = match_pair(scanner, halves, ENCODING_DUAL_X, forms);
+    if (is_short && !join_halves(scanner, halves, forms, parsed))
+        return false;
+    if (is_short && meets_constraints(scanner, halves, parsed))
+        return true;
+    if (!match_pair(scanner, halves, ENCODING_DUAL3_X, forms))
+        return !is_short && explain_pair(scanner, halves);
+    return lacks_absolute_values(scanner, halves) && join_halves(scanner, halves, forms, parsed) &&
+           (holds_dot_product(halves) || meets_constraints(scanner, halves, parsed));
+}
+
 static inline bool read_statement(struct scanner *scanner, struct spelling **spellings,
                                   struct statement *statement)
 {
@@ -304,6 +352,52 @@ static inline bool read_statement(struct scanner *scanner, struct spelling **spe
     return statement->spelling && read_operands(scanner, statement);
 }
 
+static inline bool parse(struct syntax *syntax, struct scanner *scanner, struct parsed_insn *parsed)
+{
+    struct statement halves[2];
+    if (!read_statement(scanner, syntax->spellings, &halves[0]))
+        return false;
+    if (scanner->at == scanner->end)
+        return build_single(scanner, &halves[0], parsed);
+    scanner->at += strlen("::");
+    if (!read_statement(scanner, syntax->spellings, &halves[1]))
+        return false;
+    if (scanner->at < scanner->end)
+        return scan_expected(scanner, "the end of the pair");
+    return build_pair(scanner, halves, parsed);
+}
+
+static bool names_register(const struct parsed_insn *parsed)
+{
+    for (unsigned i = 0; i < parsed->insn.operand_count; i++)
+        if (parsed->operands[i].count && parsed->operands[i].position != POSITION_NONE)
+            return true;
+    return false;
+}
+
+/* To llvm-mc `V2` and `VCC` are symbols. Its reading holds wherever there is one, unless the
+ * instruction is all in capitals, an earlier one has shown that the author means registers, or the
+ * input has no symbols. */
+__attribute__((cold)) static bool settle_capitals(struct syntax *syntax, struct scanner scanner,
+                                                  struct span text, bool read,
+                                                  struct parsed_insn *parsed)
+{
+    if (read && (syntax->capital_registers || !syntax->symbols))
+        return true;
+    struct parsed_insn other;
+    struct syntax_error unused;
+    scanner.at = text.data;
+    scanner.error = &unused;
+    scanner.capitals_are_symbols = true;
+    if (parse(syntax, &scanner, &other) &&
+        (!read || char_lower(text.data[0]) == text.data[0] || names_register(&other))) {
+        *parsed = other;
+        return true;
+    }
+    syntax->capital_registers |= read;
+    return read;
+}
+
 bool syntax_parse(struct syntax *syntax, struct span text, struct parsed_insn *parsed,
                   struct syntax_error *error)
 {
@@ -312,18 +406,10 @@ bool syntax_parse(struct syntax *syntax, struct span text, struct parsed_insn *p
                               .arena = syntax->arena,
                               .processor = syntax->processor,
                               .symbols = syntax->symbols,
-                              .error = error};
-    struct statement halves[2];
-    if (!read_statement(&scanner, syntax->spellings, &halves[0]))
-        return false;
-    if (scanner.at == scanner.end)
-        return build_single(&scanner, &halves[0], parsed);
-    scanner.at += strlen("::");
-    if (!read_statement(&scanner, syntax->spellings, &halves[1]))
-        return false;
-    if (scanner.at < scanner.end)
-        return scan_expected(&scanner, "the end of the pair");
-    return build_pair(&scanner, halves, parsed);
+                              .error = error,
+                              .dialect = syntax->dialect};
+    bool read = parse(syntax, &scanner, parsed);
+    return scanner.met_capitals ? settle_capitals(syntax, scanner, text, read, parsed) : read;
 }
 
 struct span syntax_operand_span(struct arena *arena, const struct processor *processor,

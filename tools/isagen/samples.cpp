@@ -176,6 +176,10 @@ std::string sample_text(const Opcode &opcode, const Machine &machine, int attemp
     // Without operands, all encodings print alike.
     if (attempt == Alternative && !StringRef(text).contains(' '))
         text += has(opcode.desc, Flag::SDWA) ? "_sdwa" : has(opcode.desc, Flag::VOP3) ? "_e64" : "";
+    // A few VOP3 opcodes print no suffix although they have a shorter twin.
+    else if (attempt == Alternative && has(opcode.desc, Flag::VOP3) && opcode.is("V_CVT_.*") &&
+             text.starts_with(mnemonic_of(text) + " "))
+        text.insert(text.find(' '), "_e64");
     return without_comment(text);
 }
 
