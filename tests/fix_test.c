@@ -120,6 +120,19 @@ static const char *files_in(const char *folder)
     return run_command((struct command){.argv = STRINGS("ls", "-A", folder)}).out;
 }
 
+Test(fix, leaves_no_empty_baseline_when_it_is_stopped)
+{
+    const char *source = scratch_file("k.s", TARGET LOAD USE),
+               *path = scratch_path("new/known.json");
+    struct process check;
+    cr_assert(process_hold(STRINGS(WAVELINT_BINARY, "check", "--write-baseline", path, source),
+                           (struct moment){"new", IN_CREATE, 0}, &check));
+    kill(check.pid, SIGTERM);
+    process_resume(&check);
+    cr_expect_eq(process_wait(&check).status, 128 + SIGTERM);
+    cr_expect_eq(RUN_WAVELINT("check", "--baseline", path, source).status, 0);
+}
+
 Test(fix, leaves_no_temporary_file_when_it_is_stopped)
 {
     static const int signals[] = {SIGTERM, SIGINT, SIGHUP};

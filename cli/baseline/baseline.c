@@ -4,7 +4,6 @@
 #include "cli/baseline/baseline.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -330,19 +329,10 @@ const char *baseline_write(struct baseline *baseline)
     struct source_file file = {
         .path = baseline->use.path,
         .original = baseline->bytes,
+        .may_be_new = true,
         .text = baseline_format(arena, &baseline->found, baseline->bytes),
     };
     if (!file.text.length)
         return "there is not enough memory";
-
-    /* Claiming a new name first gives the file the permissions that any other would get. */
-    int created = open(file.path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
-    if (created >= 0)
-        close(created);
-    else if (errno != EEXIST)
-        return strerror(errno);
-    const char *failure = source_replace(arena, &file);
-    if (failure && created >= 0)
-        unlink(file.path);
-    return failure;
+    return source_replace(arena, &file);
 }

@@ -139,6 +139,25 @@ static const char *replace_at(struct arena *arena, const struct source_file *fil
     return failure;
 }
 
+static const char *create_and_replace(struct arena *arena, const struct source_file *file)
+{
+    /* Claiming a new name first gives the file the permissions that any other would get. */
+    int created = -1;
+    if (file->may_be_new) {
+        created = open(file->path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+        if (created >= 0)
+            close(created);
+        else if (errno != EEXIST)
+            return system_reason(arena);
+    }
+    char *path = realpath(file->path, NULL);
+    const char *failure = path ? replace_at(arena, file, path) : system_reason(arena);
+    free(path);
+    if (failure && created >= 0)
+        unlink(file->path);
+    return failure;
+}
+
 const char *source_replace(struct arena *arena, const struct source_file *file)
 {
     /* A signal waits until the temporary file is gone. A fault cannot wait. */
@@ -147,9 +166,7 @@ const char *source_replace(struct arena *arena, const struct source_file *file)
     sigdelset(&held, SIGBUS);
     sigdelset(&held, SIGSEGV);
     pthread_sigmask(SIG_BLOCK, &held, &before);
-    char *path = realpath(file->path, NULL);
-    const char *failure = path ? replace_at(arena, file, path) : system_reason(arena);
-    free(path);
+    const char *failure = create_and_replace(arena, file);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return failure;
 }

@@ -10,6 +10,7 @@ struct source_file {
     bool yields_code;           /* For the input being mended. */
     const char *first_user;     /* The input that `text` is for; NULL until one has used it. */
     bool spared;                /* It must stay as it is. */
+    bool may_be_new;            /* It is created if it is missing. */
 };
 
 struct sources {
