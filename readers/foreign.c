@@ -32,14 +32,15 @@ static const char *const foreign_registers[] = {
 };
 
 static const char *const data_directives[] = {
-    ".byte", ".short", ".hword", ".word",  ".long", ".int",    ".quad",
-    ".octa", ".2byte", ".4byte", ".8byte", ".fill", ".incbin",
+    ".byte",  ".short", ".hword", ".word",   ".long",  ".int", ".quad", ".octa", ".2byte",
+    ".4byte", ".8byte", ".fill",  ".incbin", ".value", ".dc",  ".dc.b", ".dc.w", ".dc.l",
 };
 
 struct signs {
     bool own, foreign, includes;
     bool hidden_code;        /* Data among code, or a statement that may call a macro. */
-    bool in_data, in_object; /* By the section, and by the last `.type`. */
+    bool in_data, in_object; /* By the section, and by its last label. */
+    struct span object;      /* The last name that `.type` declared to be one. */
 };
 
 static bool is_among(const char *word, const char *const *words, size_t count)
@@ -89,8 +90,10 @@ static void note_directive(const char *word, struct span operands, struct signs 
 {
     signs->includes |= !strcmp(word, ".include");
     signs->hidden_code |= !signs->in_data && !signs->in_object && IS_AMONG(word, data_directives);
-    if (!strcmp(word, ".type"))
-        signs->in_object = contains(operands, "object");
+    if (!strcmp(word, ".type")) {
+        struct span name = take_name(&operands);
+        signs->object = contains(operands, "object") ? name : (struct span){0};
+    }
     if (!strcmp(word, ".section") || !strcmp(word, ".pushsection"))
         signs->in_data = !contains(operands, "text") && !contains(operands, "x\"") &&
                          !contains(operands, "\"x") && !contains(operands, "execinstr");
@@ -98,13 +101,16 @@ static void note_directive(const char *word, struct span operands, struct signs 
         signs->in_data = true;
     else if (!strcmp(word, ".text") || !strcmp(word, ".popsection") || !strcmp(word, ".previous"))
         signs->in_data = false;
+    else
+        return;
+    signs->in_object = false;
 }
 
 static void note_statement(struct span code, bool expected, struct signs *signs)
 {
     struct span name = take_name(&code);
-    while (name.length && take_char(&code, ':'))
-        name = take_name(&code);
+    for (; name.length && take_char(&code, ':'); name = take_name(&code))
+        signs->in_object = span_equals(name, signs->object);
     if (!name.length || take_char(&code, '='))
         return;
     char word[2 * ISA_NAME_SIZE] = {0};

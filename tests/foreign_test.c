@@ -52,6 +52,11 @@ Test(foreign, a_target_makes_words_and_macro_calls_count)
         ".long 0xbf810000\n",
         ".data\n.long 1\n.section .hot,\"ax\",@progbits\nk: .byte 0, 0, 0x81, 0xbf\n",
         ".incbin \"kernel.bin\"\n",
+        ".dc.l 0xbf810000\n",
+        ".type size,@object\n.data\nsize: .long 4\n.text\n.long 0xbf810000\n",
+        ".type size,@object\nsize: .long 4\nmain: .long 0xbf810000\n",
+        ".type size,@object\n.long 0xbf810000\nsize: .long 4\n",
+        ".type copy_object,@function\ncopy_object: .long 0xbf810000\n",
         "#include \"macros.h\"\nLOAD_TILE r0, x1\nfinish\n",
         "prologue\nadd 1, 2\nepilogue\n",
     };
