@@ -17,7 +17,7 @@ static const char *const space_names[] = {
 
 static bool separates(const char *at, const char *end)
 {
-    return char_ends_line(*at) || *at == ',' || passes_for(' ', at, end);
+    return char_ends_line(*at) || (*at && strchr(",()[]{}", *at)) || passes_for(' ', at, end);
 }
 
 /* Stars are the border of a block comment. */
@@ -164,7 +164,7 @@ const char *annotation_parse(struct arena *arena, struct span text, struct annot
                   words->space.data;
     if (settings == intent)
         return intent ? "give the target and the memory ordering in separate comments"
-                      : "the `wavelint:` comment says nothing";
+                      : "the `wavelint:` comment says nothing; its words belong on the same line";
     if (intent)
         annotation->kind = fence ? ANNOTATION_FENCE : ANNOTATION_ACCESS;
     return NULL;
@@ -174,6 +174,11 @@ const char *annotation_read(struct arena *arena, const struct remark *remark,
                             struct annotation *annotation)
 {
     const char *error = annotation_parse(arena, remark->text, annotation);
+    struct annotation more;
+    if (!error && remark->sequel.length && annotation->kind != ANNOTATION_FENCE &&
+        !annotation_parse(arena, remark->sequel, &more) && more.kind == annotation->kind)
+        return "the words on the next line would be lost; move them up, or put `wavelint:` before "
+               "them";
     bool loosens = annotation->kind == ANNOTATION_ALLOW || annotation->kind == ANNOTATION_SETTINGS;
     return !error && loosens && remark->prose.length
                ? "`allow` and settings are not taken from within prose; start a comment with "

@@ -70,7 +70,7 @@ static const char *past_block_comment(struct arena *arena, const char *at, const
         statement->unclosed_comment = at;
         return end;
     }
-    remarks_find(arena, span_between(at, close), statement->code.length, &statement->remarks);
+    remarks_find(arena, span_between(at, close), end, statement->code.length, &statement->remarks);
     return close + 2;
 }
 
@@ -113,7 +113,7 @@ const char *statement_scan(struct arena *arena, const char *at, const char *end,
     statement->end = at = scan_code(arena, at, end, statement);
     if (at < end && !char_ends_line(*at)) {
         statement->end = line_end(at, end);
-        remarks_find(arena, span_between(at, statement->end), statement->code.length,
+        remarks_find(arena, span_between(at, statement->end), end, statement->code.length,
                      &statement->remarks);
     }
     return line_after(statement->end, end);
