@@ -262,6 +262,9 @@ Test(containers, of_every_kind_are_cut)
         EXPECT_TEXT(
             FIELDS(CHECK(*file), "bundle", "target"),
             "0 gfx900; 0 gfx1030; 1 gfx900; 1 gfx1030; 2 gfx900; 2 gfx1030; 3 gfx900; 3 gfx1030; ");
+    scratch_file("data.s", ".irp form,zlib1,zstd2\n.incbin \"\\form\\().hipfb\"\n.byte 1\n.endr\n");
+    TOOL("llvm-mc-22", "-triple=x86_64-linux-gnu", "-filetype=obj", "data.s", "-o", "data.o");
+    EXPECT_TEXT(FIELDS(CHECK("data.o"), "bundle"), "0; 0; 1; 1; ");
     TOOL("llvm-offload-binary-22", "--image=file=a.co,triple=amdgcn-amd-amdhsa,arch=gfx900",
          "--image=file=b.co,triple=amdgcn-amd-amdhsa,arch=gfx1030", "-o", "new.bin");
     EXPECT_TEXT(FIELDS(CHECK("new.bin"), "target"), "gfx900; gfx1030; ");

@@ -297,6 +297,48 @@ Test(host_files, give_the_code_objects_in_their_data)
     EXPECT_TEXT(targets_in("lib"), BOTH);
 }
 
+static void make_compressed_bundle(void)
+{
+    make_objects();
+    TOOL("clang-offload-bundler-22", "--type=o", "--compress", "--input=/dev/null", "--input=a.co",
+         "--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx900",
+         "--output=a.hipfb");
+}
+
+#define BUNDLE_THEN_OBJECT ".byte 1\n.incbin \"a.hipfb\"\n.byte 2\n.incbin \"b.co\"\n"
+#define MAGIC_ONLY                                                                                 \
+    ".ascii \"CCOB\\3\\0\\1\\0 CCOB\\1\\0\\0\\0 \\177ELF amdgcn-amd- "                             \
+    "__CLANG_OFFLOAD_BUNDLE__\"\n.zero 64\n"
+
+Test(host_files, give_what_is_included_in_any_section)
+{
+    make_compressed_bundle();
+    for (const char *const *name = STRINGS(".rodata", ".text", ".unloaded"); *name; name++) {
+        make_host_object("lib/k.o",
+                         test_printf(".section %s\n" MAGIC_ONLY ".rept 10\n" BUNDLE_THEN_OBJECT
+                                     ".endr\n" MAGIC_ONLY,
+                                     *name));
+        EXPECT_TEXT(targets_in("lib"), BOTH BOTH BOTH BOTH BOTH BOTH BOTH BOTH BOTH BOTH);
+    }
+    make_host_object("lib/k.o", ".incbin \"b.co\"\n.incbin \"a.hipfb\", 0, 60\n");
+    expect_refusal(CHECK("lib"), "truncated or corrupt");
+    expect_refusal(CHECK(WAVELINT_BINARY), "holds no AMDGPU code");
+}
+
+Test(host_files, in_other_formats_are_searched_whole)
+{
+    make_compressed_bundle();
+    scratch_file("host.s", BUNDLE_THEN_OBJECT);
+    TOOL("llvm-mc-22", "-triple=arm64-apple-macos", "-filetype=obj", "host.s", "-o",
+         scratch_path("lib/k.o"));
+    EXPECT_TEXT(targets_in("lib"), BOTH);
+    TOOL("llvm-ar-22", "rc", "--format=bigarchive", scratch_path("aix/k.a"), "a.hipfb", "b.o");
+    EXPECT_TEXT(targets_in("aix"), BOTH);
+    TOOL("llvm-mc-22", "-triple=arm64-apple-macos", "-filetype=obj",
+         scratch_file("host.s", MAGIC_ONLY), "-o", "lib/k.o");
+    expect_refusal(CHECK("lib/k.o"), "holds no AMDGPU code");
+}
+
 Test(host_files, in_other_formats_are_reported_if_they_hold_gpu_code)
 {
     scratch_file("lib/k.s", SOURCE);

@@ -8,7 +8,7 @@
 #include <zstd.h>
 
 #include "base/budget.h"
-#include "readers/machine/elf_file.h"
+#include "readers/machine/parts.h"
 
 enum {
     METHOD_ZLIB,
@@ -77,18 +77,39 @@ static struct unpacked unpack(uint64_t method, struct span packed, uint64_t leng
     return result;
 }
 
+/* 0 for an unknown version or method. */
+static size_t header_length(uint64_t version, uint64_t method)
+{
+    return version && version < COUNT_OF(widths) && method <= METHOD_ZSTD
+               ? SIZES_AT + widths[version].total + widths[version].unpacked + HASH_BYTES
+               : 0;
+}
+
+bool is_compressed_bundle(struct span bytes)
+{
+    if (!starts_with(bytes, "CCOB"))
+        return false;
+    uint64_t method = span_number(bytes, 6, 2);
+    size_t header = header_length(span_number(bytes, 4, 2), method);
+    uint64_t start = span_number(bytes, header, 4);
+    /* RFC 1950: zlib's first two bytes name the method, and are a multiple of 31. */
+    return header && (method == METHOD_ZSTD ? start == ZSTD_MAGICNUMBER
+                                            : start % 16 == Z_DEFLATED &&
+                                                  __builtin_bswap16((uint16_t)start) % 31 == 0);
+}
+
 struct unpacked bundle_unpack(struct span bytes)
 {
     static const char damaged[] = "a compressed offload bundle is truncated or corrupt";
     uint64_t version = span_number(bytes, 4, 2), method = span_number(bytes, 6, 2);
-    if (!version || version >= COUNT_OF(widths) || method > METHOD_ZSTD)
+    size_t header = header_length(version, method);
+    if (!header)
         return refusal(PROBLEM_UNREADABLE,
                        "a compressed offload bundle is corrupt, or of an unknown version or "
                        "method; wavelint reads versions 1 to 3, with zlib or zstd");
     unsigned width = widths[version].total;
     uint64_t total = width ? span_number(bytes, SIZES_AT, width) : bytes.length;
     uint64_t length = span_number(bytes, SIZES_AT + width, widths[version].unpacked);
-    size_t header = SIZES_AT + width + widths[version].unpacked + HASH_BYTES;
     struct span packed;
     if (!span_slice(bytes, header, total - header, &packed))
         return refusal(PROBLEM_UNREADABLE, damaged);

@@ -13,6 +13,9 @@ struct unpacked {
     enum problem problem;
 };
 
+/* Whether a header and the start of its stream are there, and not merely the magic. */
+bool is_compressed_bundle(struct span bytes);
+
 struct unpacked bundle_unpack(struct span bytes);
 struct unpacked frame_unpack(struct span bytes);
 

@@ -147,7 +147,10 @@ static const struct format {
     {"KPAK", cut_kpack, true},
     {BITCODE_MAGIC, refuse_if_for_gpu, false},
     {"MZ", refuse_if_for_gpu, true},
-    {"\x64\x86", refuse_if_for_gpu, false}, /* COFF for x86-64. */
+    {"\x64\x86", refuse_if_for_gpu, false},    /* COFF for x86-64. */
+    {"\xcf\xfa\xed\xfe", cut_unparsed, false}, /* Mach-O. */
+    {"\xca\xfe\xba\xbe", cut_unparsed, false}, /* Mach-O for several processors. */
+    {"<bigaf>\n", cut_unparsed, false},        /* AIX's archive. */
 };
 
 static const struct format *format_of(struct span bytes)

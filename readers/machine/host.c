@@ -1,4 +1,6 @@
 /* Finds the GPU code in a host's program, library or object. */
+#include "base/chunk.h"
+#include "readers/machine/compressed.h"
 #include "readers/machine/kpack.h"
 #include "readers/machine/parts.h"
 
@@ -33,14 +35,30 @@ static size_t embedded_length(struct span bytes)
     return end < bytes.length ? end : bytes.length;
 }
 
-/* Code objects in a program's data, as `.incbin` and GCC's offloading put them. */
-static bool add_embedded(struct cutter *cutter, const struct part *part, struct span data)
+/* Where the first bytes of ELF's magic or of `CCOB` next stand, or `end`. */
+static const char *next_magic(const char *at, const char *end)
 {
-    const char *end = data.data + data.length;
-    for (const char *at = data.data; (at = memchr(at, ELFMAG0, (size_t)(end - at)));) {
+    for (; end - at > (ptrdiff_t)sizeof(chunk); at += sizeof(chunk)) {
+        chunk first = chunk_at(at), second = chunk_at(at + 1);
+        uint64_t hits = chunk_bits(((first == ELFMAG0) & (second == ELFMAG1)) |
+                                   ((first == 'C') & (second == 'C')));
+        if (hits)
+            return at + __builtin_ctzll(hits);
+    }
+    return end;
+}
+
+/* What `.incbin` and GCC's offloading put among a host's bytes. Not every compressed bundle states
+ * its length, so the search goes on once it is unpacked. */
+bool add_embedded(struct cutter *cutter, const struct part *part, struct span data)
+{
+    const char *end = span_end(data);
+    for (const char *at = data.data; (at = next_magic(at, end)) < end;) {
         arena_spend(&cutter->arena, 1);
-        size_t length = embedded_length((struct span){at, (size_t)(end - at)});
-        if (length && !part_add_inner(cutter, part, (struct span){at, length}))
+        struct part outer = *part;
+        outer.in_data = is_compressed_bundle(span_between(at, end));
+        size_t length = outer.in_data ? (size_t)(end - at) : embedded_length(span_between(at, end));
+        if (length && !part_add_inner(cutter, &outer, (struct span){at, length}))
             return false;
         at += length ? length : 1;
     }
@@ -85,10 +103,18 @@ void cut_host_file(struct cutter *cutter, const struct part *part, const struct 
             room = part_add_inner(cutter, part, section->bytes);
         else if (starts_with(name, BUNDLE_MAGIC))
             room = part_add_image(cutter, part, name, section->bytes);
-        else if (section->header.sh_type == SHT_PROGBITS &&
-                 (section->header.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) == SHF_ALLOC)
+        else if (section->header.sh_type == SHT_PROGBITS && !starts_with(name, ".debug"))
             room = add_embedded(cutter, part, section->bytes);
     }
+}
+
+/* A host's file whose structure is not read is searched as a whole. */
+void cut_unparsed(struct cutter *cutter, const struct part *part)
+{
+    if (part->piece.bundle)
+        part_fail(cutter, part, PROBLEM_UNSUPPORTED, "an image for AMDGPU is not in ELF");
+    else
+        add_embedded(cutter, part, part->piece.bytes);
 }
 
 /* Bitcode and Windows' files are not read, but names in them show whether they hold GPU code. */
@@ -108,4 +134,6 @@ void refuse_if_for_gpu(struct cutter *cutter, const struct part *part)
                   "linked to"
                 : "the GPU code is in a PE or COFF file, which wavelint does not read; check what "
                   "`llvm-objdump --offloading` extracts");
+    else
+        cut_unparsed(cutter, part);
 }

@@ -11,6 +11,11 @@
 static void add_rest(struct cutter *cutter, const struct part *part, size_t at)
 {
     struct span bytes = part->piece.bytes;
+    if (part->in_data) {
+        struct part host = {.depth = part->depth - 1};
+        add_embedded(cutter, &host, span_between(bytes.data + at, span_end(bytes)));
+        return;
+    }
     while (at < bytes.length && !bytes.data[at])
         at++;
     if (at == bytes.length)
@@ -59,7 +64,7 @@ void cut_bundle(struct cutter *cutter, const struct part *part)
 void cut_compressed(struct cutter *cutter, const struct part *part)
 {
     struct part bundle = numbered(cutter, part);
-    bundle.is_frame = false;
+    bundle.is_frame = bundle.in_data = false;
     if (part->piece.packed.data) {
         part_fail(cutter, &bundle, PROBLEM_UNSUPPORTED,
                   "compressed code holds more compressed code");

@@ -2,6 +2,7 @@
 #ifndef WAVELINT_READERS_MACHINE_PARTS_H
 #define WAVELINT_READERS_MACHINE_PARTS_H
 
+#include "readers/characters.h"
 #include "readers/machine/cutter.h"
 #include "readers/machine/elf_file.h"
 
@@ -13,6 +14,7 @@ struct part {
     unsigned depth;
     bool is_code_object;
     bool is_frame; /* Of zstd, which is no format that a file may have. */
+    bool in_data;  /* A host's own bytes follow it. */
 };
 
 static inline bool starts_with(struct span bytes, const char *magic)
@@ -49,6 +51,8 @@ void cut_kpack(struct cutter *cutter, const struct part *part);
 
 /* In host.c. */
 void cut_host_file(struct cutter *cutter, const struct part *part, const struct elf_file *file);
+bool add_embedded(struct cutter *cutter, const struct part *part, struct span data);
+void cut_unparsed(struct cutter *cutter, const struct part *part);
 void refuse_if_for_gpu(struct cutter *cutter, const struct part *part);
 
 #endif
