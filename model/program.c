@@ -101,6 +101,8 @@ void program_finish(struct program *program)
 {
     FOR_EACH(struct function, function, &program->functions) {
         function->described = function->kind == FUNCTION_KERNEL;
+        for (uint32_t i = function->end; i > function->first && !function->has_end; i--)
+            function->has_end = program->insns.items[i - 1].op == OP_S_ENDPGM;
         if (function->kind == FUNCTION_SYMBOL) {
             function->kind = kind_of_symbol(program, function);
             function->waits_on_entry =

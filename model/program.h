@@ -59,10 +59,19 @@ struct function {
     bool adjoins_next; /* The next function follows in its section, after padding at most. */
     bool entered_at_start, entered_inside; /* By another function; noted for assembly only. */
 
+    bool holds_cases; /* A jump that is not followed may land in it. */
+
     /* program_finish sets these. */
     bool described;        /* The input itself says that it is a kernel. */
+    bool has_end;          /* It holds an s_endpgm. */
     bool waits_on_entry;   /* For all that a caller may leave in flight. */
     bool obeys_convention; /* It returns, or waits on entry; a call of it need not be followed. */
+};
+
+enum {
+    /* A kernel whose arguments are preloaded is entered this far in, where the firmware can do so.
+     * AMDGPUUsage, "Kernarg Preload". */
+    PRELOAD_PROLOGUE_BYTES = 256,
 };
 
 enum reference_kind {
@@ -95,8 +104,11 @@ struct program {
     VECTOR(struct intent) intents;             /* In order. */
     VECTOR(struct stated_block) stated_blocks; /* In order; none, or covering `insns`. */
     VECTOR(uint32_t) stated_successors;
+    bool holds_shaders;              /* Its entries are those of a graphics pipeline. */
     reference_list references;       /* In order, once finished. */
     reference_list stray_references; /* Those in data to functions with no jump to use them. */
+    reference_list
+        pointed_functions; /* Those to a function's start, which are not counted stray. */
 };
 
 /* Appends `insn` with its operand_count operands and returns the copy, which is valid until the

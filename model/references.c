@@ -46,8 +46,13 @@ static void find_stray_references(struct program *program)
             owner = program_function_of(program, reference->insn);
             stray = !jumps_through_registers(program, owner);
         }
-        if (stray)
+        if (reference->insn == owner->first)
+            *VECTOR_PUSH(program->arena, &program->pointed_functions) = *reference;
+        else if (stray)
             *VECTOR_PUSH(program->arena, &program->stray_references) = *reference;
+        else
+            continue;
+        program_note_entrance(program, NO_INSN, reference->insn);
     }
 }
 
@@ -71,8 +76,6 @@ void references_finish(struct program *program)
     }
     list->count = kept;
     find_stray_references(program);
-    FOR_EACH(const struct code_reference, reference, &program->stray_references)
-        program_note_entrance(program, NO_INSN, reference->insn);
 }
 
 reference_list references_within(const struct program *program, uint32_t first, uint32_t end)

@@ -26,10 +26,20 @@ void links_add(link_list *links, struct symbols *symbols, struct parsed_insn *pa
     }
 }
 
-void links_add_data(link_list *links, struct symbols *symbols, struct formula formula)
+void links_add_data(link_list *links, struct symbols *symbols, struct formula formula,
+                    unsigned width)
 {
-    *VECTOR_PUSH(symbols->arena, links) =
-        (struct link){.formula = formula, .section = NO_SECTION, .is_data = true};
+    *VECTOR_PUSH(symbols->arena, links) = (struct link){
+        .formula = formula, .section = NO_SECTION, .is_data = true, .width = (uint8_t)width};
+}
+
+void links_add_global(link_list *links, struct symbols *symbols, struct definition *symbol)
+{
+    struct formula formula = {span_of("symbol"), ARENA_NEW(symbols->arena, struct definition *, 1),
+                              1};
+    formula.bindings[0] = symbol;
+    symbol->exported = true;
+    links_add_data(links, symbols, formula, 0);
 }
 
 bool address_of_value(struct value value, const struct placement *placements,
@@ -163,20 +173,23 @@ static void resolve_source(const struct linker *linker, const struct link *link)
     insn->literal = (uint32_t)value.number;
 }
 
+/* A distance within one section, such as a size, is a plain number. */
 static void resolve_data(const struct linker *linker, const struct link *link)
 {
     const struct definition *label = formula_label(&link->formula);
+    enum reference_kind kind = link->width ? REFERENCE_STORED : REFERENCE_EXPORTED;
     struct value value;
     struct span variant = {0};
     uint32_t address;
     if (label && label->state == DEFINITION_LABEL) {
-        references_add(linker->program, label_insn(label, linker->placements), REFERENCE_STORED);
-    } else if (formula_evaluate(linker->symbols, &link->formula, &value, &variant) &&
-               address_of_value(value, linker->placements, linker->placement_count, &address)) {
-        bool relative = span_starts_with_word(variant, "rel");
+        references_add(linker->program, label_insn(label, linker->placements), kind);
+        return;
+    }
+    bool known = formula_evaluate(linker->symbols, &link->formula, &value, &variant);
+    if (known && address_of_value(value, linker->placements, linker->placement_count, &address)) {
         references_add_address(linker->program, address,
-                               relative ? REFERENCE_MEASURED : REFERENCE_STORED);
-    } else {
+                               span_starts_with_word(variant, "rel") ? REFERENCE_MEASURED : kind);
+    } else if (!known || value.drift) {
         for (uint32_t i = 0; i < link->formula.binding_count; i++)
             if (!link->formula.bindings[i]->is_here)
                 references_add(linker->program,

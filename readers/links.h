@@ -12,6 +12,7 @@ struct link {
     uint32_t section, insn;
     bool is_branch;
     bool is_data;  /* A value in data, which has no instruction; its section is NO_SECTION. */
+    uint8_t width; /* Of such a value. 0 stands for a global symbol, which the object holds. */
     int16_t words; /* The offset of a decoded branch, which has no formula. */
 };
 
@@ -32,7 +33,10 @@ struct placement {
 /* Notes what the instruction at symbols->here leaves open; a branch gets NO_INSN for now. */
 void links_add(link_list *links, struct symbols *symbols, struct parsed_insn *parsed);
 
-void links_add_data(link_list *links, struct symbols *symbols, struct formula formula);
+void links_add_data(link_list *links, struct symbols *symbols, struct formula formula,
+                    unsigned width);
+
+void links_add_global(link_list *links, struct symbols *symbols, struct definition *symbol);
 
 /* Where in its section a branch at `from` there leads, if that is known. */
 bool link_address(const struct link *link, struct symbols *symbols, uint32_t from,

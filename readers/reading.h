@@ -74,6 +74,9 @@ struct allowance {
     struct place place;
 };
 
+/* Where LLVM puts the registers of shaders for Mesa. */
+#define SHADER_CONFIG_SECTION ".AMDGPU.config"
+
 /* An alignment to more than a word, before an instruction. */
 struct padding {
     uint32_t insn, alignment;

@@ -141,6 +141,15 @@ Test(mend, leaves_what_a_number_measures)
         "s_cbranch_vccz out\ns_add_u32 s4, s4, 4\n"
         "s_addc_u32 s5, s5, 0\nout:\n" JUMP,
         "s_setpc_b64 s[0:1]\non:\n" LOAD USE "s_endpgm\n.data\n.quad on, on+12\n",
+        "s_mov_b32 s4, on@abs32@lo+12\n" JUMP "on:\n" LOAD USE "s_endpgm\n",
+        "on:\n" LOAD USE "s_endpgm\n.globl entry\n.set entry, on+12\n",
+        "on:\n" LOAD USE "after:\ns_endpgm\n.rodata\n.byte after-on\n",
+        LOAD USE "s_endpgm\n.org 16\n",
+        GETPC "s_add_u32 s4, s4, f@rel32@lo+20\ns_addc_u32 s5, s5, f@rel32@hi+28\ns_swappc_b64 "
+              "s[30:31], s[4:5]\n"
+              "s_endpgm\n.type f,@function\nf:\ns_waitcnt 0\n" LOAD USE "s_endpgm\n",
+        STRIDE_JUMP("s9") ".type e,@function\ne:\ntable:\ns_nop 0\ns_endpgm\n.type "
+                          "f,@function\nf:\n" LOAD USE "s_endpgm\ns_endpgm\n",
         GETPC "s_add_u32 s4, s4, s9\ns_addc_u32 s5, s5, 0\n" LOAD USE JUMP,
         GETPC LOAD USE "s_add_u32 s4, s4, f@rel32@lo+16\ns_addc_u32 s5, s5, f@rel32@hi+24\n",
         GETPC LOAD USE "s_add_u32 s4, s4, table@rel32@lo+20\n"
@@ -157,6 +166,17 @@ Test(mend, edits_what_labels_measure)
     expect_mended("gfx900:xnack-",
                   GETPC "s_add_i32 s6, far, 4\ns_add_u32 s4, s4, s6\ns_addc_u32 s5, s5, 0\n" JUMP
                         "far:\n" LOAD "+" WAIT USE "s_endpgm\n");
+}
+
+Test(mend, keeps_the_entry_for_preloaded_arguments_in_place)
+{
+#define PRELOADS                                                                                   \
+    "body:\ns_endpgm\n.rodata\n.amdhsa_kernel k\n.amdhsa_user_sgpr_kernarg_preload_length 1\n"     \
+    ".end_amdhsa_kernel\n"
+    expect_mended("gfx942:xnack-", "k:\n" LOAD "+" WAIT USE "s_branch body\n.p2align 8\n" PRELOADS);
+    expect_declined("gfx942:xnack-",
+                    "k:\n" LOAD USE "s_branch body\n.fill 60, 4, 0xbf800000\n" PRELOADS,
+                    "miss its target");
 }
 
 Test(mend, edits_around_a_table)

@@ -8,6 +8,7 @@
 #define LOAD_IN_WORDS ".long 0xdc508000, 0x047f0000\n"
 #define RETURN "s_setpc_b64 s[30:31]\n"
 #define CALL_S4 "s_swappc_b64 s[30:31], s[4:5]\n"
+#define SIZE(name) ".size " name ", .-" name "\n"
 #define READ "wait/read-before-load; "
 
 Test(neighbours, source_object_and_library_agree)
@@ -27,6 +28,24 @@ Test(neighbours, source_object_and_library_agree)
         {END ".globl second\nsecond:\n" LOAD_IN_WORDS USE END, READ},
         {END ".globl second\nsecond:\n" LOAD "s_setpc_b64 s[8:9]\ncase:\n" USE END,
          "input/unresolved-jump; "},
+        {FUNCTION("k") LOAD SIZE("k") FUNCTION("next") USE END DESCRIPTOR("k", "")
+             DESCRIPTOR("next", ""),
+         READ},
+        {LOCAL("k") LOAD "s_cbranch_vccz next\n" END SIZE("k") LOCAL("next")
+             USE END DESCRIPTOR("next", ""),
+         READ},
+        {FUNCTION("k") LOAD SIZE("k") FUNCTION("next") USE END, READ},
+        {FUNCTION("k")
+             CALL("f") "s_add_u32 s4, s4, s0\n" CALL_S4 END FUNCTION("f") "s_waitcnt 0\n" RETURN,
+         "input/unresolved-jump; "},
+        {FUNCTION("k") "s_swappc_b64 s[10:11], s[4:5]\n" END "local:\ns_setpc_b64 s[10:11]\n",
+         "input/unresolved-jump; "},
+        {FUNCTION("k") CALL_S4 END ".Llocal:\n" RETURN ".data\n.quad .Llocal\n",
+         "input/unresolved-jump; "},
+        {FUNCTION("k") LOAD CALL_S4 ".Lrange:\n" USE END ".data\n.quad .Lrange\n", ""},
+        {FUNCTION(
+             "f") "s_waitcnt 0\n.La:\nv_nop\n.Lb:\ns_setpc_b64 s[4:5]\n.rodata\n.long .Lb-.La\n",
+         ""},
         {FUNCTION("k") USE DESCRIPTOR("k", ""), "input/unresolved-jump; "},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -64,6 +83,22 @@ Test(neighbours, compiled_tail_calls_and_dead_ends_are_quiet)
             struct outcome outcome = CHECK("calls.s", "calls.o", "calls.co");
             cr_expect(!outcome.status && !*outcome.out, "%s %s: %s", *cpu, *level, outcome.out);
         }
+    }
+}
+
+Test(neighbours, a_shader_that_returns_values_stops_at_its_end)
+{
+    scratch_file("parts.ll", "define amdgpu_vs float @scale(float inreg %by, float %x) {\n"
+                             "  %y = fmul float %by, %x\n  ret float %y\n}\n"
+                             "define amdgpu_ps float @square(i32 inreg %n, float %x) {\n"
+                             "  %m = mul i32 %n, %n\n  %by = bitcast i32 %m to float\n"
+                             "  %y = fmul float %by, %x\n  ret float %y\n}\n");
+    for (const char *const *triple = STRINGS("-mtriple=amdgcn--amdpal", "-mtriple=amdgcn--mesa3d");
+         *triple; triple++) {
+        TOOL("llc-22", *triple, "-mcpu=gfx1200", "parts.ll", "-o", "parts.s");
+        TOOL("llc-22", *triple, "-mcpu=gfx1200", "parts.ll", "-filetype=obj", "-o", "parts.o");
+        struct outcome outcome = CHECK("--target", "gfx1200", "parts.s", "parts.o");
+        cr_expect(!outcome.status && !*outcome.out, "%s: %s", *triple, outcome.out);
     }
 }
 

@@ -11,8 +11,15 @@
 #include "model/references.h"
 
 enum {
+    ENTRY_ALIGNMENT = 256,       /* Of a kernel or a shader. */
     TRAP_ABORT = 2,              /* The id of llvm.trap, which does not come back. */
     REG_GCC_RETURN_ADDRESS = 18, /* GCC's calling convention has another. */
+};
+
+/* A call or tail call of an unknown address, which may in truth lead to this function's code. */
+struct pointer_call {
+    uint32_t insn;
+    bool links_by_convention;
 };
 
 struct explorer {
@@ -34,7 +41,7 @@ struct explorer {
     uint64_t foreign_budget;
     uint32_t table_jump; /* The one that uses the tables, or NO_INSN. */
     bool shares_tables;  /* Several do. */
-    VECTOR(uint32_t) pointer_tail_calls;
+    VECTOR(struct pointer_call) pointer_calls;
 };
 
 static struct node *current(const struct explorer *explorer)
@@ -85,19 +92,29 @@ static const struct function *owner(const struct explorer *explorer)
     return blocks_owner(&explorer->blocks, explorer->last);
 }
 
-/* Compilers put the label of unreachable code after a function's last instruction. */
-static bool may_end_in_unreachable(const struct function *function)
+/* A compiled function may stop at unreachable code, and a part of a shader at its results. What
+ * follows either is a callable function or an aligned entry. A kernel with no end at all has more
+ * likely lost it. */
+static bool may_stop_short(const struct program *program, const struct function *function)
 {
-    return function->sized &&
-           (!function->adjoins_next || function[1].described || function[1].waits_on_entry);
+    if (!function->sized || !function->adjoins_next)
+        return function->sized;
+    const struct function *next = function + 1;
+    bool aligned = program->insns.items[next->first].address % ENTRY_ALIGNMENT == 0;
+    if (program->holds_shaders)
+        return next->waits_on_entry || aligned;
+    return (function->has_end || function->obeys_convention) &&
+           (next->waits_on_entry || (aligned && next->described));
 }
 
 static void run_off_end(struct explorer *explorer)
 {
     const struct function *function = owner(explorer);
+    if (may_stop_short(explorer->program, function))
+        return;
     if (function->adjoins_next && !explorer->in_dead_code)
         go_to(explorer, function->end);
-    else if (function->described && !function->sized && !explorer->program->stated_blocks.count)
+    else if (function->described && !explorer->program->stated_blocks.count)
         give_up(explorer, PROBLEM_UNRESOLVED_JUMP,
                 "execution runs off the end of this kernel, and what follows it is not known");
 }
@@ -109,8 +126,6 @@ static bool never_comes_back(const struct explorer *explorer)
     const struct insn *first = &explorer->program->insns.items[owner(explorer)->first];
     while (insn > first && insn->op == OP_S_NOP && !(insn->marks & MARK_LABEL))
         insn--;
-    if (insn->traits & T_PSEUDO && insn->op == OP_OTHER)
-        return may_end_in_unreachable(owner(explorer));
     return (insn->op == OP_S_TRAP && insn->immediate == TRAP_ABORT) || insn->op == OP_UNREAD ||
            current(explorer)->exit == EXIT_CALL;
 }
@@ -211,7 +226,7 @@ static void go_to_each(struct explorer *explorer, struct value targets)
             uint32_t destination = locate(explorer, target);
             if (destination != NO_INSN)
                 go_to(explorer, destination);
-        } else if (!may_end_in_unreachable(owner(explorer))) {
+        } else {
             run_off_end(explorer);
         }
     }
@@ -223,13 +238,20 @@ static struct value take_target(struct explorer *explorer, const struct insn *in
     return values_take_target(&explorer->values, insn);
 }
 
+static bool links_by_convention(const struct explorer *explorer, const struct insn *call)
+{
+    const struct operand *link = program_operand(explorer->program, call, ROLE_DST);
+    return !link || link->first == REG_RETURN_ADDRESS || link->first == REG_GCC_RETURN_ADDRESS;
+}
+
 /* Takes a jump or call whose address is not known to each label that data holds. False if it is
  * not of that kind. */
 static bool jump_by_table(struct explorer *explorer, const struct insn *insn, struct value target)
 {
     if (target.kind == VALUE_FOREIGN || explorer->in_orphan || !explorer->program->references.count)
         return false;
-    struct table table = table_of(explorer->arena, explorer->program, explorer->last);
+    struct table table = table_of(explorer->arena, explorer->program, explorer->last,
+                                  insn->op == OP_S_SWAPPC && links_by_convention(explorer, insn));
     if (!table_holds(explorer->arena, &table, REFERENCE_STORED))
         return false;
     if (explorer->table_jump == NO_INSN)
@@ -274,13 +296,8 @@ static void jump(struct explorer *explorer, const struct insn *insn)
     if (node->exit == EXIT_UNRESOLVED)
         give_up(explorer, PROBLEM_UNRESOLVED_JUMP, "where this jump leads is not known");
     else if (node->exit == EXIT_TAIL_CALL && target.kind != VALUE_FOREIGN && !explorer->in_orphan)
-        *VECTOR_PUSH(explorer->arena, &explorer->pointer_tail_calls) = explorer->last;
-}
-
-static bool links_by_convention(const struct explorer *explorer, const struct insn *call)
-{
-    const struct operand *link = program_operand(explorer->program, call, ROLE_DST);
-    return !link || link->first == REG_RETURN_ADDRESS || link->first == REG_GCC_RETURN_ADDRESS;
+        *VECTOR_PUSH(explorer->arena, &explorer->pointer_calls) =
+            (struct pointer_call){explorer->last, false};
 }
 
 static void call(struct explorer *explorer, const struct insn *insn)
@@ -297,6 +314,9 @@ static void call(struct explorer *explorer, const struct insn *insn)
         }
         if (target.kind < VALUE_ADDRESS && jump_by_table(explorer, insn, target))
             return;
+        if (target.kind < VALUE_FOREIGN && !explorer->in_orphan)
+            *VECTOR_PUSH(explorer->arena, &explorer->pointer_calls) =
+                (struct pointer_call){explorer->last, links_by_convention(explorer, insn)};
         callee = target.kind >= VALUE_ADDRESS ? locate(explorer, target)
                                               : foreign_insn(explorer, target);
     }
@@ -436,7 +456,7 @@ static bool may_be_jump_target(const struct explorer *explorer, uint32_t first)
 
 static void explore_orphans(struct explorer *explorer, const struct function *function)
 {
-    bool unexplained = false;
+    bool unexplained = false, in_data = false;
     explorer->contexts.settled = explorer->contexts.list.count;
     explorer->in_orphan = true;
     for (uint32_t at = function->first; at < function->end && !explorer->guessed_wrong;
@@ -444,16 +464,18 @@ static void explore_orphans(struct explorer *explorer, const struct function *fu
         if (!is_unreached(explorer, at))
             continue;
         unexplained |= may_be_jump_target(explorer, at);
+        in_data |= references_within(explorer->program, at, at + 1).count > 0;
         explorer->in_dead_code = !(explorer->program->insns.items[at].marks & MARK_LABEL);
         add_root(explorer, at, ROOT_ORPHAN);
         run_queue(explorer);
     }
-    for (uint32_t i = 0; unexplained && i < explorer->pointer_tail_calls.count; i++)
-        *VECTOR_PUSH(explorer->arena, &explorer->flow->problems) =
-            (struct flow_problem){PROBLEM_UNRESOLVED_JUMP, explorer->pointer_tail_calls.items[i],
-                                  "this may be no tail call but a jump to code of this function "
-                                  "that nothing else reaches",
-                                  true};
+    FOR_EACH(const struct pointer_call, pointer, &explorer->pointer_calls)
+        if (pointer->links_by_convention ? in_data : unexplained)
+            *VECTOR_PUSH(explorer->arena, &explorer->flow->problems) =
+                (struct flow_problem){PROBLEM_UNRESOLVED_JUMP, pointer->insn,
+                                      "this may lead not to another function but to code of this "
+                                      "one that nothing else reaches",
+                                      true};
 }
 
 static void explore_with(struct explorer *explorer, struct choices *choices)
@@ -464,7 +486,7 @@ static void explore_with(struct explorer *explorer, struct choices *choices)
     do {
         explorer->guessed_wrong = false;
         explorer->contexts = contexts_new(explorer->arena, &explorer->blocks);
-        explorer->flow->problems.count = explorer->pointer_tail_calls.count = 0;
+        explorer->flow->problems.count = explorer->pointer_calls.count = 0;
         explorer->flow->foreign_work = 0;
         explorer->table_jump = NO_INSN;
         explore_entries(explorer, explorer->blocks.function);

@@ -45,12 +45,31 @@ static uint32_t pin_functions(struct program *program, uint32_t low, uint32_t hi
     return end;
 }
 
+/* Takes in a neighbour, unless it stands on its own or has been taken before. */
+static bool take_as_cases(struct function *function)
+{
+    if (function->described || function->waits_on_entry || function->holds_cases)
+        return false;
+    function->holds_cases = true;
+    return true;
+}
+
 static void pin_around_lost_jumps(struct program *program, const struct flow *flow)
 {
     uint32_t pinned_end = 0;
-    FOR_EACH(const struct flow_problem, problem, &flow->problems)
-        if (problem->counts_bytes && problem->insn >= pinned_end)
-            pinned_end = pin_functions(program, problem->insn, problem->insn);
+    FOR_EACH(const struct flow_problem, problem, &flow->problems) {
+        if (!problem->counts_bytes || problem->insn < pinned_end)
+            continue;
+        struct function *functions = program->functions.items;
+        struct function *first =
+                            functions + (program_function_of(program, problem->insn) - functions),
+                        *last = first;
+        while (first > functions && first[-1].adjoins_next && take_as_cases(first - 1))
+            first--;
+        while (last->adjoins_next && take_as_cases(last + 1))
+            last++;
+        pinned_end = pin_functions(program, first->first, last->end - 1);
+    }
 }
 
 /* A reader that cannot tell what a jump adds to an address pins just its function. */

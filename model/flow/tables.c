@@ -43,7 +43,8 @@ bool table_holds(struct arena *arena, const struct table *table, enum reference_
     return false;
 }
 
-struct table table_of(struct arena *arena, const struct program *program, uint32_t jump)
+struct table table_of(struct arena *arena, const struct program *program, uint32_t jump,
+                      bool by_convention)
 {
     const struct function *function = program_function_of(program, jump);
     const struct insn *insn = &program->insns.items[jump];
@@ -52,9 +53,12 @@ struct table table_of(struct arena *arena, const struct program *program, uint32
     bool may_return = insn->op == OP_S_SETPC && program_is_return(program, insn);
     if (may_return && (!maker || maker->op == OP_V_READLANE || maker->traits & T_CONTROL))
         return table;
-    table.lists[0] = references_within(program, function->first, function->end);
-    if (!may_return)
+    if (!by_convention)
+        table.lists[0] = references_within(program, function->first + 1, function->end);
+    if (!by_convention && !may_return)
         table.lists[1] = program->stray_references;
+    if (!may_return)
+        table.lists[2] = program->pointed_functions;
     table.altered =
         maker && maker->traits & T_SALU && maker->op != OP_S_CSELECT && maker->op != OP_S_CMOV;
     return table;

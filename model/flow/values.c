@@ -139,7 +139,9 @@ static struct value sum(const struct values *values, struct value a, struct valu
         return insn == NO_INSN || conventional_callee(values->program, insn) ? callee_at(base.bits)
                                                                              : base;
     }
-    if (base.kind == VALUE_FOREIGN && offset.kind == VALUE_CONSTANT)
+    if (base.kind == VALUE_FOREIGN && offset.kind != VALUE_CONSTANT)
+        return (struct value){.kind = VALUE_LOST};
+    if (base.kind == VALUE_FOREIGN)
         return base;
     if (offset.kind != VALUE_CONSTANT || base.kind >= VALUE_LOST)
         return blend(a, b);

@@ -118,7 +118,7 @@ static bool take_value(struct reader *reader, struct span *list, char *room, uns
             return false;
         frames_keep(reader, BYTES_PER_DEFINITION);
         *VECTOR_PUSH(reader->arena, &words->late_values) = late;
-        links_add_data(&reader->links, &reader->symbols, late.formula);
+        links_add_data(&reader->links, &reader->symbols, late.formula, width);
     }
     const char *end = span_end(*list);
     *list = span_between(skip_spacing(list->data + expression.length, end), end);
@@ -285,11 +285,12 @@ static void read_in_code(struct reader *reader, const struct data_directive *dir
         reader_report(reader, PROBLEM_UNSUPPORTED, name, "`%s` is not supported among code",
                       directive->name);
         section_append_unread(reader, name.data);
+        reader->section->has_unknown_layout = true;
     }
 }
 
 /* What is malformed is left to the assembler, since it is no code. */
-static void link_labels(struct reader *reader, struct span list)
+static void link_labels(struct reader *reader, struct span list, unsigned width)
 {
     reader->symbols.here = section_spot(reader->section);
     do {
@@ -299,7 +300,7 @@ static void link_labels(struct reader *reader, struct span list)
             return;
         if (value.status == EVALUATION_DEFERRED && frames_keep(reader, BYTES_PER_DEFINITION) &&
             !formula_bind(&reader->symbols, (struct span){list.data, value.length}, &formula))
-            links_add_data(&reader->links, &reader->symbols, formula);
+            links_add_data(&reader->links, &reader->symbols, formula, width);
         list = span_between(skip_spacing(list.data + value.length, span_end(list)), span_end(list));
     } while (take_char(&list, ','));
 }
@@ -311,9 +312,8 @@ bool read_data_directive(struct reader *reader, struct span name, struct span ar
             continue;
         if (reader->section->holds_code)
             read_in_code(reader, &directives[i], name, arguments);
-        else if (directives[i].shape == SHAPE_LIST && directives[i].width > 1 &&
-                 !reader->section->unloaded)
-            link_labels(reader, arguments);
+        else if (directives[i].shape == SHAPE_LIST && !reader->section->unloaded)
+            link_labels(reader, arguments, directives[i].width);
         return true;
     }
     return false;

@@ -38,6 +38,7 @@ static const directive_name ignored[] = {
 void read_assignment(struct reader *reader, struct span name, struct span expression)
 {
     if (span_is(name, ".")) {
+        reader->section->has_unknown_layout = true;
         if (reader->section->holds_code)
             reader_report(reader, PROBLEM_UNSUPPORTED, name,
                           "setting the address is not supported among code");

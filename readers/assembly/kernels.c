@@ -56,7 +56,7 @@ void read_global(struct reader *reader, struct span arguments)
 {
     for (struct span name; (name = take_name(&arguments)).length; take_char(&arguments, ',')) {
         frames_keep(reader, BYTES_PER_DEFINITION);
-        symbols_get(&reader->symbols, name)->exported = true;
+        links_add_global(&reader->links, &reader->symbols, symbols_get(&reader->symbols, name));
     }
 }
 
@@ -104,6 +104,7 @@ enum field {
     FIELD_WAVE_LOG2,
     FIELD_TGSPLIT,
     FIELD_WGP_MODE,
+    FIELD_PRELOAD,
 };
 
 /* The fields that bear on any check, of both kinds of descriptor. */
@@ -114,6 +115,7 @@ static const struct {
     {".amdhsa_wavefront_size32", FIELD_WAVE32},
     {".amdhsa_tg_split", FIELD_TGSPLIT},
     {".amdhsa_workgroup_processor_mode", FIELD_WGP_MODE},
+    {".amdhsa_user_sgpr_kernarg_preload_length", FIELD_PRELOAD},
     {"enable_wavefront_size32", FIELD_WAVE32},
     {"wavefront_size", FIELD_WAVE_LOG2},
     {"enable_wgp_mode", FIELD_WGP_MODE},
@@ -128,6 +130,8 @@ static void read_field(struct reader *reader, struct declaration *kernel, struct
             continue;
         if (fields[i].field == FIELD_TGSPLIT)
             kernel->tgsplit = value;
+        else if (fields[i].field == FIELD_PRELOAD)
+            kernel->preloads = value;
         else if (fields[i].field == FIELD_WGP_MODE)
             kernel->cumode = !value;
         else
@@ -238,6 +242,7 @@ void read_pal_metadata(struct reader *reader, struct span arguments)
 {
     (void)arguments;
     struct span opener = opener_of(reader), key, value;
+    reader->holds_shaders = true;
     struct declaration *stage = NULL;
     while (next_metadata_line(reader, opener, &key, &value)) {
         if (!value.length) {

@@ -1,8 +1,8 @@
 /* Sections are laid out one after another, in the order in which they were first named. */
 #include <stdlib.h>
 
+#include "base/search.h"
 #include "model/flow/blocks.h"
-#include "model/references.h"
 #include "readers/assembly/reader.h"
 
 struct start {
@@ -71,6 +71,8 @@ static struct placement *join_sections(struct reader *reader)
         if (address + section->size > UINT32_MAX)
             return NULL;
         uint32_t first = program->insns.count;
+        for (uint32_t k = 0; section->has_unknown_layout && k < section->code.insns.count; k++)
+            section->code.insns.items[k].marks |= MARK_PINNED;
         copy_allowances(reader, section, first);
         copy_code(reader, section, (uint32_t)address);
         placements[i] =
@@ -153,6 +155,20 @@ static bool runs_into(const struct program *program, uint32_t first)
            runs_on(&program->insns.items[first - 1]);
 }
 
+/* Only an alignment keeps the second entry in its place when the prologue grows. */
+static void pin_preload_prologue(struct reading *reading, const struct function *kernel)
+{
+    struct insn *insns = reading->program.insns.items;
+    const padding_list *paddings = &reading->paddings;
+    uint32_t at, entry = program_insn_from(&reading->program,
+                                           insns[kernel->first].address + PRELOAD_PROLOGUE_BYTES);
+    BISECT(at, paddings->count, paddings->items[at].insn < entry);
+    if (at < paddings->count && paddings->items[at].insn == entry)
+        return;
+    for (uint32_t i = kernel->first; i < entry && entry < kernel->end; i++)
+        insns[i].marks |= MARK_PINNED;
+}
+
 static void cut_functions(struct reader *reader, const start_list *starts)
 {
     struct program *program = &reader->reading->program;
@@ -169,6 +185,8 @@ static void cut_functions(struct reader *reader, const start_list *starts)
             function.name = arena_string(reader->arena, start->function->name);
             function.kind = start->function->kernel ? FUNCTION_KERNEL : FUNCTION_SYMBOL;
             function.sized = start->function->sized;
+            if (start->function->preloads)
+                pin_preload_prologue(reader->reading, &function);
         }
         /* A section's start sorts before any function's there. */
         function.adjoins_next = i + 1 < starts->count && start[1].function;
@@ -177,17 +195,11 @@ static void cut_functions(struct reader *reader, const start_list *starts)
     }
 }
 
-static void publish_section(struct reader *reader, const struct section *section,
-                            const struct placement *placements)
+static void publish_paddings(struct reader *reader, const struct section *section,
+                             const struct placement *placements)
 {
-    struct reading *reading = reader->reading;
-    for (uint32_t i = 0; i < section->words.labels.count; i++) {
-        const struct definition *label = section->words.labels.items[i];
-        if (label->exported)
-            references_add(&reading->program, label_insn(label, placements), REFERENCE_EXPORTED);
-    }
     FOR_EACH(const struct padding, padding, &section->paddings)
-        *VECTOR_PUSH(reader->arena, &reading->paddings) =
+        *VECTOR_PUSH(reader->arena, &reader->reading->paddings) =
             (struct padding){placements[section->number].first + padding->insn, padding->alignment};
 }
 
@@ -198,10 +210,11 @@ void lay_out_program(struct reader *reader, const struct target *target)
     if (placements) {
         start_list starts = find_starts(reader, placements);
         choose_targets(reader, &starts, target);
+        for (uint32_t i = 0; i < reader->code_sections.count; i++)
+            publish_paddings(reader, reader->code_sections.items[i], placements);
+        reader->reading->program.holds_shaders = reader->holds_shaders;
         cut_functions(reader, &starts);
         words_publish(reader, placements);
-        for (uint32_t i = 0; i < reader->code_sections.count; i++)
-            publish_section(reader, reader->code_sections.items[i], placements);
         links_resolve(&reader->links, &reader->symbols, placements, reader->code_sections.count,
                       &reader->reading->program);
     } else {

@@ -19,8 +19,9 @@ enum {
 /* A section of code collects a program of its own; they are joined at the end. */
 struct section {
     bool declared, holds_code;
-    bool unloaded;   /* No running code can read it: debugging information, for one. */
-    uint32_t number; /* Among those that hold code. */
+    bool unloaded;           /* No running code can read it: debugging information, for one. */
+    bool has_unknown_layout; /* Any number may measure its code, which therefore must not move. */
+    uint32_t number;         /* Among those that hold code. */
     struct program code;
     origin_list origins;
     VECTOR(struct allowance) allowances; /* An `end` of 0 waits for the next instruction. */
@@ -40,7 +41,7 @@ struct declaration {
     struct span name;
     struct definition *label;
     struct mentioned mention;
-    bool kernel, described, sized;
+    bool kernel, described, sized, preloads;
     uint8_t wave; /* 0 when unsaid. */
     bool tgsplit, cumode;
 };
@@ -87,6 +88,7 @@ struct reader {
     struct name_table declarations;
     struct symbol *next_free_sgpr, *next_free_vgpr;
     VECTOR(struct declaration *) functions;
+    bool holds_shaders;
     struct declaration *descriptor; /* Inside `.amdhsa_kernel`. */
     struct mentioned descriptor_start;
 };

@@ -59,6 +59,7 @@ void read_section(struct reader *reader, struct span arguments)
                       span_is_word(name, ".hsatext") || flags_hold(flags, 'x', "#execinstr");
     bool loaded = executable || span_starts_with_word(name, ".rodata") ||
                   span_starts_with_word(name, ".data") || flags_hold(flags, 'a', "#alloc");
+    reader->holds_shaders |= span_is(name, SHADER_CONFIG_SECTION);
     bool is_new = !name_table_find(reader->arena, &reader->section_names, name);
     section_switch(reader, name, executable);
     if (is_new)

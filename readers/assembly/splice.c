@@ -7,7 +7,6 @@ struct splice {
     struct program old;
     origin_list old_origins;
     uint32_t *numbers; /* By old instruction: the first new one that is not before it. */
-    bool may_count_bytes;
 };
 
 static void append(struct splice *splice, uint32_t old, const struct insn *insn,
@@ -24,7 +23,7 @@ static void append(struct splice *splice, uint32_t old, const struct insn *insn,
 static void append_unread(struct splice *splice, uint32_t old, uint32_t address, uint8_t marks)
 {
     struct insn unread = {.traits = T_PSEUDO, .op = OP_UNREAD, .address = address, .marks = marks};
-    splice->may_count_bytes = true;
+    splice->section->has_unknown_layout = true;
     append(splice, old, &unread, NULL, NULL);
 }
 
@@ -41,7 +40,8 @@ static void append_decoded(struct splice *splice, uint32_t old, const struct dec
                           .insn = splice->section->code.insns.count,
                           .is_branch = true,
                           .words = (int16_t)decoded->branch_words};
-    splice->may_count_bytes |= insn.op == OP_S_GETPC;
+    /* Distances from an encoded s_getpc are plain numbers. */
+    splice->section->has_unknown_layout |= insn.op == OP_S_GETPC;
     reader->reading->instruction_count++;
     append(splice, old, &insn, decoded->operands, decoded);
 }
@@ -117,10 +117,6 @@ void words_splice(struct reader *reader, struct section *section)
     }
     FOR_EACH(struct padding, padding, &section->paddings)
         padding->insn = splice.numbers[padding->insn];
-    /* Distances from an encoded s_getpc are plain numbers, which no insertion may change. What
-     * could not be decoded may hold one, or a branch. */
-    for (uint32_t i = 0; splice.may_count_bytes && i < section->code.insns.count; i++)
-        section->code.insns.items[i].marks |= MARK_PINNED;
     if (reader->reading->instruction_count > reader->options->max_instructions)
         problems_add_too_long(reader->reading, reader_place(reader, (struct mentioned){0}),
                               reader->options->max_instructions);

@@ -290,7 +290,7 @@ static void find_entries(struct search *search)
         if (link->section == search->section->number && link->is_branch &&
             link_address(link, &reader->symbols, insns[link->insn].address, &address))
             enter(search, address);
-        search->computes_jumps |= link->is_data && names_code_label(&link->formula);
+        search->computes_jumps |= link->width && names_code_label(&link->formula);
     }
     for (uint32_t i = 0; i < words->labels.count; i++) {
         const struct definition *label = words->labels.items[i];

@@ -40,12 +40,14 @@ static const char *place_sections(struct object *object)
     for (uint32_t i = 0; i < object->file.sections.count; i++) {
         const struct elf_section *section = &object->file.sections.items[i];
         object->addresses[i] = NO_ADDRESS;
+        object->reading->program.holds_shaders |= !strcmp(section->name, SHADER_CONFIG_SECTION);
         if (!i || !holds_code(section))
             continue;
         if (!object->starts.count)
             object->lowest = section->header.sh_addr;
-        uint64_t address = object_is_linked(object) ? section->header.sh_addr - object->lowest
-                                                    : (next + 7) & ~3ULL;
+        uint64_t address = object_is_linked(object)
+                               ? section->header.sh_addr - object->lowest
+                               : (next + 4 + 255) & ~255ULL; /* As an entry is aligned. */
         if (address < next || address >= INT32_MAX || section->bytes.length >= INT32_MAX)
             return "the code object's sections of code overlap, are out of order or span over 2 "
                    "GiB";
@@ -222,6 +224,7 @@ static const char *add_pal_stages(struct object *object, struct name_table *name
     pal_stage_list stages = {0};
     if (!object_read_pal_stages(object, &stages))
         return "the code object is corrupt: its PAL metadata cannot be read";
+    object->reading->program.holds_shaders |= stages.count > 0;
     FOR_EACH(const struct pal_stage, stage, &stages) {
         struct start *start = name_table_find(object->arena, named, stage->entry_point);
         if (!start)

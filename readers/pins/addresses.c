@@ -139,14 +139,14 @@ static bool names_no_plain_label(const struct pinner *pinner, const struct formu
             label_place(pinner, formula->bindings[0]) == NO_INSN);
 }
 
-/* Nobody calls into the middle of a function, so there a number that is too large counts an
- * instruction that has been lost, and leaves it room. Returns whether it does. */
-static bool pin_relocation(struct pinner *pinner, uint32_t getpc, uint32_t low, unsigned reg)
+/* Few call into the middle of a function, so there a number that is too large counts an
+ * instruction that has been lost, and leaves it room. */
+static void pin_relocation(struct pinner *pinner, uint32_t getpc, uint32_t low, unsigned reg)
 {
     uint32_t high = next_use(pinner, low, reg + 1, MAX_SEQUENCE);
     if (high == NO_INSN || !link_of(pinner, high)) {
         pin_between(pinner, getpc + 1, low + 1);
-        return false;
+        return;
     }
     int64_t excess = excess_of(pinner, getpc, low);
     uint32_t use = excess < 4 ? NO_INSN : next_use(pinner, high, reg, MAX_FOLLOWED);
@@ -156,7 +156,6 @@ static bool pin_relocation(struct pinner *pinner, uint32_t getpc, uint32_t low, 
         pin_between(pinner, getpc + 1, low + 1);
     if (excess_of(pinner, getpc, high) - excess < 4)
         pin_between(pinner, low + 1, high + 1);
-    return has_room;
 }
 
 static bool names_code(const struct pinner *pinner, const struct formula *formula)
@@ -186,8 +185,8 @@ static void add_symbol(struct search *search, struct walk walk, uint32_t symbol,
     uint32_t getpc = search->origin, base = pin_from_base(pinner, getpc, formula);
     if (base == NO_INSN && symbol != walk.at)
         pin_between(pinner, getpc + 1, symbol + 1);
-    else if (base == NO_INSN && pin_relocation(pinner, getpc, symbol, walk.reg))
-        return;
+    else if (base == NO_INSN)
+        pin_relocation(pinner, getpc, symbol, walk.reg);
     if (!names_code(pinner, formula) || names_table_entry(pinner, formula))
         return;
     uint32_t address = insn_at(pinner, getpc)->address + insn_at(pinner, getpc)->size +

@@ -1,3 +1,4 @@
+#include "readers/characters.h"
 #include "readers/pins/pinner.h"
 
 static void start(struct pinner *pinner)
@@ -99,14 +100,32 @@ static void pin_branch(struct pinner *pinner, const struct link *link)
         pin_from_labels(pinner, &link->formula, insn_at(pinner, destination)->address, NO_INSN);
 }
 
-static void pin_stored_address(struct pinner *pinner, const struct link *link)
+/* A distance in a byte or two could outgrow them. */
+static void pin_narrow_distance(struct pinner *pinner, const struct formula *formula)
+{
+    uint32_t low = NO_INSN, high = 0;
+    for (uint32_t i = 0; i < formula->binding_count; i++) {
+        uint32_t label = label_place(pinner, formula->bindings[i]);
+        low = min_unsigned(low, label);
+        high = label == NO_INSN ? high : max_unsigned(high, label);
+    }
+    if (low < high)
+        pin_between(pinner, low, high);
+}
+
+/* For data, or for an instruction's literal if that is an absolute address. */
+static void pin_stored_value(struct pinner *pinner, const struct link *link)
 {
     struct value value;
     struct span variant = {0};
     uint32_t address;
-    if (formula_evaluate(pinner->symbols, &link->formula, &value, &variant) &&
-        address_of_value(value, pinner->placements, pinner->placement_count, &address))
+    if (!formula_evaluate(pinner->symbols, &link->formula, &value, &variant) ||
+        !(link->is_data || span_starts_with_word(variant, "abs")))
+        return;
+    if (address_of_value(value, pinner->placements, pinner->placement_count, &address))
         pin_from_labels(pinner, &link->formula, address, NO_INSN);
+    else if (link->width == 1 || link->width == 2)
+        pin_narrow_distance(pinner, &link->formula);
 }
 
 static void pin_computed(struct pinner *pinner)
@@ -159,9 +178,9 @@ void pin_measured_code(const link_list *links, struct symbols *symbols,
                             .placement_count = placement_count};
     const struct placement *end = placements + placement_count;
     FOR_EACH(const struct link, link, links) {
-        if (link->is_data) {
-            pin_stored_address(&pinner, link);
-        } else if (link->is_branch && !link_names_label(link)) {
+        if (!link->is_branch) {
+            pin_stored_value(&pinner, link);
+        } else if (!link_names_label(link)) {
             pinner.section = &placements[link->section];
             pin_branch(&pinner, link);
         }

@@ -63,9 +63,15 @@ define amdgpu_kernel void @dies(ptr addrspace(1) %p) {
   unreachable
 }
 
-define amdgpu_kernel void @stops(ptr addrspace(1) %p) {
-  %x = load volatile i32, ptr addrspace(1) %p
+define amdgpu_kernel void @stops(ptr addrspace(1) %p, ptr addrspace(3) %local, i1 %bad) {
+  br i1 %bad, label %never, label %done
+never:
+  %x = load volatile i32, ptr addrspace(3) %local
+  store volatile i32 %x, ptr addrspace(1) %p
+  %y = load volatile i32, ptr addrspace(3) %local
   unreachable
+done:
+  ret void
 }
 
 define amdgpu_kernel void @dispatch(ptr addrspace(1) %p, i32 %which) {
