@@ -41,18 +41,27 @@ static void add_path(struct arena *arena, const struct reading *reading,
         *VECTOR_PUSH(arena, &diagnostic->notes) = note.items;
 }
 
-/* Joins a part of a finding's fix to the diagnostic's. `place` ends its description. */
-static void add_part(const struct editor *editor, const struct finding *part, const char *place,
-                     struct diagnostic *diagnostic)
+static bool is_new(struct arena *arena, struct name_table *seen, const char *text)
 {
+    return !seen || !(*(uint32_t *)name_table_get(arena, seen, span_of(text), sizeof(uint32_t)))++;
+}
+
+/* Joins a part of a finding's fix to the diagnostic's. `place` ends its description. What `seen`
+ * holds is not repeated, since the barriers of unrolled code share their words and their edits. */
+static void add_part(const struct editor *editor, const struct finding *part, const char *place,
+                     struct name_table *seen, struct diagnostic *diagnostic)
+{
+    struct arena *arena = editor->arena;
     struct diagnostic own = {0};
     editor_add_fix(editor, part, &own);
-    if (own.fix)
-        diagnostic->fix =
-            arena_printf(editor->arena, "%s%s%s%s", diagnostic->fix ? diagnostic->fix : "",
-                         diagnostic->fix ? "; " : "", own.fix, place);
+    if (own.fix && is_new(arena, seen, own.fix))
+        diagnostic->fix = arena_printf(arena, "%s%s%s%s", diagnostic->fix ? diagnostic->fix : "",
+                                       diagnostic->fix ? "; " : "", own.fix, place);
     FOR_EACH(const struct edit, edit, &own.edits)
-        *VECTOR_PUSH(editor->arena, &diagnostic->edits) = *edit;
+        if (!seen || is_new(arena, seen,
+                            arena_printf(arena, "%u %u %u %s\n%s", edit->index, edit->line,
+                                         edit->column, edit->file, edit->text)))
+            *VECTOR_PUSH(arena, &diagnostic->edits) = *edit;
     if (!diagnostic->declined)
         diagnostic->declined = own.declined;
 }
@@ -60,11 +69,14 @@ static void add_part(const struct editor *editor, const struct finding *part, co
 static void add_fix(const struct editor *editor, const struct finding *finding,
                     struct diagnostic *diagnostic)
 {
+    struct name_table seen = {0};
+    const char *place =
+        finding->barrier_fixes.count > 1 ? " before barriers" : " before the barrier";
     diagnostic->declined = finding->declined;
     FOR_EACH(const struct finding, part, &finding->barrier_fixes)
-        add_part(editor, part, " before the barrier", diagnostic);
+        add_part(editor, part, place, &seen, diagnostic);
     diagnostic->barrier_edits = diagnostic->edits.count;
-    add_part(editor, finding, "", diagnostic);
+    add_part(editor, finding, "", NULL, diagnostic);
     if (diagnostic->declined)
         diagnostic->edits.count = 0;
 }

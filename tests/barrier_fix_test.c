@@ -53,6 +53,29 @@ Test(barrier_fix, also_when_a_full_counter_would_retire_it)
     expect_fix(GFX942 WRITE LGKM BARRIER ".rept 20\n" READ ".endr\n" LGKM USE, 0);
 }
 
+Test(barrier_fix, unrolled_code_waits_before_every_barrier)
+{
+    expect_fix(GFX942 ".rept 20000\n" WRITE LGKM BARRIER ".endr\n" READ LGKM USE, 0);
+    expect_fix(
+        GFX942 ".rept 3000\nflat_store_dword v[0:1], v2\n" LGKM BARRIER ".endr\n" READ LGKM USE, 0);
+    expect_fix(GFX942 ".rept 3000\ns_bitcmp1_b32 s0, s1\ns_cbranch_scc1 1f\n" WRITE LGKM BARRIER
+                      "1:\n.endr\n" READ LGKM USE,
+               0);
+    cr_expect_lt(strlen(RUN_WAVELINT("check", "--format", "json",
+                                     scratch_file("k.s", GFX942 ".rept 4000\n" WRITE BARRIER
+                                                                ".endr\n" READ USE))
+                            .out),
+                 8000);
+}
+
+Test(barrier_fix, too_many_ways_past_barriers_are_declined)
+{
+    expect_fix(GFX942 READ ".rept 9000\ns_bitcmp1_b32 s0, s1\ns_cbranch_scc1 1f\n" BARRIER
+                           "1:\n.endr\n" USE,
+               1);
+    cr_expect(strstr(RUN_WAVELINT("check", "k.s").out, "too many ways"));
+}
+
 Test(barrier_fix, findings_share_a_barrier)
 {
     expect_fix(GFX942 COPY WRITE "+s_waitcnt vmcnt(0) lgkmcnt(0)\n" BARRIER READ WRITE LGKM BARRIER

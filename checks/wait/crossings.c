@@ -11,7 +11,12 @@
 #include "readers/name_table.h"
 
 enum {
-    MAX_TRANSITS = 1024 /* At one point, over all paths to it. */
+    /* A step is one look at a transit. What takes memory costs more. */
+    FREE_STEPS = 1 << 24,
+    STEPS_PER_INSN = 1024,
+    STEPS_TO_KEEP = 8,
+    STEPS_TO_RECORD = 128,
+    MAX_SHOWN_BARRIERS = 8,
 };
 
 #define NO_FINDING UINT32_MAX
@@ -30,13 +35,22 @@ struct route {
     uint32_t cover;   /* The finding whose fix would have retired it. */
     uint32_t offer;   /* Likewise, before any barrier, but that fix is not assumed. */
     struct holding holding;
-    uint16_t queue, cargo;
+    uint8_t queue, cargo;
+    uint16_t bundle; /* If it stands for several: their age when bundled at `barrier`, plus 1. */
 };
 
 struct transit {
     struct route route;
     uint8_t age, age_at_barrier, age_at_signal;
     bool gone;
+};
+
+typedef VECTOR(struct transit) transit_list;
+
+struct known_route {
+    const struct route *route;
+    transit_list members; /* Of a bundle. */
+    const struct needs *opened_for;
 };
 
 struct need {
@@ -46,6 +60,7 @@ struct need {
 
 /* For one finding. */
 struct needs {
+    transit_list claims; /* What it must wait for before a barrier. */
     VECTOR(struct need) at_barriers;
     struct wait in_place; /* For copies of its own that crossed none. */
     bool moves;           /* One of its own did cross one. */
@@ -57,10 +72,12 @@ struct crossings {
     struct findings *findings;
     uint32_t first;
     struct needs *needs; /* From finding `first` on. */
-    VECTOR(struct transit) transits;
+    transit_list transits;
     struct name_table keys; /* By route: its index in `routes`. */
-    VECTOR(const struct route *) routes;
-    bool no_copy_yet, overflowed;
+    VECTOR(struct known_route) routes;
+    uint32_t *arrived;  /* By node: no fewer than the transits at its entry. */
+    int64_t steps_left; /* Negative once the search is given up. */
+    bool no_copy_yet;
 };
 
 #define FOR_EACH_FINDING_HERE(at, crossings)                                                       \
@@ -101,25 +118,71 @@ static void sweep(struct crossings *crossings)
         if (!transit->gone)
             crossings->transits.items[kept++] = *transit;
     crossings->transits.count = kept;
+    crossings->steps_left -= kept;
     arena_spend(crossings->arena, kept);
+}
+
+static uint32_t key_of(struct crossings *crossings, const struct route *route)
+{
+    struct arena *arena = crossings->arena;
+    uint32_t *key =
+        name_table_find(arena, &crossings->keys, (struct span){(const char *)route, sizeof *route});
+    if (!key) {
+        struct route *kept = ARENA_NEW(arena, struct route, 1);
+        *kept = *route;
+        key = name_table_get(arena, &crossings->keys,
+                             (struct span){(const char *)kept, sizeof *kept}, sizeof *key);
+        *key = crossings->routes.count;
+        *VECTOR_PUSH(arena, &crossings->routes) = (struct known_route){.route = kept};
+        crossings->steps_left -= STEPS_TO_RECORD;
+    }
+    return FACT_LEAST | *key;
+}
+
+static void record(struct crossings *crossings, transit_list *list, struct transit transit)
+{
+    crossings->steps_left -= STEPS_TO_RECORD;
+    if (crossings->steps_left >= 0)
+        *VECTOR_PUSH(crossings->arena, list) = transit;
 }
 
 static void need_before_barrier(struct crossings *crossings, uint32_t finding,
                                 const struct transit *transit)
 {
-    bool completed = transit->route.barrier != NO_INSN;
-    uint32_t barrier = completed ? transit->route.barrier : transit->route.signal;
-    if (barrier == crossings->findings->list.items[finding].at.insn)
-        return;
-    struct needs *needs = &crossings->needs[finding - crossings->first];
-    uint32_t i = 0;
-    while (i < needs->at_barriers.count && needs->at_barriers.items[i].barrier != barrier)
-        i++;
-    if (i == needs->at_barriers.count)
-        *VECTOR_PUSH(crossings->arena, &needs->at_barriers) =
-            (struct need){barrier, wait_for_nothing()};
-    wait_require(&needs->at_barriers.items[i].wait, counter_of(crossings, transit),
-                 completed ? transit->age_at_barrier : transit->age_at_signal);
+    record(crossings, &crossings->needs[finding - crossings->first].claims, *transit);
+}
+
+static bool is_settled(const struct transit *transit)
+{
+    const struct route *route = &transit->route;
+    return route->cargo == CARGO_DUE && route->barrier != NO_INSN && route->signal == NO_INSN &&
+           route->offer == NO_FINDING && !transit->gone;
+}
+
+/* Accesses that stay with their barriers and have one age share all that follows, so one transit
+ * stands for them. Otherwise unrolled code would carry one along for every barrier. */
+static void bundle(struct crossings *crossings)
+{
+    struct transit *alike[2][UINT8_MAX + 1] = {0};
+    FOR_EACH(struct transit, transit, &crossings->transits) {
+        if (!is_settled(transit))
+            continue;
+        struct transit **of_age = alike[transit->route.queue == QUEUE_LDS];
+        struct transit *other = of_age[transit->age];
+        if (!other) {
+            of_age[transit->age] = transit;
+            continue;
+        }
+        struct route route = transit->route;
+        route.barrier = crossings->waiter.index;
+        route.bundle = transit->age + 1;
+        uint32_t key = key_of(crossings, &route);
+        record(crossings, &crossings->routes.items[key].members, *other);
+        record(crossings, &crossings->routes.items[key].members, *transit);
+        *other = (struct transit){.route = route, .age = transit->age};
+        transit->gone = true;
+    }
+    sweep(crossings);
 }
 
 /* Lets the fixes of the findings here retire what they would. */
@@ -217,7 +280,7 @@ static void meet_barrier(struct crossings *crossings, enum op op)
             transit->age_at_barrier = transit->age_at_signal;
         }
     }
-    sweep(crossings);
+    bundle(crossings);
 }
 
 static void retire(struct crossings *crossings, struct wait wait)
@@ -231,7 +294,7 @@ static void start_transit(struct crossings *crossings, enum cargo cargo, uint64_
                           struct holding holding)
 {
     struct transit fresh = {.route = {NO_INSN, NO_INSN, NO_FINDING, NO_FINDING, holding,
-                                      __builtin_ctzll(queues), cargo}};
+                                      __builtin_ctzll(queues), cargo, 0}};
     FOR_EACH(struct transit, transit, &crossings->transits)
         transit->gone = !memcmp(&transit->route, &fresh.route, sizeof fresh.route);
     sweep(crossings);
@@ -291,22 +354,6 @@ static void step(struct crossings *crossings)
     copies_step(waiter, 0);
 }
 
-static uint32_t key_of(struct crossings *crossings, const struct route *route)
-{
-    struct arena *arena = crossings->arena;
-    uint32_t *key =
-        name_table_find(arena, &crossings->keys, (struct span){(const char *)route, sizeof *route});
-    if (!key) {
-        struct route *kept = ARENA_NEW(arena, struct route, 1);
-        *kept = *route;
-        key = name_table_get(arena, &crossings->keys,
-                             (struct span){(const char *)kept, sizeof *kept}, sizeof *key);
-        *key = crossings->routes.count;
-        *VECTOR_PUSH(arena, &crossings->routes) = kept;
-    }
-    return FACT_LEAST | *key;
-}
-
 static void load_state(struct crossings *crossings, struct visit *visit)
 {
     crossings->waiter.visit = visit;
@@ -315,18 +362,35 @@ static void load_state(struct crossings *crossings, struct visit *visit)
     FOR_EACH(const struct fact, fact, &visit->entry)
         if ((fact->key & FACT_KIND) == FACT_LEAST)
             *VECTOR_PUSH(crossings->arena, &crossings->transits) =
-                (struct transit){*crossings->routes.items[fact->key], fact->value, fact->value >> 8,
-                                 fact->value >> 16, false};
+                (struct transit){*crossings->routes.items[fact->key].route, fact->value,
+                                 fact->value >> 8, fact->value >> 16, false};
+    crossings->waiter.index = visit->node->first;
+    if (crossings->transits.count > 1)
+        bundle(crossings);
     if (crossings->waiter.copies)
         copies_load(&crossings->waiter);
+}
+
+/* The solver keeps the transits, and joins them to all that have reached each successor. */
+static void pay_for_joins(struct crossings *crossings, const struct node *node)
+{
+    const uint32_t *successors = graph_successors(crossings->waiter.analysis->graph, node);
+    for (uint32_t i = 0; i < node->successor_count; i++) {
+        uint32_t *arrived = &crossings->arrived[successors[i]];
+        *arrived = min_unsigned(*arrived + crossings->transits.count, crossings->routes.count);
+        crossings->steps_left -= *arrived + (int64_t)crossings->transits.count * STEPS_TO_KEEP;
+    }
 }
 
 static void run_node(void *self, struct visit *visit)
 {
     struct crossings *crossings = self;
     struct waiter *waiter = &crossings->waiter;
+    if (crossings->steps_left < 0)
+        return;
     load_state(crossings, visit);
-    for (uint32_t index = visit->node->first; index < visit->node->end; index++) {
+    for (uint32_t index = visit->node->first;
+         index < visit->node->end && crossings->steps_left >= 0; index++) {
         waiter->index = index;
         waiter->insn = analysis_insn(waiter->analysis, index);
         step(crossings);
@@ -334,9 +398,7 @@ static void run_node(void *self, struct visit *visit)
     if (visit->node->exit == EXIT_CALL)
         retire(crossings,
                (struct wait){.count = {[COUNTER_ASYNC] = NO_WAIT, [COUNTER_TENSOR] = NO_WAIT}});
-    crossings->overflowed |= crossings->transits.count > MAX_TRANSITS;
-    if (crossings->overflowed)
-        return;
+    pay_for_joins(crossings, visit->node);
     FOR_EACH(const struct transit, transit, &crossings->transits)
         visit_keep(visit, key_of(crossings, &transit->route),
                    transit->age | (uint32_t)transit->age_at_barrier << 8 |
@@ -352,6 +414,43 @@ static void start_root(void *self, struct visit *visit)
 {
     (void)self;
     visit_keep(visit, NO_COPY_YET_KEY, 1, NO_INSN);
+}
+
+/* Adds what the claimed bundles hold to the claims. */
+static void open_bundles(struct crossings *crossings, struct needs *needs)
+{
+    for (uint32_t i = 0; i < needs->claims.count; i++) {
+        if (!needs->claims.items[i].route.bundle)
+            continue;
+        uint32_t key = key_of(crossings, &needs->claims.items[i].route);
+        struct known_route *known = &crossings->routes.items[key];
+        if (known->opened_for != needs)
+            FOR_EACH(const struct transit, member, &known->members)
+                record(crossings, &needs->claims, *member);
+        known->opened_for = needs;
+    }
+}
+
+/* Turns the claims of a finding into one need for each barrier. */
+static void gather(struct crossings *crossings, const struct finding *finding, struct needs *needs)
+{
+    open_bundles(crossings, needs);
+    struct name_table places = {0}; /* By barrier: its index in `at_barriers`, plus 1. */
+    FOR_EACH(const struct transit, claim, &needs->claims) {
+        bool completed = claim->route.barrier != NO_INSN;
+        const uint32_t *barrier = completed ? &claim->route.barrier : &claim->route.signal;
+        if (claim->route.bundle || *barrier == finding->at.insn)
+            continue;
+        struct span key = {(const char *)barrier, sizeof *barrier};
+        uint32_t *place = name_table_get(crossings->arena, &places, key, sizeof *place);
+        if (!*place) {
+            *VECTOR_PUSH(crossings->arena, &needs->at_barriers) =
+                (struct need){*barrier, wait_for_nothing()};
+            *place = needs->at_barriers.count;
+        }
+        wait_require(&needs->at_barriers.items[*place - 1].wait, counter_of(crossings, claim),
+                     completed ? claim->age_at_barrier : claim->age_at_signal);
+    }
 }
 
 /* Findings that need waits before one barrier all get the strongest, so their edits agree. */
@@ -397,7 +496,9 @@ static void amend(const struct analysis *analysis, struct finding *finding,
         struct finding *part = VECTOR_PUSH(analysis->findings->arena, &finding->barrier_fixes);
         *part = (struct finding){.rule = finding->rule, .at = whole_insn(need->barrier, NULL)};
         wait_fix(analysis, part, need->barrier, need->wait);
-        finding_relate(analysis, finding, whole_insn(need->barrier, "does not wait for memory"));
+        if (finding->barrier_fixes.count <= MAX_SHOWN_BARRIERS)
+            finding_relate(analysis, finding,
+                           whole_insn(need->barrier, "does not wait for memory"));
     }
 }
 
@@ -417,21 +518,24 @@ void wait_before_barriers(const struct analysis *analysis, uint32_t first)
         .findings = findings,
         .first = first,
         .needs = ARENA_NEW(analysis->scratch, struct needs, count),
+        .arrived = ARENA_NEW(analysis->scratch, uint32_t, analysis->graph->nodes.count),
+        .steps_left = FREE_STEPS,
     };
     inflight_init(&crossings.waiter.inflight, analysis);
+    FOR_EACH(const struct node, node, &analysis->graph->nodes)
+        crossings.steps_left += (int64_t)(node->end - node->first) * STEPS_PER_INSN;
     for (uint32_t i = 0; i < count; i++)
         crossings.needs[i].in_place = wait_for_nothing();
     solve_quietly(analysis->scratch, analysis->graph,
                   &(struct dataflow){start_root, run_node, &crossings});
+    for (uint32_t i = 0; i < count && crossings.steps_left >= 0; i++)
+        gather(&crossings, &findings->list.items[first + i], &crossings.needs[i]);
     share_waits(&crossings, count);
     for (uint32_t i = 0; i < count; i++) {
         struct finding *finding = &findings->list.items[first + i];
-        if (crossings.overflowed && finding->wait)
-            finding->declined = arena_printf(
-                findings->arena,
-                "LDS accesses reach one place in flight by more than %d ways past barriers, so it "
-                "is not known whether the wait belongs before one",
-                MAX_TRANSITS);
+        if (crossings.steps_left < 0 && finding->wait)
+            finding->declined = "LDS accesses pass barriers in flight by too many ways to follow, "
+                                "so it is not known whether the wait belongs before one";
         else if (crossings.needs[i].at_barriers.count)
             amend(analysis, finding, &crossings.needs[i]);
     }
