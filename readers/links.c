@@ -4,10 +4,13 @@
 #include "readers/characters.h"
 #include "readers/pins.h"
 
-static void add(link_list *links, struct symbols *symbols, struct span text, bool is_branch)
+static void add(link_list *links, struct symbols *symbols, struct span text, bool is_branch,
+                bool may_mean_register)
 {
-    struct link link = {
-        .section = symbols->here.section, .insn = symbols->here.insn, .is_branch = is_branch};
+    struct link link = {.section = symbols->here.section,
+                        .insn = symbols->here.insn,
+                        .is_branch = is_branch,
+                        .may_mean_register = may_mean_register};
     if (formula_bind(symbols, text, &link.formula))
         return;
     link.label = is_branch ? formula_label(&link.formula) : NULL;
@@ -20,9 +23,9 @@ void links_add(link_list *links, struct symbols *symbols, struct parsed_insn *pa
 {
     if (parsed->destination.length) {
         parsed->insn.destination = NO_INSN;
-        add(links, symbols, parsed->destination, true);
+        add(links, symbols, parsed->destination, true, false);
     } else if (parsed->deferred.length) {
-        add(links, symbols, parsed->deferred, false);
+        add(links, symbols, parsed->deferred, false, parsed->may_mean_register);
     }
 }
 

@@ -10,7 +10,7 @@ struct link {
     struct formula formula;
     struct definition *label; /* A branch's, when it names just that; otherwise NULL. */
     uint32_t section, insn;
-    bool is_branch;
+    bool is_branch, may_mean_register;
     bool is_data;  /* A value in data, which has no instruction; its section is NO_SECTION. */
     uint8_t width; /* Of such a value. 0 stands for a global symbol, which the object holds. */
     int16_t words; /* The offset of a decoded branch, which has no formula. */

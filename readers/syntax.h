@@ -31,6 +31,7 @@ struct parsed_insn {
     /* A source whose value is not known yet; otherwise empty. Its operand is REG_RELOCATED and it
      * is sized as a literal. A reader that later knows it makes that REG_LITERAL. */
     struct span deferred;
+    bool may_mean_register; /* That source is a name such as `V2`. */
 };
 
 struct syntax_error {
@@ -45,6 +46,9 @@ struct syntax *syntax_new(struct arena *arena, const struct processor *processor
 
 /* For text that no person wrote. */
 void syntax_set_dialect(struct syntax *syntax, enum dialect dialect);
+
+/* Takes a name such as `V2` for a register, unless it has a value. */
+void syntax_prefer_registers(struct syntax *syntax);
 
 /* `text` starts at the mnemonic and holds one instruction, with no label and no line comment;
  * block comments count as blanks. */

@@ -118,7 +118,8 @@ Test(operands, a_name_in_capitals_is_a_symbol_where_the_assembler_takes_it_so)
 {
     const char *load = "global_load_dword v2, v[0:1], off\n";
     const char *const *symbols =
-        STRINGS("s_add_u32 s4, s4, V2@rel32@lo+4", "s_mov_b32 s4, V2", "v_mov_b32 v3, V2",
+        STRINGS("s_add_u32 s4, s4, V2@rel32@lo+4", "s_mov_b32 s4, V2",
+                "v_mov_b32 v3, V2\n.globl V2", "s_add_u32 s4, s4, off@rel32@lo+4",
                 "v_mov_b32 v3, V2+4", "v_mov_b32 v3, V2 - 4", "v_mov_b32 v3, -V2\nV2 = 1",
                 "s_mov_b32 s4, A0@abs32@lo", "s_mov_b32 s4, S999", "s_mov_b32 s4, TBA",
                 "s_mov_b32 s4, OFF", "s_mov_b32 s4, GLC", "s_branch V2\nV2:", "s_branch M0\nM0:");
@@ -126,8 +127,8 @@ Test(operands, a_name_in_capitals_is_a_symbol_where_the_assembler_takes_it_so)
         cr_expect_str_empty(findings_in("gfx900:xnack-", test_printf("%s%s", load, *symbols)), "%s",
                             *symbols);
     const char *const *registers =
-        STRINGS("V_MOV_B32 V3, V2", "v_mov_b32 V3, V2", "v_mov_b32 V3, 0\nv_mov_b32 v4, V2",
-                "v_mov_b32 v3, V[2]");
+        STRINGS("V_MOV_B32 V3, V2", "v_mov_b32 v3, V2", "V_MOV_B32 v3, V2", "v_mov_b32 V3, V2",
+                "v_mov_b32 V3, 0\nv_mov_b32 v4, V2", "v_mov_b32 v3, V[2]");
     for (; *registers; registers++)
         EXPECT_TEXT(findings_in("gfx900:xnack-", test_printf("%s%s", load, *registers)),
                     "wait/read-before-load");

@@ -150,6 +150,17 @@ static void read_pass(struct reader *reader, const struct reader *blank,
     report_open_descriptor(reader);
 }
 
+/* Whether a name such as `V2` was taken for a symbol that the file neither defines nor declares. */
+static bool mistook_register(const struct reader *reader)
+{
+    FOR_EACH(const struct link, link, &reader->links)
+        for (uint32_t i = 0; link->may_mean_register && i < link->formula.binding_count; i++)
+            if (link->formula.bindings[i]->state == DEFINITION_AWAITED &&
+                !link->formula.bindings[i]->exported)
+                return true;
+    return false;
+}
+
 void read_assembly(struct arena *arena, const struct read_options *options, struct span text,
                    struct reading *reading)
 {
@@ -169,16 +180,19 @@ void read_assembly(struct arena *arena, const struct read_options *options, stru
     text = map->contexts.items[0].text;
     map->contexts.items[0].file->mapping = options->mapping;
 
-    const struct reader blank = {.arena = arena,
-                                 .options = options,
-                                 .reading = reading,
-                                 .map = map,
-                                 .at = text.data,
-                                 .end = span_end(text)};
+    struct reader blank = {.arena = arena,
+                           .options = options,
+                           .reading = reading,
+                           .map = map,
+                           .at = text.data,
+                           .end = span_end(text)};
     struct reader reader;
     read_pass(&reader, &blank, NULL);
     const struct processor *processor = settings_processor(&reader);
     if (processor && (reader.needed_processor || processor != reader.processor))
+        read_pass(&reader, &blank, processor);
+    blank.prefers_registers = mistook_register(&reader);
+    if (blank.prefers_registers)
         read_pass(&reader, &blank, processor);
     struct target target;
     if (problems_stopped(reading) || reader.foreign || !settings_target(&reader, &target))

@@ -88,7 +88,7 @@ struct reader {
     struct name_table declarations;
     struct symbol *next_free_sgpr, *next_free_vgpr;
     VECTOR(struct declaration *) functions;
-    bool holds_shaders;
+    bool holds_shaders, prefers_registers;
     struct declaration *descriptor; /* Inside `.amdhsa_kernel`. */
     struct mentioned descriptor_start;
 };

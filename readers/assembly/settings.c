@@ -18,6 +18,8 @@ void settings_adopt(struct reader *reader, const struct processor *processor)
         return;
     reader->processor = processor;
     reader->syntax = syntax_new(reader->arena, processor, &reader->symbols.constants);
+    if (reader->prefers_registers)
+        syntax_prefer_registers(reader->syntax);
     predefine_version(reader);
 }
 

@@ -242,7 +242,7 @@ static bool is_surely_symbol(const struct scanner *scanner, struct span name)
 {
     char next = scan_after(scanner, span_end(name));
     int64_t value;
-    return scanner->capitals_are_symbols || next == '@' || next == '+' ||
+    return scanner->capitals_are_symbols || next == '+' ||
            (next != '[' && scanner->symbols &&
             scanner->symbols->lookup(scanner->symbols->self, name, span_of(""), &value));
 }
@@ -251,7 +251,8 @@ static enum outcome read_by_name(struct scanner *scanner, struct token *token)
 {
     struct span name = scan_peek_name(scanner);
     bool capital = span_has_capital(name);
-    if (capital && is_surely_symbol(scanner, name))
+    bool relocated = span_end(name) < scanner->end && *span_end(name) == '@';
+    if (relocated || (capital && is_surely_symbol(scanner, name)))
         return OUTCOME_ABSENT;
     enum outcome outcome = read_named(scanner, name, token);
     for (size_t i = 0; i < COUNT_OF(files) && outcome == OUTCOME_ABSENT; i++)

@@ -392,10 +392,16 @@ __attribute__((cold)) static bool settle_capitals(struct syntax *syntax, struct 
     if (parse(syntax, &scanner, &other) &&
         (!read || char_lower(text.data[0]) == text.data[0] || names_register(&other))) {
         *parsed = other;
+        parsed->may_mean_register = read;
         return true;
     }
     syntax->capital_registers |= read;
     return read;
+}
+
+void syntax_prefer_registers(struct syntax *syntax)
+{
+    syntax->capital_registers = true;
 }
 
 bool syntax_parse(struct syntax *syntax, struct span text, struct parsed_insn *parsed,
@@ -409,6 +415,7 @@ bool syntax_parse(struct syntax *syntax, struct span text, struct parsed_insn *p
                               .error = error,
                               .dialect = syntax->dialect};
     bool read = parse(syntax, &scanner, parsed);
+    parsed->may_mean_register = false;
     return scanner.met_capitals ? settle_capitals(syntax, scanner, text, read, parsed) : read;
 }
 
