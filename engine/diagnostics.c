@@ -54,6 +54,8 @@ static void add_part(const struct editor *editor, const struct finding *part, co
     struct arena *arena = editor->arena;
     struct diagnostic own = {0};
     editor_add_fix(editor, part, &own);
+    if (*place && own.edits.count == 1 && !own.edits.items->replaces)
+        own.fix = fix_words(arena, NULL, part->other_fixes.items); /* Not "after it". */
     if (own.fix && is_new(arena, seen, own.fix))
         diagnostic->fix = arena_printf(arena, "%s%s%s%s", diagnostic->fix ? diagnostic->fix : "",
                                        diagnostic->fix ? "; " : "", own.fix, place);
@@ -66,6 +68,17 @@ static void add_part(const struct editor *editor, const struct finding *part, co
         diagnostic->declined = own.declined;
 }
 
+static const char *at_barrier(const struct editor *editor, const struct finding *part,
+                              const char *reason)
+{
+    struct place place = editor->reading->locate(editor->reading, part->at.insn, POSITION_NONE);
+    text_buffer text = {0};
+    text_append(editor->arena, &text, span_of("a wait belongs before the barrier "));
+    describe(editor->arena, &text, &place);
+    text_printf(editor->arena, &text, ", but there %s", reason);
+    return text.items;
+}
+
 static void add_fix(const struct editor *editor, const struct finding *finding,
                     struct diagnostic *diagnostic)
 {
@@ -73,8 +86,12 @@ static void add_fix(const struct editor *editor, const struct finding *finding,
     const char *place =
         finding->barrier_fixes.count > 1 ? " before barriers" : " before the barrier";
     diagnostic->declined = finding->declined;
-    FOR_EACH(const struct finding, part, &finding->barrier_fixes)
+    FOR_EACH(const struct finding, part, &finding->barrier_fixes) {
+        bool declined = diagnostic->declined;
         add_part(editor, part, place, &seen, diagnostic);
+        if (!declined && diagnostic->declined)
+            diagnostic->declined = at_barrier(editor, part, diagnostic->declined);
+    }
     diagnostic->barrier_edits = diagnostic->edits.count;
     add_part(editor, finding, "", NULL, diagnostic);
     if (diagnostic->declined)

@@ -17,12 +17,12 @@ static const char *obstacle_to(const struct editor *editor, const struct fix_ste
     if ((!inserts && !removes && !strchr(step->text, '\n')) || moved >= program->insns.count)
         return NULL;
     if (program->insns.items[moved].marks & MARK_PINNED)
-        return "a branch by number or an offset from an address in the code spans this place, and "
+        return "a branch by number or an offset from an address in the code spans the place, and "
                "would miss its target";
     if (enclosing_clause(program, moved) != NO_INSN)
         return "the place is inside an `s_clause`; split the clause there";
     if (reach_bars(&editor->reach, step))
-        return "a branch over this place would no longer reach its target; make it a long branch";
+        return "a branch over the place would no longer reach its target; make it a long branch";
     return NULL;
 }
 
@@ -73,7 +73,7 @@ static const char *objection_to(const struct editor *editor, const struct fix_st
     if (demand->obstacle || demand->uses == uses)
         return demand->obstacle;
     return arena_printf(editor->arena,
-                        "a macro, repetition or included file uses this line %u times, and only %u "
+                        "a macro, repetition or included file uses the line %u times, and only %u "
                         "of them need%s this fix",
                         uses, demand->uses, demand->uses == 1 ? "s" : "");
 }
@@ -86,7 +86,7 @@ static const char *try_steps(const struct editor *editor, const struct fix_step 
         struct edit *edit = VECTOR_PUSH(editor->arena, &diagnostic->edits);
         const char *objection = editor->reading->edit(editor->reading, &steps[i], edit)
                                     ? objection_to(editor, &steps[i])
-                                    : "this statement is not written out here in a form that can "
+                                    : "the statement is not written out here in a form that can "
                                       "be edited";
         if (objection) {
             diagnostic->edits.count = 0;

@@ -184,6 +184,7 @@ enum mark {
     MARK_INDEXED = 8,            /* Its operands have been adjusted for an index in M0. */
     MARK_UNBOUNDED_SOURCES = 16, /* That index is unknown, so they may be any later register. */
     MARK_UNBOUNDED_RESULT = 32,
+    MARK_SAME_ASM = 64,  /* It shares a compiler's ;;#ASMSTART block with the one before. */
     MARK_UNPROVEN = 128, /* Decoded from data: it is code only if a jump leads to it. */
 };
 

@@ -2,12 +2,13 @@
  * accident: inline assembly without an early clobber lets the compiler give an output the register
  * of an input. A wait mends the first, and makes the second go wrong every time.
  *
- * Only the code before the load can tell them apart, so it is searched in the order of layout for
- * signs that the registers held the address already. */
+ * The code around the load is searched in the order of layout for signs that the registers held the
+ * address already. */
 #include "checks/wait/waiter.h"
 
 enum {
-    LONGEST_SEARCH = 2048 /* Instructions. */
+    LONGEST_SEARCH = 2048, /* Instructions. */
+    LONGEST_RUN = 64,      /* From the load to the access, where both must be in one run. */
 };
 
 #define ADDRESS_ROLES                                                                              \
@@ -17,7 +18,8 @@ enum {
 struct clobber {
     const struct waiter *waiter;
     struct operand address;
-    uint32_t load;
+    uint32_t load, access;
+    enum counter counter;  /* The load's. */
     unsigned first, count; /* The part of the address that the load writes. */
 };
 
@@ -28,6 +30,26 @@ static const struct operand *access_to(const struct program *program, const stru
         if ((written ? operand->written : operand->read) && operand_covers(*operand, first, count))
             return operand;
     return NULL;
+}
+
+static bool touches(const struct program *program, const struct insn *insn, unsigned first,
+                    unsigned count)
+{
+    return access_to(program, insn, false, first, count) ||
+           access_to(program, insn, true, first, count);
+}
+
+static bool is_address(struct operand operand)
+{
+    return operand.read && operand.count && BIT(operand.role) & ADDRESS_ROLES;
+}
+
+static bool awaits(const struct waiter *waiter, const struct insn *insn, enum counter counter)
+{
+    struct wait wait;
+    return insn->traits & T_WAIT &&
+           wait_of(&waiter->inflight.counters, waiter->program, insn, &wait) &&
+           wait.count[counter] != NO_WAIT;
 }
 
 static bool contains(struct operand outer, struct operand inner)
@@ -62,6 +84,10 @@ static uint32_t search_end(const struct clobber *clobber)
 static uint32_t unread_write(const struct clobber *clobber)
 {
     const struct program *program = clobber->waiter->program;
+    const struct operand *loaded = access_to(program, &program->insns.items[clobber->load], true,
+                                             clobber->first, clobber->count);
+    if (!loaded || loaded->halves != HALF_BOTH)
+        return NO_INSN;
     for (uint32_t at = clobber->load, end = search_end(clobber); at > end; at--) {
         const struct insn *later = &program->insns.items[at], *insn = later - 1;
         if (access_to(program, later, false, clobber->first, clobber->count) ||
@@ -79,25 +105,32 @@ static uint32_t unread_write(const struct clobber *clobber)
     return NO_INSN;
 }
 
+static bool reloads_spill(const struct program *program, const struct insn *load)
+{
+    const struct operand *address = program_operand(program, load, ROLE_ADDRESS);
+    return load->traits & T_SCRATCH || (load->traits & T_BUFFER && !(address && address->count));
+}
+
 /* Whether the load replaces one half of a 64-bit address, and the other still belongs with the old
  * value. A half that is constant, or is set apart from the other, widens a 32-bit pointer. */
 static bool splits_pair(const struct clobber *clobber)
 {
-    const struct waiter *waiter = clobber->waiter;
-    const struct program *program = waiter->program;
+    const struct program *program = clobber->waiter->program;
+    const struct insn *load = &program->insns.items[clobber->load];
+    const struct insn *access = &program->insns.items[clobber->access];
     struct operand pair = clobber->address;
     if (pair.count != 2 || clobber->count != 1 ||
-        !(waiter->insn->traits & (T_FLAT | T_GLOBAL | T_SMEM)))
+        !(access->traits & (T_FLAT | T_GLOBAL | T_SMEM)) || reloads_spill(program, load))
         return false;
     unsigned other = pair.first + (clobber->first == pair.first);
     /* A walk through a list of low halves. */
-    if (access_to(program, waiter->insn, true, clobber->first, 1) &&
-        !access_to(program, waiter->insn, true, other, 1) &&
-        access_to(program, &program->insns.items[clobber->load], false, clobber->first, 1))
+    if (access_to(program, access, true, clobber->first, 1) &&
+        !access_to(program, access, true, other, 1) &&
+        access_to(program, load, false, clobber->first, 1))
         return false;
     bool used_whole = false;
     uint32_t end = search_end(clobber);
-    for (uint32_t at = waiter->index; at-- > end;) {
+    for (uint32_t at = clobber->access; at-- > end;) {
         const struct insn *insn = &program->insns.items[at];
         const struct operand *result = access_to(program, insn, true, other, 1);
         if (result) {
@@ -106,10 +139,73 @@ static bool splits_pair(const struct clobber *clobber)
             return at < clobber->load && !reads_no_register(program, insn) &&
                    (used_whole || carries || contains(*result, pair));
         }
+        const struct operand *saved = access_to(program, insn, false, clobber->first, 1);
+        if (saved && saved->role == ROLE_DATA && saved->count == 1)
+            return false;
         const struct operand *source = access_to(program, insn, false, other, 1);
         used_whole |= at <= clobber->load && source && contains(*source, pair);
     }
     return used_whole || clobber->load - end < LONGEST_SEARCH;
+}
+
+/* Whether the access follows the load in one run of instructions that all have `marks`, and nothing
+ * shows that the result is meant for it: no use, and no wait just before it. */
+static bool follows_blindly(const struct clobber *clobber, unsigned marks)
+{
+    const struct waiter *waiter = clobber->waiter;
+    const struct program *program = waiter->program;
+    if (clobber->access - clobber->load > LONGEST_RUN)
+        return false;
+    for (uint32_t at = clobber->access; at > clobber->load; at--) {
+        const struct insn *later = &program->insns.items[at], *insn = later - 1;
+        if ((later->marks & (marks | MARK_LABEL)) != marks || insn->traits & T_CONTROL ||
+            (at == clobber->access && awaits(waiter, insn, clobber->counter)) ||
+            (at < clobber->access && touches(program, later, clobber->first, clobber->count)))
+            return false;
+    }
+    return true;
+}
+
+/* Whether what lands on the address is also computed with or stored after the access. A pointer is
+ * only followed, or compared with null. */
+static bool serves_as_data(const struct clobber *clobber)
+{
+    const struct program *program = clobber->waiter->program;
+    uint32_t end = min_unsigned(program->insns.count, clobber->access + LONGEST_RUN);
+    for (uint32_t at = clobber->access; at < end; at++) {
+        const struct insn *insn = &program->insns.items[at];
+        const struct operand *source =
+            access_to(program, insn, false, clobber->first, clobber->count);
+        if (source && !is_address(*source))
+            return !(insn->traits & T_COMPARE);
+        if (insn->traits & T_CONTROL ||
+            access_to(program, insn, true, clobber->first, clobber->count))
+            break;
+    }
+    return false;
+}
+
+/* Whether the two load parts of one object: on the same address registers at different offsets,
+ * into different registers. Kernel arguments aside, a pointer seldom comes in a wider load. */
+static bool continues_load(const struct clobber *clobber)
+{
+    const struct program *program = clobber->waiter->program;
+    const struct insn *load = &program->insns.items[clobber->load];
+    const struct insn *access = &program->insns.items[clobber->access];
+    const struct operand *result = program_operand(program, load, ROLE_DST);
+    if (!result || !(access->traits & T_LOAD) ||
+        access_to(program, access, true, result->first, result->count))
+        return false;
+    FOR_EACH_OPERAND(operand, program, access) {
+        const struct operand *earlier = program_operand(program, load, operand->role);
+        if (is_address(*operand) &&
+            !(earlier && earlier->first == operand->first && earlier->count == operand->count))
+            return false;
+    }
+    bool adjoins = (int64_t)access->immediate - load->immediate == (int64_t)result->count * 4;
+    bool repeats = access->mnemonic == load->mnemonic && access->immediate != load->immediate;
+    bool wide = result->count > clobber->address.count && !(load->traits & T_SMEM);
+    return (adjoins || repeats) && follows_blindly(clobber, 0) && (wide || serves_as_data(clobber));
 }
 
 static bool decline(const struct clobber *clobber, struct finding *finding)
@@ -117,38 +213,72 @@ static bool decline(const struct clobber *clobber, struct finding *finding)
     const struct analysis *analysis = clobber->waiter->analysis;
     struct arena *arena = analysis->findings->arena;
     uint32_t unread = unread_write(clobber);
-    if (unread == NO_INSN && !splits_pair(clobber))
+    const char *what = unread != NO_INSN                         ? "the unread address"
+                       : splits_pair(clobber)                    ? "half of the address"
+                       : continues_load(clobber)                 ? "the shared address"
+                       : follows_blindly(clobber, MARK_SAME_ASM) ? "its own block's address"
+                                                                 : NULL;
+    if (!what)
         return false;
     const char *part = reg_name(arena, clobber->first, clobber->count, HALF_BOTH);
     const char *whole = reg_name(arena, clobber->address.first, clobber->address.count, HALF_BOTH);
+    bool here = clobber->access == finding->at.insn;
     finding_relate(analysis, finding, whole_insn(clobber->load, "lands on the address"));
+    finding_relate(analysis, finding,
+                   whole_insn(here ? NO_INSN : clobber->access, "uses the address"));
     finding_relate(analysis, finding, whole_insn(unread, "sets the address, which is never read"));
     finding_drop_fix(finding);
     finding->notes.count = 0;
     finding_note(analysis, finding,
                  "the load into `%s` overwrites %s `%s`, as when an output of inline assembly "
                  "lacks an early clobber (`=&v`, `=&s`)",
-                 part, unread == NO_INSN ? "half of the address" : "the unread address", whole);
-    finding->fix = arena_printf(arena, "load into other registers than `%s`", part);
-    finding->declined = "the earlier load seems to land on this address by accident, and a wait "
-                        "would make the wrong address certain";
+                 part, what, whole);
+    finding->fix = arena_printf(arena, "load into other registers than `%s`%s", part,
+                                here ? "" : ", then wait");
+    finding->declined =
+        here ? "the earlier load seems to land on this address by accident, and a wait "
+               "would make the wrong address certain"
+             : "another load seems to land on a later address by accident, and a wait here would "
+               "make the wrong address certain";
     return true;
 }
 
-void clobbers_decline(const struct waiter *waiter, struct finding *finding)
+/* The first instruction from here on that touches the entry's registers, if only the fix's wait
+ * would retire it by then; otherwise NO_INSN. */
+static uint32_t next_use(const struct waiter *waiter, const struct pending *entry,
+                         enum counter counter)
 {
-    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn) {
-        if (!operand->read || !(BIT(operand->role) & ADDRESS_ROLES))
+    uint32_t end = min_unsigned(waiter->program->insns.count, waiter->index + LONGEST_RUN);
+    for (uint32_t at = waiter->index; at < end; at++) {
+        const struct insn *insn = &waiter->program->insns.items[at];
+        if (touches(waiter->program, insn, entry->holding.first, entry->holding.count))
+            return at;
+        if (insn->traits & T_CONTROL || awaits(waiter, insn, counter))
+            break;
+    }
+    return NO_INSN;
+}
+
+void clobbers_decline(const struct waiter *waiter, struct wait wait, struct finding *finding)
+{
+    const struct inflight *inflight = &waiter->inflight;
+    FOR_EACH(const struct pending, entry, &inflight->entries) {
+        struct holding held = entry->holding;
+        enum counter counter = inflight->counters.counter_of[entry->queue];
+        if (entry->queue >= QUEUE_FIRST_SOURCE || !held.count || entry->origin >= waiter->index ||
+            waiter->index - entry->origin > LONGEST_SEARCH ||
+            inflight_age(inflight, entry) < wait.count[counter])
             continue;
-        FOR_EACH(const struct pending, entry, &waiter->inflight.entries) {
-            struct holding held = entry->holding;
-            if (entry->queue >= QUEUE_FIRST_SOURCE || !held.count ||
-                entry->origin >= waiter->index || waiter->index - entry->origin > LONGEST_SEARCH ||
-                !operand_covers(*operand, held.first, held.count))
+        uint32_t access = next_use(waiter, entry, counter);
+        if (access == NO_INSN)
+            continue;
+        FOR_EACH_OPERAND(operand, waiter->program, &waiter->program->insns.items[access]) {
+            if (!is_address(*operand) || !operand_covers(*operand, held.first, held.count))
                 continue;
             unsigned first = max_unsigned(operand->first, held.first);
             unsigned end = min_unsigned(operand->first + operand->count, held.first + held.count);
-            if (decline(&(struct clobber){waiter, *operand, entry->origin, first, end - first},
+            if (decline(&(struct clobber){waiter, *operand, entry->origin, access, counter, first,
+                                          end - first},
                         finding))
                 return;
         }

@@ -4,7 +4,9 @@
  * Tuned kernels keep LDS traffic in flight across barriers, so this makes no finding. It runs only
  * where a fix already waits, follows each LDS access and copy past the barriers, and adds to a fix:
  * - for a copy that the finding is about, the wait before the last barrier, in place of its own;
- * - for what the fix would retire by the way, a wait before the barrier that it crossed. */
+ * - for what the fix would retire by the way, a wait before the barrier that it crossed;
+ * - likewise for a write whose data it waits for, or whose barrier the read that it awaits follows.
+ */
 #include "checks/wait/crossings.h"
 
 #include "checks/wait/waiter.h"
@@ -17,6 +19,7 @@ enum {
     STEPS_TO_KEEP = 8,
     STEPS_TO_RECORD = 128,
     MAX_SHOWN_BARRIERS = 8,
+    MAX_EARLIER_PLACES = 4,
 };
 
 #define NO_FINDING UINT32_MAX
@@ -26,6 +29,7 @@ enum cargo {
     CARGO_COPY, /* It matters if a later access may touch its bytes. */
     CARGO_READ, /* It matters if a write follows the barrier. */
     CARGO_DUE,  /* A write, or such a read. It stays with the barrier that it has. */
+    CARGO_LATE, /* One of those that the code's own wait retired after the last barrier. */
 };
 
 /* What tells operations apart; the youngest stands for those that agree. Its bytes are a key. */
@@ -34,6 +38,7 @@ struct route {
     uint32_t signal;  /* Likewise for one that it has not waited for yet. */
     uint32_t cover;   /* The finding whose fix would have retired it. */
     uint32_t offer;   /* Likewise, before any barrier, but that fix is not assumed. */
+    uint32_t feeder;  /* Of a write before any barrier: a finding about what it stores. */
     struct holding holding;
     uint8_t queue, cargo;
     uint16_t bundle; /* If it stands for several: their age when bundled at `barrier`, plus 1. */
@@ -77,6 +82,8 @@ struct crossings {
     VECTOR(struct known_route) routes;
     uint32_t *arrived;  /* By node: no fewer than the transits at its entry. */
     int64_t steps_left; /* Negative once the search is given up. */
+    uint32_t feeder;
+    uint64_t fed[WORDS_FOR(REG_END) + 1]; /* The registers that depend on it. */
     bool no_copy_yet;
 };
 
@@ -155,7 +162,7 @@ static void need_before_barrier(struct crossings *crossings, uint32_t finding,
 static bool is_settled(const struct transit *transit)
 {
     const struct route *route = &transit->route;
-    return route->cargo == CARGO_DUE && route->barrier != NO_INSN && route->signal == NO_INSN &&
+    return route->cargo >= CARGO_DUE && route->barrier != NO_INSN && route->signal == NO_INSN &&
            route->offer == NO_FINDING && !transit->gone;
 }
 
@@ -163,11 +170,12 @@ static bool is_settled(const struct transit *transit)
  * stands for them. Otherwise unrolled code would carry one along for every barrier. */
 static void bundle(struct crossings *crossings)
 {
-    struct transit *alike[2][UINT8_MAX + 1] = {0};
+    struct transit *alike[2][2][UINT8_MAX + 1] = {0};
     FOR_EACH(struct transit, transit, &crossings->transits) {
         if (!is_settled(transit))
             continue;
-        struct transit **of_age = alike[transit->route.queue == QUEUE_LDS];
+        struct transit **of_age =
+            alike[transit->route.cargo == CARGO_DUE][transit->route.queue == QUEUE_LDS];
         struct transit *other = of_age[transit->age];
         if (!other) {
             of_age[transit->age] = transit;
@@ -185,6 +193,16 @@ static void bundle(struct crossings *crossings)
     sweep(crossings);
 }
 
+static bool awaits_lds_read(const struct crossings *crossings, const struct finding *finding)
+{
+    FOR_EACH(const struct mention, cause, &finding->related) {
+        uint64_t traits = analysis_insn(crossings->waiter.analysis, cause->insn)->traits;
+        if (traits & (T_DS | T_FLAT) && traits & T_LOAD)
+            return finding->wait->count[COUNTER_DS] != NO_WAIT;
+    }
+    return false;
+}
+
 /* Lets the fixes of the findings here retire what they would. */
 static void cover(struct crossings *crossings, bool about_copies)
 {
@@ -194,10 +212,13 @@ static void cover(struct crossings *crossings, bool about_copies)
         if (!finding->wait || is_about_copies(finding) != about_copies)
             continue;
         FOR_EACH(struct transit, transit, &crossings->transits) {
-            if (transit->route.cover != NO_FINDING || transit->route.offer == at ||
-                transit->age < finding->wait->count[counter_of(crossings, transit)])
+            bool reached =
+                transit->route.cargo == CARGO_LATE
+                    ? awaits_lds_read(crossings, finding)
+                    : transit->age >= finding->wait->count[counter_of(crossings, transit)];
+            if (transit->route.cover != NO_FINDING || transit->route.offer == at || !reached)
                 continue;
-            bool due = transit->route.cargo == CARGO_DUE;
+            bool due = transit->route.cargo >= CARGO_DUE;
             if (due && has_crossed(transit))
                 need_before_barrier(crossings, at, transit);
             if (is_assumed(finding)) {
@@ -270,9 +291,12 @@ static void meet_barrier(struct crossings *crossings, enum op op)
     FOR_EACH(struct transit, transit, &crossings->transits) {
         struct route *route = &transit->route;
         if (op_arrives_at_barrier(op) && !(route->cargo == CARGO_DUE && has_crossed(transit))) {
-            transit->gone = route->cover != NO_FINDING;
+            transit->gone = route->cover != NO_FINDING || route->cargo == CARGO_LATE;
             route->signal = crossings->waiter.index;
             transit->age_at_signal = transit->age;
+            if (route->feeder != NO_FINDING)
+                need_before_barrier(crossings, route->feeder, transit);
+            route->feeder = NO_FINDING;
         }
         if ((op == OP_S_BARRIER || op == OP_S_BARRIER_WAIT) && route->signal != NO_INSN) {
             route->barrier = route->signal;
@@ -285,15 +309,20 @@ static void meet_barrier(struct crossings *crossings, enum op op)
 
 static void retire(struct crossings *crossings, struct wait wait)
 {
-    FOR_EACH(struct transit, transit, &crossings->transits)
-        transit->gone = transit->age >= wait.count[counter_of(crossings, transit)];
+    FOR_EACH(struct transit, transit, &crossings->transits) {
+        if (transit->age < wait.count[counter_of(crossings, transit)] ||
+            transit->route.cargo == CARGO_LATE)
+            continue;
+        transit->gone = transit->route.cargo != CARGO_DUE || !has_crossed(transit);
+        transit->route.cargo = CARGO_LATE;
+    }
     sweep(crossings);
 }
 
 static void start_transit(struct crossings *crossings, enum cargo cargo, uint64_t queues,
-                          struct holding holding)
+                          struct holding holding, uint32_t feeder)
 {
-    struct transit fresh = {.route = {NO_INSN, NO_INSN, NO_FINDING, NO_FINDING, holding,
+    struct transit fresh = {.route = {NO_INSN, NO_INSN, NO_FINDING, NO_FINDING, feeder, holding,
                                       __builtin_ctzll(queues), cargo, 0}};
     FOR_EACH(struct transit, transit, &crossings->transits)
         transit->gone = !memcmp(&transit->route, &fresh.route, sizeof fresh.route);
@@ -301,7 +330,44 @@ static void start_transit(struct crossings *crossings, enum cargo cargo, uint64_
     *VECTOR_PUSH(crossings->arena, &crossings->transits) = fresh;
 }
 
-static void issue(struct crossings *crossings, uint64_t queues)
+/* The finding about a register that the instruction reads, or from which that was computed in this
+ * node; or NO_FINDING. The latest stands for all. */
+static uint32_t follow_data(struct crossings *crossings)
+{
+    const struct waiter *waiter = &crossings->waiter;
+    bool fed = false;
+    FOR_EACH_FINDING_HERE(at, crossings)
+    {
+        const struct finding *finding = &crossings->findings->list.items[at];
+        if (is_rule(finding, FAULT_READ) && finding->wait &&
+            (is_assumed(finding) || crossings->feeder == NO_FINDING)) {
+            crossings->feeder = at;
+            fed = true;
+        }
+    }
+    if (crossings->feeder == NO_FINDING)
+        return NO_FINDING;
+    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn)
+        fed |= operand->read && reg_is_vector(operand->first) &&
+               bits_range(crossings->fed, operand->first, operand->count);
+    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn)
+        for (unsigned i = 0; operand->written && i < operand->count; i++)
+            (fed ? bits_set : bits_clear)(crossings->fed, operand->first + i);
+    return fed ? crossings->feeder : NO_FINDING;
+}
+
+/* A write takes over from the older ones before the same barrier. */
+static uint32_t feeder_of_write(struct crossings *crossings, uint32_t feeder)
+{
+    FOR_EACH(struct transit, transit, &crossings->transits) {
+        if (feeder == NO_FINDING)
+            feeder = transit->route.feeder;
+        transit->route.feeder = NO_FINDING;
+    }
+    return feeder;
+}
+
+static void issue(struct crossings *crossings, uint64_t queues, uint32_t feeder)
 {
     const struct waiter *waiter = &crossings->waiter;
     uint64_t traits = waiter->insn->traits;
@@ -312,19 +378,20 @@ static void issue(struct crossings *crossings, uint64_t queues)
         unsigned capacity = waiter->inflight.counters.capacity[counter_of(crossings, transit)];
         /* A full counter retires it, but past a barrier that is as late as a wait would be. */
         transit->gone = transit->age >= capacity &&
-                        !(transit->route.cargo == CARGO_DUE && has_crossed(transit));
+                        !(transit->route.cargo >= CARGO_DUE && has_crossed(transit));
         transit->age = min_unsigned(transit->age, capacity);
     }
     sweep(crossings);
     if (traits & (T_TO_LDS | T_FROM_LDS)) {
-        start_transit(crossings, CARGO_COPY, queues, copies_holding(waiter));
+        start_transit(crossings, CARGO_COPY, queues, copies_holding(waiter), NO_FINDING);
         if (traits & T_TO_LDS && crossings->no_copy_yet)
             start_transit(crossings, CARGO_COPY, queues,
-                          (struct holding){.first = TOKEN_FIRST_COPY});
+                          (struct holding){.first = TOKEN_FIRST_COPY}, NO_FINDING);
         crossings->no_copy_yet &= !(traits & T_TO_LDS);
     } else if (queues & LDS_QUEUES && traits & (T_LOAD | T_STORE)) {
         start_transit(crossings, traits & T_STORE ? CARGO_DUE : CARGO_READ, queues & LDS_QUEUES,
-                      (struct holding){0});
+                      (struct holding){0},
+                      traits & T_STORE ? feeder_of_write(crossings, feeder) : NO_FINDING);
     }
 }
 
@@ -337,13 +404,14 @@ static void step(struct crossings *crossings)
     if (insn->traits & T_MAY_WAIT && wait_of(counters, waiter->program, insn, &wait))
         retire(crossings, wait);
     cover(crossings, false);
+    uint32_t feeder = follow_data(crossings);
     uint64_t queues = queues_joined(counters, waiter->program, waiter->index) & RESULT_QUEUES;
     if (touches_lds(waiter))
         meet_access(crossings, writes_lds(insn));
     if (op_arrives_at_barrier(insn->op) || insn->op == OP_S_BARRIER_WAIT)
         meet_barrier(crossings, insn->op);
     if (queues)
-        issue(crossings, queues);
+        issue(crossings, queues, feeder);
     if (insn->op == OP_UNREAD)
         crossings->transits.count = 0;
     if (!waiter->copies)
@@ -359,6 +427,8 @@ static void load_state(struct crossings *crossings, struct visit *visit)
     crossings->waiter.visit = visit;
     crossings->no_copy_yet = facts_find(&visit->entry, NO_COPY_YET_KEY);
     crossings->transits.count = 0;
+    crossings->feeder = NO_FINDING;
+    memset(crossings->fed, 0, sizeof crossings->fed);
     FOR_EACH(const struct fact, fact, &visit->entry)
         if ((fact->key & FACT_KIND) == FACT_LEAST)
             *VECTOR_PUSH(crossings->arena, &crossings->transits) =
@@ -477,6 +547,23 @@ static void share_waits(struct crossings *crossings, uint32_t count)
     }
 }
 
+/* A barrier in a macro cannot be edited for one use alone, but the code before that use can. */
+static void offer_earlier_places(const struct analysis *analysis, struct finding *part)
+{
+    struct counters counters = counters_of(analysis->target);
+    struct fix_step offer = part->other_fixes.items[0];
+    for (uint32_t at = offer.insn;
+         at > analysis->function->first && offer.insn - at < MAX_EARLIER_PLACES; at--) {
+        const struct insn *insn = analysis_insn(analysis, at);
+        if (insn->marks & MARK_LABEL || insn[-1].traits & T_CONTROL)
+            break;
+        *VECTOR_PUSH(analysis->findings->arena, &part->other_fixes) =
+            (struct fix_step){FIX_INSERT_AFTER, at - 1, offer.text};
+        if (queues_joined(&counters, analysis->program, at - 1))
+            break;
+    }
+}
+
 static void amend(const struct analysis *analysis, struct finding *finding,
                   const struct needs *needs)
 {
@@ -490,12 +577,13 @@ static void amend(const struct analysis *analysis, struct finding *finding,
     finding_note(analysis, finding, "%s",
                  needs->moves ? "other waves rely on the copy once they pass the barrier, so the "
                                 "wait belongs before it"
-                              : "this wait would also cover an LDS access from before a barrier, "
-                                "too late for other waves, so the fix waits there too");
+                              : "an LDS access is in flight at a barrier next to this wait, and "
+                                "other waves rely on it, so the fix waits there too");
     FOR_EACH(const struct need, need, &needs->at_barriers) {
         struct finding *part = VECTOR_PUSH(analysis->findings->arena, &finding->barrier_fixes);
         *part = (struct finding){.rule = finding->rule, .at = whole_insn(need->barrier, NULL)};
         wait_fix(analysis, part, need->barrier, need->wait);
+        offer_earlier_places(analysis, part);
         if (finding->barrier_fixes.count <= MAX_SHOWN_BARRIERS)
             finding_relate(analysis, finding,
                            whole_insn(need->barrier, "does not wait for memory"));

@@ -138,8 +138,7 @@ static void report(const struct waiter *waiter, const struct shortfall *shortfal
     } else {
         wait_fix(analysis, finding, waiter->index, shortfall->wait);
     }
-    if (shortfall->fault <= FAULT_READ)
-        clobbers_decline(waiter, finding);
+    clobbers_decline(waiter, shortfall->wait, finding);
     for (size_t counter = 0; counter < COUNTER_COUNT; counter++)
         finding->demand += NO_WAIT - shortfall->wait.count[counter];
 }

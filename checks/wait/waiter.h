@@ -127,8 +127,8 @@ void registers_require(struct waiter *waiter);
 void registers_check_indexed(struct waiter *waiter);
 void registers_hold(struct waiter *waiter, uint64_t queues);
 
-/* clobbers.c. Declines the finding's fix if a pending load is on the address by accident. */
-void clobbers_decline(const struct waiter *waiter, struct finding *finding);
+/* clobbers.c. Declines the finding's fix if its wait lets a load land on an address by accident. */
+void clobbers_decline(const struct waiter *waiter, struct wait wait, struct finding *finding);
 
 /* replay.c */
 #define REPLAY_QUEUES (BIT(QUEUE_VMEM_REPLAY) | BIT(QUEUE_SMEM_REPLAY))

@@ -4,6 +4,7 @@
 
 #include "readers/assembly/reader.h"
 #include "readers/lookalikes.h"
+#include "readers/spans.h"
 
 enum content {
     CONTENT_NONE, /* Comments, labels and directives. */
@@ -111,6 +112,17 @@ static void read_remarks(struct reader *reader, enum content content)
     }
 }
 
+/* Compilers put inline assembly between two comments. */
+static void follow_inline_asm(struct section *section, const struct statement *comment)
+{
+    struct span line = span_trimmed(span_between(comment->code.data, comment->end));
+    bool starts = span_is(line, ";;#ASMSTART");
+    if (starts || span_is(line, ";;#ASMEND")) {
+        section->in_asm = starts;
+        section->asm_begun = false;
+    }
+}
+
 static void read_statement(struct reader *reader)
 {
     const struct statement *statement = &reader->statement;
@@ -124,6 +136,8 @@ static void read_statement(struct reader *reader)
     if (content == CONTENT_NONE && !skipped && reader->reading->problems.count == problems &&
         !span_is_ascii(code))
         refuse_lookalike(reader, code);
+    if (!code.length)
+        follow_inline_asm(reader->section, statement);
     if (statement->remarks.count && !reader->expansion.skipping)
         read_remarks(reader, content);
     if (reader->expansion.frames.count && reader->reading->instruction_count == before)

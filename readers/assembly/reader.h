@@ -32,6 +32,7 @@ struct section {
     VECTOR(struct definition *) open_labels; /* Since the last instruction or data. */
     const struct definition *awaiting;       /* The first of them that an earlier branch goes to. */
     bool on_object; /* One of them is declared to be data, and no instruction has followed. */
+    bool in_asm, asm_begun; /* After ;;#ASMSTART, and after its first instruction too. */
     struct origin last_label;
     struct span last_name; /* Of the last label that does not start with `.L`. */
 };

@@ -111,6 +111,8 @@ void section_place(struct section *section, struct insn *appended, struct origin
 {
     appended->address = section->size;
     appended->marks = section->open_labels.count ? MARK_LABEL : 0;
+    appended->marks |= section->asm_begun ? MARK_SAME_ASM : 0;
+    section->asm_begun = section->in_asm;
     *VECTOR_PUSH(section->code.arena, &section->origins) = origin;
     section->open_labels.count = 0;
     section->awaiting = NULL;
