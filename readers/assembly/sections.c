@@ -54,7 +54,7 @@ void read_section(struct reader *reader, struct span arguments)
         reader_report(reader, PROBLEM_SYNTAX, reader->statement.code, "expected a section's name");
         return;
     }
-    struct span flags = take_char(&arguments, ',') ? arguments : (struct span){0};
+    struct span flags = take_char(&arguments, ',') ? arguments : span_of("");
     bool executable = span_is_word(name, ".text") || span_starts_with_word(name, ".text.") ||
                       span_is_word(name, ".hsatext") || flags_hold(flags, 'x', "#execinstr");
     bool loaded = executable || span_starts_with_word(name, ".rodata") ||
