@@ -185,15 +185,23 @@ Test(branching, every_jump_lands_where_it_did_before_a_fix)
     cr_expect_null(strstr(left, "taken back"), "%s", left);
 }
 
+static const struct found *first_about_source(const found_list *list)
+{
+    FOR_EACH(const struct found, found, list)
+        if (!strcmp(found->rule, "wait/read-before-load") ||
+            !strcmp(found->rule, "hazard/valu-vgpr-dpp"))
+            return found;
+    return NULL;
+}
+
 /* The others must be what they would be if the accepted instruction were harmless. */
 Test(branching, accepting_one_finding_hides_no_other)
 {
     make_programs(3);
     const found_list *before = findings_in("source", NULL);
     for (uint32_t i = 0; i < PROGRAMS; i++) {
-        const struct found *found = before[i].count ? &before[i].items[i % before[i].count] : NULL;
-        if (!found || (strcmp(found->rule, "wait/read-before-load") != 0 &&
-                       strcmp(found->rule, "hazard/valu-vgpr-dpp") != 0))
+        const struct found *found = first_about_source(&before[i]);
+        if (!found)
             continue;
         struct step *step = &programs[i].steps[found->step];
         uint32_t source = step->source;

@@ -69,9 +69,10 @@ static void lose_jump(struct explorer *explorer, enum problem kind, const char *
 static void go_to(struct explorer *explorer, uint32_t insn)
 {
     struct contexts *contexts = &explorer->contexts;
-    if (explorer->in_dead_code && contexts_first_at(contexts, insn) < contexts->settled)
-        return;
     bool foreign = !function_holds(explorer->blocks.function, insn);
+    if (explorer->in_dead_code &&
+        (foreign || contexts_first_at(contexts, insn) < contexts->settled))
+        return;
     if (foreign && explorer->flow->foreign_work >= explorer->foreign_budget) {
         give_up(
             explorer, PROBLEM_LIMIT,
@@ -112,7 +113,7 @@ static void run_off_end(struct explorer *explorer)
     const struct function *function = owner(explorer);
     if (may_stop_short(explorer->program, function))
         return;
-    if (function->adjoins_next && !explorer->in_dead_code)
+    if (function->adjoins_next)
         go_to(explorer, function->end);
     else if (function->described && !explorer->program->stated_blocks.count)
         give_up(explorer, PROBLEM_UNRESOLVED_JUMP,

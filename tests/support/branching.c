@@ -68,7 +68,7 @@ static void add_exit(struct random *random, struct branching *program)
 
 static void add_work(struct random *random, struct branching *program)
 {
-    uint32_t choice = random_below(random, 12), loaded = LOADED_VGPR + random_below(random, 3);
+    uint32_t choice = random_below(random, 12), loaded = LOADED_VGPR + random_below(random, 2);
     if (choice < 3)
         add(program, STEP_PLAIN, 8, test_printf("global_load_dword v%u, v[0:1], off", loaded));
     else if (choice < 7)
