@@ -16,6 +16,8 @@ struct span {
     size_t length;
 };
 
+#define BYTES_OF(value) ((struct span){(const char *)&(value), sizeof(value)})
+
 static inline struct span span_of(const char *string)
 {
     return (struct span){string, strlen(string)};

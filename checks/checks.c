@@ -161,7 +161,7 @@ static bool can_join(const struct function *a, const struct function *b, bool ha
            (a->kind == FUNCTION_SNIPPET) == (b->kind == FUNCTION_SNIPPET) &&
            a->target.wave == b->target.wave && a->target.tgsplit == b->target.tgsplit &&
            a->target.cumode == b->target.cumode && a->target.processor == b->target.processor &&
-           !(has_callers && (a->obeys_convention || b->obeys_convention));
+           !(has_callers && (function_obeys_convention(a) || function_obeys_convention(b)));
 }
 
 void run_checks(struct check_run *run)
@@ -195,7 +195,7 @@ void run_checks(struct check_run *run)
     }
     FOR_EACH(struct unit, unit, &units) {
         const struct boundary *own =
-            &boundaries[program_function_of(program, unit->function.first) - functions];
+            &boundaries[program_function_index(program, unit->function.first)];
         if (own->calls_others || own->entering.count)
             check_unit(run, unit, boundaries, true);
     }

@@ -19,9 +19,7 @@ struct stretch {
 static bool stretch_of(const struct program *program, uint32_t index, struct stretch *stretch)
 {
     const struct insn *insn = &program->insns.items[index];
-    enum control control = control_of(insn);
-    if ((control != CONTROL_BRANCH && control != CONTROL_CONDITIONAL && insn->op != OP_S_CALL) ||
-        insn->destination == NO_INSN)
+    if (!has_destination(insn) || insn->destination == NO_INSN)
         return false;
     uint32_t to = insn->destination;
     int64_t distance = (int64_t)program->insns.items[to].address - (insn->address + insn->size);

@@ -108,8 +108,6 @@ void program_finish(struct program *program)
             function->waits_on_entry =
                 program_waits_for_all(program, function->first, function->end);
         }
-        function->obeys_convention =
-            function->kind == FUNCTION_CALLABLE || function->waits_on_entry;
         if (function->target.wave == 32)
             narrow_lane_masks(program, function);
     }
@@ -120,8 +118,7 @@ void program_note_entrance(struct program *program, uint32_t from, uint32_t to)
 {
     if (to >= program->insns.count || program->functions.count < 2)
         return;
-    struct function *function =
-        program->functions.items + (program_function_of(program, to) - program->functions.items);
+    struct function *function = &program->functions.items[program_function_index(program, to)];
     if (!function_holds(function, from))
         *(to == function->first ? &function->entered_at_start : &function->entered_inside) = true;
 }
@@ -148,11 +145,16 @@ uint32_t program_insn_at(const struct program *program, uint32_t address)
     return at < program->insns.count && program->insns.items[at].address == address ? at : NO_INSN;
 }
 
-const struct function *program_function_of(const struct program *program, uint32_t insn)
+uint32_t program_function_index(const struct program *program, uint32_t insn)
 {
     uint32_t at;
     BISECT(at, program->functions.count, program->functions.items[at].end <= insn);
-    return &program->functions.items[at];
+    return at;
+}
+
+const struct function *program_function_of(const struct program *program, uint32_t insn)
+{
+    return &program->functions.items[program_function_index(program, insn)];
 }
 
 const struct stated_block *program_stated_block(const struct program *program, uint32_t insn)

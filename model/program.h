@@ -62,10 +62,9 @@ struct function {
     bool holds_cases; /* A jump that is not followed may land in it. */
 
     /* program_finish sets these. */
-    bool described;        /* The input itself says that it is a kernel. */
-    bool has_end;          /* It holds an s_endpgm. */
-    bool waits_on_entry;   /* For all that a caller may leave in flight. */
-    bool obeys_convention; /* It returns, or waits on entry; a call of it need not be followed. */
+    bool described;      /* The input itself says that it is a kernel. */
+    bool has_end;        /* It holds an s_endpgm. */
+    bool waits_on_entry; /* For all that a caller may leave in flight. */
 };
 
 enum {
@@ -155,6 +154,12 @@ void program_finish(struct program *program);
  * `from` may be NO_INSN. */
 void program_note_entrance(struct program *program, uint32_t from, uint32_t to);
 
+/* It returns, or waits on entry; a call of it need not be followed. */
+static inline bool function_obeys_convention(const struct function *function)
+{
+    return function->kind == FUNCTION_CALLABLE || function->waits_on_entry;
+}
+
 /* Whether what is in flight in the function also depends on the code of others. */
 static inline bool function_is_shared(const struct function *function)
 {
@@ -177,6 +182,7 @@ uint32_t program_insn_from(const struct program *program, uint32_t address);
 uint32_t program_insn_at(const struct program *program, uint32_t address);
 
 const struct function *program_function_of(const struct program *program, uint32_t insn);
+uint32_t program_function_index(const struct program *program, uint32_t insn);
 
 /* Only for a program that has stated blocks. */
 const struct stated_block *program_stated_block(const struct program *program, uint32_t insn);
@@ -199,5 +205,16 @@ const struct operand *program_operand(const struct program *program, const struc
     for (const struct operand *(each) = (program)->operands.items + (insn)->operands,              \
                               *each##_end = (each) + (insn)->operand_count;                        \
          (each) != each##_end; (each)++)
+
+/* The first operand that writes, or else that reads, any of the registers; or NULL. */
+static inline const struct operand *program_access(const struct program *program,
+                                                   const struct insn *insn, bool written,
+                                                   unsigned first, unsigned count)
+{
+    FOR_EACH_OPERAND(operand, program, insn)
+        if ((written ? operand->written : operand->read) && operand_covers(*operand, first, count))
+            return operand;
+    return NULL;
+}
 
 #endif

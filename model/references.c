@@ -65,9 +65,9 @@ void references_finish(struct program *program)
     uint32_t kept = 0;
     FOR_EACH(const struct code_reference, reference, list) {
         const struct function *owner = program_function_of(program, reference->insn);
-        bool leads_nowhere_new =
-            reference->insn == owner->first &&
-            (owner->described || owner->obeys_convention || reference->kind != REFERENCE_STORED);
+        bool leads_nowhere_new = reference->insn == owner->first &&
+                                 (owner->described || function_obeys_convention(owner) ||
+                                  reference->kind != REFERENCE_STORED);
         if (leads_nowhere_new || (kept && !compare_references(reference, &list->items[kept - 1])))
             continue;
         if (reference->kind != REFERENCE_MEASURED)

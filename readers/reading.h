@@ -77,6 +77,10 @@ struct allowance {
 /* Where LLVM puts the registers of shaders for Mesa. */
 #define SHADER_CONFIG_SECTION ".AMDGPU.config"
 
+/* What code is padded with. */
+#define S_NOP_WORD 0xbf800000
+#define S_CODE_END_WORD 0xbf9f0000
+
 /* An alignment to more than a word, before an instruction. */
 struct padding {
     uint32_t insn, alignment;

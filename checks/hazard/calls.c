@@ -13,10 +13,8 @@ enum {
 static struct boundary *boundary_of(const struct analysis *analysis,
                                     const struct function *function)
 {
-    const struct program *program = analysis->program;
     return analysis->boundaries && function
-               ? &analysis->boundaries[program_function_of(program, function->first) -
-                                       program->functions.items]
+               ? &analysis->boundaries[program_function_index(analysis->program, function->first)]
                : NULL;
 }
 

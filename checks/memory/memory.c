@@ -4,7 +4,7 @@
 #include "checks/memory/ordering.h"
 #include "checks/memory/scalar_stores.h"
 #include "checks/memory/unstated.h"
-#include "checks/wait/crossings.h"
+#include "checks/wait/barrier_fixes.h"
 
 #define BOTH_SPACES (SPACE_GLOBAL | SPACE_LDS)
 

@@ -23,20 +23,11 @@ struct clobber {
     unsigned first, count; /* The part of the address that the load writes. */
 };
 
-static const struct operand *access_to(const struct program *program, const struct insn *insn,
-                                       bool written, unsigned first, unsigned count)
-{
-    FOR_EACH_OPERAND(operand, program, insn)
-        if ((written ? operand->written : operand->read) && operand_covers(*operand, first, count))
-            return operand;
-    return NULL;
-}
-
 static bool touches(const struct program *program, const struct insn *insn, unsigned first,
                     unsigned count)
 {
-    return access_to(program, insn, false, first, count) ||
-           access_to(program, insn, true, first, count);
+    return program_access(program, insn, false, first, count) ||
+           program_access(program, insn, true, first, count);
 }
 
 static bool is_address(struct operand operand)
@@ -84,18 +75,18 @@ static uint32_t search_end(const struct clobber *clobber)
 static uint32_t unread_write(const struct clobber *clobber)
 {
     const struct program *program = clobber->waiter->program;
-    const struct operand *loaded = access_to(program, &program->insns.items[clobber->load], true,
-                                             clobber->first, clobber->count);
+    const struct operand *loaded = program_access(program, &program->insns.items[clobber->load],
+                                                  true, clobber->first, clobber->count);
     if (!loaded || loaded->halves != HALF_BOTH)
         return NO_INSN;
     for (uint32_t at = clobber->load, end = search_end(clobber); at > end; at--) {
         const struct insn *later = &program->insns.items[at], *insn = later - 1;
-        if (access_to(program, later, false, clobber->first, clobber->count) ||
+        if (program_access(program, later, false, clobber->first, clobber->count) ||
             later->marks & (MARK_LABEL | MARK_INDEXED | MARK_UNBOUNDED_SOURCES) ||
             insn->traits & (T_CONTROL | T_WRITES_EXEC | T_PSEUDO) || insn->op == OP_UNREAD)
             break;
         const struct operand *result =
-            access_to(program, insn, true, clobber->first, clobber->count);
+            program_access(program, insn, true, clobber->first, clobber->count);
         if (result)
             return result->role == ROLE_DST && contains(clobber->address, *result) &&
                            !clears(program, insn)
@@ -124,25 +115,25 @@ static bool splits_pair(const struct clobber *clobber)
         return false;
     unsigned other = pair.first + (clobber->first == pair.first);
     /* A walk through a list of low halves. */
-    if (access_to(program, access, true, clobber->first, 1) &&
-        !access_to(program, access, true, other, 1) &&
-        access_to(program, load, false, clobber->first, 1))
+    if (program_access(program, access, true, clobber->first, 1) &&
+        !program_access(program, access, true, other, 1) &&
+        program_access(program, load, false, clobber->first, 1))
         return false;
     bool used_whole = false;
     uint32_t end = search_end(clobber);
     for (uint32_t at = clobber->access; at-- > end;) {
         const struct insn *insn = &program->insns.items[at];
-        const struct operand *result = access_to(program, insn, true, other, 1);
+        const struct operand *result = program_access(program, insn, true, other, 1);
         if (result) {
             bool carries = program_operand(program, insn, ROLE_MASK_IN) ||
-                           access_to(program, insn, false, REG_SCC, 1);
+                           program_access(program, insn, false, REG_SCC, 1);
             return at < clobber->load && !reads_no_register(program, insn) &&
                    (used_whole || carries || contains(*result, pair));
         }
-        const struct operand *saved = access_to(program, insn, false, clobber->first, 1);
+        const struct operand *saved = program_access(program, insn, false, clobber->first, 1);
         if (saved && saved->role == ROLE_DATA && saved->count == 1)
             return false;
-        const struct operand *source = access_to(program, insn, false, other, 1);
+        const struct operand *source = program_access(program, insn, false, other, 1);
         used_whole |= at <= clobber->load && source && contains(*source, pair);
     }
     return used_whole || clobber->load - end < LONGEST_SEARCH;
@@ -175,11 +166,11 @@ static bool serves_as_data(const struct clobber *clobber)
     for (uint32_t at = clobber->access; at < end; at++) {
         const struct insn *insn = &program->insns.items[at];
         const struct operand *source =
-            access_to(program, insn, false, clobber->first, clobber->count);
+            program_access(program, insn, false, clobber->first, clobber->count);
         if (source && !is_address(*source))
             return !(insn->traits & T_COMPARE);
         if (insn->traits & T_CONTROL ||
-            access_to(program, insn, true, clobber->first, clobber->count))
+            program_access(program, insn, true, clobber->first, clobber->count))
             break;
     }
     return false;
@@ -194,7 +185,7 @@ static bool continues_load(const struct clobber *clobber)
     const struct insn *access = &program->insns.items[clobber->access];
     const struct operand *result = program_operand(program, load, ROLE_DST);
     if (!result || !(access->traits & T_LOAD) ||
-        access_to(program, access, true, result->first, result->count))
+        program_access(program, access, true, result->first, result->count))
         return false;
     FOR_EACH_OPERAND(operand, program, access) {
         const struct operand *earlier = program_operand(program, load, operand->role);

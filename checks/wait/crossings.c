@@ -1,8 +1,4 @@
-/* Puts the waits of fixes before barriers. A wait speaks only of the wave's own accesses, so other
- * waves gain nothing from one that follows the barrier, although the code then checks clean.
- *
- * Tuned kernels keep LDS traffic in flight across barriers, so this makes no finding. It runs only
- * where a fix already waits, follows each LDS access and copy past the barriers, and adds to a fix:
+/* Follows each LDS access and copy past the barriers, to learn what a fix must wait for before one:
  * - for a copy that the finding is about, the wait before the last barrier, in place of its own;
  * - for what the fix would retire by the way, a wait before the barrier that it crossed;
  * - likewise for a write whose data it waits for, or whose barrier the read that it awaits follows.
@@ -18,8 +14,6 @@ enum {
     STEPS_PER_INSN = 1024,
     STEPS_TO_KEEP = 8,
     STEPS_TO_RECORD = 128,
-    MAX_SHOWN_BARRIERS = 8,
-    MAX_EARLIER_PLACES = 4,
 };
 
 #define NO_FINDING UINT32_MAX
@@ -55,20 +49,7 @@ typedef VECTOR(struct transit) transit_list;
 struct known_route {
     const struct route *route;
     transit_list members; /* Of a bundle. */
-    const struct needs *opened_for;
-};
-
-struct need {
-    uint32_t barrier;
-    struct wait wait;
-};
-
-/* For one finding. */
-struct needs {
-    transit_list claims; /* What it must wait for before a barrier. */
-    VECTOR(struct need) at_barriers;
-    struct wait in_place; /* For copies of its own that crossed none. */
-    bool moves;           /* One of its own did cross one. */
+    const transit_list *opened_for;
 };
 
 struct crossings {
@@ -76,7 +57,8 @@ struct crossings {
     struct arena *arena;
     struct findings *findings;
     uint32_t first;
-    struct needs *needs; /* From finding `first` on. */
+    struct needs *needs;  /* From finding `first` on. */
+    transit_list *claims; /* Likewise: what each must wait for before a barrier. */
     transit_list transits;
     struct name_table keys; /* By route: its index in `routes`. */
     VECTOR(struct known_route) routes;
@@ -132,13 +114,11 @@ static void sweep(struct crossings *crossings)
 static uint32_t key_of(struct crossings *crossings, const struct route *route)
 {
     struct arena *arena = crossings->arena;
-    uint32_t *key =
-        name_table_find(arena, &crossings->keys, (struct span){(const char *)route, sizeof *route});
+    uint32_t *key = name_table_find(arena, &crossings->keys, BYTES_OF(*route));
     if (!key) {
         struct route *kept = ARENA_NEW(arena, struct route, 1);
         *kept = *route;
-        key = name_table_get(arena, &crossings->keys,
-                             (struct span){(const char *)kept, sizeof *kept}, sizeof *key);
+        key = name_table_get(arena, &crossings->keys, BYTES_OF(*kept), sizeof *key);
         *key = crossings->routes.count;
         *VECTOR_PUSH(arena, &crossings->routes) = (struct known_route){.route = kept};
         crossings->steps_left -= STEPS_TO_RECORD;
@@ -156,7 +136,7 @@ static void record(struct crossings *crossings, transit_list *list, struct trans
 static void need_before_barrier(struct crossings *crossings, uint32_t finding,
                                 const struct transit *transit)
 {
-    record(crossings, &crossings->needs[finding - crossings->first].claims, *transit);
+    record(crossings, &crossings->claims[finding - crossings->first], *transit);
 }
 
 static bool is_settled(const struct transit *transit)
@@ -487,31 +467,32 @@ static void start_root(void *self, struct visit *visit)
 }
 
 /* Adds what the claimed bundles hold to the claims. */
-static void open_bundles(struct crossings *crossings, struct needs *needs)
+static void open_bundles(struct crossings *crossings, transit_list *claims)
 {
-    for (uint32_t i = 0; i < needs->claims.count; i++) {
-        if (!needs->claims.items[i].route.bundle)
+    for (uint32_t i = 0; i < claims->count; i++) {
+        if (!claims->items[i].route.bundle)
             continue;
-        uint32_t key = key_of(crossings, &needs->claims.items[i].route);
+        uint32_t key = key_of(crossings, &claims->items[i].route);
         struct known_route *known = &crossings->routes.items[key];
-        if (known->opened_for != needs)
+        if (known->opened_for != claims)
             FOR_EACH(const struct transit, member, &known->members)
-                record(crossings, &needs->claims, *member);
-        known->opened_for = needs;
+                record(crossings, claims, *member);
+        known->opened_for = claims;
     }
 }
 
 /* Turns the claims of a finding into one need for each barrier. */
-static void gather(struct crossings *crossings, const struct finding *finding, struct needs *needs)
+static void gather(struct crossings *crossings, const struct finding *finding, transit_list *claims,
+                   struct needs *needs)
 {
-    open_bundles(crossings, needs);
+    open_bundles(crossings, claims);
     struct name_table places = {0}; /* By barrier: its index in `at_barriers`, plus 1. */
-    FOR_EACH(const struct transit, claim, &needs->claims) {
+    FOR_EACH(const struct transit, claim, claims) {
         bool completed = claim->route.barrier != NO_INSN;
         const uint32_t *barrier = completed ? &claim->route.barrier : &claim->route.signal;
         if (claim->route.bundle || *barrier == finding->at.insn)
             continue;
-        struct span key = {(const char *)barrier, sizeof *barrier};
+        struct span key = BYTES_OF(*barrier);
         uint32_t *place = name_table_get(crossings->arena, &places, key, sizeof *place);
         if (!*place) {
             *VECTOR_PUSH(crossings->arena, &needs->at_barriers) =
@@ -523,81 +504,10 @@ static void gather(struct crossings *crossings, const struct finding *finding, s
     }
 }
 
-/* Findings that need waits before one barrier all get the strongest, so their edits agree. */
-static void share_waits(struct crossings *crossings, uint32_t count)
-{
-    struct name_table strongest = {0};
-    for (unsigned pass = 0; pass < 2; pass++) {
-        for (uint32_t i = 0; i < count; i++) {
-            const struct finding *finding = &crossings->findings->list.items[crossings->first + i];
-            if (sites_hold(&crossings->waiter.analysis->policy->allowed, finding->rule,
-                           finding->at.insn))
-                continue;
-            FOR_EACH(struct need, need, &crossings->needs[i].at_barriers) {
-                struct span key = {(const char *)&need->barrier, sizeof need->barrier};
-                struct wait **shared =
-                    name_table_get(crossings->arena, &strongest, key, sizeof(struct wait *));
-                if (!*shared)
-                    *shared = &need->wait;
-                for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-                    wait_require(*shared, counter, need->wait.count[counter]);
-                need->wait = **shared;
-            }
-        }
-    }
-}
-
-/* A barrier in a macro cannot be edited for one use alone, but the code before that use can. */
-static void offer_earlier_places(const struct analysis *analysis, struct finding *part)
-{
-    struct counters counters = counters_of(analysis->target);
-    struct fix_step offer = part->other_fixes.items[0];
-    for (uint32_t at = offer.insn;
-         at > analysis->function->first && offer.insn - at < MAX_EARLIER_PLACES; at--) {
-        const struct insn *insn = analysis_insn(analysis, at);
-        if (insn->marks & MARK_LABEL || insn[-1].traits & T_CONTROL)
-            break;
-        *VECTOR_PUSH(analysis->findings->arena, &part->other_fixes) =
-            (struct fix_step){FIX_INSERT_AFTER, at - 1, offer.text};
-        if (queues_joined(&counters, analysis->program, at - 1))
-            break;
-    }
-}
-
-static void amend(const struct analysis *analysis, struct finding *finding,
-                  const struct needs *needs)
-{
-    if (needs->moves) {
-        struct wait nothing = wait_for_nothing();
-        finding_drop_fix(finding);
-        finding->notes.count = 0;
-        if (memcmp(&needs->in_place, &nothing, sizeof nothing) != 0)
-            wait_fix(analysis, finding, finding->at.insn, needs->in_place);
-    }
-    finding_note(analysis, finding, "%s",
-                 needs->moves ? "other waves rely on the copy once they pass the barrier, so the "
-                                "wait belongs before it"
-                              : "an LDS access is in flight at a barrier next to this wait, and "
-                                "other waves rely on it, so the fix waits there too");
-    FOR_EACH(const struct need, need, &needs->at_barriers) {
-        struct finding *part = VECTOR_PUSH(analysis->findings->arena, &finding->barrier_fixes);
-        *part = (struct finding){.rule = finding->rule, .at = whole_insn(need->barrier, NULL)};
-        wait_fix(analysis, part, need->barrier, need->wait);
-        offer_earlier_places(analysis, part);
-        if (finding->barrier_fixes.count <= MAX_SHOWN_BARRIERS)
-            finding_relate(analysis, finding,
-                           whole_insn(need->barrier, "does not wait for memory"));
-    }
-}
-
-void wait_before_barriers(const struct analysis *analysis, uint32_t first)
+struct needs *crossings_needs(const struct analysis *analysis, uint32_t first, bool *given_up)
 {
     struct findings *findings = analysis->findings;
-    findings_count(findings, analysis->program);
     uint32_t count = findings->list.count - first;
-    if (!count || !analysis_arrives_at_barrier(analysis) ||
-        !(analysis->traits & (T_DS | T_FLAT | T_TO_LDS | T_FROM_LDS)))
-        return;
     struct crossings crossings = {
         .waiter = {.analysis = analysis,
                    .program = analysis->program,
@@ -606,6 +516,7 @@ void wait_before_barriers(const struct analysis *analysis, uint32_t first)
         .findings = findings,
         .first = first,
         .needs = ARENA_NEW(analysis->scratch, struct needs, count),
+        .claims = ARENA_NEW(analysis->scratch, transit_list, count),
         .arrived = ARENA_NEW(analysis->scratch, uint32_t, analysis->graph->nodes.count),
         .steps_left = FREE_STEPS,
     };
@@ -617,14 +528,8 @@ void wait_before_barriers(const struct analysis *analysis, uint32_t first)
     solve_quietly(analysis->scratch, analysis->graph,
                   &(struct dataflow){start_root, run_node, &crossings});
     for (uint32_t i = 0; i < count && crossings.steps_left >= 0; i++)
-        gather(&crossings, &findings->list.items[first + i], &crossings.needs[i]);
-    share_waits(&crossings, count);
-    for (uint32_t i = 0; i < count; i++) {
-        struct finding *finding = &findings->list.items[first + i];
-        if (crossings.steps_left < 0 && finding->wait)
-            finding->declined = "LDS accesses pass barriers in flight by too many ways to follow, "
-                                "so it is not known whether the wait belongs before one";
-        else if (crossings.needs[i].at_barriers.count)
-            amend(analysis, finding, &crossings.needs[i]);
-    }
+        gather(&crossings, &findings->list.items[first + i], &crossings.claims[i],
+               &crossings.needs[i]);
+    *given_up = crossings.steps_left < 0;
+    return crossings.needs;
 }

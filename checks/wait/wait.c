@@ -1,7 +1,7 @@
 /* Finds missing waits: walks each node with the operations in flight, and lets each part of the
  * check look at each instruction. */
 #include "checks/checks.h"
-#include "checks/wait/crossings.h"
+#include "checks/wait/barrier_fixes.h"
 #include "checks/wait/waiter.h"
 
 #define PATH_KEY (FACT_ANY | 0)

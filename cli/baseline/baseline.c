@@ -147,8 +147,6 @@ enum listing baseline_listing(const struct baseline *baseline, const struct inpu
     return listing ? *listing : LISTS_NOTHING;
 }
 
-#define BYTES_OF(value) ((struct span){(const char *)&(value), sizeof(value)})
-
 static const struct baseline_entry *use_entry(const struct baseline *baseline, struct usage *usage,
                                               struct span key)
 {

@@ -25,7 +25,7 @@ static struct source_file **slot_of(struct sources *sources, const char *path)
 
 static struct span address_of(const struct span *text)
 {
-    return (struct span){(const char *)&text->data, sizeof text->data};
+    return BYTES_OF(text->data);
 }
 
 struct source_file *sources_add(struct sources *sources, const char *path, struct span copy)

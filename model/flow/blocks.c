@@ -49,7 +49,7 @@ struct blocks blocks_of(struct arena *arena, const struct program *program,
         if (!control)
             continue;
         bits_set(blocks.leaders, i + 1);
-        if (control == CONTROL_BRANCH || control == CONTROL_CONDITIONAL || insn->op == OP_S_CALL)
+        if (has_destination(insn))
             blocks_add_leader(&blocks, insn->destination);
         makes_address |= insn->op == OP_S_CALL || insn->op == OP_S_ADD_PC ||
                          (insn->op == OP_S_SWAPPC && program->references.count);

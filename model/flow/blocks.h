@@ -33,6 +33,13 @@ void blocks_add_leader(struct blocks *blocks, uint32_t insn);
 /* The end of the run that starts at any instruction of the program. */
 uint32_t blocks_run_end(const struct blocks *blocks, uint32_t first);
 
+/* Whether it is a branch or call that names where it leads. */
+static inline bool has_destination(const struct insn *insn)
+{
+    enum control control = control_of(insn);
+    return control == CONTROL_BRANCH || control == CONTROL_CONDITIONAL || insn->op == OP_S_CALL;
+}
+
 /* Whether execution can go on at the next instruction, if only after a call. */
 static inline bool runs_on(const struct insn *insn)
 {

@@ -104,7 +104,7 @@ static bool may_stop_short(const struct program *program, const struct function 
     bool aligned = program->insns.items[next->first].address % ENTRY_ALIGNMENT == 0;
     if (program->holds_shaders)
         return next->waits_on_entry || aligned;
-    return (function->has_end || function->obeys_convention) &&
+    return (function->has_end || function_obeys_convention(function)) &&
            (next->waits_on_entry || (aligned && next->described));
 }
 

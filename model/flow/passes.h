@@ -17,4 +17,7 @@ void resolve_banks(struct arena *arena, struct program *program, const struct ta
 void resolve_indexing(struct arena *arena, struct program *program, const struct function *function,
                       const struct graph *graph);
 
+/* The problems must be in order by now. */
+void pin_jump_targets(struct program *program, struct flow *flow);
+
 #endif

@@ -33,10 +33,7 @@ static inline bool writes_anything(const struct insn *insn)
 static inline bool writes(const struct program *program, const struct insn *insn, unsigned reg,
                           unsigned count)
 {
-    FOR_EACH_OPERAND(operand, program, insn)
-        if (operand->written && operand_covers(*operand, reg, count))
-            return true;
-    return writes_anything(insn);
+    return program_access(program, insn, true, reg, count) || writes_anything(insn);
 }
 
 #endif

@@ -6,14 +6,6 @@ enum {
     MAX_LOOK_BACK = 4096,
 };
 
-static bool writes(const struct program *program, const struct insn *insn, unsigned reg)
-{
-    FOR_EACH_OPERAND(operand, program, insn)
-        if (operand->written && operand_covers(*operand, reg, 1))
-            return true;
-    return false;
-}
-
 /* The instruction above the jump that makes its address, through any copies; or NULL. */
 static const struct insn *address_maker(struct arena *arena, const struct program *program,
                                         uint32_t first, uint32_t jump)
@@ -22,7 +14,7 @@ static const struct insn *address_maker(struct arena *arena, const struct progra
     for (uint32_t at = jump; address && at > first && jump - at < MAX_LOOK_BACK;) {
         const struct insn *insn = &program->insns.items[--at];
         arena_spend(arena, 1);
-        if (!writes(program, insn, address->first))
+        if (!program_access(program, insn, true, address->first, 1))
             continue;
         if (insn->op != OP_S_MOV)
             return insn;

@@ -23,7 +23,7 @@ const struct function *conventional_callee(const struct program *program, uint32
     if (insn >= program->insns.count)
         return NULL;
     const struct function *function = program_function_of(program, insn);
-    return function->first == insn && function->obeys_convention ? function : NULL;
+    return function->first == insn && function_obeys_convention(function) ? function : NULL;
 }
 
 static struct value value_of(const struct values *values, const struct insn *insn,

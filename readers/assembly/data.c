@@ -3,8 +3,6 @@
  * only the labels that it names matter. */
 #include "readers/assembly/reader.h"
 
-#define S_NOP_WORD 0xbf800000
-#define S_CODE_END_WORD 0xbf9f0000
 #define NO_FILL INT64_MIN /* The assembler then pads code with s_nop. */
 
 enum {

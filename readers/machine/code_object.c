@@ -13,9 +13,6 @@ enum {
     MOST_RESERVED = 1 << 20,
 };
 
-#define S_NOP_WORD 0xbf800000
-#define S_CODE_END_WORD 0xbf9f0000
-
 static struct place place_at(struct object *object, uint32_t address)
 {
     uint32_t section = object_start_at(object, address)->section;

@@ -31,14 +31,6 @@ struct search {
     uint32_t count, steps;
 };
 
-bool pinner_touches(const struct pinner *pinner, uint32_t index, unsigned reg, bool written)
-{
-    FOR_EACH_OPERAND(operand, pinner->program, insn_at(pinner, index))
-        if ((written ? operand->written : operand->read) && operand_covers(*operand, reg, 1))
-            return true;
-    return false;
-}
-
 /* The next instruction after `index` that reads or writes the register, or NO_INSN. */
 static uint32_t next_use(const struct pinner *pinner, uint32_t index, unsigned reg, uint32_t reach)
 {
@@ -280,7 +272,6 @@ static void run_walk(struct search *search, struct walk walk)
     for (; walk.at < pinner->program->insns.count && pinner->seen_by[walk.at] != walk.number;
          walk.at++) {
         const struct insn *insn = insn_at(pinner, walk.at);
-        enum control control = control_of(insn);
         pinner->seen_by[walk.at] = walk.number;
         if (search->steps++ >= MAX_FOLLOWED) {
             abandon(search, &walk);
@@ -290,9 +281,9 @@ static void run_walk(struct search *search, struct walk walk)
             use(search, walk);
         if (ends_life(pinner, &walk))
             return;
-        if (control == CONTROL_BRANCH || control == CONTROL_CONDITIONAL || insn->op == OP_S_CALL)
+        if (has_destination(insn))
             go_on(search, walk, insn->destination);
-        else if (control == CONTROL_JUMP)
+        else if (control_of(insn) == CONTROL_JUMP)
             abandon(search, &walk);
         if (!runs_on(insn))
             return;

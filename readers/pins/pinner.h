@@ -54,8 +54,6 @@ void pin_from_labels(struct pinner *pinner, const struct formula *formula, uint3
 /* For an s_getpc, s_add_pc or s_call. */
 void pin_computed_address(struct pinner *pinner, uint32_t index);
 
-bool pinner_touches(const struct pinner *pinner, uint32_t index, unsigned reg, bool written);
-
 /* offsets.c */
 
 struct offset {
@@ -75,6 +73,12 @@ bool offsets_added(struct pinner *pinner, uint32_t add, unsigned reg, struct off
 static inline const struct insn *insn_at(const struct pinner *pinner, uint32_t index)
 {
     return &pinner->program->insns.items[index];
+}
+
+static inline bool pinner_touches(const struct pinner *pinner, uint32_t index, unsigned reg,
+                                  bool written)
+{
+    return program_access(pinner->program, insn_at(pinner, index), written, reg, 1);
 }
 
 #endif
