@@ -45,8 +45,9 @@ pkg_check_modules(binaries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib ne
 
 # Everything but main is a library, which the tests link too.
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     base/*.c model/*.c checks/*.c readers/*.c engine/*.c protocol/*.c daemon/*.c lsp/*.c cli/*.c)
-list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/cli/main.c)
+     base/*.c model/*.c checks/*.c readers/*.c engine/*.c protocol/*.c project/*.c daemon/*.c lsp/*.c cli/*.c)
+list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/cli/main.c
+     ${PROJECT_SOURCE_DIR}/readers/decoder/llvm/main.c)
 function(add_core name)
   add_library(${name} STATIC EXCLUDE_FROM_ALL ${core_sources})
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
@@ -67,9 +68,9 @@ install(TARGETS wavelint)
 
 file(RELATIVE_PATH libexec_from_bin ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBEXECDIR}/wavelint)
-set_source_files_properties(readers/machine/child.c PROPERTIES
+set_source_files_properties(readers/decoder/child.c PROPERTIES
                             COMPILE_DEFINITIONS WAVELINT_LIBEXEC_FROM_BIN="${libexec_from_bin}")
-add_subdirectory(decode)
+add_subdirectory(readers/decoder/llvm)
 add_subdirectory(packaging)
 
 # Optimising across files again for each test would take longer than all the rest.

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 
 #include "checks/rules.h"
-#include "cli/client.h"
-#include "cli/context.h"
-#include "cli/included.h"
+#include "cli/inputs/included.h"
+#include "cli/output/context.h"
+#include "cli/transport/client.h"
 #include "cli/usage.h"
 #include "protocol/base64.h"
 #include "protocol/include_search.h"

@@ -2,8 +2,8 @@
 #ifndef WAVELINT_CLI_CHECKER_H
 #define WAVELINT_CLI_CHECKER_H
 
+#include "cli/inputs/units.h"
 #include "cli/options.h"
-#include "cli/units.h"
 
 struct checker {
     const struct options *options;

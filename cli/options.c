@@ -5,8 +5,8 @@
 
 #include "cli/usage.h"
 #include "protocol/paint.h"
-#include "readers/expression.h"
-#include "readers/statement.h"
+#include "readers/text/expression.h"
+#include "readers/text/statement.h"
 
 const char check_help[] =
     "Usage: wavelint check [OPTION...] PATH...\n"

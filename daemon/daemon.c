@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-#include "daemon/admission.h"
-#include "daemon/loop.h"
-#include "daemon/systemd.h"
+#include "daemon/sockets/admission.h"
+#include "daemon/sockets/systemd.h"
+#include "daemon/work/loop.h"
 #include "protocol/methods.h"
 
 static const int stop_signals[] = {SIGTERM, SIGINT, SIGHUP};

@@ -2,8 +2,8 @@
 #ifndef WAVELINT_DAEMON_DAEMON_H
 #define WAVELINT_DAEMON_DAEMON_H
 
-#include "daemon/intake.h"
-#include "daemon/token.h"
+#include "daemon/http/token.h"
+#include "daemon/work/intake.h"
 #include "engine/engine.h"
 
 enum {

@@ -1,9 +1,9 @@
 #include "engine/allowances.h"
 
+#include "base/name_table.h"
 #include "base/search.h"
 #include "checks/rules.h"
 #include "engine/diagnostics.h"
-#include "readers/name_table.h"
 
 static bool mark_allowed(const struct findings *findings, const struct allowance *allowance,
                          const struct rule *rule, uint64_t *allowed)

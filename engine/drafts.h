@@ -2,8 +2,8 @@
 #ifndef WAVELINT_ENGINE_DRAFTS_H
 #define WAVELINT_ENGINE_DRAFTS_H
 
+#include "base/name_table.h"
 #include "engine/engine.h"
-#include "readers/name_table.h"
 
 struct splice {
     size_t start, end;         /* In the text that it is made to. */

@@ -2,10 +2,10 @@
 #ifndef WAVELINT_ENGINE_EDITS_H
 #define WAVELINT_ENGINE_EDITS_H
 
+#include "base/name_table.h"
 #include "checks/analysis.h"
 #include "engine/engine.h"
 #include "engine/reach.h"
-#include "readers/name_table.h"
 
 struct editor {
     struct arena *arena;

@@ -6,13 +6,13 @@
 #include "engine/diagnostics.h"
 #include "engine/insights.h"
 #include "engine/merge.h"
-#include "readers/assembly.h"
-#include "readers/code_object.h"
-#include "readers/listing.h"
-#include "readers/machine/cutter.h"
-#include "readers/machine/decoder.h"
-#include "readers/mir.h"
-#include "readers/stream.h"
+#include "readers/assembly/assembly.h"
+#include "readers/containers/cutter.h"
+#include "readers/decoder/decoder.h"
+#include "readers/listing/listing.h"
+#include "readers/machine/code_object.h"
+#include "readers/mir/mir.h"
+#include "readers/stream/stream.h"
 
 struct job {
     const struct check_request *request;

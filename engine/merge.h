@@ -2,8 +2,8 @@
 #ifndef WAVELINT_ENGINE_MERGE_H
 #define WAVELINT_ENGINE_MERGE_H
 
+#include "base/name_table.h"
 #include "engine/engine.h"
-#include "readers/name_table.h"
 
 struct merge {
     struct report *report;

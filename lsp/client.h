@@ -2,7 +2,7 @@
 #ifndef WAVELINT_LSP_CLIENT_H
 #define WAVELINT_LSP_CLIENT_H
 
-#include "lsp/text.h"
+#include "lsp/documents/text.h"
 
 #define FIX_ALL_KIND "source.fixAll.wavelint"
 

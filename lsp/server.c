@@ -7,11 +7,11 @@
 #include <stdlib.h>
 
 #include "cli/usage.h"
-#include "daemon/loop.h"
-#include "lsp/channel.h"
-#include "lsp/framing.h"
+#include "daemon/work/loop.h"
 #include "lsp/session.h"
-#include "lsp/surrogates.h"
+#include "lsp/transport/channel.h"
+#include "lsp/transport/framing.h"
+#include "lsp/transport/surrogates.h"
 #include "protocol/json_io.h"
 
 enum {

@@ -3,9 +3,9 @@
 #include <errno.h>
 #include <signal.h>
 
-#include "cli/project/project.h"
-#include "lsp/rule_links.h"
-#include "lsp/tasks.h"
+#include "lsp/answers/rule_links.h"
+#include "lsp/work/tasks.h"
+#include "project/project.h"
 #include "protocol/json_io.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef WAVELINT_LSP_SESSION_H
 #define WAVELINT_LSP_SESSION_H
 
-#include "lsp/workspace.h"
+#include "lsp/documents/workspace.h"
 
 enum {
     TICK_MS = 500

@@ -22,7 +22,8 @@ add_custom_target(manuals ALL DEPENDS ${manuals})
 
 # The manual keeps the checkout's layout, and so its links.
 install(FILES ../README.md ../LICENSE ../NOTICE TYPE DOC)
-install(DIRECTORY ../deploy ../docs ../examples TYPE DOC)
+install(DIRECTORY ../docs ../examples TYPE DOC)
+install(DIRECTORY ../daemon/deploy DESTINATION ${CMAKE_INSTALL_DOCDIR}/daemon)
 install(DIRECTORY ../docs/schema DESTINATION ${CMAKE_INSTALL_DATADIR}/wavelint)
 
 # systemd looks for user units in share/ under /usr, /usr/local and ~/.local alike.

@@ -6,7 +6,7 @@
 
 #include "checks/rules.h"
 #include "protocol/json_io.h"
-#include "readers/statement.h"
+#include "readers/text/statement.h"
 
 #define ELLIPSIS "…"
 

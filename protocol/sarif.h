@@ -4,8 +4,8 @@
 
 #include <stdio.h>
 
+#include "base/name_table.h"
 #include "protocol/fingerprint.h"
-#include "readers/name_table.h"
 
 struct sarif {
     FILE *stream;

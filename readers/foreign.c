@@ -6,8 +6,8 @@
 #include <ctype.h>
 
 #include "model/isa.h"
-#include "readers/mir.h"
-#include "readers/statement.h"
+#include "readers/mir/mir.h"
+#include "readers/text/statement.h"
 
 static const char *const own_directives[] = {".amdgcn", ".amdgpu", ".amdhsa", ".amd_", ".hsa_"};
 static const char *const own_mir_words[] = {"amdgcn", "$sgpr", "$vgpr", "$agpr", "$exec"};

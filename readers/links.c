@@ -1,8 +1,8 @@
 #include "readers/links.h"
 
 #include "model/references.h"
-#include "readers/characters.h"
-#include "readers/pins.h"
+#include "readers/pins/pins.h"
+#include "readers/text/characters.h"
 
 static void add(link_list *links, struct symbols *symbols, struct span text, bool is_branch,
                 bool may_mean_register)

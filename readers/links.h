@@ -3,8 +3,8 @@
 #define WAVELINT_READERS_LINKS_H
 
 #include "readers/reading.h"
-#include "readers/symbols.h"
-#include "readers/syntax.h"
+#include "readers/syntax/syntax.h"
+#include "readers/text/symbols.h"
 
 struct link {
     struct formula formula;

@@ -1,7 +1,7 @@
 #include "readers/problems.h"
 
-#include "readers/lookalikes.h"
-#include "readers/statement.h"
+#include "readers/text/lookalikes.h"
+#include "readers/text/statement.h"
 
 /* What was read of the line: its code, or a target id. */
 static struct span text_read(struct arena *arena, enum problem kind, const struct place *place)

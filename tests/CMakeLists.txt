@@ -11,7 +11,7 @@ add_dependencies(tests wavelint)
 # Tests that check in their own process look for the decoder beside themselves.
 file(CREATE_LINK ../wavelint-decode ${CMAKE_CURRENT_BINARY_DIR}/wavelint-decode SYMBOLIC)
 
-file(GLOB test_sources CONFIGURE_DEPENDS *_test.c)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.c)
 foreach(source ${test_sources})
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} EXCLUDE_FROM_ALL ${source})

@@ -95,7 +95,7 @@ def doc_blocks(language: str) -> Iterator[str]:
 
 def fixture_cases() -> Iterator[str]:
     """The cases without their expectations."""
-    for text in texts("tests/fixtures/**/*.s"):
+    for text in texts("tests/checks/fixtures/**/*.s"):
         yield from re.split(r"^; ---.*\n", re.sub(r" *; expect.*", "", text), flags=re.M)[1:]
 
 
@@ -114,8 +114,10 @@ def assembly_seeds() -> Iterator[str | bytes]:
     yield from texts("examples/*.s")
     yield from doc_blocks("asm")
     yield from fixture_cases()
-    yield from (text for text in c_strings("tests/assembly_test.c", "tests/expansion_test.c",
-                                           "tests/mend_test.c", "tests/listing_test.c")
+    yield from (text for text in c_strings("tests/readers/assembly_test.c",
+                                           "tests/readers/expansion_test.c",
+                                           "tests/engine/mend_test.c",
+                                           "tests/readers/listing_test.c")
                 if text.count("\n") > 1)
     made = binaries()
     for name in ("gfx900.o", "gfx1030.co"):
@@ -128,13 +130,13 @@ def bundle_seeds() -> Iterator[str | bytes]:
 
 
 def expression_seeds() -> Iterator[str | bytes]:
-    yield from c_strings("tests/expression_test.c")
+    yield from c_strings("tests/readers/expression_test.c")
 
 
 def stream_seeds() -> Iterator[str | bytes]:
     yield from texts("examples/*.json")
     yield from doc_blocks("json")
-    for text in c_strings("tests/stream_test.c", "tests/settings_test.c"):
+    for text in c_strings("tests/readers/stream_test.c", "tests/project/settings_test.c"):
         text = text.replace("'", '"')
         if text.startswith('{"'):
             yield text
@@ -164,12 +166,12 @@ def framing_seeds() -> Iterator[str | bytes]:
 
 def mir_seeds() -> Iterator[str | bytes]:
     yield from doc_blocks("yaml")
-    for text in c_strings("tests/mir_test.c"):
+    for text in c_strings("tests/readers/mir_test.c"):
         if "body:" in text:
             yield text
         elif re.search(r"\b[A-Z]+_[A-Z]", text):
             yield "---\nname: f\nbody: |\n  bb.0:\n" + re.sub(r"(?m)^(?=.)", "    ", text) + "\n"
-    for module in [*ROOT.glob("tests/modules/mixed.ll"), *ROOT.glob("examples/*.ll")]:
+    for module in [*ROOT.glob("tests/readers/modules/mixed.ll"), *ROOT.glob("examples/*.ll")]:
         for processor in MIR_PROCESSORS:
             text = subprocess.check_output(
                 ["llc-22", "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={processor}", "-simplify-mir",
@@ -184,11 +186,12 @@ SOURCES: dict[str, tuple[Callable[[], Iterator[str | bytes]], list[str]]] = {
     "assembly": (assembly_seeds, ["readers/*.c", "readers/assembly/*.c", "readers/syntax/*.c",
                                   "readers/listing/*.c"]),
     "bundles": (bundle_seeds, ["readers/machine/*.c"]),
-    "expressions": (expression_seeds, ["readers/expression.c"]),
-    "framing": (framing_seeds, ["protocol/*.c", "lsp/framing.c"]),
-    "mir": (mir_seeds, ["readers/mir/*.c", "readers/annotation.c"]),
-    "streams": (stream_seeds, ["readers/stream/*.c", "readers/annotation.c", "protocol/params.c",
-                               "cli/project/*.c"]),
+    "expressions": (expression_seeds, ["readers/text/expression.c"]),
+    "framing": (framing_seeds, ["protocol/*.c", "lsp/transport/framing.c"]),
+    "mir": (mir_seeds, ["readers/mir/*.c", "readers/comments/annotation.c"]),
+    "streams": (stream_seeds, ["readers/stream/*.c", "readers/comments/annotation.c",
+                               "protocol/params.c",
+                               "project/*.c"]),
 }
 EXTREMES = ["-1", "255", "256", "65535", "2147483647", "2147483648", "4294967295", "4294967296",
             "9223372036854775807", "-9223372036854775808", "0xffffffffffffffff", "\r\n", "\f"]

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 
 #include "model/isa.h"
-#include "readers/syntax.h"
+#include "readers/syntax/syntax.h"
 
 static void print_mnemonics(const struct processor *processor)
 {

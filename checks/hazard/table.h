@@ -3,7 +3,7 @@
 #ifndef WAVELINT_CHECKS_HAZARD_TABLE_H
 #define WAVELINT_CHECKS_HAZARD_TABLE_H
 
-#include "checks/counters.h"
+#include "checks/counters/counters.h"
 
 enum access {
     READS = 1,

@@ -3,7 +3,7 @@
 #ifndef WAVELINT_CHECKS_MEMORY_STATE_H
 #define WAVELINT_CHECKS_MEMORY_STATE_H
 
-#include "checks/inflight.h"
+#include "checks/counters/inflight.h"
 #include "checks/memory/requirements.h"
 
 /* Why an operation in flight matters. It is the `first` of the entry's holding, whose `flavour`

@@ -3,7 +3,7 @@
 #ifndef WAVELINT_CHECKS_SLACK_SLACK_H
 #define WAVELINT_CHECKS_SLACK_SLACK_H
 
-#include "checks/counters.h"
+#include "checks/counters/counters.h"
 
 /* Each has an entry for every instruction of the function, which holds over all its copies. */
 

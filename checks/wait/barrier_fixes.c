@@ -5,9 +5,9 @@
  * where a fix already waits, and adds to that fix. */
 #include "checks/wait/barrier_fixes.h"
 
+#include "base/name_table.h"
 #include "checks/wait/crossings.h"
 #include "checks/wait/waiter.h"
-#include "readers/name_table.h"
 
 enum {
     MAX_SHOWN_BARRIERS = 8,

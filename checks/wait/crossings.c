@@ -5,8 +5,8 @@
  */
 #include "checks/wait/crossings.h"
 
+#include "base/name_table.h"
 #include "checks/wait/waiter.h"
-#include "readers/name_table.h"
 
 enum {
     /* A step is one look at a transit. What takes memory costs more. */

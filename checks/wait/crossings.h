@@ -3,7 +3,7 @@
 #define WAVELINT_CHECKS_WAIT_CROSSINGS_H
 
 #include "checks/analysis.h"
-#include "checks/counters.h"
+#include "checks/counters/counters.h"
 
 struct need {
     uint32_t barrier;

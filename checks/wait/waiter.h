@@ -4,7 +4,7 @@
 #ifndef WAVELINT_CHECKS_WAIT_WAITER_H
 #define WAVELINT_CHECKS_WAIT_WAITER_H
 
-#include "checks/inflight.h"
+#include "checks/counters/inflight.h"
 
 /* In order of precedence, where one instruction breaks several. */
 enum wait_fault {

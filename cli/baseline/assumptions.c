@@ -6,10 +6,10 @@
  * fixes would mend, or the code that they were written for would fail. */
 #include "cli/baseline/assumptions.h"
 
+#include "base/name_table.h"
 #include "checks/rules.h"
 #include "protocol/json_io.h"
 #include "protocol/report_json.h"
-#include "readers/name_table.h"
 
 #define ANY_RULE "*"
 

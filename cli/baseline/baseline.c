@@ -8,10 +8,10 @@
 #include <unistd.h>
 
 #include "cli/baseline/file.h"
-#include "cli/file_names.h"
 #include "cli/fix/sources.h"
-#include "cli/project/paths.h"
+#include "cli/inputs/file_names.h"
 #include "cli/usage.h"
+#include "project/paths.h"
 #include "protocol/json_io.h"
 
 /* A bit for each part of the context that must agree. */

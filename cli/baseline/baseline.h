@@ -2,7 +2,7 @@
 #ifndef WAVELINT_CLI_BASELINE_BASELINE_H
 #define WAVELINT_CLI_BASELINE_BASELINE_H
 
-#include "cli/checked.h"
+#include "cli/output/checked.h"
 
 struct baseline_use {
     const char *path;

@@ -2,10 +2,10 @@
  * like a macro with several uses: it changes only if they all make the same text of it. */
 #include "cli/fix/plan.h"
 
-#include "cli/included.h"
+#include "cli/inputs/included.h"
 #include "protocol/include_search.h"
 #include "protocol/report_json.h"
-#include "readers/mir.h"
+#include "readers/mir/mir.h"
 
 struct attempt {
     struct plan *plan;

@@ -9,7 +9,7 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "cli/inputs.h"
+#include "cli/inputs/inputs.h"
 
 #define ACCESS_LIST "system.posix_acl_access"
 

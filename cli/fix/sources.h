@@ -2,7 +2,7 @@
 #ifndef WAVELINT_CLI_FIX_SOURCES_H
 #define WAVELINT_CLI_FIX_SOURCES_H
 
-#include "readers/name_table.h"
+#include "base/name_table.h"
 
 struct source_file {
     const char *path;           /* The first name; NULL for standard input. */

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "cli/inputs.h"
+#include "cli/inputs/inputs.h"
 #include "cli/usage.h"
 
 /* Returns 0, or an errno. */

@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "cli/git/git.h"
-#include "cli/project/paths.h"
 #include "cli/usage.h"
+#include "project/paths.h"
 
 enum {
     MAX_LINKS = 40 /* As in Linux. */

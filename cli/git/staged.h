@@ -3,8 +3,8 @@
 #ifndef WAVELINT_CLI_GIT_STAGED_H
 #define WAVELINT_CLI_GIT_STAGED_H
 
-#include "cli/inputs.h"
-#include "readers/name_table.h"
+#include "base/name_table.h"
+#include "cli/inputs/inputs.h"
 
 enum staged_kind {
     STAGED_FILE,

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "cli/transport/transport.h"
-#include "daemon/address.h"
+#include "daemon/sockets/address.h"
 
 struct line_socket {
     struct transport transport;

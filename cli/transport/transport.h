@@ -1,5 +1,5 @@
 /* Carries one request to the daemon and brings back the reply. It connects when it needs to, and
- * keeps the connection. Whether to try again is for cli/client.c to decide. */
+ * keeps the connection. Whether to try again is for cli/transport/client.c to decide. */
 #ifndef WAVELINT_CLI_TRANSPORT_TRANSPORT_H
 #define WAVELINT_CLI_TRANSPORT_TRANSPORT_H
 

@@ -1,10 +1,10 @@
 /* Reads assembly statement by statement, for the first processor that is named. It is read a second
  * time only if that name came too late, or another overrides it. */
-#include "readers/assembly.h"
+#include "readers/assembly/assembly.h"
 
 #include "readers/assembly/reader.h"
-#include "readers/lookalikes.h"
-#include "readers/spans.h"
+#include "readers/text/lookalikes.h"
+#include "readers/text/spans.h"
 
 enum content {
     CONTENT_NONE, /* Comments, labels and directives. */

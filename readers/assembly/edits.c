@@ -1,8 +1,8 @@
 /* Writes a step of a fix as an edit of the source, in the manner of the lines around it. */
-#include "readers/annotation.h"
 #include "readers/assembly/site.h"
-#include "readers/spans.h"
-#include "readers/syntax.h"
+#include "readers/comments/annotation.h"
+#include "readers/syntax/syntax.h"
+#include "readers/text/spans.h"
 
 /* The line's own ending, or for a last line without one, that of the line before. */
 static struct span ending_of(const struct context *context, struct span line)

@@ -3,9 +3,9 @@
 #ifndef WAVELINT_READERS_ASSEMBLY_EXPANSION_H
 #define WAVELINT_READERS_ASSEMBLY_EXPANSION_H
 
+#include "base/name_table.h"
 #include "readers/assembly/source.h"
-#include "readers/name_table.h"
-#include "readers/statement.h"
+#include "readers/text/statement.h"
 
 struct reader;
 

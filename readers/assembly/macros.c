@@ -1,6 +1,6 @@
 /* Macros and repetitions: their bodies, their parameters, and the frames that they start. */
 #include "readers/assembly/reader.h"
-#include "readers/spans.h"
+#include "readers/text/spans.h"
 
 struct macro {
     bool defined;

@@ -6,9 +6,9 @@
 
 #include "base/chunk.h"
 #include "base/prefetch.h"
-#include "readers/characters.h"
-#include "readers/constraints.h"
-#include "readers/syntax.h"
+#include "readers/syntax/constraints.h"
+#include "readers/syntax/syntax.h"
+#include "readers/text/characters.h"
 
 enum {
     MAX_BLANKS = 6,

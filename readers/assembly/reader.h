@@ -2,13 +2,13 @@
 #ifndef WAVELINT_READERS_ASSEMBLY_READER_H
 #define WAVELINT_READERS_ASSEMBLY_READER_H
 
-#include "readers/annotation.h"
 #include "readers/assembly/expansion.h"
 #include "readers/assembly/memo.h"
 #include "readers/assembly/words.h"
+#include "readers/comments/annotation.h"
 #include "readers/links.h"
 #include "readers/problems.h"
-#include "readers/syntax.h"
+#include "readers/syntax/syntax.h"
 
 enum {
     BYTES_PER_STEP = 32,       /* A long statement counts as several steps of an expansion. */

@@ -3,7 +3,7 @@
 #define WAVELINT_READERS_ASSEMBLY_SITE_H
 
 #include "readers/assembly/source.h"
-#include "readers/statement.h"
+#include "readers/text/statement.h"
 
 struct site {
     struct arena *arena;

@@ -4,8 +4,8 @@
 #include "base/pages.h"
 #include "base/search.h"
 #include "readers/assembly/site.h"
-#include "readers/spans.h"
-#include "readers/syntax.h"
+#include "readers/syntax/syntax.h"
+#include "readers/text/spans.h"
 
 static void note_marker(struct arena *arena, struct file *file, struct span line)
 {

@@ -3,7 +3,7 @@
 #ifndef WAVELINT_READERS_ASSEMBLY_SOURCE_H
 #define WAVELINT_READERS_ASSEMBLY_SOURCE_H
 
-#include "readers/name_table.h"
+#include "base/name_table.h"
 #include "readers/reading.h"
 
 /* A preprocessor's `# 12 "file"`: from line `from` (from 0) on, lines count from `line`. */

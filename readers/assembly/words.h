@@ -4,8 +4,8 @@
 #ifndef WAVELINT_READERS_ASSEMBLY_WORDS_H
 #define WAVELINT_READERS_ASSEMBLY_WORDS_H
 
+#include "readers/decoder/decoder.h"
 #include "readers/links.h"
-#include "readers/machine/decoder.h"
 
 struct reader;
 struct section;

@@ -1,13 +1,13 @@
 /* Rewrites a listing as `.long` words for the assembly reader, and maps its places back. */
-#include "readers/listing.h"
+#include "readers/listing/listing.h"
 
 #include <inttypes.h>
 
-#include "readers/assembly.h"
+#include "readers/assembly/assembly.h"
 #include "readers/assembly/source.h"
 #include "readers/listing/rows.h"
 #include "readers/problems.h"
-#include "readers/syntax.h"
+#include "readers/syntax/syntax.h"
 
 enum {
     UNLINKED_BRANCH = 0xffff, /* What the assembler leaves for a relocation: a branch to itself. */

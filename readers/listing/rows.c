@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "readers/remarks.h"
+#include "readers/comments/remarks.h"
 
 enum {
     WORD_DIGITS = 8,

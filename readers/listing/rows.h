@@ -2,7 +2,7 @@
 #ifndef WAVELINT_READERS_LISTING_ROWS_H
 #define WAVELINT_READERS_LISTING_ROWS_H
 
-#include "readers/spans.h"
+#include "readers/text/spans.h"
 
 enum row_kind {
     ROW_UNKNOWN,

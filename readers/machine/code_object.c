@@ -1,8 +1,8 @@
 /* Decodes from each start to the next, so that a bad word spoils one function and no more. */
-#include "readers/code_object.h"
+#include "readers/machine/code_object.h"
 
 #include "model/flow/blocks.h"
-#include "readers/machine/decoder.h"
+#include "readers/decoder/decoder.h"
 #include "readers/machine/elf_target.h"
 #include "readers/machine/object.h"
 #include "readers/problems.h"

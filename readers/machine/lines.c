@@ -6,7 +6,7 @@
 
 #include "base/budget.h"
 #include "base/search.h"
-#include "readers/machine/compressed.h"
+#include "readers/containers/compressed.h"
 #include "readers/machine/object.h"
 
 enum {

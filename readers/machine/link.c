@@ -2,7 +2,7 @@
  * assembly. The types are those of AMDGPUUsage, "Relocation Records". */
 #include "base/search.h"
 #include "model/references.h"
-#include "readers/machine/decoder.h"
+#include "readers/decoder/decoder.h"
 #include "readers/machine/object.h"
 
 enum {

@@ -3,9 +3,9 @@
  * and LLVM's amd_kernel_code_t, which has the fields used here at the same offsets. */
 #include <stdlib.h>
 
+#include "base/name_table.h"
 #include "base/search.h"
 #include "readers/machine/object.h"
-#include "readers/name_table.h"
 
 enum {
     STT_OLD_KERNEL = 10, /* Its descriptor stands before its code. */

@@ -3,7 +3,7 @@
 #define WAVELINT_READERS_MIR_INSTRUCTION_H
 
 #include "model/insn.h"
-#include "readers/spans.h"
+#include "readers/text/spans.h"
 
 enum {
     MAX_MIR_OPERANDS = 32, /* More than any opcode has; a list that goes on says nothing we need. */

@@ -1,6 +1,6 @@
 /* A MIR file is a stream of YAML documents: perhaps an IR module, then one for each function.
  * Only three keys matter, and places must be exact, so it is read by lines. */
-#include "readers/mir.h"
+#include "readers/mir/mir.h"
 
 #include "readers/mir/reader.h"
 

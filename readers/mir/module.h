@@ -2,9 +2,9 @@
 #ifndef WAVELINT_READERS_MIR_MODULE_H
 #define WAVELINT_READERS_MIR_MODULE_H
 
+#include "base/name_table.h"
 #include "model/program.h"
-#include "readers/name_table.h"
-#include "readers/spans.h"
+#include "readers/text/spans.h"
 
 struct ir_function {
     bool is_entry;

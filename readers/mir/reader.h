@@ -2,13 +2,13 @@
 #ifndef WAVELINT_READERS_MIR_READER_H
 #define WAVELINT_READERS_MIR_READER_H
 
-#include "readers/annotation.h"
 #include "readers/assembly/source.h"
+#include "readers/comments/annotation.h"
 #include "readers/mir/instruction.h"
 #include "readers/mir/module.h"
 #include "readers/problems.h"
-#include "readers/statement.h"
-#include "readers/syntax.h"
+#include "readers/syntax/syntax.h"
+#include "readers/text/statement.h"
 
 struct mir_origin {
     struct span text;

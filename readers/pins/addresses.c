@@ -1,8 +1,8 @@
 /* Follows the low half of a code address from where it is made, along branches and through copies,
  * to see which numbers are added to it. Where that cannot be told, its whole function is pinned. */
 #include "model/flow/blocks.h"
-#include "readers/characters.h"
 #include "readers/pins/pinner.h"
+#include "readers/text/characters.h"
 
 enum {
     MAX_WALKS = 64, /* Waiting their turn. */

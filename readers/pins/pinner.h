@@ -2,7 +2,7 @@
 #ifndef WAVELINT_READERS_PINS_PINNER_H
 #define WAVELINT_READERS_PINS_PINNER_H
 
-#include "readers/pins.h"
+#include "readers/pins/pins.h"
 
 enum {
     MAX_FOLLOWED = 4096, /* Instructions, for one address. */

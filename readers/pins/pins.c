@@ -1,5 +1,5 @@
-#include "readers/characters.h"
 #include "readers/pins/pinner.h"
+#include "readers/text/characters.h"
 
 static void start(struct pinner *pinner)
 {

@@ -1,6 +1,6 @@
 /* One instruction of a stream. An object is first written out as assembly, so that both forms go
  * through the same parser and a diagnostic has a line to show. */
-#include "readers/annotation.h"
+#include "readers/comments/annotation.h"
 #include "readers/stream/reader.h"
 
 static void report(struct stream_reader *reader, enum problem kind, struct span where,

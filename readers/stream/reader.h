@@ -4,9 +4,9 @@
 
 #include "readers/links.h"
 #include "readers/problems.h"
-#include "readers/statement.h"
 #include "readers/stream/shape.h"
 #include "readers/stream/source.h"
+#include "readers/text/statement.h"
 
 struct stream_reader {
     struct arena *arena;

@@ -1,7 +1,7 @@
 #include "readers/stream/source.h"
 
-#include "readers/characters.h"
-#include "readers/syntax.h"
+#include "readers/syntax/syntax.h"
+#include "readers/text/characters.h"
 
 struct place stream_place(const struct stream_map *map, const struct sent *sent, struct span marked)
 {

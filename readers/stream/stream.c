@@ -1,5 +1,5 @@
 /* A stream is one function in one section. Labels and blocks are read here. */
-#include "readers/stream.h"
+#include "readers/stream/stream.h"
 
 #include "readers/stream/reader.h"
 

@@ -2,8 +2,8 @@
 #ifndef WAVELINT_READERS_SYNTAX_SCANNER_H
 #define WAVELINT_READERS_SYNTAX_SCANNER_H
 
-#include "readers/characters.h"
-#include "readers/syntax.h"
+#include "readers/syntax/syntax.h"
+#include "readers/text/characters.h"
 
 struct scanner {
     const char *at, *end;

@@ -1,5 +1,5 @@
 /* Turns a statement and the form that it matched into an instruction. */
-#include "readers/constraints.h"
+#include "readers/syntax/constraints.h"
 #include "readers/syntax/statement.h"
 
 enum {

@@ -1,5 +1,6 @@
 # The targets are a library, which fuzz_test replays saved inputs through.
 file(GLOB fuzz_sources CONFIGURE_DEPENDS *.c)
+list(FILTER fuzz_sources EXCLUDE REGEX _test\\.c$)
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
 target_link_libraries(fuzz_targets PUBLIC tested_core)
 if(NOT WAVELINT_FUZZ)

@@ -1,5 +1,5 @@
 /* Integer expressions. */
-#include "readers/expression.h"
+#include "readers/text/expression.h"
 #include "tests/fuzz/harness.h"
 
 /* A symbol's value is its length, unless it has a variant. */

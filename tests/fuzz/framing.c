@@ -2,8 +2,8 @@
  * language server does. How the bytes arrive must not matter, and each line gets a JSON answer. */
 #include <stdlib.h>
 
-#include "daemon/lines.h"
-#include "lsp/framing.h"
+#include "daemon/sockets/lines.h"
+#include "lsp/transport/framing.h"
 #include "protocol/json_io.h"
 #include "protocol/methods.h"
 #include "tests/fuzz/harness.h"

@@ -6,7 +6,7 @@
 
 #include "protocol/report_json.h"
 #include "protocol/terminal.h"
-#include "readers/machine/decoder.h"
+#include "readers/decoder/decoder.h"
 
 enum {
     MAX_OPT_IN = 64,

@@ -1,6 +1,6 @@
 /* JSON files: each input is read as the parameters of `check`, which hold a stream or any other
  * code, and as a settings file. */
-#include "cli/project/project.h"
+#include "project/project.h"
 #include "protocol/json_io.h"
 #include "protocol/params.h"
 #include "tests/fuzz/harness.h"

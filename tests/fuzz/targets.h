@@ -1,5 +1,6 @@
 /* Each target has the signature of LLVMFuzzerTestOneInput, and the linker makes it that in its own
- * fuzzer. tests/fuzz_test.c calls them on saved inputs. A target aborts when a promise is broken.
+ * fuzzer. tests/fuzz/fuzz_test.c calls them on saved inputs. A target aborts when a promise is
+ * broken.
  */
 #ifndef WAVELINT_TESTS_FUZZ_TARGETS_H
 #define WAVELINT_TESTS_FUZZ_TARGETS_H

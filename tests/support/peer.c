@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "daemon/address.h"
+#include "daemon/sockets/address.h"
 
 /* The system's own, which sees the system's python3-jsonschema. */
 #define PYTHON "/usr/bin/python3"

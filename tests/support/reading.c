@@ -1,6 +1,6 @@
 #include "tests/support/reading.h"
 
-#include "readers/machine/decoder.h"
+#include "readers/decoder/decoder.h"
 
 #include "checks/rules.h"
 

@@ -1,0 +1,248 @@
+/* `wavelint check`. Workers take units in order, and whoever finishes the oldest one prints it
+ * and those that were waiting behind it. No worker runs more than a window ahead of the output,
+ * which bounds the reports held in memory. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "base/bits.h"
+#include "base/pages.h"
+#include "cli/checker.h"
+#include "cli/commands/commands.h"
+#include "cli/inputs/selection.h"
+#include "cli/output/output.h"
+#include "cli/output/tally.h"
+#include "cli/transport/client.h"
+#include "cli/usage.h"
+#include "protocol/json_io.h"
+#include "readers/decoder/catalog.h"
+#include "readers/decoder/decoder.h"
+
+enum {
+    WINDOW_PER_WORKER = 32,
+    CATALOG_SIZE = 4 << 20, /* Encodings; a large library for seven targets has three million. */
+};
+
+struct slot {
+    bool done;
+    struct checked checked;
+};
+
+struct run {
+    const struct options *options;
+    input_list inputs;
+    uint32_t window;
+    struct catalog catalog;
+    atomic_bool daemon_is_lost; /* That ends the run, unless it is a hook's. */
+
+    pthread_mutex_t cutting; /* Over the next four; taken before `lock`. Unpacking can be slow. */
+    struct units units;
+    struct worker *workers;
+    unsigned started;
+    uint32_t taken;
+
+    pthread_mutex_t lock; /* Over what follows, and the output. */
+    pthread_cond_t advanced;
+    struct slot *slots; /* Unit i uses slot i % window. */
+    uint32_t printed;
+    struct output *output;
+    bool output_failed;
+    struct tally tally;
+};
+
+struct worker {
+    struct run *run;
+    struct checker checker;
+    pthread_t thread;
+};
+
+static void print_report(struct run *run, struct checked *checked)
+{
+    const json_t *diagnostics = json_object_get(checked->report, "diagnostics");
+    if (!checked->report || json_array_size(diagnostics))
+        tally_hide_progress(&run->tally);
+    output_add(run->output, checked, &run->tally);
+    run->output_failed = !flush_output();
+    tally_add(&run->tally, (uint32_t)(checked->input - run->inputs.items), checked->input->name,
+              checked->is_code_object, checked->report);
+    tally_show_progress(&run->tally);
+}
+
+static void print_finished(struct run *run)
+{
+    for (struct slot *slot; (slot = &run->slots[run->printed % run->window])->done;
+         run->printed++) {
+        if (!run->output_failed)
+            print_report(run, &slot->checked);
+        checked_free(&slot->checked);
+        *slot = (struct slot){0};
+    }
+    pthread_cond_broadcast(&run->advanced);
+}
+
+static void *work(void *data);
+
+/* How many units there are is not known beforehand, so each one taken starts another worker. */
+static void add_worker(struct run *run)
+{
+    bool more = run->units.cutting || run->units.opened < run->inputs.count;
+    struct worker *worker = &run->workers[run->started];
+    if (more && run->started < run->options->jobs &&
+        !pthread_create(&worker->thread, NULL, work, worker))
+        run->started++;
+}
+
+/* False when nothing is left to do. */
+static bool take_unit(struct run *run, struct unit *unit, uint32_t *index)
+{
+    pthread_mutex_lock(&run->cutting);
+    pthread_mutex_lock(&run->lock);
+    while (run->taken - run->printed == run->window && !run->output_failed)
+        pthread_cond_wait(&run->advanced, &run->lock);
+    bool wanted = !run->output_failed && (!run->daemon_is_lost || run->options->hook);
+    pthread_mutex_unlock(&run->lock);
+    bool taken = wanted && units_next(&run->units, unit);
+    if (taken) {
+        *index = run->taken++;
+        add_worker(run);
+    }
+    pthread_mutex_unlock(&run->cutting);
+    return taken;
+}
+
+static struct checked check_unit(struct worker *worker, struct unit *unit)
+{
+    const struct output *output = worker->run->output;
+    struct checked checked = output_check(output, &worker->checker, unit);
+    /* Identities are read from the text, which may have changed since it was checked. */
+    const char *spoilage = checked.identities ? unit_spoilage(&checked.arena, unit) : NULL;
+    if (!spoilage)
+        return checked;
+    unit->piece.failure = spoilage;
+    struct checked failed = output_check(output, &worker->checker, unit);
+    checked_free(&checked);
+    return failed;
+}
+
+static void *work(void *data)
+{
+    struct worker *worker = data;
+    struct run *run = worker->run;
+    worker->checker.decoder = decoder_new(&run->catalog);
+    struct unit unit;
+    for (uint32_t index; take_unit(run, &unit, &index);) {
+        struct slot slot = {true, check_unit(worker, &unit)};
+        unit_release(&unit);
+        pthread_mutex_lock(&run->lock);
+        run->slots[index % run->window] = slot;
+        print_finished(run);
+        pthread_mutex_unlock(&run->lock);
+    }
+    client_close(worker->checker.client);
+    decoder_free(worker->checker.decoder);
+    return NULL;
+}
+
+/* This thread is the first worker, and takes over `client`. If another cannot be started, the
+ * rest do its share. */
+static void run_workers(struct arena *arena, struct run *run, struct client *client)
+{
+    unsigned count = run->options->jobs;
+    run->window = count * WINDOW_PER_WORKER;
+    run->slots = ARENA_NEW(arena, struct slot, run->window);
+    struct worker *workers = ARENA_NEW(arena, struct worker, count);
+    for (unsigned i = 0; i < count; i++)
+        workers[i] = (struct worker){.run = run,
+                                     .checker = {.options = run->options,
+                                                 .client = i ? NULL : client,
+                                                 .daemon_is_lost = &run->daemon_is_lost}};
+
+    run->workers = workers;
+    run->started = 1;
+    work(&workers[0]);
+    for (unsigned i = 1; i < run->started; i++)
+        pthread_join(workers[i].thread, NULL);
+}
+
+/* Prints the summary, and returns the exit status. */
+static int conclude(struct arena *arena, struct run *run)
+{
+    const struct options *options = run->options;
+    if (run->output_failed)
+        return EXIT_UNCHECKED;
+    if (!run->taken && options->hook)
+        return EXIT_CLEAN;
+    /* It may have stopped within a file, whose other findings a baseline would take for gone. */
+    bool gave_up = run->daemon_is_lost && !options->hook;
+    if (gave_up)
+        output_complain(run->output,
+                        arena_printf(arena, "gave up on %s; inputs not begun: %u", options->server,
+                                     run->inputs.count - run->units.opened));
+    bool in_vain = !run->taken && !options->skip_foreign;
+    if (in_vain)
+        output_complain(run->output, "none of the files holds AMDGPU code");
+    bool settled = !in_vain && !gave_up && output_settle(run->output, &run->tally);
+    if (options->format == FORMAT_HUMAN || tally_is_news(&run->tally))
+        tally_print(arena, &run->tally);
+    if (!settled || run->tally.incomplete)
+        return EXIT_UNCHECKED;
+    return run->tally.errors ? EXIT_ERRORS : EXIT_CLEAN;
+}
+
+static int check_paths(struct arena *arena, struct options *options)
+{
+    /* A daemon that is not there is one failure, not one for each input. */
+    struct client *client;
+    struct selection selection;
+    if (!select_daemon(arena, options, &client) || !select_inputs(arena, options, &selection)) {
+        client_close(client);
+        return EXIT_UNCHECKED;
+    }
+
+    struct output *output = output_open(arena, options, &selection.inputs);
+    if (!output) {
+        client_close(client);
+        project_close(selection.project);
+        return EXIT_UNCHECKED;
+    }
+
+    struct run run = {
+        .output = output,
+        .options = options,
+        .inputs = selection.inputs,
+        .catalog = CATALOG_OF(CATALOG_SIZE),
+        .cutting = PTHREAD_MUTEX_INITIALIZER,
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .advanced = PTHREAD_COND_INITIALIZER,
+    };
+    struct target wanted;
+    bool selects = options->target && !target_parse(arena, span_of(options->target), &wanted);
+    run.units = (struct units){.inputs = &run.inputs, .wanted = selects ? &wanted : NULL};
+    run.tally = tally_start(run.inputs.count);
+    if (run.inputs.count > 1)
+        pages_keep_freed();
+    run_workers(arena, &run, client);
+    catalog_close(&run.catalog);
+    units_close(&run.units);
+    project_close(selection.project);
+
+    run.tally.excluded = selection.excluded;
+    run.tally.passed_over = run.units.passed_over;
+    run.tally.unwanted = run.units.unwanted;
+    tally_hide_progress(&run.tally);
+    return output_close(output, conclude(arena, &run));
+}
+
+int check_command(int argc, char **argv)
+{
+    struct arena arena = {0};
+    struct options options;
+    int status = EXIT_CLEAN;
+    if (!options_parse(&arena, argc, argv, &options))
+        status = EXIT_UNCHECKED;
+    else if (options.help)
+        fputs(check_help, stdout);
+    else
+        status = check_paths(&arena, &options);
+    arena_free(&arena);
+    return status;
+}

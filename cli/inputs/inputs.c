@@ -1,0 +1,159 @@
+#include "cli/inputs/inputs.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/git/staged.h"
+#include "readers/foreign.h"
+
+/* Compared without regard to case. */
+static const struct suffix suffixes[] = {
+    {".s", INPUT_TEXT, true},
+    {".asm", INPUT_TEXT, true},
+    {".amdgcn", INPUT_TEXT, true},
+    {".gcn", INPUT_TEXT, true},
+    {".mir", INPUT_TEXT, true},
+    {".json", INPUT_PARAMS, false},
+    {".co", INPUT_CODE_OBJECT, true},
+    {".hsaco", INPUT_CODE_OBJECT, true},
+    {".hipfb", INPUT_CODE_OBJECT, true},
+    {".kpack", INPUT_CODE_OBJECT, true},
+    {".o", INPUT_HOST, true},
+    {".so", INPUT_HOST, true},
+    {".a", INPUT_HOST, true},
+    {".elf", INPUT_HOST, true},
+    {".out", INPUT_HOST, true},
+    {".fatbin", INPUT_HOST, true},
+    {".bin", INPUT_HOST, true},
+    {".obj", INPUT_HOST, true},
+    {".lib", INPUT_HOST, true},
+    {".dll", INPUT_HOST, true},
+    {".exe", INPUT_HOST, true},
+};
+
+struct suffix suffix_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 0; dot && i < COUNT_OF(suffixes); i++) {
+        if (!strcasecmp(dot, suffixes[i].text))
+            return suffixes[i];
+    }
+    const char *version = strcasestr(basename(path), ".so.");
+    if (version && !version[strlen(".so") + strspn(version + strlen(".so"), ".0123456789")])
+        return (struct suffix){".so", INPUT_HOST, true};
+    return (struct suffix){"", INPUT_TEXT, false};
+}
+
+bool is_source_name(const char *path)
+{
+    struct suffix suffix = suffix_of(path);
+    return suffix.sought && suffix.kind == INPUT_TEXT;
+}
+
+const char *cannot_read(struct arena *arena, const char *name, int error)
+{
+    char reason[128];
+    return arena_printf(arena, "cannot read `%s`: %s", name,
+                        strerror_r(error, reason, sizeof reason));
+}
+
+/* Returns 0, or an errno. */
+static int read_stream(int descriptor, struct contents *contents)
+{
+    enum {
+        FIRST_CAPACITY = 64 * 1024
+    };
+    struct span *bytes = &contents->bytes;
+    for (size_t capacity = 0;;) {
+        if (bytes->length == capacity) {
+            capacity = capacity ? 2 * capacity : FIRST_CAPACITY;
+            char *larger = realloc((char *)bytes->data, capacity);
+            if (!larger)
+                return ENOMEM;
+            bytes->data = larger;
+        }
+        ssize_t count =
+            read(descriptor, (char *)bytes->data + bytes->length, capacity - bytes->length);
+        if (count <= 0)
+            return count ? errno : 0;
+        bytes->length += (size_t)count;
+    }
+}
+
+int contents_read(int descriptor, const char *path, struct contents *contents)
+{
+    struct stat status;
+    if (fstat(descriptor, &status))
+        return errno;
+    /* Standard input may be a file of which a part has been read. */
+    if (!S_ISREG(status.st_mode) || !status.st_size || lseek(descriptor, 0, SEEK_CUR))
+        return read_stream(descriptor, contents);
+    contents->mapping = mapping_open(descriptor, path, &status, &contents->bytes);
+    return contents->mapping ? 0 : errno;
+}
+
+const char *contents_copy(struct arena *arena, const struct contents *contents, struct span *bytes)
+{
+    struct span copy = {arena_string(arena, contents->bytes), contents->bytes.length};
+    const char *failure = mapping_failure(arena, contents->mapping);
+    if (!failure)
+        *bytes = copy;
+    return failure;
+}
+
+const char *input_read(struct arena *arena, const struct input *input, struct contents *contents)
+{
+    *contents = (struct contents){0};
+    if (input->failure)
+        return input->failure;
+    if (input->staged) {
+        int error = staged_read(input->staged, input->path, contents);
+        return error ? cannot_read(arena, input->name, error) : NULL;
+    }
+    int descriptor = input->path ? open(input->path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
+    int error = descriptor < 0 ? errno : contents_read(descriptor, input->path, contents);
+    if (input->path && descriptor >= 0)
+        close(descriptor);
+    return error ? cannot_read(arena, input->name, error) : NULL;
+}
+
+const char *input_copy(struct arena *arena, const struct input *input, struct span *bytes)
+{
+    struct contents contents;
+    const char *failure = input_read(arena, input, &contents);
+    if (!failure)
+        failure = contents_copy(arena, &contents, bytes);
+    contents_release(&contents);
+    return failure;
+}
+
+/* Standard input has no suffix to go by, and no assembly starts with a brace. */
+bool input_holds_params(const struct input *input, struct span bytes)
+{
+    if (input->path)
+        return input->kind == INPUT_PARAMS;
+    size_t at = bytes.length >= 3 && !memcmp(bytes.data, "\xef\xbb\xbf", 3) ? 3 : 0;
+    while (at < bytes.length && isspace((unsigned char)bytes.data[at]))
+        at++;
+    return at < bytes.length && bytes.data[at] == '{';
+}
+
+bool input_is_foreign(const struct input *input, struct span text)
+{
+    return input->may_be_foreign && !input_holds_params(input, text) &&
+           (input->has_target ? is_foreign_despite_target : is_foreign_assembly)(input->name, text);
+}
+
+void contents_release(struct contents *contents)
+{
+    if (contents->mapping)
+        mapping_close(contents->mapping);
+    else
+        free((char *)contents->bytes.data);
+    *contents = (struct contents){0};
+}

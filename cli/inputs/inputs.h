@@ -1,0 +1,75 @@
+/* What a name says of an input, and the way to its bytes. */
+#ifndef WAVELINT_CLI_INPUTS_INPUTS_H
+#define WAVELINT_CLI_INPUTS_INPUTS_H
+
+#include "base/text.h"
+#include "cli/inputs/mapping.h"
+#include "project/project.h"
+
+enum input_kind {
+    INPUT_TEXT,
+    INPUT_PARAMS, /* JSON: the parameters of `check`. */
+    /* Contents decide what is a binary. These are only what a name leads one to expect. */
+    INPUT_CODE_OBJECT,
+    INPUT_HOST,
+};
+
+struct staged;
+
+struct input {
+    const char *name;            /* For diagnostics. */
+    const char *path;            /* NULL for standard input. */
+    const struct staged *staged; /* Where it and its includes are read; NULL for the disk. */
+    enum input_kind kind;
+    bool may_be_foreign; /* It is passed over if it is for another architecture. */
+    bool has_target;     /* From the options or the settings. */
+    bool may_lack_code;  /* A host file that was found in a folder. */
+    const char *failure; /* Why it cannot be read, if that is known already. */
+    struct file_settings settings;
+    bool repeats_fault; /* The fault of its settings is reported with an earlier input. */
+};
+
+typedef VECTOR(struct input) input_list;
+
+struct suffix {
+    const char *text;
+    enum input_kind kind;
+    bool sought; /* In folders, where most JSON is not meant for us. */
+};
+
+struct suffix suffix_of(const char *path);
+
+/* Whether the suffix is one of assembly or MIR. */
+bool is_source_name(const char *path);
+
+/* Whether the input holds the parameters of `check`. */
+bool input_holds_params(const struct input *input, struct span bytes);
+
+struct contents {
+    struct span bytes;
+    struct mapping *mapping; /* Or NULL. Ask mapping_failure once the bytes have been used. */
+};
+
+/* Fills empty contents with all that is left to read. `path` is NULL for a pipe or standard input.
+ * Returns 0, or an errno. */
+int contents_read(int descriptor, const char *path, struct contents *contents);
+
+/* Sets `bytes` to a copy in the arena, or returns why that would not be the file's. */
+const char *contents_copy(struct arena *arena, const struct contents *contents, struct span *bytes);
+
+/* The message for an errno. */
+const char *cannot_read(struct arena *arena, const char *name, int error);
+
+/* Returns NULL, or why the input cannot be read. Release the contents either way. */
+const char *input_read(struct arena *arena, const struct input *input, struct contents *contents);
+
+/* input_read, then contents_copy. */
+const char *input_copy(struct arena *arena, const struct input *input, struct span *bytes);
+
+/* Whether the input, whose text this is, is to be passed over as another architecture's. */
+bool input_is_foreign(const struct input *input, struct span text);
+
+/* Leaves the contents empty. */
+void contents_release(struct contents *contents);
+
+#endif

@@ -1,0 +1,137 @@
+#include "cli/output/tally.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "protocol/json_io.h"
+#include "protocol/paint.h"
+
+enum {
+    QUIET_NANOSECONDS = 1000 * 1000 * 1000,
+    REDRAW_NANOSECONDS = 100 * 1000 * 1000,
+};
+
+struct tally tally_start(uint32_t files)
+{
+    const char *terminal = getenv("TERM");
+    bool can_redraw = isatty(STDERR_FILENO) && !(terminal && !strcmp(terminal, "dumb"));
+    return (struct tally){
+        .files = files, .next_progress = can_redraw ? guard_now() + QUIET_NANOSECONDS : UINT64_MAX};
+}
+
+static uint64_t number_of(const json_t *report, const char *key)
+{
+    return (uint64_t)json_integer_value(json_object_get(report, key));
+}
+
+void tally_add(struct tally *tally, uint32_t file, const char *name, bool is_code_object,
+               const json_t *report)
+{
+    tally->file = file + 1;
+    tally->code_objects += is_code_object;
+    if (!json_is_true(json_object_get(report, "complete"))) {
+        tally->incomplete_code_objects += is_code_object;
+        tally->incomplete += tally->incomplete_file != tally->file;
+        tally->incomplete_file = tally->file;
+    } else if (is_code_object && !number_of(report, "instructions") &&
+               !tally->empty_code_objects++) {
+        tally->first_empty = name;
+    }
+    tally->instructions += number_of(report, "instructions");
+    tally->dropped_warnings += number_of(report, "dropped_warnings");
+    const json_t *diagnostics = json_object_get(report, "diagnostics");
+    for (size_t i = 0; i < json_array_size(diagnostics); i++) {
+        struct span severity =
+            json_span(json_object_get(json_array_get(diagnostics, i), "severity"));
+        tally->errors += span_is(severity, "error");
+        tally->warnings += span_is(severity, "warning");
+    }
+}
+
+void tally_show_progress(struct tally *tally)
+{
+    uint64_t now = guard_now();
+    if (now < tally->next_progress && (tally->progress_visible || !tally->was_long))
+        return;
+    tally->next_progress = now + REDRAW_NANOSECONDS;
+    tally->progress_visible = tally->was_long = true;
+    fprintf(stderr, "\r\033[Kfile %u of %llu; code objects: %llu, errors: %llu, warnings: %llu",
+            tally->file, (unsigned long long)tally->files, (unsigned long long)tally->code_objects,
+            (unsigned long long)tally->errors, (unsigned long long)tally->warnings);
+}
+
+void tally_hide_progress(struct tally *tally)
+{
+    if (tally->progress_visible)
+        fputs("\r\033[K", stderr);
+    tally->progress_visible = false;
+}
+
+bool tally_is_news(const struct tally *tally)
+{
+    return tally->was_long || tally->passed_over || tally->unwanted || tally->code_objects > 1 ||
+           tally->empty_code_objects || tally->has_baseline;
+}
+
+static const char *counted(struct arena *arena, uint64_t count, const char *noun)
+{
+    return arena_printf(arena, "%llu %s%s", (unsigned long long)count, noun, count == 1 ? "" : "s");
+}
+
+static const char *files_of(struct arena *arena, uint64_t code_objects, uint64_t files)
+{
+    return code_objects
+               ? arena_printf(arena, "%s in %s", counted(arena, code_objects, "code object"),
+                              counted(arena, files, "file"))
+               : counted(arena, files, "file");
+}
+
+static void add_baseline(struct arena *arena, text_buffer *line, const struct tally *tally)
+{
+    text_printf(arena, line, "; %s %s the baseline", counted(arena, tally->known, "finding"),
+                tally->wrote_baseline ? "written to" : "known to");
+    if (tally->stale)
+        text_printf(arena, line, ", %llu stale %s%s", (unsigned long long)tally->stale,
+                    tally->stale == 1 ? "entry" : "entries",
+                    tally->wrote_baseline ? " removed" : "");
+}
+
+void tally_print(struct arena *arena, const struct tally *tally)
+{
+    text_buffer line = {0};
+    if (tally->hidden)
+        fprintf(stderr,
+                "note: entries of a version 1 baseline hide %s that their fixes would mend; "
+                "--write-baseline upgrades it and lists those too\n",
+                counted(arena, tally->hidden, "more finding"));
+    text_printf(arena, &line, "%s, %s in %s of %s", counted(arena, tally->errors, "error"),
+                counted(arena, tally->warnings, "warning"),
+                counted(arena, tally->instructions, "instruction"),
+                files_of(arena, tally->code_objects, tally->files - tally->passed_over));
+    if (tally->has_baseline)
+        add_baseline(arena, &line, tally);
+    if (tally->dropped_warnings)
+        text_printf(arena, &line, "; %s left out",
+                    counted(arena, tally->dropped_warnings, "more warning"));
+    if (tally->incomplete)
+        text_printf(arena, &line, "; %s could not be checked in full",
+                    counted(arena, tally->incomplete, "file"));
+    if (tally->incomplete_code_objects)
+        text_printf(arena, &line, " (%s)",
+                    counted(arena, tally->incomplete_code_objects, "code object"));
+    if (tally->empty_code_objects)
+        text_printf(arena, &line, "; no instructions in %s, %s `%s`",
+                    counted(arena, tally->empty_code_objects, "code object"),
+                    tally->empty_code_objects == 1 ? "in" : "the first in", tally->first_empty);
+    if (tally->excluded)
+        text_printf(arena, &line, "; the settings exclude %s",
+                    counted(arena, tally->excluded, "file"));
+    if (tally->unwanted)
+        text_printf(arena, &line, "; passed over %s for other targets",
+                    counted(arena, tally->unwanted, "code object"));
+    if (tally->passed_over)
+        text_printf(arena, &line, "; passed over %s without AMDGPU code",
+                    counted(arena, tally->passed_over, "file"));
+    paint(&(struct terminal){stderr, false}, STYLE_PLAIN, span_of(line.items));
+    fputc('\n', stderr);
+}

@@ -1,0 +1,174 @@
+/* wavelint-decode: LLVM's disassembler in a process of its own, which may crash without taking
+ * wavelint along. readers/decoder/wire.h has the protocol. */
+#include <llvm-c/Disassembler.h>
+#include <llvm-c/Target.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "readers/decoder/wire.h"
+
+enum {
+    ORPHAN_SECONDS = 60, /* wavelint ends a hung helper sooner, unless it was killed itself. */
+    RECENT_SLOTS = 1021, /* A prime, so that every bit of a word counts. */
+};
+
+struct server {
+    LLVMDisasmContextRef targets[WIRE_MAX_TARGETS];
+    struct wire_request request;
+    char code[WIRE_MAX_RUN + MAX_ENCODING];
+    uint8_t known_sizes[WIRE_MAX_RUN / 4];
+    struct wire_record recent[RECENT_SLOTS]; /* Of this reply, by their first word. */
+    char output[64 * 1024];
+};
+
+static void send_record(struct wire_record record, const char *text)
+{
+    if (fwrite(&record, sizeof record, 1, stdout) != 1 ||
+        fwrite(text, 1, record.text_length, stdout) != record.text_length)
+        _exit(EXIT_FAILURE);
+}
+
+static void flush(void)
+{
+    if (fflush(stdout))
+        _exit(EXIT_FAILURE);
+}
+
+/* With an MFMA after it, gfx950's scale load is the first half of one instruction. */
+static bool may_be_prefix(const char *text)
+{
+    static const char prefix[] = "v_mfma_ld_scale";
+    return !strncmp(text, prefix, sizeof prefix - 1);
+}
+
+/* From gfx10 on, a 64-bit v_cmpx writes EXEC whatever its destination field holds. LLVM up to 15
+ * left that field 0, which later versions decode only with a warning, and so not through this API.
+ */
+static size_t disassemble(LLVMDisasmContextRef llvm, const char *code, size_t length, char *text)
+{
+    enum {
+        VOP3_COMPARE = 0xd4,
+        EXEC_LO = 0x7e,
+    };
+    /* LLVM crashes on some instructions that are cut short, so it always gets enough bytes. */
+    uint8_t padded[MAX_ENCODING] = {0};
+    memcpy(padded, code, length < sizeof padded ? length : sizeof padded);
+    size_t size = LLVMDisasmInstruction(llvm, padded, sizeof padded, 0, text, WIRE_MAX_TEXT);
+    if (!size && padded[3] == VOP3_COMPARE) {
+        padded[0] = EXEC_LO;
+        size = LLVMDisasmInstruction(llvm, padded, sizeof padded, 0, text, WIRE_MAX_TEXT);
+        if (size && !strstr(text, "v_cmpx_"))
+            return 0;
+    }
+    return size <= length ? size : 0;
+}
+
+static struct wire_record describe(struct server *server, LLVMDisasmContextRef llvm,
+                                   uint32_t offset)
+{
+    char buffer[WIRE_MAX_TEXT];
+    char *code = server->code + offset;
+    size_t size = disassemble(llvm, code, server->request.length - offset, buffer);
+    struct wire_record record = {.offset = offset, .kind = WIRE_INVALID};
+    const char *text = "";
+    /* LLVM prints a comment in place of an operand that cannot be, or beside it. */
+    if (size && size <= MAX_ENCODING && size % 4 == 0 && !strstr(buffer, "/*")) {
+        text = buffer + strspn(buffer, " \t");
+        size_t length = strcspn(text, ";\n");
+        while (length && text[length - 1] == ' ')
+            length--;
+        record.kind = may_be_prefix(text) ? WIRE_AMBIGUOUS : WIRE_ENCODING;
+        record.size = (uint8_t)size;
+        record.text_length = (uint16_t)length;
+    }
+    send_record(record, text);
+    return record;
+}
+
+static LLVMDisasmContextRef disassembler_for(struct server *server)
+{
+    const struct wire_request *request = &server->request;
+    LLVMDisasmContextRef *llvm = &server->targets[request->target];
+    if (!*llvm)
+        *llvm = LLVMCreateDisasmCPUFeatures("amdgcn-amd-amdhsa", request->processor,
+                                            request->flags & WIRE_WAVE64 ? "+wavefrontsize64"
+                                                                         : "+wavefrontsize32",
+                                            NULL, 0, NULL, NULL);
+    if (!*llvm)
+        _exit(EXIT_FAILURE);
+    return *llvm;
+}
+
+/* The record of the instruction at `offset`, which is sent unless it repeats a recent one. */
+static struct wire_record describe_once(struct server *server, LLVMDisasmContextRef llvm,
+                                        uint32_t offset)
+{
+    uint32_t word;
+    memcpy(&word, server->code + offset, sizeof word);
+    struct wire_record *recent = &server->recent[word % RECENT_SLOTS];
+    if (!recent->size || recent->size > server->request.length - offset ||
+        memcmp(server->code + recent->offset, server->code + offset, recent->size) != 0)
+        *recent = describe(server, llvm, offset);
+    return *recent;
+}
+
+static void answer(struct server *server)
+{
+    const struct wire_request *request = &server->request;
+    LLVMDisasmContextRef llvm = disassembler_for(server);
+    memset(server->recent, 0, sizeof server->recent);
+    uint32_t offset = 0;
+    for (uint32_t word;
+         (word = offset / 4) < request->words && word < sizeof server->known_sizes;) {
+        uint32_t size = server->known_sizes[word];
+        if (!size) {
+            struct wire_record record = describe_once(server, llvm, offset);
+            if (record.kind != WIRE_ENCODING)
+                return;
+            if (request->flags & WIRE_STEPWISE)
+                flush();
+            size = record.size;
+        }
+        offset += size;
+    }
+    send_record((struct wire_record){.offset = offset, .kind = WIRE_END}, "");
+}
+
+static bool receive(struct server *server)
+{
+    struct wire_request *request = &server->request;
+    return fread(request, sizeof *request, 1, stdin) == 1 && request->target < WIRE_MAX_TARGETS &&
+           request->length <= sizeof server->code && request->words <= request->length / 4 &&
+           request->words <= sizeof server->known_sizes &&
+           memchr(request->processor, '\0', sizeof request->processor) &&
+           fread(server->code, 1, request->length, stdin) == request->length &&
+           fread(server->known_sizes, 1, request->words, stdin) == request->words;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc > 1 || isatty(STDIN_FILENO)) {
+        (void)fprintf(stderr, "%s is started by wavelint, and is of no use alone\n", argv[0]);
+        return 2;
+    }
+    prctl(PR_SET_DUMPABLE, 0); /* Crashes are expected, and should leave no core files. */
+    LLVMInitializeAMDGPUTargetInfo();
+    LLVMInitializeAMDGPUTargetMC();
+    LLVMInitializeAMDGPUDisassembler();
+
+    struct server server = {0};
+    const uint32_t greeting = WIRE_GREETING;
+    if (setvbuf(stdout, server.output, _IOFBF, sizeof server.output) ||
+        fwrite(&greeting, sizeof greeting, 1, stdout) != 1)
+        _exit(EXIT_FAILURE);
+    for (flush(); receive(&server); flush()) {
+        alarm(ORPHAN_SECONDS);
+        answer(&server);
+        alarm(0);
+    }
+    _exit(EXIT_SUCCESS); /* LLVM's destructors would only take time. */
+}
