@@ -5,6 +5,7 @@
 
 #include "base/bits.h"
 #include "base/text.h"
+#include "model/modifiers.h"
 
 /* One number space for all 32-bit registers, then for constants. */
 enum reg {
@@ -220,11 +221,14 @@ enum hwreg {
 struct insn {
     uint64_t traits;
     uint32_t operands; /* Index of the first in program.operands. */
-    /* The field that is no operand: the 16 bits of a wait, nop, hwreg, message or other SOPP; a
-     * memory offset (offset0 | offset1 << 8 for T_DS_PAIR); an export target; wait_exp (7 for
-     * VINTRP); the LDS_DIRECT_WAIT fields. The constant of s_movk, s_addk, s_mulk, s_cmpk and
-     * s_setreg_imm32 is instead a source operand, extended as the instruction does. */
-    int32_t immediate;
+    union {
+        /* The field that is no operand: the 16 bits of a wait, nop, hwreg, message or other SOPP; a
+         * memory offset (offset0 | offset1 << 8 for T_DS_PAIR); an export target; wait_exp (7 for
+         * VINTRP); the LDS_DIRECT_WAIT fields. The constant of s_movk, s_addk, s_mulk, s_cmpk and
+         * s_setreg_imm32 is instead a source operand, extended as the instruction does. */
+        int32_t immediate;
+        struct modifiers modifiers; /* T_VALU, but for T_INTERP, T_MFMA and T_WMMA. */
+    };
     union {
         uint32_t literal;
         uint32_t destination; /* Of a direct branch or call: an instruction, or NO_INSN. */
