@@ -227,7 +227,7 @@ struct insn {
          * VINTRP); the LDS_DIRECT_WAIT fields. The constant of s_movk, s_addk, s_mulk, s_cmpk and
          * s_setreg_imm32 is instead a source operand, extended as the instruction does. */
         int32_t immediate;
-        struct modifiers modifiers; /* T_VALU, but for T_INTERP, T_MFMA and T_WMMA. */
+        struct alu_modifiers modifiers; /* T_VALU, but for T_INTERP, T_MFMA and T_WMMA. */
     };
     union {
         uint32_t literal;

@@ -5,7 +5,7 @@
 
 #include "base/bits.h"
 
-struct modifiers {
+struct alu_modifiers {
     unsigned clamp : 1;
     /* As written, from bit 0: one bit for each source, then the result's. The lane permutes have
      * `fi` and `bound_ctrl` there. The half that `.l` or `.h` names is in the operand. */
@@ -50,7 +50,7 @@ enum sdwa_unused {
     SDWA_UNUSED_PRESERVE,
 };
 
-static inline unsigned modifier_field_of(struct modifiers modifiers, enum modifier_field field)
+static inline unsigned modifier_field_of(struct alu_modifiers modifiers, enum modifier_field field)
 {
     return modifiers.controls >> (field & 0xff) & ((1U << (field >> 8)) - 1);
 }
