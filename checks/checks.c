@@ -14,7 +14,7 @@ enum {
 };
 
 /* One function, or several neighbours as one. */
-struct unit {
+struct check_unit {
     struct function function;
     uint64_t foreign_budget, foreign_work;
     bool joined;
@@ -98,7 +98,7 @@ static bool hits_limit(const struct flow *flow)
 
 /* Returns false, with nothing checked, if joined functions must be taken apart: more of them may
  * call one subroutine than a graph has copies for. */
-static bool check_unit(struct check_run *run, struct unit *unit, struct boundary *boundaries,
+static bool check_unit(struct check_run *run, struct check_unit *unit, struct boundary *boundaries,
                        bool second_round)
 {
     const struct function *function = &unit->function;
@@ -174,11 +174,11 @@ void run_checks(struct check_run *run)
     run->rows = NULL;
     struct boundary *boundaries =
         has_calls(program) ? ARENA_NEW(run->findings.arena, struct boundary, count) : NULL;
-    VECTOR(struct unit) units = {0};
+    VECTOR(struct check_unit) units = {0};
     for (uint32_t i = 0, apart_until = 0; i < count;) {
         uint32_t first = i++;
-        struct unit unit = {.function = functions[first],
-                            .foreign_budget = spent < budget ? budget - spent : 0};
+        struct check_unit unit = {.function = functions[first],
+                                  .foreign_budget = spent < budget ? budget - spent : 0};
         while (spent > SEPARATE_BUDGET_FLOOR + SEPARATE_BUDGET_PER_INSN * size && i < count &&
                first >= apart_until && can_join(&unit.function, &functions[i], boundaries)) {
             unit.joined = true;
@@ -193,7 +193,7 @@ void run_checks(struct check_run *run)
         }
         spent += unit.foreign_work;
     }
-    FOR_EACH(struct unit, unit, &units) {
+    FOR_EACH(struct check_unit, unit, &units) {
         const struct boundary *own =
             &boundaries[program_function_index(program, unit->function.first)];
         if (own->calls_others || own->entering.count)

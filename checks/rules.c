@@ -84,7 +84,7 @@ bool rule_is_input(const struct rule *rule)
     return strncmp(rule->id, "input/", strlen("input/")) == 0;
 }
 
-const char *rule_example(struct arena *arena, const struct rule *rule, bool mended)
+const char *rule_example(struct arena *arena, const struct rule *rule, bool fixed)
 {
     if (!rule->example)
         return NULL;
@@ -94,7 +94,7 @@ const char *rule_example(struct arena *arena, const struct rule *rule, bool mend
     for (const char *line = rule->example; *line;) {
         size_t length = strcspn(line, "\n");
         size_t marker = *line == '-' || *line == '+';
-        if (*line != (mended ? '-' : '+'))
+        if (*line != (fixed ? '-' : '+'))
             text_printf(arena, &text, "%.*s\n", (int)(length - marker), line + marker);
         line += length + (line[length] == '\n');
     }

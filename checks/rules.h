@@ -57,7 +57,7 @@ enum severity rule_severity(const struct rule *rule, const struct rule_policy *p
 /* Whether the rule is about the input itself rather than the code in it. */
 bool rule_is_input(const struct rule *rule);
 
-/* The rule's faulty or mended example as a whole assembly file; NULL when it has none. */
-const char *rule_example(struct arena *arena, const struct rule *rule, bool mended);
+/* The rule's faulty or fixed example as a whole assembly file; NULL when it has none. */
+const char *rule_example(struct arena *arena, const struct rule *rule, bool fixed);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "checks/analysis.h"
 
-/* One operation, unfinished on some path to `insn`. It may be sighted there more than once. */
-struct sighting {
+/* One operation, unfinished on some path to `insn`. It may be listed there more than once. */
+struct snapshot_entry {
     uint32_t insn;
     uint32_t operation; /* NO_INSN for what a caller left. */
     const char *counter;
@@ -17,7 +17,7 @@ struct sighting {
 struct snapshots {
     struct arena *arena;
     const uint64_t *wanted; /* A bit for each instruction. */
-    VECTOR(struct sighting) sightings;
+    VECTOR(struct snapshot_entry) entries;
 };
 
 void take_snapshots(const struct analysis *analysis, struct snapshots *snapshots);

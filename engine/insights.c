@@ -31,7 +31,7 @@ struct snapshots *insights_wanted(struct arena *arena, const struct reading *rea
     return snapshots;
 }
 
-static int compare_operations(const struct sighting *a, const struct sighting *b)
+static int compare_operations(const struct snapshot_entry *a, const struct snapshot_entry *b)
 {
     int order = compare_unsigned(a->insn, b->insn);
     if (!order)
@@ -39,11 +39,11 @@ static int compare_operations(const struct sighting *a, const struct sighting *b
     return order ? order : strcmp(a->counter, b->counter);
 }
 
-/* The first sighting of an operation is then its youngest after the wait, if it has one there. */
-static int compare_sightings(const void *left, const void *right)
+/* The first entry of an operation is then its youngest after the wait, if it has one there. */
+static int compare_entries(const void *left, const void *right)
 {
-    const struct sighting *a = left;
-    const struct sighting *b = right;
+    const struct snapshot_entry *a = left;
+    const struct snapshot_entry *b = right;
     int order = compare_operations(a, b);
     if (!order)
         order = compare_unsigned(a->before_wait, b->before_wait);
@@ -61,28 +61,27 @@ static int compare_flights(const void *left, const void *right)
 }
 
 static const char *registers_of(struct arena *arena, const struct program *program,
-                                const struct sighting *sighting)
+                                const struct snapshot_entry *entry)
 {
     text_buffer names = {0};
-    FOR_EACH_OPERAND(operand, program, &program->insns.items[sighting->operation])
+    FOR_EACH_OPERAND(operand, program, &program->insns.items[entry->operation])
         if (operand->count && operand->role != ROLE_IMPLICIT &&
-            (sighting->holds_sources ? operand->read : operand->written))
+            (entry->holds_sources ? operand->read : operand->written))
             text_printf(arena, &names, "%s%s", names.count ? ", " : "",
                         reg_name(arena, operand->first, operand->count, HALF_BOTH));
     return names.items;
 }
 
 static void add_flight(struct arena *arena, const struct reading *reading, struct insight *insight,
-                       const struct sighting *sighting)
+                       const struct snapshot_entry *entry)
 {
-    struct flight flight = {.from_caller = sighting->operation == NO_INSN,
-                            .counter = sighting->counter,
-                            .count = sighting->age};
+    struct flight flight = {
+        .from_caller = entry->operation == NO_INSN, .counter = entry->counter, .count = entry->age};
     if (!flight.from_caller) {
-        flight.place = reading->locate(reading, sighting->operation, POSITION_NONE);
-        flight.registers = registers_of(arena, &reading->program, sighting);
+        flight.place = reading->locate(reading, entry->operation, POSITION_NONE);
+        flight.registers = registers_of(arena, &reading->program, entry);
     }
-    flight_list *list = sighting->before_wait ? &insight->retired : &insight->pending;
+    flight_list *list = entry->before_wait ? &insight->retired : &insight->pending;
     *VECTOR_PUSH(arena, list) = flight;
     arena_spend(arena, 32);
 }
@@ -97,19 +96,19 @@ void report_add_insights(struct report *report, const struct reading *reading,
                          struct snapshots *snapshots)
 {
     struct arena *arena = &report->arena;
-    const struct sighting *sightings = snapshots->sightings.items;
-    uint32_t count = snapshots->sightings.count;
+    const struct snapshot_entry *entries = snapshots->entries.items;
+    uint32_t count = snapshots->entries.count;
     if (count)
-        qsort(snapshots->sightings.items, count, sizeof *sightings, compare_sightings);
+        qsort(snapshots->entries.items, count, sizeof *entries, compare_entries);
     uint32_t at = 0;
     for (uint32_t index = 0; index < reading->program.insns.count; index++) {
         if (!bits_test(snapshots->wanted, index))
             continue;
         struct insight insight = {.place = outermost(reading, index),
                                   .is_wait = reading->program.insns.items[index].traits & T_WAIT};
-        for (; at < count && sightings[at].insn == index; at++)
-            if (!at || compare_operations(&sightings[at - 1], &sightings[at]))
-                add_flight(arena, reading, &insight, &sightings[at]);
+        for (; at < count && entries[at].insn == index; at++)
+            if (!at || compare_operations(&entries[at - 1], &entries[at]))
+                add_flight(arena, reading, &insight, &entries[at]);
         sort_flights(&insight.retired);
         sort_flights(&insight.pending);
         *VECTOR_PUSH(arena, &report->insights) = insight;

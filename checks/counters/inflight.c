@@ -9,7 +9,7 @@ static uint32_t key_of(const struct pending *entry)
     struct holding holding = entry->holding;
     return FACT_LEAST | (uint32_t)entry->queue << 24 | (uint32_t)entry->completion << 19 |
            (uint32_t)holding.first << 8 |
-           (uint32_t)(holding.count * FLAVOUR_COUNT + holding.flavour);
+           (uint32_t)(holding.count * VARIANT_COUNT + holding.variant);
 }
 
 static uint64_t *filter_of(struct inflight *inflight, enum queue queue)
@@ -84,8 +84,8 @@ void inflight_load(struct inflight *inflight, const struct visit *visit)
         unsigned queue = fact->key >> 24 & 0x1f, completion = fact->key >> 19 & 0x1f;
         struct pending *entry = &inflight->entries.items[count++];
         *entry = (struct pending){
-            .holding = {fact->key >> 8 & 0x7ff, (fact->key & 0xff) / FLAVOUR_COUNT,
-                        (fact->key & 0xff) % FLAVOUR_COUNT},
+            .holding = {fact->key >> 8 & 0x7ff, (fact->key & 0xff) / VARIANT_COUNT,
+                        (fact->key & 0xff) % VARIANT_COUNT},
             .queue = queue,
             .completion = completion,
             .issue = inflight->issued[queue] - (fact->value & 0xff),
@@ -140,7 +140,7 @@ void inflight_hold(struct inflight *inflight, enum queue queue, enum queue compl
         }
     }
     if (inflight->entries.count == inflight->entries.capacity) {
-        inflight_settle(inflight);
+        inflight_prune(inflight);
         VECTOR_RESERVE(inflight->arena, &inflight->entries, inflight->entries.count + 16);
     }
     *VECTOR_PUSH(inflight->arena, &inflight->entries) = fresh;
@@ -163,7 +163,7 @@ void inflight_retire(struct inflight *inflight, uint64_t queues, unsigned age)
         retire(inflight, wait_for_nothing(), queues, age);
 }
 
-void inflight_dismiss(struct inflight *inflight, const struct pending *entry)
+void inflight_drop(struct inflight *inflight, const struct pending *entry)
 {
     inflight->entries.items[entry - inflight->entries.items].issue =
         inflight->issued[entry->queue] - MAX_AGE;
@@ -178,7 +178,7 @@ void inflight_release(struct inflight *inflight, uint64_t queues, unsigned numbe
     inflight->entries.count = kept;
 }
 
-void inflight_settle(struct inflight *inflight)
+void inflight_prune(struct inflight *inflight)
 {
     retire(inflight, wait_for_nothing(), 0, 0);
 }

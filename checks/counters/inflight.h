@@ -14,11 +14,11 @@
 struct holding {
     uint16_t first; /* Below 2,048. */
     uint8_t count;
-    uint8_t flavour; /* The check's own; entries that differ in it stay apart. */
+    uint8_t variant; /* The check's own; entries that differ in it stay apart. */
 };
 
 enum {
-    FLAVOUR_COUNT = 7 /* As many as share a byte with a count of up to 32. */
+    VARIANT_COUNT = 7 /* As many as share a byte with a count of up to 32. */
 };
 
 struct pending {
@@ -57,14 +57,14 @@ void inflight_drain(struct inflight *inflight, uint64_t queues);
 /* Retires the entries of those queues that have at least that age. */
 void inflight_retire(struct inflight *inflight, uint64_t queues, unsigned age);
 
-/* Has the next inflight_settle drop one of `entries`. */
-void inflight_dismiss(struct inflight *inflight, const struct pending *entry);
+/* Has the next inflight_prune drop one of `entries`. */
+void inflight_drop(struct inflight *inflight, const struct pending *entry);
 
 /* Forgets the holdings of no register that have that number, in those queues. */
 void inflight_release(struct inflight *inflight, uint64_t queues, unsigned number);
 
 /* Drops the entries that back-pressure has retired. Call it before looking at `entries`. */
-void inflight_settle(struct inflight *inflight);
+void inflight_prune(struct inflight *inflight);
 
 /* Also the weakest count that retires the entry. */
 static inline unsigned inflight_age(const struct inflight *inflight, const struct pending *entry)

@@ -41,7 +41,7 @@ static uint32_t branch_of(const struct analysis *analysis, const struct node *no
 }
 
 static void check_node(const struct analysis *analysis, const struct node *node,
-                       const struct node *decider, uint32_t narrowing)
+                       const struct node *controller, uint32_t narrowing)
 {
     bool signalled = false; /* A signal and its wait are one barrier. */
     for (uint32_t index = node->first; index < node->end; index++) {
@@ -56,7 +56,7 @@ static void check_node(const struct analysis *analysis, const struct node *node,
             (struct mention){index, POSITION_NONE, "waves may not all get here equally often"},
             "a divergent branch decides whether a wave reaches this barrier");
         finding_relate(analysis, finding,
-                       (struct mention){branch_of(analysis, decider), POSITION_NONE,
+                       (struct mention){branch_of(analysis, controller), POSITION_NONE,
                                         "lanes may go different ways here"});
         finding_relate(analysis, finding,
                        (struct mention){narrowing, POSITION_NONE, "may leave no lane active"});
@@ -76,8 +76,8 @@ void check_flow(const struct analysis *analysis)
         if (nodes[at].divergent ||
             (narrowings[at] != NO_INSN && !else_arm_aborts(analysis, graph, &nodes[at])))
             bits_set(branches, at);
-    const uint32_t *deciders = find_deciders(analysis, graph, branches);
+    const uint32_t *controlling = find_controlling_branches(analysis, graph, branches);
     for (uint32_t at = 0; at < graph->nodes.count; at++)
-        if (deciders[at] != NO_NODE)
-            check_node(analysis, &nodes[at], &nodes[deciders[at]], narrowings[deciders[at]]);
+        if (controlling[at] != NO_NODE)
+            check_node(analysis, &nodes[at], &nodes[controlling[at]], narrowings[controlling[at]]);
 }

@@ -11,7 +11,7 @@ static struct graph without_aborts(const struct analysis *analysis, const struct
 {
     struct arena *arena = analysis->scratch;
     uint32_t count = graph->nodes.count;
-    uint64_t *doomed = ARENA_NEW(arena, uint64_t, WORDS_FOR(count));
+    uint64_t *aborting = ARENA_NEW(arena, uint64_t, WORDS_FOR(count));
     struct graph pruned = {
         .nodes = {ARENA_NEW(arena, struct node, count + 1), count + 1, count + 1}};
     VECTOR(uint32_t) successors = {0};
@@ -22,11 +22,11 @@ static struct graph without_aborts(const struct analysis *analysis, const struct
         bool stops = node_aborts(analysis, graph, node);
         copy->successors = successors.count;
         for (uint32_t i = 0; !stops && i < node->successor_count; i++)
-            if (!bits_test(doomed, graph_successors(graph, node)[i]))
+            if (!bits_test(aborting, graph_successors(graph, node)[i]))
                 *VECTOR_PUSH(arena, &successors) = graph_successors(graph, node)[i];
         copy->successor_count = successors.count - copy->successors;
         if (stops || (node->successor_count && !copy->successor_count))
-            bits_set(doomed, at);
+            bits_set(aborting, at);
     }
     pruned.successors = successors.items;
     return pruned;
@@ -82,7 +82,7 @@ static void open_endless_loops(struct arena *arena, struct graph *graph)
 struct marking {
     struct graph graph;
     struct post_dominators tree;
-    uint32_t *deciders;
+    uint32_t *controlling;
     uint32_t *above; /* Leads up the tree past the marked nodes, so that none is walked twice. */
     uint32_t *pending, pending_count;
 };
@@ -97,33 +97,33 @@ static uint32_t first_unmarked(struct marking *marking, uint32_t node)
     return node;
 }
 
-static void mark_dependents(struct marking *marking, uint32_t branch, uint32_t decider)
+static void mark_dependents(struct marking *marking, uint32_t branch, uint32_t controller)
 {
     const struct post_dominators *tree = &marking->tree;
     const struct node *node = &marking->graph.nodes.items[branch];
     for (uint32_t i = 0; i < node->successor_count; i++) {
         uint32_t at = first_unmarked(marking, graph_successors(&marking->graph, node)[i]);
         for (; tree->depth[at] >= tree->depth[branch]; at = first_unmarked(marking, at)) {
-            marking->deciders[at] = decider;
+            marking->controlling[at] = controller;
             marking->above[at] = tree->parent[at];
             marking->pending[marking->pending_count++] = at;
         }
     }
 }
 
-const uint32_t *find_deciders(const struct analysis *analysis, const struct graph *graph,
-                              const uint64_t *branches)
+const uint32_t *find_controlling_branches(const struct analysis *analysis,
+                                          const struct graph *graph, const uint64_t *branches)
 {
     struct arena *arena = analysis->scratch;
     struct marking marking = {.graph = without_aborts(analysis, graph)};
     open_endless_loops(arena, &marking.graph);
     marking.tree = post_dominators_of(arena, &marking.graph);
     uint32_t size = marking.graph.nodes.count + 1;
-    marking.deciders = ARENA_NEW(arena, uint32_t, size);
+    marking.controlling = ARENA_NEW(arena, uint32_t, size);
     marking.above = ARENA_NEW(arena, uint32_t, size);
     marking.pending = ARENA_NEW(arena, uint32_t, size);
     for (uint32_t at = 0; at < size; at++) {
-        marking.deciders[at] = NO_NODE;
+        marking.controlling[at] = NO_NODE;
         marking.above[at] = at;
     }
     for (uint32_t branch = 0; branch < graph->nodes.count; branch++) {
@@ -132,5 +132,5 @@ const uint32_t *find_deciders(const struct analysis *analysis, const struct grap
         while (marking.pending_count)
             mark_dependents(&marking, marking.pending[--marking.pending_count], branch);
     }
-    return marking.deciders;
+    return marking.controlling;
 }

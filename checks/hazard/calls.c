@@ -24,7 +24,7 @@ static void append(struct arena *arena, struct facts *to, const struct facts *fr
         *VECTOR_PUSH(arena, to) = *fact;
 }
 
-void calls_hand_over(const struct analysis *analysis, const struct visit *visit)
+void calls_record(const struct analysis *analysis, const struct visit *visit)
 {
     struct boundary *own = boundary_of(analysis, analysis->function);
     struct boundary *callee = boundary_of(analysis, visit->node->callee);

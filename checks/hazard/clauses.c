@@ -57,7 +57,7 @@ struct clause {
     bool has_load;
     uint64_t read[WORDS_FOR(REG_END) + 1], written[WORDS_FOR(REG_END) + 1];
     /* Conflicts that an accepted finding has told of, and that no later instruction has part in. */
-    uint64_t excused[WORDS_FOR(REG_END) + 1];
+    uint64_t accepted[WORDS_FOR(REG_END) + 1];
 };
 
 static void add_up_to(const struct analysis *analysis, struct clause *clause, uint32_t end)
@@ -78,7 +78,7 @@ static void add_up_to(const struct analysis *analysis, struct clause *clause, ui
 static unsigned conflict_of(const struct clause *clause)
 {
     for (unsigned word = 0; word < WORDS_FOR(REG_END); word++)
-        FOR_EACH_BIT(bit, clause->read[word] & clause->written[word] & ~clause->excused[word])
+        FOR_EACH_BIT(bit, clause->read[word] & clause->written[word] & ~clause->accepted[word])
             return word * 64 + (unsigned)bit;
     return REG_END;
 }
@@ -90,7 +90,7 @@ static bool cannot_take(const struct analysis *analysis, struct clause *clause, 
     add_up_to(analysis, clause, index + 1);
     FOR_EACH_OPERAND(operand, analysis->program, analysis_insn(analysis, index))
         for (unsigned i = 0; i < operand->count; i++)
-            bits_clear(clause->excused, operand->first + i);
+            bits_clear(clause->accepted, operand->first + i);
     return had_load && (analysis_insn(analysis, index)->traits & (T_STORE | T_TO_LDS) ||
                         conflict_of(clause) != REG_END);
 }
@@ -134,7 +134,7 @@ static const struct rule *broken_rule(const struct analysis *analysis, struct cl
     uint32_t first =
         index - min_unsigned(index - clause->first, agprs ? VMEM_WINDOW_WITH_AGPRS : VMEM_WINDOW);
     struct clause window = {.first = first, .end = first};
-    memcpy(window.excused, clause->excused, sizeof window.excused);
+    memcpy(window.accepted, clause->accepted, sizeof window.accepted);
     if (cannot_take(analysis, &window, index)) {
         *part = window;
         return &vmem_clause_rule;
@@ -143,13 +143,13 @@ static const struct rule *broken_rule(const struct analysis *analysis, struct cl
 }
 
 /* The last instruction's conflict with itself is not among them: it starts with the next one. */
-static void excuse_conflicts(const struct analysis *analysis, struct clause *clause,
+static void accept_conflicts(const struct analysis *analysis, struct clause *clause,
                              const struct clause *part)
 {
     struct clause last = {.first = clause->end - 1, .end = clause->end - 1};
     add_up_to(analysis, &last, clause->end);
     for (unsigned word = 0; word < WORDS_FOR(REG_END); word++)
-        clause->excused[word] |=
+        clause->accepted[word] |=
             part->read[word] & part->written[word] & ~(last.read[word] & last.written[word]);
 }
 
@@ -165,7 +165,7 @@ static void check_run(const struct analysis *analysis, uint32_t first, uint32_t 
             continue;
         report(analysis, rule, &part);
         if (analysis_accepts(analysis, rule, index))
-            excuse_conflicts(analysis, &clause, &part);
+            accept_conflicts(analysis, &clause, &part);
         else
             clause = (struct clause){.first = index, .end = index};
     }

@@ -16,7 +16,7 @@ const struct rule partial_forwarding_rule = {
                "+s_waitcnt_depctr depctr_va_vdst(0)\nv_add_f32 v2, v0, v1",
 };
 
-enum stage {
+enum forwarding_stage {
     WRITTEN,      /* `earlier` was written. */
     EXEC_CHANGED, /* Then EXEC was. */
     PAIRED,       /* Then `later` was; the age counts from there. */
@@ -27,7 +27,7 @@ enum {
     SAFE_AFTER_WRITES = 5,
 };
 
-struct step {
+struct forwarding_step {
     uint8_t stage, age;
     uint16_t earlier, later; /* A VGPR's number times 4, plus its enum half. */
     uint32_t origin;
@@ -37,7 +37,7 @@ struct forwarding {
     const struct analysis *analysis;
     struct counters counters;
     struct visit *visit;
-    VECTOR(struct step) steps;
+    VECTOR(struct forwarding_step) steps;
     bool paired; /* May err towards true. */
 };
 
@@ -57,9 +57,9 @@ static const struct operand *source_with(const struct program *program, const st
 
 /* Forwarding goes by each operand's latest write, and pairs the latest of all with an earlier. */
 static bool is_masked(const struct forwarding *forwarding, const struct insn *insn,
-                      const struct step *pair, struct operand earlier)
+                      const struct forwarding_step *pair, struct operand earlier)
 {
-    FOR_EACH(const struct step, step, &forwarding->steps) {
+    FOR_EACH(const struct forwarding_step, step, &forwarding->steps) {
         if (step->stage == WRITTEN && step->age < pair->age &&
             source_with(forwarding->analysis->program, insn, step->earlier))
             return true;
@@ -71,7 +71,7 @@ static bool is_masked(const struct forwarding *forwarding, const struct insn *in
 
 /* Several operands may hold the register, and each is forwarded by itself. */
 static bool reads_earlier(const struct forwarding *forwarding, const struct insn *insn,
-                          const struct step *pair)
+                          const struct forwarding_step *pair)
 {
     FOR_EACH_OPERAND(operand, forwarding->analysis->program, insn)
         if (operand->read && covers(*operand, pair->earlier) &&
@@ -80,8 +80,8 @@ static bool reads_earlier(const struct forwarding *forwarding, const struct insn
     return false;
 }
 
-static void report(const struct forwarding *forwarding, uint32_t index, const struct step *pair,
-                   struct operand later)
+static void report(const struct forwarding *forwarding, uint32_t index,
+                   const struct forwarding_step *pair, struct operand later)
 {
     const struct analysis *analysis = forwarding->analysis;
     struct finding *finding = analysis_report(
@@ -98,7 +98,7 @@ static void check_reads(struct forwarding *forwarding, uint32_t index, const str
 {
     const struct program *program = forwarding->analysis->program;
     forwarding->paired = false;
-    FOR_EACH(const struct step, pair, &forwarding->steps) {
+    FOR_EACH(const struct forwarding_step, pair, &forwarding->steps) {
         if (pair->stage != PAIRED)
             continue;
         forwarding->paired = true;
@@ -125,14 +125,15 @@ static void add_write(struct forwarding *forwarding, uint32_t older, unsigned pa
 {
     struct arena *arena = forwarding->visit->arena;
     for (uint32_t i = 0; i < older; i++) {
-        struct step step = forwarding->steps.items[i];
+        struct forwarding_step step = forwarding->steps.items[i];
         if (step.stage == EXEC_CHANGED && step.age <= SAFE_BETWEEN_WRITES) {
             *VECTOR_PUSH(arena, &forwarding->steps) =
-                (struct step){PAIRED, 0, step.earlier, (uint16_t)part, index};
+                (struct forwarding_step){PAIRED, 0, step.earlier, (uint16_t)part, index};
             forwarding->paired = true;
         }
     }
-    *VECTOR_PUSH(arena, &forwarding->steps) = (struct step){WRITTEN, 0, (uint16_t)part, 0, index};
+    *VECTOR_PUSH(arena, &forwarding->steps) =
+        (struct forwarding_step){WRITTEN, 0, (uint16_t)part, 0, index};
 }
 
 static void run_valu(struct forwarding *forwarding, uint32_t index, const struct insn *insn)
@@ -141,7 +142,7 @@ static void run_valu(struct forwarding *forwarding, uint32_t index, const struct
     if (forwarding->paired)
         check_reads(forwarding, index, insn);
     uint32_t older = 0;
-    FOR_EACH(struct step, step, &forwarding->steps)
+    FOR_EACH(struct forwarding_step, step, &forwarding->steps)
         if (++step->age < SAFE_AFTER_WRITES &&
             (step->stage == WRITTEN || (!overwrites(program, insn, step->earlier) &&
                                         !(step->later && overwrites(program, insn, step->later)))))
@@ -162,7 +163,7 @@ static void run_node(void *self, struct visit *visit)
     forwarding->steps.count = 0;
     forwarding->paired = true;
     FOR_EACH(const struct fact, fact, &visit->entry)
-        *VECTOR_PUSH(visit->arena, &forwarding->steps) = (struct step){
+        *VECTOR_PUSH(visit->arena, &forwarding->steps) = (struct forwarding_step){
             fact->key >> 22, fact->value, fact->key >> 11 & 0x7ff, fact->key & 0x7ff, fact->origin};
     for (uint32_t index = visit->node->first; index < visit->node->end; index++) {
         const struct insn *insn = analysis_insn(analysis, index);
@@ -173,11 +174,11 @@ static void run_node(void *self, struct visit *visit)
                        (EVENT_DRAIN | EVENT_VA_VDST_ZERO)) {
             forwarding->steps.count = 0;
         } else if (insn->traits & T_WRITES_EXEC) {
-            FOR_EACH(struct step, step, &forwarding->steps)
+            FOR_EACH(struct forwarding_step, step, &forwarding->steps)
                 step->stage = step->stage == WRITTEN ? EXEC_CHANGED : step->stage;
         }
     }
-    FOR_EACH(const struct step, step, &forwarding->steps)
+    FOR_EACH(const struct forwarding_step, step, &forwarding->steps)
         visit_keep(visit,
                    FACT_LEAST | (uint32_t)step->stage << 22 | (uint32_t)step->earlier << 11 |
                        step->later,

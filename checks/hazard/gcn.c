@@ -14,7 +14,7 @@
     }
 #define SALU_WRITES_M0                                                                             \
     {                                                                                              \
-        .any = T_SALU, .pick = { WRITES, M0 }                                                      \
+        .any = T_SALU, .operands = { WRITES, M0 }                                                  \
     }
 
 static bool reads_descriptor(const struct analysis *analysis, const struct insn *insn)
@@ -25,14 +25,12 @@ static bool reads_descriptor(const struct analysis *analysis, const struct insn 
     return false;
 }
 
-static unsigned same_hwreg(const struct encounter *encounter)
+static unsigned same_hwreg(const struct hazard_pair *pair)
 {
-    if (hwreg_id(encounter->first) != hwreg_id(encounter->second))
+    if (hwreg_id(pair->first) != hwreg_id(pair->second))
         return 0;
-    return encounter->second->op != OP_S_GETREG &&
-                   target_in(encounter->analysis->target, GFX6 | GFX7)
-               ? 1
-               : 2;
+    return pair->second->op != OP_S_GETREG && target_in(pair->analysis->target, GFX6 | GFX7) ? 1
+                                                                                             : 2;
 }
 
 static bool sets_trap_status(const struct analysis *analysis, const struct insn *insn)
@@ -48,11 +46,10 @@ static bool has_wide_data(const struct analysis *analysis, const struct insn *in
 }
 
 /* An SGPR offset costs the store a cycle, which stands in for one wait state. */
-static unsigned wide_store_distance(const struct encounter *encounter)
+static unsigned wide_store_distance(const struct hazard_pair *pair)
 {
-    const struct analysis *analysis = encounter->analysis;
-    const struct operand *offset =
-        program_operand(analysis->program, encounter->first, ROLE_OFFSET);
+    const struct analysis *analysis = pair->analysis;
+    const struct operand *offset = program_operand(analysis->program, pair->first, ROLE_OFFSET);
     return (target_in(analysis->target, GFX942_UP) ? 2 : 1) - (offset && offset->count);
 }
 
@@ -67,12 +64,12 @@ static bool selects_by_mask(const struct analysis *analysis, const struct insn *
 }
 
 /* Leaves out what has a warning of its own. */
-static unsigned sgpr_source_distance(const struct encounter *encounter)
+static unsigned sgpr_source_distance(const struct hazard_pair *pair)
 {
-    bool warned = takes_carry(encounter->analysis, encounter->second) ||
-                  (encounter->first->traits & T_COMPARE &&
-                   selects_by_mask(encounter->analysis, encounter->second));
-    return encounter->operand.role == ROLE_MASK_IN && warned ? 0 : 2;
+    bool warned =
+        takes_carry(pair->analysis, pair->second) ||
+        (pair->first->traits & T_COMPARE && selects_by_mask(pair->analysis, pair->second));
+    return pair->operand.role == ROLE_MASK_IN && warned ? 0 : 2;
 }
 
 static const struct hazard rows[] = {
@@ -84,8 +81,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx600",
               .example = "v_readfirstlane_b32 s4, v0\n+s_nop 3\ns_load_dword s6, s[4:5], 0x0"},
      .message = " is read by a scalar load too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
-     .second = {.any = T_SMEM, .pick = {READS, SCALARS}},
+     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
+     .second = {.any = T_SMEM, .operands = {READS, SCALARS}},
      .distance = 4},
 
     {.rule = {.id = "hazard/salu-sgpr-smrd-buffer",
@@ -99,8 +96,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx600",
               .example = "s_mov_b32 s7, 0xf000\n+s_nop 3\ns_buffer_load_dword s8, s[4:7], 0x0"},
      .message = " is read by a scalar buffer load too soon after a SALU instruction wrote it",
-     .first = {.any = T_SALU, .pick = {WRITES, SCALARS}},
-     .second = {.any = T_SMEM, .pick = {READS, SCALARS}, .also = reads_descriptor},
+     .first = {.any = T_SALU, .operands = {WRITES, SCALARS}},
+     .second = {.any = T_SMEM, .operands = {READS, SCALARS}, .also = reads_descriptor},
      .distance = 4},
 
     {.rule = {.id = "hazard/valu-sgpr-vmem",
@@ -112,12 +109,12 @@ static const struct hazard rows[] = {
               .example_target = "gfx900",
               .example = "v_readfirstlane_b32 s4, v0\n+s_nop 4\nglobal_store_dword v1, v2, s[4:5]"},
      .message = " is read by a vector memory access too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
-     .second = {.any = T_VMEM, .pick = {READS, .low = REG_SGPR, .end = REG_EXEC}},
+     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
+     .second = {.any = T_VMEM, .operands = {READS, .low = REG_SGPR, .end = REG_EXEC}},
      .distance = 5},
     {.message = " is read by a vector memory access too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
-     .second = {.any = T_VMEM, .pick = {READS, .low = REG_FLAT_SCRATCH, .end = REG_SCALAR_END}},
+     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
+     .second = {.any = T_VMEM, .operands = {READS, .low = REG_FLAT_SCRATCH, .end = REG_SCALAR_END}},
      .distance = 5},
 
     {.rule = {.id = "hazard/valu-exec-vmem",
@@ -130,7 +127,7 @@ static const struct hazard rows[] = {
               .example_target = "gfx900",
               .example = "v_cmpx_lt_u32 vcc, v0, v1\n+s_nop 4\nglobal_store_dword v[2:3], v4, off"},
      .message = " masks a vector memory access soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, EXEC}},
+     .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
      .second = {.any = T_VMEM},
      .distance = 5},
 
@@ -144,8 +141,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx900",
               .example = "v_add_f32 v1, v2, v3\n+s_nop 1\nv_mov_b32_dpp v4, v1 row_shr:1"},
      .message = " is permuted by DPP too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, VGPRS}},
-     .second = {.any = T_DPP, .pick = {READS, VGPRS, AS(SRC0)}},
+     .first = {.any = T_VALU, .operands = {WRITES, VGPRS}},
+     .second = {.any = T_DPP, .operands = {READS, VGPRS, AS(SRC0)}},
      .distance = 2},
 
     {.rule = {.id = "hazard/vgpr-dpp-unpermuted",
@@ -160,12 +157,12 @@ static const struct hazard rows[] = {
               .example_target = "gfx900",
               .example = "v_add_f32 v1, v2, v3\n+s_nop 1\nv_add_f32_dpp v4, v5, v1 row_shr:1"},
      .message = " is used by a DPP instruction soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, VGPRS}},
-     .second = {.any = T_DPP, .pick = {TOUCHES, VGPRS, ~AS(SRC0)}},
+     .first = {.any = T_VALU, .operands = {WRITES, VGPRS}},
+     .second = {.any = T_DPP, .operands = {TOUCHES, VGPRS, ~AS(SRC0)}},
      .distance = 2},
     {.message = " is used by a DPP instruction soon after a load into it",
-     .first = {.none = T_VALU, .pick = {WRITES, VGPRS}},
-     .second = {.any = T_DPP, .pick = {TOUCHES, VGPRS}},
+     .first = {.none = T_VALU, .operands = {WRITES, VGPRS}},
+     .second = {.any = T_DPP, .operands = {TOUCHES, VGPRS}},
      .distance = 2},
 
     {.rule = {.id = "hazard/valu-exec-dpp",
@@ -178,7 +175,7 @@ static const struct hazard rows[] = {
               .example_target = "gfx900",
               .example = "v_cmpx_lt_u32 vcc, v0, v1\n+s_nop 4\nv_mov_b32_dpp v4, v5 row_shr:1"},
      .message = " was written by a VALU instruction too shortly before this DPP instruction",
-     .first = {.any = T_VALU, .pick = {WRITES, EXEC}},
+     .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
      .second = {.any = T_DPP},
      .distance = 5},
 
@@ -191,7 +188,7 @@ static const struct hazard rows[] = {
               .example =
                   "v_div_scale_f32 v0, vcc, v1, v2, v1\n+s_nop 3\nv_div_fmas_f32 v3, v4, v5, v6"},
      .message = " is read by `v_div_fmas` too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, VCC}},
+     .first = {.any = T_VALU, .operands = {WRITES, VCC}},
      .second = {.ops = {OP_V_DIV_FMAS}},
      .distance = 4},
 
@@ -205,8 +202,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx900",
               .example = "v_readfirstlane_b32 s4, v0\n+s_nop 3\nv_readlane_b32 s5, v1, s4"},
      .message = " selects a lane too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
-     .second = {.ops = {OP_V_READLANE, OP_V_WRITELANE}, .pick = {READS, SCALARS, AS(SRC1)}},
+     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
+     .second = {.ops = {OP_V_READLANE, OP_V_WRITELANE}, .operands = {READS, SCALARS, AS(SRC1)}},
      .distance = 4},
 
     {.rule = {.id = "hazard/setreg-getreg",
@@ -266,9 +263,9 @@ static const struct hazard rows[] = {
      .message = " is overwritten before a wide store has read it",
      .first = {.any = T_VMEM & ~T_IMAGE,
                .all = T_STORE,
-               .pick = {READS, VECTORS, AS(DATA)},
+               .operands = {READS, VECTORS, AS(DATA)},
                .also = has_wide_data},
-     .second = {.any = T_VALU, .pick = {WRITES, VECTORS}},
+     .second = {.any = T_VALU, .operands = {WRITES, VECTORS}},
      .distance = 2,
      .distance_of = wide_store_distance},
 
@@ -339,8 +336,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx942",
               .example = "v_rcp_f32 v1, v0\n+s_nop 0\nv_mul_f32 v2, v1, v3"},
      .message = " is read too soon after a transcendental instruction wrote it",
-     .first = {.any = T_TRANS, .pick = {WRITES, VECTORS}},
-     .second = {.any = T_VALU, .none = T_TRANS, .pick = {READS, VECTORS}},
+     .first = {.any = T_TRANS, .operands = {WRITES, VECTORS}},
+     .second = {.any = T_VALU, .none = T_TRANS, .operands = {READS, VECTORS}},
      .distance = 1},
 
     {.rule = {.id = "hazard/dst-sel-forwarding",
@@ -354,8 +351,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx942",
               .example = "v_mov_b32_sdwa v1, v0 dst_sel:WORD_1\n+s_nop 0\nv_add_u32 v2, v1, v3"},
      .message = " is used too soon after a write to part of it",
-     .first = {.any = T_PARTIAL_WRITE, .none = T_LOW_PART_WRITE, .pick = {WRITES, VECTORS}},
-     .second = {.any = T_VALU, .pick = {TOUCHES, VECTORS}},
+     .first = {.any = T_PARTIAL_WRITE, .none = T_LOW_PART_WRITE, .operands = {WRITES, VECTORS}},
+     .second = {.any = T_VALU, .operands = {TOUCHES, VECTORS}},
      .distance = 1},
 
     {.rule = {.id = "hazard/dst-sel-low-part",
@@ -368,8 +365,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx942",
               .example = "v_mov_b32_sdwa v1, v0 dst_sel:WORD_0\n+s_nop 0\nv_add_u32 v2, v1, v3"},
      .message = " is used directly after a write to its low part",
-     .first = {.any = T_LOW_PART_WRITE, .pick = {WRITES, VECTORS}},
-     .second = {.any = T_VALU, .pick = {TOUCHES, VECTORS}},
+     .first = {.any = T_LOW_PART_WRITE, .operands = {WRITES, VECTORS}},
+     .second = {.any = T_VALU, .operands = {TOUCHES, VECTORS}},
      .distance = 1},
 
     {.rule = {.id = "hazard/valu-sgpr-valu",
@@ -380,8 +377,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx942",
               .example = "v_readfirstlane_b32 s4, v0\n+s_nop 1\nv_add_u32 v1, s4, v2"},
      .message = " is read too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
-     .second = {.any = T_VALU, .pick = {READS, SCALARS, ~AS(IMPLICIT)}},
+     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
+     .second = {.any = T_VALU, .operands = {READS, SCALARS, ~AS(IMPLICIT)}},
      .distance = 2,
      .distance_of = sgpr_source_distance,
      .superseded = true,
@@ -403,20 +400,20 @@ static const struct hazard rows[] = {
               "v_readfirstlane_b32 s4, v0\ns_and_b32 s4, s4, 7\n+s_nop 0\nv_add_u32 v1, s4, v2"},
      .only_on = GFX942_UP,
      .message = " is read soon after a VALU instruction and then a SALU one wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
-     .second = {.any = T_VALU, .pick = {READS, SCALARS, ~AS(IMPLICIT)}},
+     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
+     .second = {.any = T_VALU, .operands = {READS, SCALARS, ~AS(IMPLICIT)}},
      .between = SALU_WRITES_SGPR,
      .distance = 2,
      .distance_of = sgpr_source_distance},
     {.only_on = GFX942_UP,
      .message = " masks a lane access soon after a VALU instruction and then a SALU one wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, EXEC}},
+     .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
      .second = LANE_ACCESS,
      .between = SALU_WRITES_SGPR,
      .distance = 4},
     {.only_on = GFX908 | GFX90A_UP,
      .message = " masks an MFMA soon after a VALU instruction and then a SALU one wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, EXEC}},
+     .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
      .second = {.any = T_MFMA},
      .between = SALU_WRITES_SGPR,
      .distance = 4},
@@ -432,8 +429,8 @@ static const struct hazard rows[] = {
               .example =
                   "v_add_co_u32 v0, vcc, v2, v4\n+s_nop 1\nv_addc_co_u32 v1, vcc, v3, v5, vcc"},
      .message = " is a carry-in soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, SCALARS}},
-     .second = {.any = T_VALU, .pick = {READS, SCALARS, AS(MASK_IN)}, .also = takes_carry},
+     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
+     .second = {.any = T_VALU, .operands = {READS, SCALARS, AS(MASK_IN)}, .also = takes_carry},
      .distance = 2},
 
     {.rule =
@@ -447,8 +444,8 @@ static const struct hazard rows[] = {
           .example_target = "gfx942",
           .example = "v_cmp_lt_f32 vcc, v0, v1\n+s_nop 1\nv_cndmask_b32 v2, v0, v1, vcc"},
      .message = " selects soon after a compare wrote it",
-     .first = {.any = T_COMPARE, .pick = {WRITES, SCALARS}},
-     .second = {.any = T_VALU, .pick = {READS, SCALARS, AS(MASK_IN)}, .also = selects_by_mask},
+     .first = {.any = T_COMPARE, .operands = {WRITES, SCALARS}},
+     .second = {.any = T_VALU, .operands = {READS, SCALARS, AS(MASK_IN)}, .also = selects_by_mask},
      .distance = 2},
 
     {.rule = {.id = "hazard/valu-vgpr-readlane",
@@ -461,8 +458,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx942",
               .example = "v_add_u32 v1, v2, v3\n+s_nop 0\nv_readfirstlane_b32 s4, v1"},
      .message = " has a lane read too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, VECTORS}},
-     .second = {.ops = {OP_V_READLANE, OP_V_READFIRSTLANE}, .pick = {READS, VECTORS}},
+     .first = {.any = T_VALU, .operands = {WRITES, VECTORS}},
+     .second = {.ops = {OP_V_READLANE, OP_V_READFIRSTLANE}, .operands = {READS, VECTORS}},
      .distance = 1},
 
     {.rule = {.id = "hazard/valu-exec-lane",
@@ -475,7 +472,7 @@ static const struct hazard rows[] = {
               .example_target = "gfx942",
               .example = "v_cmpx_lt_u32 vcc, v0, v1\n+s_nop 3\nv_readfirstlane_b32 s4, v2"},
      .message = " was written by a VALU instruction too shortly before this lane access",
-     .first = {.any = T_VALU, .pick = {WRITES, EXEC}},
+     .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
      .second = LANE_ACCESS,
      .between = SALU_WRITES_SGPR,
      .unless_between = true,
@@ -489,7 +486,7 @@ static const struct hazard rows[] = {
               .example_target = "gfx950",
               .example = "v_cmpx_lt_u32 vcc, v0, v1\n+s_nop 3\nv_permlane32_swap_b32 v2, v3"},
      .message = " was written by a compare too shortly before this lane swap",
-     .first = {.any = T_COMPARE, .pick = {WRITES, EXEC}},
+     .first = {.any = T_COMPARE, .operands = {WRITES, EXEC}},
      .second = {.ops = {OP_V_PERMLANE_SWAP}},
      .distance = 4},
 
@@ -502,8 +499,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx950",
               .example = "v_add_u32 v2, v0, v1\n+s_nop 1\nv_permlane32_swap_b32 v2, v3"},
      .message = " is swapped between lanes too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, VGPRS}},
-     .second = {.ops = {OP_V_PERMLANE_SWAP}, .pick = {TOUCHES, VGPRS}},
+     .first = {.any = T_VALU, .operands = {WRITES, VGPRS}},
+     .second = {.ops = {OP_V_PERMLANE_SWAP}, .operands = {TOUCHES, VGPRS}},
      .distance = 2},
 };
 

@@ -13,11 +13,10 @@ enum {
 };
 
 /* Half of the WMMA's latency, and half of that for a sparse one. */
-static unsigned coexecution_distance(const struct encounter *encounter)
+static unsigned coexecution_distance(const struct hazard_pair *pair)
 {
-    const struct insn *wmma = encounter->first;
-    return wmma->passes / (wmma->traits & T_SPARSE ? 4U : 2U) +
-           !!(encounter->second->traits & T_WMMA);
+    const struct insn *wmma = pair->first;
+    return wmma->passes / (wmma->traits & T_SPARSE ? 4U : 2U) + !!(pair->second->traits & T_WMMA);
 }
 
 static bool reads_scratch_base(const struct analysis *analysis, const struct insn *insn,
@@ -86,14 +85,14 @@ static const struct hazard rows[] = {
               .example_target = "gfx1250",
               .example = "v_rcp_f32 v1, v0\n+v_nop\nv_mul_f32 v2, v1, v3"},
      .message = " is read while the transcendental instruction that writes it is still running",
-     .first = {.any = T_TRANS, .pick = {WRITES, ALL_REGISTERS}},
-     .second = {.any = T_VALU, .none = T_TRANS, .pick = {READS, ALL_REGISTERS, ~AS(IMPLICIT)}},
+     .first = {.any = T_TRANS, .operands = {WRITES, ALL_REGISTERS}},
+     .second = {.any = T_VALU, .none = T_TRANS, .operands = {READS, ALL_REGISTERS, ~AS(IMPLICIT)}},
      VALUS(1)},
     {.message = " is overwritten while a transcendental instruction may still read it",
-     .first = {.any = T_TRANS, .pick = {READS, ALL_REGISTERS}},
+     .first = {.any = T_TRANS, .operands = {READS, ALL_REGISTERS}},
      .second = {.any = T_VALU,
                 .none = T_TRANS,
-                .pick = {WRITES, ALL_REGISTERS, AS(DST) | AS(DST2)}},
+                .operands = {WRITES, ALL_REGISTERS, AS(DST) | AS(DST2)}},
      VALUS(1)},
 
     {.rule = {.id = "hazard/wmma-coexec-valu",
@@ -108,13 +107,13 @@ static const struct hazard rows[] = {
               .example_target = "gfx1250",
               .example = A_WMMA "+v_nop\n+v_nop\n+v_nop\n+v_nop\nv_add_f32 v24, v16, v17"},
      .message = " is used while the WMMA that writes it is still running",
-     .first = {XDL_WMMA, .pick = {WRITES, VECTORS}},
-     .second = {.any = T_VALU, .none = T_WMMA, .pick = {TOUCHES, VECTORS}},
+     .first = {XDL_WMMA, .operands = {WRITES, VECTORS}},
+     .second = {.any = T_VALU, .none = T_WMMA, .operands = {TOUCHES, VECTORS}},
      VALUS(8),
      .distance_of = coexecution_distance},
     {.message = " is overwritten while a WMMA may still read it",
-     .first = {XDL_WMMA, .pick = {READS, VECTORS, AS_MATRIX_INPUT & ~AS(SCALE)}},
-     .second = {.any = T_VALU, .none = T_WMMA, .pick = {WRITES, VECTORS}},
+     .first = {XDL_WMMA, .operands = {READS, VECTORS, AS_MATRIX_INPUT & ~AS(SCALE)}},
+     .second = {.any = T_VALU, .none = T_WMMA, .operands = {WRITES, VECTORS}},
      VALUS(8),
      .distance_of = coexecution_distance},
 
@@ -129,8 +128,8 @@ static const struct hazard rows[] = {
               .example = A_WMMA "+v_nop\n+v_nop\n+v_nop\n+v_nop\n+v_nop\n"
                                 "v_wmma_f32_16x16x32_f16 v[24:31], v[16:23], v[8:15], v[24:31]"},
      .message = " is a matrix input while the WMMA that writes it is still running",
-     .first = {XDL_WMMA, .pick = {WRITES, VECTORS}},
-     .second = {XDL_WMMA, .pick = {READS, VECTORS, AS_MATRIX_INPUT & ~AS(SCALE)}},
+     .first = {XDL_WMMA, .operands = {WRITES, VECTORS}},
+     .second = {XDL_WMMA, .operands = {READS, VECTORS, AS_MATRIX_INPUT & ~AS(SCALE)}},
      VALUS(9),
      .distance_of = coexecution_distance},
 
@@ -145,11 +144,11 @@ static const struct hazard rows[] = {
               .example = "s_mov_b32 s102, 0\n+s_wait_alu depctr_sa_sdst(0) depctr_va_sdst(0)\n"
                          "s_mov_b32 s0, src_flat_scratch_base_lo"},
      .message = "the flat scratch base's low half is read soon after a write to `s102`",
-     .first = {.pick = {WRITES, .low = SCRATCH_BASE_ALIAS, .end = SCRATCH_BASE_ALIAS + 1}},
+     .first = {.operands = {WRITES, .low = SCRATCH_BASE_ALIAS, .end = SCRATCH_BASE_ALIAS + 1}},
      .second = {.also = reads_scratch_base_low},
      SCRATCH_BASE_SPACING},
     {.message = "the flat scratch base's high half is read soon after a write to `s103`",
-     .first = {.pick = {WRITES, .low = SCRATCH_BASE_ALIAS + 1, .end = SCRATCH_BASE_ALIAS + 2}},
+     .first = {.operands = {WRITES, .low = SCRATCH_BASE_ALIAS + 1, .end = SCRATCH_BASE_ALIAS + 2}},
      .second = {.also = reads_scratch_base_high},
      SCRATCH_BASE_SPACING},
 

@@ -4,15 +4,17 @@
 
 #include "checks/hazard/table.h"
 
-/* rows.c: the rows of one processor, and the part that a kind of instruction plays in each. Sets of
+/* rows.c: the rows of one processor, and which of them each kind of instruction matches. Sets of
  * rows are masks. */
 enum {
     MAX_ROWS = 64,
-    CAST_BITS = 9,
+    ROW_CACHE_BITS = 9,
     MAX_DEFERRED_DISTANCE = 32,
 };
 
-struct cast {
+/* The rows in which one kind of instruction is the first, comes between, is the second, or clears
+ * the hazard. */
+struct row_masks {
     uint64_t kind; /* Traits and op; 0 for an empty slot. */
     uint64_t first, between, second;
     uint64_t clears, may_clear; /* The latter depends on more than the kind. */
@@ -29,15 +31,15 @@ struct rows {
     uint64_t cleared_by[EVENT_COUNT];
     uint64_t deferrable; /* Only wait states clear them, and no more than MAX_DEFERRED_DISTANCE. */
     uint64_t in_program; /* In a program with calls, those that it can break. */
-    unsigned cast_count;
-    struct cast casts[1 << CAST_BITS];
+    unsigned cached_count;
+    struct row_masks cache[1 << ROW_CACHE_BITS];
 };
 
 /* The functions of a program share them. */
 struct rows *rows_of(const struct analysis *analysis);
 /* Those that the function can break, or have a part in breaking. */
-uint64_t rows_at_stake(const struct rows *rows, const struct analysis *analysis);
-const struct cast *rows_add_cast(struct rows *rows, const struct insn *insn);
+uint64_t rows_relevant(const struct rows *rows, const struct analysis *analysis);
+const struct row_masks *rows_add_masks(struct rows *rows, const struct insn *insn);
 
 static inline uint64_t rows_cleared_by(const struct rows *rows, uint32_t events)
 {
@@ -53,19 +55,19 @@ static inline uint64_t insn_kind(const struct insn *insn)
 }
 
 /* The slot that holds the kind, or the empty one that would. */
-static inline struct cast *rows_slot(struct rows *rows, uint64_t kind)
+static inline struct row_masks *rows_slot(struct rows *rows, uint64_t kind)
 {
-    size_t at = kind * UINT64_C(0x9e3779b97f4a7c15) >> (64 - CAST_BITS);
-    while (rows->casts[at].kind != kind && rows->casts[at].kind)
-        at = (at + 1) % COUNT_OF(rows->casts);
-    return &rows->casts[at];
+    size_t at = kind * UINT64_C(0x9e3779b97f4a7c15) >> (64 - ROW_CACHE_BITS);
+    while (rows->cache[at].kind != kind && rows->cache[at].kind)
+        at = (at + 1) % COUNT_OF(rows->cache);
+    return &rows->cache[at];
 }
 
-/* A side's `also` and its pick are left for the caller to test. */
-static inline const struct cast *rows_cast(struct rows *rows, const struct insn *insn)
+/* A filter's `also` and `operands` are left for the caller to test. */
+static inline const struct row_masks *rows_masks(struct rows *rows, const struct insn *insn)
 {
-    const struct cast *cast = rows_slot(rows, insn_kind(insn));
-    return cast->kind ? cast : rows_add_cast(rows, insn);
+    const struct row_masks *masks = rows_slot(rows, insn_kind(insn));
+    return masks->kind ? masks : rows_add_masks(rows, insn);
 }
 
 /* events.c */
@@ -78,7 +80,7 @@ unsigned longest_nop(const struct target *target);
 unsigned wait_states_of(const struct target *target, const struct insn *insn);
 
 /* calls.c: each reads or adds to visit->exit. */
-void calls_hand_over(const struct analysis *analysis, const struct visit *visit);
+void calls_record(const struct analysis *analysis, const struct visit *visit);
 void calls_enter(const struct analysis *analysis, struct visit *visit);
 void calls_resume(const struct analysis *analysis, struct visit *visit);
 /* The fewest that a call can take; `callee` may be NULL. */
@@ -91,8 +93,8 @@ struct facts spacing_after(void *self, struct arena *arena, struct facts state,
                            unsigned wait_states);
 
 /* report.c */
-void report_encounter(const struct rule *rule, const struct encounter *encounter, unsigned distance,
-                      bool may_edit_neighbour);
+void report_hazard(const struct rule *rule, const struct hazard_pair *pair, unsigned distance,
+                   bool may_edit_neighbour);
 uint32_t remedy_events(enum remedy remedy);
 
 /* One for each file; irregular hazards have a walk of their own. */

@@ -8,27 +8,27 @@
 #define T_MEMORY (T_VMEM | T_DS)
 #define MFMA_RESULT                                                                                \
     {                                                                                              \
-        .any = T_MFMA, .pick = { WRITES, VECTORS }                                                 \
+        .any = T_MFMA, .operands = { WRITES, VECTORS }                                             \
     }
 #define BY_PASSES(function)                                                                        \
     .distance = LONGEST_MFMA_DISTANCE, .distance_of = (function), .superseded = true
 #define AN_MFMA "v_mfma_f32_16x16x16_f16 v[8:11], v[0:1], v[2:3], 0\n"
 
-static unsigned accumulator_write_distance(const struct encounter *encounter)
+static unsigned accumulator_write_distance(const struct hazard_pair *pair)
 {
-    return AS_ACCUMULATOR >> encounter->operand.role & 1 ? 1 : 3;
+    return AS_ACCUMULATOR >> pair->operand.role & 1 ? 1 : 3;
 }
 
-static unsigned dot_read_distance(const struct encounter *encounter)
+static unsigned dot_read_distance(const struct hazard_pair *pair)
 {
-    bool accumulates = encounter->first->mnemonic == encounter->second->mnemonic &&
-                       AS_ACCUMULATOR >> encounter->operand.role & 1;
+    bool accumulates =
+        pair->first->mnemonic == pair->second->mnemonic && AS_ACCUMULATOR >> pair->operand.role & 1;
     return accumulates ? 0 : 3;
 }
 
-static unsigned dot_overwrite_distance(const struct encounter *encounter)
+static unsigned dot_overwrite_distance(const struct hazard_pair *pair)
 {
-    return encounter->first->mnemonic == encounter->second->mnemonic ? 0 : 3;
+    return pair->first->mnemonic == pair->second->mnemonic ? 0 : 3;
 }
 
 static const struct hazard rows[] = {
@@ -40,14 +40,14 @@ static const struct hazard rows[] = {
               .example_target = "gfx942",
               .example = "v_cmpx_lt_u32 vcc, v4, v5\n+s_nop 3\n" AN_MFMA},
      .message = " was written by a VALU instruction too shortly before this MFMA",
-     .first = {.any = T_VALU, .pick = {WRITES, EXEC}},
+     .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
      .second = {.any = T_MFMA},
      .between = SALU_WRITES_SGPR,
      .unless_between = true,
      .distance = 4},
     {.only_on = GFX908,
      .message = " was written by a VALU instruction too shortly before this accumulator write",
-     .first = {.any = T_VALU, .pick = {WRITES, EXEC}},
+     .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
      .second = {.ops = {OP_V_ACCVGPR_WRITE}},
      .distance = 4},
 
@@ -61,18 +61,18 @@ static const struct hazard rows[] = {
               .example_target = "gfx942",
               .example = "v_mov_b32 v0, 0\n+s_nop 1\n" AN_MFMA},
      .message = " is read by an MFMA too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .none = T_MFMA, .pick = {WRITES, VGPRS}},
-     .second = {.any = T_MFMA, .pick = {READS, VGPRS}},
+     .first = {.any = T_VALU, .none = T_MFMA, .operands = {WRITES, VGPRS}},
+     .second = {.any = T_MFMA, .operands = {READS, VGPRS}},
      .distance = 2},
     {.only_on = GFX90A_UP,
      .message = " is read by an MFMA too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .none = T_MFMA, .pick = {WRITES, AGPRS}},
-     .second = {.any = T_MFMA, .pick = {READS, AGPRS}},
+     .first = {.any = T_VALU, .none = T_MFMA, .operands = {WRITES, AGPRS}},
+     .second = {.any = T_MFMA, .operands = {READS, AGPRS}},
      .distance = 2},
     {.only_on = GFX908,
      .message = " is moved to an accumulator too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .pick = {WRITES, VGPRS}},
-     .second = {.ops = {OP_V_ACCVGPR_WRITE}, .pick = {READS, VGPRS}},
+     .first = {.any = T_VALU, .operands = {WRITES, VGPRS}},
+     .second = {.ops = {OP_V_ACCVGPR_WRITE}, .operands = {READS, VGPRS}},
      .distance = 2},
 
     {.rule = {.id = "hazard/mfma-srcab",
@@ -86,7 +86,7 @@ static const struct hazard rows[] = {
               .example = AN_MFMA "+s_nop 6\nv_mfma_f32_16x16x16_f16 v[12:15], v[8:9], v[2:3], 0"},
      .message = " is a matrix input before the MFMA that writes it has finished",
      .first = MFMA_RESULT,
-     .second = {.any = T_MFMA, .pick = {READS, VECTORS, AS_MATRIX_INPUT}},
+     .second = {.any = T_MFMA, .operands = {READS, VECTORS, AS_MATRIX_INPUT}},
      BY_PASSES(mfma_input_distance)},
 
     {.rule = {.id = "hazard/mfma-srcc-overlap",
@@ -101,7 +101,7 @@ static const struct hazard rows[] = {
                   AN_MFMA "+s_nop 4\nv_mfma_f32_16x16x16_f16 v[16:19], v[0:1], v[2:3], v[10:13]"},
      .message = " is part of an accumulator before the MFMA that writes it has finished",
      .first = MFMA_RESULT,
-     .second = {.any = T_MFMA, .pick = {READS, VECTORS, AS_ACCUMULATOR}},
+     .second = {.any = T_MFMA, .operands = {READS, VECTORS, AS_ACCUMULATOR}},
      BY_PASSES(mfma_overlapped_accumulator_distance)},
 
     {.rule = {.id = "hazard/mfma-srcc-same",
@@ -116,7 +116,7 @@ static const struct hazard rows[] = {
                          "v_mfma_f32_4x4x4_16b_f16 v[8:11], v[0:1], v[2:3], v[8:11]"},
      .message = " is accumulated before the short MFMA that writes it can forward it",
      .first = MFMA_RESULT,
-     .second = {.any = T_MFMA, .pick = {READS, VECTORS, AS_ACCUMULATOR}},
+     .second = {.any = T_MFMA, .operands = {READS, VECTORS, AS_ACCUMULATOR}},
      .distance = 4,
      .distance_of = mfma_same_accumulator_distance,
      .superseded = true},
@@ -137,7 +137,7 @@ static const struct hazard rows[] = {
                          "v_mfma_f32_16x16x16_f16 v[8:11], v[0:1], v[2:3], v[8:11]"},
      .message = " is accumulated before a different MFMA has finished writing it",
      .first = MFMA_RESULT,
-     .second = {.any = T_MFMA, .pick = {READS, VECTORS, AS_ACCUMULATOR}},
+     .second = {.any = T_MFMA, .operands = {READS, VECTORS, AS_ACCUMULATOR}},
      BY_PASSES(mfma_mixed_accumulator_distance),
      .by_opcode = true},
 
@@ -152,7 +152,7 @@ static const struct hazard rows[] = {
               .example = AN_MFMA "+s_nop 6\nv_add_f32 v4, v8, v9"},
      .message = " is read before the MFMA that writes it has finished",
      .first = MFMA_RESULT,
-     .second = {.any = T_VALU, .none = T_MFMA, .pick = {READS, VECTORS}},
+     .second = {.any = T_VALU, .none = T_MFMA, .operands = {READS, VECTORS}},
      BY_PASSES(mfma_read_distance)},
 
     {.rule = {.id = "hazard/mfma-result-waw",
@@ -166,7 +166,7 @@ static const struct hazard rows[] = {
               .example = AN_MFMA "+s_nop 6\nv_mov_b32 v8, 0"},
      .message = " is overwritten before the MFMA that writes it has finished",
      .first = MFMA_RESULT,
-     .second = {.any = T_VALU | T_MEMORY, .none = T_MFMA, .pick = {WRITES, VECTORS}},
+     .second = {.any = T_VALU | T_MEMORY, .none = T_MFMA, .operands = {WRITES, VECTORS}},
      BY_PASSES(mfma_overwrite_distance)},
 
     {.rule =
@@ -180,8 +180,8 @@ static const struct hazard rows[] = {
           .example =
               "v_mfma_f32_16x16x16_f16 v[8:11], v[0:1], v[2:3], v[4:7]\n+s_nop 2\nv_mov_b32 v7, 0"},
      .message = " is overwritten before an MFMA has read it as its accumulator",
-     .first = {.any = T_MFMA, .none = T_DGEMM, .pick = {READS, VECTORS, AS_ACCUMULATOR}},
-     .second = {.any = T_VALU | T_MEMORY, .none = T_MFMA, .pick = {WRITES, VECTORS}},
+     .first = {.any = T_MFMA, .none = T_DGEMM, .operands = {READS, VECTORS, AS_ACCUMULATOR}},
+     .second = {.any = T_VALU | T_MEMORY, .none = T_MFMA, .operands = {WRITES, VECTORS}},
      BY_PASSES(mfma_accumulator_overwrite_distance)},
 
     {.rule = {.id = "hazard/mfma-result-mem",
@@ -195,7 +195,7 @@ static const struct hazard rows[] = {
               .example = AN_MFMA "+s_nop 6\nds_write_b32 v4, v8"},
      .message = " is read by a memory instruction before the MFMA that writes it has finished",
      .first = MFMA_RESULT,
-     .second = {.any = T_MEMORY | T_EXPORT, .pick = {READS, VECTORS}},
+     .second = {.any = T_MEMORY | T_EXPORT, .operands = {READS, VECTORS}},
      BY_PASSES(mfma_memory_distance)},
 
     {.rule =
@@ -208,8 +208,8 @@ static const struct hazard rows[] = {
           .example =
               "v_accvgpr_write_b32 a0, 0\n+s_nop 0\nv_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3]"},
      .message = " is read by an MFMA too soon after `v_accvgpr_write` wrote it",
-     .first = {.ops = {OP_V_ACCVGPR_WRITE}, .pick = {WRITES, AGPRS}},
-     .second = {.any = T_MFMA, .pick = {READS, AGPRS}},
+     .first = {.ops = {OP_V_ACCVGPR_WRITE}, .operands = {WRITES, AGPRS}},
+     .second = {.any = T_MFMA, .operands = {READS, AGPRS}},
      .distance = 3,
      .distance_of = accumulator_write_distance},
 
@@ -221,8 +221,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx908",
               .example = "v_accvgpr_write_b32 a0, 0\n+s_nop 2\nv_accvgpr_read_b32 v0, a0"},
      .message = " is read back too soon after `v_accvgpr_write` wrote it",
-     .first = {.ops = {OP_V_ACCVGPR_WRITE}, .pick = {WRITES, AGPRS}},
-     .second = {.ops = {OP_V_ACCVGPR_READ}, .pick = {READS, AGPRS}},
+     .first = {.ops = {OP_V_ACCVGPR_WRITE}, .operands = {WRITES, AGPRS}},
+     .second = {.ops = {OP_V_ACCVGPR_READ}, .operands = {READS, AGPRS}},
      .distance = 3},
 
     {.rule = {.id = "hazard/accvgpr-read-mem",
@@ -233,8 +233,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx908",
               .example = "v_accvgpr_read_b32 v0, a0\n+s_nop 1\nds_write_b32 v1, v0"},
      .message = " is read by a memory instruction too soon after `v_accvgpr_read` wrote it",
-     .first = {.ops = {OP_V_ACCVGPR_READ}, .pick = {WRITES, VGPRS}},
-     .second = {.any = T_MEMORY, .pick = {READS, VGPRS}},
+     .first = {.ops = {OP_V_ACCVGPR_READ}, .operands = {WRITES, VGPRS}},
+     .second = {.any = T_MEMORY, .operands = {READS, VGPRS}},
      .distance = 2},
 
     {.rule = {.id = "hazard/valu-accvgpr-mem",
@@ -248,8 +248,8 @@ static const struct hazard rows[] = {
               .example =
                   "v_mov_b32 v0, 0\nv_accvgpr_read_b32 v2, a0\n+s_nop 0\nds_write_b32 v1, v0"},
      .message = " is read by a memory instruction with only an accumulator move since its write",
-     .first = {.any = T_VALU, .pick = {WRITES, VGPRS}},
-     .second = {.any = T_MEMORY, .pick = {READS, VGPRS}},
+     .first = {.any = T_VALU, .operands = {WRITES, VGPRS}},
+     .second = {.any = T_MEMORY, .operands = {READS, VGPRS}},
      .between = {.ops = {OP_V_ACCVGPR_READ, OP_V_ACCVGPR_WRITE}},
      .distance = 2},
 
@@ -265,8 +265,8 @@ static const struct hazard rows[] = {
                   "v_mov_b32 v0, 0\nv_mfma_f64_4x4x4f64 v[8:9], v[2:3], v[4:5], 0\n+s_nop 0\n"
                   "ds_write_b32 v1, v0"},
      .message = " is read by a memory instruction with only an f64 MFMA since its write",
-     .first = {.any = T_VALU, .pick = {WRITES, VECTORS}},
-     .second = {.any = T_MEMORY, .pick = {READS, VECTORS}},
+     .first = {.any = T_VALU, .operands = {WRITES, VECTORS}},
+     .second = {.any = T_MEMORY, .operands = {READS, VECTORS}},
      .between = {.any = T_DGEMM},
      .distance = 2},
 
@@ -294,8 +294,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx942",
               .example = "v_dot4_i32_i8 v2, v0, v1, v2\n+s_nop 2\nv_add_u32 v3, v2, v4"},
      .message = " is read too soon after a dot product wrote it",
-     .first = {.any = T_DOT, .pick = {WRITES, VECTORS}},
-     .second = {.any = T_VALU | T_MEMORY | T_EXPORT, .pick = {READS, VECTORS}},
+     .first = {.any = T_DOT, .operands = {WRITES, VECTORS}},
+     .second = {.any = T_VALU | T_MEMORY | T_EXPORT, .operands = {READS, VECTORS}},
      .distance = 3,
      .distance_of = dot_read_distance,
      .by_opcode = true},
@@ -310,8 +310,8 @@ static const struct hazard rows[] = {
               .example_target = "gfx942",
               .example = "v_dot4_i32_i8 v2, v0, v1, v2\n+s_nop 2\nv_mov_b32 v2, 0"},
      .message = " is overwritten too soon after a dot product wrote it",
-     .first = {.any = T_DOT, .pick = {WRITES, VECTORS}},
-     .second = {.any = T_VALU | T_MEMORY, .none = T_MFMA, .pick = {WRITES, VECTORS}},
+     .first = {.any = T_DOT, .operands = {WRITES, VECTORS}},
+     .second = {.any = T_VALU | T_MEMORY, .none = T_MFMA, .operands = {WRITES, VECTORS}},
      .distance = 3,
      .distance_of = dot_overwrite_distance,
      .by_opcode = true},

@@ -8,7 +8,7 @@ enum mfma_class {
     DOUBLE,
 };
 
-enum use {
+enum mfma_use {
     OVERLAP_BY_GENERAL, /* As C of an MFMA of that class, not exactly. */
     OVERLAP_BY_OTHER,
     SAME_ACCUMULATOR,
@@ -65,15 +65,15 @@ static enum mfma_class class_of(const struct target *target, const struct insn *
     return target_in(target, GFX942_UP) && !(insn->traits & T_XDL) ? SINGLE : GENERAL;
 }
 
-static unsigned distance(const struct encounter *encounter, enum use use)
+static unsigned distance(const struct hazard_pair *pair, enum mfma_use use)
 {
-    const struct target *target = encounter->analysis->target;
-    enum mfma_class class = class_of(target, encounter->first);
+    const struct target *target = pair->analysis->target;
+    enum mfma_class class = class_of(target, pair->first);
     /* A generic processor fits several rows, and its code must run on each. */
     unsigned longest = 0;
     bool known = false;
     for (size_t i = 0; i < COUNT_OF(distances); i++) {
-        if (distances[i].passes == encounter->first->passes && distances[i].class == class &&
+        if (distances[i].passes == pair->first->passes && distances[i].class == class &&
             target_in(target, distances[i].families)) {
             longest = max_unsigned(longest, distances[i].wait_states[use]);
             known = true;
@@ -82,58 +82,56 @@ static unsigned distance(const struct encounter *encounter, enum use use)
     return known ? longest : LONGEST_MFMA_DISTANCE;
 }
 
-static bool takes_whole_result(const struct encounter *encounter)
+static bool takes_whole_result(const struct hazard_pair *pair)
 {
-    const struct operand *result =
-        program_operand(encounter->analysis->program, encounter->first, ROLE_DST);
-    return result->first == encounter->operand.first && result->count == encounter->operand.count;
+    const struct operand *result = program_operand(pair->analysis->program, pair->first, ROLE_DST);
+    return result->first == pair->operand.first && result->count == pair->operand.count;
 }
 
-unsigned mfma_input_distance(const struct encounter *encounter)
+unsigned mfma_input_distance(const struct hazard_pair *pair)
 {
-    return distance(encounter, INPUT);
+    return distance(pair, INPUT);
 }
 
-static unsigned unforwarded_distance(const struct encounter *encounter)
+static unsigned unforwarded_distance(const struct hazard_pair *pair)
 {
-    bool general = class_of(encounter->analysis->target, encounter->second) == GENERAL;
-    return distance(encounter, general ? OVERLAP_BY_GENERAL : OVERLAP_BY_OTHER);
+    bool general = class_of(pair->analysis->target, pair->second) == GENERAL;
+    return distance(pair, general ? OVERLAP_BY_GENERAL : OVERLAP_BY_OTHER);
 }
 
-unsigned mfma_overlapped_accumulator_distance(const struct encounter *encounter)
+unsigned mfma_overlapped_accumulator_distance(const struct hazard_pair *pair)
 {
-    return takes_whole_result(encounter) ? 0 : unforwarded_distance(encounter);
+    return takes_whole_result(pair) ? 0 : unforwarded_distance(pair);
 }
 
-unsigned mfma_mixed_accumulator_distance(const struct encounter *encounter)
+unsigned mfma_mixed_accumulator_distance(const struct hazard_pair *pair)
 {
-    return takes_whole_result(encounter) &&
-                   encounter->first->mnemonic != encounter->second->mnemonic
-               ? unforwarded_distance(encounter)
+    return takes_whole_result(pair) && pair->first->mnemonic != pair->second->mnemonic
+               ? unforwarded_distance(pair)
                : 0;
 }
 
-unsigned mfma_same_accumulator_distance(const struct encounter *encounter)
+unsigned mfma_same_accumulator_distance(const struct hazard_pair *pair)
 {
-    return takes_whole_result(encounter) ? distance(encounter, SAME_ACCUMULATOR) : 0;
+    return takes_whole_result(pair) ? distance(pair, SAME_ACCUMULATOR) : 0;
 }
 
-unsigned mfma_read_distance(const struct encounter *encounter)
+unsigned mfma_read_distance(const struct hazard_pair *pair)
 {
-    return distance(encounter, VALU_READ);
+    return distance(pair, VALU_READ);
 }
 
-unsigned mfma_overwrite_distance(const struct encounter *encounter)
+unsigned mfma_overwrite_distance(const struct hazard_pair *pair)
 {
-    return distance(encounter, OVERWRITE);
+    return distance(pair, OVERWRITE);
 }
 
-unsigned mfma_memory_distance(const struct encounter *encounter)
+unsigned mfma_memory_distance(const struct hazard_pair *pair)
 {
-    return distance(encounter, MEMORY_READ);
+    return distance(pair, MEMORY_READ);
 }
 
-unsigned mfma_accumulator_overwrite_distance(const struct encounter *encounter)
+unsigned mfma_accumulator_overwrite_distance(const struct hazard_pair *pair)
 {
-    return distance(encounter, ACCUMULATOR_OVERWRITE);
+    return distance(pair, ACCUMULATOR_OVERWRITE);
 }

@@ -8,13 +8,13 @@ enum {
     LONGEST_MFMA_DISTANCE = 20
 };
 
-unsigned mfma_input_distance(const struct encounter *encounter);
-unsigned mfma_overlapped_accumulator_distance(const struct encounter *encounter);
-unsigned mfma_same_accumulator_distance(const struct encounter *encounter);
-unsigned mfma_mixed_accumulator_distance(const struct encounter *encounter);
-unsigned mfma_read_distance(const struct encounter *encounter);
-unsigned mfma_overwrite_distance(const struct encounter *encounter);
-unsigned mfma_memory_distance(const struct encounter *encounter);
-unsigned mfma_accumulator_overwrite_distance(const struct encounter *encounter);
+unsigned mfma_input_distance(const struct hazard_pair *pair);
+unsigned mfma_overlapped_accumulator_distance(const struct hazard_pair *pair);
+unsigned mfma_same_accumulator_distance(const struct hazard_pair *pair);
+unsigned mfma_mixed_accumulator_distance(const struct hazard_pair *pair);
+unsigned mfma_read_distance(const struct hazard_pair *pair);
+unsigned mfma_overwrite_distance(const struct hazard_pair *pair);
+unsigned mfma_memory_distance(const struct hazard_pair *pair);
+unsigned mfma_accumulator_overwrite_distance(const struct hazard_pair *pair);
 
 #endif

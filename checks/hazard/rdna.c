@@ -26,21 +26,21 @@ static bool lowers_priority(const struct analysis *analysis, const struct insn *
 }
 
 /* Transcendentals run beside other VALU instructions, so with one about only zero is safe. */
-unsigned safe_va_vdst(const struct encounter *encounter)
+unsigned safe_va_vdst(const struct hazard_pair *pair)
 {
-    return encounter->first->traits & T_TRANS || encounter->side_age ? 0 : encounter->age;
+    return pair->first->traits & T_TRANS || pair->aux_age ? 0 : pair->age;
 }
 
-static unsigned lds_direct_distance(const struct encounter *encounter)
+static unsigned lds_direct_distance(const struct hazard_pair *pair)
 {
-    unsigned count = (unsigned)encounter->second->immediate & LDS_DIRECT_WAIT_VA_VDST;
-    unsigned safe = safe_va_vdst(encounter);
-    return count <= safe ? 0 : VA_VDST_DEPTH + encounter->age - safe;
+    unsigned count = (unsigned)pair->second->immediate & LDS_DIRECT_WAIT_VA_VDST;
+    unsigned safe = safe_va_vdst(pair);
+    return count <= safe ? 0 : VA_VDST_DEPTH + pair->age - safe;
 }
 
-static unsigned trans_use_distance(const struct encounter *encounter)
+static unsigned trans_use_distance(const struct hazard_pair *pair)
 {
-    return encounter->side_age < 2 ? 6 : 0;
+    return pair->aux_age < 2 ? 6 : 0;
 }
 
 static const struct hazard rows[] = {
@@ -59,7 +59,7 @@ static const struct hazard rows[] = {
               "s_mov_b32 s0, exec_lo\n+s_waitcnt_depctr depctr_sa_sdst(0)\nv_cmpx_lt_u32 v0, v1"},
      .message =
          " is overwritten by a VALU instruction while an earlier instruction may still read it",
-     .first = {.none = T_VALU, .pick = {READS, EXEC}},
+     .first = {.none = T_VALU, .operands = {READS, EXEC}},
      .second = {.any = T_VALU, .all = T_WRITES_EXEC},
      UNTIL(EVENT_VALU_MASK | EVENT_SA_SDST_ZERO),
      .remedy = REMEDY_SA_SDST},
@@ -76,8 +76,8 @@ static const struct hazard rows[] = {
               .example = "global_store_dword v0, v1, s[4:5]\n+s_waitcnt_depctr depctr_vm_vsrc(0)\n"
                          "s_mov_b32 s4, 0"},
      .message = " is overwritten while a memory access may still read it",
-     .first = {.any = T_VMEM | T_DS, .pick = {READS, SCALARS}},
-     .second = {.any = T_SALU | T_SMEM, .pick = {WRITES, SCALARS, ~AS(IMPLICIT)}},
+     .first = {.any = T_VMEM | T_DS, .operands = {READS, SCALARS}},
+     .second = {.any = T_SALU | T_SMEM, .operands = {WRITES, SCALARS, ~AS(IMPLICIT)}},
      UNTIL(EVENT_VALU | EVENT_WAITCNT_ZERO | EVENT_VM_VSRC_ZERO),
      .remedy = REMEDY_VM_VSRC},
 
@@ -92,8 +92,8 @@ static const struct hazard rows[] = {
               .example =
                   "s_load_dword s6, s[4:5], 0x0\n+s_mov_b32 null, 0\nv_readfirstlane_b32 s4, v0"},
      .message = " is overwritten while a scalar memory access may still read it",
-     .first = {.any = T_SMEM, .pick = {READS, SCALARS}},
-     .second = {.any = T_VALU, .pick = {WRITES, SCALARS}},
+     .first = {.any = T_SMEM, .operands = {READS, SCALARS}},
+     .second = {.any = T_VALU, .operands = {WRITES, SCALARS}},
      UNTIL(EVENT_LGKMCNT_ZERO | EVENT_PLAIN_SALU),
      .remedy = REMEDY_PLAIN_SALU},
 
@@ -162,7 +162,7 @@ static const struct hazard rows[] = {
               .example =
                   "v_cmpx_lt_u32 v0, v1\n+v_mov_b32 v3, v3\nv_permlane16_b32 v2, v3, s0, s1"},
      .message = " was written by a compare, with no VALU instruction before this lane permute",
-     .first = {.any = T_COMPARE, .pick = {WRITES, EXEC}},
+     .first = {.any = T_COMPARE, .operands = {WRITES, EXEC}},
      .second = {.ops = {OP_V_PERMLANE, OP_V_PERMLANE_SWAP}},
      UNTIL(EVENT_REAL_VALU),
      .remedy = REMEDY_REAL_VALU},
@@ -179,10 +179,10 @@ static const struct hazard rows[] = {
               .example = "v_add_f32 v2, v1, v3\n-lds_param_load v1, attr0.x wait_vdst:15\n"
                          "+lds_param_load v1, attr0.x wait_vdst:0"},
      .message = " is loaded from LDS while a VALU instruction may still use it",
-     .first = {.any = T_VALU, .pick = {TOUCHES, VGPRS}},
-     .second = {.any = T_LDS_DIRECT, .pick = {WRITES, VGPRS}},
+     .first = {.any = T_VALU, .operands = {TOUCHES, VGPRS}},
+     .second = {.any = T_LDS_DIRECT, .operands = {WRITES, VGPRS}},
      .clock = CLOCK_OTHER_VALU,
-     .side_clock = CLOCK_TRANS,
+     .aux_clock = CLOCK_TRANS,
      .distance = VA_VDST_DEPTH,
      .distance_of = lds_direct_distance,
      .cleared_by = EVENT_DRAIN | EVENT_VA_VDST_ZERO,
@@ -200,8 +200,8 @@ static const struct hazard rows[] = {
               .example = "global_store_b32 v[2:3], v1, off\n+s_waitcnt_depctr depctr_vm_vsrc(0)\n"
                          "lds_param_load v1, attr0.x wait_vdst:15"},
      .message = " is loaded from LDS while a memory access may still use it",
-     .first = {.any = T_VMEM | T_DS, .pick = {TOUCHES, VGPRS}},
-     .second = {.any = T_LDS_DIRECT, .pick = {WRITES, VGPRS}},
+     .first = {.any = T_VMEM | T_DS, .operands = {TOUCHES, VGPRS}},
+     .second = {.any = T_LDS_DIRECT, .operands = {WRITES, VGPRS}},
      UNTIL(EVENT_VALU | EVENT_EXPORT | EVENT_WAITCNT_ZERO | EVENT_VM_VSRC_ZERO),
      .remedy = REMEDY_VM_VSRC},
 
@@ -216,10 +216,10 @@ static const struct hazard rows[] = {
               .example =
                   "v_rcp_f32 v1, v0\n+s_waitcnt_depctr depctr_va_vdst(0)\nv_mul_f32 v2, v1, v3"},
      .message = " is read too soon after a transcendental instruction wrote it",
-     .first = {.any = T_TRANS, .pick = {WRITES, VGPRS}},
-     .second = {.any = T_VALU, .pick = {READS, VGPRS}},
+     .first = {.any = T_TRANS, .operands = {WRITES, VGPRS}},
+     .second = {.any = T_VALU, .operands = {READS, VGPRS}},
      .clock = CLOCK_VALU,
-     .side_clock = CLOCK_TRANS,
+     .aux_clock = CLOCK_TRANS,
      .distance = 6,
      .distance_of = trans_use_distance,
      .cleared_by = EVENT_DRAIN | EVENT_VA_VDST_ZERO,
@@ -253,8 +253,8 @@ static const struct hazard rows[] = {
               .example = "v_wmma_f16_16x16x16_f16 v[16:23], v[0:7], v[8:15], v[16:23]\n+v_nop\n"
                          "v_wmma_f32_16x16x16_f16 v[24:31], v[16:23], v[8:15], v[24:31]"},
      .message = " is a matrix input directly after a WMMA wrote it",
-     .first = {.any = T_WMMA, .pick = {WRITES, VECTORS}},
-     .second = {.any = T_WMMA, .pick = {READS, VECTORS, AS_MATRIX_INPUT}},
+     .first = {.any = T_WMMA, .operands = {WRITES, VECTORS}},
+     .second = {.any = T_WMMA, .operands = {READS, VECTORS, AS_MATRIX_INPUT}},
      .clock = CLOCK_VALU,
      .distance = 1,
      .remedy = REMEDY_V_NOP},

@@ -43,14 +43,14 @@ static const char *s_nops(struct arena *arena, unsigned count, unsigned longest)
     return text.items;
 }
 
-static void fix_with_s_nops(const struct encounter *encounter, struct finding *finding,
+static void fix_with_s_nops(const struct hazard_pair *pair, struct finding *finding,
                             unsigned lacking, bool may_edit_neighbour)
 {
-    const struct analysis *analysis = encounter->analysis;
+    const struct analysis *analysis = pair->analysis;
     struct arena *arena = analysis->findings->arena;
     unsigned longest = longest_nop(analysis->target);
     const char *text = s_nops(arena, lacking, longest);
-    uint32_t index = place_outside_sequence(analysis, finding, encounter->second_index);
+    uint32_t index = place_outside_sequence(analysis, finding, pair->second_index);
     offer_insertion(analysis, finding, index, text);
     index = place_before_delay(analysis, index);
     const struct insn *next = analysis_insn(analysis, index);
@@ -77,35 +77,35 @@ static const char *v_nops(struct arena *arena, unsigned count)
 }
 
 /* A VALU instruction without effect. A move could cross gfx1250's register banks. */
-static const char *harmless_valu(const struct encounter *encounter)
+static const char *harmless_valu(const struct hazard_pair *pair)
 {
-    const struct analysis *analysis = encounter->analysis;
-    FOR_EACH_OPERAND(operand, analysis->program, encounter->second)
+    const struct analysis *analysis = pair->analysis;
+    FOR_EACH_OPERAND(operand, analysis->program, pair->second)
         if (operand->read && reg_is_vector(operand->first) && !target_in(analysis->target, GFX125))
             return arena_printf(analysis->findings->arena, "v_mov_b32 v%u, v%u",
                                 operand->first - REG_VGPR, operand->first - REG_VGPR);
     return "v_cmp_eq_u32_e64 null, 0, 0";
 }
 
-static void add_fix(const struct encounter *encounter, struct finding *finding, unsigned lacking,
+static void add_fix(const struct hazard_pair *pair, struct finding *finding, unsigned lacking,
                     bool may_edit_neighbour)
 {
-    const struct analysis *analysis = encounter->analysis;
+    const struct analysis *analysis = pair->analysis;
     struct arena *arena = analysis->findings->arena;
-    enum remedy remedy = encounter->hazard->remedy;
-    uint32_t index = encounter->second_index;
+    enum remedy remedy = pair->hazard->remedy;
+    uint32_t index = pair->second_index;
     bool gfx12 = target_in(analysis->target, GFX12);
     if (remedy == REMEDY_S_NOP)
-        fix_with_s_nops(encounter, finding, lacking, may_edit_neighbour);
+        fix_with_s_nops(pair, finding, lacking, may_edit_neighbour);
     else if (remedy == REMEDY_V_NOP)
         insertion_fix(analysis, finding, index, v_nops(arena, lacking));
     else if (remedy == REMEDY_REAL_VALU)
-        insertion_fix(analysis, finding, index, harmless_valu(encounter));
+        insertion_fix(analysis, finding, index, harmless_valu(pair));
     else if (remedy == REMEDY_OWN_VA_VDST)
-        finding_fix(analysis, finding, FIX_MODIFIER, index,
-                    arena_printf(arena, gfx12 ? "wait_va_vdst:%u" : "wait_vdst:%u",
-                                 safe_va_vdst(encounter)));
-    else if (remedy == REMEDY_VM_VSRC && gfx12 && encounter->second->traits & T_LDS_DIRECT)
+        finding_fix(
+            analysis, finding, FIX_MODIFIER, index,
+            arena_printf(arena, gfx12 ? "wait_va_vdst:%u" : "wait_vdst:%u", safe_va_vdst(pair)));
+    else if (remedy == REMEDY_VM_VSRC && gfx12 && pair->second->traits & T_LDS_DIRECT)
         finding_fix(analysis, finding, FIX_MODIFIER, index, "wait_vm_vsrc:0");
     else if (remedies[remedy].text)
         insertion_fix(analysis, finding, index, remedies[remedy].text);
@@ -113,66 +113,65 @@ static void add_fix(const struct encounter *encounter, struct finding *finding, 
         depctr_fix(analysis, finding, index, DEPCTR_ALL & ~remedies[remedy].depctr_fields);
 }
 
-static struct mention mention_first(const struct encounter *encounter)
+static struct mention mention_first(const struct hazard_pair *pair)
 {
-    struct pick pick = encounter->hazard->first.pick;
-    if (encounter->first && pick.access)
-        FOR_EACH_OPERAND(operand, encounter->analysis->program, encounter->first)
-            if (pick_takes(pick, *operand) &&
-                operand_covers(*operand, encounter->reg, encounter->reg_count))
-                return (struct mention){encounter->first_index, operand->position,
-                                        pick.access & WRITES && operand->written ? "written here"
-                                                                                 : "read here"};
-    return (struct mention){encounter->first_index, POSITION_NONE, "the hazard starts here"};
+    struct operand_filter operands = pair->hazard->first.operands;
+    if (pair->first && operands.access)
+        FOR_EACH_OPERAND(operand, pair->analysis->program, pair->first)
+            if (operand_matches(operands, *operand) &&
+                operand_covers(*operand, pair->reg, pair->reg_count))
+                return (struct mention){
+                    pair->first_index, operand->position,
+                    operands.access & WRITES && operand->written ? "written here" : "read here"};
+    return (struct mention){pair->first_index, POSITION_NONE, "the hazard starts here"};
 }
 
-static const char *message_of(const struct encounter *encounter)
+static const char *message_of(const struct hazard_pair *pair)
 {
-    const struct analysis *analysis = encounter->analysis;
-    const char *message = encounter->hazard->message;
+    const struct analysis *analysis = pair->analysis;
+    const char *message = pair->hazard->message;
     if (message[0] != ' ')
         return message;
     const char *name =
-        encounter->operand.count
-            ? shared_registers(analysis, encounter->operand, encounter->reg, encounter->reg_count)
-            : reg_name(analysis->findings->arena, encounter->reg, encounter->reg_count, HALF_BOTH);
+        pair->operand.count
+            ? shared_registers(analysis, pair->operand, pair->reg, pair->reg_count)
+            : reg_name(analysis->findings->arena, pair->reg, pair->reg_count, HALF_BOTH);
     return arena_printf(analysis->findings->arena, "`%s`%s", name, message);
 }
 
 /* Wait states are cycles, which AMD's manuals count across any jump. For the other hazards the
  * only source is LLVM, and it takes a call or a return to be enough. */
-static void note_crossing(const struct encounter *encounter, struct finding *finding)
+static void note_crossing(const struct hazard_pair *pair, struct finding *finding)
 {
-    const struct analysis *analysis = encounter->analysis;
-    if (!encounter->first || program_function_of(analysis->program, encounter->first_index) ==
-                                 program_function_of(analysis->program, encounter->second_index))
+    const struct analysis *analysis = pair->analysis;
+    if (!pair->first || program_function_of(analysis->program, pair->first_index) ==
+                            program_function_of(analysis->program, pair->second_index))
         return;
     finding_note(analysis, finding, "the hazard crosses a call or return, where LLVM does not pad");
-    if (encounter->hazard->clock != CLOCK_WAIT_STATES)
+    if (pair->hazard->clock != CLOCK_WAIT_STATES)
         finding->severity = SEVERITY_WARNING;
 }
 
-void report_encounter(const struct rule *rule, const struct encounter *encounter, unsigned distance,
-                      bool may_edit_neighbour)
+void report_hazard(const struct rule *rule, const struct hazard_pair *pair, unsigned distance,
+                   bool may_edit_neighbour)
 {
-    const struct analysis *analysis = encounter->analysis;
-    enum remedy remedy = encounter->hazard->remedy;
-    unsigned lacking = distance - encounter->age;
+    const struct analysis *analysis = pair->analysis;
+    enum remedy remedy = pair->hazard->remedy;
+    unsigned lacking = distance - pair->age;
     const char *unit = remedy == REMEDY_S_NOP ? "wait state" : "VALU instruction";
     bool counted = remedy == REMEDY_S_NOP || remedy == REMEDY_V_NOP;
     const char *label = counted ? arena_printf(analysis->findings->arena, "%u %s%s too early",
                                                lacking, unit, plural(lacking))
                                 : "hardware does not wait here";
     struct finding *finding = analysis_report(
-        analysis, rule,
-        (struct mention){encounter->second_index, encounter->operand.position, label}, "%s",
-        message_of(encounter));
+        analysis, rule, (struct mention){pair->second_index, pair->operand.position, label}, "%s",
+        message_of(pair));
     finding->demand = lacking;
-    finding_relate(analysis, finding, mention_first(encounter));
+    finding_relate(analysis, finding, mention_first(pair));
     if (counted)
         finding_note(analysis, finding, "%s needs %u %s%s in between; the shortest path has %u",
                      analysis->target->processor->name, distance, unit, plural(distance),
-                     encounter->age);
-    note_crossing(encounter, finding);
-    add_fix(encounter, finding, lacking, may_edit_neighbour);
+                     pair->age);
+    note_crossing(pair, finding);
+    add_fix(pair, finding, lacking, may_edit_neighbour);
 }

@@ -4,35 +4,36 @@
 
 static_assert(OP_COUNT <= 256 && T_READS_LDS_DIRECT < BIT(56), "insn_kind packs both");
 
-/* The traits that an instruction must have for the pick to find something. */
-static uint64_t traits_of_pick(struct pick pick)
+/* The traits that an instruction must have for the filter to find something. */
+static uint64_t traits_needed_by(struct operand_filter filter)
 {
-    if (pick.access == WRITES && pick.low >= REG_VGPR)
+    if (filter.access == WRITES && filter.low >= REG_VGPR)
         return T_WRITES_VECTOR;
-    if (pick.access == TOUCHES || !pick.access || pick.end > REG_SCALAR_END)
+    if (filter.access == TOUCHES || !filter.access || filter.end > REG_SCALAR_END)
         return 0;
-    if (pick.access == READS)
-        return pick.low == REG_EXEC ? T_READS_EXEC : T_READS_SCALAR;
-    if (pick.low == REG_M0)
+    if (filter.access == READS)
+        return filter.low == REG_EXEC ? T_READS_EXEC : T_READS_SCALAR;
+    if (filter.low == REG_M0)
         return T_WRITES_M0;
-    return pick.low == REG_EXEC ? T_WRITES_EXEC : T_WRITES_SCALAR;
+    return filter.low == REG_EXEC ? T_WRITES_EXEC : T_WRITES_SCALAR;
 }
 
 /* For one instruction or, where `ops` is not NULL, for all of a function's together. */
-static bool admits(const struct side *side, uint64_t traits, enum op op, const uint64_t *ops)
+static bool admits(const struct insn_filter *filter, uint64_t traits, enum op op,
+                   const uint64_t *ops)
 {
-    uint64_t all = side->all | traits_of_pick(side->pick);
+    uint64_t all = filter->all | traits_needed_by(filter->operands);
     if ((traits & all) != all)
         return false;
-    for (size_t i = 0; i < COUNT_OF(side->ops) && side->ops[i]; i++)
-        if (ops ? bits_test(ops, side->ops[i]) : op == side->ops[i])
+    for (size_t i = 0; i < COUNT_OF(filter->ops) && filter->ops[i]; i++)
+        if (ops ? bits_test(ops, filter->ops[i]) : op == filter->ops[i])
             return true;
-    return traits & side->any || (!side->any && !side->ops[0]);
+    return traits & filter->any || (!filter->any && !filter->ops[0]);
 }
 
-static bool fits(const struct side *side, const struct insn *insn)
+static bool fits(const struct insn_filter *filter, const struct insn *insn)
 {
-    return !(insn->traits & side->none) && admits(side, insn->traits, insn->op, NULL);
+    return !(insn->traits & filter->none) && admits(filter, insn->traits, insn->op, NULL);
 }
 
 static uint64_t rows_admitting(const struct rows *rows, uint64_t traits, const uint64_t *ops)
@@ -59,7 +60,7 @@ static uint64_t rows_in_program(const struct rows *rows)
     return rows_admitting(rows, traits, ops);
 }
 
-uint64_t rows_at_stake(const struct rows *rows, const struct analysis *analysis)
+uint64_t rows_relevant(const struct rows *rows, const struct analysis *analysis)
 {
     return analysis->boundaries ? rows->in_program
                                 : rows_admitting(rows, analysis->traits, analysis->ops);
@@ -73,7 +74,7 @@ static void add_row(struct rows *rows, const struct hazard *hazard, const struct
     rows->rules[row] = rule;
     FOR_EACH_BIT(event, hazard->cleared_by)
         rows->cleared_by[event] |= BIT(row);
-    if (hazard->clock == CLOCK_WAIT_STATES && hazard->side_clock == CLOCK_WAIT_STATES &&
+    if (hazard->clock == CLOCK_WAIT_STATES && hazard->aux_clock == CLOCK_WAIT_STATES &&
         hazard->distance <= MAX_DEFERRED_DISTANCE && !hazard->cleared_by && !has_between(hazard) &&
         !hazard->superseded)
         rows->deferrable |= BIT(row);
@@ -111,23 +112,23 @@ static void set_ticks(uint32_t *ticks, uint64_t traits)
     ticks[CLOCK_SGPR_WRITES] = traits & (T_VALU | T_SALU) && traits & T_WRITES_SCALAR;
 }
 
-const struct cast *rows_add_cast(struct rows *rows, const struct insn *insn)
+const struct row_masks *rows_add_masks(struct rows *rows, const struct insn *insn)
 {
-    if (++rows->cast_count > COUNT_OF(rows->casts) / 4 * 3) {
-        memset(rows->casts, 0, sizeof rows->casts);
-        rows->cast_count = 1;
+    if (++rows->cached_count > COUNT_OF(rows->cache) / 4 * 3) {
+        memset(rows->cache, 0, sizeof rows->cache);
+        rows->cached_count = 1;
     }
-    struct cast *cast = rows_slot(rows, insn_kind(insn));
+    struct row_masks *masks = rows_slot(rows, insn_kind(insn));
     uint32_t events = events_of(&rows->counters, rows->program, insn);
-    *cast = (struct cast){.kind = insn_kind(insn),
-                          .clears = rows_cleared_by(rows, events & ~varying_events(insn)),
-                          .may_clear = rows_cleared_by(rows, varying_events(insn))};
-    set_ticks(cast->ticks, insn->traits);
+    *masks = (struct row_masks){.kind = insn_kind(insn),
+                                .clears = rows_cleared_by(rows, events & ~varying_events(insn)),
+                                .may_clear = rows_cleared_by(rows, varying_events(insn))};
+    set_ticks(masks->ticks, insn->traits);
     for (unsigned row = 0; row < rows->count; row++) {
         const struct hazard *hazard = rows->hazards[row];
-        cast->first |= fits(&hazard->first, insn) ? BIT(row) : 0;
-        cast->second |= fits(&hazard->second, insn) ? BIT(row) : 0;
-        cast->between |= has_between(hazard) && fits(&hazard->between, insn) ? BIT(row) : 0;
+        masks->first |= fits(&hazard->first, insn) ? BIT(row) : 0;
+        masks->second |= fits(&hazard->second, insn) ? BIT(row) : 0;
+        masks->between |= has_between(hazard) && fits(&hazard->between, insn) ? BIT(row) : 0;
     }
-    return cast;
+    return masks;
 }

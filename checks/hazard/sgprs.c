@@ -55,7 +55,7 @@ const struct rule valu_vcc_reuse_rule = {
                "+s_wait_alu depctr_va_vcc(0)\nv_cndmask_b32 v5, v1, v2, vcc_lo",
 };
 
-enum writer {
+enum sgpr_writer {
     BY_SALU,
     BY_VALU,
     BY_VALU_TO_VCC,
@@ -119,13 +119,13 @@ static void settle(struct sgprs *sgprs, unsigned encoding)
             sgprs->unsettled[writer] = 0;
 }
 
-static const struct rule *rule_of(const struct sgprs *sgprs, enum writer writer)
+static const struct rule *rule_of(const struct sgprs *sgprs, enum sgpr_writer writer)
 {
     return sgprs->gfx12 ? writers[writer].rule : &mask_write_rule;
 }
 
-static void report(const struct sgprs *sgprs, uint32_t index, enum writer writer, sgpr_set read,
-                   unsigned encoding)
+static void report(const struct sgprs *sgprs, uint32_t index, enum sgpr_writer writer,
+                   sgpr_set read, unsigned encoding)
 {
     const struct analysis *analysis = sgprs->analysis;
     if (!analysis_fault(analysis, sgprs->visit))
@@ -152,8 +152,8 @@ static void report(const struct sgprs *sgprs, uint32_t index, enum writer writer
 static void check_reads(struct sgprs *sgprs, uint32_t index, sgpr_set read)
 {
     unsigned encoding = DEPCTR_ALL;
-    enum writer blamed = WRITER_COUNT;
-    for (enum writer writer = 0; writer < WRITER_COUNT; writer++) {
+    enum sgpr_writer blamed = WRITER_COUNT;
+    for (enum sgpr_writer writer = 0; writer < WRITER_COUNT; writer++) {
         if (!(sgprs->unsettled[writer] & read))
             continue;
         if (analysis_accepts(sgprs->analysis, rule_of(sgprs, writer), index)) {

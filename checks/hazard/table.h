@@ -11,7 +11,7 @@ enum access {
     TOUCHES = READS | WRITES,
 };
 
-/* Register ranges, as the two fields `low` and `end` of a pick. */
+/* Register ranges, as the two fields `low` and `end` of an operand filter. */
 #define SCALARS .low = REG_SGPR, .end = REG_SCALAR_END
 #define ALL_REGISTERS .low = REG_SGPR, .end = REG_END
 #define VECTORS .low = REG_VGPR, .end = REG_END
@@ -26,17 +26,17 @@ enum access {
 #define AS_ACCUMULATOR (AS(SRC2) | AS(DST))
 
 /* Some of an instruction's operands; none if `access` is 0. */
-struct pick {
+struct operand_filter {
     uint8_t access;
     uint16_t low, end;
     uint32_t roles; /* 0 for any. */
 };
 
 /* A kind of instruction. Fields left at zero do not restrict it. */
-struct side {
+struct insn_filter {
     uint64_t any, all, none; /* Traits. */
     uint8_t ops[6];          /* With `any`, either will do. */
-    struct pick pick;
+    struct operand_filter operands;
     bool (*also)(const struct analysis *analysis, const struct insn *insn);
 };
 
@@ -50,7 +50,7 @@ enum clock {
     CLOCK_COUNT,
 };
 
-enum event {
+enum clearing_event {
     EVENT_VALU = 1 << 0,
     EVENT_REAL_VALU = 1 << 1, /* Not v_nop. */
     EVENT_VALU_MASK = 1 << 2, /* A VALU with a mask or carry result, or that writes EXEC. */
@@ -91,28 +91,28 @@ enum remedy {
 };
 
 /* A first and a second instruction that fit a row. */
-struct encounter {
+struct hazard_pair {
     const struct analysis *analysis;
     const struct hazard *hazard;
     const struct insn *first, *second;
     uint32_t first_index, second_index;
     struct operand operand; /* The second's. */
     unsigned reg, reg_count;
-    unsigned age, side_age; /* On `clock` and `side_clock`; the latter is exact up to 2. */
+    unsigned age, aux_age; /* On `clock` and `aux_clock`; the latter is exact up to 2. */
 };
 
 struct hazard {
     struct rule rule;    /* Without an id, the row adds to the rule above it. */
     const char *message; /* Follows the register's name if it starts with a blank. */
-    struct side first, second;
-    /* One of these must come between the two, or with `unless_between` must not. If it has a pick,
-     * that must share a register with them. */
-    struct side between;
-    unsigned (*distance_of)(const struct encounter *encounter);
+    struct insn_filter first, second;
+    /* One of these must come between the two, or with `unless_between` must not. If it names
+     * operands, one must share a register with them. */
+    struct insn_filter between;
+    unsigned (*distance_of)(const struct hazard_pair *pair);
     unsigned only_on;    /* Some of the rule's families; 0 for all. */
     uint32_t cleared_by; /* enum event */
     bool unless_between;
-    uint8_t clock, side_clock;
+    uint8_t clock, aux_clock;
     uint8_t distance; /* The longest, if `distance_of` is given. */
     uint8_t remedy;
     bool from_entry; /* A kernel's start counts as a first instruction. */
@@ -133,11 +133,11 @@ static inline bool has_between(const struct hazard *hazard)
 }
 
 /* The weakest vdst wait with which an LDS direct load cannot overtake the first instruction. */
-unsigned safe_va_vdst(const struct encounter *encounter);
+unsigned safe_va_vdst(const struct hazard_pair *pair);
 
 #define SALU_WRITES_SGPR                                                                           \
     {                                                                                              \
-        .any = T_SALU, .pick = { WRITES, SCALARS }                                                 \
+        .any = T_SALU, .operands = { WRITES, SCALARS }                                             \
     }
 
 /* For a hazard that only these events clear. */
@@ -145,11 +145,12 @@ unsigned safe_va_vdst(const struct encounter *encounter);
 
 #define RECOGNIZER(function) "LLVM 22, GCNHazardRecognizer.cpp, " function
 
-static inline bool pick_takes(struct pick pick, struct operand operand)
+static inline bool operand_matches(struct operand_filter filter, struct operand operand)
 {
-    return ((pick.access & READS && operand.read) || (pick.access & WRITES && operand.written)) &&
-           operand_covers(operand, pick.low, (unsigned)pick.end - pick.low) &&
-           (!pick.roles || pick.roles >> operand.role & 1);
+    return ((filter.access & READS && operand.read) ||
+            (filter.access & WRITES && operand.written)) &&
+           operand_covers(operand, filter.low, (unsigned)filter.end - filter.low) &&
+           (!filter.roles || filter.roles >> operand.role & 1);
 }
 
 #endif

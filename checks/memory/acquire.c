@@ -4,13 +4,13 @@
  * remembered, so that the finding at the load can offer a wait before it and not a second one. */
 #include "checks/memory/ordering.h"
 
-#define ACQUIRE_DUTIES (BIT(DUTY_BEFORE_GLOBAL) | BIT(DUTY_BEFORE_LDS))
+#define ACQUIRE_DUTIES (BIT(OBLIGATION_BEFORE_GLOBAL) | BIT(OBLIGATION_BEFORE_LDS))
 
-static uint32_t duties_of(const struct memory_state *state, const struct intent *intent,
-                          unsigned invalidates)
+static uint32_t obligations_of(const struct memory_state *state, const struct intent *intent,
+                               unsigned invalidates)
 {
-    return BIT(DUTY_BEFORE_GLOBAL) | step_duties(invalidates) |
-           (intent_orders_lds(state, intent) ? BIT(DUTY_BEFORE_LDS) : 0);
+    return BIT(OBLIGATION_BEFORE_GLOBAL) | step_obligations(invalidates) |
+           (intent_orders_lds(state, intent) ? BIT(OBLIGATION_BEFORE_LDS) : 0);
 }
 
 static void owe_invalidates(struct memory_state *state, unsigned steps, uint32_t origin)
@@ -18,24 +18,24 @@ static void owe_invalidates(struct memory_state *state, unsigned steps, uint32_t
     state_note(state, NOTE_STALE, steps, origin);
     state_note(state, NOTE_STILL_STALE, steps, origin);
     state->notes[NOTE_TRIED].value &= ~steps;
-    if (shortfall_of(state, with_duties(ACQUIRE_DUTIES)).any) {
+    if (required_wait_of(state, with_obligations(ACQUIRE_DUTIES)).any) {
         state_note(state, NOTE_UNGUARDED, 1, origin);
         state_note(state, NOTE_ACQUIRE, 1, origin);
     }
 }
 
-void record_acquire(struct memory_state *state, const struct event *event, uint64_t queues,
+void record_acquire(struct memory_state *state, const struct memory_event *event, uint64_t queues,
                     enum space space)
 {
     const struct requirement *needs = intent_requirement(state, event->intent, space);
     if (space == SPACE_LDS ? !intent_orders_lds(state, event->intent) : !needs->acquire_waits)
         return;
-    state_hold(state, queues, space, duties_of(state, event->intent, needs->invalidates),
+    state_hold(state, queues, space, obligations_of(state, event->intent, needs->invalidates),
                event->index);
     owe_invalidates(state, needs->invalidates, event->index);
 }
 
-void record_acquire_fence(struct memory_state *state, const struct event *fence)
+void record_acquire_fence(struct memory_state *state, const struct memory_event *fence)
 {
     const struct requirement *needs = &state->model.at[fence->intent->scope];
     /* A scope that shares the outer cache does not care when that was invalidated. */
@@ -47,15 +47,16 @@ void record_acquire_fence(struct memory_state *state, const struct event *fence)
     spaces &= fenced_spaces(fence->intent);
     if (!(fenced_spaces(fence->intent) & SPACE_GLOBAL))
         steps = 0;
-    state_assign(state, (struct selection){BIT(DUTY_OBSERVER), spaces, false},
-                 duties_of(state, fence->intent, steps));
+    state_assign(state, (struct entry_filter){BIT(OBLIGATION_ATOMIC_READ), spaces, false},
+                 obligations_of(state, fence->intent, steps));
     owe_invalidates(state, steps, fence->index);
 }
 
 void record_wait(struct memory_state *state, struct wait wait)
 {
     inflight_wait(&state->inflight, wait);
-    if (state->notes[NOTE_ACQUIRE].value && !shortfall_of(state, with_duties(ACQUIRE_DUTIES)).any)
+    if (state->notes[NOTE_ACQUIRE].value &&
+        !required_wait_of(state, with_obligations(ACQUIRE_DUTIES)).any)
         state->notes[NOTE_UNGUARDED].value = state->notes[NOTE_ACQUIRE].value = 0;
 }
 
@@ -74,7 +75,7 @@ static void forget_early_invalidate(struct memory_state *state)
 
 static void remember_early_invalidate(struct memory_state *state, uint32_t index)
 {
-    struct wait wait = shortfall_of(state, with_duties(ACQUIRE_DUTIES)).wait;
+    struct wait wait = required_wait_of(state, with_obligations(ACQUIRE_DUTIES)).wait;
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
         wait_require(&state->early_wait, counter, wait.count[counter]);
     state_note(state, NOTE_EARLY, index, index);
@@ -95,11 +96,11 @@ void record_invalidate(struct memory_state *state, unsigned steps, uint32_t orig
 {
     unsigned early = 0;
     FOR_EACH_BIT(step, steps)
-        if (shortfall_of(state, with_duties(step_duties(1U << step))).any)
+        if (required_wait_of(state, with_obligations(step_obligations(1U << step))).any)
             early |= 1U << step;
     if (early && state->notes[NOTE_UNGUARDED].value)
         remember_early_invalidate(state, origin);
-    if (!shortfall_of(state, with_duties(BIT(DUTY_OBSERVER))).any) {
+    if (!required_wait_of(state, with_obligations(BIT(OBLIGATION_ATOMIC_READ))).any) {
         refresh(state, NOTE_UNREFRESHED, steps);
         state->notes[NOTE_UNISSUED].value &= ~steps;
     }
@@ -111,7 +112,8 @@ void record_invalidate(struct memory_state *state, unsigned steps, uint32_t orig
 }
 
 /* The invalidates on which the event depends. An atomic sees past the caches of its own scope. */
-static unsigned exposure_of(const struct memory_state *state, const struct event *event)
+static unsigned invalidates_needed_by(const struct memory_state *state,
+                                      const struct memory_event *event)
 {
     if (!event->loads || !(event->spaces & SPACE_GLOBAL))
         return 0;
@@ -119,19 +121,21 @@ static unsigned exposure_of(const struct memory_state *state, const struct event
     return INVALIDATES & ~steps_included(bypassed);
 }
 
-static struct selection awaited_by(const struct event *event)
+static struct entry_filter awaited_by(const struct memory_event *event)
 {
     bool lds_only = event->spaces == SPACE_LDS;
-    return (struct selection){lds_only ? BIT(DUTY_BEFORE_LDS) : BIT(DUTY_BEFORE_GLOBAL),
-                              SPACE_GLOBAL | SPACE_LDS, lds_only};
+    return (struct entry_filter){lds_only ? BIT(OBLIGATION_BEFORE_LDS)
+                                          : BIT(OBLIGATION_BEFORE_GLOBAL),
+                                 SPACE_GLOBAL | SPACE_LDS, lds_only};
 }
 
-static struct finding *report_stale(const struct memory_state *state, const struct event *event,
-                                    enum memory_rule rule, const char *reason)
+static struct finding *report_stale(const struct memory_state *state,
+                                    const struct memory_event *event, enum memory_rule rule,
+                                    const char *reason)
 {
     const struct analysis *analysis = state->analysis;
     uint32_t acquire = state->notes[NOTE_STALE].origin;
-    bool exposed = exposure_of(state, event) & state->notes[NOTE_STALE].value;
+    bool exposed = invalidates_needed_by(state, event) & state->notes[NOTE_STALE].value;
     struct finding *finding = analysis_report(
         analysis, &memory_rules[rule],
         whole_insn(event->index,
@@ -142,21 +146,21 @@ static struct finding *report_stale(const struct memory_state *state, const stru
     return finding;
 }
 
-/* Whether one wait before an early invalidate mends the event on every path. */
-static bool early_wait_mends(struct memory_state *state, const struct event *event)
+/* Whether one wait before an early invalidate fixes the event on every path. */
+static bool early_wait_fixes(struct memory_state *state, const struct memory_event *event)
 {
     const struct note *notes = state->notes;
     uint32_t complement = notes[NOTE_EARLY_COMPLEMENT].value;
-    unsigned exposure = exposure_of(state, event);
+    unsigned needed = invalidates_needed_by(state, event);
     if (!complement || complement & notes[NOTE_EARLY].value || notes[NOTE_UNGUARDED].value)
         return false;
-    if (exposure & notes[NOTE_STALE].value)
-        return !(exposure & notes[NOTE_STILL_STALE].value);
-    return shortfall_of(state, awaited_by(event)).any;
+    if (needed & notes[NOTE_STALE].value)
+        return !(needed & notes[NOTE_STILL_STALE].value);
+    return required_wait_of(state, awaited_by(event)).any;
 }
 
 /* Returns whether its fix is assumed. */
-static bool wait_before_invalidate(struct memory_state *state, const struct event *event)
+static bool wait_before_invalidate(struct memory_state *state, const struct memory_event *event)
 {
     const struct analysis *analysis = state->analysis;
     uint32_t invalidate = state->notes[NOTE_EARLY].value;
@@ -177,15 +181,16 @@ static bool wait_before_invalidate(struct memory_state *state, const struct even
     }
     if (!assumes)
         return false;
-    record_wait(state, shortfall_of(state, with_duties(ACQUIRE_DUTIES)).wait);
+    record_wait(state, required_wait_of(state, with_obligations(ACQUIRE_DUTIES)).wait);
     state->notes[NOTE_STALE].value &= state->notes[NOTE_STILL_STALE].value;
     forget_early_invalidate(state);
     settle_notes(state);
     return true;
 }
 
-static void report_missing(const struct memory_state *state, const struct event *event,
-                           enum memory_rule rule, unsigned steps, const struct shortfall *shortfall)
+static void report_missing(const struct memory_state *state, const struct memory_event *event,
+                           enum memory_rule rule, unsigned steps,
+                           const struct required_wait *required)
 {
     const struct analysis *analysis = state->analysis;
     struct arena *arena = analysis->findings->arena;
@@ -202,59 +207,60 @@ static void report_missing(const struct memory_state *state, const struct event 
                                           : "the invalidate issues before the atomic completes");
         finding_relate(analysis, finding, whole_insn(tried.origin, "too early"));
     }
-    relate_shortfall(analysis, finding, shortfall, "must complete before the invalidate");
+    relate_required_wait(analysis, finding, required, "must complete before the invalidate");
     const char *text = steps_spelling(arena, steps, "\n");
-    if (shortfall->any)
+    if (required->any)
         text = arena_printf(arena, "%s\n%s",
-                            wait_spelling(arena, &state->inflight.counters, shortfall->wait), text);
-    finding_waits(analysis, finding, shortfall->wait);
+                            wait_spelling(arena, &state->inflight.counters, required->wait), text);
+    finding_waits(analysis, finding, required->wait);
     finding_fix(analysis, finding, FIX_INSERT, event->index, text);
 }
 
-static void check_steps(struct memory_state *state, const struct event *event,
+static void check_steps(struct memory_state *state, const struct memory_event *event,
                         enum memory_rule rule, unsigned steps)
 {
-    struct shortfall shortfall = shortfall_of(state, awaited_by(event));
-    shortfall_add(state, &shortfall, with_duties(step_duties(steps)));
+    struct required_wait required = required_wait_of(state, awaited_by(event));
+    required_wait_add(state, &required, with_obligations(step_obligations(steps)));
     if (analysis_fault(state->analysis, state->visit))
-        report_missing(state, event, rule, steps, &shortfall);
+        report_missing(state, event, rule, steps, &required);
     if (is_accepted(state, rule, event))
         return;
-    record_wait(state, shortfall.wait);
+    record_wait(state, required.wait);
     state->notes[NOTE_STALE].value &= ~steps;
     settle_notes(state);
 }
 
-void check_invalidated(struct memory_state *state, const struct event *event)
+void check_invalidated(struct memory_state *state, const struct memory_event *event)
 {
-    if (early_wait_mends(state, event) && !wait_before_invalidate(state, event))
+    if (early_wait_fixes(state, event) && !wait_before_invalidate(state, event))
         return;
     const struct note *stale = &state->notes[NOTE_STALE];
     const struct note *tried = &state->notes[NOTE_TRIED];
-    unsigned exposure = exposure_of(state, event);
-    if (stale->value & exposure && stale->value & ~tried->value)
+    unsigned needed = invalidates_needed_by(state, event);
+    if (stale->value & needed && stale->value & ~tried->value)
         check_steps(state, event, RULE_MISSING_INVALIDATE, stale->value);
-    if (stale->value & tried->value & exposure)
+    if (stale->value & tried->value & needed)
         check_steps(state, event, RULE_EARLY_INVALIDATE, stale->value & tried->value);
 }
 
-void check_acquired(struct memory_state *state, const struct event *event)
+void check_acquired(struct memory_state *state, const struct memory_event *event)
 {
     const struct analysis *analysis = state->analysis;
-    struct shortfall shortfall = shortfall_of(state, awaited_by(event));
-    if (!shortfall.any)
+    struct required_wait required = required_wait_of(state, awaited_by(event));
+    if (!required.any)
         return;
     if (analysis_fault(analysis, state->visit)) {
         uint32_t acquire = state->notes[NOTE_ACQUIRE].origin;
-        struct finding *finding = analysis_report(
-            analysis, &memory_rules[RULE_ACQUIRE_IN_FLIGHT],
-            whole_insn(event->index, "may overtake the atomic"),
-            "%s issues while the %s of the %s may be in flight", event->noun,
-            shortfall_words(analysis, &shortfall), guarantee_words(analysis, acquire, "acquire"));
-        relate_shortfall(analysis, finding, &shortfall, "must complete first");
+        struct finding *finding =
+            analysis_report(analysis, &memory_rules[RULE_ACQUIRE_IN_FLIGHT],
+                            whole_insn(event->index, "may overtake the atomic"),
+                            "%s issues while the %s of the %s may be in flight", event->noun,
+                            required_wait_words(analysis, &required),
+                            guarantee_words(analysis, acquire, "acquire"));
+        relate_required_wait(analysis, finding, &required, "must complete first");
         finding_relate(analysis, finding, whole_insn(acquire, "the acquire"));
-        wait_fix(analysis, finding, event->index, shortfall.wait);
+        wait_fix(analysis, finding, event->index, required.wait);
     }
     if (!is_accepted(state, RULE_ACQUIRE_IN_FLIGHT, event))
-        record_wait(state, shortfall.wait);
+        record_wait(state, required.wait);
 }

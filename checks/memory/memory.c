@@ -13,10 +13,10 @@ static bool is_atomic(const struct intent *intent)
     return intent && intent->ordering != ORDERING_NONE;
 }
 
-struct event access_of(const struct insn *insn, uint32_t index, const struct intent *intent,
-                       uint64_t queues)
+struct memory_event access_of(const struct insn *insn, uint32_t index, const struct intent *intent,
+                              uint64_t queues)
 {
-    struct event event = {
+    struct memory_event event = {
         .index = index,
         .intent = is_atomic(intent) ? intent : NULL,
         .loads = insn->traits & T_LOAD,
@@ -33,7 +33,7 @@ struct event access_of(const struct insn *insn, uint32_t index, const struct int
 }
 
 /* Why the instruction cannot give the ordering that it states, or NULL. */
-static const char *intent_flaw(const struct memory_state *state, const struct event *event)
+static const char *intent_flaw(const struct memory_state *state, const struct memory_event *event)
 {
     if (event->intent->scope < SCOPE_WORKGROUP)
         return NULL;
@@ -43,7 +43,7 @@ static const char *intent_flaw(const struct memory_state *state, const struct ev
     return lacks_lds ? "under tgsplit a workgroup shares no LDS" : NULL;
 }
 
-static void check_atomic(struct memory_state *state, const struct event *event)
+static void check_atomic(struct memory_state *state, const struct memory_event *event)
 {
     const struct analysis *analysis = state->analysis;
     const char *flaw = intent_flaw(state, event);
@@ -66,7 +66,7 @@ static void check_atomic(struct memory_state *state, const struct event *event)
     finding_fix(analysis, finding, FIX_MODIFIER, event->index, missing);
 }
 
-static void check_access(struct memory_state *state, const struct event *event)
+static void check_access(struct memory_state *state, const struct memory_event *event)
 {
     check_invalidated(state, event);
     check_acquired(state, event);
@@ -83,20 +83,22 @@ static void record_observation(struct memory_state *state)
     state_note(state, NOTE_UNISSUED, state->model.invalidates, NO_INSN);
 }
 
-static void record_access(struct memory_state *state, const struct event *event, uint64_t queues)
+static void record_access(struct memory_state *state, const struct memory_event *event,
+                          uint64_t queues)
 {
     const struct insn *insn = analysis_insn(state->analysis, event->index);
-    uint32_t duties = BIT(DUTY_ACCESS) | (event->intent && event->loads ? BIT(DUTY_OBSERVER) : 0) |
-                      (intent_is_seq_cst(event->intent) ? BIT(DUTY_SEQ_CST) : 0);
+    uint32_t obligations = BIT(OBLIGATION_ACCESS) |
+                           (event->intent && event->loads ? BIT(OBLIGATION_ATOMIC_READ) : 0) |
+                           (intent_is_seq_cst(event->intent) ? BIT(OBLIGATION_SEQ_CST) : 0);
     FOR_EACH_BIT(bit, event->spaces) {
         enum space space = 1U << bit;
         uint64_t own = queues & (space == SPACE_LDS ? LDS_QUEUES : GLOBAL_QUEUES);
-        state_hold(state, own, space, duties, event->index);
+        state_hold(state, own, space, obligations, event->index);
         if (event->loads && intent_acquires(event->intent))
             record_acquire(state, event, own, space);
     }
     if (insn->traits & T_TO_LDS)
-        state_hold(state, queues & GLOBAL_QUEUES, SPACE_LDS, BIT(DUTY_ACCESS), event->index);
+        state_hold(state, queues & GLOBAL_QUEUES, SPACE_LDS, BIT(OBLIGATION_ACCESS), event->index);
     if (event->stores && event->spaces & SPACE_GLOBAL)
         state_note(state, NOTE_DIRTY,
                    write_backs_needed(&state->model, insn,
@@ -110,7 +112,7 @@ static void run_counted(struct memory_state *state, const struct insn *insn, uin
                         const struct intent *intent)
 {
     uint64_t queues = queues_joined(&state->inflight.counters, state->analysis->program, index);
-    struct event event = access_of(insn, index, intent, queues);
+    struct memory_event event = access_of(insn, index, intent, queues);
     if (event.intent)
         check_atomic(state, &event);
     if (event.spaces)
@@ -127,7 +129,7 @@ static void run_counted(struct memory_state *state, const struct insn *insn, uin
 
 static void run_fence(struct memory_state *state, uint32_t index, const struct intent *intent)
 {
-    struct event fence = {.index = index, .intent = intent, .spaces = BOTH_SPACES};
+    struct memory_event fence = {.index = index, .intent = intent, .spaces = BOTH_SPACES};
     if (intent_releases(intent))
         record_release_fence(state, &fence);
     if (intent_acquires(intent))
@@ -152,8 +154,8 @@ static void run_insn(struct memory_state *state, uint32_t index)
     case OP_S_BARRIER:
     case OP_S_BARRIER_SIGNAL:
     case OP_S_BARRIER_SIGNAL_ISFIRST:
-        check_release(state,
-                      &(struct event){.index = index, .noun = "barrier", .spaces = BOTH_SPACES});
+        check_release(state, &(struct memory_event){
+                                 .index = index, .noun = "barrier", .spaces = BOTH_SPACES});
         record_observation(state);
         break;
     case OP_S_BARRIER_WAIT:
@@ -170,8 +172,8 @@ static void assume_other_code(struct memory_state *state, uint64_t queues, uint3
 {
     if (!(state->model.families & GFX10_UP))
         queues &= ~BIT(QUEUE_STORE);
-    state_hold(state, queues & GLOBAL_QUEUES, SPACE_GLOBAL, BIT(DUTY_ACCESS), origin);
-    state_hold(state, queues & LDS_QUEUES, SPACE_LDS, BIT(DUTY_ACCESS), origin);
+    state_hold(state, queues & GLOBAL_QUEUES, SPACE_GLOBAL, BIT(OBLIGATION_ACCESS), origin);
+    state_hold(state, queues & LDS_QUEUES, SPACE_LDS, BIT(OBLIGATION_ACCESS), origin);
     state_note(state, NOTE_DIRTY, state->model.write_backs, origin);
     record_observation(state);
 }
@@ -180,7 +182,7 @@ static void assume_other_code(struct memory_state *state, uint64_t queues, uint3
  * except that of stores, and does so again before it returns. */
 static void leave_function(struct memory_state *state, const struct node *node)
 {
-    struct event event = {
+    struct memory_event event = {
         .index = node->end - 1,
         .noun =
             node->exit == EXIT_RETURN ? "the caller's next access" : "the callee's first access",

@@ -28,28 +28,28 @@ enum memory_rule {
 extern const struct rule memory_rules[MEMORY_RULE_COUNT];
 
 static inline bool is_accepted(const struct memory_state *state, enum memory_rule rule,
-                               const struct event *event)
+                               const struct memory_event *event)
 {
     return analysis_accepts(state->analysis, &memory_rules[rule], event->index);
 }
 
 /* memory.c */
-struct event access_of(const struct insn *insn, uint32_t index, const struct intent *intent,
-                       uint64_t queues);
+struct memory_event access_of(const struct insn *insn, uint32_t index, const struct intent *intent,
+                              uint64_t queues);
 
 /* release.c */
-void check_release(struct memory_state *state, const struct event *event);
-void check_seq_cst_load(struct memory_state *state, const struct event *event);
-void record_release_fence(struct memory_state *state, const struct event *fence);
+void check_release(struct memory_state *state, const struct memory_event *event);
+void check_seq_cst_load(struct memory_state *state, const struct memory_event *event);
+void record_release_fence(struct memory_state *state, const struct memory_event *fence);
 void record_write_back(struct memory_state *state, unsigned steps, uint64_t queues,
                        uint32_t origin);
 
 /* acquire.c */
-void check_invalidated(struct memory_state *state, const struct event *event);
-void check_acquired(struct memory_state *state, const struct event *event);
-void record_acquire(struct memory_state *state, const struct event *event, uint64_t queues,
+void check_invalidated(struct memory_state *state, const struct memory_event *event);
+void check_acquired(struct memory_state *state, const struct memory_event *event);
+void record_acquire(struct memory_state *state, const struct memory_event *event, uint64_t queues,
                     enum space space);
-void record_acquire_fence(struct memory_state *state, const struct event *fence);
+void record_acquire_fence(struct memory_state *state, const struct memory_event *fence);
 void record_invalidate(struct memory_state *state, unsigned steps, uint32_t origin);
 void record_wait(struct memory_state *state, struct wait wait);
 
@@ -61,11 +61,12 @@ const char *guarantee_words(const struct analysis *analysis, uint32_t index, con
 /* `global store`, `LDS load`, `write-back` */
 const char *operation_words(const struct analysis *analysis, uint32_t index);
 
-/* Those of the first operation in the shortfall. */
-const char *shortfall_words(const struct analysis *analysis, const struct shortfall *shortfall);
+/* Those of the first operation that must complete. */
+const char *required_wait_words(const struct analysis *analysis,
+                                const struct required_wait *required);
 
-void relate_shortfall(const struct analysis *analysis, struct finding *finding,
-                      const struct shortfall *shortfall, const char *label);
+void relate_required_wait(const struct analysis *analysis, struct finding *finding,
+                          const struct required_wait *required, const char *label);
 
 static inline bool ordering_acquires(enum ordering ordering)
 {

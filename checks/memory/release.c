@@ -1,48 +1,50 @@
 /* A release: earlier accesses complete, and earlier stores are written back, before the atomic
- * issues. A fence hands the same duties to the next store, atomic or barrier. */
+ * issues. A fence hands the same obligations to the next store, atomic or barrier. */
 #include "checks/memory/ordering.h"
 
 /* What an event's own release, and the fences before it, ask for. */
-struct demand {
-    struct selection accesses, write_backs, fenced;
+struct release_needs {
+    struct entry_filter accesses, write_backs, fenced;
     unsigned dirty, fenced_dirty; /* Write-backs not yet issued. */
 };
 
 /* The address spaces whose accesses must complete. */
-static unsigned released_spaces(const struct memory_state *state, const struct event *event)
+static unsigned released_spaces(const struct memory_state *state, const struct memory_event *event)
 {
     const struct requirement *needs = intent_requirement(state, event->intent, event->spaces);
     return (needs->release_waits ? SPACE_GLOBAL : 0) |
            (intent_orders_lds(state, event->intent) ? SPACE_LDS : 0);
 }
 
-static struct demand demand_of(const struct memory_state *state, const struct event *event)
+static struct release_needs release_needs_of(const struct memory_state *state,
+                                             const struct memory_event *event)
 {
     bool lds_only = event->spaces == SPACE_LDS;
-    struct demand demand = {
-        .fenced = {BIT(DUTY_FENCED), SPACE_GLOBAL | SPACE_LDS, lds_only},
+    struct release_needs release = {
+        .fenced = {BIT(OBLIGATION_FENCED), SPACE_GLOBAL | SPACE_LDS, lds_only},
         .fenced_dirty = state->notes[NOTE_FENCED_DIRTY].value,
     };
     if (event->stores && intent_releases(event->intent)) {
         unsigned steps = intent_requirement(state, event->intent, event->spaces)->write_back;
-        demand.accesses =
-            (struct selection){BIT(DUTY_ACCESS), released_spaces(state, event), lds_only};
-        demand.write_backs = with_duties(step_duties(steps));
-        demand.dirty = state->notes[NOTE_DIRTY].value & steps;
+        release.accesses =
+            (struct entry_filter){BIT(OBLIGATION_ACCESS), released_spaces(state, event), lds_only};
+        release.write_backs = with_obligations(step_obligations(steps));
+        release.dirty = state->notes[NOTE_DIRTY].value & steps;
     }
-    return demand;
+    return release;
 }
 
-static struct shortfall shortfall_for(struct memory_state *state, const struct demand *demand)
+static struct required_wait required_wait_for(struct memory_state *state,
+                                              const struct release_needs *release)
 {
-    struct shortfall shortfall = shortfall_of(state, demand->accesses);
-    shortfall_add(state, &shortfall, demand->write_backs);
-    shortfall_add(state, &shortfall, demand->fenced);
-    return shortfall;
+    struct required_wait required = required_wait_of(state, release->accesses);
+    required_wait_add(state, &required, release->write_backs);
+    required_wait_add(state, &required, release->fenced);
+    return required;
 }
 
 /* `fault` continues a sentence about the release that is broken: the event's own, or a fence's. */
-static struct finding *report(const struct memory_state *state, const struct event *event,
+static struct finding *report(const struct memory_state *state, const struct memory_event *event,
                               enum memory_rule rule, bool own, const char *fault)
 {
     const struct analysis *analysis = state->analysis;
@@ -59,23 +61,23 @@ static struct finding *report(const struct memory_state *state, const struct eve
     return finding;
 }
 
-static void check_written_back(struct memory_state *state, const struct event *event,
-                               const struct demand *demand)
+static void check_written_back(struct memory_state *state, const struct memory_event *event,
+                               const struct release_needs *release)
 {
     const struct analysis *analysis = state->analysis;
     struct arena *arena = analysis->findings->arena;
-    unsigned steps = demand->dirty | demand->fenced_dirty;
-    uint32_t store = state->notes[demand->dirty ? NOTE_DIRTY : NOTE_FENCED_DIRTY].origin;
+    unsigned steps = release->dirty | release->fenced_dirty;
+    uint32_t store = state->notes[release->dirty ? NOTE_DIRTY : NOTE_FENCED_DIRTY].origin;
     uint64_t queues = BIT(state->model.families & GFX10_UP ? QUEUE_STORE : QUEUE_VMEM);
     inflight_issue(&state->inflight, queues);
     record_write_back(state, steps_included(steps), queues, event->index);
-    struct wait wait = shortfall_for(state, demand).wait;
+    struct wait wait = required_wait_for(state, release).wait;
     record_wait(state, wait);
     if (!analysis_fault(analysis, state->visit))
         return;
 
     struct finding *finding =
-        report(state, event, RULE_MISSING_WRITE_BACK, demand->dirty,
+        report(state, event, RULE_MISSING_WRITE_BACK, release->dirty,
                arena_printf(arena, "an earlier %s may not have been written back",
                             operation_words(analysis, store)));
     finding_relate(analysis, finding, whole_insn(store, "its data may stay in a cache"));
@@ -87,11 +89,11 @@ static void check_written_back(struct memory_state *state, const struct event *e
                              wait_spelling(arena, &state->inflight.counters, wait)));
 }
 
-static bool only_write_backs(const struct analysis *analysis, const struct shortfall *shortfall)
+static bool only_write_backs(const struct analysis *analysis, const struct required_wait *required)
 {
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++) {
-        uint32_t origin = shortfall->origins[counter];
-        if (shortfall->wait.count[counter] != NO_WAIT &&
+        uint32_t origin = required->origins[counter];
+        if (required->wait.count[counter] != NO_WAIT &&
             (origin == NO_INSN || !(analysis_insn(analysis, origin)->traits & T_CACHE)))
             return false;
     }
@@ -99,67 +101,67 @@ static bool only_write_backs(const struct analysis *analysis, const struct short
 }
 
 /* Returns the rule that is broken, or MEMORY_RULE_COUNT. */
-static enum memory_rule check_complete(struct memory_state *state, const struct event *event,
-                                       const struct demand *demand)
+static enum memory_rule check_complete(struct memory_state *state, const struct memory_event *event,
+                                       const struct release_needs *release)
 {
     const struct analysis *analysis = state->analysis;
-    struct shortfall shortfall = shortfall_for(state, demand);
-    if (!shortfall.any)
+    struct required_wait required = required_wait_for(state, release);
+    if (!required.any)
         return MEMORY_RULE_COUNT;
     enum memory_rule rule =
-        only_write_backs(analysis, &shortfall) ? RULE_WRITE_BACK_IN_FLIGHT : RULE_RELEASE_IN_FLIGHT;
+        only_write_backs(analysis, &required) ? RULE_WRITE_BACK_IN_FLIGHT : RULE_RELEASE_IN_FLIGHT;
     if (analysis_fault(analysis, state->visit)) {
-        bool own = shortfall_of(state, demand->accesses).any ||
-                   shortfall_of(state, demand->write_backs).any;
+        bool own = required_wait_of(state, release->accesses).any ||
+                   required_wait_of(state, release->write_backs).any;
         struct finding *finding =
             report(state, event, rule, own,
                    arena_printf(analysis->findings->arena, "an earlier %s may be in flight",
-                                shortfall_words(analysis, &shortfall)));
-        relate_shortfall(analysis, finding, &shortfall, "must complete first");
-        wait_fix(analysis, finding, event->index, shortfall.wait);
+                                required_wait_words(analysis, &required)));
+        relate_required_wait(analysis, finding, &required, "must complete first");
+        wait_fix(analysis, finding, event->index, required.wait);
     }
     if (!is_accepted(state, rule, event))
-        record_wait(state, shortfall.wait);
+        record_wait(state, required.wait);
     return rule;
 }
 
 /* One finding stands for accesses and write-backs alike, unless it is accepted. */
-static void check_each_complete(struct memory_state *state, const struct event *event,
-                                const struct demand *demand)
+static void check_each_complete(struct memory_state *state, const struct memory_event *event,
+                                const struct release_needs *release)
 {
-    enum memory_rule rule = check_complete(state, event, demand);
+    enum memory_rule rule = check_complete(state, event, release);
     if (rule == RULE_RELEASE_IN_FLIGHT)
-        check_complete(state, event, &(struct demand){.write_backs = demand->write_backs});
+        check_complete(state, event, &(struct release_needs){.write_backs = release->write_backs});
     else if (rule == RULE_WRITE_BACK_IN_FLIGHT)
-        check_complete(state, event, &(struct demand){.accesses = demand->accesses});
+        check_complete(state, event, &(struct release_needs){.accesses = release->accesses});
 }
 
-void check_release(struct memory_state *state, const struct event *event)
+void check_release(struct memory_state *state, const struct memory_event *event)
 {
     if (!state->notes[NOTE_RELEASE_FENCE].value && !intent_releases(event->intent))
         return;
-    struct demand demand = demand_of(state, event);
-    if (!(demand.dirty | demand.fenced_dirty)) {
-        check_each_complete(state, event, &demand);
+    struct release_needs release = release_needs_of(state, event);
+    if (!(release.dirty | release.fenced_dirty)) {
+        check_each_complete(state, event, &release);
     } else if (is_accepted(state, RULE_MISSING_WRITE_BACK, event)) {
         struct memory_state trial = state_trial(state);
-        check_written_back(&trial, event, &demand);
-        check_each_complete(state, event, &demand);
+        check_written_back(&trial, event, &release);
+        check_each_complete(state, event, &release);
     } else {
-        check_written_back(state, event, &demand);
+        check_written_back(state, event, &release);
     }
     if (!state->notes[NOTE_FENCED_DIRTY].value &&
-        !shortfall_of(state, with_duties(BIT(DUTY_FENCED))).any)
+        !required_wait_of(state, with_obligations(BIT(OBLIGATION_FENCED))).any)
         state->notes[NOTE_RELEASE_FENCE].value = 0;
 }
 
-void check_seq_cst_load(struct memory_state *state, const struct event *event)
+void check_seq_cst_load(struct memory_state *state, const struct memory_event *event)
 {
     const struct analysis *analysis = state->analysis;
-    struct shortfall shortfall =
-        shortfall_of(state, (struct selection){BIT(DUTY_SEQ_CST), released_spaces(state, event),
-                                               event->spaces == SPACE_LDS});
-    if (!shortfall.any)
+    struct required_wait required = required_wait_of(
+        state, (struct entry_filter){BIT(OBLIGATION_SEQ_CST), released_spaces(state, event),
+                                     event->spaces == SPACE_LDS});
+    if (!required.any)
         return;
     if (analysis_fault(analysis, state->visit)) {
         struct finding *finding =
@@ -167,15 +169,15 @@ void check_seq_cst_load(struct memory_state *state, const struct event *event)
                             whole_insn(event->index, "may overtake it"),
                             "%s issues while an earlier seq_cst %s may be in flight",
                             guarantee_words(analysis, event->index, "seq_cst load"),
-                            shortfall_words(analysis, &shortfall));
-        relate_shortfall(analysis, finding, &shortfall, "must complete first");
-        wait_fix(analysis, finding, event->index, shortfall.wait);
+                            required_wait_words(analysis, &required));
+        relate_required_wait(analysis, finding, &required, "must complete first");
+        wait_fix(analysis, finding, event->index, required.wait);
     }
     if (!is_accepted(state, RULE_SEQ_CST_IN_FLIGHT, event))
-        record_wait(state, shortfall.wait);
+        record_wait(state, required.wait);
 }
 
-void record_release_fence(struct memory_state *state, const struct event *fence)
+void record_release_fence(struct memory_state *state, const struct memory_event *fence)
 {
     unsigned spaces = released_spaces(state, fence) & fenced_spaces(fence->intent);
     unsigned steps = fenced_spaces(fence->intent) & SPACE_GLOBAL
@@ -184,8 +186,10 @@ void record_release_fence(struct memory_state *state, const struct event *fence)
     struct note dirty = state->notes[NOTE_DIRTY];
     if (!spaces)
         return;
-    state_assign(state, (struct selection){BIT(DUTY_ACCESS) | step_duties(steps), spaces, false},
-                 BIT(DUTY_FENCED));
+    state_assign(
+        state,
+        (struct entry_filter){BIT(OBLIGATION_ACCESS) | step_obligations(steps), spaces, false},
+        BIT(OBLIGATION_FENCED));
     state_note(state, NOTE_FENCED_DIRTY, dirty.value & steps, dirty.origin);
     /* Of several fences, the widest is the one to name. */
     state_note(state, NOTE_RELEASE_FENCE, (2U << fence->intent->scope) - 1, fence->index);
@@ -196,7 +200,8 @@ void record_write_back(struct memory_state *state, unsigned steps, uint64_t queu
     uint32_t *dirty = &state->notes[NOTE_DIRTY].value;
     uint32_t *fenced = &state->notes[NOTE_FENCED_DIRTY].value;
     state_hold(state, queues, SPACE_GLOBAL,
-               step_duties(steps & *dirty) | (steps & *fenced ? BIT(DUTY_FENCED) : 0), origin);
+               step_obligations(steps & *dirty) | (steps & *fenced ? BIT(OBLIGATION_FENCED) : 0),
+               origin);
     *dirty &= ~steps;
     *fenced &= ~steps;
 }

@@ -67,20 +67,20 @@ void state_note(struct memory_state *state, enum note_kind kind, uint32_t bits, 
     note->value |= bits;
 }
 
-void state_hold(struct memory_state *state, uint64_t queues, enum space space, uint32_t duties,
+void state_hold(struct memory_state *state, uint64_t queues, enum space space, uint32_t obligations,
                 uint32_t origin)
 {
     FOR_EACH_BIT(queue, queues)
-        FOR_EACH_BIT(duty, duties)
+        FOR_EACH_BIT(obligation, obligations)
             inflight_hold(&state->inflight, queue, QUEUE_NONE,
-                          (struct holding){.first = duty, .flavour = space}, origin);
+                          (struct holding){.first = obligation, .variant = space}, origin);
 }
 
-static bool selects(struct selection selection, const struct pending *entry)
+static bool selects(struct entry_filter filter, const struct pending *entry)
 {
-    return selection.duties & BIT(entry->holding.first) &&
-           selection.spaces & entry->holding.flavour &&
-           !(selection.for_lds_access && entry->queue == QUEUE_LDS);
+    return filter.obligations & BIT(entry->holding.first) &&
+           filter.spaces & entry->holding.variant &&
+           !(filter.for_lds_access && entry->queue == QUEUE_LDS);
 }
 
 /* As with inflight_hold, the youngest entry stands for those like it. */
@@ -88,7 +88,7 @@ static void add_entry(struct inflight *inflight, struct pending copy)
 {
     FOR_EACH(struct pending, entry, &inflight->entries) {
         if (entry->queue != copy.queue || entry->holding.first != copy.holding.first ||
-            entry->holding.flavour != copy.holding.flavour)
+            entry->holding.variant != copy.holding.variant)
             continue;
         if (inflight_age(inflight, &copy) <= inflight_age(inflight, entry))
             *entry = copy;
@@ -97,45 +97,45 @@ static void add_entry(struct inflight *inflight, struct pending copy)
     *VECTOR_PUSH(inflight->arena, &inflight->entries) = copy;
 }
 
-void state_assign(struct memory_state *state, struct selection selection, uint32_t duties)
+void state_assign(struct memory_state *state, struct entry_filter filter, uint32_t obligations)
 {
     struct inflight *inflight = &state->inflight;
-    inflight_settle(inflight);
+    inflight_prune(inflight);
     for (uint32_t i = 0, count = inflight->entries.count; i < count; i++) {
         struct pending copy = inflight->entries.items[i];
-        if (!selects(selection, &copy))
+        if (!selects(filter, &copy))
             continue;
-        FOR_EACH_BIT(duty, duties) {
-            copy.holding.first = duty;
+        FOR_EACH_BIT(obligation, obligations) {
+            copy.holding.first = obligation;
             add_entry(inflight, copy);
         }
     }
 }
 
-static struct shortfall shortfall_none(void)
+static struct required_wait required_wait_none(void)
 {
-    return (struct shortfall){.wait = wait_for_nothing()};
+    return (struct required_wait){.wait = wait_for_nothing()};
 }
 
-void shortfall_add(struct memory_state *state, struct shortfall *shortfall,
-                   struct selection selection)
+void required_wait_add(struct memory_state *state, struct required_wait *required,
+                       struct entry_filter filter)
 {
     struct inflight *inflight = &state->inflight;
     FOR_EACH(const struct pending, entry, &inflight->entries) {
         enum counter counter = inflight->counters.counter_of[entry->queue];
         unsigned age = inflight_age(inflight, entry);
-        if (!selects(selection, entry) || age >= inflight->counters.capacity[counter] ||
-            age >= shortfall->wait.count[counter])
+        if (!selects(filter, entry) || age >= inflight->counters.capacity[counter] ||
+            age >= required->wait.count[counter])
             continue;
-        inflight_require(inflight, entry, &shortfall->wait);
-        shortfall->origins[counter] = entry->origin;
-        shortfall->any = true;
+        inflight_require(inflight, entry, &required->wait);
+        required->origins[counter] = entry->origin;
+        required->any = true;
     }
 }
 
-struct shortfall shortfall_of(struct memory_state *state, struct selection selection)
+struct required_wait required_wait_of(struct memory_state *state, struct entry_filter filter)
 {
-    struct shortfall shortfall = shortfall_none();
-    shortfall_add(state, &shortfall, selection);
-    return shortfall;
+    struct required_wait required = required_wait_none();
+    required_wait_add(state, &required, filter);
+    return required;
 }

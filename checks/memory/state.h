@@ -1,22 +1,22 @@
-/* What the memory check knows at a point: the accesses in flight, each listed under every duty
- * that it has, and a few notes on the caches. Every fact holds if it does on some path. */
+/* What the memory check knows at a point: the accesses in flight, each listed under every
+ * obligation that it has, and a few notes on the caches. A fact holds if it does on some path. */
 #ifndef WAVELINT_CHECKS_MEMORY_STATE_H
 #define WAVELINT_CHECKS_MEMORY_STATE_H
 
 #include "checks/counters/inflight.h"
 #include "checks/memory/requirements.h"
 
-/* Why an operation in flight matters. It is the `first` of the entry's holding, whose `flavour`
+/* Why an operation in flight matters. It is the `first` of the entry's holding, whose `variant`
  * is the enum space that the operation reaches; a write-back counts as global. */
-enum duty {
-    DUTY_ACCESS,        /* A release will need it complete. */
-    DUTY_FENCED,        /* A release fence needs it complete by the next store. */
-    DUTY_SEQ_CST,       /* A seq_cst load will need it complete. */
-    DUTY_OBSERVER,      /* An atomic read, with which an acquire fence will pair. */
-    DUTY_BEFORE_GLOBAL, /* An acquire needs it complete before any global access... */
-    DUTY_BEFORE_LDS,    /* ...and before any LDS access. */
+enum obligation {
+    OBLIGATION_ACCESS,        /* A release will need it complete. */
+    OBLIGATION_FENCED,        /* A release fence needs it complete by the next store. */
+    OBLIGATION_SEQ_CST,       /* A seq_cst load will need it complete. */
+    OBLIGATION_ATOMIC_READ,   /* An atomic read, with which an acquire fence will pair. */
+    OBLIGATION_BEFORE_GLOBAL, /* An acquire needs it complete before any global access... */
+    OBLIGATION_BEFORE_LDS,    /* ...and before any LDS access. */
     /* One for each cache step: the write-back itself, or an atomic that the invalidate follows. */
-    DUTY_STEP,
+    OBLIGATION_STEP,
 };
 
 enum note_kind {
@@ -58,7 +58,7 @@ struct memory_state {
 };
 
 /* An instruction as the memory model sees it. A call or a return stands for any access. */
-struct event {
+struct memory_event {
     uint32_t index;
     const char *noun;
     const struct intent *intent; /* NULL unless it is atomic or a fence. */
@@ -67,21 +67,21 @@ struct event {
 };
 
 /* A set of entries. */
-struct selection {
-    uint32_t duties; /* As bits. */
+struct entry_filter {
+    uint32_t obligations; /* As bits. */
     unsigned spaces;
     /* Leaves out LDS accesses: the LDS runs those of one wave in order. */
     bool for_lds_access;
 };
 
-static inline uint32_t step_duties(unsigned steps)
+static inline uint32_t step_obligations(unsigned steps)
 {
-    return steps << DUTY_STEP;
+    return steps << OBLIGATION_STEP;
 }
 
-static inline struct selection with_duties(uint32_t duties)
+static inline struct entry_filter with_obligations(uint32_t obligations)
 {
-    return (struct selection){duties, SPACE_GLOBAL | SPACE_LDS, false};
+    return (struct entry_filter){obligations, SPACE_GLOBAL | SPACE_LDS, false};
 }
 
 void state_load(struct memory_state *state, struct visit *visit);
@@ -93,23 +93,23 @@ struct memory_state state_trial(struct memory_state *state);
 
 void state_note(struct memory_state *state, enum note_kind kind, uint32_t bits, uint32_t origin);
 
-/* Lists an operation that has just joined `queues` under the duties. */
-void state_hold(struct memory_state *state, uint64_t queues, enum space space, uint32_t duties,
+/* Lists an operation that has just joined `queues` under the obligations. */
+void state_hold(struct memory_state *state, uint64_t queues, enum space space, uint32_t obligations,
                 uint32_t origin);
 
-/* Gives the selected entries further duties. */
-void state_assign(struct memory_state *state, struct selection selection, uint32_t duties);
+/* Gives the selected entries further obligations. */
+void state_assign(struct memory_state *state, struct entry_filter filter, uint32_t obligations);
 
 /* What the selected entries need in order to complete. */
-struct shortfall {
+struct required_wait {
     bool any;
     struct wait wait;
     /* For each counter in `wait`, the operation that decides its count; NO_INSN for a caller's. */
     uint32_t origins[COUNTER_COUNT];
 };
 
-void shortfall_add(struct memory_state *state, struct shortfall *shortfall,
-                   struct selection selection);
-struct shortfall shortfall_of(struct memory_state *state, struct selection selection);
+void required_wait_add(struct memory_state *state, struct required_wait *required,
+                       struct entry_filter filter);
+struct required_wait required_wait_of(struct memory_state *state, struct entry_filter filter);
 
 #endif

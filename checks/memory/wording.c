@@ -24,18 +24,19 @@ const char *operation_words(const struct analysis *analysis, uint32_t index)
     return arena_printf(analysis->findings->arena, "%s %s", space, kind);
 }
 
-const char *shortfall_words(const struct analysis *analysis, const struct shortfall *shortfall)
+const char *required_wait_words(const struct analysis *analysis,
+                                const struct required_wait *required)
 {
     enum counter counter = 0;
-    while (shortfall->wait.count[counter] == NO_WAIT)
+    while (required->wait.count[counter] == NO_WAIT)
         counter++;
-    return operation_words(analysis, shortfall->origins[counter]);
+    return operation_words(analysis, required->origins[counter]);
 }
 
-void relate_shortfall(const struct analysis *analysis, struct finding *finding,
-                      const struct shortfall *shortfall, const char *label)
+void relate_required_wait(const struct analysis *analysis, struct finding *finding,
+                          const struct required_wait *required, const char *label)
 {
     for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
-        if (shortfall->wait.count[counter] != NO_WAIT)
-            finding_relate(analysis, finding, whole_insn(shortfall->origins[counter], label));
+        if (required->wait.count[counter] != NO_WAIT)
+            finding_relate(analysis, finding, whole_insn(required->origins[counter], label));
 }

@@ -7,10 +7,10 @@ enum {
     REACH = 24,         /* Wait states. No hazard on that clock is longer. */
     VALU_REACH = 16,    /* Likewise in VALU instructions, for a v_nop. */
     TRIAL_BUDGET = 512, /* Instructions and nodes; a trial that needs more fails. */
-    UNJUDGED = 255,
+    NOT_TRIED = 255,
 };
 
-struct trial {
+struct nop_trial {
     const struct analysis *analysis;
     struct dataflow spacing;
     struct arena *arena;
@@ -19,7 +19,7 @@ struct trial {
 };
 
 /* NOLINTNEXTLINE(misc-no-recursion): TRIAL_BUDGET bounds the depth */
-static bool stays_clean(struct trial *trial, const struct node *node, uint32_t first,
+static bool stays_clean(struct nop_trial *trial, const struct node *node, uint32_t first,
                         struct facts entry, unsigned reach)
 {
     const struct graph *graph = trial->analysis->graph;
@@ -59,7 +59,7 @@ static bool is_fixed_in_place(const struct analysis *analysis, uint32_t index)
             analysis->target->wave == 64);
 }
 
-static unsigned spare_at(struct trial *trial, const struct node *node, uint32_t index,
+static unsigned spare_at(struct nop_trial *trial, const struct node *node, uint32_t index,
                          struct facts before)
 {
     const struct insn *insn = analysis_insn(trial->analysis, index);
@@ -81,8 +81,8 @@ const uint8_t *spare_wait_states(const struct analysis *analysis)
     const struct function *function = analysis->function;
     const struct graph *graph = analysis->graph;
     uint8_t *spare = ARENA_NEW(analysis->scratch, uint8_t, function->end - function->first);
-    memset(spare, UNJUDGED, function->end - function->first);
-    struct trial trial = {analysis, spacing_dataflow(analysis), analysis->scratch, false, 0};
+    memset(spare, NOT_TRIED, function->end - function->first);
+    struct nop_trial trial = {analysis, spacing_dataflow(analysis), analysis->scratch, false, 0};
     const struct facts *entries = solve_quietly(analysis->scratch, graph, &trial.spacing);
     FOR_EACH(const struct node, node, &graph->nodes) {
         struct facts state = entries[node - graph->nodes.items];
@@ -99,7 +99,7 @@ const uint8_t *spare_wait_states(const struct analysis *analysis)
         }
     }
     for (uint32_t i = 0; i < function->end - function->first; i++)
-        spare[i] = spare[i] == UNJUDGED ? 0 : spare[i];
+        spare[i] = spare[i] == NOT_TRIED ? 0 : spare[i];
     return spare;
 }
 
@@ -108,5 +108,5 @@ bool weakening_uncovers_hazard(const struct analysis *analysis, struct wait writ
 {
     uint32_t lost = events_of_wait(written) & ~events_of_wait(weaker);
     const struct rows *rows = rows_of(analysis);
-    return lost && rows_cleared_by(rows, lost) & rows_at_stake(rows, analysis);
+    return lost && rows_cleared_by(rows, lost) & rows_relevant(rows, analysis);
 }

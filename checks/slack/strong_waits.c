@@ -1,19 +1,19 @@
 /* The weakest form of each wait. The operations that it retires are followed on as if it were not
  * there; each one that an instruction then runs into is needed, at the age it had at the wait. */
 #include "checks/slack/slack.h"
-#include "checks/wait/waiter.h"
+#include "checks/wait/wait_ctx.h"
 
 enum {
     TRIAL_BUDGET = 4096, /* Instructions; past it, all that is still followed counts as needed. */
     DEEPEST_PATH = 64,
-    FLAVOUR_IMPLIED = 1, /* The wait retires it without naming its counter. */
+    VARIANT_IMPLIED = 1, /* The wait retires it without naming its counter. */
 };
 
 #define WRITES_MEMORY (T_STORE | T_TO_LDS | T_FROM_LDS | T_TENSOR)
 
-struct trial {
+struct wait_trial {
     const struct analysis *analysis;
-    struct waiter waiter;
+    struct wait_ctx ctx;
     uint32_t wait_index;
     uint32_t issued_at_wait[QUEUE_COUNT + 1];
     struct wait written, needed;
@@ -35,7 +35,7 @@ static bool relies_on_all(const struct insn *insn)
            (insn->traits & T_SMEM && !(insn->traits & T_READS_SCALAR));
 }
 
-static bool relies_on(const struct trial *trial, const struct insn *insn,
+static bool relies_on(const struct wait_trial *trial, const struct insn *insn,
                       const struct pending *entry)
 {
     if (entry->origin == NO_INSN || relies_on_all(insn) ||
@@ -58,33 +58,33 @@ static bool relies_on(const struct trial *trial, const struct insn *insn,
 
 /* Drops what the wait, as far as it is known to be needed, would have retired. `insn` may be NULL
  * for a place that relies on everything. */
-static void meet(struct trial *trial, const struct insn *insn)
+static void require_relied_on(struct wait_trial *trial, const struct insn *insn)
 {
-    struct inflight *inflight = &trial->waiter.inflight;
-    inflight_settle(inflight);
+    struct inflight *inflight = &trial->ctx.inflight;
+    inflight_prune(inflight);
     FOR_EACH(const struct pending, entry, &inflight->entries) {
         enum counter counter = inflight->counters.counter_of[entry->queue];
         unsigned age = trial->issued_at_wait[entry->queue] - entry->issue;
         bool relied_on = !insn || relies_on(trial, insn, entry);
-        if (relied_on && entry->holding.flavour == FLAVOUR_IMPLIED)
+        if (relied_on && entry->holding.variant == VARIANT_IMPLIED)
             trial->needed = trial->written;
         else if (relied_on)
             wait_require(&trial->needed, counter, age);
         if (relied_on || age >= trial->needed.count[counter])
-            inflight_dismiss(inflight, entry);
+            inflight_drop(inflight, entry);
     }
-    inflight_settle(inflight);
+    inflight_prune(inflight);
 }
 
-static void step(struct trial *trial, uint32_t index)
+static void step(struct wait_trial *trial, uint32_t index)
 {
-    struct inflight *inflight = &trial->waiter.inflight;
+    struct inflight *inflight = &trial->ctx.inflight;
     const struct insn *insn = analysis_insn(trial->analysis, index);
     struct wait wait;
     if (index != trial->wait_index && insn->traits & T_MAY_WAIT &&
         wait_of(&inflight->counters, trial->analysis->program, insn, &wait))
         inflight_wait(inflight, wait);
-    meet(trial, --trial->budget > 0 ? insn : NULL);
+    require_relied_on(trial, --trial->budget > 0 ? insn : NULL);
     if (!analysis_has_op(trial->analysis, OP_S_SETVSKIP))
         inflight_issue(inflight,
                        queues_joined(&inflight->counters, trial->analysis->program, index));
@@ -99,7 +99,7 @@ static void restore(struct inflight *inflight, const struct inflight *saved)
 }
 
 /* Operations only get older, so a second time round a loop shows nothing new. */
-static bool is_on_path(const struct trial *trial, const struct node *node)
+static bool is_on_path(const struct wait_trial *trial, const struct node *node)
 {
     for (unsigned i = 0; i < trial->depth; i++)
         if (trial->path[i] == node)
@@ -108,15 +108,15 @@ static bool is_on_path(const struct trial *trial, const struct node *node)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): DEEPEST_PATH bounds the depth */
-static void follow(struct trial *trial, const struct node *node, uint32_t first)
+static void follow(struct wait_trial *trial, const struct node *node, uint32_t first)
 {
     const struct graph *graph = trial->analysis->graph;
-    struct inflight *inflight = &trial->waiter.inflight;
+    struct inflight *inflight = &trial->ctx.inflight;
     for (uint32_t index = first; index < node->end && inflight->entries.count; index++)
         step(trial, index);
     if (node->exit != EXIT_PLAIN || runs_off_end(trial->analysis, node) ||
         trial->depth == DEEPEST_PATH || --trial->budget <= 0)
-        meet(trial, NULL);
+        require_relied_on(trial, NULL);
     if (!inflight->entries.count)
         return;
     struct inflight saved = {.arena = inflight->arena};
@@ -142,18 +142,18 @@ static bool survives(const struct inflight *after, const struct pending *entry)
 }
 
 /* Leaves in flight only what the wait retires. */
-static void keep_retired(struct trial *trial, struct facts before)
+static void keep_retired(struct wait_trial *trial, struct facts before)
 {
-    struct inflight *inflight = &trial->waiter.inflight;
+    struct inflight *inflight = &trial->ctx.inflight;
     struct inflight saved = {.arena = inflight->arena};
     inflight_load(inflight, &(struct visit){.entry = before});
     restore(&saved, inflight);
-    waiter_wait(&trial->waiter, trial->written);
+    apply_wait(&trial->ctx, trial->written);
     uint32_t kept = 0;
     FOR_EACH(struct pending, entry, &saved.entries) {
         enum counter counter = inflight->counters.counter_of[entry->queue];
-        entry->holding.flavour =
-            inflight_age(inflight, entry) < trial->written.count[counter] ? FLAVOUR_IMPLIED : 0;
+        entry->holding.variant =
+            inflight_age(inflight, entry) < trial->written.count[counter] ? VARIANT_IMPLIED : 0;
         if (!survives(inflight, entry))
             saved.entries.items[kept++] = *entry;
     }
@@ -161,10 +161,10 @@ static void keep_retired(struct trial *trial, struct facts before)
     restore(inflight, &saved);
 }
 
-static void judge(struct trial *trial, const struct node *node, uint32_t index, struct facts before,
-                  struct wait *needed)
+static void try_wait(struct wait_trial *trial, const struct node *node, uint32_t index,
+                     struct facts before, struct wait *needed)
 {
-    struct inflight *inflight = &trial->waiter.inflight;
+    struct inflight *inflight = &trial->ctx.inflight;
     wait_of(&inflight->counters, trial->analysis->program, analysis_insn(trial->analysis, index),
             &trial->written);
     keep_retired(trial, before);
@@ -192,9 +192,9 @@ const struct wait *needed_waits(const struct analysis *analysis)
         needed[i] = wait_for_nothing();
     struct dataflow waits = wait_dataflow(analysis, BIT(QUEUE_VMEM_REPLAY) - 1);
     const struct facts *entries = solve_quietly(analysis->scratch, graph, &waits);
-    struct trial trial = {.analysis = analysis,
-                          .waiter = {.analysis = analysis, .program = analysis->program}};
-    inflight_init(&trial.waiter.inflight, analysis);
+    struct wait_trial trial = {.analysis = analysis,
+                               .ctx = {.analysis = analysis, .program = analysis->program}};
+    inflight_init(&trial.ctx.inflight, analysis);
     FOR_EACH(const struct node, node, &graph->nodes) {
         struct facts state = entries[node - graph->nodes.items];
         for (uint32_t index = node->first, done = index; index < node->end; index++) {
@@ -203,7 +203,7 @@ const struct wait *needed_waits(const struct analysis *analysis)
                 continue;
             state = run_part(analysis->scratch, &waits, state, done, index).exit;
             done = index;
-            judge(&trial, node, index, state, &needed[index - function->first]);
+            try_wait(&trial, node, index, state, &needed[index - function->first]);
         }
     }
     return needed;

@@ -7,7 +7,7 @@
 
 #include "base/name_table.h"
 #include "checks/wait/crossings.h"
-#include "checks/wait/waiter.h"
+#include "checks/wait/wait_ctx.h"
 
 enum {
     MAX_SHOWN_BARRIERS = 8,

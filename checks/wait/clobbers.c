@@ -1,10 +1,10 @@
 /* A load that lands on the address of a later access is either a pointer being followed, or an
  * accident: inline assembly without an early clobber lets the compiler give an output the register
- * of an input. A wait mends the first, and makes the second go wrong every time.
+ * of an input. A wait fixes the first, and makes the second go wrong every time.
  *
  * The code around the load is searched in the order of layout for signs that the registers held the
  * address already. */
-#include "checks/wait/waiter.h"
+#include "checks/wait/wait_ctx.h"
 
 enum {
     LONGEST_SEARCH = 2048, /* Instructions. */
@@ -16,7 +16,7 @@ enum {
      BIT(ROLE_LDS_ADDRESS))
 
 struct clobber {
-    const struct waiter *waiter;
+    const struct wait_ctx *ctx;
     struct operand address;
     uint32_t load, access;
     enum counter counter;  /* The load's. */
@@ -35,11 +35,10 @@ static bool is_address(struct operand operand)
     return operand.read && operand.count && BIT(operand.role) & ADDRESS_ROLES;
 }
 
-static bool awaits(const struct waiter *waiter, const struct insn *insn, enum counter counter)
+static bool awaits(const struct wait_ctx *ctx, const struct insn *insn, enum counter counter)
 {
     struct wait wait;
-    return insn->traits & T_WAIT &&
-           wait_of(&waiter->inflight.counters, waiter->program, insn, &wait) &&
+    return insn->traits & T_WAIT && wait_of(&ctx->inflight.counters, ctx->program, insn, &wait) &&
            wait.count[counter] != NO_WAIT;
 }
 
@@ -66,7 +65,7 @@ static bool clears(const struct program *program, const struct insn *insn)
 
 static uint32_t search_end(const struct clobber *clobber)
 {
-    const struct function *function = program_function_of(clobber->waiter->program, clobber->load);
+    const struct function *function = program_function_of(clobber->ctx->program, clobber->load);
     return clobber->load - min_unsigned(clobber->load - function->first, LONGEST_SEARCH);
 }
 
@@ -74,7 +73,7 @@ static uint32_t search_end(const struct clobber *clobber)
  * another EXEC or on another path, that value is a default for where the load does not run. */
 static uint32_t unread_write(const struct clobber *clobber)
 {
-    const struct program *program = clobber->waiter->program;
+    const struct program *program = clobber->ctx->program;
     const struct operand *loaded = program_access(program, &program->insns.items[clobber->load],
                                                   true, clobber->first, clobber->count);
     if (!loaded || loaded->halves != HALF_BOTH)
@@ -106,7 +105,7 @@ static bool reloads_spill(const struct program *program, const struct insn *load
  * value. A half that is constant, or is set apart from the other, widens a 32-bit pointer. */
 static bool splits_pair(const struct clobber *clobber)
 {
-    const struct program *program = clobber->waiter->program;
+    const struct program *program = clobber->ctx->program;
     const struct insn *load = &program->insns.items[clobber->load];
     const struct insn *access = &program->insns.items[clobber->access];
     struct operand pair = clobber->address;
@@ -141,16 +140,16 @@ static bool splits_pair(const struct clobber *clobber)
 
 /* Whether the access follows the load in one run of instructions that all have `marks`, and nothing
  * shows that the result is meant for it: no use, and no wait just before it. */
-static bool follows_blindly(const struct clobber *clobber, unsigned marks)
+static bool follows_without_use(const struct clobber *clobber, unsigned marks)
 {
-    const struct waiter *waiter = clobber->waiter;
-    const struct program *program = waiter->program;
+    const struct wait_ctx *ctx = clobber->ctx;
+    const struct program *program = ctx->program;
     if (clobber->access - clobber->load > LONGEST_RUN)
         return false;
     for (uint32_t at = clobber->access; at > clobber->load; at--) {
         const struct insn *later = &program->insns.items[at], *insn = later - 1;
         if ((later->marks & (marks | MARK_LABEL)) != marks || insn->traits & T_CONTROL ||
-            (at == clobber->access && awaits(waiter, insn, clobber->counter)) ||
+            (at == clobber->access && awaits(ctx, insn, clobber->counter)) ||
             (at < clobber->access && touches(program, later, clobber->first, clobber->count)))
             return false;
     }
@@ -161,7 +160,7 @@ static bool follows_blindly(const struct clobber *clobber, unsigned marks)
  * only followed, or compared with null. */
 static bool serves_as_data(const struct clobber *clobber)
 {
-    const struct program *program = clobber->waiter->program;
+    const struct program *program = clobber->ctx->program;
     uint32_t end = min_unsigned(program->insns.count, clobber->access + LONGEST_RUN);
     for (uint32_t at = clobber->access; at < end; at++) {
         const struct insn *insn = &program->insns.items[at];
@@ -180,7 +179,7 @@ static bool serves_as_data(const struct clobber *clobber)
  * into different registers. Kernel arguments aside, a pointer seldom comes in a wider load. */
 static bool continues_load(const struct clobber *clobber)
 {
-    const struct program *program = clobber->waiter->program;
+    const struct program *program = clobber->ctx->program;
     const struct insn *load = &program->insns.items[clobber->load];
     const struct insn *access = &program->insns.items[clobber->access];
     const struct operand *result = program_operand(program, load, ROLE_DST);
@@ -196,19 +195,20 @@ static bool continues_load(const struct clobber *clobber)
     bool adjoins = (int64_t)access->immediate - load->immediate == (int64_t)result->count * 4;
     bool repeats = access->mnemonic == load->mnemonic && access->immediate != load->immediate;
     bool wide = result->count > clobber->address.count && !(load->traits & T_SMEM);
-    return (adjoins || repeats) && follows_blindly(clobber, 0) && (wide || serves_as_data(clobber));
+    return (adjoins || repeats) && follows_without_use(clobber, 0) &&
+           (wide || serves_as_data(clobber));
 }
 
 static bool decline(const struct clobber *clobber, struct finding *finding)
 {
-    const struct analysis *analysis = clobber->waiter->analysis;
+    const struct analysis *analysis = clobber->ctx->analysis;
     struct arena *arena = analysis->findings->arena;
     uint32_t unread = unread_write(clobber);
-    const char *what = unread != NO_INSN                         ? "the unread address"
-                       : splits_pair(clobber)                    ? "half of the address"
-                       : continues_load(clobber)                 ? "the shared address"
-                       : follows_blindly(clobber, MARK_SAME_ASM) ? "its own block's address"
-                                                                 : NULL;
+    const char *what = unread != NO_INSN                             ? "the unread address"
+                       : splits_pair(clobber)                        ? "half of the address"
+                       : continues_load(clobber)                     ? "the shared address"
+                       : follows_without_use(clobber, MARK_SAME_ASM) ? "its own block's address"
+                                                                     : NULL;
     if (!what)
         return false;
     const char *part = reg_name(arena, clobber->first, clobber->count, HALF_BOTH);
@@ -236,39 +236,39 @@ static bool decline(const struct clobber *clobber, struct finding *finding)
 
 /* The first instruction from here on that touches the entry's registers, if only the fix's wait
  * would retire it by then; otherwise NO_INSN. */
-static uint32_t next_use(const struct waiter *waiter, const struct pending *entry,
+static uint32_t next_use(const struct wait_ctx *ctx, const struct pending *entry,
                          enum counter counter)
 {
-    uint32_t end = min_unsigned(waiter->program->insns.count, waiter->index + LONGEST_RUN);
-    for (uint32_t at = waiter->index; at < end; at++) {
-        const struct insn *insn = &waiter->program->insns.items[at];
-        if (touches(waiter->program, insn, entry->holding.first, entry->holding.count))
+    uint32_t end = min_unsigned(ctx->program->insns.count, ctx->index + LONGEST_RUN);
+    for (uint32_t at = ctx->index; at < end; at++) {
+        const struct insn *insn = &ctx->program->insns.items[at];
+        if (touches(ctx->program, insn, entry->holding.first, entry->holding.count))
             return at;
-        if (insn->traits & T_CONTROL || awaits(waiter, insn, counter))
+        if (insn->traits & T_CONTROL || awaits(ctx, insn, counter))
             break;
     }
     return NO_INSN;
 }
 
-void clobbers_decline(const struct waiter *waiter, struct wait wait, struct finding *finding)
+void clobbers_decline(const struct wait_ctx *ctx, struct wait wait, struct finding *finding)
 {
-    const struct inflight *inflight = &waiter->inflight;
+    const struct inflight *inflight = &ctx->inflight;
     FOR_EACH(const struct pending, entry, &inflight->entries) {
         struct holding held = entry->holding;
         enum counter counter = inflight->counters.counter_of[entry->queue];
-        if (entry->queue >= QUEUE_FIRST_SOURCE || !held.count || entry->origin >= waiter->index ||
-            waiter->index - entry->origin > LONGEST_SEARCH ||
+        if (entry->queue >= QUEUE_FIRST_SOURCE || !held.count || entry->origin >= ctx->index ||
+            ctx->index - entry->origin > LONGEST_SEARCH ||
             inflight_age(inflight, entry) < wait.count[counter])
             continue;
-        uint32_t access = next_use(waiter, entry, counter);
+        uint32_t access = next_use(ctx, entry, counter);
         if (access == NO_INSN)
             continue;
-        FOR_EACH_OPERAND(operand, waiter->program, &waiter->program->insns.items[access]) {
+        FOR_EACH_OPERAND(operand, ctx->program, &ctx->program->insns.items[access]) {
             if (!is_address(*operand) || !operand_covers(*operand, held.first, held.count))
                 continue;
             unsigned first = max_unsigned(operand->first, held.first);
             unsigned end = min_unsigned(operand->first + operand->count, held.first + held.count);
-            if (decline(&(struct clobber){waiter, *operand, entry->origin, access, counter, first,
+            if (decline(&(struct clobber){ctx, *operand, entry->origin, access, counter, first,
                                           end - first},
                         finding))
                 return;

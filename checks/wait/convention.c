@@ -1,6 +1,6 @@
 /* The calling convention: a function waits on entry for what its caller left in flight, and
  * leaves nothing but stores when it returns. Source: LLVM 22, SIInsertWaitcnts.cpp. */
-#include "checks/wait/waiter.h"
+#include "checks/wait/wait_ctx.h"
 
 /* What a caller may leave pending, and on which registers. */
 static const struct {
@@ -24,65 +24,64 @@ static const struct {
 
 #define EXPERT_AND_REPLAY_QUEUES (BIT(QUEUE_COUNT) - BIT(QUEUE_VMEM_REPLAY))
 
-void convention_enter(struct waiter *waiter)
+void convention_enter(struct wait_ctx *ctx)
 {
-    waiter->index = NO_INSN;
+    ctx->index = NO_INSN;
     for (size_t i = 0; i < COUNT_OF(inherited); i++)
-        if (target_in(waiter->analysis->target, inherited[i].families))
-            waiter_hold_token(waiter, inherited[i].queue, TOKEN_CALLER);
+        if (target_in(ctx->analysis->target, inherited[i].families))
+            hold_token(ctx, inherited[i].queue, TOKEN_CALLER);
 }
 
-static bool may_hold(const struct waiter *waiter, enum queue queue, struct operand operand)
+static bool may_hold(const struct wait_ctx *ctx, enum queue queue, struct operand operand)
 {
     if (queue == QUEUE_EXPORT && !operand.written)
         return false;
     for (size_t i = 0; i < COUNT_OF(inherited); i++)
-        if (inherited[i].queue == queue &&
-            target_in(waiter->analysis->target, inherited[i].families))
+        if (inherited[i].queue == queue && target_in(ctx->analysis->target, inherited[i].families))
             return reg_is_vector(operand.first) ? inherited[i].vector
                                                 : inherited[i].scalar && operand.first < REG_TTMP;
     return false;
 }
 
 /* The usual cure is one wait for everything, so one finding asks for all of it. */
-static void require_inherited(struct waiter *waiter, enum wait_fault fault, struct operand operand)
+static void require_inherited(struct wait_ctx *ctx, enum wait_fault fault, struct operand operand)
 {
-    FOR_EACH(const struct pending, entry, &waiter->inflight.entries)
+    FOR_EACH(const struct pending, entry, &ctx->inflight.entries)
         if (holds_token(entry, TOKEN_CALLER))
-            waiter_require(waiter, fault, operand, entry);
+            require_retired(ctx, fault, operand, entry);
 }
 
-void convention_require(struct waiter *waiter)
+void convention_require(struct wait_ctx *ctx)
 {
-    waiter->caller_pending = false;
-    inflight_settle(&waiter->inflight);
-    FOR_EACH(const struct pending, entry, &waiter->inflight.entries) {
+    ctx->caller_pending = false;
+    inflight_prune(&ctx->inflight);
+    FOR_EACH(const struct pending, entry, &ctx->inflight.entries) {
         if (!holds_token(entry, TOKEN_CALLER))
             continue;
-        waiter->caller_pending = true;
-        FOR_EACH_OPERAND(operand, waiter->program, waiter->insn) {
+        ctx->caller_pending = true;
+        FOR_EACH_OPERAND(operand, ctx->program, ctx->insn) {
             if (operand->count && operand->first != REG_RETURN_ADDRESS &&
-                may_hold(waiter, entry->queue, *operand)) {
-                require_inherited(waiter, FAULT_ENTRY, *operand);
+                may_hold(ctx, entry->queue, *operand)) {
+                require_inherited(ctx, FAULT_ENTRY, *operand);
                 return;
             }
         }
     }
 }
 
-void convention_require_return(struct waiter *waiter)
+void convention_require_return(struct wait_ctx *ctx)
 {
-    inflight_settle(&waiter->inflight);
-    FOR_EACH(const struct pending, entry, &waiter->inflight.entries)
+    inflight_prune(&ctx->inflight);
+    FOR_EACH(const struct pending, entry, &ctx->inflight.entries)
         if (!(BIT(entry->queue) & (OUTLIVE_CALLS | EXPERT_AND_REPLAY_QUEUES)) &&
             (entry->holding.count || holds_token(entry, TOKEN_CALLER) || holds_copy(entry)))
-            waiter_require(waiter, FAULT_RETURN, NO_OPERAND, entry);
+            require_retired(ctx, FAULT_RETURN, NO_OPERAND, entry);
 }
 
-void convention_after_call(struct waiter *waiter)
+void convention_after_call(struct wait_ctx *ctx)
 {
-    inflight_drain(&waiter->inflight, (BIT(QUEUE_COUNT) - 1) & ~OUTLIVE_CALLS);
+    inflight_drain(&ctx->inflight, (BIT(QUEUE_COUNT) - 1) & ~OUTLIVE_CALLS);
     struct wait loads = wait_for_nothing();
     wait_require(&loads, COUNTER_LOAD, 0);
-    waiter_wait(waiter, loads);
+    apply_wait(ctx, loads);
 }

@@ -1,6 +1,6 @@
 /* Instructions that need a kind of operation to be over, whatever registers it uses.
  * Source: LLVM 22, SIInsertWaitcnts.cpp, generateWaitcntInstBefore and insertForcedWaitAfter. */
-#include "checks/wait/waiter.h"
+#include "checks/wait/wait_ctx.h"
 
 #define NO_BARRIER_BACK_OFF (GFX6 | GFX7 | GFX8 | GFX900 | GFX908)
 #define LEGACY_GEOMETRY (GFX6_TO_9 | GFX10)
@@ -26,16 +26,16 @@ uint64_t drains_watched(const struct analysis *analysis)
     return watched;
 }
 
-void drains_require(struct waiter *waiter)
+void drains_require(struct wait_ctx *ctx)
 {
-    const struct insn *insn = waiter->insn;
+    const struct insn *insn = ctx->insn;
     if (!(insn->traits & (T_WAIT | T_PSEUDO)))
-        waiter_require_token(waiter, FAULT_GDS, BIT(QUEUE_GDS), TOKEN_ORDERED_GDS);
+        require_token_retired(ctx, FAULT_GDS, BIT(QUEUE_GDS), TOKEN_ORDERED_GDS);
     if (insn->op == OP_DS_ALWAYS_GDS)
-        waiter_require_token(waiter, FAULT_GDS, BIT(QUEUE_GDS), TOKEN_ACTIVE);
+        require_token_retired(ctx, FAULT_GDS, BIT(QUEUE_GDS), TOKEN_ACTIVE);
     if (insn->op == OP_S_SENDMSG && (insn->immediate & MESSAGE_ID_MASK) == MESSAGE_GS_DONE &&
-        target_in(waiter->analysis->target, LEGACY_GEOMETRY))
-        waiter_require_token(waiter, FAULT_GS_DONE, VMCNT_QUEUES, TOKEN_ACTIVE);
+        target_in(ctx->analysis->target, LEGACY_GEOMETRY))
+        require_token_retired(ctx, FAULT_GS_DONE, VMCNT_QUEUES, TOKEN_ACTIVE);
 }
 
 enum severity drains_barrier_severity(const struct analysis *analysis)
@@ -43,15 +43,15 @@ enum severity drains_barrier_severity(const struct analysis *analysis)
     return analysis->target->xnack == SETTING_ON ? SEVERITY_ERROR : SEVERITY_WARNING;
 }
 
-void drains_check_barrier(struct waiter *waiter)
+void drains_check_barrier(struct wait_ctx *ctx)
 {
-    const struct analysis *analysis = waiter->analysis;
+    const struct analysis *analysis = ctx->analysis;
     if (!target_in(analysis->target, NO_BARRIER_BACK_OFF))
         return;
-    waiter_require_token(waiter, FAULT_BARRIER, FAULTING_QUEUES, TOKEN_ACTIVE);
+    require_token_retired(ctx, FAULT_BARRIER, FAULTING_QUEUES, TOKEN_ACTIVE);
     /* Where the target makes it an error, to set it to a warning is to lower it. */
     enum severity found = drains_barrier_severity(analysis);
-    if (waiter_advise(waiter) &&
+    if (report_missing_waits(ctx) &&
         rule_severity(&wait_rules[FAULT_BARRIER].rule, analysis->policy, found) <= found)
-        inflight_release(&waiter->inflight, FAULTING_QUEUES, TOKEN_ACTIVE);
+        inflight_release(&ctx->inflight, FAULTING_QUEUES, TOKEN_ACTIVE);
 }

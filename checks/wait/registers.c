@@ -1,8 +1,8 @@
 /* Registers that unfinished operations will write, or have yet to read.
  * Source: LLVM 22, SIInsertWaitcnts.cpp, and AMD's ISA manuals, "Data Dependency Resolution". */
-#include "checks/wait/waiter.h"
+#include "checks/wait/wait_ctx.h"
 
-/* The flavour of a pending result. Halves are those of enum half. */
+/* The variant of a pending result. Halves are those of enum half. */
 enum {
     RESULT_WHOLE = 0,
     RESULT_SAMPLED = HALF_BOTH,
@@ -21,172 +21,172 @@ enum {
 #define EXPORT_QUEUES (BIT(QUEUE_EXPORT) | BIT(QUEUE_EXPORT_POS) | BIT(QUEUE_EXPORT_PARAM))
 
 /* Vector memory has three return paths. Each keeps its order before gfx12. */
-static unsigned return_path(const struct waiter *waiter)
+static unsigned return_path(const struct wait_ctx *ctx)
 {
-    uint64_t traits = waiter->insn->traits;
+    uint64_t traits = ctx->insn->traits;
     if (traits & T_BVH)
         return RESULT_TRACED;
     if (!(traits & T_SAMPLER))
         return RESULT_WHOLE;
-    bool may_bypass = waiter->analysis->target->processor->features & FEATURE_POINT_SAMPLE_ACCEL &&
+    bool may_bypass = ctx->analysis->target->processor->features & FEATURE_POINT_SAMPLE_ACCEL &&
                       traits & T_POINT_SAMPLE;
     return may_bypass ? RESULT_POINT_SAMPLED : RESULT_SAMPLED;
 }
 
-static bool is_half(unsigned flavour)
+static bool is_half(unsigned variant)
 {
-    return flavour != RESULT_WHOLE && flavour < RESULT_SAMPLED;
+    return variant != RESULT_WHOLE && variant < RESULT_SAMPLED;
 }
 
-static unsigned result_flavour(const struct waiter *waiter, struct operand operand)
+static unsigned result_variant(const struct wait_ctx *ctx, struct operand operand)
 {
-    const struct target *target = waiter->analysis->target;
-    if (waiter->insn->traits & (T_SAMPLER | T_BVH))
-        return return_path(waiter);
+    const struct target *target = ctx->analysis->target;
+    if (ctx->insn->traits & (T_SAMPLER | T_BVH))
+        return return_path(ctx);
     bool keeps_other_half = !target_in(target, D16_WRITES_WHOLE) && target->sramecc == SETTING_OFF;
     return operand.halves != HALF_BOTH && keeps_other_half ? operand.halves : RESULT_WHOLE;
 }
 
-static bool same_return_path(const struct waiter *waiter, const struct pending *entry)
+static bool same_return_path(const struct wait_ctx *ctx, const struct pending *entry)
 {
-    unsigned earlier = is_half(entry->holding.flavour) ? RESULT_WHOLE : entry->holding.flavour;
-    return earlier == return_path(waiter) && earlier != RESULT_POINT_SAMPLED;
+    unsigned earlier = is_half(entry->holding.variant) ? RESULT_WHOLE : entry->holding.variant;
+    return earlier == return_path(ctx) && earlier != RESULT_POINT_SAMPLED;
 }
 
 /* Whether the current instruction's result is sure to land after the entry's. */
-static bool lands_later(const struct waiter *waiter, const struct pending *entry)
+static bool lands_later(const struct wait_ctx *ctx, const struct pending *entry)
 {
-    if (!(waiter->insn->traits & (T_VMEM | T_DS | T_LDS_DIRECT)))
+    if (!(ctx->insn->traits & (T_VMEM | T_DS | T_LDS_DIRECT)))
         return false;
-    uint64_t queues = queues_joined(&waiter->inflight.counters, waiter->program, waiter->index);
+    uint64_t queues = queues_joined(&ctx->inflight.counters, ctx->program, ctx->index);
     /* The part of a flat load that goes to LDS has an entry of its own. */
     enum queue queue = entry->queue == QUEUE_FLAT_VMEM ? QUEUE_VMEM : entry->queue;
     if (completion_of(queues) != queue)
         return false;
     if (queue == QUEUE_VMEM)
-        return !target_in(waiter->analysis->target, GFX12) && same_return_path(waiter, entry);
+        return !target_in(ctx->analysis->target, GFX12) && same_return_path(ctx, entry);
     return queue == QUEUE_LDS || queue == QUEUE_LDS_DIRECT;
 }
 
 static bool meets_half(struct operand operand, const struct pending *entry)
 {
-    return !is_half(entry->holding.flavour) || entry->holding.flavour & operand.halves;
+    return !is_half(entry->holding.variant) || entry->holding.variant & operand.halves;
 }
 
 /* A load that merges into its destination does so when it lands. */
-static bool reads_at_issue(const struct waiter *waiter, struct operand operand)
+static bool reads_at_issue(const struct wait_ctx *ctx, struct operand operand)
 {
-    return operand.read && !(operand.role == ROLE_DST && waiter->insn->traits & (T_VMEM | T_DS));
+    return operand.read && !(operand.role == ROLE_DST && ctx->insn->traits & (T_VMEM | T_DS));
 }
 
 /* To update a register in place is one fault, so accepting the read accepts the write. */
-static bool is_read_too(const struct waiter *waiter, struct operand written,
+static bool is_read_too(const struct wait_ctx *ctx, struct operand written,
                         const struct pending *entry)
 {
-    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn)
-        if (reads_at_issue(waiter, *operand) && meets_half(*operand, entry) &&
+    FOR_EACH_OPERAND(operand, ctx->program, ctx->insn)
+        if (reads_at_issue(ctx, *operand) && meets_half(*operand, entry) &&
             operand_covers(*operand, written.first, written.count) &&
             operand_covers(*operand, entry->holding.first, entry->holding.count))
-            return analysis_enables(waiter->analysis, &wait_rules[FAULT_READ].rule);
+            return analysis_enables(ctx->analysis, &wait_rules[FAULT_READ].rule);
     return false;
 }
 
-static void require_result(struct waiter *waiter, struct operand operand,
+static void require_result(struct wait_ctx *ctx, struct operand operand,
                            const struct pending *entry)
 {
     if (!meets_half(operand, entry))
         return;
-    if (reads_at_issue(waiter, operand))
-        waiter_require(waiter, FAULT_READ, operand, entry);
-    else if (!lands_later(waiter, entry) && !is_read_too(waiter, operand, entry))
-        waiter_require(waiter, FAULT_OVERWRITE, operand, entry);
+    if (reads_at_issue(ctx, operand))
+        require_retired(ctx, FAULT_READ, operand, entry);
+    else if (!lands_later(ctx, entry) && !is_read_too(ctx, operand, entry))
+        require_retired(ctx, FAULT_OVERWRITE, operand, entry);
 }
 
-static void require_source(struct waiter *waiter, struct operand operand,
+static void require_source(struct wait_ctx *ctx, struct operand operand,
                            const struct pending *entry)
 {
-    uint64_t traits = waiter->insn->traits;
+    uint64_t traits = ctx->insn->traits;
     /* Translations are in order, and hardware drains one kind before it starts the other. */
     if (BIT(entry->queue) & REPLAY_QUEUES) {
         if (!(traits & T_VMEM))
-            waiter_require(waiter, FAULT_REPLAY, operand, entry);
+            require_retired(ctx, FAULT_REPLAY, operand, entry);
     } else if (!(BIT(entry->queue) & EXPERT_QUEUES)) {
-        waiter_require(waiter, reg_is_scalar(operand.first) ? FAULT_EXEC : FAULT_SOURCE, operand,
-                       entry);
+        require_retired(ctx, reg_is_scalar(operand.first) ? FAULT_EXEC : FAULT_SOURCE, operand,
+                        entry);
     }
 }
 
-static void require_operand(struct waiter *waiter, struct operand operand)
+static void require_operand(struct wait_ctx *ctx, struct operand operand)
 {
-    inflight_settle(&waiter->inflight);
-    FOR_EACH(const struct pending, entry, &waiter->inflight.entries) {
+    inflight_prune(&ctx->inflight);
+    FOR_EACH(const struct pending, entry, &ctx->inflight.entries) {
         if (!entry->holding.count ||
             !operand_covers(operand, entry->holding.first, entry->holding.count))
             continue;
         if (entry->queue < QUEUE_FIRST_SOURCE)
-            require_result(waiter, operand, entry);
+            require_result(ctx, operand, entry);
         else if (operand.written)
-            require_source(waiter, operand, entry);
+            require_source(ctx, operand, entry);
     }
 }
 
 /* Waiting at a barrier shows that the signal to it has answered. */
-static void retire_barrier_result(struct waiter *waiter)
+static void retire_barrier_result(struct wait_ctx *ctx)
 {
     bool answered = false;
-    FOR_EACH(const struct pending, entry, &waiter->inflight.entries) {
+    FOR_EACH(const struct pending, entry, &ctx->inflight.entries) {
         if (entry->queue != QUEUE_BARRIER || !entry->holding.count)
             continue;
-        const struct insn *signal = analysis_insn(waiter->analysis, entry->origin);
-        const struct operand *barrier = program_source(waiter->program, signal, 0);
+        const struct insn *signal = analysis_insn(ctx->analysis, entry->origin);
+        const struct operand *barrier = program_source(ctx->program, signal, 0);
         int32_t id;
         answered = signal->op == OP_S_BARRIER_SIGNAL_ISFIRST && barrier &&
                    operand_constant(signal, *barrier, &id) &&
-                   (int16_t)id == (int16_t)waiter->insn->immediate;
+                   (int16_t)id == (int16_t)ctx->insn->immediate;
     }
     if (answered)
-        inflight_drain(&waiter->inflight, BIT(QUEUE_BARRIER));
+        inflight_drain(&ctx->inflight, BIT(QUEUE_BARRIER));
 }
 
-void registers_require(struct waiter *waiter)
+void registers_require(struct wait_ctx *ctx)
 {
-    const struct inflight *inflight = &waiter->inflight;
-    if (waiter->insn->op == OP_S_BARRIER_WAIT)
-        retire_barrier_result(waiter);
-    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn) {
+    const struct inflight *inflight = &ctx->inflight;
+    if (ctx->insn->op == OP_S_BARRIER_WAIT)
+        retire_barrier_result(ctx);
+    FOR_EACH_OPERAND(operand, ctx->program, ctx->insn) {
         if (!operand->count)
             continue;
         if (bits_range(inflight->results, operand->first, operand->count) ||
             (operand->written && bits_range(inflight->sources, operand->first, operand->count)))
-            require_operand(waiter, *operand);
+            require_operand(ctx, *operand);
     }
     /* The base of private memory is read without being named. */
-    if (waiter->insn->traits & (T_FLAT | T_SCRATCH) &&
+    if (ctx->insn->traits & (T_FLAT | T_SCRATCH) &&
         bits_range(inflight->results, REG_FLAT_SCRATCH, 2))
-        require_operand(waiter, (struct operand){.first = REG_FLAT_SCRATCH,
-                                                 .count = 2,
-                                                 .halves = HALF_BOTH,
-                                                 .read = true,
-                                                 .role = ROLE_IMPLICIT,
-                                                 .position = POSITION_NONE});
+        require_operand(ctx, (struct operand){.first = REG_FLAT_SCRATCH,
+                                              .count = 2,
+                                              .halves = HALF_BOTH,
+                                              .read = true,
+                                              .role = ROLE_IMPLICIT,
+                                              .position = POSITION_NONE});
 }
 
-void registers_check_indexed(struct waiter *waiter)
+void registers_check_indexed(struct wait_ctx *ctx)
 {
-    const struct insn *insn = waiter->insn;
-    inflight_settle(&waiter->inflight);
-    FOR_EACH_OPERAND(operand, waiter->program, insn) {
+    const struct insn *insn = ctx->insn;
+    inflight_prune(&ctx->inflight);
+    FOR_EACH_OPERAND(operand, ctx->program, insn) {
         if (!(insn->marks & (operand->written ? MARK_UNBOUNDED_RESULT : MARK_UNBOUNDED_SOURCES)) ||
             !operand->count || reg_is_vector(operand->first) != !!(insn->traits & T_VALU) ||
             operand->role == ROLE_IMPLICIT)
             continue;
-        FOR_EACH(const struct pending, entry, &waiter->inflight.entries)
+        FOR_EACH(const struct pending, entry, &ctx->inflight.entries)
             if (entry->queue < QUEUE_FIRST_SOURCE && entry->holding.count &&
                 entry->holding.first > operand->first &&
                 entry->holding.first < operand->first + LONGEST_ARRAY)
-                waiter_require(waiter, FAULT_INDEXED, *operand, entry);
+                require_retired(ctx, FAULT_INDEXED, *operand, entry);
     }
-    waiter_advise(waiter);
+    report_missing_waits(ctx);
 }
 
 /* Whether an operation reads the operand only after issue, while it counts in that queue. */
@@ -199,24 +199,24 @@ static bool reads_late(enum queue queue, struct operand operand)
     return true;
 }
 
-void registers_hold(struct waiter *waiter, uint64_t queues)
+void registers_hold(struct wait_ctx *ctx, uint64_t queues)
 {
-    struct inflight *inflight = &waiter->inflight;
+    struct inflight *inflight = &ctx->inflight;
     enum queue completion = completion_of(queues);
     if (queues & REPLAY_QUEUES)
-        completion = replay_issue(waiter, queues);
-    FOR_EACH_OPERAND(operand, waiter->program, waiter->insn) {
+        completion = replay_issue(ctx, queues);
+    FOR_EACH_OPERAND(operand, ctx->program, ctx->insn) {
         if (!operand->count)
             continue;
         struct holding holding = {operand->first, operand->count, 0};
         if (operand->read)
             FOR_EACH_BIT(queue, queues & ~RESULT_QUEUES)
                 if (reads_late(queue, *operand))
-                    inflight_hold(inflight, queue, completion, holding, waiter->index);
+                    inflight_hold(inflight, queue, completion, holding, ctx->index);
         if (operand->written) {
-            holding.flavour = result_flavour(waiter, *operand);
+            holding.variant = result_variant(ctx, *operand);
             FOR_EACH_BIT(queue, queues & RESULT_QUEUES)
-                inflight_hold(inflight, queue, QUEUE_NONE, holding, waiter->index);
+                inflight_hold(inflight, queue, QUEUE_NONE, holding, ctx->index);
         }
     }
 }

@@ -1,6 +1,6 @@
 /* The records of the rules that follow counters. */
 #include "checks/checks.h"
-#include "checks/wait/waiter.h"
+#include "checks/wait/wait_ctx.h"
 
 #define WAIT_PASS "LLVM 22, SIInsertWaitcnts.cpp"
 #define DEPENDENCIES "AMD's ISA manuals, \"Data Dependency Resolution\"; " WAIT_PASS

@@ -29,10 +29,10 @@ struct explorer {
     struct blocks blocks;
     struct contexts contexts;
     struct values values;
-    uint32_t node; /* The one being run. */
-    uint32_t last; /* Its last instruction. */
-    bool tracking; /* Some register's value is followed. */
-    bool roaming;  /* Control leaves the function, so every register's is. */
+    uint32_t node;        /* The one being run. */
+    uint32_t last;        /* Its last instruction. */
+    bool tracking;        /* Some register's value is followed. */
+    bool leaves_function; /* Control leaves the function, so every register's is. */
     bool guessed_wrong;
     bool lost_address;
     bool in_orphan;    /* Nothing is known to run this code, so its jumps need not be resolved. */
@@ -79,8 +79,8 @@ static void go_to(struct explorer *explorer, uint32_t insn)
             "too many functions share the code that this leads to; it is not followed from here");
         return;
     }
-    if (foreign && !explorer->roaming) {
-        explorer->roaming = explorer->tracking = explorer->guessed_wrong = true;
+    if (foreign && !explorer->leaves_function) {
+        explorer->leaves_function = explorer->tracking = explorer->guessed_wrong = true;
         memset(explorer->values.tracked, 0xff, sizeof explorer->values.tracked);
     }
     blocks_add_leader(&explorer->blocks, insn);

@@ -61,7 +61,7 @@ Test(rules, are_broken_by_their_faulty_examples)
     }
 }
 
-Test(rules, are_kept_by_their_mended_examples)
+Test(rules, are_kept_by_their_fixed_examples)
 {
     for (size_t i = 0; rule_at(i); i++) {
         const struct rule *rule = rule_at(i);
@@ -70,7 +70,7 @@ Test(rules, are_kept_by_their_mended_examples)
             continue;
         struct report report;
         check_text(text, STRINGS(rule->id), &report);
-        cr_expect(report.complete && !report.diagnostics.count, "%s, mended, gives\n%sin\n%s",
+        cr_expect(report.complete && !report.diagnostics.count, "%s, fixed, gives\n%sin\n%s",
                   rule->id, describe_report(&report), text);
         report_free(&report);
     }

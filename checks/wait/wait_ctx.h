@@ -1,8 +1,8 @@
 /* The state that the parts of the wait check share while they walk a node. Before an instruction
  * runs, each part says which pending operations it must not overtake; afterwards, what the
  * instruction itself leaves pending. */
-#ifndef WAVELINT_CHECKS_WAIT_WAITER_H
-#define WAVELINT_CHECKS_WAIT_WAITER_H
+#ifndef WAVELINT_CHECKS_WAIT_WAIT_CTX_H
+#define WAVELINT_CHECKS_WAIT_WAIT_CTX_H
 
 #include "checks/counters/inflight.h"
 
@@ -38,8 +38,8 @@ struct wait_rule {
 extern const struct wait_rule wait_rules[FAULT_COUNT];
 
 /* Holdings of no register. */
-enum token {
-    TOKEN_ACTIVE,       /* Any operation, in a queue that waiter.watched names. */
+enum wait_token {
+    TOKEN_ACTIVE,       /* Any operation, in a queue that wait_ctx.watched names. */
     TOKEN_CALLER,       /* What the caller left in flight, which may hold any register. */
     TOKEN_ORDERED_GDS,  /* A GWS or ordered-count operation. */
     TOKEN_FIRST_COPY,   /* A path's first copy to LDS: while it is held, none was awaited. */
@@ -60,7 +60,7 @@ enum {
 };
 
 /* What the current instruction lacks. */
-struct shortfall {
+struct missing_wait {
     enum wait_fault fault;
     struct operand operand;
     struct pending cause;
@@ -69,7 +69,7 @@ struct shortfall {
     uint32_t others[MAX_CAUSES], other_count;
 };
 
-struct waiter {
+struct wait_ctx {
     const struct analysis *analysis;
     const struct program *program;
     struct visit *visit;
@@ -81,7 +81,7 @@ struct waiter {
     bool caller_pending; /* May err towards true. */
     uint64_t watched;
     /* The faults that the user accepts here have one each; all the others share the last. */
-    struct shortfall shortfalls[FAULT_COUNT + 1];
+    struct missing_wait missing[FAULT_COUNT + 1];
     uint32_t lacks;        /* A bit for each of them that is in use. */
     struct copies *copies; /* NULL in a function without copies to or from LDS. */
 };
@@ -104,60 +104,60 @@ static inline bool may_order_memory(const struct insn *insn)
 /* wait.c. Every operation in a `watched` queue holds TOKEN_ACTIVE. */
 struct dataflow wait_dataflow(const struct analysis *analysis, uint64_t watched);
 
-/* shortfall.c */
-void waiter_require(struct waiter *waiter, enum wait_fault fault, struct operand operand,
-                    const struct pending *entry);
-void waiter_require_token(struct waiter *waiter, enum wait_fault fault, uint64_t queues,
-                          enum token token);
+/* missing_wait.c */
+void require_retired(struct wait_ctx *ctx, enum wait_fault fault, struct operand operand,
+                     const struct pending *entry);
+void require_token_retired(struct wait_ctx *ctx, enum wait_fault fault, uint64_t queues,
+                           enum wait_token token);
 /* Reports each accepted fault alone. Reports the rest as one finding, goes on as if its fix were in
  * place, and returns whether there was any rest. */
-bool waiter_settle(struct waiter *waiter);
+bool report_and_assume_wait(struct wait_ctx *ctx);
 /* Likewise for a warning. Its fix is not assumed, since that could hide an error further on. */
-bool waiter_advise(struct waiter *waiter);
-void waiter_wait(struct waiter *waiter, struct wait wait);
-void waiter_hold_token(struct waiter *waiter, enum queue queue, unsigned token);
+bool report_missing_waits(struct wait_ctx *ctx);
+void apply_wait(struct wait_ctx *ctx, struct wait wait);
+void hold_token(struct wait_ctx *ctx, enum queue queue, unsigned token);
 
-static inline bool holds_token(const struct pending *entry, enum token token)
+static inline bool holds_token(const struct pending *entry, enum wait_token token)
 {
     return !entry->holding.count && entry->holding.first == token;
 }
 
 /* registers.c */
-void registers_require(struct waiter *waiter);
-void registers_check_indexed(struct waiter *waiter);
-void registers_hold(struct waiter *waiter, uint64_t queues);
+void registers_require(struct wait_ctx *ctx);
+void registers_check_indexed(struct wait_ctx *ctx);
+void registers_hold(struct wait_ctx *ctx, uint64_t queues);
 
 /* clobbers.c. Declines the finding's fix if its wait lets a load land on an address by accident. */
-void clobbers_decline(const struct waiter *waiter, struct wait wait, struct finding *finding);
+void clobbers_decline(const struct wait_ctx *ctx, struct wait wait, struct finding *finding);
 
 /* replay.c */
 #define REPLAY_QUEUES (BIT(QUEUE_VMEM_REPLAY) | BIT(QUEUE_SMEM_REPLAY))
 /* Returns the queue in which retiring ends the instruction's replays too. */
-enum queue replay_issue(struct waiter *waiter, uint64_t queues);
-void replay_after_wait(struct waiter *waiter, struct wait wait);
-void replay_drop_implied(const struct waiter *waiter, struct shortfall *shortfall);
+enum queue replay_issue(struct wait_ctx *ctx, uint64_t queues);
+void replay_after_wait(struct wait_ctx *ctx, struct wait wait);
+void replay_drop_implied(const struct wait_ctx *ctx, struct missing_wait *missing);
 
 /* convention.c */
-void convention_enter(struct waiter *waiter);
-void convention_require(struct waiter *waiter);
-void convention_require_return(struct waiter *waiter);
-void convention_after_call(struct waiter *waiter);
+void convention_enter(struct wait_ctx *ctx);
+void convention_require(struct wait_ctx *ctx);
+void convention_require_return(struct wait_ctx *ctx);
+void convention_after_call(struct wait_ctx *ctx);
 
 /* drains.c */
 uint64_t drains_watched(const struct analysis *analysis);
-void drains_require(struct waiter *waiter);
-void drains_check_barrier(struct waiter *waiter);
+void drains_require(struct wait_ctx *ctx);
+void drains_check_barrier(struct wait_ctx *ctx);
 enum severity drains_barrier_severity(const struct analysis *analysis);
 
 /* vccz.c */
 bool vccz_matters(const struct analysis *analysis);
-void vccz_step(struct waiter *waiter);
+void vccz_step(struct wait_ctx *ctx);
 
 /* expert.c */
-void expert_follow_mode(struct waiter *waiter);
-void expert_before_wait(struct waiter *waiter, struct wait wait);
-void expert_check(struct waiter *waiter);
-void expert_hold(struct waiter *waiter, uint64_t queues);
+void expert_follow_mode(struct wait_ctx *ctx);
+void expert_before_wait(struct wait_ctx *ctx, struct wait wait);
+void expert_check(struct wait_ctx *ctx);
+void expert_hold(struct wait_ctx *ctx, uint64_t queues);
 
 /* copies.c */
 enum relation {
@@ -167,20 +167,20 @@ enum relation {
 };
 
 struct copies *copies_new(const struct analysis *analysis);
-void copies_load(struct waiter *waiter);
-void copies_save(const struct waiter *waiter);
-void copies_check(struct waiter *waiter);
-void copies_step(struct waiter *waiter, uint64_t queues);
+void copies_load(struct wait_ctx *ctx);
+void copies_save(const struct wait_ctx *ctx);
+void copies_check(struct wait_ctx *ctx);
+void copies_step(struct wait_ctx *ctx, uint64_t queues);
 bool holds_copy(const struct pending *entry);
-bool touches_lds(const struct waiter *waiter);
+bool touches_lds(const struct wait_ctx *ctx);
 /* Of the current instruction, which touches LDS, to a pending copy that it could race with. */
-enum relation copies_relation(const struct waiter *waiter, const struct pending *entry);
+enum relation copies_relation(const struct wait_ctx *ctx, const struct pending *entry);
 /* What the current instruction, a copy, holds. */
-struct holding copies_holding(const struct waiter *waiter);
+struct holding copies_holding(const struct wait_ctx *ctx);
 /* Whether the current instruction writes a register by which the place of a copy may be known. */
-bool copies_may_move(const struct waiter *waiter);
+bool copies_may_move(const struct wait_ctx *ctx);
 /* Then this restates the place for the registers after it. */
-void copies_follow(const struct waiter *waiter, struct holding *holding);
+void copies_follow(const struct wait_ctx *ctx, struct holding *holding);
 
 static inline bool writes_lds(const struct insn *insn)
 {
