@@ -16,7 +16,7 @@
 #include "protocol/report_json.h"
 #include "protocol/terminal.h"
 
-struct job {
+struct unit_check {
     struct arena arena;
     const struct unit *unit;
     json_t *params;
@@ -25,7 +25,8 @@ struct job {
     struct place place;   /* Of a failure. */
 };
 
-static json_t *failure_report(const struct job *job, enum problem problem, const char *message)
+static json_t *failure_report(const struct unit_check *job, enum problem problem,
+                              const char *message)
 {
     struct diagnostic diagnostic = {
         .rule = rule_of_problem(problem),
@@ -52,7 +53,7 @@ static json_t *settings_report(const struct input *input)
 }
 
 /* JSON cannot carry bytes that are not UTF-8, so they are replaced even if no daemon is asked. */
-static void wrap_assembly(struct job *job, const struct options *options)
+static void wrap_assembly(struct unit_check *job, const struct options *options)
 {
     struct span text = job->unit->piece.bytes;
     if (!options->server && span_is_ascii(text)) {
@@ -62,7 +63,7 @@ static void wrap_assembly(struct job *job, const struct options *options)
     job->params = json_pack("{s:o}", "text", json_text(text));
 }
 
-static void wrap_code_object(struct job *job, const struct options *options)
+static void wrap_code_object(struct unit_check *job, const struct options *options)
 {
     struct span bytes = job->unit->piece.bytes;
     if (!options->server) {
@@ -72,7 +73,7 @@ static void wrap_code_object(struct job *job, const struct options *options)
     job->params = json_pack("{s:o}", "binary", base64_of(bytes));
 }
 
-static const char *parse_params(struct job *job)
+static const char *parse_params(struct unit_check *job)
 {
     json_error_t error;
     job->params = json_parse(job->unit->piece.bytes, NULL, &error);
@@ -115,7 +116,7 @@ static void apply_options(json_t *params, const char *name, const struct options
 }
 
 /* Returns NULL, or why there is no request. */
-static const char *prepare(struct job *job, const struct input *input,
+static const char *prepare(struct unit_check *job, const struct input *input,
                            const struct checker *checker, struct check_request *request)
 {
     const struct options *options = checker->options;
@@ -172,7 +173,7 @@ static bool is_report(const json_t *result)
 }
 
 /* Most inputs include nothing, so none is read here until the daemon misses a file. */
-static json_t *call_check(struct client *client, struct job *job,
+static json_t *call_check(struct rpc_client *client, struct unit_check *job,
                           const struct check_request *request, char **error)
 {
     json_t *result = client_call(client, "check", job->params, error);
@@ -182,7 +183,7 @@ static json_t *call_check(struct client *client, struct job *job,
     return client_call(client, "check", job->params, error);
 }
 
-static json_t *ask_daemon(struct checker *checker, struct job *job,
+static json_t *ask_daemon(struct checker *checker, struct unit_check *job,
                           const struct check_request *request)
 {
     const struct options *options = checker->options;
@@ -228,7 +229,7 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
     const struct input *input = unit->input;
     if (input->settings.fault)
         return settings_report(input);
-    struct job job = {.unit = unit, .place = {.file = input->name, .index = NO_INDEX}};
+    struct unit_check job = {.unit = unit, .place = {.file = input->name, .index = NO_INDEX}};
     struct check_request request;
     const char *failure = prepare(&job, input, checker, &request);
     request.decoder = checker->decoder;

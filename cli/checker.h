@@ -7,7 +7,7 @@
 
 struct checker {
     const struct options *options;
-    struct client *client;       /* Opened when first needed; the owner closes it. */
+    struct rpc_client *client;   /* Opened when first needed; the owner closes it. */
     atomic_bool *daemon_is_lost; /* Shared by the run. Needed only with a daemon. */
     struct decoder *decoder;     /* The owner's. */
     json_t *assume;              /* That parameter of `check`; may be NULL. */

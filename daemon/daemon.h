@@ -21,8 +21,8 @@ struct daemon_options {
     const char *const *addresses; /* Beside any sockets that systemd passes. */
     size_t address_count;
     uint32_t workers;
-    const struct token *token; /* May be NULL. */
-    uint32_t cache_bytes;      /* 0 for no cache. */
+    const struct bearer_token *token; /* May be NULL. */
+    uint32_t cache_bytes;             /* 0 for no cache. */
     struct intake_limits intake;
     struct limits limits;
 };

@@ -78,7 +78,7 @@ static const char *objection_to(const struct editor *editor, const struct fix_st
                         uses, demand->uses, demand->uses == 1 ? "s" : "");
 }
 
-/* A part of a fix would not mend the fault, so it is all of the edits or none. */
+/* A part of a fix would not remove the fault, so it is all of the edits or none. */
 static const char *try_steps(const struct editor *editor, const struct fix_step *steps,
                              uint32_t count, struct diagnostic *diagnostic)
 {

@@ -14,7 +14,7 @@
 #include "readers/mir/mir.h"
 #include "readers/stream/stream.h"
 
-struct job {
+struct engine_run {
     const struct check_request *request;
     struct report *report;
     struct report part; /* For one of the targets after the first. */
@@ -57,7 +57,7 @@ static void read_input(struct arena *arena, const struct check_request *request,
 }
 
 /* Returns whether the fallback, which may be NULL, was needed. */
-static bool check_once(struct job *job, const struct target *fallback, struct report *report)
+static bool check_once(struct engine_run *job, const struct target *fallback, struct report *report)
 {
     const struct check_request *request = job->request;
     struct arena *arena = &report->arena;
@@ -117,7 +117,7 @@ static bool check_once(struct job *job, const struct target *fallback, struct re
     return reading->used_fallback;
 }
 
-static void check_each_target(struct job *job)
+static void check_each_target(struct engine_run *job)
 {
     const struct target *fallbacks = job->request->fallback_targets.items;
     uint32_t count = job->request->target ? 0 : job->request->fallback_targets.count;
@@ -134,7 +134,7 @@ static void check_each_target(struct job *job)
 }
 
 /* Returns how many errors it gave. */
-static uint32_t check_piece(struct job *job, const struct piece *piece)
+static uint32_t check_piece(struct engine_run *job, const struct piece *piece)
 {
     const struct check_request *whole = job->request;
     struct report *report = job->report;
@@ -158,7 +158,7 @@ static uint32_t check_piece(struct job *job, const struct piece *piece)
 }
 
 /* The limits are for the request, so no code object is begun once they are reached. */
-static void check_binary(struct job *job)
+static void check_binary(struct engine_run *job)
 {
     const struct check_request *request = job->request;
     struct report *report = job->report;
@@ -180,7 +180,7 @@ static void check_binary(struct job *job)
 
 static void run_job(void *data)
 {
-    struct job *job = data;
+    struct engine_run *job = data;
     if (job->request->binary.data)
         check_binary(job);
     else
@@ -207,7 +207,7 @@ void engine_check(const struct check_request *request, struct report *report)
     if (report->owns_decoder)
         equipped.decoder = decoder_new(NULL);
     report->decoder = equipped.decoder;
-    struct job job = {
+    struct engine_run job = {
         .request = &equipped,
         .report = report,
         .run = {.policy = {.enabled = request->enable, .choices = request->severities},

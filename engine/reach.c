@@ -11,20 +11,21 @@ enum {
 };
 
 /* The places within a branch, and the bytes that it can still take. */
-struct stretch {
+struct branch_span {
     uint32_t first, end;
     int64_t room;
 };
 
-static bool stretch_of(const struct program *program, uint32_t index, struct stretch *stretch)
+static bool stretch_of(const struct program *program, uint32_t index, struct branch_span *stretch)
 {
     const struct insn *insn = &program->insns.items[index];
     if (!has_destination(insn) || insn->destination == NO_INSN)
         return false;
     uint32_t to = insn->destination;
     int64_t distance = (int64_t)program->insns.items[to].address - (insn->address + insn->size);
-    *stretch = to > index ? (struct stretch){2 * index + 2, 2 * to + 1, FORWARD_BYTES - distance}
-                          : (struct stretch){2 * to + 1, 2 * index + 2, BACKWARD_BYTES + distance};
+    *stretch = to > index
+                   ? (struct branch_span){2 * index + 2, 2 * to + 1, FORWARD_BYTES - distance}
+                   : (struct branch_span){2 * to + 1, 2 * index + 2, BACKWARD_BYTES + distance};
     return stretch->room >= 0; /* Otherwise it does not assemble as it is. */
 }
 
@@ -35,7 +36,7 @@ struct reach reach_open(struct arena *arena, const struct reading *reading, uint
     uint64_t most = fixes * MOST_BY_FIX;
     FOR_EACH(const struct padding, padding, &reading->paddings)
         most += padding->alignment;
-    struct stretch stretch;
+    struct branch_span stretch;
     for (uint32_t i = 0; !reach.growth && i < program->insns.count; i++)
         if (stretch_of(program, i, &stretch) && (uint64_t)stretch.room < most)
             reach.growth = ARENA_NEW(arena, uint32_t, 2 * (size_t)program->insns.count + 1);
@@ -93,7 +94,7 @@ void reach_settle(struct arena *arena, struct reach *reach)
     const uint64_t *added = running_sums(arena, reach->growth, places);
     const uint64_t *paddings = running_sums(arena, padded, places);
     uint32_t *until = ARENA_NEW(arena, uint32_t, places);
-    struct stretch stretch;
+    struct branch_span stretch;
     for (uint32_t i = 0; i < program->insns.count; i++) {
         if (!stretch_of(program, i, &stretch))
             continue;

@@ -74,10 +74,10 @@ static void did_open(struct session *session, const json_t *params)
         return;
     }
     did_close(session, params);
-    struct edition *edition = edition_new(uri, text);
-    edition->version = json_integer_value(about_document(params, "version"));
-    edition->is_mir = span_is(json_span(about_document(params, "languageId")), "mir");
-    workspace_open(&session->workspace, edition);
+    struct file_version *version = file_version_new(uri, text);
+    version->client_version = json_integer_value(about_document(params, "version"));
+    version->is_mir = span_is(json_span(about_document(params, "languageId")), "mir");
+    workspace_open(&session->workspace, version);
 }
 
 static void did_change(struct session *session, const json_t *params)
@@ -85,15 +85,15 @@ static void did_change(struct session *session, const json_t *params)
     struct document *document = document_of(session, params);
     if (!document)
         return;
-    struct edition *edition = edition_copy(document->edition);
-    edition->version = json_integer_value(about_document(params, "version"));
-    if (edition_change(edition, session->client.encoding,
-                       json_object_get(params, "contentChanges"))) {
-        workspace_change(&session->workspace, document, edition);
+    struct file_version *version = file_version_copy(document->version);
+    version->client_version = json_integer_value(about_document(params, "version"));
+    if (file_version_change(version, session->client.encoding,
+                            json_object_get(params, "contentChanges"))) {
+        workspace_change(&session->workspace, document, version);
         return;
     }
     /* Fixes for a text other than the editor's would damage it. */
-    edition_release(edition);
+    file_version_release(version);
     workspace_close(&session->workspace, document);
     send_complaint(&session->outbox, "wavelint cannot follow a change that is malformed or too "
                                      "large; close the file and open it again");
@@ -157,7 +157,7 @@ static void ask(struct session *session, const struct handler *handler, const js
     if (!document)
         send_error(&session->outbox, id, RPC_INVALID_PARAMS, "the document is not open");
     else if (handler->place &&
-             !read_extent(session, &document->edition->text, handler->place, &question))
+             !read_extent(session, &document->version->text, handler->place, &question))
         send_error(&session->outbox, id, RPC_INVALID_PARAMS, "the position or range is malformed");
     else
         task_start(&session->workspace, document, handler, id, question);

@@ -13,7 +13,7 @@ enum {
     MAX_SETTINGS_BYTES = 1 << 20,
 };
 
-struct review {
+struct validation {
     struct arena *arena;
     const json_t *culprit;
     bool blames_key; /* And not the value under it. */
@@ -21,36 +21,36 @@ struct review {
 };
 
 PRINTF_LIKE(3)
-static bool refuse(struct review *review, const json_t *culprit, const char *format, ...)
+static bool refuse(struct validation *validation, const json_t *culprit, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    review->message = arena_vprintf(review->arena, format, arguments);
+    validation->message = arena_vprintf(validation->arena, format, arguments);
     va_end(arguments);
-    review->culprit = culprit;
+    validation->culprit = culprit;
     return false;
 }
 
-static bool refuse_key(struct review *review, const json_t *value, const char *message)
+static bool refuse_key(struct validation *validation, const json_t *value, const char *message)
 {
-    review->blames_key = true;
-    return refuse(review, value, "%s", message);
+    validation->blames_key = true;
+    return refuse(validation, value, "%s", message);
 }
 
 /* `refusal` may be NULL. */
-static bool review_strings(struct review *review, const char *key, const json_t *list,
-                           const char *(*refusal)(struct arena *, const char *))
+static bool validate_strings(struct validation *validation, const char *key, const json_t *list,
+                             const char *(*refusal)(struct arena *, const char *))
 {
     const json_t *item;
     for (size_t i = 0; (item = list_item(list, i)); i++) {
         const char *text = json_string_value(item);
         if (!text)
-            return refuse(review, item, "`%s` takes a string or a list of strings", key);
+            return refuse(validation, item, "`%s` takes a string or a list of strings", key);
         if (strlen(text) != json_string_length(item))
-            return refuse(review, item, "a string cannot hold NUL");
-        const char *why = refusal ? refusal(review->arena, text) : NULL;
+            return refuse(validation, item, "a string cannot hold NUL");
+        const char *why = refusal ? refusal(validation->arena, text) : NULL;
         if (why)
-            return refuse(review, item, "%s", why);
+            return refuse(validation, item, "%s", why);
     }
     return true;
 }
@@ -66,47 +66,47 @@ static const char *glob_refusal(struct arena *arena, const char *pattern)
     return why ? arena_printf(arena, "`%.80s`: %s", pattern, why) : NULL;
 }
 
-static bool review_target(struct review *review, const char *key, const json_t *value)
+static bool validate_target(struct validation *validation, const char *key, const json_t *value)
 {
     if (!list_item(value, 0) || list_item(value, MAX_FALLBACK_TARGETS))
-        return refuse(review, value, "`%s` takes 1 to %d targets", key, MAX_FALLBACK_TARGETS);
-    return review_strings(review, key, value, target_refusal);
+        return refuse(validation, value, "`%s` takes 1 to %d targets", key, MAX_FALLBACK_TARGETS);
+    return validate_strings(validation, key, value, target_refusal);
 }
 
-static bool review_patterns(struct review *review, const char *key, const json_t *value)
+static bool validate_patterns(struct validation *validation, const char *key, const json_t *value)
 {
-    return review_strings(review, key, value, glob_refusal);
+    return validate_strings(validation, key, value, glob_refusal);
 }
 
-static bool review_folders(struct review *review, const char *key, const json_t *value)
+static bool validate_folders(struct validation *validation, const char *key, const json_t *value)
 {
-    return review_strings(review, key, value, NULL);
+    return validate_strings(validation, key, value, NULL);
 }
 
-static bool review_wave(struct review *review, const char *key, const json_t *value)
+static bool validate_wave(struct validation *validation, const char *key, const json_t *value)
 {
     return json_integer_value(value) == 32 || json_integer_value(value) == 64 ||
-           refuse(review, value, "`%s` is the number 32 or 64", key);
+           refuse(validation, value, "`%s` is the number 32 or 64", key);
 }
 
-static bool review_version(struct review *review, const char *key, const json_t *value)
+static bool validate_version(struct validation *validation, const char *key, const json_t *value)
 {
     if (!json_is_integer(value))
-        return refuse(review, value, "`%s` is the number %d", key, SETTINGS_VERSION);
+        return refuse(validation, value, "`%s` is the number %d", key, SETTINGS_VERSION);
     return json_integer_value(value) == SETTINGS_VERSION ||
-           refuse(review, value, "`%s` is %" JSON_INTEGER_FORMAT ", but this wavelint reads %d",
+           refuse(validation, value, "`%s` is %" JSON_INTEGER_FORMAT ", but this wavelint reads %d",
                   key, json_integer_value(value), SETTINGS_VERSION);
 }
 
-static bool review_text(struct review *review, const char *key, const json_t *value)
+static bool validate_text(struct validation *validation, const char *key, const json_t *value)
 {
-    return json_is_string(value) || refuse(review, value, "`%s` is a string", key);
+    return json_is_string(value) || refuse(validation, value, "`%s` is a string", key);
 }
 
-static bool review_file(struct review *review, const char *key, const json_t *value)
+static bool validate_file(struct validation *validation, const char *key, const json_t *value)
 {
-    return json_string_length(value) ? review_strings(review, key, value, NULL)
-                                     : refuse(review, value, "`%s` is the path of a file", key);
+    return json_string_length(value) ? validate_strings(validation, key, value, NULL)
+                                     : refuse(validation, value, "`%s` is the path of a file", key);
 }
 
 static bool is_symbol_name(const char *name)
@@ -116,19 +116,20 @@ static bool is_symbol_name(const char *name)
     return *name && (*name < '0' || *name > '9') && !name[strspn(name, characters)];
 }
 
-static bool review_symbols(struct review *review, const char *key, const json_t *symbols)
+static bool validate_symbols(struct validation *validation, const char *key, const json_t *symbols)
 {
     if (!json_is_object(symbols))
-        return refuse(review, symbols, "`%s` is an object, such as {\"TILE\": 16}", key);
+        return refuse(validation, symbols, "`%s` is an object, such as {\"TILE\": 16}", key);
     const char *name;
     json_t *value;
     json_object_foreach((json_t *)symbols, name, value)
     {
         if (!is_symbol_name(name))
-            return refuse_key(review, value,
-                              arena_printf(review->arena, "`%.80s` cannot name a symbol", name));
+            return refuse_key(
+                validation, value,
+                arena_printf(validation->arena, "`%.80s` cannot name a symbol", name));
         if (!json_is_integer(value))
-            return refuse(review, value, "the value of `%.80s` must be an integer", name);
+            return refuse(validation, value, "the value of `%.80s` must be an integer", name);
     }
     return true;
 }
@@ -154,24 +155,25 @@ static const char *unknown_rule(struct arena *arena, const char *id)
     return unknown(arena, "rule", &guess, "`wavelint rules` lists them");
 }
 
-static bool review_rules(struct review *review, const char *key, const json_t *rules)
+static bool validate_rules(struct validation *validation, const char *key, const json_t *rules)
 {
     if (!json_is_object(rules))
-        return refuse(review, rules, "`%s` is an object, such as {\"hazard/*\": \"warning\"}", key);
+        return refuse(validation, rules, "`%s` is an object, such as {\"hazard/*\": \"warning\"}",
+                      key);
     const char *selector;
     json_t *value;
     json_object_foreach((json_t *)rules, selector, value)
     {
         if (!selector_is_known(selector))
-            return refuse_key(review, value, unknown_rule(review->arena, selector));
-        const char *why = severity_refusal(review->arena, selector, value);
+            return refuse_key(validation, value, unknown_rule(validation->arena, selector));
+        const char *why = severity_refusal(validation->arena, selector, value);
         if (why)
-            return refuse(review, value, "%s", why);
+            return refuse(validation, value, "%s", why);
     }
     return true;
 }
 
-static bool review_overrides(struct review *review, const char *key, const json_t *list);
+static bool validate_overrides(struct validation *validation, const char *key, const json_t *list);
 
 enum level {
     AT_TOP = 1 << 0,
@@ -179,35 +181,35 @@ enum level {
     ANYWHERE = AT_TOP | IN_OVERRIDE,
 };
 
-static const struct key {
+static const struct settings_key {
     const char *name;
     enum level levels;
-    bool (*review)(struct review *review, const char *key, const json_t *value);
+    bool (*validate)(struct validation *validation, const char *key, const json_t *value);
 } keys[] = {
-    {"paths", IN_OVERRIDE, review_patterns}, {"target", ANYWHERE, review_target},
-    {"wave", ANYWHERE, review_wave},         {"include_dirs", ANYWHERE, review_folders},
-    {"symbols", ANYWHERE, review_symbols},   {"rules", ANYWHERE, review_rules},
-    {"exclude", AT_TOP, review_patterns},    {"overrides", AT_TOP, review_overrides},
-    {"comment", ANYWHERE, review_text},      {"version", AT_TOP, review_version},
-    {"$schema", AT_TOP, review_text},        {"baseline", AT_TOP, review_file},
+    {"paths", IN_OVERRIDE, validate_patterns}, {"target", ANYWHERE, validate_target},
+    {"wave", ANYWHERE, validate_wave},         {"include_dirs", ANYWHERE, validate_folders},
+    {"symbols", ANYWHERE, validate_symbols},   {"rules", ANYWHERE, validate_rules},
+    {"exclude", AT_TOP, validate_patterns},    {"overrides", AT_TOP, validate_overrides},
+    {"comment", ANYWHERE, validate_text},      {"version", AT_TOP, validate_version},
+    {"$schema", AT_TOP, validate_text},        {"baseline", AT_TOP, validate_file},
 };
 
-static bool review_member(struct review *review, enum level level, const char *name,
-                          const json_t *value)
+static bool validate_member(struct validation *validation, enum level level, const char *name,
+                            const json_t *value)
 {
-    struct arena *arena = review->arena;
+    struct arena *arena = validation->arena;
     struct guess guess = {.typed = name};
     text_buffer known = {0};
-    for (const struct key *key = keys; key != keys + COUNT_OF(keys); key++) {
+    for (const struct settings_key *key = keys; key != keys + COUNT_OF(keys); key++) {
         if (!strcmp(name, key->name))
             return key->levels & level
-                       ? key->review(review, name, value)
-                       : refuse_key(review, value,
+                       ? key->validate(validation, name, value)
+                       : refuse_key(validation, value,
                                     arena_printf(arena, "`%s` belongs %s", name,
                                                  level == AT_TOP ? "in an entry of `overrides`"
                                                                  : "at the top level"));
     }
-    for (const struct key *key = keys; key != keys + COUNT_OF(keys); key++) {
+    for (const struct settings_key *key = keys; key != keys + COUNT_OF(keys); key++) {
         if (!(key->levels & level))
             continue;
         text_printf(arena, &known, "%s `%s`", known.count ? "," : "the keys here are", key->name);
@@ -216,48 +218,48 @@ static bool review_member(struct review *review, enum level level, const char *n
         if (strlen(name) > 3 && !strncmp(name, key->name, strcspn(key->name, "_")))
             guess = (struct guess){.typed = name, .best = key->name};
     }
-    return refuse_key(review, value, unknown(arena, "key", &guess, known.items));
+    return refuse_key(validation, value, unknown(arena, "key", &guess, known.items));
 }
 
 /* Processors with one wave size pass over `wave`, but it must suit one of those beside it. */
-static bool review_wave_fit(struct review *review, const json_t *entry)
+static bool validate_wave_fit(struct validation *validation, const json_t *entry)
 {
     const json_t *wave = json_object_get(entry, "wave");
     const char *why = NULL;
     const json_t *id;
     for (size_t i = 0; wave && (id = list_item(json_object_get(entry, "target"), i)); i++) {
         struct target target;
-        target_parse(review->arena, json_span(id), &target);
-        why = target_set_wave(review->arena, &target, (unsigned)json_integer_value(wave));
+        target_parse(validation->arena, json_span(id), &target);
+        why = target_set_wave(validation->arena, &target, (unsigned)json_integer_value(wave));
         if (!why)
             break;
     }
-    return !why || refuse(review, wave, "%s", why);
+    return !why || refuse(validation, wave, "%s", why);
 }
 
-static bool review_entry(struct review *review, enum level level, const json_t *entry)
+static bool validate_entry(struct validation *validation, enum level level, const json_t *entry)
 {
     if (!json_is_object(entry))
-        return refuse(review, entry, "expected an object, such as {%s\"target\": \"gfx942\"}",
+        return refuse(validation, entry, "expected an object, such as {%s\"target\": \"gfx942\"}",
                       level == AT_TOP ? "" : "\"paths\": \"src\", ");
     const char *name;
     json_t *value;
     json_object_foreach((json_t *)entry, name, value)
     {
-        if (!review_member(review, level, name, value))
+        if (!validate_member(validation, level, name, value))
             return false;
     }
     if (level == IN_OVERRIDE && !list_item(json_object_get(entry, "paths"), 0))
-        return refuse(review, entry, "an entry of `overrides` needs a pattern in `paths`");
-    return review_wave_fit(review, entry);
+        return refuse(validation, entry, "an entry of `overrides` needs a pattern in `paths`");
+    return validate_wave_fit(validation, entry);
 }
 
-static bool review_overrides(struct review *review, const char *key, const json_t *list)
+static bool validate_overrides(struct validation *validation, const char *key, const json_t *list)
 {
     if (!json_is_array(list))
-        return refuse(review, list, "`%s` is a list of objects", key);
+        return refuse(validation, list, "`%s` is a list of objects", key);
     for (size_t i = 0; i < json_array_size(list); i++)
-        if (!review_entry(review, IN_OVERRIDE, json_array_get(list, i)))
+        if (!validate_entry(validation, IN_OVERRIDE, json_array_get(list, i)))
             return false;
     return true;
 }
@@ -282,13 +284,13 @@ json_t *settings_parse(struct arena *arena, struct span bytes, struct settings_f
     }
 
     /* A later version may have other keys, and then the version is the thing to say. */
-    struct review review = {.arena = arena};
+    struct validation validation = {.arena = arena};
     const json_t *version = json_object_get(root, "version");
-    if ((!json_is_integer(version) || review_version(&review, "version", version)) &&
-        review_entry(&review, AT_TOP, root))
+    if ((!json_is_integer(version) || validate_version(&validation, "version", version)) &&
+        validate_entry(&validation, AT_TOP, root))
         return root;
-    fault->message = review.message;
-    locate_value(bytes, root, review.culprit, review.blames_key, fault);
+    fault->message = validation.message;
+    locate_value(bytes, root, validation.culprit, validation.blames_key, fault);
     json_decref(root);
     return NULL;
 }

@@ -9,7 +9,7 @@
 
 typedef VECTOR(struct pattern) pattern_list;
 
-struct entry {
+struct settings_entry {
     const json_t *object;
     pattern_list paths;
     VECTOR(const char *) include_folders;
@@ -20,7 +20,7 @@ struct settings_file {
     struct settings_fault fault;
     pattern_list excluded;
     const char *baseline;
-    VECTOR(struct entry) entries; /* The first is the defaults. */
+    VECTOR(struct settings_entry) entries; /* The first is the defaults. */
 };
 
 struct project {
@@ -57,7 +57,7 @@ static void add_entry(struct project *project, struct settings_file *file, const
                       const json_t *object)
 {
     struct arena *arena = project->arena;
-    struct entry entry = {
+    struct settings_entry entry = {
         .object = object,
         .paths = compile_patterns(arena, folder, json_object_get(object, "paths")),
     };
@@ -170,15 +170,15 @@ static struct file_settings select_entries(struct arena *arena, const struct set
 {
     struct file_settings settings = {.excluded = any_matches(&file->excluded, path),
                                      .baseline = file->baseline};
-    VECTOR(const struct entry *) matching = {0};
-    FOR_EACH(const struct entry, entry, &file->entries) {
+    VECTOR(const struct settings_entry *) matching = {0};
+    FOR_EACH(const struct settings_entry, entry, &file->entries) {
         if (entry != file->entries.items && !any_matches(&entry->paths, path))
             continue;
         *VECTOR_PUSH(arena, &matching) = entry;
         *VECTOR_PUSH(arena, &settings.entries) = entry->object;
     }
     while (matching.count) {
-        const struct entry *entry = matching.items[--matching.count];
+        const struct settings_entry *entry = matching.items[--matching.count];
         for (uint32_t i = 0; i < entry->include_folders.count; i++)
             *VECTOR_PUSH(arena, &settings.include_folders) = entry->include_folders.items[i];
     }

@@ -11,21 +11,21 @@ enum {
     LARGEST_SHARE = 8, /* One entry may take an eighth. */
 };
 
-struct entry {
+struct cache_entry {
     struct cache_key key;
-    LIST_ENTRY(entry) in_bucket;
-    TAILQ_ENTRY(entry) by_use;
+    LIST_ENTRY(cache_entry) in_bucket;
+    TAILQ_ENTRY(cache_entry) by_use;
     size_t length;
     char text[];
 };
 
-LIST_HEAD(bucket, entry);
+LIST_HEAD(bucket, cache_entry);
 
 struct cache {
     size_t max_bytes, bucket_count;
     pthread_mutex_t lock; /* Over all below. */
     struct cache_counts counts;
-    TAILQ_HEAD(, entry) by_use; /* The least recent first. */
+    TAILQ_HEAD(, cache_entry) by_use; /* The least recent first. */
     struct bucket buckets[];
 };
 
@@ -47,7 +47,7 @@ void cache_free(struct cache *cache)
 {
     if (!cache)
         return;
-    for (struct entry *entry = TAILQ_FIRST(&cache->by_use), *next; entry; entry = next) {
+    for (struct cache_entry *entry = TAILQ_FIRST(&cache->by_use), *next; entry; entry = next) {
         next = TAILQ_NEXT(entry, by_use);
         free(entry);
     }
@@ -109,9 +109,9 @@ static struct bucket *bucket_of(struct cache *cache, const struct cache_key *key
     return &cache->buckets[start % cache->bucket_count];
 }
 
-static struct entry *entry_of(struct cache *cache, const struct cache_key *key)
+static struct cache_entry *entry_of(struct cache *cache, const struct cache_key *key)
 {
-    struct entry *entry = LIST_FIRST(bucket_of(cache, key));
+    struct cache_entry *entry = LIST_FIRST(bucket_of(cache, key));
     while (entry && memcmp(entry->key.digest, key->digest, sizeof key->digest) != 0)
         entry = LIST_NEXT(entry, in_bucket);
     return entry;
@@ -120,7 +120,7 @@ static struct entry *entry_of(struct cache *cache, const struct cache_key *key)
 char *cache_find(struct cache *cache, const struct cache_key *key)
 {
     pthread_mutex_lock(&cache->lock);
-    struct entry *entry = entry_of(cache, key);
+    struct cache_entry *entry = entry_of(cache, key);
     char *text = entry ? strndup(entry->text, entry->length) : NULL;
     if (text) {
         TAILQ_REMOVE(&cache->by_use, entry, by_use);
@@ -132,7 +132,7 @@ char *cache_find(struct cache *cache, const struct cache_key *key)
 }
 
 /* Takes over the entry. Needs the lock. */
-static void insert(struct cache *cache, struct entry *entry)
+static void insert(struct cache *cache, struct cache_entry *entry)
 {
     if (entry_of(cache, &entry->key)) {
         free(entry);
@@ -143,7 +143,7 @@ static void insert(struct cache *cache, struct entry *entry)
     cache->counts.entries++;
     cache->counts.bytes += sizeof *entry + entry->length;
 
-    for (struct entry *oldest = TAILQ_FIRST(&cache->by_use), *next;
+    for (struct cache_entry *oldest = TAILQ_FIRST(&cache->by_use), *next;
          oldest && cache->counts.bytes > cache->max_bytes; oldest = next) {
         next = TAILQ_NEXT(oldest, by_use);
         TAILQ_REMOVE(&cache->by_use, oldest, by_use);
@@ -157,11 +157,11 @@ static void insert(struct cache *cache, struct entry *entry)
 void cache_store(struct cache *cache, const struct cache_key *key, const char *result)
 {
     size_t length = strlen(result);
-    bool wanted = sizeof(struct entry) + length <= cache->max_bytes / LARGEST_SHARE;
-    struct entry *entry = wanted ? malloc(sizeof *entry + length + 1) : NULL;
+    bool wanted = sizeof(struct cache_entry) + length <= cache->max_bytes / LARGEST_SHARE;
+    struct cache_entry *entry = wanted ? malloc(sizeof *entry + length + 1) : NULL;
     if (!entry)
         return;
-    *entry = (struct entry){.key = *key, .length = length};
+    *entry = (struct cache_entry){.key = *key, .length = length};
     memcpy(entry->text, result, length + 1);
     pthread_mutex_lock(&cache->lock);
     insert(cache, entry);

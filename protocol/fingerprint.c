@@ -15,17 +15,17 @@ enum {
     ELLIPSIS_SIZE = sizeof ELLIPSIS - 1,
 };
 
-struct line {
+struct indexed_line {
     struct span text;
     const char *code;
     uint32_t before, after; /* The nearest lines with code, from 1; or 0. */
     const char *digest;     /* Of the code, once it is needed. */
 };
 
-struct source {
+struct indexed_file {
     struct arena *arena;
     const char *name;
-    VECTOR(struct line) lines;
+    VECTOR(struct indexed_line) lines;
 };
 
 static char *digest(struct arena *arena, const char *text, size_t length)
@@ -111,7 +111,7 @@ static const char *code_of(struct arena *arena, struct span line, bool is_decode
     return code.count ? code.items : "";
 }
 
-static void split_lines(struct source *source, struct span text)
+static void split_lines(struct indexed_file *source, struct span text)
 {
     bool in_comment = false;
     uint32_t latest = 0;
@@ -121,7 +121,7 @@ static void split_lines(struct source *source, struct span text)
         text = span_between(next, end);
         const char *code = code_of(source->arena, line, false, &in_comment);
         *VECTOR_PUSH(source->arena, &source->lines) =
-            (struct line){.text = line, .code = code, .before = latest};
+            (struct indexed_line){.text = line, .code = code, .before = latest};
         if (!*code)
             continue;
         if (latest)
@@ -136,7 +136,7 @@ static struct span excerpt_of(const json_t *place)
 }
 
 /* NULL unless the place is a line of the source. A line marker can make it claim to be one. */
-static const struct line *line_of(const struct source *source, const json_t *place)
+static const struct indexed_line *line_of(const struct indexed_file *source, const json_t *place)
 {
     json_int_t number = json_integer_value(json_object_get(place, "line"));
     if (number < 1 || number > source->lines.count ||
@@ -148,43 +148,43 @@ static const struct line *line_of(const struct source *source, const json_t *pla
     size_t plain = 0;
     while (plain < part.length && isascii((unsigned char)part.data[plain]))
         plain++;
-    const struct line *line = &source->lines.items[number - 1];
+    const struct indexed_line *line = &source->lines.items[number - 1];
     return *line->code && memmem(line->text.data, line->text.length, part.data, plain) ? line
                                                                                        : NULL;
 }
 
-static const char *code_at(const struct source *source, const json_t *place)
+static const char *code_at(const struct indexed_file *source, const json_t *place)
 {
-    const struct line *line = line_of(source, place);
+    const struct indexed_line *line = line_of(source, place);
     return line ? line->code
                 : code_of(source->arena, excerpt_of(place), json_object_get(place, "offset"),
                           &(bool){false});
 }
 
-static void append_codes(const struct source *source, text_buffer *text, const json_t *places)
+static void append_codes(const struct indexed_file *source, text_buffer *text, const json_t *places)
 {
     for (size_t i = 0; i < json_array_size(places); i++)
         text_printf(source->arena, text, "%s\n", code_at(source, json_array_get(places, i)));
 }
 
-static const char *neighbour_digest(struct source *source, uint32_t number)
+static const char *neighbour_digest(struct indexed_file *source, uint32_t number)
 {
     if (!number)
         return "0000";
-    struct line *line = &source->lines.items[number - 1];
+    struct indexed_line *line = &source->lines.items[number - 1];
     if (!line->digest)
         line->digest = digest(source->arena, line->code, CONTEXT_PART_LENGTH);
     return line->digest;
 }
 
-static const char *context_of(struct source *source, const json_t *diagnostic)
+static const char *context_of(struct indexed_file *source, const json_t *diagnostic)
 {
     const json_t *expansions = json_object_get(diagnostic, "expansions");
     text_buffer causes = {0};
     append_codes(source, &causes, expansions);
     append_codes(source, &causes, json_object_get(diagnostic, "related"));
     size_t depth = json_array_size(expansions);
-    const struct line *line =
+    const struct indexed_line *line =
         line_of(source, depth ? json_array_get(expansions, depth - 1) : diagnostic);
     return arena_printf(
         source->arena, "%s%s%s",
@@ -200,7 +200,7 @@ struct identity *identify_findings(struct arena *arena, const json_t *report, co
     size_t count = json_array_size(diagnostics);
     if (!count)
         return NULL;
-    struct source source = {.arena = arena, .name = name};
+    struct indexed_file source = {.arena = arena, .name = name};
     split_lines(&source, text);
     struct identity *identities = ARENA_NEW(arena, struct identity, count);
     for (size_t i = 0; i < count; i++) {

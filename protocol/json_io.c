@@ -44,14 +44,14 @@ unsigned json_failed_allocations(void)
     return failed_allocations;
 }
 
-struct source {
+struct parser_input {
     struct span rest;
     const atomic_bool *cancelled;
 };
 
 static size_t read_source(void *buffer, size_t size, void *data)
 {
-    struct source *source = data;
+    struct parser_input *source = data;
     if (!source->rest.length || !budget_allows(0) ||
         (source->cancelled && atomic_load_explicit(source->cancelled, memory_order_relaxed)))
         return 0;
@@ -64,7 +64,7 @@ static size_t read_source(void *buffer, size_t size, void *data)
 
 json_t *json_parse(struct span bytes, const atomic_bool *cancelled, json_error_t *error)
 {
-    struct source source = {bytes, cancelled};
+    struct parser_input source = {bytes, cancelled};
     if (bytes.length >= MARK_SIZE && !memcmp(bytes.data, BYTE_ORDER_MARK, MARK_SIZE))
         source.rest = (struct span){bytes.data + MARK_SIZE, bytes.length - MARK_SIZE};
 
@@ -109,19 +109,19 @@ json_t *json_text(struct span bytes)
     if (string)
         return string;
 
-    char *mended = counting_malloc(bytes.length * REPLACEMENT_SIZE + 1);
-    if (!mended)
+    char *valid = counting_malloc(bytes.length * REPLACEMENT_SIZE + 1);
+    if (!valid)
         return NULL;
     size_t length = 0;
     for (size_t at = 0; at < bytes.length;) {
         size_t size = character_size(bytes.data + at, bytes.length - at);
-        memcpy(mended + length, size ? bytes.data + at : REPLACEMENT,
+        memcpy(valid + length, size ? bytes.data + at : REPLACEMENT,
                size ? size : REPLACEMENT_SIZE);
         length += size ? size : REPLACEMENT_SIZE;
         at += size ? size : 1;
     }
-    string = json_stringn(mended, length);
-    counting_free(mended);
+    string = json_stringn(valid, length);
+    counting_free(valid);
     return string;
 }
 

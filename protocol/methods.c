@@ -100,13 +100,13 @@ static void explain(struct rpc_call *call)
     }
 
     const char *faulty = rule_example(call->arena, rule, false);
-    const char *mended = rule_example(call->arena, rule, true);
+    const char *fixed = rule_example(call->arena, rule, true);
     call->result = rule_json(call->arena, rule);
     json_object_set_new(call->result, "explanation", json_text_of(rule->explanation));
     json_object_set_new(call->result, "source", json_text_of(rule->source));
     if (faulty)
         json_object_set_new(call->result, "example",
-                            json_pack("{s:s,s:s}", "faulty", faulty, "mended", mended));
+                            json_pack("{s:s,s:s}", "faulty", faulty, "mended", fixed));
 }
 
 static json_t *processor_json(struct arena *arena, const struct processor *processor)

@@ -12,7 +12,7 @@ enum {
     FORMAT_VERSION = 1
 };
 
-enum kind {
+enum parameter_kind {
     KIND_NAME, /* A string that C can hold. */
     KIND_STRING,
     KIND_INTEGER,
@@ -26,9 +26,9 @@ static const char *const kind_names[] = {
     [KIND_BOOLEAN] = "true or false",     [KIND_ARRAY] = "an array",  [KIND_OBJECT] = "an object",
 };
 
-static const struct parameter {
+static const struct check_parameter {
     const char *name;
-    enum kind kind;
+    enum parameter_kind kind;
     bool is_code;
 } parameters[] = {
     {"target", KIND_NAME, false},
@@ -55,7 +55,7 @@ static const struct parameter {
     {"binary", KIND_STRING, true},
 };
 
-static bool is_kind(const json_t *value, enum kind kind)
+static bool is_kind(const json_t *value, enum parameter_kind kind)
 {
     switch (kind) {
     case KIND_NAME:
@@ -75,7 +75,7 @@ static bool is_kind(const json_t *value, enum kind kind)
     return false;
 }
 
-static const struct parameter *find_parameter(const char *name)
+static const struct check_parameter *find_parameter(const char *name)
 {
     for (size_t i = 0; i < COUNT_OF(parameters); i++) {
         if (!strcmp(parameters[i].name, name))
@@ -103,7 +103,7 @@ static const char *check_shape(struct arena *arena, const json_t *params)
     json_t *value;
     json_object_foreach((json_t *)params, key, value)
     {
-        const struct parameter *parameter = find_parameter(key);
+        const struct check_parameter *parameter = find_parameter(key);
         if (!parameter)
             return arena_printf(arena, "unknown parameter `%.80s`", key);
         if (!is_kind(value, parameter->kind))

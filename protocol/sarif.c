@@ -13,7 +13,7 @@
 #define STANDARD_INPUT_URI "%3Cstdin%3E"
 
 /* One result in the making. */
-struct draft {
+struct result_builder {
     struct sarif *sarif;
     struct arena arena;
     const struct sarif_finding *finding;
@@ -70,7 +70,7 @@ static json_t *rule_index(const char *id)
     return NULL;
 }
 
-static const char *uri_at(const struct draft *draft, const json_t *place)
+static const char *uri_at(const struct result_builder *draft, const json_t *place)
 {
     const char *file = json_member_text(place, "file");
     return draft->sarif->uri_of(draft->sarif->self, *file ? file : draft->finding->input);
@@ -81,7 +81,7 @@ static json_t *standard_input(void)
     return json_pack("{s:s,s:s,s:i}", "uri", STANDARD_INPUT_URI, "uriBaseId", ROOT_ID, "index", 0);
 }
 
-static json_t *artifact_at(const struct draft *draft, const json_t *place)
+static json_t *artifact_at(const struct result_builder *draft, const json_t *place)
 {
     const char *uri = uri_at(draft, place);
     draft->sarif->names_standard_input |= !uri;
@@ -101,7 +101,7 @@ static json_t *region_of(const json_t *place)
 }
 
 /* An offset is an address within its code object, not a position in the file. */
-static json_t *location_of(struct draft *draft, const json_t *place, const char *label)
+static json_t *location_of(struct result_builder *draft, const json_t *place, const char *label)
 {
     json_t *offset = json_object_get(place, "offset"), *index = json_object_get(place, "index");
     json_t *address = offset ? json_pack("{s:O,s:O*,s:s}", "absoluteAddress", offset, "length",
@@ -116,7 +116,7 @@ static json_t *location_of(struct draft *draft, const json_t *place, const char 
                      "message", message_of(&draft->arena, label), "properties", properties);
 }
 
-static json_t *main_location(struct draft *draft)
+static json_t *main_location(struct result_builder *draft)
 {
     const json_t *diagnostic = draft->finding->diagnostic;
     json_t *location = location_of(draft, diagnostic, json_member_text(diagnostic, "label"));
@@ -128,7 +128,7 @@ static json_t *main_location(struct draft *draft)
 }
 
 /* GitHub shows a related location only if the message links to it. */
-static void add_related(struct draft *draft, const json_t *place, const char *label)
+static void add_related(struct result_builder *draft, const json_t *place, const char *label)
 {
     json_t *location = location_of(draft, place, label);
     size_t id = json_array_size(draft->related) + 1;
@@ -139,7 +139,7 @@ static void add_related(struct draft *draft, const json_t *place, const char *la
     text_printf(&draft->arena, &draft->message, "](%zu)", id);
 }
 
-static void add_expansions(struct draft *draft, const json_t *place)
+static void add_expansions(struct result_builder *draft, const json_t *place)
 {
     const json_t *expansions = json_object_get(place, "expansions");
     for (size_t i = 0; i < json_array_size(expansions); i++) {
@@ -151,7 +151,7 @@ static void add_expansions(struct draft *draft, const json_t *place)
     }
 }
 
-static void add_sentence(struct draft *draft, const char *prefix, const char *text)
+static void add_sentence(struct result_builder *draft, const char *prefix, const char *text)
 {
     if (!text || !*text)
         return;
@@ -159,7 +159,7 @@ static void add_sentence(struct draft *draft, const char *prefix, const char *te
     append_escaped(&draft->arena, &draft->message, text, false);
 }
 
-static void compose_message(struct draft *draft)
+static void compose_message(struct result_builder *draft)
 {
     const json_t *diagnostic = draft->finding->diagnostic;
     add_sentence(draft, "", json_member_text(diagnostic, "message"));
@@ -178,7 +178,7 @@ static void compose_message(struct draft *draft)
 }
 
 /* The replacements of the edit's file: a fix has one change for each. */
-static json_t *replacements_for(struct draft *draft, json_t *changes, const json_t *edit)
+static json_t *replacements_for(struct result_builder *draft, json_t *changes, const json_t *edit)
 {
     json_t *artifact = artifact_at(draft, edit);
     size_t at = 0;
@@ -193,7 +193,7 @@ static json_t *replacements_for(struct draft *draft, json_t *changes, const json
 }
 
 /* NULL for the edits of a stream, which are not ranges of a file. */
-static json_t *fixes_of(struct draft *draft)
+static json_t *fixes_of(struct result_builder *draft)
 {
     const json_t *fix = json_object_get(draft->finding->diagnostic, "fix");
     const json_t *edits = json_object_get(fix, "edits");
@@ -212,7 +212,7 @@ static json_t *fixes_of(struct draft *draft)
 }
 
 /* GitHub reads only the second, and merges results of one file in which it is equal. */
-static json_t *fingerprints_of(struct draft *draft, const char *target)
+static json_t *fingerprints_of(struct result_builder *draft, const char *target)
 {
     struct sarif *sarif = draft->sarif;
     const char *print = fingerprint(&draft->arena, draft->finding->identity, target);
@@ -223,7 +223,7 @@ static json_t *fingerprints_of(struct draft *draft, const char *target)
                      arena_printf(&draft->arena, "%s:%u", print, ++*count));
 }
 
-static json_t *result_of(struct draft *draft)
+static json_t *result_of(struct result_builder *draft)
 {
     const struct sarif_finding *finding = draft->finding;
     const json_t *diagnostic = finding->diagnostic;
@@ -285,7 +285,7 @@ void sarif_begin(struct sarif *sarif)
 void sarif_add(struct sarif *sarif, const struct sarif_finding *finding)
 {
     unsigned failures = json_failed_allocations();
-    struct draft draft = {.sarif = sarif, .finding = finding, .related = json_array()};
+    struct result_builder draft = {.sarif = sarif, .finding = finding, .related = json_array()};
     write_value(sarif, sarif->has_results ? ",\n" : "\n", result_of(&draft), 0);
     sarif->has_results = true;
     if (means_unchecked(finding->identity->rule))

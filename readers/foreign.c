@@ -152,7 +152,7 @@ static bool is_foreign(const char *name, struct span text, bool expected)
     const char *at = span_without_byte_order_mark(text).data, *end = span_end(text);
 
     struct arena arena = {0};
-    struct statement statement = {0};
+    struct source_statement statement = {0};
     struct signs signs = {0};
     while (at < end && !signs.own) {
         at = statement_scan(&arena, at, end, &statement);

@@ -11,7 +11,7 @@ static struct span text_read(struct arena *arena, enum problem kind, const struc
         return (struct span){0};
     if (kind == PROBLEM_SYNTAX || kind == PROBLEM_UNKNOWN_INSTRUCTION ||
         kind == PROBLEM_BAD_OPERAND) {
-        struct statement statement = {0};
+        struct source_statement statement = {0};
         statement_scan(arena, line.data, span_end(line), &statement);
         return statement.code;
     }

@@ -116,7 +116,7 @@ def assembly_seeds() -> Iterator[str | bytes]:
     yield from fixture_cases()
     yield from (text for text in c_strings("tests/readers/assembly_test.c",
                                            "tests/readers/expansion_test.c",
-                                           "tests/engine/mend_test.c",
+                                           "tests/engine/fixer_test.c",
                                            "tests/readers/listing_test.c")
                 if text.count("\n") > 1)
     made = binaries()

@@ -3,7 +3,7 @@
  * those that it no longer makes are left out: one cause is still one finding.
  *
  * Version 1 listed what a check found with every fix assumed. Its entries go on covering what their
- * fixes would mend, or the code that they were written for would fail. */
+ * fixes would remove, or the code that they were written for would fail. */
 #include "cli/baseline/assumptions.h"
 
 #include "base/name_table.h"
@@ -13,27 +13,27 @@
 
 #define ANY_RULE "*"
 
-struct subject {
+struct baselined_unit {
     const struct baseline *baseline;
     struct checker *checker;
     const struct unit *unit;
     json_t *assume; /* NULL if memory ran out. */
 };
 
-static struct checked run_assuming(const struct subject *subject, json_t *assume)
+static struct checked run_assuming(const struct baselined_unit *input, json_t *assume)
 {
     if (!assume)
-        return (struct checked){.input = subject->unit->input};
-    subject->checker->assume = assume;
-    struct checked checked = checked_run(subject->checker, subject->unit);
-    subject->checker->assume = NULL;
+        return (struct checked){.input = input->unit->input};
+    input->checker->assume = assume;
+    struct checked checked = checked_run(input->checker, input->unit);
+    input->checker->assume = NULL;
     return checked;
 }
 
-static struct checked run_identified(const struct subject *subject, json_t *assume)
+static struct checked run_identified(const struct baselined_unit *input, json_t *assume)
 {
-    struct checked checked = run_assuming(subject, assume);
-    checked_identify(&checked, subject->unit);
+    struct checked checked = run_assuming(input, assume);
+    checked_identify(&checked, input->unit);
     return checked;
 }
 
@@ -63,10 +63,10 @@ static void assume_sites(json_t *assume, const char *rule, json_t *sites)
     json_array_extend(json_object_get(assume, rule), sites);
 }
 
-static size_t count_hidden(const struct subject *subject, const struct checked *shown)
+static size_t count_hidden(const struct baselined_unit *input, const struct checked *shown)
 {
     json_t *nothing = json_object();
-    struct checked all = run_assuming(subject, nothing);
+    struct checked all = run_assuming(input, nothing);
     size_t count = count_findings(&all), seen = count_findings(shown);
     checked_free(&all);
     json_decref(nothing);
@@ -74,24 +74,24 @@ static size_t count_hidden(const struct subject *subject, const struct checked *
 }
 
 /* Leaves in `assume` the sites of the findings that cover others. */
-static struct checked run_for_version_1(const struct subject *subject)
+static struct checked run_for_version_1(const struct baselined_unit *input)
 {
     json_t *everything = json_pack("{s:b}", ANY_RULE, true);
-    struct checked checked = run_identified(subject, everything);
+    struct checked checked = run_identified(input, everything);
     json_decref(everything);
-    const enum standing *standings = baseline_try(subject->baseline, &checked);
+    const enum standing *standings = baseline_try(input->baseline, &checked);
     size_t covering = 0;
     for (size_t i = 0; diagnostic_at(&checked, i); i++) {
         if (standings[i] == STANDING_COVERS && sites_at(&checked, i)) {
-            assume_sites(subject->assume, ANY_RULE, sites_at(&checked, i));
+            assume_sites(input->assume, ANY_RULE, sites_at(&checked, i));
             covering++;
         }
     }
     if (covering < count_findings(&checked)) {
         checked_free(&checked);
-        checked = run_identified(subject, subject->assume);
+        checked = run_identified(input, input->assume);
     }
-    checked.hidden = covering ? count_hidden(subject, &checked) : 0;
+    checked.hidden = covering ? count_hidden(input, &checked) : 0;
     return checked;
 }
 
@@ -130,34 +130,34 @@ static bool is_among(struct arena *arena, const struct name_table *found,
     return false;
 }
 
-static void drop_consequences(const struct subject *subject, struct checked *checked)
+static void drop_consequences(const struct baselined_unit *input, struct checked *checked)
 {
-    const enum standing *standings = baseline_try(subject->baseline, checked);
+    const enum standing *standings = baseline_try(input->baseline, checked);
     size_t count = json_array_size(checked_diagnostics(checked)), fresh = 0;
     for (size_t i = 0; i < count; i++) {
         if (standings[i] != STANDING_NEW || !sites_at(checked, i))
             continue;
         fresh++;
         if (!is_lowered(diagnostic_at(checked, i)))
-            assume_sites(subject->assume, checked->identities[i].rule, sites_at(checked, i));
+            assume_sites(input->assume, checked->identities[i].rule, sites_at(checked, i));
     }
     if (fresh < 2)
         return;
-    struct checked mended = run_assuming(subject, subject->assume);
-    struct name_table found = sites_found(&mended.arena, &mended);
-    bool *gone = ARENA_NEW(&mended.arena, bool, count);
+    struct checked fixed = run_assuming(input, input->assume);
+    struct name_table found = sites_found(&fixed.arena, &fixed);
+    bool *gone = ARENA_NEW(&fixed.arena, bool, count);
     for (size_t i = 0; i < count; i++) {
         gone[i] = standings[i] == STANDING_NEW && sites_at(checked, i) &&
-                  !is_among(&mended.arena, &found, checked, i);
+                  !is_among(&fixed.arena, &found, checked, i);
         fresh -= gone[i];
     }
     /* A check that was cut short says nothing of what it did not reach. */
-    bool as_thorough = json_equal(json_object_get(mended.report, "complete"),
+    bool as_thorough = json_equal(json_object_get(fixed.report, "complete"),
                                   json_object_get(checked->report, "complete")) &&
-                       !json_object_get(mended.report, "dropped_warnings");
+                       !json_object_get(fixed.report, "dropped_warnings");
     if (fresh && as_thorough)
         checked_drop(checked, gone);
-    checked_free(&mended);
+    checked_free(&fixed);
 }
 
 struct checked check_under_baseline(const struct baseline *baseline, struct checker *checker,
@@ -169,13 +169,13 @@ struct checked check_under_baseline(const struct baseline *baseline, struct chec
         checked_identify(&checked, unit);
         return checked;
     }
-    struct subject subject = {baseline, checker, unit, json_object()};
-    struct checked checked = listing == LISTS_VERSION_1 ? run_for_version_1(&subject)
-                                                        : run_identified(&subject, subject.assume);
+    struct baselined_unit input = {baseline, checker, unit, json_object()};
+    struct checked checked = listing == LISTS_VERSION_1 ? run_for_version_1(&input)
+                                                        : run_identified(&input, input.assume);
     if (listing != LISTS_ANEW)
-        drop_consequences(&subject, &checked);
+        drop_consequences(&input, &checked);
     for (size_t i = 0; diagnostic_at(&checked, i); i++)
         json_object_del(diagnostic_at(&checked, i), "sites");
-    json_decref(subject.assume);
+    json_decref(input.assume);
     return checked;
 }

@@ -294,7 +294,7 @@ static bool was_checked_for(const struct coverage *coverage, const char *only, c
            (coverage->is_binary && span_is((struct span){target, strcspn(target, ":")}, only));
 }
 
-static bool is_mended(struct baseline *baseline, const struct baseline_entry *entry)
+static bool is_fixed(struct baseline *baseline, const struct baseline_entry *entry)
 {
     struct arena *arena = baseline->arena;
     const struct coverage *coverage =
@@ -310,7 +310,7 @@ uint64_t baseline_settle(struct baseline *baseline)
 {
     uint64_t stale = 0;
     for (uint32_t i = 0; i < baseline->entries.count; i++) {
-        if (baseline->states[i] == ENTRY_OPEN && is_mended(baseline, &baseline->entries.items[i])) {
+        if (baseline->states[i] == ENTRY_OPEN && is_fixed(baseline, &baseline->entries.items[i])) {
             baseline->states[i] = ENTRY_STALE;
             stale++;
         }

@@ -36,7 +36,7 @@ enum standing *baseline_try(const struct baseline *baseline, struct checked *che
 /* Sets `known` for each of the report's diagnostics, and may add notes to the others. */
 void baseline_match(struct baseline *baseline, const struct checked *checked, bool *known);
 
-/* Ends the run, and counts the entries that it shows to be mended. */
+/* Ends the run, and counts the entries that it shows to be fixed. */
 uint64_t baseline_settle(struct baseline *baseline);
 
 /* After baseline_settle: writes the run's findings, and the entries that it could not judge.

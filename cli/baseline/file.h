@@ -9,7 +9,7 @@ struct baseline_entry {
     const char *file; /* The input, from the baseline's folder. */
     const char *target;
     struct identity identity;
-    bool is_version_1; /* What the finding's fix would mend was not listed with it. */
+    bool is_version_1; /* What the finding's fix would remove was not listed with it. */
 };
 
 typedef VECTOR(struct baseline_entry) baseline_entries;

@@ -46,7 +46,7 @@ static void print_example(const struct terminal *terminal, const struct rule *ru
     fputs("\nExample", stdout);
     if (rule->example_target)
         printf(" for %s", rule->example_target);
-    puts(" (`-` is in the faulty code alone, `+` in the mended):\n");
+    puts(" (`-` is in the faulty code alone, `+` in the fixed code):\n");
     for (const char *text = rule->example; *text;) {
         struct span line = {text, strcspn(text, "\n")};
         text += line.length + (text[line.length] != '\0');

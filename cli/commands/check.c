@@ -27,7 +27,7 @@ struct slot {
     struct checked checked;
 };
 
-struct run {
+struct check_session {
     const struct options *options;
     input_list inputs;
     uint32_t window;
@@ -50,12 +50,12 @@ struct run {
 };
 
 struct worker {
-    struct run *run;
+    struct check_session *run;
     struct checker checker;
     pthread_t thread;
 };
 
-static void print_report(struct run *run, struct checked *checked)
+static void print_report(struct check_session *run, struct checked *checked)
 {
     const json_t *diagnostics = json_object_get(checked->report, "diagnostics");
     if (!checked->report || json_array_size(diagnostics))
@@ -67,7 +67,7 @@ static void print_report(struct run *run, struct checked *checked)
     tally_show_progress(&run->tally);
 }
 
-static void print_finished(struct run *run)
+static void print_finished(struct check_session *run)
 {
     for (struct slot *slot; (slot = &run->slots[run->printed % run->window])->done;
          run->printed++) {
@@ -82,7 +82,7 @@ static void print_finished(struct run *run)
 static void *work(void *data);
 
 /* How many units there are is not known beforehand, so each one taken starts another worker. */
-static void add_worker(struct run *run)
+static void add_worker(struct check_session *run)
 {
     bool more = run->units.cutting || run->units.opened < run->inputs.count;
     struct worker *worker = &run->workers[run->started];
@@ -92,7 +92,7 @@ static void add_worker(struct run *run)
 }
 
 /* False when nothing is left to do. */
-static bool take_unit(struct run *run, struct unit *unit, uint32_t *index)
+static bool take_unit(struct check_session *run, struct unit *unit, uint32_t *index)
 {
     pthread_mutex_lock(&run->cutting);
     pthread_mutex_lock(&run->lock);
@@ -126,7 +126,7 @@ static struct checked check_unit(struct worker *worker, struct unit *unit)
 static void *work(void *data)
 {
     struct worker *worker = data;
-    struct run *run = worker->run;
+    struct check_session *run = worker->run;
     worker->checker.decoder = decoder_new(&run->catalog);
     struct unit unit;
     for (uint32_t index; take_unit(run, &unit, &index);) {
@@ -144,7 +144,7 @@ static void *work(void *data)
 
 /* This thread is the first worker, and takes over `client`. If another cannot be started, the
  * rest do its share. */
-static void run_workers(struct arena *arena, struct run *run, struct client *client)
+static void run_workers(struct arena *arena, struct check_session *run, struct rpc_client *client)
 {
     unsigned count = run->options->jobs;
     run->window = count * WINDOW_PER_WORKER;
@@ -164,7 +164,7 @@ static void run_workers(struct arena *arena, struct run *run, struct client *cli
 }
 
 /* Prints the summary, and returns the exit status. */
-static int conclude(struct arena *arena, struct run *run)
+static int conclude(struct arena *arena, struct check_session *run)
 {
     const struct options *options = run->options;
     if (run->output_failed)
@@ -191,7 +191,7 @@ static int conclude(struct arena *arena, struct run *run)
 static int check_paths(struct arena *arena, struct options *options)
 {
     /* A daemon that is not there is one failure, not one for each input. */
-    struct client *client;
+    struct rpc_client *client;
     struct selection selection;
     if (!select_daemon(arena, options, &client) || !select_inputs(arena, options, &selection)) {
         client_close(client);
@@ -205,7 +205,7 @@ static int check_paths(struct arena *arena, struct options *options)
         return EXIT_UNCHECKED;
     }
 
-    struct run run = {
+    struct check_session run = {
         .output = output,
         .options = options,
         .inputs = selection.inputs,

@@ -14,7 +14,7 @@ static const char fix_help[] =
     "Usage: wavelint fix [OPTION...] PATH...\n"
     "\n"
     "Applies the fixes that `wavelint check` suggests to assembly files and the files that they\n"
-    "include, checks again until none is left, and prints the findings that remain. The mended\n"
+    "include, checks again until none is left, and prints the findings that remain. The fixed\n"
     "text of - goes to standard output, and the files that it includes stay as they are.\n"
     "\n"
     "Options:\n"
@@ -28,7 +28,7 @@ static const char fix_help[] =
     "Exit status: that of `wavelint check` on the result; with --diff, on the files as they are.\n"
     "It is 2 if a file could not be replaced.\n";
 
-struct run {
+struct fix_session {
     struct plan plan;
     input_list inputs;
     struct tally before, after; /* `before` is kept only for --diff. */
@@ -36,13 +36,13 @@ struct run {
     bool failed;
 };
 
-static void count_report(const struct run *run, struct tally *tally, const struct input *input,
-                         bool is_code_object, const json_t *report)
+static void count_report(const struct fix_session *run, struct tally *tally,
+                         const struct input *input, bool is_code_object, const json_t *report)
 {
     tally_add(tally, (uint32_t)(input - run->inputs.items), input->name, is_code_object, report);
 }
 
-static void plan_units(struct run *run)
+static void plan_units(struct fix_session *run)
 {
     const struct options *options = run->plan.options;
     struct target wanted;
@@ -67,7 +67,7 @@ static void plan_units(struct run *run)
     plan_settle(&run->plan);
 }
 
-static void deliver(struct run *run, const struct source_file *file)
+static void deliver(struct fix_session *run, const struct source_file *file)
 {
     bool changes = file->text.data != file->original.data;
     const char *failure = NULL;
@@ -95,7 +95,7 @@ static void decline_fixes(json_t *report)
     }
 }
 
-static void print_remaining(struct run *run, FILE *stream)
+static void print_remaining(struct fix_session *run, FILE *stream)
 {
     FOR_EACH(const struct verdict, verdict, &run->plan.verdicts) {
         if (!verdict->report)
@@ -108,7 +108,7 @@ static void print_remaining(struct run *run, FILE *stream)
     run->failed |= !flush_output();
 }
 
-static int conclude(const struct run *run)
+static int conclude(const struct fix_session *run)
 {
     const struct options *options = run->plan.options;
     if (!run->plan.verdicts.count && options->hook)
@@ -132,7 +132,7 @@ static int fix_paths(struct arena *arena, const struct options *options)
     struct selection selection;
     if (!select_inputs(arena, options, &selection))
         return EXIT_UNCHECKED;
-    struct run run = {
+    struct fix_session run = {
         .plan = {.arena = arena, .options = options, .sources.arena = arena},
         .inputs = selection.inputs,
         .after = tally_start(selection.inputs.count),

@@ -76,7 +76,7 @@ static void print_help(void)
            DEFAULT_MAX_CLIENT_SECONDS, DEFAULT_CACHE_BYTES);
 }
 
-static bool read_token(const char *path, struct token *token)
+static bool read_token(const char *path, struct bearer_token *token)
 {
     const char *refusal = token_load(path, token);
     if (refusal)
@@ -140,7 +140,7 @@ static int serve(int argc, char **argv, const char **addresses)
                    .seconds = DEFAULT_MAX_SECONDS,
                    .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
     };
-    struct token token;
+    struct bearer_token token;
     /* The leading `-` gives other words as code 1, in order, for `--listen A B`. */
     for (int code, previous = 0; (code = next_option(argc, argv, "-:j:h", long_options)) != -1;
          previous = code) {

@@ -1,4 +1,4 @@
-/* Every input is mended from the files as they are on disk. A file that gives code to several is
+/* Every input is fixed from the files as they are on disk. A file that gives code to several is
  * like a macro with several uses: it changes only if they all make the same text of it. */
 #include "cli/fix/plan.h"
 
@@ -36,15 +36,15 @@ static bool resolve(void *self, struct include_query *query)
     return true;
 }
 
-static struct span text_after(const struct mending *mending, const struct source_file *file)
+static struct span text_after(const struct fix_result *result, const struct source_file *file)
 {
-    FOR_EACH(const struct mended_file, mended, &mending->files)
-        if (mended->original.data == file->original.data)
-            return mended->text;
+    FOR_EACH(const struct fixed_file, fixed, &result->files)
+        if (fixed->original.data == file->original.data)
+            return fixed->text;
     return file->original;
 }
 
-/* Every input is then mended again, with no edit in this file. */
+/* Every input is then fixed again, with no edit in this file. */
 static void spare(struct plan *plan, struct source_file *file, const char *reason)
 {
     if (!file->spared)
@@ -67,7 +67,7 @@ static void propose(struct plan *plan, struct source_file *file, const char *use
     }
 }
 
-static json_t *mend_request(void *self, struct check_request *request)
+static json_t *fix_request(void *self, struct check_request *request)
 {
     struct attempt *attempt = self;
     struct plan *plan = attempt->plan;
@@ -81,16 +81,16 @@ static json_t *mend_request(void *self, struct check_request *request)
     request->includes = (struct includes){resolve, attempt};
     request->text = file->original;
 
-    struct mending mending;
-    mend_sparing(request, plan->options->errors_only ? MEND_ERRORS : MEND_ERRORS_AND_WARNINGS,
-                 plan->spared, &mending);
+    struct fix_result result;
+    fix_all_sparing(request, plan->options->errors_only ? FIX_ERRORS : FIX_ERRORS_AND_WARNINGS,
+                    plan->spared, &result);
     if (attempt->checker_files->failure)
-        mending.files.count = 0;
-    if (mending.report.instructions)
-        propose(plan, file, user, text_after(&mending, file));
+        result.files.count = 0;
+    if (result.report.instructions)
+        propose(plan, file, user, text_after(&result, file));
     for (uint32_t i = 0; i < attempt->included.count; i++) {
         struct source_file *included = attempt->included.items[i];
-        struct span text = text_after(&mending, included);
+        struct span text = text_after(&result, included);
         if (is_filter && text.data != included->original.data)
             spare(plan, included,
                   arena_printf(plan->arena, "the edit is in `%s`, and `fix -` changes no file",
@@ -100,15 +100,15 @@ static json_t *mend_request(void *self, struct check_request *request)
         included->yields_code = false;
     }
     request->text = file->text;
-    json_t *report = report_to_json(&mending.report);
-    mending_free(&mending);
+    json_t *report = report_to_json(&result.report);
+    fix_result_free(&result);
     return report;
 }
 
-static void mend_input(struct plan *plan, struct verdict *verdict)
+static void fix_input(struct plan *plan, struct verdict *verdict)
 {
     struct attempt attempt = {.plan = plan, .verdict = verdict};
-    struct checker checker = {.options = plan->options, .answer = mend_request, .self = &attempt};
+    struct checker checker = {.options = plan->options, .answer = fix_request, .self = &attempt};
     struct unit unit = {.input = verdict->input, .piece.bytes = verdict->file->original};
     json_decref(verdict->report);
     verdict->report = checker_run(&checker, &unit);
@@ -135,7 +135,7 @@ void plan_add(struct plan *plan, struct checker *checker, const struct unit *uni
     if (file && !input_holds_params(input, bytes) && !looks_like_mir(input->name, bytes)) {
         struct verdict *verdict = plan_keep(plan, unit, NULL);
         verdict->file = file;
-        mend_input(plan, verdict);
+        fix_input(plan, verdict);
     } else {
         plan_keep(plan, unit, checker_run(checker, unit));
     }
@@ -152,7 +152,7 @@ void plan_settle(struct plan *plan)
         }
         FOR_EACH(struct verdict, verdict, &plan->verdicts)
             if (verdict->file)
-                mend_input(plan, verdict);
+                fix_input(plan, verdict);
     }
 }
 

@@ -4,14 +4,14 @@
 
 #include "cli/checker.h"
 #include "cli/fix/sources.h"
-#include "engine/mend.h"
+#include "engine/fixer.h"
 
 /* What came of one unit. */
 struct verdict {
     const struct input *input;
     bool is_code_object;
     struct source_file *file; /* NULL unless it is assembly. */
-    json_t *report;           /* Of the mended text; NULL if memory ran out. */
+    json_t *report;           /* Of the fixed text; NULL if memory ran out. */
 };
 
 struct plan {
@@ -22,13 +22,13 @@ struct plan {
     spared_list spared;
 };
 
-/* Mends the unit if it is assembly, and otherwise only checks it. */
+/* Fixes the unit if it is assembly, and otherwise only checks it. */
 void plan_add(struct plan *plan, struct checker *checker, const struct unit *unit);
 
-/* Takes over the report as the unit's verdict, and mends nothing. */
+/* Takes over the report as the unit's verdict, and fixes nothing. */
 struct verdict *plan_keep(struct plan *plan, const struct unit *unit, json_t *report);
 
-/* Mends again until no file is wanted in two forms, or by a filter. */
+/* Fixes again until no file is wanted in two forms, or by a filter. */
 void plan_settle(struct plan *plan);
 
 void plan_free(struct plan *plan);

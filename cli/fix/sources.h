@@ -6,8 +6,8 @@
 
 struct source_file {
     const char *path;           /* The first name; NULL for standard input. */
-    struct span original, text; /* The same bytes in memory until it is mended. */
-    bool yields_code;           /* For the input being mended. */
+    struct span original, text; /* The same bytes in memory until it is fixed. */
+    bool yields_code;           /* For the input being fixed. */
     const char *first_user;     /* The input that `text` is for; NULL until one has used it. */
     bool spared;                /* It must stay as it is. */
     bool may_be_new;            /* It is created if it is missing. */

@@ -8,7 +8,7 @@
 
 typedef VECTOR(const char *) path_list;
 
-struct search {
+struct includer_search {
     struct arena *arena;
     struct name_table includers; /* From a last name to a path_list, until it has been followed. */
     struct name_table affected;
@@ -21,7 +21,7 @@ static struct span last_name(struct span path)
     return slash ? (struct span){slash + 1, path.length - (size_t)(slash + 1 - path.data)} : path;
 }
 
-static void add_includer(struct search *search, const char *includer, struct span path)
+static void add_includer(struct includer_search *search, const char *includer, struct span path)
 {
     while (path.length) {
         path_list *list = name_table_get(search->arena, &search->includers, take_record(&path, '/'),
@@ -30,7 +30,7 @@ static void add_includer(struct search *search, const char *includer, struct spa
     }
 }
 
-static bool find_includers(struct search *search)
+static bool find_includers(struct includer_search *search)
 {
     struct span matches;
     int status = git_run(search->arena,
@@ -47,7 +47,7 @@ static bool find_includers(struct search *search)
     return status == 0 || status == 1; /* 1 is for no match. */
 }
 
-static bool may_be_read(struct search *search, const char *path)
+static bool may_be_read(struct includer_search *search, const char *path)
 {
     struct span name = last_name(span_of(path));
     return is_source_name(path) || span_is(name, SETTINGS_FILE_NAME) ||
@@ -55,7 +55,7 @@ static bool may_be_read(struct search *search, const char *path)
 }
 
 /* Each link costs a run of Git, so only those that a check may pass through are read. */
-static bool follow_links(struct search *search, const struct staged *staged)
+static bool follow_links(struct includer_search *search, const struct staged *staged)
 {
     bool *followed = ARENA_NEW(search->arena, bool, staged->entries.count);
     for (bool found = true; found;) {
@@ -74,7 +74,7 @@ static bool follow_links(struct search *search, const struct staged *staged)
     return true;
 }
 
-static void mark(struct search *search, const char *path)
+static void mark(struct includer_search *search, const char *path)
 {
     bool *known = name_table_get(search->arena, &search->affected, span_of(path), sizeof *known);
     if (!*known)
@@ -82,7 +82,8 @@ static void mark(struct search *search, const char *path)
     *known = true;
 }
 
-static void mark_dependents(struct search *search, const struct staged *staged, const char *path)
+static void mark_dependents(struct includer_search *search, const struct staged *staged,
+                            const char *path)
 {
     struct span name = last_name(span_of(path));
     path_list *includers = name_table_find(search->arena, &search->includers, name);
@@ -99,7 +100,7 @@ static void mark_dependents(struct search *search, const struct staged *staged, 
 
 bool affected_inputs(struct arena *arena, const struct staged *staged, input_list *inputs)
 {
-    struct search search = {.arena = arena};
+    struct includer_search search = {.arena = arena};
     struct span changed;
     if (git_run(arena,
                 GIT("diff", "--cached", "--name-only", "-z", "--no-renames",

@@ -15,7 +15,7 @@
 #include "project/paths.h"
 #include "readers/containers/cutter.h"
 
-struct walk {
+struct folder_walk {
     struct arena *arena;
     struct project *project;
     input_list *inputs;
@@ -23,7 +23,7 @@ struct walk {
     struct name_table names; /* By device and inode. */
 };
 
-static struct input *add_file(struct walk *walk, const char *path, const char *failure)
+static struct input *add_file(struct folder_walk *walk, const char *path, const char *failure)
 {
     const char *copy = arena_string(walk->arena, span_of(path));
     struct input *input = VECTOR_PUSH(walk->arena, walk->inputs);
@@ -48,7 +48,7 @@ static bool is_program(const FTSENT *entry)
 
 /* For a link to a folder that the walk reaches without links, that name; otherwise NULL. Settings
  * and baselines are written for it. */
-static const char *own_name(const struct walk *walk, const FTSENT *entry)
+static const char *own_name(const struct folder_walk *walk, const FTSENT *entry)
 {
     struct stat status;
     if (entry->fts_info != FTS_D || !entry->fts_level || !walk->real_top ||
@@ -60,7 +60,7 @@ static const char *own_name(const struct walk *walk, const FTSENT *entry)
 }
 
 /* A folder is excluded if any file in it would be, whatever its name. */
-static bool is_excluded(const struct walk *walk, const FTSENT *entry, const char *name)
+static bool is_excluded(const struct folder_walk *walk, const FTSENT *entry, const char *name)
 {
     if (entry->fts_info == FTS_D)
         name = arena_printf(walk->arena, "%s/?", name);
@@ -68,7 +68,7 @@ static bool is_excluded(const struct walk *walk, const FTSENT *entry, const char
 }
 
 /* False if the entry is taken under another name. */
-static bool claim(struct walk *walk, const FTSENT *entry)
+static bool claim(struct folder_walk *walk, const FTSENT *entry)
 {
     const char *identity =
         arena_printf(walk->arena, "%llx:%llx", (unsigned long long)entry->fts_statp->st_dev,
@@ -89,7 +89,7 @@ static bool is_other_file(const char *name)
 }
 
 /* It may stand for a folder full of code, or for a program. */
-static void add_broken_link(struct walk *walk, const FTSENT *entry)
+static void add_broken_link(struct folder_walk *walk, const FTSENT *entry)
 {
     const char *path = entry->fts_path;
     char destination[PATH_MAX] = "";
@@ -102,7 +102,7 @@ static void add_broken_link(struct walk *walk, const FTSENT *entry)
                           cannot_read(walk->arena, path, error), destination));
 }
 
-static void add_entry(struct walk *walk, const FTSENT *entry)
+static void add_entry(struct folder_walk *walk, const FTSENT *entry)
 {
     const char *path = entry->fts_path;
     struct suffix suffix = suffix_of(entry->fts_name);
@@ -135,7 +135,7 @@ static int compare_names(const FTSENT **a, const FTSENT **b)
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static void add_folder(struct walk *walk, char *path)
+static void add_folder(struct folder_walk *walk, char *path)
 {
     uint32_t before = walk->inputs->count;
     walk->top = path;
@@ -163,7 +163,7 @@ static void add_folder(struct walk *walk, char *path)
 
 void inputs_add(struct arena *arena, struct project *project, input_list *inputs, char *path)
 {
-    struct walk walk = {.arena = arena, .project = project, .inputs = inputs};
+    struct folder_walk walk = {.arena = arena, .project = project, .inputs = inputs};
     struct stat status;
     if (!strcmp(path, "-"))
         *VECTOR_PUSH(arena, inputs) = (struct input){.name = "<stdin>"};

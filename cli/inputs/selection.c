@@ -69,7 +69,7 @@ static const char *find_ca_file(struct arena *arena, const struct options *optio
 
 /* Returns NULL, or the complaint. */
 static const char *reach_daemon(struct arena *arena, struct options *options,
-                                struct client **client)
+                                struct rpc_client **client)
 {
     const char *why = is_url(options->server) ? find_token(arena, options) : NULL;
     if (why)
@@ -86,7 +86,7 @@ static const char *reach_daemon(struct arena *arena, struct options *options,
     return why;
 }
 
-bool select_daemon(struct arena *arena, struct options *options, struct client **client)
+bool select_daemon(struct arena *arena, struct options *options, struct rpc_client **client)
 {
     *client = NULL;
     const char *why = options->server ? reach_daemon(arena, options, client) : NULL;

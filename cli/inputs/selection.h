@@ -17,6 +17,6 @@ bool select_inputs(struct arena *arena, const struct options *options, struct se
 
 /* Connects to the daemon, if one is named; otherwise `*client` is NULL. A hook goes on without a
  * daemon that is down, which is then taken out of the options. False after a complaint. */
-bool select_daemon(struct arena *arena, struct options *options, struct client **client);
+bool select_daemon(struct arena *arena, struct options *options, struct rpc_client **client);
 
 #endif

@@ -6,14 +6,14 @@ enum {
     LONGEST_LINE = 400
 };
 
-struct source {
+struct context_lines {
     struct arena *arena;
     const struct check_request *request;
     VECTOR(const char *) line_ends; /* As far as has been needed. */
 };
 
 /* Empty for the first line, which may have a byte order mark, and for one without an end. */
-static struct span line_at(struct source *source, json_int_t line)
+static struct span line_at(struct context_lines *source, json_int_t line)
 {
     if (line < 2)
         return span_of("");
@@ -38,13 +38,13 @@ static json_t *place_at(json_t *diagnostic, size_t index)
 }
 
 /* 0 for a place that is not in the source. */
-static json_int_t line_of(const struct source *source, const json_t *place)
+static json_int_t line_of(const struct context_lines *source, const json_t *place)
 {
     bool is_here = span_is(json_span(json_object_get(place, "file")), source->request->name);
     return is_here ? json_integer_value(json_object_get(place, "line")) : 0;
 }
 
-static bool has_place_on(const struct source *source, json_t *diagnostic, json_int_t line)
+static bool has_place_on(const struct context_lines *source, json_t *diagnostic, json_int_t line)
 {
     for (size_t i = 0; place_at(diagnostic, i); i++) {
         if (line_of(source, place_at(diagnostic, i)) == line)
@@ -53,14 +53,14 @@ static bool has_place_on(const struct source *source, json_t *diagnostic, json_i
     return false;
 }
 
-static void set_line(struct source *source, json_t *object, const char *key, json_int_t line)
+static void set_line(struct context_lines *source, json_t *object, const char *key, json_int_t line)
 {
     struct span text = line_at(source, line);
     if (text.length && text.length <= LONGEST_LINE)
         json_object_set_new(object, key, json_text(text));
 }
 
-static void add_to_diagnostic(struct source *source, json_t *diagnostic)
+static void add_to_diagnostic(struct context_lines *source, json_t *diagnostic)
 {
     json_t *place;
     for (size_t i = 0; (place = place_at(diagnostic, i)); i++) {
@@ -77,7 +77,7 @@ static void add_to_diagnostic(struct source *source, json_t *diagnostic)
 
 void context_add(struct arena *arena, json_t *report, const struct check_request *request)
 {
-    struct source source = {.arena = arena, .request = request};
+    struct context_lines source = {.arena = arena, .request = request};
     const json_t *diagnostics = json_object_get(report, "diagnostics");
     for (size_t i = 0; request->text.length && i < json_array_size(diagnostics); i++)
         add_to_diagnostic(&source, json_array_get(diagnostics, i));

@@ -101,7 +101,7 @@ void tally_print(struct arena *arena, const struct tally *tally)
     text_buffer line = {0};
     if (tally->hidden)
         fprintf(stderr,
-                "note: entries of a version 1 baseline hide %s that their fixes would mend; "
+                "note: entries of a version 1 baseline hide %s that their fixes would remove; "
                 "--write-baseline upgrades it and lists those too\n",
                 counted(arena, tally->hidden, "more finding"));
     text_printf(arena, &line, "%s, %s in %s of %s", counted(arena, tally->errors, "error"),

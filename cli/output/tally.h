@@ -15,7 +15,7 @@ struct tally {
     uint64_t empty_code_objects;
     const char *first_empty;        /* The name of the file that holds it. */
     uint64_t passed_over, unwanted; /* As in struct units. */
-    uint64_t known, stale;          /* Findings that a baseline lists; entries that are mended. */
+    uint64_t known, stale;          /* Findings that a baseline lists; entries that are fixed. */
     uint64_t hidden;                /* As in struct checked. */
     bool has_baseline, wrote_baseline;
 

@@ -17,7 +17,7 @@ enum {
     RETRIES_AT_FIRST = 2,   /* For a server that has never answered. */
 };
 
-struct client {
+struct rpc_client {
     struct arena arena;
     const char *address;
     uint32_t retries;
@@ -33,12 +33,12 @@ static void *fail(char **error, const char *what, const char *address, const cha
     return NULL;
 }
 
-struct client *client_open(const char *address, struct client_options options, char **error)
+struct rpc_client *client_open(const char *address, struct client_options options, char **error)
 {
-    struct client *client = malloc(sizeof *client);
+    struct rpc_client *client = malloc(sizeof *client);
     if (!client)
         return fail(error, "cannot connect to", address, "out of memory");
-    *client = (struct client){.address = address, .retries = options.retries};
+    *client = (struct rpc_client){.address = address, .retries = options.retries};
     const char *why;
     client->transport = (is_url(address) ? http_transport : socket_transport)(
         &client->arena, address, options, &why);
@@ -75,7 +75,7 @@ static enum delivery refusal_of(json_int_t code)
     return code == RPC_OVER_LIMIT ? DELIVERY_OVER_LIMIT : DELIVERY_REFUSED;
 }
 
-static enum delivery read_reply(json_int_t id, struct exchange *exchange, json_t **result)
+static enum delivery read_reply(json_int_t id, struct round_trip *exchange, json_t **result)
 {
     json_error_t fault;
     struct span text = {exchange->reply.items, exchange->reply.count};
@@ -98,7 +98,8 @@ static enum delivery read_reply(json_int_t id, struct exchange *exchange, json_t
 
 /* A server that was there may be restarting, or have other replicas. One that never answered is
  * more likely a wrong address. */
-static uint32_t retries_for(const struct client *client, enum delivery delivery, bool is_greeting)
+static uint32_t retries_for(const struct rpc_client *client, enum delivery delivery,
+                            bool is_greeting)
 {
     uint32_t retries = client->retries;
     if (delivery == DELIVERY_BUSY)
@@ -124,7 +125,7 @@ static void pause_after(uint32_t tries, uint32_t asked_seconds)
     nanosleep(&(struct timespec){(time_t)(pause / 1000), (long)(pause % 1000) * 1000000}, NULL);
 }
 
-static void give_up(struct client *client, enum delivery delivery, struct exchange *exchange,
+static void give_up(struct rpc_client *client, enum delivery delivery, struct round_trip *exchange,
                     uint32_t tries, char **error)
 {
     static const char *const headlines[] = {
@@ -142,7 +143,7 @@ static void give_up(struct client *client, enum delivery delivery, struct exchan
     client->last = delivery;
 }
 
-static json_t *call(struct client *client, const char *method, json_t *params, bool is_greeting,
+static json_t *call(struct rpc_client *client, const char *method, json_t *params, bool is_greeting,
                     char **error)
 {
     size_t length;
@@ -153,7 +154,7 @@ static json_t *call(struct client *client, const char *method, json_t *params, b
     json_t *result = NULL;
     bool again = true;
     for (uint32_t tries = 1; again; tries++) {
-        struct exchange exchange = {.request = {line, length}};
+        struct round_trip exchange = {.request = {line, length}};
         enum delivery delivery = client->transport->send(client->transport, &exchange);
         if (delivery == DELIVERY_ANSWERED)
             delivery = read_reply(client->last_id, &exchange, &result);
@@ -171,7 +172,7 @@ static json_t *call(struct client *client, const char *method, json_t *params, b
     return result;
 }
 
-bool client_reach(struct client *client, char **error)
+bool client_reach(struct rpc_client *client, char **error)
 {
     if (client->transport->connect) {
         const char *why = client->transport->connect(client->transport);
@@ -187,24 +188,24 @@ bool client_reach(struct client *client, char **error)
     return is_ours;
 }
 
-json_t *client_call(struct client *client, const char *method, json_t *params, char **error)
+json_t *client_call(struct rpc_client *client, const char *method, json_t *params, char **error)
 {
     client->last = DELIVERY_ANSWERED;
     return call(client, method, params, false, error);
 }
 
-bool client_is_lost(const struct client *client)
+bool client_is_lost(const struct rpc_client *client)
 {
     return client->last != DELIVERY_ANSWERED && client->last != DELIVERY_REFUSED &&
            client->last != DELIVERY_OVER_LIMIT;
 }
 
-bool client_met_limit(const struct client *client)
+bool client_met_limit(const struct rpc_client *client)
 {
     return client->last == DELIVERY_OVER_LIMIT;
 }
 
-void client_close(struct client *client)
+void client_close(struct rpc_client *client)
 {
     if (!client)
         return;

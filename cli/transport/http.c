@@ -6,7 +6,7 @@
 #include "cli/transport/transport.h"
 #include "protocol/json_io.h"
 
-struct http {
+struct http_transport {
     struct transport transport;
     struct libcurl curl;
     struct client_options options;
@@ -37,7 +37,7 @@ static bool is_loopback(const char *host)
 }
 
 /* Returns NULL, or why the URL is refused. */
-static const char *read_url(struct arena *arena, struct http *self, const char *text)
+static const char *read_url(struct arena *arena, struct http_transport *self, const char *text)
 {
     self->may_need_tls = !strncasecmp(text, "http://", strlen("http://"));
     if (!self->may_need_tls && strncasecmp(text, "https://", strlen("https://")) != 0)
@@ -71,7 +71,7 @@ static size_t on_body(char *data, size_t size, size_t count, void *exchange)
 
 /* By default, libcurl verifies the certificate and its name, and follows no redirect. That also
  * keeps it to the scheme that read_url has seen. */
-static CURL *new_handle(struct http *self)
+static CURL *new_handle(struct http_transport *self)
 {
     const struct libcurl *curl = &self->curl;
     CURL *handle = curl->easy_init();
@@ -94,7 +94,8 @@ static CURL *new_handle(struct http *self)
     return handle;
 }
 
-static enum delivery judge_fault(struct http *self, struct exchange *exchange, CURLcode code)
+static enum delivery judge_fault(struct http_transport *self, struct round_trip *exchange,
+                                 CURLcode code)
 {
     const char *fault = *self->fault ? self->fault : self->curl.easy_strerror(code);
     curl_off_t connected_at = 0;
@@ -143,7 +144,7 @@ static enum delivery judge_fault(struct http *self, struct exchange *exchange, C
 }
 
 /* A body that is no JSON-RPC error is a proxy's page, and is not shown. */
-static const char *daemons_words(struct exchange *exchange)
+static const char *daemons_words(struct round_trip *exchange)
 {
     json_error_t fault;
     struct span body = {exchange->reply.items, exchange->reply.count};
@@ -155,7 +156,8 @@ static const char *daemons_words(struct exchange *exchange)
     return message;
 }
 
-static enum delivery judge_status(const struct http *self, struct exchange *exchange, long status)
+static enum delivery judge_status(const struct http_transport *self, struct round_trip *exchange,
+                                  long status)
 {
     const char *said = daemons_words(exchange);
     const char *why = said ? said : NOT_WAVELINT;
@@ -190,9 +192,9 @@ static enum delivery judge_status(const struct http *self, struct exchange *exch
                        arena_printf(&exchange->arena, "%s (HTTP %ld)", why, status));
 }
 
-static enum delivery post(struct transport *transport, struct exchange *exchange)
+static enum delivery post(struct transport *transport, struct round_trip *exchange)
 {
-    struct http *self = (struct http *)transport;
+    struct http_transport *self = (struct http_transport *)transport;
     const struct libcurl *curl = &self->curl;
     if (!self->handle)
         self->handle = new_handle(self);
@@ -219,7 +221,7 @@ static enum delivery post(struct transport *transport, struct exchange *exchange
 
 static void hang_up(struct transport *transport)
 {
-    struct http *self = (struct http *)transport;
+    struct http_transport *self = (struct http_transport *)transport;
     self->curl.easy_cleanup(self->handle);
     self->handle = NULL;
 }
@@ -227,7 +229,7 @@ static void hang_up(struct transport *transport)
 struct transport *http_transport(struct arena *arena, const char *url,
                                  struct client_options options, const char **why)
 {
-    struct http *self = ARENA_NEW(arena, struct http, 1);
+    struct http_transport *self = ARENA_NEW(arena, struct http_transport, 1);
     self->transport = (struct transport){.send = post, .hang_up = hang_up};
     self->options = options;
     self->headers[0].data = arena_printf(arena, "Content-Type: application/json");

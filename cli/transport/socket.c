@@ -90,7 +90,7 @@ static bool send_all(int fd, struct span rest)
     return true;
 }
 
-static enum delivery send_line(struct transport *transport, struct exchange *exchange)
+static enum delivery send_line(struct transport *transport, struct round_trip *exchange)
 {
     struct line_socket *self = (struct line_socket *)transport;
     const char *why = ensure_connection(transport);

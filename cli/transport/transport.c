@@ -1,6 +1,6 @@
 #include "cli/transport/transport.h"
 
-bool exchange_receive(struct exchange *exchange, struct span more)
+bool exchange_receive(struct round_trip *exchange, struct span more)
 {
     if (exchange->reply.count + more.length > (size_t)MAX_REPLY_MIB << 20) {
         exchange->why =
@@ -11,7 +11,7 @@ bool exchange_receive(struct exchange *exchange, struct span more)
     return true;
 }
 
-enum delivery exchange_timed_out(struct exchange *exchange, uint32_t seconds)
+enum delivery exchange_timed_out(struct round_trip *exchange, uint32_t seconds)
 {
     return undelivered(
         exchange, DELIVERY_FAILED,

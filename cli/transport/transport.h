@@ -29,7 +29,7 @@ enum delivery {
     DELIVERY_FAILED,      /* Trying again is of no use. */
 };
 
-struct exchange {
+struct round_trip {
     struct arena arena;
     struct span request; /* One line. */
     text_buffer reply;
@@ -38,7 +38,7 @@ struct exchange {
 };
 
 struct transport {
-    enum delivery (*send)(struct transport *self, struct exchange *exchange);
+    enum delivery (*send)(struct transport *self, struct round_trip *exchange);
     void (*hang_up)(struct transport *self); /* The next request gets a new connection. */
     /* NULL, or why no connection can be made. Not set where only a request can tell. */
     const char *(*connect)(struct transport *self);
@@ -55,7 +55,7 @@ static inline bool is_url(const char *address)
     return strstr(address, "://") && strncmp(address, "unix:", strlen("unix:")) != 0;
 }
 
-static inline enum delivery undelivered(struct exchange *exchange, enum delivery delivery,
+static inline enum delivery undelivered(struct round_trip *exchange, enum delivery delivery,
                                         const char *why)
 {
     exchange->why = why;
@@ -63,8 +63,8 @@ static inline enum delivery undelivered(struct exchange *exchange, enum delivery
 }
 
 /* Adds to the reply. False, with the reason set, past the limit. */
-bool exchange_receive(struct exchange *exchange, struct span more);
+bool exchange_receive(struct round_trip *exchange, struct span more);
 
-enum delivery exchange_timed_out(struct exchange *exchange, uint32_t seconds);
+enum delivery exchange_timed_out(struct round_trip *exchange, uint32_t seconds);
 
 #endif

@@ -1,4 +1,4 @@
-/* What the two halves of the HTTP server share: http.c keeps the connections, and http_routes.c
+/* What the two halves of the HTTP server share: http.c keeps the connections, and routes.c
  * answers the requests on them. */
 #ifndef WAVELINT_DAEMON_HTTP_CLIENT_H
 #define WAVELINT_DAEMON_HTTP_CLIENT_H
@@ -41,7 +41,7 @@ struct http_client {
     struct lane lane;
     enum http_stage stage;
     uint64_t stage_began; /* By uv_now. */
-    bool seated;          /* It counts towards --max-connections. */
+    bool admitted;        /* It counts towards --max-connections. */
     bool cut;
 };
 

@@ -12,7 +12,7 @@
 #include "daemon/http/client.h"
 
 enum {
-    MAX_UNSEATED = 1024
+    MAX_UNADMITTED = 1024
 };
 
 static void run_library(struct http *http);
@@ -57,11 +57,11 @@ static int socket_of(const struct http_client *client)
     return fd;
 }
 
-static void unseat(struct http_client *client)
+static void release_slot(struct http_client *client)
 {
-    client->http->intake->metrics.connections -= client->seated;
-    client->http->unseated += client->seated;
-    client->seated = false;
+    client->http->intake->metrics.connections -= client->admitted;
+    client->http->unadmitted += client->admitted;
+    client->admitted = false;
 }
 
 static void on_closed(uv_handle_t *handle)
@@ -74,8 +74,8 @@ static void on_closed(uv_handle_t *handle)
 /* libmicrohttpd must not have it. */
 static void close_client(struct http_client *client)
 {
-    unseat(client);
-    client->http->unseated--;
+    release_slot(client);
+    client->http->unadmitted--;
     LIST_REMOVE(client, link);
     uv_close(&client->socket.handle, on_closed);
     uv_close((uv_handle_t *)&client->watch, on_closed);
@@ -100,10 +100,10 @@ static void on_unwanted(uv_stream_t *stream, ssize_t count, const uv_buf_t *buff
 static void linger(struct http_client *client)
 {
     client->connection = NULL;
-    unseat(client);
+    release_slot(client);
     http_enter(client, HTTP_LINGERING);
     shutdown(socket_of(client), SHUT_WR);
-    if (client->cut || client->http->unseated > MAX_UNSEATED ||
+    if (client->cut || client->http->unadmitted > MAX_UNADMITTED ||
         uv_read_start(&client->socket.stream, socket_allocate, on_unwanted))
         close_client(client);
 }
@@ -137,11 +137,11 @@ static bool is_overdue(const struct http_client *client, uint64_t waited_ms)
         return false;
     /* A slow client may read its refusal only after it has sent everything. */
     if (client->stage == HTTP_LINGERING)
-        return (client->http->unseated > MAX_UNSEATED / 2 && waited_ms >= GRACE_MS) ||
+        return (client->http->unadmitted > MAX_UNADMITTED / 2 && waited_ms >= GRACE_MS) ||
                intake_is_overdue(client->http->intake, waited_ms);
-    if (client->stage == HTTP_IDLE && intake_needs_seat(client->http->intake, waited_ms))
+    if (client->stage == HTTP_IDLE && intake_needs_slot(client->http->intake, waited_ms))
         return true;
-    return ((!client->seated || client->http->draining) && waited_ms >= GRACE_MS) ||
+    return ((!client->admitted || client->http->draining) && waited_ms >= GRACE_MS) ||
            intake_is_overdue(client->http->intake, waited_ms);
 }
 
@@ -208,14 +208,14 @@ struct refusal http_accept(struct http *http, const struct listener *listener, i
     struct http_client *client = calloc(1, sizeof *client);
     if (!client)
         return refusal_of(RPC_BUSY, "busy: out of memory");
-    client->seated = intake_take_seat(http->intake);
-    if (!client->seated && http->unseated >= MAX_UNSEATED) {
+    client->admitted = intake_take_slot(http->intake);
+    if (!client->admitted && http->unadmitted >= MAX_UNADMITTED) {
         free(client);
-        return intake_no_seat(http->intake);
+        return intake_no_slot(http->intake);
     }
     client->http = http;
     client->label = intake_label(http->intake, ADDRESS_HTTP);
-    http->unseated += !client->seated;
+    http->unadmitted += !client->admitted;
     lane_init(&client->lane);
     LIST_INSERT_HEAD(&http->clients, client, link);
 

@@ -10,8 +10,8 @@
 
 struct http {
     struct intake *intake;
-    const struct token *token; /* May be NULL. */
-    struct cache *cache;       /* For its metrics; may be NULL. */
+    const struct bearer_token *token; /* May be NULL. */
+    struct cache *cache;              /* For its metrics; may be NULL. */
 
     /* These start zeroed. */
     struct MHD_Daemon *library;
@@ -19,7 +19,7 @@ struct http {
     uv_idle_t next_run;
     LIST_HEAD(, http_client) clients;
     struct http_client *arriving; /* The one that libmicrohttpd is being given. */
-    unsigned unseated;            /* Clients that hold none of --max-connections. */
+    unsigned unadmitted;          /* Clients that hold none of --max-connections. */
     bool draining;
 };
 

@@ -29,7 +29,7 @@ static void add_headers(const struct http_client *client, struct MHD_Response *r
         MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, client->exchange.route->methods);
     if (status == MHD_HTTP_SERVICE_UNAVAILABLE)
         MHD_add_response_header(response, MHD_HTTP_HEADER_RETRY_AFTER, "1");
-    if (!client->seated || client->http->draining)
+    if (!client->admitted || client->http->draining)
         MHD_add_response_header(response, MHD_HTTP_HEADER_CONNECTION, "close");
 }
 
@@ -140,8 +140,8 @@ static struct refusal early_refusal(const struct http_client *client)
     const char *declared = header(client, MHD_HTTP_HEADER_CONTENT_LENGTH);
     size_t length = declared ? strtoull(declared, NULL, 10) : 0;
     struct refusal refusal = size_refusal(intake, length, length);
-    if (!refusal.code && !client->seated)
-        return intake_no_seat(intake);
+    if (!refusal.code && !client->admitted)
+        return intake_no_slot(intake);
     return refusal.code ? refusal : intake_queue_refusal(intake);
 }
 

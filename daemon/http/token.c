@@ -7,9 +7,9 @@
 
 #define SCHEME "Bearer "
 
-static struct token digest_of(struct span text)
+static struct bearer_token digest_of(struct span text)
 {
-    struct token token;
+    struct bearer_token token;
     struct sha256_ctx hash;
     sha256_init(&hash);
     sha256_update(&hash, text.length, (const uint8_t *)text.data);
@@ -26,7 +26,7 @@ static struct span trimmed(const char *start, const char *end)
     return (struct span){start, (size_t)(end - start)};
 }
 
-const char *token_load(const char *path, struct token *token)
+const char *token_load(const char *path, struct bearer_token *token)
 {
     struct arena arena = {0};
     const char *text, *why = token_read(&arena, path, &text);
@@ -36,11 +36,11 @@ const char *token_load(const char *path, struct token *token)
     return why;
 }
 
-bool token_admits(const struct token *token, const char *authorization)
+bool token_admits(const struct bearer_token *token, const char *authorization)
 {
     if (!authorization || strncasecmp(authorization, SCHEME, strlen(SCHEME)) != 0)
         return false;
-    struct token shown =
+    struct bearer_token shown =
         digest_of(trimmed(authorization + strlen(SCHEME), strchr(authorization, '\0')));
     return memeql_sec(shown.digest, token->digest, sizeof shown.digest);
 }

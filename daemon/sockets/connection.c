@@ -284,7 +284,7 @@ static struct refusal reason_to_close(const struct connection *connection)
     if (intake_is_overdue(intake, idle_ms))
         return refusal_of(RPC_BUSY, "busy: closed after %u idle seconds (--max-client-seconds)",
                           intake->limits.client_seconds);
-    return intake_needs_seat(intake, idle_ms) ? intake->crowding : (struct refusal){0};
+    return intake_needs_slot(intake, idle_ms) ? intake->crowding : (struct refusal){0};
 }
 
 static void time_out(struct connection *connection)
@@ -360,9 +360,9 @@ struct refusal connections_accept(struct connections *connections, const struct 
     struct connection *connection = calloc(1, sizeof *connection);
     if (!connection)
         return refusal_of(RPC_BUSY, "busy: out of memory");
-    if (!intake_take_seat(intake)) {
+    if (!intake_take_slot(intake)) {
         free(connection);
-        return intake_no_seat(intake);
+        return intake_no_slot(intake);
     }
     connection->intake = intake;
     connection->label = intake_label(intake, listener->address.kind);

@@ -38,21 +38,21 @@ struct refusal intake_crowd(struct intake *intake, struct refusal why)
     return why;
 }
 
-bool intake_take_seat(struct intake *intake)
+bool intake_take_slot(struct intake *intake)
 {
     bool room = intake->metrics.connections < intake->limits.connections;
     intake->metrics.connections += room;
     if (!room)
-        intake_crowd(intake, intake_no_seat(intake));
+        intake_crowd(intake, intake_no_slot(intake));
     return room;
 }
 
-bool intake_needs_seat(const struct intake *intake, uint64_t idle_ms)
+bool intake_needs_slot(const struct intake *intake, uint64_t idle_ms)
 {
     return idle_ms >= CROWDED_IDLE_MS && guard_now() < intake->crowded_until;
 }
 
-struct refusal intake_no_seat(const struct intake *intake)
+struct refusal intake_no_slot(const struct intake *intake)
 {
     return refusal_of(RPC_BUSY, "busy: all %u connections are in use (--max-connections)",
                       intake->limits.connections);

@@ -73,8 +73,8 @@ PRINTF_LIKE(2) struct refusal refusal_of(enum rpc_code code, const char *format,
 struct client_label intake_label(struct intake *intake, enum address_kind kind);
 
 /* Counts a new connection, unless there is no room for it; and what to tell it then. */
-bool intake_take_seat(struct intake *intake);
-struct refusal intake_no_seat(const struct intake *intake);
+bool intake_take_slot(struct intake *intake);
+struct refusal intake_no_slot(const struct intake *intake);
 
 /* Notes that a client found no room, so that idle ones give way. Returns `why`. */
 struct refusal intake_crowd(struct intake *intake, struct refusal why);
@@ -92,7 +92,7 @@ bool intake_is_tight(const struct intake *intake);
 bool intake_is_overdue(const struct intake *intake, uint64_t waited_ms);
 
 /* Whether one that has been idle for so long must make room for others. */
-bool intake_needs_seat(const struct intake *intake, uint64_t idle_ms);
+bool intake_needs_slot(const struct intake *intake, uint64_t idle_ms);
 
 /* `done` is always called, and by then the request is in the log and the metrics. */
 void intake_submit(struct intake *intake, struct lane *lane, struct request *request);

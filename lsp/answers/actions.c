@@ -1,5 +1,5 @@
 /* Code actions: a diagnostic's own fix, allowing its rule there, and fixing everything. */
-#include "engine/mend.h"
+#include "engine/fixer.h"
 #include "lsp/answers/answers.h"
 #include "lsp/answers/changes.h"
 #include "protocol/json_io.h"
@@ -11,33 +11,34 @@ enum {
     TRIGGER_AUTOMATIC = 2,
 };
 
-/* The list of a WorkspaceEdit that holds the edition's edits. */
-static json_t *edits_of(const struct client *client, json_t *whole, const struct edition *edition)
+/* The list of a WorkspaceEdit that holds the version's edits. */
+static json_t *edits_of(const struct client *client, json_t *whole,
+                        const struct file_version *version)
 {
     if (!client->versioned_edits) {
         json_t *changes = json_object_get(whole, "changes");
-        if (!json_object_get(changes, edition->uri))
-            json_object_set_new(changes, edition->uri, json_array());
-        return json_object_get(changes, edition->uri);
+        if (!json_object_get(changes, version->uri))
+            json_object_set_new(changes, version->uri, json_array());
+        return json_object_get(changes, version->uri);
     }
     json_t *changes = json_object_get(whole, "documentChanges");
     for (size_t i = 0; i < json_array_size(changes); i++) {
         const json_t *document = json_object_get(json_array_get(changes, i), "textDocument");
-        if (span_is(json_span(json_object_get(document, "uri")), edition->uri))
+        if (span_is(json_span(json_object_get(document, "uri")), version->uri))
             return json_object_get(json_array_get(changes, i), "edits");
     }
     json_t *change =
-        json_pack("{s:{s:s,s:o},s:[]}", "textDocument", "uri", edition->uri, "version",
-                  edition->revision ? json_integer(edition->version) : json_null(), "edits");
+        json_pack("{s:{s:s,s:o},s:[]}", "textDocument", "uri", version->uri, "version",
+                  version->revision ? json_integer(version->client_version) : json_null(), "edits");
     return json_array_append_new(changes, change) ? NULL : json_object_get(change, "edits");
 }
 
-static void add_edit(const struct client *client, json_t *action, struct site site,
+static void add_edit(const struct client *client, json_t *action, struct location site,
                      struct span text)
 {
-    json_array_append_new(edits_of(client, json_object_get(action, "edit"), site.edition),
+    json_array_append_new(edits_of(client, json_object_get(action, "edit"), site.version),
                           json_pack("{s:o,s:o}", "range",
-                                    text_range(&site.edition->text, client->encoding, site.extent),
+                                    text_range(&site.version->text, client->encoding, site.extent),
                                     "newText", json_text(text)));
 }
 
@@ -55,13 +56,13 @@ static json_t *quick_fix_new(struct review *review, const struct shown *shown, c
     return action;
 }
 
-static struct site site_of_edit(const struct check *check, const struct edit *edit)
+static struct location site_of_edit(const struct check *check, const struct edit *edit)
 {
-    struct site site = {.edition = check_edition(check, edit->file)};
-    if (site.edition)
+    struct location site = {.version = check_file(check, edit->file)};
+    if (site.version)
         site.extent = (struct extent){
-            text_offset_of_column(&site.edition->text, edit->line, edit->column),
-            text_offset_of_column(&site.edition->text, edit->end_line, edit->end_column)};
+            text_offset_of_column(&site.version->text, edit->line, edit->column),
+            text_offset_of_column(&site.version->text, edit->end_line, edit->end_column)};
     return site;
 }
 
@@ -72,7 +73,7 @@ static const char *fix_title(struct arena *arena, const struct shown *shown)
     if (*title >= 'a' && *title <= 'z')
         *title -= 'a' - 'A';
     const char *file = diagnostic->edits.items[0].file;
-    if (check_edition(shown->check, file) == shown->anchor.edition || !file)
+    if (check_file(shown->check, file) == shown->anchor.version || !file)
         return title;
     return arena_printf(arena, "%s in %s", title, basename(file));
 }
@@ -85,8 +86,8 @@ static json_t *own_fix(struct review *review, const struct shown *shown)
     json_t *action = quick_fix_new(review, shown, fix_title(&review->snapshot.arena, shown));
     json_object_set_new(action, "isPreferred", json_true());
     FOR_EACH(const struct edit, edit, &shown->diagnostic->edits) {
-        struct site site = site_of_edit(shown->check, edit);
-        if (!site.edition || review_is_half_typed(review, site)) {
+        struct location site = site_of_edit(shown->check, edit);
+        if (!site.version || review_is_half_typed(review, site)) {
             json_decref(action);
             return NULL;
         }
@@ -113,7 +114,7 @@ static uint32_t first_line_of_statement(struct arena *arena, const struct text *
     if (!span_holds(text_span(text, (struct extent){text_line(text, line).start, offset}), "*/"))
         return line;
     struct span whole = text_whole(text);
-    struct statement statement = {0};
+    struct source_statement statement = {0};
     const char *start = whole.data;
     for (const char *next = start; next <= whole.data + offset && next < span_end(whole);) {
         start = next;
@@ -129,7 +130,7 @@ static json_t *allowance(struct review *review, const struct shown *shown)
     if (rule_is_input(rule))
         return NULL;
     struct arena *arena = &review->snapshot.arena;
-    const struct text *text = &shown->anchor.edition->text;
+    const struct text *text = &shown->anchor.version->text;
     uint32_t line = first_line_of_statement(arena, text, shown->anchor.extent.start);
     struct extent indent = {text_line(text, line).start, text_trimmed_line(text, line).start};
     text_buffer comment = {0};
@@ -138,36 +139,36 @@ static json_t *allowance(struct review *review, const struct shown *shown)
     text_append(arena, &comment, line_ending(text, line));
     json_t *action = quick_fix_new(review, shown, arena_printf(arena, "Allow %s here", rule->id));
     add_edit(review->client, action,
-             (struct site){shown->anchor.edition, {indent.start, indent.start}},
+             (struct location){shown->anchor.version, {indent.start, indent.start}},
              span_of(comment.items));
     return action;
 }
 
-static void add_mended_file(struct review *review, json_t *action, const struct mended_file *file)
+static void add_fixed_file(struct review *review, json_t *action, const struct fixed_file *file)
 {
     struct arena *arena = &review->snapshot.arena;
-    const struct edition *edition =
-        file->is_input ? review->actual.root : check_edition(&review->actual, file->name);
-    struct text mended = {0};
-    text_splice(arena, &mended, (struct extent){0}, file->text);
-    change_list changes = changes_between(arena, &edition->text, &mended);
+    const struct file_version *version =
+        file->is_input ? review->actual.root : check_file(&review->actual, file->name);
+    struct text fixed = {0};
+    text_splice(arena, &fixed, (struct extent){0}, file->text);
+    change_list changes = changes_between(arena, &version->text, &fixed);
     FOR_EACH(const struct change, change, &changes)
-        add_edit(review->client, action, (struct site){edition, change->old}, change->new);
+        add_edit(review->client, action, (struct location){version, change->old}, change->new);
 }
 
 /* NULL if it would change nothing. Around a half-typed line, the fixes might be the wrong ones. */
-static json_t *fix_all(struct review *review)
+static json_t *fix_all_action(struct review *review)
 {
     if (!review->actual.request.text.data || !review->shown.count || review->stand_in)
         return NULL;
-    struct mending mending;
-    mend(&review->actual.request, MEND_ERRORS_AND_WARNINGS, &mending);
-    json_t *action = mending.files.count
+    struct fix_result result;
+    fix_all(&review->actual.request, FIX_ERRORS_AND_WARNINGS, &result);
+    json_t *action = result.files.count
                          ? action_new(review->client, FIX_ALL_KIND, "Fix all that wavelint can")
                          : NULL;
-    FOR_EACH(const struct mended_file, file, &mending.files)
-        add_mended_file(review, action, file);
-    mending_free(&mending);
+    FOR_EACH(const struct fixed_file, file, &result.files)
+        add_fixed_file(review, action, file);
+    fix_result_free(&result);
     return action;
 }
 
@@ -224,6 +225,6 @@ json_t *answer_code_actions(struct review *review, const struct question *questi
     bool automatic =
         json_integer_value(json_object_get(context, "triggerKind")) == TRIGGER_AUTOMATIC;
     if (json_array_size(only) ? is_named(only, FIX_ALL_KIND) : !automatic)
-        json_array_append_new(actions, fix_all(review));
+        json_array_append_new(actions, fix_all_action(review));
     return actions;
 }

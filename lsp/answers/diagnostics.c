@@ -31,11 +31,12 @@ static const char *message_of(struct arena *arena, const struct diagnostic *diag
     return message.items;
 }
 
-static void relate(const struct review *review, json_t *list, struct site site, const char *message)
+static void relate(const struct review *review, json_t *list, struct location site,
+                   const char *message)
 {
     json_array_append_new(
-        list, json_pack("{s:{s:s,s:o},s:o}", "location", "uri", site.edition->uri, "range",
-                        text_range(&site.edition->text, review->client->encoding, site.extent),
+        list, json_pack("{s:{s:s,s:o},s:o}", "location", "uri", site.version->uri, "range",
+                        text_range(&site.version->text, review->client->encoding, site.extent),
                         "message", json_text_of(message)));
 }
 
@@ -44,8 +45,8 @@ static json_t *related_information(struct review *review, const struct shown *sh
     const struct diagnostic *diagnostic = shown->diagnostic;
     json_t *list = json_array();
     for (const struct place *place = &diagnostic->place; place; place = place_outer(place)) {
-        struct site site = check_locate(shown->check, place);
-        if (site.edition == shown->anchor.edition &&
+        struct location site = check_locate(shown->check, place);
+        if (site.version == shown->anchor.version &&
             site.extent.start == shown->anchor.extent.start)
             break;
         const char *what = place == &diagnostic->place ? "the fault is here" : "reached from here";
@@ -67,7 +68,7 @@ json_t *diagnostic_to_lsp(struct review *review, const struct shown *shown)
     const struct diagnostic *diagnostic = shown->diagnostic;
     json_t *object =
         json_pack("{s:o,s:i,s:s,s:s,s:o}", "range",
-                  text_range(&shown->anchor.edition->text, client->encoding, shown->anchor.extent),
+                  text_range(&shown->anchor.version->text, client->encoding, shown->anchor.extent),
                   "severity", severities[diagnostic->severity], "code", diagnostic->rule->id,
                   "source", "wavelint", "message", json_text_of(message_of(arena, diagnostic)));
     if (client->rule_pages)
@@ -81,7 +82,7 @@ json_t *diagnostic_to_lsp(struct review *review, const struct shown *shown)
 
 static json_t *left_out_note(struct review *review)
 {
-    const struct edition *viewed = review->actual.viewed;
+    const struct file_version *viewed = review->actual.viewed;
     struct diagnostic note = {
         .rule = rule_of_problem(PROBLEM_LIMIT),
         .severity = SEVERITY_NOTE,
@@ -89,7 +90,7 @@ static json_t *left_out_note(struct review *review)
                                 "%d of %u diagnostics are shown; `wavelint check` lists them all",
                                 MAX_SHOWN, review->shown.count),
     };
-    struct site top = {viewed, text_trimmed_line(&viewed->text, 0)};
+    struct location top = {viewed, text_trimmed_line(&viewed->text, 0)};
     return diagnostic_to_lsp(review, &(struct shown){&review->actual, &note, top});
 }
 

@@ -24,8 +24,8 @@ static struct line_insights before_first_line(const struct review *review)
 
 static uint32_t line_of(const struct check *check, const struct insight *insight)
 {
-    struct site site = check_locate(check, &insight->place);
-    return site.edition == check->viewed ? text_line_at(&site.edition->text, site.extent.start)
+    struct location site = check_locate(check, &insight->place);
+    return site.version == check->viewed ? text_line_at(&site.version->text, site.extent.start)
                                          : NO_LINE;
 }
 
@@ -63,14 +63,14 @@ static const char *origin_of(struct arena *arena, const struct check *check,
     };
     if (flight->from_caller)
         return "whatever the caller left";
-    struct site site = check_locate(check, &flight->place);
-    uint32_t line = text_line_at(&site.edition->text, site.extent.start);
-    struct span code = text_span(&site.edition->text, site.extent);
+    struct location site = check_locate(check, &flight->place);
+    uint32_t line = text_line_at(&site.version->text, site.extent.start);
+    struct span code = text_span(&site.version->text, site.extent);
     code.length = code.length < LONGEST ? code.length : LONGEST;
-    if (site.edition == check->viewed || !site.edition->path)
+    if (site.version == check->viewed || !site.version->path)
         return arena_printf(arena, "line %u: %s", line + 1, quoted(arena, code));
     return arena_printf(arena, "line %u of %s: %s", line + 1,
-                        quoted(arena, span_of(basename(site.edition->path))), quoted(arena, code));
+                        quoted(arena, span_of(basename(site.version->path))), quoted(arena, code));
 }
 
 static void list_flights(struct arena *arena, text_buffer *text, const struct check *check,

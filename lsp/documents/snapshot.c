@@ -7,7 +7,7 @@
 #include "project/project.h"
 
 struct answer {
-    const struct edition *edition;
+    const struct file_version *version;
     const char *failure;
 };
 
@@ -35,13 +35,13 @@ static void read_from_disk(struct snapshot *snapshot, const char *identity, stru
     answer->failure = settings_on_disk.read(NULL, &snapshot->arena, identity, &bytes);
     if (!bytes.data)
         return;
-    struct edition *edition = edition_new(uri_of_path(&snapshot->arena, identity), bytes);
-    *VECTOR_PUSH(&snapshot->arena, &snapshot->from_disk) = edition;
-    answer->edition = edition;
+    struct file_version *version = file_version_new(uri_of_path(&snapshot->arena, identity), bytes);
+    *VECTOR_PUSH(&snapshot->arena, &snapshot->from_disk) = version;
+    answer->version = version;
 }
 
-const struct edition *snapshot_read(struct snapshot *snapshot, const char *path,
-                                    const char **failure)
+const struct file_version *snapshot_read(struct snapshot *snapshot, const char *path,
+                                         const char **failure)
 {
     struct answer *answer = name_table_find(&snapshot->arena, &snapshot->asked, span_of(path));
     if (!answer) {
@@ -50,26 +50,26 @@ const struct edition *snapshot_read(struct snapshot *snapshot, const char *path,
                                         .identity = path_identity(kept, path)};
         answer = name_table_get(&snapshot->arena, &snapshot->asked, span_of(dependency.path),
                                 sizeof *answer);
-        for (uint32_t i = 0; !answer->edition && i < snapshot->open.count; i++)
+        for (uint32_t i = 0; !answer->version && i < snapshot->open.count; i++)
             if (!strcmp(snapshot->open.items[i]->identity, dependency.identity))
-                answer->edition = snapshot->open.items[i];
+                answer->version = snapshot->open.items[i];
         /* The stamp comes first, so that a change during the reading is not missed. */
-        dependency.stamp = answer->edition ? answer->edition->revision : disk_stamp(path);
+        dependency.stamp = answer->version ? answer->version->revision : disk_stamp(path);
         *VECTOR_PUSH(kept, &snapshot->dependencies.list) = dependency;
-        if (!answer->edition)
+        if (!answer->version)
             read_from_disk(snapshot, dependency.identity, answer);
     }
     if (failure)
         *failure = answer->failure;
-    return answer->edition;
+    return answer->version;
 }
 
 void snapshot_free(struct snapshot *snapshot)
 {
     for (uint32_t i = 0; i < snapshot->open.count; i++)
-        edition_release(snapshot->open.items[i]);
+        file_version_release(snapshot->open.items[i]);
     for (uint32_t i = 0; i < snapshot->from_disk.count; i++)
-        edition_release(snapshot->from_disk.items[i]);
+        file_version_release(snapshot->from_disk.items[i]);
     arena_free(&snapshot->dependencies.arena);
     arena_free(&snapshot->arena);
 }

@@ -12,7 +12,7 @@
 struct document *workspace_find(const struct workspace *workspace, const char *uri)
 {
     FOR_EACH_DOCUMENT(document, workspace)
-        if (uri && !strcmp(document->edition->uri, uri))
+        if (uri && !strcmp(document->version->uri, uri))
             return document;
     return NULL;
 }
@@ -41,8 +41,8 @@ static void recheck(struct workspace *workspace, struct document *document)
 static bool includes(const struct document *includer, const struct document *document)
 {
     FOR_EACH(const struct dependency, dependency, &includer->dependencies.list)
-        if (!strcmp(dependency->identity, document->edition->identity))
-            return strcmp(includer->edition->identity, document->edition->identity) != 0;
+        if (!strcmp(dependency->identity, document->version->identity))
+            return strcmp(includer->version->identity, document->version->identity) != 0;
     return false;
 }
 
@@ -51,7 +51,7 @@ static bool includes(const struct document *includer, const struct document *doc
 static const struct document *find_includer(const struct workspace *workspace,
                                             const struct document *document)
 {
-    if (edition_is_settings(document->edition))
+    if (file_version_is_settings(document->version))
         return NULL;
     FOR_EACH_DOCUMENT(other, workspace)
         if (!other->includer && includes(other, document))
@@ -80,8 +80,8 @@ static void update_includers(struct workspace *workspace)
 static uint64_t stamp_now(const struct workspace *workspace, const struct dependency *dependency)
 {
     FOR_EACH_DOCUMENT(document, workspace)
-        if (!strcmp(document->edition->identity, dependency->identity))
-            return document->edition->revision;
+        if (!strcmp(document->version->identity, dependency->identity))
+            return document->version->revision;
     return disk_stamp(dependency->path);
 }
 
@@ -92,7 +92,7 @@ static void recheck_if_stale(struct workspace *workspace, struct document *docum
     bool stale = false;
     FOR_EACH(struct dependency, dependency, &document->dependencies.list) {
         if ((identity && strcmp(dependency->identity, identity) != 0) ||
-            !strcmp(dependency->identity, document->edition->identity))
+            !strcmp(dependency->identity, document->version->identity))
             continue;
         uint64_t stamp = stamp_now(workspace, dependency);
         stale |= stamp != dependency->stamp;
@@ -115,8 +115,8 @@ void workspace_look_at_disk(struct workspace *workspace)
 
 static void settle(struct document *document)
 {
-    edition_release(document->settled);
-    document->settled = edition_retain(document->edition);
+    file_version_release(document->settled);
+    document->settled = file_version_retain(document->version);
 }
 
 void workspace_reviewed(struct workspace *workspace, struct document *document,
@@ -125,7 +125,7 @@ void workspace_reviewed(struct workspace *workspace, struct document *document,
     if (review->actual.report.complete)
         settle(document);
     const struct document *root = document->includer ? document->includer : document;
-    if (strcmp(review->actual.root->uri, root->edition->uri) != 0)
+    if (strcmp(review->actual.root->uri, root->version->uri) != 0)
         return;
     forget_dependencies(document);
     document->dependencies = review->snapshot.dependencies;
@@ -134,40 +134,40 @@ void workspace_reviewed(struct workspace *workspace, struct document *document,
     update_includers(workspace);
 }
 
-void workspace_open(struct workspace *workspace, struct edition *edition)
+void workspace_open(struct workspace *workspace, struct file_version *version)
 {
     struct document *document = calloc(1, sizeof *document);
     if (!document) {
-        edition_release(edition);
+        file_version_release(version);
         send_complaint(workspace->outbox, "wavelint has no memory to open the file");
         return;
     }
-    edition->revision = ++workspace->revisions;
-    document->edition = edition;
+    version->revision = ++workspace->revisions;
+    document->version = version;
     settle(document);
     document->includer = find_includer(workspace, document);
     LIST_INSERT_HEAD(&workspace->documents, document, link);
     publish(workspace, document);
-    recheck_users(workspace, edition->identity);
+    recheck_users(workspace, version->identity);
 }
 
 void workspace_change(struct workspace *workspace, struct document *document,
-                      struct edition *edition)
+                      struct file_version *version)
 {
     tasks_cancel(workspace, document, true);
     struct typing typing;
-    if (!typing_find(&document->settled->text, &edition->text, &typing))
+    if (!typing_find(&document->settled->text, &version->text, &typing))
         settle(document);
-    edition->revision = ++workspace->revisions;
-    edition_release(document->edition);
-    document->edition = edition;
+    version->revision = ++workspace->revisions;
+    file_version_release(document->version);
+    document->version = version;
     publish(workspace, document);
-    recheck_users(workspace, edition->identity);
+    recheck_users(workspace, version->identity);
 }
 
 void workspace_save(struct workspace *workspace, struct document *document)
 {
-    if (document->settled == document->edition)
+    if (document->settled == document->version)
         return;
     settle(document);
     recheck(workspace, document);
@@ -175,8 +175,8 @@ void workspace_save(struct workspace *workspace, struct document *document)
 
 static void document_free(struct document *document)
 {
-    edition_release(document->edition);
-    edition_release(document->settled);
+    file_version_release(document->version);
+    file_version_release(document->settled);
     forget_dependencies(document);
     free(document);
 }
@@ -187,9 +187,9 @@ void workspace_close(struct workspace *workspace, struct document *document)
     LIST_REMOVE(document, link);
     if (!workspace->client->pulls_diagnostics)
         send_notification(workspace->outbox, "textDocument/publishDiagnostics",
-                          json_pack("{s:s,s:[]}", "uri", document->edition->uri, "diagnostics"));
+                          json_pack("{s:s,s:[]}", "uri", document->version->uri, "diagnostics"));
     update_includers(workspace);
-    recheck_users(workspace, document->edition->identity);
+    recheck_users(workspace, document->version->identity);
     document_free(document);
 }
 

@@ -11,8 +11,8 @@
 
 struct document {
     LIST_ENTRY(document) link;
-    struct edition *edition;
-    struct edition *settled;          /* See struct review. */
+    struct file_version *version;
+    struct file_version *settled;     /* See struct review. */
     struct dependencies dependencies; /* Of its last review. */
     const struct document *includer;  /* If set, it is checked as a part of that one. */
 };
@@ -40,10 +40,10 @@ struct workspace {
 
 struct document *workspace_find(const struct workspace *workspace, const char *uri);
 
-/* These two take over the edition. */
-void workspace_open(struct workspace *workspace, struct edition *edition);
+/* These two take over the version. */
+void workspace_open(struct workspace *workspace, struct file_version *version);
 void workspace_change(struct workspace *workspace, struct document *document,
-                      struct edition *edition);
+                      struct file_version *version);
 void workspace_save(struct workspace *workspace, struct document *document);
 void workspace_close(struct workspace *workspace, struct document *document);
 

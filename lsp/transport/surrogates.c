@@ -21,7 +21,7 @@ static unsigned long escaped_half(const char *at, const char *end)
 }
 
 /* These two return how many bytes to pass. */
-static size_t mend_escape(char *at, const char *end)
+static size_t replace_escape(char *at, const char *end)
 {
     unsigned long half = escaped_half(at, end);
     if (half == HIGH_HALF && escaped_half(at + ESCAPE_SIZE, end) == LOW_HALF)
@@ -31,7 +31,7 @@ static size_t mend_escape(char *at, const char *end)
     return end - at > 1 && at[1] == '\\' ? 2 : 1;
 }
 
-static size_t mend_character(char *at, const char *end)
+static size_t replace_character(char *at, const char *end)
 {
     if (end - at >= 3 && at[0] == '\xED' && (at[1] & 0xE0) == 0xA0 && continues_code_point(at[2]))
         memcpy(at, (char[]){'\xEF', '\xBF', '\xBD'}, 3);
@@ -53,9 +53,9 @@ void replace_non_characters(char *json, size_t length)
 {
     for (size_t at = 0; at < length;) {
         if (json[at] == '\\')
-            at += mend_escape(json + at, json + length);
+            at += replace_escape(json + at, json + length);
         else
-            at += json[at] & 0x80 ? mend_character(json + at, json + length) : 1;
+            at += json[at] & 0x80 ? replace_character(json + at, json + length) : 1;
     }
 }
 

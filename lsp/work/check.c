@@ -5,58 +5,59 @@
 #include "protocol/json_io.h"
 #include "protocol/params.h"
 
-const struct edition *check_edition(const struct check *check, const char *name)
+const struct file_version *check_file(const struct check *check, const char *name)
 {
-    FOR_EACH(const struct source, source, &check->sources)
+    FOR_EACH(const struct named_file, source, &check->sources)
         if (name && !strcmp(source->name, name))
-            return source->edition;
+            return source->version;
     return NULL;
 }
 
 /* An excerpt lies in the text itself, and so is right even where a line marker renames the line. */
-struct site check_locate(const struct check *check, const struct place *place)
+struct location check_locate(const struct check *check, const struct place *place)
 {
-    FOR_EACH(const struct source, source, &check->sources) {
-        struct span whole = text_whole(&source->edition->text);
+    FOR_EACH(const struct named_file, source, &check->sources) {
+        struct span whole = text_whole(&source->version->text);
         uintptr_t offset = (uintptr_t)place->excerpt.data - (uintptr_t)whole.data;
         if (offset <= whole.length && place->mark_end > place->mark_start)
-            return (struct site){
-                source->edition,
+            return (struct location){
+                source->version,
                 {(uint32_t)offset + place->mark_start, (uint32_t)offset + place->mark_end}};
     }
-    const struct edition *edition = check_edition(check, place->file);
-    if (!edition)
-        return (struct site){check->root, text_trimmed_line(&check->root->text, 0)};
-    struct extent extent = text_trimmed_line(&edition->text, place->line ? place->line - 1 : 0);
-    uint32_t start = text_offset_of_column(&edition->text, place->line, place->column);
+    const struct file_version *version = check_file(check, place->file);
+    if (!version)
+        return (struct location){check->root, text_trimmed_line(&check->root->text, 0)};
+    struct extent extent = text_trimmed_line(&version->text, place->line ? place->line - 1 : 0);
+    uint32_t start = text_offset_of_column(&version->text, place->line, place->column);
     if (start > extent.start && start < extent.end)
         extent.start = start;
-    return (struct site){edition, extent};
+    return (struct location){version, extent};
 }
 
-struct site check_anchor(const struct check *check, const struct place *place)
+struct location check_anchor(const struct check *check, const struct place *place)
 {
-    struct site anchor = {0};
+    struct location anchor = {0};
     for (; place; place = place_outer(place)) {
-        struct site site = check_locate(check, place);
-        if (site.edition == check->viewed)
+        struct location site = check_locate(check, place);
+        if (site.version == check->viewed)
             anchor = site;
     }
     return anchor;
 }
 
-static void add_source(struct check *check, const char *name, const struct edition *edition)
+static void add_source(struct check *check, const char *name, const struct file_version *version)
 {
     struct arena *arena = &check->snapshot->arena;
-    if (!check_edition(check, name))
+    if (!check_file(check, name))
         *VECTOR_PUSH(arena, &check->sources) =
-            (struct source){arena_string(arena, span_of(name)), edition};
+            (struct named_file){arena_string(arena, span_of(name)), version};
 }
 
-static const struct edition *read_file(struct check *check, const char *path, const char **failure)
+static const struct file_version *read_file(struct check *check, const char *path,
+                                            const char **failure)
 {
-    const struct edition *edition = snapshot_read(check->snapshot, path, failure);
-    return edition && !strcmp(edition->identity, check->viewed->identity) ? check->viewed : edition;
+    const struct file_version *version = snapshot_read(check->snapshot, path, failure);
+    return version && !strcmp(version->identity, check->viewed->identity) ? check->viewed : version;
 }
 
 static const char *read_settings(void *data, struct arena *arena, const char *path,
@@ -64,9 +65,9 @@ static const char *read_settings(void *data, struct arena *arena, const char *pa
 {
     (void)arena;
     const char *failure;
-    const struct edition *edition = read_file(data, path, &failure);
-    if (edition)
-        *bytes = text_whole(&edition->text);
+    const struct file_version *version = read_file(data, path, &failure);
+    if (version)
+        *bytes = text_whole(&version->text);
     return failure;
 }
 
@@ -91,15 +92,15 @@ static bool resolve(void *self, struct include_query *query)
 /* The settings file is treated as if the root's first line included it. */
 static void refuse_settings(struct check *check, const struct settings_fault *fault)
 {
-    const struct edition *edition = read_file(check, fault->file, NULL);
-    if (edition)
-        add_source(check, fault->file, edition);
-    const char *message = edition == check->root
+    const struct file_version *version = read_file(check, fault->file, NULL);
+    if (version)
+        add_source(check, fault->file, version);
+    const char *message = version == check->root
                               ? fault->message
                               : arena_printf(&check->report.arena, "not checked: %s: %s",
                                              fault->file, fault->message);
     struct place place = {.file = fault->file, .line = fault->line, .column = fault->column};
-    if (edition != check->root)
+    if (version != check->root)
         place.included_from = ARENA_NEW(&check->report.arena, struct place, 1);
     report_add(&check->report, rule_of_problem(PROBLEM_BAD_SETTINGS), place, message);
 }
@@ -127,7 +128,7 @@ static void run_engine(struct check *check, const struct file_settings *settings
 
 void check_run(struct check *check)
 {
-    const struct edition *root = check->root;
+    const struct file_version *root = check->root;
     check->report.complete = true;
     add_source(check, root->path ? root->path : "untitled", root);
     if (root->path)
@@ -137,7 +138,7 @@ void check_run(struct check *check)
     struct file_settings settings = project_settings(project, root->path);
     if (settings.fault)
         refuse_settings(check, settings.fault);
-    else if (!settings.excluded && !edition_is_settings(root))
+    else if (!settings.excluded && !file_version_is_settings(root))
         run_engine(check, &settings);
     project_close(project);
 }

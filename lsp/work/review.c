@@ -2,14 +2,14 @@
 
 #include "readers/foreign.h"
 
-static uint32_t line_of(struct site site)
+static uint32_t line_of(struct location site)
 {
-    return text_line_at(&site.edition->text, site.extent.start);
+    return text_line_at(&site.version->text, site.extent.start);
 }
 
-bool review_is_half_typed(const struct review *review, struct site site)
+bool review_is_half_typed(const struct review *review, struct location site)
 {
-    return review->stand_in && site.edition == review->stand_in &&
+    return review->stand_in && site.version == review->stand_in &&
            line_of(site) == review->half_typed;
 }
 
@@ -20,12 +20,12 @@ bool review_shows_at(const struct review *review, const struct shown *shown, str
     return text_line_at(text, extent.start) <= line && line <= text_line_at(text, extent.end);
 }
 
-static bool is_foreign(const struct check *check, const struct edition *edition)
+static bool is_foreign(const struct check *check, const struct file_version *version)
 {
     bool has_target = check->request.fallback_targets.count;
-    return !edition_is_settings(edition) &&
+    return !file_version_is_settings(version) &&
            (has_target ? is_foreign_despite_target : is_foreign_assembly)(
-               edition->is_mir ? ".mir" : edition->path, text_whole(&edition->text));
+               version->is_mir ? ".mir" : version->path, text_whole(&version->text));
 }
 
 static bool is_for_another_architecture(const struct check *check)
@@ -39,8 +39,8 @@ static void show_all(struct review *review, const struct check *check)
     struct arena *arena = &review->snapshot.arena;
     struct name_table seen = {0};
     FOR_EACH(const struct diagnostic, diagnostic, &check->report.diagnostics) {
-        struct site anchor = check_anchor(check, &diagnostic->place);
-        if (!anchor.edition || review_is_half_typed(review, anchor))
+        struct location anchor = check_anchor(check, &diagnostic->place);
+        if (!anchor.version || review_is_half_typed(review, anchor))
             continue;
         const char *key =
             arena_printf(arena, "%u %u %u %s", anchor.extent.start, diagnostic->place.line,
@@ -59,8 +59,8 @@ static bool show_unreadable(struct review *review, uint32_t line)
         if (!rule_is_input(diagnostic->rule) || diagnostic->rule->severity != SEVERITY_ERROR)
             continue;
         for (const struct place *place = &diagnostic->place; place; place = place_outer(place)) {
-            struct site site = check_locate(check, place);
-            if (place->line && site.edition == check->viewed && line_of(site) == line) {
+            struct location site = check_locate(check, place);
+            if (place->line && site.version == check->viewed && line_of(site) == line) {
                 *VECTOR_PUSH(&review->snapshot.arena, &review->shown) =
                     (struct shown){check, diagnostic, site};
                 return true;
@@ -73,7 +73,7 @@ static bool show_unreadable(struct review *review, uint32_t line)
 static void check_stand_in(struct review *review, struct typing typing)
 {
     const struct check *actual = &review->actual;
-    struct edition *stand_in = edition_copy(actual->viewed);
+    struct file_version *stand_in = file_version_copy(actual->viewed);
     /* A blank, since with nothing between them a CR and an LF would become one line end. */
     text_splice(&stand_in->arena, &stand_in->text, text_line(&stand_in->text, typing.line),
                 typing.earlier.length ? typing.earlier : span_of(" "));
@@ -113,7 +113,7 @@ void review_free(struct review *review)
 {
     check_free(&review->steady);
     check_free(&review->actual);
-    edition_release(review->stand_in);
-    edition_release(review->settled);
+    file_version_release(review->stand_in);
+    file_version_release(review->settled);
     snapshot_free(&review->snapshot);
 }

@@ -13,16 +13,17 @@
 struct shown {
     const struct check *check;
     const struct diagnostic *diagnostic;
-    struct site anchor;
+    struct location anchor;
 };
 
 struct review {
     const struct client *client;
     struct snapshot snapshot;
     struct check actual;
-    struct edition *settled; /* The viewed file before the typing began. It holds a reference. */
+    struct file_version
+        *settled; /* The viewed file before the typing began. It holds a reference. */
 
-    struct edition *stand_in; /* NULL unless a line is half typed. */
+    struct file_version *stand_in; /* NULL unless a line is half typed. */
     uint32_t half_typed;
     struct check steady; /* Of the stand-in. */
     VECTOR(struct shown) shown;
@@ -32,7 +33,7 @@ void review_run(struct review *review);
 void review_free(struct review *review);
 
 /* Whether the site is on the line for which the stand-in has other text. */
-bool review_is_half_typed(const struct review *review, struct site site);
+bool review_is_half_typed(const struct review *review, struct location site);
 
 /* Whether its anchor is on any of the lines that the extent of the viewed file touches. */
 bool review_shows_at(const struct review *review, const struct shown *shown, struct extent extent);

@@ -34,7 +34,7 @@ static void run(struct job *job)
 static void deliver(struct task *task)
 {
     struct outbox *outbox = task->workspace->outbox;
-    const struct edition *edition = task->review.actual.viewed;
+    const struct file_version *version = task->review.actual.viewed;
     if (!task->result && task->id)
         send_error(outbox, task->id, RPC_INTERNAL_ERROR, "out of memory");
     else if (!task->result)
@@ -43,8 +43,8 @@ static void deliver(struct task *task)
         send_result(outbox, task->id, json_incref(task->result));
     else
         send_notification(outbox, "textDocument/publishDiagnostics",
-                          json_pack("{s:s,s:I,s:O}", "uri", edition->uri, "version",
-                                    edition->version, "diagnostics", task->result));
+                          json_pack("{s:s,s:I,s:O}", "uri", version->uri, "version",
+                                    version->client_version, "diagnostics", task->result));
 }
 
 static void done(struct job *job)
@@ -74,17 +74,17 @@ static void prepare_review(struct task *task)
     const struct document *document = task->document;
     struct review *review = &task->review;
     review->client = task->workspace->client;
-    review->settled = edition_retain(document->settled);
+    review->settled = file_version_retain(document->settled);
     for (struct document *each = LIST_FIRST(&task->workspace->documents); each;
          each = LIST_NEXT(each, link))
         *VECTOR_PUSH(&review->snapshot.arena, &review->snapshot.open) =
-            edition_retain(each->edition);
+            file_version_retain(each->version);
     review->actual = (struct check){
-        .root = document->includer ? document->includer->edition : document->edition,
-        .viewed = document->edition,
+        .root = document->includer ? document->includer->version : document->version,
+        .viewed = document->version,
         .cancelled = &task->lane.cancelled,
     };
-    const struct text *text = &document->edition->text;
+    const struct text *text = &document->version->text;
     if (task->handler->needs_insights && !document->includer)
         review->actual.insight_lines =
             (struct line_range){text_line_at(text, task->question.extent.start) + 1,

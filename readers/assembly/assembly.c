@@ -113,7 +113,7 @@ static void read_remarks(struct reader *reader, enum content content)
 }
 
 /* Compilers put inline assembly between two comments. */
-static void follow_inline_asm(struct section *section, const struct statement *comment)
+static void follow_inline_asm(struct section *section, const struct source_statement *comment)
 {
     struct span line = span_trimmed(span_between(comment->code.data, comment->end));
     bool starts = span_is(line, ";;#ASMSTART");
@@ -125,7 +125,7 @@ static void follow_inline_asm(struct section *section, const struct statement *c
 
 static void read_statement(struct reader *reader)
 {
-    const struct statement *statement = &reader->statement;
+    const struct source_statement *statement = &reader->statement;
     uint32_t before = reader->reading->instruction_count;
     if (statement->hash_comment && !reader->expansion.skipping)
         refuse_preprocessor(reader, statement->hash_comment);

@@ -2,7 +2,7 @@
 #include "readers/assembly/reader.h"
 
 /* A test has one of these outcomes, or none after a report. */
-enum outcome {
+enum test_result {
     UNDECIDED = 0,
     NEGATIVE = 1,
     ZERO = 2,
@@ -11,7 +11,7 @@ enum outcome {
     YES = POSITIVE,
 };
 
-static enum outcome test_sign(struct reader *reader, struct span text)
+static enum test_result test_sign(struct reader *reader, struct span text)
 {
     int64_t number;
     if (!reader_take_number(reader, &text, &number))
@@ -19,13 +19,13 @@ static enum outcome test_sign(struct reader *reader, struct span text)
     return number < 0 ? NEGATIVE : number ? POSITIVE : ZERO;
 }
 
-static enum outcome malformed(struct reader *reader, const char *expected)
+static enum test_result malformed(struct reader *reader, const char *expected)
 {
     reader_report(reader, PROBLEM_SYNTAX, reader->statement.code, "expected %s", expected);
     return UNDECIDED;
 }
 
-static enum outcome test_defined(struct reader *reader, struct span text)
+static enum test_result test_defined(struct reader *reader, struct span text)
 {
     struct span name = take_name(&text);
     if (!name.length || text.length)
@@ -33,13 +33,13 @@ static enum outcome test_defined(struct reader *reader, struct span text)
     return symbols_is_defined(&reader->symbols, name) ? YES : NO;
 }
 
-static enum outcome test_blank(struct reader *reader, struct span text)
+static enum test_result test_blank(struct reader *reader, struct span text)
 {
     (void)reader;
     return text.length ? NO : YES;
 }
 
-static enum outcome test_same(struct reader *reader, struct span text)
+static enum test_result test_same(struct reader *reader, struct span text)
 {
     const char *at = text.data, *end = span_end(text);
     while (at < end && *at != ',')
@@ -55,7 +55,7 @@ static enum outcome test_same(struct reader *reader, struct span text)
 
 static const struct test {
     const char *suffix; /* After `.if`. */
-    enum outcome (*run)(struct reader *reader, struct span text);
+    enum test_result (*run)(struct reader *reader, struct span text);
     unsigned holds_on;
 } tests[] = {
     {"", test_sign, NEGATIVE | POSITIVE},
@@ -84,7 +84,7 @@ static void start_arm(struct reader *reader, struct condition *condition, const 
     if (condition->decided)
         return;
     settings_note_choice(reader);
-    enum outcome outcome = test ? test->run(reader, text) : YES;
+    enum test_result outcome = test ? test->run(reader, text) : YES;
     if (outcome == UNDECIDED)
         section_append_unread(reader, reader->statement.code.data);
     reader->expansion.skipping = test && !(outcome & test->holds_on);

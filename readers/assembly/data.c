@@ -9,7 +9,7 @@ enum {
     MAX_DATA_WORDS = 32 << 20, /* That are kept for decoding, in one input. */
 };
 
-enum shape {
+enum data_shape {
     SHAPE_LIST,       /* Values of `width` bytes. */
     SHAPE_OTHER_LIST, /* Likewise, but not of 64-bit integers. */
     SHAPE_STRINGS,    /* Each followed by `width` bytes. */

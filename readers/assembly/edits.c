@@ -80,7 +80,7 @@ static const char *with_modifiers(struct arena *arena, struct span written, stru
     return arena_printf(arena, "%s%s", arena_string(arena, written), changed + expanded.length);
 }
 
-static bool holds_allowance(struct arena *arena, const struct statement *statement)
+static bool holds_allowance(struct arena *arena, const struct source_statement *statement)
 {
     struct annotation annotation;
     FOR_EACH(const struct remark, remark, &statement->remarks)
@@ -94,7 +94,7 @@ static bool holds_allowance(struct arena *arena, const struct statement *stateme
 static const char *above_allowances(const struct site *site, const char *start)
 {
     const struct context *context = site_context(site);
-    struct statement above = {0};
+    struct source_statement above = {0};
     for (uint32_t line = line_in_file(site->arena, context, start); line-- > 0;) {
         guard_spend(site->arena->guard, 1);
         const char *at = context->text.data + context->file->line_starts.items[line];

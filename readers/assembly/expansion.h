@@ -66,7 +66,7 @@ struct expansion {
     uint64_t bytes, steps, choices, upsets;
 
     /* Scratch. */
-    struct statement body_statement;
+    struct source_statement body_statement;
     text_buffer text, argument_text;
     span_list arguments;
 };

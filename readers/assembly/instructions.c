@@ -38,7 +38,7 @@ static inline void take_in(struct reader *reader, struct insn *appended, struct 
 /* A memo stands for a whole line, so that must hold nothing else that matters. */
 static bool fills_shaped_line(const struct reader *reader, struct span code)
 {
-    const struct statement *statement = &reader->statement;
+    const struct source_statement *statement = &reader->statement;
     return reader->shaped_line.length && span_end(reader->shaped_line) == reader->at &&
            code.data == statement->code.data && !statement->remarks.count &&
            !statement->hash_comment && !statement->unclosed_comment &&

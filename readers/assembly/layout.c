@@ -5,13 +5,13 @@
 #include "model/flow/blocks.h"
 #include "readers/assembly/reader.h"
 
-struct start {
+struct code_start {
     uint32_t insn, address;
     const struct declaration *function; /* NULL at the start of a section. */
     struct target target;
 };
 
-typedef VECTOR(struct start) start_list;
+typedef VECTOR(struct code_start) start_list;
 
 static void copy_code(struct reader *reader, const struct section *section, uint32_t address)
 {
@@ -87,7 +87,7 @@ static struct placement *join_sections(struct reader *reader)
  * one that is not local. */
 static int compare_starts(const void *left, const void *right)
 {
-    const struct start *a = left, *b = right;
+    const struct code_start *a = left, *b = right;
     if (a->insn != b->insn)
         return a->insn < b->insn ? -1 : 1;
     if (!a->function || !b->function)
@@ -107,12 +107,12 @@ static start_list find_starts(struct reader *reader, const struct placement *pla
     start_list starts = {0};
     for (uint32_t i = 0; i < reader->code_sections.count; i++)
         if (placements[i].first < placements[i].end)
-            *VECTOR_PUSH(reader->arena, &starts) = (struct start){.insn = placements[i].first};
+            *VECTOR_PUSH(reader->arena, &starts) = (struct code_start){.insn = placements[i].first};
     for (uint32_t i = 0; i < reader->functions.count; i++) {
         const struct declaration *function = reader->functions.items[i];
         uint32_t insn = label_insn(function->label, placements);
         if (insn != NO_INSN)
-            *VECTOR_PUSH(reader->arena, &starts) = (struct start){
+            *VECTOR_PUSH(reader->arena, &starts) = (struct code_start){
                 .insn = insn, .address = function->label->spot.address, .function = function};
         else if (function->label->on_data)
             problems_add(reader->reading, PROBLEM_UNSUPPORTED,
@@ -131,7 +131,7 @@ static void choose_targets(struct reader *reader, const start_list *starts,
 {
     struct target shared = *target;
     bool first = true;
-    FOR_EACH(struct start, start, starts) {
+    FOR_EACH(struct code_start, start, starts) {
         if (!start->function || !start->function->described)
             continue;
         start->target = settings_for_kernel(reader, *target, start->function);
@@ -143,7 +143,7 @@ static void choose_targets(struct reader *reader, const start_list *starts,
         if (shared.wave != start->target.wave)
             shared.wave = target->wave;
     }
-    FOR_EACH(struct start, start, starts)
+    FOR_EACH(struct code_start, start, starts)
         if (!start->target.processor)
             start->target = shared;
 }
@@ -173,7 +173,7 @@ static void cut_functions(struct reader *reader, const start_list *starts)
 {
     struct program *program = &reader->reading->program;
     for (uint32_t i = 0; i < starts->count; i++) {
-        const struct start *start = &starts->items[i];
+        const struct code_start *start = &starts->items[i];
         struct function function = {
             .first = start->insn,
             .end = i + 1 < starts->count ? start[1].insn : program->insns.count,

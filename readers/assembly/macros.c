@@ -32,7 +32,7 @@ static bool closes(enum block block, struct span word)
 /* Moves past the block that the present statement opens. */
 static bool take_body(struct reader *reader, enum block block, struct mentioned *body)
 {
-    struct statement *statement = &reader->expansion.body_statement;
+    struct source_statement *statement = &reader->expansion.body_statement;
     const char *start = reader->at;
     for (size_t depth = 1; reader->at != reader->end;) {
         const char *line = reader->at;

@@ -38,7 +38,7 @@ struct blank {
 
 struct memo {
     struct line_shape shape; /* Its length is 0 in an empty memo. */
-    uint64_t era;
+    uint64_t epoch;
     struct insn insn;
     struct operand operands[USUAL_OPERANDS];
     struct register_ends ends; /* Of the registers that are no blanks. */
@@ -152,10 +152,10 @@ static bool still_holds(const struct memos *memos, const struct memo *memo,
 }
 
 bool memos_recall(const struct memos *memos, const struct line_shape *shape, const char *line,
-                  uint64_t era, struct program *program, struct recalled *recalled)
+                  uint64_t epoch, struct program *program, struct recalled *recalled)
 {
     const struct memo *memo = &memos->slots[shape->slot];
-    if (!has_shape(memo, shape, line) || memo->era != era)
+    if (!has_shape(memo, shape, line) || memo->epoch != epoch)
         return false;
     struct operand *operands = program_operand_room(program);
     memcpy(operands, memo->operands, sizeof memo->operands);
@@ -297,14 +297,14 @@ static bool find_blanks(struct memo *memo, const char *line)
 }
 
 void memos_note(struct memos *memos, const struct line_shape *shape, const char *line,
-                struct span code, uint64_t era, const struct program *program, unsigned sgprs)
+                struct span code, uint64_t epoch, const struct program *program, unsigned sgprs)
 {
     const struct insn *insn = &program->insns.items[program->insns.count - 1];
     if (insn->operand_count > USUAL_OPERANDS)
         return;
     struct memo *memo = &memos->slots[shape->slot];
     memo->shape = *shape;
-    memo->era = era;
+    memo->epoch = epoch;
     memcpy(memo->tail, line + HEAD_BYTES, TAIL_BYTES);
     memo->insn = *insn;
     memo->code_start = (uint8_t)(code.data - line);

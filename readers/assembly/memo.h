@@ -43,14 +43,14 @@ struct recalled {
     struct register_ends ends;
 };
 
-/* Appends the line's instruction to the program, if a memo of the same `era` tells what it is. */
+/* Appends the line's instruction to the program, if a memo of the same `epoch` tells what it is. */
 bool memos_recall(const struct memos *memos, const struct line_shape *shape, const char *line,
-                  uint64_t era, struct program *program, struct recalled *recalled);
+                  uint64_t epoch, struct program *program, struct recalled *recalled);
 
 /* Notes the program's last instruction, which `code` in the line gave without the help of symbols.
  * `sgprs` is how many of the scalar registers have numbers. */
 void memos_note(struct memos *memos, const struct line_shape *shape, const char *line,
-                struct span code, uint64_t era, const struct program *program, unsigned sgprs);
+                struct span code, uint64_t epoch, const struct program *program, unsigned sgprs);
 
 struct register_ends register_ends_of(const struct operand *operands, unsigned count,
                                       unsigned sgprs);

@@ -52,14 +52,14 @@ bool reader_next(struct reader *reader)
     return true;
 }
 
-struct search {
+struct unknown_symbol_search {
     const struct symbol_source *known;
     struct span unknown;
 };
 
 static bool note_unknown(void *self, struct span name, struct span variant, int64_t *value)
 {
-    struct search *search = self;
+    struct unknown_symbol_search *search = self;
     bool known = search->known->lookup(search->known->self, name, variant, value);
     if (!known && !search->unknown.length)
         search->unknown = name;
@@ -68,7 +68,7 @@ static bool note_unknown(void *self, struct span name, struct span variant, int6
 
 static const char *describe_unknown(struct reader *reader, struct span expression)
 {
-    struct search search = {.known = &reader->symbols.constants};
+    struct unknown_symbol_search search = {.known = &reader->symbols.constants};
     expression_read(expression, &(struct symbol_source){note_unknown, &search});
     if (!search.unknown.length || symbols_is_defined(&reader->symbols, search.unknown))
         return "expected a number that is known at this point";

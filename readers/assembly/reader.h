@@ -63,7 +63,7 @@ struct reader {
 
     uint32_t context;
     const char *at, *end; /* What is left of it. */
-    struct statement statement;
+    struct source_statement statement;
     struct expansion expansion;
     bool lacks_include; /* Later faults may follow from that, and are not reported. */
     bool foreign;       /* The input is for another assembler. */

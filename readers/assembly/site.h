@@ -11,7 +11,7 @@ struct site {
     uint32_t context;
     const struct insn *insn;
     const char *start;
-    struct statement statement;
+    struct source_statement statement;
 };
 
 struct site site_of(const struct reading *reading, uint32_t insn);

@@ -56,12 +56,13 @@ uint32_t line_in_file(struct arena *arena, const struct context *context, const 
 }
 
 /* The bytes of the body that one byte of an expansion came from. */
-static struct piece written_as(const struct source_map *map, const struct context *context,
-                               uint32_t offset)
+static struct body_range written_as(const struct source_map *map, const struct context *context,
+                                    uint32_t offset)
 {
     uint32_t first = context->first_piece, before;
     BISECT(before, context->piece_count, map->pieces.items[first + before].start <= offset);
-    struct piece last = before ? map->pieces.items[first + before - 1] : (struct piece){0};
+    struct body_range last =
+        before ? map->pieces.items[first + before - 1] : (struct body_range){0};
     if (offset >= last.end) {
         last.body_start = last.body_end + (offset - last.end);
         last.body_end = last.body_start + 1;

@@ -28,7 +28,7 @@ struct mentioned {
 };
 
 /* Bytes `start` to `end` of an expansion stand for those bytes of its body. */
-struct piece {
+struct body_range {
     uint32_t start, end, body_start, body_end;
 };
 
@@ -51,7 +51,7 @@ struct context {
 
 struct source_map {
     VECTOR(struct context) contexts;
-    VECTOR(struct piece) pieces;
+    VECTOR(struct body_range) pieces;
     uint32_t inclusion_count;
     origin_list origins;            /* By instruction. */
     const struct decoded **decoded; /* Likewise, where code was given as data. */

@@ -1,7 +1,7 @@
 /* Puts decoded words in their placeholders' stead, and renumbers what refers to instructions. */
 #include "readers/assembly/reader.h"
 
-struct splice {
+struct splicer {
     struct reader *reader;
     struct section *section;
     struct program old;
@@ -9,7 +9,7 @@ struct splice {
     uint32_t *numbers; /* By old instruction: the first new one that is not before it. */
 };
 
-static void append(struct splice *splice, uint32_t old, const struct insn *insn,
+static void append(struct splicer *splice, uint32_t old, const struct insn *insn,
                    const struct operand *operands, const struct decoded *decoded)
 {
     struct section *section = splice->section;
@@ -20,14 +20,14 @@ static void append(struct splice *splice, uint32_t old, const struct insn *insn,
     *VECTOR_PUSH(arena, &section->words.by_insn) = decoded;
 }
 
-static void append_unread(struct splice *splice, uint32_t old, uint32_t address, uint8_t marks)
+static void append_unread(struct splicer *splice, uint32_t old, uint32_t address, uint8_t marks)
 {
     struct insn unread = {.traits = T_PSEUDO, .op = OP_UNREAD, .address = address, .marks = marks};
     splice->section->has_unknown_layout = true;
     append(splice, old, &unread, NULL, NULL);
 }
 
-static void append_decoded(struct splice *splice, uint32_t old, const struct decoded *decoded,
+static void append_decoded(struct splicer *splice, uint32_t old, const struct decoded *decoded,
                            uint32_t address, uint8_t marks)
 {
     struct reader *reader = splice->reader;
@@ -46,7 +46,7 @@ static void append_decoded(struct splice *splice, uint32_t old, const struct dec
     append(splice, old, &insn, decoded->operands, decoded);
 }
 
-static void append_datum(struct splice *splice, const struct datum *datum)
+static void append_datum(struct splicer *splice, const struct datum *datum)
 {
     const struct words *words = &splice->section->words;
     if (datum->unread)
@@ -64,7 +64,7 @@ static void append_datum(struct splice *splice, const struct datum *datum)
     }
 }
 
-static void copy_instructions(struct splice *splice)
+static void copy_instructions(struct splicer *splice)
 {
     struct program *code = &splice->section->code;
     const struct words *words = &splice->section->words;
@@ -83,7 +83,7 @@ static void copy_instructions(struct splice *splice)
     splice->numbers[splice->old.insns.count] = code->insns.count;
 }
 
-static void renumber_label(const struct splice *splice, struct definition *label)
+static void renumber_label(const struct splicer *splice, struct definition *label)
 {
     uint32_t old = label->spot.insn, new = splice->numbers[old];
     label->spot.insn = new;
@@ -96,7 +96,7 @@ static void renumber_label(const struct splice *splice, struct definition *label
 void words_splice(struct reader *reader, struct section *section)
 {
     uint32_t link_count = reader->links.count;
-    struct splice splice = {
+    struct splicer splice = {
         .reader = reader,
         .section = section,
         .old = section->code,

@@ -24,12 +24,13 @@ static const char *replace(struct writer *writer, const char *start, const char 
 {
     struct reader *reader = writer->reader;
     text_buffer *text = &reader->expansion.text;
-    if (!frames_keep(reader, value.length + (size_t)(end - writer->copied) + sizeof(struct piece)))
+    if (!frames_keep(reader,
+                     value.length + (size_t)(end - writer->copied) + sizeof(struct body_range)))
         return span_end(writer->body);
     text_append(reader->arena, text, span_between(writer->copied, start));
-    *VECTOR_PUSH(reader->arena, &reader->map->pieces) =
-        (struct piece){text->count, text->count + (uint32_t)value.length,
-                       (uint32_t)(start - writer->body.data), (uint32_t)(end - writer->body.data)};
+    *VECTOR_PUSH(reader->arena, &reader->map->pieces) = (struct body_range){
+        text->count, text->count + (uint32_t)value.length, (uint32_t)(start - writer->body.data),
+        (uint32_t)(end - writer->body.data)};
     if (value.length)
         text_append(reader->arena, text, value);
     writer->copied = end;

@@ -12,7 +12,7 @@ enum {
     WINDOW_MARGIN = 32, /* More than any instruction. */
 };
 
-struct search {
+struct code_search {
     struct reader *reader;
     struct section *section;
     struct words *words;
@@ -42,21 +42,21 @@ static uint32_t word_of(const struct datum *datum, uint32_t address)
     return (datum->offset + (address - datum->address)) / 4;
 }
 
-static void enter(struct search *search, int64_t address)
+static void enter(struct code_search *search, int64_t address)
 {
     if (address >= 0 && address < search->section->size)
         *VECTOR_PUSH(search->reader->arena, &search->entries) = (uint32_t)address;
 }
 
 /* Execution goes on from `address` to instruction `insn`, through any padding. */
-static void enter_if_data(struct search *search, uint32_t insn, uint32_t address)
+static void enter_if_data(struct code_search *search, uint32_t insn, uint32_t address)
 {
     const struct datum *datum = datum_from(search->words, address);
     if (datum && datum->insn == insn)
         enter(search, datum->address);
 }
 
-static void report(struct search *search, const struct datum *datum, enum problem kind,
+static void report(struct code_search *search, const struct datum *datum, enum problem kind,
                    const char *message)
 {
     struct reader *reader = search->reader;
@@ -68,7 +68,8 @@ static void report(struct search *search, const struct datum *datum, enum proble
         problems_add(reader->reading, kind, reader_place(reader, directive), message);
 }
 
-static void fail(struct search *search, uint32_t address, enum problem kind, const char *message)
+static void fail(struct code_search *search, uint32_t address, enum problem kind,
+                 const char *message)
 {
     const struct datum *datum = datum_from(search->words, address);
     search->words->states[word_of(datum, address)] = WORD_FAILED;
@@ -90,7 +91,7 @@ static bool take(struct words *words, uint32_t word, const struct decoded *decod
     return true;
 }
 
-struct stretch {
+struct decoded_span {
     uint32_t end;
     bool ends_path;
     enum problem problem;
@@ -98,8 +99,8 @@ struct stretch {
 };
 
 /* Decodes up to the end of the path or of the run, or to a word that has been seen. */
-static struct stretch decode_stretch(struct search *search, const struct datum *datum, uint32_t at,
-                                     enum word_state state)
+static struct decoded_span decode_stretch(struct code_search *search, const struct datum *datum,
+                                          uint32_t at, enum word_state state)
 {
     struct reader *reader = search->reader;
     struct words *words = search->words;
@@ -113,26 +114,26 @@ static struct stretch decode_stretch(struct search *search, const struct datum *
             decoder_run(reader->options->decoder, reader->arena, &search->target, code);
         for (uint32_t i = 0; at < stop; i++) {
             if (words->states[word_of(datum, at)])
-                return (struct stretch){.end = at};
+                return (struct decoded_span){.end = at};
             if (i == decoding.insns.count)
-                return (struct stretch){at, false, decoding.problem, decoding.message};
+                return (struct decoded_span){at, false, decoding.problem, decoding.message};
             const struct decoded *decoded = decoding.insns.items[i];
             if (!take(words, word_of(datum, at), decoded, state))
-                return (struct stretch){at, false, PROBLEM_UNKNOWN_INSTRUCTION,
-                                        "it also enters in the middle of this instruction"};
+                return (struct decoded_span){at, false, PROBLEM_UNKNOWN_INSTRUCTION,
+                                             "it also enters in the middle of this instruction"};
             at += decoded->insn.size;
             search->computes_jumps |= decoded->insn.op == OP_S_GETPC;
             if (decoded->branches && state == WORD_REACHED)
                 enter(search, at + 4 * (int64_t)decoded->branch_words);
             if (ends_path(decoded->insn.op))
-                return (struct stretch){.end = at, .ends_path = true};
+                return (struct decoded_span){.end = at, .ends_path = true};
         }
         if (last)
-            return (struct stretch){.end = at};
+            return (struct decoded_span){.end = at};
     }
 }
 
-static void follow(struct search *search, uint32_t address)
+static void follow(struct code_search *search, uint32_t address)
 {
     struct datum *datum = datum_from(search->words, address);
     if (!datum || datum->address > address)
@@ -148,7 +149,7 @@ static void follow(struct search *search, uint32_t address)
     }
     if (search->words->states[word_of(datum, address)])
         return;
-    struct stretch stretch = decode_stretch(search, datum, address, WORD_REACHED);
+    struct decoded_span stretch = decode_stretch(search, datum, address, WORD_REACHED);
     if (stretch.message)
         fail(search, stretch.end, stretch.problem, stretch.message);
     else if (!stretch.ends_path && stretch.end == datum->run_end)
@@ -157,7 +158,7 @@ static void follow(struct search *search, uint32_t address)
 
 /* A stretch is kept only if it ends properly. A jump to one that is dropped is then reported as
  * leading to no instruction. */
-static void try_run(struct search *search, const struct datum *datum)
+static void try_run(struct code_search *search, const struct datum *datum)
 {
     uint8_t *states = search->words->states;
     bool trusted = true;
@@ -168,7 +169,7 @@ static void try_run(struct search *search, const struct datum *datum)
             at += 4;
             continue;
         }
-        struct stretch stretch =
+        struct decoded_span stretch =
             decode_stretch(search, datum_from(search->words, start), start, WORD_UNPROVEN);
         const struct datum *next = datum_from(search->words, stretch.end);
         bool meets_data = stretch.end == datum->run_end && next &&
@@ -180,7 +181,7 @@ static void try_run(struct search *search, const struct datum *datum)
     }
 }
 
-static void follow_entries(struct search *search)
+static void follow_entries(struct code_search *search)
 {
     while (search->entries.count && !problems_stopped(search->reader->reading))
         follow(search, search->entries.items[--search->entries.count]);
@@ -188,12 +189,12 @@ static void follow_entries(struct search *search)
 
 /* Whether words that nothing enters end as code does: in a change of control, or at an instruction
  * that only they can lead to. Sets where the trial ended. */
-static bool reads_as_code(struct search *search, const struct datum *datum, uint32_t *end)
+static bool reads_as_code(struct code_search *search, const struct datum *datum, uint32_t *end)
 {
     struct words *words = search->words;
     const struct program *code = &search->section->code;
     uint32_t first = word_of(datum, datum->address);
-    struct stretch stretch = decode_stretch(search, datum, datum->address, WORD_UNPROVEN);
+    struct decoded_span stretch = decode_stretch(search, datum, datum->address, WORD_UNPROVEN);
     uint32_t count = (stretch.end - datum->address) / 4, last = first + count;
     *end = stretch.end;
     if (!count)
@@ -210,7 +211,7 @@ static bool reads_as_code(struct search *search, const struct datum *datum, uint
                                 !(code->insns.items[next].marks & MARK_LABEL));
 }
 
-static void find_unreached_code(struct search *search)
+static void find_unreached_code(struct code_search *search)
 {
     const struct words *words = search->words;
     uint32_t tried = 0;
@@ -251,7 +252,7 @@ static void settle_bytes(struct reader *reader, struct words *words)
 }
 
 /* Data has the wave size of the function that it lies in. */
-static void choose_waves(struct search *search, const struct target *target)
+static void choose_waves(struct code_search *search, const struct target *target)
 {
     struct reader *reader = search->reader;
     bool overridden = reader->options->wave || reader->settings.wave;
@@ -280,7 +281,7 @@ static bool names_code_label(const struct formula *formula)
     return false;
 }
 
-static void find_entries(struct search *search)
+static void find_entries(struct code_search *search)
 {
     struct reader *reader = search->reader;
     const struct words *words = search->words;
@@ -316,7 +317,7 @@ void words_decode(struct reader *reader, const struct target *target)
         struct words *words = &section->words;
         if (!words->data.count)
             continue;
-        struct search search = {
+        struct code_search search = {
             .reader = reader, .section = section, .words = words, .target = *target};
         arena_spend(reader->arena, reader->links.count + reader->functions.count);
         settle_bytes(reader, words);

@@ -162,14 +162,14 @@ static bool holds_code(struct span comment)
 }
 
 /* One line of a comment. */
-struct line {
+struct comment_line {
     const char *start, *end;
     const char *comment_end, *text_end;
     bool after_code; /* Or after a remark. */
 };
 
 /* In a block comment a remark runs on over lines, up to prose or one that names wavelint. */
-static const char *remark_end(const struct line *line, const char *at)
+static const char *remark_end(const struct comment_line *line, const char *at)
 {
     const char *stop = line->end, *end = line->comment_end;
     while ((at = next_break(at, stop)) == stop && stop < end) {
@@ -184,7 +184,7 @@ static const char *remark_end(const struct line *line, const char *at)
 }
 
 /* The next line without its marks, if it is comment too. */
-static struct span next_comment_line(const struct line *line)
+static struct span next_comment_line(const struct comment_line *line)
 {
     if (line->end == line->text_end || !char_ends_line(*line->end))
         return (struct span){0};
@@ -196,7 +196,7 @@ static struct span next_comment_line(const struct line *line)
 }
 
 /* What follows the name, if it is meant as an annotation; otherwise `data` is NULL. */
-static struct span text_after(const struct line *line, struct span name, bool opens_comment)
+static struct span text_after(const struct comment_line *line, struct span name, bool opens_comment)
 {
     const char *gap = past_any(" ])", span_end(name), line->end);
     bool colon = passes_for(':', gap, line->end);
@@ -255,7 +255,7 @@ static void advance(struct lead *lead, const char *to, const char *end)
 }
 
 /* Returns where it stopped, which is on a later line if a remark runs on. */
-static const char *find_in_line(struct arena *arena, struct line line, remark_list *remarks)
+static const char *find_in_line(struct arena *arena, struct comment_line line, remark_list *remarks)
 {
     const char *start = past_any(" ", line.start, line.end), *from = start;
     struct lead lead = {.at = start, .part = start, .quote_end = start};
@@ -292,8 +292,8 @@ void remarks_find(struct arena *arena, struct span comment, const char *text_end
     if (!remarks_next_name(comment).length)
         return;
     const char *end = span_end(comment);
-    struct line line = {comment.data, line_end(comment.data, end), end, text_end,
-                        after_code || remarks->count};
+    struct comment_line line = {comment.data, line_end(comment.data, end), end, text_end,
+                                after_code || remarks->count};
     /* Among code that a block comment disables, line comments are disabled too. */
     bool disables = line.end < end && holds_code(comment);
     for (const char *stop = find_in_line(arena, line, remarks); stop < end;) {

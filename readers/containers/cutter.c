@@ -133,7 +133,7 @@ static void cut_archive(struct cutter *cutter, const struct part *part)
         part_fail(cutter, part, PROBLEM_UNREADABLE, "the archive is truncated or corrupt");
 }
 
-static const struct format {
+static const struct container_format {
     const char *magic;
     void (*cut)(struct cutter *cutter, const struct part *part);
     bool like_text; /* A label may start so too, but no text has a zero in its first bytes. */
@@ -153,9 +153,10 @@ static const struct format {
     {"<bigaf>\n", cut_unparsed, false},        /* AIX's archive. */
 };
 
-static const struct format *format_of(struct span bytes)
+static const struct container_format *format_of(struct span bytes)
 {
-    for (const struct format *format = formats; format < formats + COUNT_OF(formats); format++)
+    for (const struct container_format *format = formats; format < formats + COUNT_OF(formats);
+         format++)
         if (starts_with(bytes, format->magic) &&
             (!format->like_text || memchr(bytes.data, 0, bytes.length < 8 ? bytes.length : 8)))
             return format;
@@ -170,7 +171,7 @@ bool is_binary(struct span bytes)
 static void cut_part(struct cutter *cutter, struct part part)
 {
     uint32_t first = cutter->pending.count;
-    const struct format *format = format_of(part.piece.bytes);
+    const struct container_format *format = format_of(part.piece.bytes);
     if (part.is_frame)
         cut_compressed(cutter, &part);
     else if (format)

@@ -2,42 +2,42 @@
 
 #include <stdlib.h>
 
-struct catalog_edition {
+struct catalog_generation {
     struct encodings encodings[WIRE_MAX_TARGETS];
     struct loan *returned;
     size_t size;
     unsigned borrowers;
 };
 
-static struct catalog_edition *edition_new(void)
+static struct catalog_generation *generation_new(void)
 {
-    struct catalog_edition *edition = calloc(1, sizeof *edition);
-    for (size_t i = 0; edition && i < WIRE_MAX_TARGETS; i++)
-        encodings_init(&edition->encodings[i]);
-    return edition;
+    struct catalog_generation *generation = calloc(1, sizeof *generation);
+    for (size_t i = 0; generation && i < WIRE_MAX_TARGETS; i++)
+        encodings_init(&generation->encodings[i]);
+    return generation;
 }
 
-static void edition_free(struct catalog_edition *edition)
+static void generation_free(struct catalog_generation *generation)
 {
     for (size_t i = 0; i < WIRE_MAX_TARGETS; i++)
-        encodings_destroy(&edition->encodings[i]);
-    for (struct loan *loan; (loan = edition->returned);) {
-        edition->returned = loan->next;
+        encodings_destroy(&generation->encodings[i]);
+    for (struct loan *loan; (loan = generation->returned);) {
+        generation->returned = loan->next;
         arena_free(&loan->arena);
         free(loan);
     }
-    free(edition);
+    free(generation);
 }
 
-static struct loan *lend(struct catalog_edition *edition)
+static struct loan *lend(struct catalog_generation *generation)
 {
-    struct loan *loan = edition->returned ? edition->returned : calloc(1, sizeof *loan);
+    struct loan *loan = generation->returned ? generation->returned : calloc(1, sizeof *loan);
     if (!loan)
         return NULL;
-    edition->returned = loan->next;
-    edition->borrowers++;
-    loan->edition = edition;
-    loan->encodings = edition->encodings;
+    generation->returned = loan->next;
+    generation->borrowers++;
+    loan->generation = generation;
+    loan->encodings = generation->encodings;
     loan->made = 0;
     return loan;
 }
@@ -45,31 +45,31 @@ static struct loan *lend(struct catalog_edition *edition)
 struct loan *catalog_borrow(struct catalog *catalog)
 {
     pthread_mutex_lock(&catalog->lock);
-    if (!catalog->edition)
-        catalog->edition = edition_new();
-    struct loan *loan = catalog->edition ? lend(catalog->edition) : NULL;
+    if (!catalog->generation)
+        catalog->generation = generation_new();
+    struct loan *loan = catalog->generation ? lend(catalog->generation) : NULL;
     pthread_mutex_unlock(&catalog->lock);
     return loan;
 }
 
 void catalog_return(struct catalog *catalog, struct loan *loan)
 {
-    struct catalog_edition *edition = loan->edition;
+    struct catalog_generation *generation = loan->generation;
     pthread_mutex_lock(&catalog->lock);
-    loan->next = edition->returned;
-    edition->returned = loan;
-    edition->size += loan->made;
-    if (edition == catalog->edition && edition->size > catalog->most_encodings)
-        catalog->edition = NULL;
-    bool unused = !--edition->borrowers && edition != catalog->edition;
+    loan->next = generation->returned;
+    generation->returned = loan;
+    generation->size += loan->made;
+    if (generation == catalog->generation && generation->size > catalog->most_encodings)
+        catalog->generation = NULL;
+    bool unused = !--generation->borrowers && generation != catalog->generation;
     pthread_mutex_unlock(&catalog->lock);
     if (unused)
-        edition_free(edition);
+        generation_free(generation);
 }
 
 void catalog_close(struct catalog *catalog)
 {
-    if (catalog->edition)
-        edition_free(catalog->edition);
-    catalog->edition = NULL;
+    if (catalog->generation)
+        generation_free(catalog->generation);
+    catalog->generation = NULL;
 }

@@ -1,5 +1,6 @@
-/* What decoders know of encodings, which they may share. It is bounded by starting anew: once an
- * edition is full, later inputs get an empty one, and the old one goes with its last borrower. */
+/* What decoders know of encodings, which they may share. It is bounded by starting anew: once a
+ * generation is full, later inputs get an empty one, and the old one goes with its last borrower.
+ */
 #ifndef WAVELINT_READERS_DECODER_CATALOG_H
 #define WAVELINT_READERS_DECODER_CATALOG_H
 
@@ -9,20 +10,20 @@
 struct catalog {
     pthread_mutex_t lock;
     size_t most_encodings;
-    struct catalog_edition *edition; /* NULL until it is borrowed. */
+    struct catalog_generation *generation; /* NULL until it is borrowed. */
 };
 
 #define CATALOG_OF(most) ((struct catalog){PTHREAD_MUTEX_INITIALIZER, (most), NULL})
 
-/* One thread's use of an edition, for one input. All of it lasts as long as the edition does, and
- * serves later borrowers too. Arrays are by a number for the processor and wave size. */
+/* One thread's use of a generation, for one input. All of it lasts as long as the generation does,
+ * and serves later borrowers too. Arrays are by a number for the processor and wave size. */
 struct loan {
     struct encodings *encodings;
     struct arena arena; /* For instructions and syntaxes. */
     struct syntax *syntaxes[WIRE_MAX_TARGETS];
     text_buffer message; /* Scratch. */
     size_t made;         /* Instructions, during this loan. */
-    struct catalog_edition *edition;
+    struct catalog_generation *generation;
     struct loan *next;
 };
 

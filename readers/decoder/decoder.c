@@ -27,7 +27,7 @@ struct decoder {
     uint8_t sizes[RUN_WORDS];
 };
 
-struct run {
+struct decode_run {
     struct decoder *decoder;
     struct arena *arena;
     const struct target *target;
@@ -104,7 +104,8 @@ static uint32_t word_at(const char *code)
     return word;
 }
 
-static const struct decoded *parse(const struct run *run, struct span encoding, struct span text)
+static const struct decoded *parse(const struct decode_run *run, struct span encoding,
+                                   struct span text)
 {
     struct loan *loan = run->decoder->loan;
     struct syntax **syntax = &loan->syntaxes[run->target_number];
@@ -133,7 +134,7 @@ static const struct decoded *parse(const struct run *run, struct span encoding, 
 }
 
 /* Returns the instruction if it cannot go in the catalog. */
-static const struct decoded *remember(const struct run *run, struct wire_record record,
+static const struct decoded *remember(const struct decode_run *run, struct wire_record record,
                                       const char *text)
 {
     /* As it was sent: the file may have changed since, and other files share the catalog. */
@@ -156,7 +157,7 @@ static bool record_fits(struct wire_record record, uint32_t length)
            record.text_length <= WIRE_MAX_TEXT;
 }
 
-static struct outcome read_reply(const struct run *run, size_t start, uint32_t length)
+static struct outcome read_reply(const struct decode_run *run, size_t start, uint32_t length)
 {
     struct child *child = &run->decoder->child;
     struct outcome done = {.kind = OUTCOME_DONE};
@@ -184,7 +185,7 @@ static struct outcome read_reply(const struct run *run, size_t start, uint32_t l
     return (struct outcome){.kind = OUTCOME_DIED};
 }
 
-static struct outcome exchange(const struct run *run, size_t start, bool stepwise)
+static struct outcome exchange(const struct decode_run *run, size_t start, bool stepwise)
 {
     struct decoder *decoder = run->decoder;
     struct child *child = &decoder->child;
@@ -219,7 +220,7 @@ static struct outcome exchange(const struct run *run, size_t start, bool stepwis
     return outcome;
 }
 
-static const struct decoded *find(const struct run *run, size_t offset)
+static const struct decoded *find(const struct decode_run *run, size_t offset)
 {
     return encodings_find(run->encodings,
                           (struct span){run->code.data + offset, run->code.length - offset});
@@ -227,7 +228,8 @@ static const struct decoded *find(const struct run *run, size_t offset)
 
 /* The instruction at an offset that the survey lacks, or NULL. `outcome` is that of the last
  * exchange, which may already tell. */
-static const struct decoded *ask(const struct run *run, size_t offset, struct outcome *outcome)
+static const struct decoded *ask(const struct decode_run *run, size_t offset,
+                                 struct outcome *outcome)
 {
     const struct decoded *known = find(run, offset);
     if (known)
@@ -240,7 +242,7 @@ static const struct decoded *ask(const struct run *run, size_t offset, struct ou
     return outcome->uncached && outcome->offset == offset ? outcome->uncached : find(run, offset);
 }
 
-static void explain_stop(const struct run *run, const struct outcome *outcome,
+static void explain_stop(const struct decode_run *run, const struct outcome *outcome,
                          const struct decoded *refused, struct decoding *decoding)
 {
     const char *processor = run->target->processor->name;
@@ -269,7 +271,7 @@ static void explain_stop(const struct run *run, const struct outcome *outcome,
 }
 
 /* False at a word that is no instruction. */
-static bool walk_run(struct run *run, struct decoding *decoding)
+static bool walk_run(struct decode_run *run, struct decoding *decoding)
 {
     struct decoder *decoder = run->decoder;
     struct span rest = {run->code.data + decoding->length, run->code.length - decoding->length};
@@ -298,7 +300,7 @@ static bool walk_run(struct run *run, struct decoding *decoding)
     return true;
 }
 
-static void walk(struct run *run, struct decoding *decoding)
+static void walk(struct decode_run *run, struct decoding *decoding)
 {
     while (decoding->length + 4 <= run->code.length)
         if (!walk_run(run, decoding))
@@ -324,12 +326,12 @@ struct decoding decoder_run(struct decoder *decoder, struct arena *arena,
     abandon_exchange(decoder);
     decoder->loan->arena.guard = arena->guard;
     unsigned number = 2 * (unsigned)(target->processor - processors) + (target->wave == 64);
-    struct run run = {.decoder = decoder,
-                      .arena = arena,
-                      .target = target,
-                      .target_number = number,
-                      .encodings = &decoder->loan->encodings[number],
-                      .code = code};
+    struct decode_run run = {.decoder = decoder,
+                             .arena = arena,
+                             .target = target,
+                             .target_number = number,
+                             .encodings = &decoder->loan->encodings[number],
+                             .code = code};
     walk(&run, &decoding);
     return decoding;
 }

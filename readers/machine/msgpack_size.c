@@ -11,11 +11,11 @@ enum {
 
 /* After the first byte come a count of `width` bytes and `fixed` more. The count is of bytes or,
  * with `values`, of entries that hold so many values each. */
-struct format {
+struct msgpack_format {
     uint8_t width, fixed, values;
 };
 
-static const struct format formats[NEGATIVE_FIXINT - NIL] = {
+static const struct msgpack_format formats[NEGATIVE_FIXINT - NIL] = {
     {0},        {0},       {0},       {0},       /* nil, unused, false, true */
     {1, 0, 0},  {2, 0, 0}, {4, 0, 0},            /* bin */
     {1, 1, 0},  {2, 1, 0}, {4, 1, 0},            /* ext */
@@ -39,7 +39,7 @@ bool msgpack_is_whole(struct span bytes)
         awaited--;
         if (first < FIXMAP || first >= NEGATIVE_FIXINT)
             continue;
-        struct format format = {.values = first < FIXARRAY ? 2 : first < FIXSTR};
+        struct msgpack_format format = {.values = first < FIXARRAY ? 2 : first < FIXSTR};
         uint64_t count = first >= NIL ? 0 : first & (first < FIXSTR ? 0x0f : 0x1f);
         if (first >= NIL)
             format = formats[first - NIL];

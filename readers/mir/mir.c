@@ -11,7 +11,7 @@ enum section {
     SECTION_BODY,
 };
 
-struct document {
+struct yaml_document {
     enum section section;
     struct span start;
     struct mir_function function;
@@ -31,7 +31,7 @@ bool looks_like_mir(const char *name, struct span text)
     return false;
 }
 
-static void finish_document(struct mir_reader *reader, struct document *document)
+static void finish_document(struct mir_reader *reader, struct yaml_document *document)
 {
     struct mir_function *function = &document->function;
     if (function->name.data)
@@ -49,7 +49,7 @@ static struct span unquoted(struct span value)
     return value;
 }
 
-static void read_key(struct mir_reader *reader, struct document *document, struct span line)
+static void read_key(struct mir_reader *reader, struct yaml_document *document, struct span line)
 {
     struct mir_function *function = &document->function;
     bool nested = char_is_blank(line.data[0]) || line.data[0] == '-';
@@ -92,7 +92,7 @@ static void read_remarks(struct mir_reader *reader, struct span line)
                      "put `; wavelint: allow` in the body, on or before its instruction");
 }
 
-static void read_line(struct mir_reader *reader, struct document *document, struct span line)
+static void read_line(struct mir_reader *reader, struct yaml_document *document, struct span line)
 {
     struct span text = span_trimmed(line);
     if (!text.length)
@@ -137,7 +137,7 @@ void read_mir(struct arena *arena, const struct read_options *options, struct sp
         problems_add(reading, PROBLEM_LIMIT, whole, "the input is past the limit of 4 GiB");
         return;
     }
-    struct document document = {.start = {text.data, 0}};
+    struct yaml_document document = {.start = {text.data, 0}};
     while (text.length && !problems_stopped(reading)) {
         guard_spend(arena->guard, 1);
         read_line(&reader, &document, cut_line(&text));

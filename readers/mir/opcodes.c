@@ -62,7 +62,7 @@ static bool read_inline_assembly(struct mir_reader *reader)
                     "inline assembly in MIR is not read; check llc's assembly output instead");
 }
 
-static const struct expansion {
+static const struct pseudo_expansion {
     const char *pattern; /* As for a shell. */
     bool (*read)(struct mir_reader *reader);
     const char *mnemonic, *shape; /* Without `read`. */
@@ -193,7 +193,7 @@ bool mir_read_instruction(struct mir_reader *reader)
     if (row)
         return lower_row(reader, row, true);
     for (size_t i = 0; i < COUNT_OF(expansions); i++) {
-        const struct expansion *expansion = &expansions[i];
+        const struct pseudo_expansion *expansion = &expansions[i];
         if (!fnmatch(expansion->pattern, name, 0))
             return expansion->read
                        ? expansion->read(reader)

@@ -34,9 +34,9 @@ struct mir_reader {
     struct reading *reading;
     struct mir_map *map;
     struct ir_module module;
-    struct annotation settings; /* From the `wavelint:` comments so far. */
-    struct statement statement; /* For mir_remarks. */
-    bool lacks_target;          /* That has been reported. */
+    struct annotation settings;        /* From the `wavelint:` comments so far. */
+    struct source_statement statement; /* For mir_remarks. */
+    bool lacks_target;                 /* That has been reported. */
 
     const struct ir_function *source; /* Of the function in hand; may be NULL. */
     struct target target;

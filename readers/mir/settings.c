@@ -3,7 +3,7 @@
 
 const remark_list *mir_remarks(struct mir_reader *reader, struct span line)
 {
-    struct statement *statement = &reader->statement;
+    struct source_statement *statement = &reader->statement;
     statement->remarks.count = 0;
     if (remarks_next_name(line).length)
         statement_scan(reader->arena, line.data, span_end(line), statement);

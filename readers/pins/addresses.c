@@ -16,7 +16,7 @@ enum anchor {
 };
 
 /* One register that holds the address, from instruction `at` on. */
-struct walk {
+struct address_holder {
     uint32_t at, number;
     unsigned reg;
     enum anchor anchor;
@@ -24,10 +24,10 @@ struct walk {
     uint32_t label; /* Where the anchor stands. */
 };
 
-struct search {
+struct address_search {
     struct pinner *pinner;
     uint32_t origin; /* The instruction that made the address. */
-    struct walk walks[MAX_WALKS];
+    struct address_holder walks[MAX_WALKS];
     uint32_t count, steps;
 };
 
@@ -55,7 +55,7 @@ static unsigned result_of(const struct pinner *pinner, uint32_t index)
     return result ? result->first : REG_NULL;
 }
 
-static void lose(struct search *search, const struct walk *walk)
+static void lose(struct address_search *search, const struct address_holder *walk)
 {
     pin_function(search->pinner, search->origin);
     pin_function(search->pinner, walk->label);
@@ -64,14 +64,14 @@ static void lose(struct search *search, const struct walk *walk)
 }
 
 /* A shader may want only the high half of what s_getpc gives. Other addresses live long. */
-static void abandon(struct search *search, const struct walk *walk)
+static void abandon(struct address_search *search, const struct address_holder *walk)
 {
     if (walk->anchor == ANCHOR_PC && !walk->offset &&
         next_use(search->pinner, search->origin, walk->reg + 1, MAX_SEQUENCE) == NO_INSN)
         lose(search, walk);
 }
 
-static void go_on(struct search *search, struct walk walk, uint32_t at)
+static void go_on(struct address_search *search, struct address_holder walk, uint32_t at)
 {
     walk.at = at;
     if (at == NO_INSN || search->count == MAX_WALKS)
@@ -81,7 +81,7 @@ static void go_on(struct search *search, struct walk walk, uint32_t at)
 }
 
 /* Starts a walk for the result of the instruction at `walk.at`. */
-static void hand_on(struct search *search, struct walk walk, uint32_t at)
+static void hand_on(struct address_search *search, struct address_holder walk, uint32_t at)
 {
     walk.reg = result_of(search->pinner, walk.at);
     walk.number = ++search->pinner->walks;
@@ -170,7 +170,8 @@ static bool names_table_entry(struct pinner *pinner, const struct formula *formu
 }
 
 /* The instruction at `walk.at` adds what `symbol` has as its literal, and `extra`. */
-static void add_symbol(struct search *search, struct walk walk, uint32_t symbol, int32_t extra)
+static void add_symbol(struct address_search *search, struct address_holder walk, uint32_t symbol,
+                       int32_t extra)
 {
     struct pinner *pinner = search->pinner;
     const struct formula *formula = &link_of(pinner, symbol)->formula;
@@ -192,7 +193,7 @@ static void add_symbol(struct search *search, struct walk walk, uint32_t symbol,
     hand_on(search, walk, walk.at + 1);
 }
 
-static void add_number(struct search *search, struct walk walk, int32_t number)
+static void add_number(struct address_search *search, struct address_holder walk, int32_t number)
 {
     struct pinner *pinner = search->pinner;
     if (walk.anchor == ANCHOR_PC) {
@@ -212,7 +213,7 @@ static void add_number(struct search *search, struct walk walk, int32_t number)
     hand_on(search, walk, walk.at + 1);
 }
 
-static void add_offsets(struct search *search, struct walk walk)
+static void add_offsets(struct address_search *search, struct address_holder walk)
 {
     struct offsets offsets;
     if (!offsets_added(search->pinner, walk.at, walk.reg, &offsets)) {
@@ -230,14 +231,15 @@ static void add_offsets(struct search *search, struct walk walk)
 }
 
 /* The callee may add to the return address. */
-static void follow_return_address(struct search *search, uint32_t call, uint32_t callee)
+static void follow_return_address(struct address_search *search, uint32_t call, uint32_t callee)
 {
     if (call + 1 < search->pinner->program->insns.count)
-        hand_on(search, (struct walk){.at = call, .anchor = ANCHOR_LABEL, .label = call + 1},
+        hand_on(search,
+                (struct address_holder){.at = call, .anchor = ANCHOR_LABEL, .label = call + 1},
                 callee);
 }
 
-static void use(struct search *search, struct walk walk)
+static void use(struct address_search *search, struct address_holder walk)
 {
     const struct insn *insn = insn_at(search->pinner, walk.at);
     if (is_jump(insn)) {
@@ -259,14 +261,14 @@ static void use(struct search *search, struct walk walk)
     }
 }
 
-static bool ends_life(const struct pinner *pinner, const struct walk *walk)
+static bool ends_life(const struct pinner *pinner, const struct address_holder *walk)
 {
     const struct insn *insn = insn_at(pinner, walk->at);
     return pinner_touches(pinner, walk->at, walk->reg, true) ||
            (insn->op == OP_S_SETPC && pinner_touches(pinner, walk->at, walk->reg, false));
 }
 
-static void run_walk(struct search *search, struct walk walk)
+static void run_walk(struct address_search *search, struct address_holder walk)
 {
     struct pinner *pinner = search->pinner;
     for (; walk.at < pinner->program->insns.count && pinner->seen_by[walk.at] != walk.number;
@@ -310,7 +312,7 @@ static void pin_relative_jump(struct pinner *pinner, uint32_t index)
 void pin_computed_address(struct pinner *pinner, uint32_t index)
 {
     const struct insn *insn = insn_at(pinner, index);
-    struct search search;
+    struct address_search search;
     search.pinner = pinner;
     search.origin = index;
     search.count = search.steps = 0;
@@ -319,7 +321,7 @@ void pin_computed_address(struct pinner *pinner, uint32_t index)
     else if (insn->op == OP_S_CALL)
         follow_return_address(&search, index, insn->destination);
     else
-        hand_on(&search, (struct walk){.at = index, .label = index}, index + 1);
+        hand_on(&search, (struct address_holder){.at = index, .label = index}, index + 1);
     while (search.count)
         run_walk(&search, search.walks[--search.count]);
     guard_spend(pinner->program->arena->guard, search.steps);

@@ -22,7 +22,7 @@ struct stream_reader {
     bool diverged; /* The current block holds a divergent branch. */
 
     struct sent sent; /* The item in hand. */
-    struct statement statement;
+    struct source_statement statement;
     text_buffer scratch;
 };
 

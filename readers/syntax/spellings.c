@@ -10,7 +10,7 @@ enum {
     KEY_WORDS = sizeof((struct spelling *)NULL)->key / sizeof(uint64_t)
 };
 
-struct key {
+struct spelling_key {
     uint64_t words[KEY_WORDS]; /* Little-endian, and padded with zeros. */
     unsigned last;             /* The word in which the name ends. */
     unsigned length, bucket;
@@ -41,7 +41,7 @@ static inline uint64_t load_word(const char *at, const char *end)
 }
 
 /* The key of the text up to its first byte below `0`, as blanks and comments start with. */
-static inline bool make_key(const char *at, const char *end, struct key *key)
+static inline bool make_key(const char *at, const char *end, struct spelling_key *key)
 {
     uint64_t hash = 0;
     for (unsigned i = 0; i < KEY_WORDS; i++, at += 8) {
@@ -61,7 +61,7 @@ static inline bool make_key(const char *at, const char *end, struct key *key)
     return false;
 }
 
-static inline struct spelling *find(struct spelling *const *buckets, const struct key *key)
+static inline struct spelling *find(struct spelling *const *buckets, const struct spelling_key *key)
 {
     for (struct spelling *known = buckets[key->bucket]; known; known = known->next) {
         uint64_t difference = 0;
@@ -148,7 +148,7 @@ static const struct spelling *read_slowly(struct scanner *scanner, struct spelli
     char name[sizeof(uint64_t[KEY_WORDS])] = {0};
     for (size_t i = 0; i < written.length && i + 1 < sizeof name; i++)
         name[i] = char_lower(written.data[i]);
-    struct key key;
+    struct spelling_key key;
     bool keyed = make_key(name, name + sizeof name, &key) && key.length == written.length;
     struct spelling *spelling = keyed ? find(buckets, &key) : NULL;
     if (spelling)
@@ -166,7 +166,7 @@ static const struct spelling *read_slowly(struct scanner *scanner, struct spelli
 
 const struct spelling *read_spelling(struct scanner *scanner, struct spelling **buckets)
 {
-    struct key key;
+    struct spelling_key key;
     if (make_key(scanner->at, scanner->end, &key)) {
         const struct spelling *known = find(buckets, &key);
         const char *after = scanner->at + key.length;

@@ -52,7 +52,7 @@ const char *past_character(const char *at, const char *end)
     return at + (literal ? close + 1 : 1);
 }
 
-static void add_code(struct statement *statement, const char *start, const char *stop)
+static void add_code(struct source_statement *statement, const char *start, const char *stop)
 {
     while (stop - start >= 8 && !memcmp(stop - 8, "        ", 8))
         stop -= 8;
@@ -63,7 +63,7 @@ static void add_code(struct statement *statement, const char *start, const char 
 }
 
 static const char *past_block_comment(struct arena *arena, const char *at, const char *end,
-                                      struct statement *statement)
+                                      struct source_statement *statement)
 {
     const char *close = memmem(at + 2, (size_t)(end - at - 2), "*/", 2);
     if (!close) {
@@ -76,7 +76,7 @@ static const char *past_block_comment(struct arena *arena, const char *at, const
 
 /* Returns the line's end or the start of its line comment. */
 static const char *scan_code(struct arena *arena, const char *at, const char *end,
-                             struct statement *statement)
+                             struct source_statement *statement)
 {
     for (;;) {
         at = past_blanks(at, end);
@@ -105,7 +105,7 @@ static const char *scan_code(struct arena *arena, const char *at, const char *en
 }
 
 const char *statement_scan(struct arena *arena, const char *at, const char *end,
-                           struct statement *statement)
+                           struct source_statement *statement)
 {
     statement->code = (struct span){at, 0};
     statement->hash_comment = statement->unclosed_comment = NULL;

@@ -4,7 +4,7 @@
 
 #include "readers/comments/remarks.h"
 
-struct statement {
+struct source_statement {
     /* With no blanks or comments at either end. A block comment inside it may span lines. */
     struct span code;
     const char *end;              /* Of its last line, before the line ending. */
@@ -16,7 +16,7 @@ struct statement {
 /* Reads the statement at `at` and returns where the next starts. `statement` is zeroed before its
  * first use, and keeps its memory from one call to the next. */
 const char *statement_scan(struct arena *arena, const char *at, const char *end,
-                           struct statement *statement);
+                           struct source_statement *statement);
 
 /* The first line ending from `at` on, or `end`. */
 const char *line_end(const char *at, const char *end);

@@ -152,7 +152,7 @@ static void run_case(struct run *run, struct fixture *fixture)
     if (!report.diagnostics.count && !(report.complete && report.instructions))
         fail(run, fixture, 1, "it is silent, but was not checked");
     if (report.diagnostics.count && !fixture->no_fix && run->failures.count == failures) {
-        const char *why = why_not_mended(fixture->text.items, fixture->enable.items, &report);
+        const char *why = why_not_fixed(fixture->text.items, fixture->enable.items, &report);
         if (why)
             fail(run, fixture, 1, why);
     }

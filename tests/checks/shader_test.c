@@ -81,7 +81,7 @@ static const char *expect_clean(const char *name, const char *text, bool expert)
         cr_expect(expert && is_llvm_gap(text, diagnostic), "%s: %s: %s", name, diagnostic->message,
                   line_at(text, diagnostic->place.line));
     if (report.diagnostics.count) {
-        const char *why = why_not_mended(text, NULL, &report);
+        const char *why = why_not_fixed(text, NULL, &report);
         cr_assert_null(why, "%s: %s", name, why);
         text = apply_edits(text, &report);
     }

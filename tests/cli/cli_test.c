@@ -277,9 +277,9 @@ Test(cli, colours_only_a_terminal_that_wants_it)
 Test(cli, finds_what_the_examples_promise)
 {
     const char *faults = test_printf("%s/faults.s", examples);
-    const char *mended = test_printf("%s/mended.s", examples);
+    const char *fixed = test_printf("%s/mended.s", examples);
     expect_outcome(RUN_WAVELINT("check", faults), 1, "error[memory/", "3 errors, 0 warnings");
-    expect_outcome(RUN_WAVELINT("check", mended), 0, "", "0 errors, 0 warnings");
+    expect_outcome(RUN_WAVELINT("check", fixed), 0, "", "0 errors, 0 warnings");
     expect_outcome(RUN_WAVELINT("check", test_printf("%s/stream.json", examples)), 1,
                    "error[hazard/vcmpx-exec-war]", "1 error,");
 
@@ -289,7 +289,7 @@ Test(cli, finds_what_the_examples_promise)
     const char *edited = apply_edits(text, &report);
     report_free(&report);
     cr_assert_not_null(edited);
-    cr_expect_str_eq(strstr(edited, "; wavelint:"), strstr(read_file(mended).data, "; wavelint:"));
+    cr_expect_str_eq(strstr(edited, "; wavelint:"), strstr(read_file(fixed).data, "; wavelint:"));
 }
 
 static const char *fenced_block(const char *page, const char *opening)

@@ -10,7 +10,7 @@
 #define WAIT "s_waitcnt vmcnt(0)\n"
 #define USE "v_mul_f32 v6, v4, v4\ns_endpgm\n"
 #define FAULTY TARGET LOAD USE
-#define MENDED TARGET LOAD WAIT USE
+#define FIXED TARGET LOAD WAIT USE
 #define RULE "wait/read-before-load"
 #define HOOK "repo/.git/hooks/pre-commit"
 
@@ -70,9 +70,9 @@ TestSuite(hook, .init = start_with_hook);
 Test(hook, a_partly_staged_file_counts_as_it_is_staged)
 {
     stage("k.s", FAULTY);
-    put("k.s", MENDED);
+    put("k.s", FIXED);
     expect_outcome(RUN(COMMIT), 1, RULE);
-    stage("k.s", MENDED);
+    stage("k.s", FIXED);
     put("k.s", FAULTY);
     expect_outcome(RUN(COMMIT), 0, "0 errors");
     /* Each of these commits from an index of its own. */
@@ -157,7 +157,7 @@ Test(hook, odd_names_renames_and_deletions)
     for (size_t i = 0; i < COUNT_OF(names); i++) {
         stage(names[i], FAULTY);
         expect_outcome(RUN(COMMIT), 1, RULE);
-        stage(names[i], MENDED);
+        stage(names[i], FIXED);
         expect_outcome(RUN(COMMIT), 0, "of 1 file");
     }
     stage("notes.txt", FAULTY);
@@ -250,7 +250,7 @@ static struct outcome commit_with_wavelint(void)
     return commit_with_path(arena_string(test_arena(), path_parent(span_of(WAVELINT_BINARY))));
 }
 
-Test(pre_commit, it_blocks_a_faulty_commit_and_passes_the_mended_one)
+Test(pre_commit, it_blocks_a_faulty_commit_and_passes_the_fixed_one)
 {
     start_with_pre_commit("wavelint");
     stage("x86.s", "ret\n");
@@ -258,17 +258,17 @@ Test(pre_commit, it_blocks_a_faulty_commit_and_passes_the_mended_one)
     stage("old.s", FAULTY);
     stage("-k 1.s", FAULTY);
     expect_outcome(commit_with_wavelint(), 1, RULE);
-    stage("-k 1.s", MENDED);
+    stage("-k 1.s", FIXED);
     expect_outcome(commit_with_wavelint(), 0, "Passed");
 }
 
-Test(pre_commit, the_fix_hook_mends_the_file_for_the_next_attempt)
+Test(pre_commit, the_fix_hook_edits_the_file_for_the_next_attempt)
 {
     start_with_pre_commit("wavelint-fix");
     stage("x86.s", "ret\n");
     stage("k.s", FAULTY);
     expect_outcome(commit_with_wavelint(), 1, "files were modified");
-    cr_assert_str_eq(read_file(scratch_path("repo/k.s")).data, MENDED);
+    cr_assert_str_eq(read_file(scratch_path("repo/k.s")).data, FIXED);
     MUST("git", "add", "k.s");
     expect_outcome(commit_with_wavelint(), 0, "Passed");
 }
@@ -278,6 +278,6 @@ Test(pre_commit, a_failed_build_says_what_to_install)
     if (!access("/usr/bin/wavelint", X_OK))
         cr_skip_test("wavelint is installed, so the hook would not build it");
     start_with_pre_commit("wavelint"); /* That project has no sources. */
-    stage("k.s", MENDED);
+    stage("k.s", FIXED);
     expect_outcome(commit_with_path("/bin"), 1, "apt-get install gcc");
 }

@@ -162,7 +162,8 @@ Test(client, a_missing_daemon_is_named)
 {
     struct server server = server_start(NULL);
     char *error = NULL;
-    struct client *client = client_open(server.addresses[0], (struct client_options){0}, &error);
+    struct rpc_client *client =
+        client_open(server.addresses[0], (struct client_options){0}, &error);
     cr_assert(client_reach(client, &error));
     server_stop(&server);
     cr_assert_null(client_call(client, "version", NULL, &error));

@@ -41,7 +41,7 @@ static void expect_refusal(const char *address, const char *why)
 static void expect_client_served(const char *address)
 {
     char *error = NULL;
-    struct client *client = client_open(address, (struct client_options){0}, &error);
+    struct rpc_client *client = client_open(address, (struct client_options){0}, &error);
     cr_assert_not_null(client, "%s", error);
     cr_assert_null(client_call(client, "nothing", NULL, &error));
     cr_assert(strstr(error, "unknown method `nothing`"), "%s", error);
@@ -205,7 +205,7 @@ Test(limits, a_client_too_many_is_told_so)
     peer_expect_end(&second);
     for (size_t i = 0; i < COUNT_OF(server.addresses); i++) {
         char *error = NULL;
-        struct client *client =
+        struct rpc_client *client =
             client_open(server.addresses[i], (struct client_options){0}, &error);
         cr_assert_null(client_call(client, "version", NULL, &error));
         cr_assert(strstr(error, "busy"), "%s", error);

@@ -11,7 +11,7 @@
 #define STORE "global_store_dword v[8:9], v0, off\n"
 #define SEQ_CST " ; wavelint: ordering=seq_cst scope=workgroup\n"
 
-/* The first instruction of `rest` breaks `rule`, and the fix for that would mend `hidden` too. */
+/* The first instruction of `rest` breaks `rule`, and the fix for that would remove `hidden` too. */
 static const struct hiding {
     const char *target, *start, *rest, *rule;
     const char *hidden; /* As `found` gives it, with lines counted from the start of `rest`. */
@@ -233,7 +233,7 @@ Test(accept, what_is_no_error_does_not_stop_the_check)
     cr_expect_eq(CHECK("--max-diagnostics=4", "k.s").status, 0);
 }
 
-Test(accept, fix_mends_only_what_was_hidden)
+Test(accept, fix_changes_only_what_was_hidden)
 {
     const struct hiding *hiding = &hidings[0];
     write_case(hiding, "; wavelint: allow " READ_RULE);
@@ -256,7 +256,7 @@ Test(accept, fix_gives_a_lowered_rule_one_wait_for_each_cause)
     cr_expect(wait && !strstr(wait + 1, "s_waitcnt"));
 }
 
-Test(accept, fix_mends_what_lies_behind_a_lowered_finding_that_it_declines)
+Test(accept, fix_changes_what_lies_behind_a_lowered_finding_that_it_declines)
 {
     set_severity(READ_RULE, "warning");
     struct hiding behind = {.target = "gfx900:xnack-",

@@ -134,7 +134,7 @@ static uint64_t past_waits(struct span code, uint64_t address)
     return address;
 }
 
-static void expect_landings(uint32_t number, const char *object, const char *mended)
+static void expect_landings(uint32_t number, const char *object, const char *fixed)
 {
     const struct branching *program = &programs[number];
     struct span code = section_in(object, ".text").bytes;
@@ -154,19 +154,19 @@ static void expect_landings(uint32_t number, const char *object, const char *men
         if (step->kind == STEP_OFFSET && i > 1 && step[-2].kind == STEP_STRIDE)
             landings[i - 2] += landings[i];
     }
-    cr_assert_eq(end, code.length, "%s", mended);
+    cr_assert_eq(end, code.length, "%s", fixed);
     for (uint32_t i = 0; i < program->count; i++) {
         const struct step *step = &program->steps[i];
         if (step->kind == STEP_BRANCH || step->kind == STEP_OFFSET || step->kind == STEP_STRIDE)
             cr_expect_eq(past_waits(code, landings[i]), addresses[step->target],
                          "line %u of\n%smisses its target in\n%s", step->line, texts[number],
-                         mended);
+                         fixed);
     }
     struct span table = section_in(object, ".rela.data").bytes;
     for (uint32_t i = 0; i < program->table_count; i++) {
         uint64_t entry =
             span_number(table, i * sizeof(Elf64_Rela) + offsetof(Elf64_Rela, r_addend), 8);
-        cr_expect_eq(past_waits(code, entry), addresses[program->table[i]], "%s", mended);
+        cr_expect_eq(past_waits(code, entry), addresses[program->table[i]], "%s", fixed);
     }
 }
 
@@ -176,9 +176,9 @@ Test(branching, every_jump_lands_where_it_did_before_a_fix)
     const char *left = RUN_WAVELINT("fix", "source").out;
     uint32_t changed = 0;
     for (uint32_t i = 0; i < PROGRAMS; i++) {
-        const char *mended = read_file(scratch_path(test_printf("source/%03u.s", i))).data;
-        changed += strcmp(mended, texts[i]) != 0;
-        expect_landings(i, assemble_program(i), mended);
+        const char *fixed = read_file(scratch_path(test_printf("source/%03u.s", i))).data;
+        changed += strcmp(fixed, texts[i]) != 0;
+        expect_landings(i, assemble_program(i), fixed);
     }
     cr_expect_gt(changed, PROGRAMS / 5);
     expect_in(left, "would miss its target");

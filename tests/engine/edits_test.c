@@ -27,7 +27,7 @@ Test(edits, never_move_the_destination_of_a_branch_by_offset)
         cr_assert_eq(report.diagnostics.count, 1, "%s", text);
         cr_expect_eq(report.diagnostics.items[0].edits.count, cases[i].offered, "%s", text);
         if (cases[i].offered)
-            cr_expect_null(why_not_mended(text, NULL, &report), "%s", text);
+            cr_expect_null(why_not_fixed(text, NULL, &report), "%s", text);
         report_free(&report);
     }
 }

@@ -1,11 +1,11 @@
 /* Assembly or an objdump listing, through the whole engine. Form feeds cut the input into files:
  * the first is checked, and `.include` finds each under its number, from "0". */
-#include "engine/mend.h"
+#include "engine/fixer.h"
 #include "tests/fuzz/harness.h"
 
 enum {
     MAX_FILES = 10,
-    MENDED_SHARE = 4, /* Mending takes several checks, so only one length in four gets it. */
+    FIXED_SHARE = 4, /* Fixing takes several checks, so only one length in four gets it. */
 };
 
 struct files {
@@ -47,11 +47,11 @@ int fuzz_assembly(const uint8_t *data, size_t size)
     request.text = files.texts[0];
     request.includes = (struct includes){serve_file, &files};
     request.insight_lines = (struct line_range){1, UINT32_MAX};
-    if (check_and_render(&request) && size % MENDED_SHARE == 0) {
-        struct mending mending;
-        mend(&request, MEND_ERRORS_AND_WARNINGS, &mending);
-        REQUIRE(mending.fixes || !mending.files.count);
-        mending_free(&mending);
+    if (check_and_render(&request) && size % FIXED_SHARE == 0) {
+        struct fix_result result;
+        fix_all(&request, FIX_ERRORS_AND_WARNINGS, &result);
+        REQUIRE(result.fixes || !result.files.count);
+        fix_result_free(&result);
     }
     arena_free(&arena);
     return 0;

@@ -40,7 +40,7 @@ Test(generations, report_a_missing_wait_and_read_its_fix)
                                        target.processor->name);
         struct report report;
         check_text(text, NULL, &report);
-        const char *failure = why_not_mended(text, NULL, &report);
+        const char *failure = why_not_fixed(text, NULL, &report);
         cr_expect(report.complete && report.diagnostics.count == 2 && !failure, "%s%s%s", text,
                   describe_report(&report), failure ? failure : "");
         report_free(&report);

@@ -25,7 +25,7 @@ Test(report_json, unknown_fields_are_omitted)
     json_decref(report);
 }
 
-Test(report_json, expansions_run_outwards_and_marks_follow_mended_bytes)
+Test(report_json, expansions_run_outwards_and_marks_follow_replaced_bytes)
 {
     struct place outer = {.file = "a.s", .line = 9, .index = NO_INDEX};
     struct place inner = {.line = 5, .index = NO_INDEX, .macro = "B", .expanded_from = &outer};

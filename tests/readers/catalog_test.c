@@ -83,23 +83,23 @@ Test(catalog, serves_threads_while_it_starts_anew)
     catalog_close(&catalog);
 }
 
-Test(catalog, keeps_a_full_edition_for_its_last_borrower)
+Test(catalog, keeps_a_full_generation_for_its_last_borrower)
 {
     struct catalog catalog = CATALOG_OF(1);
     struct worker early = worker_on(&catalog, 1), late = worker_on(&catalog, 1);
     decode_input(&early);
     decode_input(&late); /* The same code, so it makes nothing of its own. */
-    cr_assert_not_null(catalog.edition);
+    cr_assert_not_null(catalog.generation);
     decoder_release(early.decoder);
-    cr_expect_null(catalog.edition);
+    cr_expect_null(catalog.generation);
 
     late.random = (struct random){1};
     decode_input(&late);
     cr_expect_eq(late.right, 2 * INSTRUCTIONS);
-    cr_expect_null(catalog.edition);
+    cr_expect_null(catalog.generation);
     decode_input(&early);
     cr_expect_eq(early.right, 2 * INSTRUCTIONS);
-    cr_expect_not_null(catalog.edition);
+    cr_expect_not_null(catalog.generation);
     decoder_free(early.decoder);
     decoder_free(late.decoder);
     catalog_close(&catalog);

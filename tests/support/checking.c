@@ -91,7 +91,7 @@ const char *describe_report(const struct report *report)
     return lines.count ? lines.items : "";
 }
 
-const char *why_not_mended(const char *text, const char *const *enable, const struct report *report)
+const char *why_not_fixed(const char *text, const char *const *enable, const struct report *report)
 {
     const char *edited = apply_edits(text, report);
     if (!edited)

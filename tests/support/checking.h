@@ -1,4 +1,4 @@
-/* Checking assembly in the test's own process, and mending it as its diagnostics advise. */
+/* Checking assembly in the test's own process, and fixing it as its diagnostics advise. */
 #ifndef WAVELINT_TESTS_SUPPORT_CHECKING_H
 #define WAVELINT_TESTS_SUPPORT_CHECKING_H
 
@@ -15,7 +15,6 @@ const char *apply_edits(const char *text, const struct report *report);
 const char *describe_report(const struct report *report);
 
 /* NULL if the edits of the report make the text clean; otherwise what is wrong. */
-const char *why_not_mended(const char *text, const char *const *enable,
-                           const struct report *report);
+const char *why_not_fixed(const char *text, const char *const *enable, const struct report *report);
 
 #endif

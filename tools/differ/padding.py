@@ -31,7 +31,7 @@ class Case:
         return [each for each in self.mutant.at.recent(length) if each.matches(pattern)]
 
     def is_caught_with(self, changes: Changes) -> bool:
-        """Findings elsewhere are allowed, or wavelint would go on as if they were mended."""
+        """Findings elsewhere are allowed, or wavelint would go on as if they were fixed."""
         own = range(self.mutant.function[0].line, self.mutant.function[-1].line + 1)
         changes = changes and self.mutant.lines | changes
         allowed: set[tuple[int, str]] = set()

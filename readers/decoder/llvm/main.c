@@ -16,7 +16,7 @@ enum {
     RECENT_SLOTS = 1021, /* A prime, so that every bit of a word counts. */
 };
 
-struct server {
+struct decode_server {
     LLVMDisasmContextRef targets[WIRE_MAX_TARGETS];
     struct wire_request request;
     char code[WIRE_MAX_RUN + MAX_ENCODING];
@@ -67,7 +67,7 @@ static size_t disassemble(LLVMDisasmContextRef llvm, const char *code, size_t le
     return size <= length ? size : 0;
 }
 
-static struct wire_record describe(struct server *server, LLVMDisasmContextRef llvm,
+static struct wire_record describe(struct decode_server *server, LLVMDisasmContextRef llvm,
                                    uint32_t offset)
 {
     char buffer[WIRE_MAX_TEXT];
@@ -89,7 +89,7 @@ static struct wire_record describe(struct server *server, LLVMDisasmContextRef l
     return record;
 }
 
-static LLVMDisasmContextRef disassembler_for(struct server *server)
+static LLVMDisasmContextRef disassembler_for(struct decode_server *server)
 {
     const struct wire_request *request = &server->request;
     LLVMDisasmContextRef *llvm = &server->targets[request->target];
@@ -104,7 +104,7 @@ static LLVMDisasmContextRef disassembler_for(struct server *server)
 }
 
 /* The record of the instruction at `offset`, which is sent unless it repeats a recent one. */
-static struct wire_record describe_once(struct server *server, LLVMDisasmContextRef llvm,
+static struct wire_record describe_once(struct decode_server *server, LLVMDisasmContextRef llvm,
                                         uint32_t offset)
 {
     uint32_t word;
@@ -116,7 +116,7 @@ static struct wire_record describe_once(struct server *server, LLVMDisasmContext
     return *recent;
 }
 
-static void answer(struct server *server)
+static void answer(struct decode_server *server)
 {
     const struct wire_request *request = &server->request;
     LLVMDisasmContextRef llvm = disassembler_for(server);
@@ -138,7 +138,7 @@ static void answer(struct server *server)
     send_record((struct wire_record){.offset = offset, .kind = WIRE_END}, "");
 }
 
-static bool receive(struct server *server)
+static bool receive(struct decode_server *server)
 {
     struct wire_request *request = &server->request;
     return fread(request, sizeof *request, 1, stdin) == 1 && request->target < WIRE_MAX_TARGETS &&
@@ -160,7 +160,7 @@ int main(int argc, char **argv)
     LLVMInitializeAMDGPUTargetMC();
     LLVMInitializeAMDGPUDisassembler();
 
-    struct server server = {0};
+    struct decode_server server = {0};
     const uint32_t greeting = WIRE_GREETING;
     if (setvbuf(stdout, server.output, _IOFBF, sizeof server.output) ||
         fwrite(&greeting, sizeof greeting, 1, stdout) != 1)
