@@ -34,34 +34,14 @@ if(WAVELINT_LTO)
   check_ipo_supported(RESULT CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE)
 endif()
 
-find_package(Threads REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
-pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
-pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
-pkg_check_modules(libcurl REQUIRED libcurl) # Not linked: see cli/transport/libcurl.h.
-pkg_check_modules(binaries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib nettle msgpack)
-
-# Everything but main is a library, which the tests link too.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS
-     base/*.c model/*.c checks/*.c readers/*.c engine/*.c protocol/*.c project/*.c daemon/*.c lsp/*.c cli/*.c)
-list(REMOVE_ITEM core_sources ${PROJECT_SOURCE_DIR}/cli/main.c
-     ${PROJECT_SOURCE_DIR}/readers/decoder/llvm/main.c)
-function(add_core name)
-  add_library(${name} STATIC EXCLUDE_FROM_ALL ${core_sources})
-  target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
-  target_include_directories(${name} SYSTEM PRIVATE ${libcurl_INCLUDE_DIRS})
-  target_link_libraries(${name} PUBLIC PkgConfig::jansson PkgConfig::libuv PkgConfig::microhttpd
-                        PkgConfig::binaries PkgConfig::systemd Threads::Threads ${CMAKE_DL_LIBS})
-endfunction()
-add_core(wavelint_core)
+include(cmake/layers.cmake)
+add_layers(wavelint)
 
 add_executable(wavelint cli/main.c)
-target_link_libraries(wavelint PRIVATE wavelint_core)
+target_link_libraries(wavelint PRIVATE wavelint_cli)
 
 add_executable(read-specimens EXCLUDE_FROM_ALL tools/read_specimens.c)
-target_link_libraries(read-specimens PRIVATE wavelint_core)
+target_link_libraries(read-specimens PRIVATE wavelint_readers)
 
 include(GNUInstallDirs)
 install(TARGETS wavelint)
@@ -76,10 +56,15 @@ add_subdirectory(packaging)
 # Optimising across files again for each test would take longer than all the rest.
 if(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE AND CMAKE_BUILD_TYPE STREQUAL "Release")
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
-  add_core(tested_core)
-  set_target_properties(tested_core PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
+  add_layers(tested)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  add_link_checks(tested)
+  add_library(tested_layers ALIAS tested_cli)
 else()
-  add_library(tested_core ALIAS wavelint_core)
+  add_link_checks(wavelint)
+  add_dependencies(wavelint layer_links)
+  add_library(tested_layers ALIAS wavelint_cli)
 endif()
 add_subdirectory(tests/fuzz)
 

@@ -2,23 +2,10 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "checks/rules.h"
-#include "protocol/paint.h"
-
-void complain(const char *format, ...)
-{
-    struct arena arena = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    const char *message = arena_vprintf(&arena, format, arguments);
-    va_end(arguments);
-    fputs("wavelint: ", stderr);
-    paint(&(struct terminal){stderr, false}, STYLE_PLAIN, span_of(message));
-    fputc('\n', stderr);
-    arena_free(&arena);
-}
 
 void complain_of_unknown(const char *kind, const struct guess *guess, const char *listing)
 {

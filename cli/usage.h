@@ -6,13 +6,11 @@
 
 #include "base/guess.h"
 #include "model/finding.h"
+#include "protocol/terminal/complain.h"
 
 enum {
     MAX_JOBS = 1024
 };
-
-/* Prints one line on standard error, with control characters made harmless. */
-PRINTF_LIKE(1) void complain(const char *format, ...);
 
 /* `kind` is what was expected, and `listing` the command that lists them. */
 void complain_of_unknown(const char *kind, const struct guess *guess, const char *listing);

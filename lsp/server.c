@@ -6,13 +6,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "cli/usage.h"
 #include "daemon/work/loop.h"
 #include "lsp/session.h"
 #include "lsp/transport/channel.h"
 #include "lsp/transport/framing.h"
 #include "lsp/transport/surrogates.h"
 #include "protocol/json_io.h"
+#include "protocol/terminal/complain.h"
 
 enum {
     MAX_UNSENT_BYTES = 4 * 1024 * 1024,

@@ -1,7 +1,7 @@
 /* Settings files as they are on the disk. */
 #include <sys/stat.h>
 
-#include "cli/inputs/inputs.h"
+#include "project/contents.h"
 #include "project/project.h"
 
 static const char *read_from_disk(void *data, struct arena *arena, const char *path,
@@ -14,7 +14,12 @@ static const char *read_from_disk(void *data, struct arena *arena, const char *p
     /* Opening a pipe could wait for ever. */
     if (!stat(path, &status) && !S_ISREG(status.st_mode))
         return "the settings are not a regular file";
-    return input_copy(arena, &(struct input){.name = path, .path = path}, bytes);
+    struct contents contents = {0};
+    int error = contents_open(path, &contents);
+    const char *failure =
+        error ? cannot_read(arena, path, error) : contents_copy(arena, &contents, bytes);
+    contents_release(&contents);
+    return failure;
 }
 
 const struct settings_source settings_on_disk = {read_from_disk, NULL};

@@ -2,9 +2,10 @@
 #ifndef WAVELINT_PROJECT_RULE_PAGE_H
 #define WAVELINT_PROJECT_RULE_PAGE_H
 
+#include <stdbool.h>
 #include <stdio.h>
 
-/* Returns the exit status. */
-int print_rule_page(FILE *page, const char *family);
+/* False if there is no such family. */
+bool print_rule_page(FILE *page, const char *family);
 
 #endif

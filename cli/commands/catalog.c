@@ -95,8 +95,12 @@ int explain_command(int argc, char **argv)
 
 int rules_command(int argc, char **argv)
 {
-    if (argc == 3 && strcmp(argv[1], "--markdown") == 0)
-        return print_rule_page(stdout, argv[2]);
+    if (argc == 3 && strcmp(argv[1], "--markdown") == 0) {
+        if (print_rule_page(stdout, argv[2]))
+            return EXIT_CLEAN;
+        complain("no such family; a rule's family is the part before its `/`");
+        return EXIT_UNCHECKED;
+    }
     int status = expect_operands(
         argc, argv, 0,
         "Usage: wavelint rules [--markdown FAMILY]\n\n"

@@ -1,12 +1,7 @@
 #include "cli/inputs/inputs.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include "cli/git/staged.h"
 #include "readers/foreign.h"
@@ -55,70 +50,13 @@ bool is_source_name(const char *path)
     return suffix.sought && suffix.kind == INPUT_TEXT;
 }
 
-const char *cannot_read(struct arena *arena, const char *name, int error)
-{
-    char reason[128];
-    return arena_printf(arena, "cannot read `%s`: %s", name,
-                        strerror_r(error, reason, sizeof reason));
-}
-
-/* Returns 0, or an errno. */
-static int read_stream(int descriptor, struct contents *contents)
-{
-    enum {
-        FIRST_CAPACITY = 64 * 1024
-    };
-    struct span *bytes = &contents->bytes;
-    for (size_t capacity = 0;;) {
-        if (bytes->length == capacity) {
-            capacity = capacity ? 2 * capacity : FIRST_CAPACITY;
-            char *larger = realloc((char *)bytes->data, capacity);
-            if (!larger)
-                return ENOMEM;
-            bytes->data = larger;
-        }
-        ssize_t count =
-            read(descriptor, (char *)bytes->data + bytes->length, capacity - bytes->length);
-        if (count <= 0)
-            return count ? errno : 0;
-        bytes->length += (size_t)count;
-    }
-}
-
-int contents_read(int descriptor, const char *path, struct contents *contents)
-{
-    struct stat status;
-    if (fstat(descriptor, &status))
-        return errno;
-    /* Standard input may be a file of which a part has been read. */
-    if (!S_ISREG(status.st_mode) || !status.st_size || lseek(descriptor, 0, SEEK_CUR))
-        return read_stream(descriptor, contents);
-    contents->mapping = mapping_open(descriptor, path, &status, &contents->bytes);
-    return contents->mapping ? 0 : errno;
-}
-
-const char *contents_copy(struct arena *arena, const struct contents *contents, struct span *bytes)
-{
-    struct span copy = {arena_string(arena, contents->bytes), contents->bytes.length};
-    const char *failure = mapping_failure(arena, contents->mapping);
-    if (!failure)
-        *bytes = copy;
-    return failure;
-}
-
 const char *input_read(struct arena *arena, const struct input *input, struct contents *contents)
 {
     *contents = (struct contents){0};
     if (input->failure)
         return input->failure;
-    if (input->staged) {
-        int error = staged_read(input->staged, input->path, contents);
-        return error ? cannot_read(arena, input->name, error) : NULL;
-    }
-    int descriptor = input->path ? open(input->path, O_RDONLY | O_CLOEXEC) : STDIN_FILENO;
-    int error = descriptor < 0 ? errno : contents_read(descriptor, input->path, contents);
-    if (input->path && descriptor >= 0)
-        close(descriptor);
+    int error = input->staged ? staged_read(input->staged, input->path, contents)
+                              : contents_open(input->path, contents);
     return error ? cannot_read(arena, input->name, error) : NULL;
 }
 
@@ -147,13 +85,4 @@ bool input_is_foreign(const struct input *input, struct span text)
 {
     return input->may_be_foreign && !input_holds_params(input, text) &&
            (input->has_target ? is_foreign_despite_target : is_foreign_assembly)(input->name, text);
-}
-
-void contents_release(struct contents *contents)
-{
-    if (contents->mapping)
-        mapping_close(contents->mapping);
-    else
-        free((char *)contents->bytes.data);
-    *contents = (struct contents){0};
 }

@@ -3,7 +3,7 @@
 #define WAVELINT_CLI_INPUTS_INPUTS_H
 
 #include "base/text.h"
-#include "cli/inputs/mapping.h"
+#include "project/contents.h"
 #include "project/project.h"
 
 enum input_kind {
@@ -45,21 +45,6 @@ bool is_source_name(const char *path);
 /* Whether the input holds the parameters of `check`. */
 bool input_holds_params(const struct input *input, struct span bytes);
 
-struct contents {
-    struct span bytes;
-    struct mapping *mapping; /* Or NULL. Ask mapping_failure once the bytes have been used. */
-};
-
-/* Fills empty contents with all that is left to read. `path` is NULL for a pipe or standard input.
- * Returns 0, or an errno. */
-int contents_read(int descriptor, const char *path, struct contents *contents);
-
-/* Sets `bytes` to a copy in the arena, or returns why that would not be the file's. */
-const char *contents_copy(struct arena *arena, const struct contents *contents, struct span *bytes);
-
-/* The message for an errno. */
-const char *cannot_read(struct arena *arena, const char *name, int error);
-
 /* Returns NULL, or why the input cannot be read. Release the contents either way. */
 const char *input_read(struct arena *arena, const struct input *input, struct contents *contents);
 
@@ -68,8 +53,5 @@ const char *input_copy(struct arena *arena, const struct input *input, struct sp
 
 /* Whether the input, whose text this is, is to be passed over as another architecture's. */
 bool input_is_foreign(const struct input *input, struct span text);
-
-/* Leaves the contents empty. */
-void contents_release(struct contents *contents);
 
 #endif

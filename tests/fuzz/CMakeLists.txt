@@ -2,7 +2,7 @@
 file(GLOB fuzz_sources CONFIGURE_DEPENDS *.c)
 list(FILTER fuzz_sources EXCLUDE REGEX _test\\.c$)
 add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${fuzz_sources})
-target_link_libraries(fuzz_targets PUBLIC tested_core)
+target_link_libraries(fuzz_targets PUBLIC tested_layers)
 if(NOT WAVELINT_FUZZ)
   return()
 endif()

@@ -1,7 +1,7 @@
 /* Maps files so that they may change underneath. Where a file has been truncated, its mapping reads
  * as zeros instead of raising SIGBUS; whoever has read it must then ask whether it was whole. */
-#ifndef WAVELINT_CLI_INPUTS_MAPPING_H
-#define WAVELINT_CLI_INPUTS_MAPPING_H
+#ifndef WAVELINT_PROJECT_MAPPING_H
+#define WAVELINT_PROJECT_MAPPING_H
 
 #include <sys/stat.h>
 

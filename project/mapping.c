@@ -1,4 +1,4 @@
-#include "cli/inputs/mapping.h"
+#include "project/mapping.h"
 
 #include <errno.h>
 #include <pthread.h>

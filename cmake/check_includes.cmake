@@ -1,0 +1,27 @@
+# Fails if a file under ROOT/LAYER includes one of the project's from outside the usable folders.
+#   cmake -Droot=ROOT -Dlayer=LAYER "-Dusable=FOLDER;..." -P check_includes.cmake
+cmake_minimum_required(VERSION 3.20)
+
+set(directive "\n[ \t]*#[ \t]*include[ \t]*")
+list(JOIN usable "|" folders)
+list(JOIN usable "/, " listing)
+file(GLOB_RECURSE files ${root}/${layer}/*.c ${root}/${layer}/*.h ${root}/${layer}/*.def)
+foreach(file ${files})
+  file(READ ${file} text)
+  string(REGEX MATCHALL "${directive}(\"[^\"]*\"|<[^>]*>|[A-Za-z_0-9]+)" includes "\n${text}")
+  foreach(include ${includes})
+    string(REGEX REPLACE "${directive}" "" name "${include}")
+    string(REGEX REPLACE "^<(.*)>$" "\\1" system_header ${name})
+    if(name MATCHES "^\"(${folders})/" AND NOT name MATCHES "\\.\\./")
+      continue()
+    elseif(name MATCHES "^<" AND NOT EXISTS ${root}/${system_header})
+      continue()
+    endif()
+    message(NOTICE "${file}: error: #include ${name}: ${layer}/ may include only from ${listing}/, "
+                   "in quotes and by the path from the top folder")
+    set(failed TRUE)
+  endforeach()
+endforeach()
+if(failed)
+  message(FATAL_ERROR "An include goes against the layers of cmake/layers.cmake")
+endif()
