@@ -55,7 +55,8 @@ struct function {
     enum function_kind kind;
     uint32_t first, end; /* Instructions. Execution starts at the first. */
     struct target target;
-    bool sized;        /* The input states its size, as compilers do. */
+    const struct kernel *kernel; /* model/kernel.h; NULL where the input says nothing. */
+    bool sized;                  /* The input states its size, as compilers do. */
     bool adjoins_next; /* The next function follows in its section, after padding at most. */
     bool entered_at_start, entered_inside; /* By another function; noted for assembly only. */
 
