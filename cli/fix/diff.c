@@ -1,30 +1,20 @@
-/* A fix inserts a few lines or rewrites one, so after each difference the nearest pair of equal
- * lines is taken. That is linear, and always right, if not always the shortest diff. */
 #include "cli/fix/diff.h"
 
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "base/bits.h"
+#include "base/line_diff.h"
 #include "protocol/paint.h"
 
 enum {
-    CONTEXT_LINES = 3,
-    MAX_SKIPPED_LINES = 64,
-};
-
-typedef VECTOR(struct span) line_list;
-
-/* Lines `old` up to `old_end` become `new` up to `new_end`. */
-struct change {
-    uint32_t old, old_end, new, new_end;
+    CONTEXT_LINES = 3
 };
 
 struct diff {
     FILE *stream;
     bool on_terminal;
     line_list old, new;
-    VECTOR(struct change) changes;
 };
 
 /* Each with its line end. */
@@ -40,35 +30,6 @@ static line_list lines_of(struct arena *arena, struct span text)
     return lines;
 }
 
-static bool agree(const struct diff *diff, uint32_t old, uint32_t new)
-{
-    if (old >= diff->old.count || new >= diff->new.count)
-        return old == diff->old.count && new == diff->new.count;
-    return span_equals(diff->old.items[old], diff->new.items[new]);
-}
-
-static struct change change_at(const struct diff *diff, uint32_t old, uint32_t new)
-{
-    /* No fix deletes a line, so at least as many come as go. */
-    for (uint32_t added = 1; added <= MAX_SKIPPED_LINES; added++)
-        for (uint32_t removed = 0; removed <= added; removed++)
-            if (agree(diff, old + removed, new + added))
-                return (struct change){old, old + removed, new, new + added};
-    return (struct change){old, min_unsigned(old + MAX_SKIPPED_LINES, diff->old.count), new,
-                           min_unsigned(new + MAX_SKIPPED_LINES, diff->new.count)};
-}
-
-static void find_changes(struct arena *arena, struct diff *diff)
-{
-    for (uint32_t old = 0, new = 0; old < diff->old.count || new < diff->new.count;) {
-        struct change change = {.old_end = old + 1, .new_end = new + 1};
-        if (!agree(diff, old, new))
-            *VECTOR_PUSH(arena, &diff->changes) = change = change_at(diff, old, new);
-        old = change.old_end;
-        new = change.new_end;
-    }
-}
-
 static void print_lines(const struct diff *diff, char sign, const line_list *lines, uint32_t first,
                         uint32_t end)
 {
@@ -81,8 +42,8 @@ static void print_lines(const struct diff *diff, char sign, const line_list *lin
     }
 }
 
-static void print_hunk(const struct diff *diff, const struct change *first,
-                       const struct change *last)
+static void print_hunk(const struct diff *diff, const struct line_change *first,
+                       const struct line_change *last)
 {
     uint32_t before = min_unsigned(first->old, CONTEXT_LINES);
     uint32_t after = min_unsigned(diff->old.count - last->old_end, CONTEXT_LINES);
@@ -90,7 +51,7 @@ static void print_hunk(const struct diff *diff, const struct change *first,
             before + last->old_end - first->old + after, first->new - before + 1,
             before + last->new_end - first->new + after);
     uint32_t printed = first->old - before;
-    for (const struct change *change = first; change <= last; change++) {
+    for (const struct line_change *change = first; change <= last; change++) {
         print_lines(diff, ' ', &diff->old, printed, change->old);
         print_lines(diff, '-', &diff->old, change->old, change->old_end);
         print_lines(diff, '+', &diff->new, change->new, change->new_end);
@@ -138,12 +99,12 @@ void diff_print(FILE *stream, const struct source_file *file)
                         .on_terminal = isatty(fileno(stream)),
                         .old = lines_of(&arena, file->original),
                         .new = lines_of(&arena, file->text)};
-    find_changes(&arena, &diff);
+    line_changes changes = line_diff(&arena, &diff.old, &diff.new);
     const char *name = name_in_diff(&arena, file->path);
     print_source(stream, diff.on_terminal, span_of(header_of(&arena, "---", 'a', name)));
     print_source(stream, diff.on_terminal, span_of(header_of(&arena, "+++", 'b', name)));
-    const struct change *first = diff.changes.items;
-    FOR_EACH(const struct change, change, &diff.changes) {
+    const struct line_change *first = changes.items;
+    FOR_EACH(const struct line_change, change, &changes) {
         if (change + 1 == change_end || change[1].old - change->old_end > 2 * CONTEXT_LINES) {
             print_hunk(&diff, first, change);
             first = change + 1;

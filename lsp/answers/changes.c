@@ -1,41 +1,23 @@
 #include "lsp/answers/changes.h"
 
-enum {
-    MAX_CHANGED_LINES = 64 /* Past this, the rest of the text is one change. */
-};
+#include "base/line_diff.h"
 
-struct cursor {
-    const struct text *text;
-    uint32_t line;
-};
-
-static struct extent lines_from(struct cursor cursor, uint32_t skipped, uint32_t count)
+static uint32_t line_start(const struct text *text, uint32_t line)
 {
-    const struct text *text = cursor.text;
-    uint32_t first = cursor.line + skipped, end = first + count, lines = text->line_starts.count;
-    return (struct extent){first < lines ? text->line_starts.items[first] : text->bytes.count,
-                           end < lines ? text->line_starts.items[end] : text->bytes.count};
+    return line < text->line_starts.count ? text->line_starts.items[line] : text->bytes.count;
 }
 
-static bool agree(struct cursor old, uint32_t removed, struct cursor new, uint32_t added)
+static struct extent lines_between(const struct text *text, uint32_t first, uint32_t end)
 {
-    struct span a = text_span(old.text, lines_from(old, removed, 1));
-    struct span b = text_span(new.text, lines_from(new, added, 1));
-    return span_equals(a, b);
+    return (struct extent){line_start(text, first), line_start(text, end)};
 }
 
-/* The fewest lines to pass over before the texts agree again. Past their ends they do. */
-static void find_agreement(struct cursor old, struct cursor new, uint32_t *removed, uint32_t *added)
+static line_list lines_of(struct arena *arena, const struct text *text)
 {
-    for (uint32_t sum = 0; sum <= MAX_CHANGED_LINES; sum++) {
-        for (*removed = 0; *removed <= sum; ++*removed) {
-            *added = sum - *removed;
-            if (agree(old, *removed, new, *added))
-                return;
-        }
-    }
-    *removed = old.text->line_starts.count;
-    *added = new.text->line_starts.count;
+    line_list lines = {0};
+    for (uint32_t i = 0; i < text->line_starts.count; i++)
+        *VECTOR_PUSH(arena, &lines) = text_span(text, lines_between(text, i, i + 1));
+    return lines;
 }
 
 /* Whether the offset is within a character or a CRLF, where no position can be. */
@@ -64,17 +46,13 @@ static struct change narrowed(const struct text *text, struct change change)
 
 change_list changes_between(struct arena *arena, const struct text *old, const struct text *new)
 {
+    line_list before = lines_of(arena, old), after = lines_of(arena, new);
+    line_changes lines = line_diff(arena, &before, &after);
     change_list changes = {0};
-    struct cursor from = {old, 0}, to = {new, 0};
-    while (from.line < old->line_starts.count || to.line < new->line_starts.count) {
-        uint32_t removed, added;
-        find_agreement(from, to, &removed, &added);
-        if (removed || added)
-            *VECTOR_PUSH(arena, &changes) =
-                narrowed(old, (struct change){lines_from(from, 0, removed),
-                                              text_span(new, lines_from(to, 0, added))});
-        from.line += removed + 1;
-        to.line += added + 1;
+    FOR_EACH(const struct line_change, change, &lines) {
+        struct span added = text_span(new, lines_between(new, change->new, change->new_end));
+        *VECTOR_PUSH(arena, &changes) =
+            narrowed(old, (struct change){lines_between(old, change->old, change->old_end), added});
     }
     return changes;
 }

@@ -11,7 +11,7 @@ struct change {
 
 typedef VECTOR(struct change) change_list;
 
-/* In order, and apart from each other. Linear, and minimal only for changes as small as fixes. */
+/* In order, and apart from each other. */
 change_list changes_between(struct arena *arena, const struct text *old, const struct text *new);
 
 #endif
