@@ -1,18 +1,13 @@
 #include "engine/engine.h"
 
-#include "base/pages.h"
 #include "checks/rules.h"
 #include "engine/allowances.h"
 #include "engine/diagnostics.h"
 #include "engine/insights.h"
 #include "engine/merge.h"
-#include "readers/assembly/assembly.h"
+#include "engine/read.h"
 #include "readers/containers/cutter.h"
 #include "readers/decoder/decoder.h"
-#include "readers/listing/listing.h"
-#include "readers/machine/code_object.h"
-#include "readers/mir/mir.h"
-#include "readers/stream/stream.h"
 
 struct engine_run {
     const struct check_request *request;
@@ -27,42 +22,13 @@ static struct place whole_input(const struct check_request *request)
     return (struct place){.file = request->name, .index = NO_INDEX};
 }
 
-static void read_input(struct arena *arena, const struct check_request *request,
-                       const struct target *fallback, struct reading *reading)
-{
-    struct read_options options = {
-        .name = request->name,
-        .target = request->target,
-        .wave = request->wave,
-        .fallback = fallback,
-        .fallback_wave = request->fallback_wave,
-        .includes = request->includes,
-        .defsyms = request->defsyms,
-        .max_instructions = request->limits.instructions,
-        .decoder = request->decoder,
-        .mapping = request->mapping,
-    };
-    if (request->binary.data)
-        read_code_object(arena, &options, request->binary, reading);
-    else if (request->stream)
-        read_stream(arena, &options, request->stream, reading);
-    else if (request->is_mir || looks_like_mir(request->name, request->text))
-        read_mir(arena, &options, request->text, reading);
-    else if (looks_like_listing(request->text))
-        read_listing(arena, &options, request->text, reading);
-    else
-        read_assembly(arena, &options, request->text, reading);
-    pages_forget(request->mapping, request->text);
-    program_finish(&reading->program);
-}
-
 /* Returns whether the fallback, which may be NULL, was needed. */
 static bool check_once(struct engine_run *job, const struct target *fallback, struct report *report)
 {
     const struct check_request *request = job->request;
     struct arena *arena = &report->arena;
     struct reading *reading = ARENA_NEW(arena, struct reading, 1);
-    read_input(arena, request, fallback, reading);
+    read_request(arena, request, fallback, reading);
     if (request->only_reads)
         return reading->used_fallback;
     uint32_t first = report->diagnostics.count;

@@ -1,0 +1,69 @@
+#include "engine/read.h"
+
+#include "base/pages.h"
+#include "readers/assembly/assembly.h"
+#include "readers/listing/listing.h"
+#include "readers/machine/code_object.h"
+#include "readers/mir/mir.h"
+#include "readers/stream/stream.h"
+
+static bool is_binary(const struct check_request *request)
+{
+    return request->binary.data;
+}
+
+static bool is_stream(const struct check_request *request)
+{
+    return request->stream;
+}
+
+static bool is_mir(const struct check_request *request)
+{
+    return request->is_mir || looks_like_mir(request->name, request->text);
+}
+
+static bool is_listing(const struct check_request *request)
+{
+    return looks_like_listing(request->text);
+}
+
+/* The first that takes a request reads it, and the last takes any. Each has one way to read. */
+static const struct reader_row {
+    bool (*takes)(const struct check_request *request);
+    void (*read_bytes)(struct arena *, const struct read_options *, struct span, struct reading *);
+    void (*read_json)(struct arena *, const struct read_options *, const json_t *,
+                      struct reading *);
+} readers[] = {
+    {is_binary, .read_bytes = read_code_object},
+    {is_stream, .read_json = read_stream},
+    {is_mir, .read_bytes = read_mir},
+    {is_listing, .read_bytes = read_listing},
+    {NULL, .read_bytes = read_assembly},
+};
+
+void read_request(struct arena *arena, const struct check_request *request,
+                  const struct target *fallback, struct reading *reading)
+{
+    struct read_options options = {
+        .name = request->name,
+        .target = request->target,
+        .wave = request->wave,
+        .fallback = fallback,
+        .fallback_wave = request->fallback_wave,
+        .includes = request->includes,
+        .defsyms = request->defsyms,
+        .max_instructions = request->limits.instructions,
+        .decoder = request->decoder,
+        .mapping = request->mapping,
+    };
+    const struct reader_row *reader = readers;
+    while (reader->takes && !reader->takes(request))
+        reader++;
+    if (reader->read_json)
+        reader->read_json(arena, &options, request->stream, reading);
+    else
+        reader->read_bytes(arena, &options, is_binary(request) ? request->binary : request->text,
+                           reading);
+    pages_forget(request->mapping, request->text);
+    program_finish(&reading->program);
+}
