@@ -1,0 +1,154 @@
+#include "model/semantics/operation.h"
+
+#include <assert.h>
+#include <pthread.h>
+
+#include "base/search.h"
+#include "model/isa.h"
+
+enum {
+    MAX_MNEMONICS = 4096,
+};
+
+/* Filled once and never changed. A row is its index plus 1. */
+static struct {
+    uint8_t row;
+    bool wide;
+} rows_by_mnemonic[MAX_MNEMONICS];
+
+static void index_names(const char *names, unsigned row, bool wide)
+{
+    while (names && *names) {
+        size_t length = strcspn(names, " ");
+        uint32_t at;
+        BISECT(at, isa_mnemonic_count, strncmp(isa_mnemonics[at].name, names, length) < 0);
+        assert(at < min_unsigned(isa_mnemonic_count, MAX_MNEMONICS) && row < UINT8_MAX &&
+               span_is((struct span){names, length}, isa_mnemonics[at].name));
+        rows_by_mnemonic[at].row = (uint8_t)(row + 1);
+        rows_by_mnemonic[at].wide = wide;
+        names += length + (names[length] == ' ');
+    }
+}
+
+static void index_rows(void)
+{
+    for (unsigned row = 0; row < semantics_count; row++) {
+        index_names(semantics_table[row].names, row, false);
+        index_names(semantics_table[row].wide_names, row, true);
+    }
+}
+
+static const struct semantics *row_of(const struct insn *insn, unsigned mnemonic)
+{
+    static pthread_once_t indexed = PTHREAD_ONCE_INIT;
+    if (!(insn->traits & (T_SALU | T_VALU)) ||
+        insn->traits & (T_SOPP | T_MFMA | T_WMMA | T_INTERP) || insn->marks & MARK_INDEXED)
+        return NULL;
+    pthread_once(&indexed, index_rows);
+    unsigned row = rows_by_mnemonic[mnemonic].row;
+    return row ? &semantics_table[row - 1] : NULL;
+}
+
+/* Of the operands from `first` up to `end`. */
+static bool match_operands(struct operation *operation, const struct operand *first,
+                           const struct operand *end)
+{
+    for (const struct operand *operand = first; operand < end; operand++) {
+        if (operand->count && operand->halves != HALF_BOTH)
+            return false;
+        if (operand->role >= ROLE_SRC0 && operand->role <= ROLE_SRC2)
+            operation->sources[operand->role - ROLE_SRC0] = operand;
+        else if (operand->role == ROLE_DST || operand->role == ROLE_DST2)
+            *(operation->result ? &operation->swapped : &operation->result) = operand;
+        else if (operand->role == ROLE_MASK_OUT)
+            operation->mask_out = operand;
+        else if (operand->role == ROLE_MASK_IN)
+            operation->mask_in = operand;
+    }
+    return true;
+}
+
+static bool match_modifiers(struct operation *operation)
+{
+    const struct insn *insn = operation->insn;
+    if (!(insn->traits & T_VALU))
+        return true;
+    operation->clamps = insn->modifiers.clamp;
+    operation->truth_table = (uint8_t)modifier_field_of(insn->modifiers, PLAIN_BITOP3);
+    return !insn->modifiers.other && (!operation->clamps || operation->row->clamped) &&
+           (!insn->modifiers.op_sel || operation->row->routing >= ROUTE_PERMUTE);
+}
+
+static bool match(struct operation *operation, const struct insn *insn, unsigned mnemonic,
+                  const struct operand *first, const struct operand *end)
+{
+    const struct semantics *row = row_of(insn, mnemonic);
+    if (!row)
+        return false;
+    *operation = (struct operation){row, insn, .wide = rows_by_mnemonic[mnemonic].wide};
+    return match_operands(operation, first, end) && match_modifiers(operation);
+}
+
+unsigned operations_of(const struct program *program, const struct insn *insn,
+                       struct operation operations[MAX_OPERATIONS])
+{
+    const struct operand *first = program->operands.items + insn->operands;
+    const struct operand *end = first + insn->operand_count;
+    if (!(insn->traits & T_VOPD))
+        return match(operations, insn, insn->mnemonic, first, end);
+    const struct operand *second = program_operand(program, insn, ROLE_DST2);
+    if (!second)
+        return 0;
+    unsigned count = match(operations, insn, insn->mnemonic, first, second);
+    /* The operands that the text leaves out come last, whichever half they serve. */
+    for (const struct operand *operand = second; count && operand < end; operand++)
+        if (operand->role == ROLE_MASK_IN && operand->position == POSITION_NONE &&
+            !operations->mask_in)
+            operations->mask_in = operand;
+    return count + match(operations + count, insn,
+                         modifier_field_of(insn->modifiers, PLAIN_Y_MNEMONIC), second, end);
+}
+
+bool operation_constant(const struct operation *operation, unsigned source, unsigned half,
+                        uint32_t *value)
+{
+    const struct operand *operand = operation->sources[source];
+    int32_t constant = 0;
+    if (!operand ||
+        (operand->first != REG_NULL && !operand_constant(operation->insn, *operand, &constant)))
+        return false;
+    bool extends = half && constant < 0 && !(operation->row->narrow_sources >> source & 1);
+    *value = half ? -(uint32_t)extends : (uint32_t)constant;
+    /* Whether a literal's sign is extended depends on the operand's type and the generation. */
+    return !extends || operand->first != REG_LITERAL;
+}
+
+uint64_t terms_evaluate(const uint8_t *terms, const uint64_t inputs[TERM_INPUT_END], bool wide)
+{
+    uint64_t stack[MAX_TERM_DEPTH] = {0};
+    for (unsigned depth = 0; *terms; terms++, depth++) {
+        depth -= term_arity(*terms);
+        stack[depth] =
+            *terms < TERM_INPUT_END ? inputs[*terms] : term_apply(*terms, stack + depth, wide);
+    }
+    return stack[0];
+}
+
+unsigned terms_inputs(const uint8_t *terms)
+{
+    unsigned inputs = 0;
+    for (; terms && *terms; terms++)
+        inputs |= *terms < TERM_INPUT_END ? 1U << *terms : 0;
+    return inputs;
+}
+
+enum term scalar_term(const struct insn *insn)
+{
+    const struct semantics *row = insn->traits & T_SALU ? row_of(insn, insn->mnemonic) : NULL;
+    if (!row || !row->result || row->routing != ROUTE_PLAIN)
+        return TERM_END;
+    const uint8_t *term = row->result;
+    while (term[1] && *term < TERM_INPUT_END)
+        term++;
+    return term[1] ? TERM_END : *term;
+}

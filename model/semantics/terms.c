@@ -1,0 +1,133 @@
+#include "model/semantics/terms.h"
+
+unsigned term_arity(unsigned term)
+{
+    if (term < TERM_POPCOUNT || term >= TERM_NUMBER)
+        return 0;
+    if (term < TERM_SELECT || term_compares(term))
+        return term < TERM_ADD ? 1 : 2;
+    return term == TERM_BITOP3 ? 4 : 3;
+}
+
+static int64_t as_signed(uint64_t number, bool wide)
+{
+    return wide ? (int64_t)number : (int32_t)number;
+}
+
+enum comparison comparison_of(uint64_t a, uint64_t b, bool wide)
+{
+    if (a == b)
+        return COMPARE_EQ;
+    return (a < b ? COMPARE_ULT : COMPARE_UGT) &
+           (as_signed(a, wide) < as_signed(b, wide) ? COMPARE_SLT : COMPARE_SGT);
+}
+
+enum comparison comparison_swapped(enum comparison comparison)
+{
+    unsigned swapped = comparison & COMPARE_EQ;
+    FOR_EACH_BIT(bit, comparison & COMPARE_NE)
+        swapped |= 1U << (5 - bit);
+    return swapped;
+}
+
+static uint64_t reversed(uint64_t number, unsigned width)
+{
+    uint64_t result = 0;
+    FOR_EACH_BIT(bit, number)
+        result |= BIT(width - 1 - bit);
+    return result;
+}
+
+/* Selectors 0 to 7 pick a byte, 8 to 11 the sign of a half; 12 is zeros and the rest are ones. */
+static uint64_t permuted(uint64_t bytes, uint64_t selectors)
+{
+    uint64_t result = 0;
+    for (unsigned at = 0; at < 32; at += 8) {
+        unsigned selector = selectors >> at & 0xff;
+        uint64_t byte = selector < 8    ? bytes >> 8 * selector
+                        : selector < 12 ? -(bytes >> (16 * (selector - 8) + 15) & 1)
+                                        : -(uint64_t)(selector > 12);
+        result |= (byte & 0xff) << at;
+    }
+    return result;
+}
+
+static uint64_t looked_up(const uint64_t *inputs, uint64_t table)
+{
+    uint64_t result = 0;
+    FOR_EACH_BIT(row, table & 0xff)
+        result |= (row & 4 ? inputs[0] : ~inputs[0]) & (row & 2 ? inputs[1] : ~inputs[1]) &
+                  (row & 1 ? inputs[2] : ~inputs[2]);
+    return result;
+}
+
+static uint64_t apply_unary(unsigned term, uint64_t a, unsigned width)
+{
+    switch (term) {
+    case TERM_POPCOUNT:
+        return (uint64_t)__builtin_popcountll(a);
+    case TERM_LEADING_ZEROS:
+        return a ? (uint64_t)__builtin_clzll(a) - (64 - width) : UINT64_MAX;
+    case TERM_TRAILING_ZEROS:
+        return a ? (uint64_t)__builtin_ctzll(a) : UINT64_MAX;
+    default:
+        return reversed(a, width);
+    }
+}
+
+static uint64_t apply_binary(unsigned term, uint64_t a, uint64_t b, bool wide)
+{
+    unsigned amount = b & (wide ? 63 : 31);
+    switch (term) {
+    case TERM_ADD:
+        return a + b;
+    case TERM_SUB:
+        return a - b;
+    case TERM_MUL:
+        return a * b;
+    case TERM_UMUL_HIGH:
+        return a * b >> 32;
+    case TERM_SMUL_HIGH:
+        return (uint64_t)(as_signed(a, false) * as_signed(b, false)) >> 32;
+    case TERM_AND:
+        return a & b;
+    case TERM_OR:
+        return a | b;
+    case TERM_XOR:
+        return a ^ b;
+    case TERM_SHL:
+        return a << amount;
+    case TERM_LSHR:
+        return a >> amount;
+    case TERM_ASHR:
+        return (uint64_t)(as_signed(a, wide) >> amount);
+    case TERM_UMIN:
+        return a < b ? a : b;
+    case TERM_UMAX:
+        return a > b ? a : b;
+    case TERM_SMIN:
+        return as_signed(a, wide) < as_signed(b, wide) ? a : b;
+    case TERM_SMAX:
+        return as_signed(a, wide) > as_signed(b, wide) ? a : b;
+    default:
+        return !!((term - TERM_COMPARE) & comparison_of(a, b, wide));
+    }
+}
+
+uint64_t term_apply(unsigned term, const uint64_t *arguments, bool wide)
+{
+    uint64_t all = wide ? UINT64_MAX : UINT32_MAX;
+    switch (term_arity(term)) {
+    case 0:
+        return term == TERM_ONES ? all : term - TERM_NUMBER;
+    case 1:
+        return all & apply_unary(term, arguments[0], wide ? 64 : 32);
+    case 2:
+        return all & apply_binary(term, arguments[0], arguments[1], wide);
+    case 3:
+        return term == TERM_SELECT ? arguments[arguments[0] ? 1 : 2]
+                                   : permuted(arguments[0] << 32 | arguments[1], arguments[2]);
+    default:
+        return all & looked_up(arguments, arguments[3]);
+    }
+}
