@@ -15,7 +15,8 @@ enum {
 /* The rows in which one kind of instruction is the first, comes between, is the second, or clears
  * the hazard. */
 struct row_masks {
-    uint64_t kind; /* Traits and op; 0 for an empty slot. */
+    uint64_t traits; /* With `op`, the kind. Every instruction has some, so 0 is an empty slot. */
+    uint8_t op;
     uint64_t first, between, second;
     uint64_t clears, may_clear; /* The latter depends on more than the kind. */
     uint32_t ticks[CLOCK_COUNT];
@@ -28,7 +29,7 @@ struct rows {
     const struct hazard *hazards[MAX_ROWS];
     const struct rule *rules[MAX_ROWS];
     unsigned count;
-    uint64_t cleared_by[EVENT_COUNT];
+    uint64_t cleared_by[32]; /* For each bit of enum clearing_event. */
     uint64_t deferrable; /* Only wait states clear them, and no more than MAX_DEFERRED_DISTANCE. */
     uint64_t in_program; /* In a program with calls, those that it can break. */
     unsigned cached_count;
@@ -49,25 +50,21 @@ static inline uint64_t rows_cleared_by(const struct rows *rows, uint32_t events)
     return cleared;
 }
 
-static inline uint64_t insn_kind(const struct insn *insn)
+static inline size_t rows_first_slot(const struct insn *insn)
 {
-    return insn->traits | (uint64_t)insn->op << 56;
-}
-
-/* The slot that holds the kind, or the empty one that would. */
-static inline struct row_masks *rows_slot(struct rows *rows, uint64_t kind)
-{
-    size_t at = kind * UINT64_C(0x9e3779b97f4a7c15) >> (64 - ROW_CACHE_BITS);
-    while (rows->cache[at].kind != kind && rows->cache[at].kind)
-        at = (at + 1) % COUNT_OF(rows->cache);
-    return &rows->cache[at];
+    return (insn->traits + insn->op) * UINT64_C(0x9e3779b97f4a7c15) >> (64 - ROW_CACHE_BITS);
 }
 
 /* A filter's `also` and `operands` are left for the caller to test. */
 static inline const struct row_masks *rows_masks(struct rows *rows, const struct insn *insn)
 {
-    const struct row_masks *masks = rows_slot(rows, insn_kind(insn));
-    return masks->kind ? masks : rows_add_masks(rows, insn);
+    const struct row_masks *masks = &rows->cache[rows_first_slot(insn)];
+    while (masks->traits != insn->traits || masks->op != insn->op) {
+        if (!masks->traits)
+            return rows_add_masks(rows, insn);
+        masks = masks + 1 < rows->cache + COUNT_OF(rows->cache) ? masks + 1 : rows->cache;
+    }
+    return masks;
 }
 
 /* events.c */

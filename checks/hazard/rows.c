@@ -2,8 +2,6 @@
 
 #include "checks/hazard/hazard.h"
 
-static_assert(OP_COUNT <= 256 && T_READS_LDS_DIRECT < BIT(56), "insn_kind packs both");
-
 /* The traits that an instruction must have for the filter to find something. */
 static uint64_t traits_needed_by(struct operand_filter filter)
 {
@@ -118,9 +116,13 @@ const struct row_masks *rows_add_masks(struct rows *rows, const struct insn *ins
         memset(rows->cache, 0, sizeof rows->cache);
         rows->cached_count = 1;
     }
-    struct row_masks *masks = rows_slot(rows, insn_kind(insn));
+    size_t at = rows_first_slot(insn);
+    while (rows->cache[at].traits)
+        at = (at + 1) % COUNT_OF(rows->cache);
+    struct row_masks *masks = &rows->cache[at];
     uint32_t events = events_of(&rows->counters, rows->program, insn);
-    *masks = (struct row_masks){.kind = insn_kind(insn),
+    *masks = (struct row_masks){.traits = insn->traits,
+                                .op = insn->op,
                                 .clears = rows_cleared_by(rows, events & ~varying_events(insn)),
                                 .may_clear = rows_cleared_by(rows, varying_events(insn))};
     set_ticks(masks->ticks, insn->traits);

@@ -21,6 +21,7 @@ enum access {
 #define VCC .low = REG_VCC, .end = REG_VCC + 2
 #define M0 .low = REG_M0, .end = REG_M0 + 1
 
+_Static_assert(ROLE_COUNT <= 32, "a set of roles is 32 bits");
 #define AS(role) (1U << ROLE_##role)
 #define AS_MATRIX_INPUT (AS(SRC0) | AS(SRC1) | AS(INDEX) | AS(SCALE))
 #define AS_ACCUMULATOR (AS(SRC2) | AS(DST))
@@ -35,7 +36,7 @@ struct operand_filter {
 /* A kind of instruction. Fields left at zero do not restrict it. */
 struct insn_filter {
     uint64_t any, all, none; /* Traits. */
-    uint8_t ops[6];          /* With `any`, either will do. */
+    uint8_t ops[6];          /* Up to the first OP_OTHER. With `any`, either will do. */
     struct operand_filter operands;
     bool (*also)(const struct analysis *analysis, const struct insn *insn);
 };
@@ -70,8 +71,9 @@ enum clearing_event {
     EVENT_VM_VSRC_ZERO = 1 << 15,
     EVENT_DEPCTR_ZERO = 1 << 16, /* Every field. */
 
-    EVENT_COUNT = 17,
-    EVENT_WAITS = (1 << EVENT_COUNT) - EVENT_COUNTER_WAIT,
+    EVENT_WAITS = EVENT_COUNTER_WAIT | EVENT_WAITCNT_ZERO | EVENT_LGKMCNT_ZERO | EVENT_VSCNT_ZERO |
+                  EVENT_SA_SDST_ZERO | EVENT_SDST_ZERO | EVENT_VA_VDST_ZERO | EVENT_VM_VSRC_ZERO |
+                  EVENT_DEPCTR_ZERO,
     EVENT_DRAIN = EVENT_VMEM | EVENT_DS | EVENT_EXPORT,
 };
 
