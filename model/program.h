@@ -15,6 +15,7 @@ enum ordering {
     ORDERING_SEQ_CST,
 };
 
+/* From narrow to wide: checks compare them. */
 enum scope {
     SCOPE_SINGLETHREAD,
     SCOPE_WAVEFRONT,

@@ -16,10 +16,14 @@ enum counter {
     COUNTER_X,
     COUNTER_ASYNC,
     COUNTER_TENSOR,
+    /* From here on, fields of s_waitcnt_depctr. */
     COUNTER_VA_VDST,
     COUNTER_VM_VSRC,
     COUNTER_COUNT,
+    COUNTER_FIRST_DEPCTR = COUNTER_VA_VDST,
 };
+_Static_assert(COUNTER_COUNT - COUNTER_FIRST_DEPCTR == 2 && COUNTER_VM_VSRC >= COUNTER_FIRST_DEPCTR,
+               "a memory counter belongs before the fields of s_waitcnt_depctr");
 
 /* A class of operations on one counter. Those of an ordered queue finish in the order of issue;
  * nothing orders one queue against another. */
@@ -62,6 +66,19 @@ enum queue {
 
 #define RESULT_QUEUES (BIT(QUEUE_FIRST_SOURCE) - 1)
 #define LDS_QUEUES (BIT(QUEUE_LDS) | BIT(QUEUE_FLAT_LDS))
+#define EXPORT_QUEUES (BIT(QUEUE_EXPORT) | BIT(QUEUE_EXPORT_POS) | BIT(QUEUE_EXPORT_PARAM))
+#define REPLAY_QUEUES (BIT(QUEUE_VMEM_REPLAY) | BIT(QUEUE_SMEM_REPLAY))
+#define EXPERT_MEMORY_QUEUES                                                                       \
+    (BIT(QUEUE_VMEM_SOURCE) | BIT(QUEUE_FLAT_SOURCE) | BIT(QUEUE_LDS_SOURCE))
+#define EXPERT_VALU_QUEUES                                                                         \
+    (BIT(QUEUE_VALU) | BIT(QUEUE_VALU_DOUBLE) | BIT(QUEUE_VALU_TRANS) | BIT(QUEUE_VALU_XDL))
+#define EXPERT_QUEUES (EXPERT_MEMORY_QUEUES | EXPERT_VALU_QUEUES)
+#define ALL_QUEUES (BIT(QUEUE_COUNT) - 1)
+
+_Static_assert((ALL_QUEUES & ~RESULT_QUEUES) ==
+                   (EXPORT_QUEUES | BIT(QUEUE_GDS_DATA) | BIT(QUEUE_STORE_DATA) | REPLAY_QUEUES |
+                    EXPERT_QUEUES),
+               "a queue that holds results belongs before QUEUE_FIRST_SOURCE");
 
 enum {
     NO_WAIT = 255

@@ -4,6 +4,9 @@ enum {
     MAX_AGE = 254
 };
 
+_Static_assert(QUEUE_NONE < 32 && (int)REG_END <= HOLDING_END,
+               "the fields of a key do not overlap");
+
 static uint32_t key_of(const struct pending *entry)
 {
     struct holding holding = entry->holding;

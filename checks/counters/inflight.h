@@ -12,13 +12,14 @@
 
 /* What an operation holds: registers, or with count 0 anything that a check cares to number. */
 struct holding {
-    uint16_t first; /* Below 2,048. */
+    uint16_t first; /* Below HOLDING_END. */
     uint8_t count;
     uint8_t variant; /* The check's own; entries that differ in it stay apart. */
 };
 
 enum {
-    VARIANT_COUNT = 7 /* As many as share a byte with a count of up to 32. */
+    HOLDING_END = 1 << 11,
+    VARIANT_COUNT = 7, /* As many as share a byte with a count of up to 32. */
 };
 
 struct pending {

@@ -161,7 +161,7 @@ const char *wait_spelling(struct arena *arena, const struct counters *counters, 
 {
     text_buffer text = {0};
     spell_combined(arena, &text, counters, &wait);
-    for (enum counter counter = 0; counter < COUNTER_VA_VDST; counter++)
+    for (enum counter counter = 0; counter < COUNTER_FIRST_DEPCTR; counter++)
         if (wait.count[counter] != NO_WAIT)
             text_printf(arena, &text,
                         counters->families & GFX12 ? "\ns_wait_%s 0x%x"
@@ -229,7 +229,7 @@ static void tighten(const struct analysis *analysis, const struct counters *coun
         (!wait_of(counters, analysis->program, insn, &merged) && insn->op != OP_S_WAITCNT))
         return;
     const char *tightened = NULL;
-    for (enum counter counter = 0; counter < COUNTER_VA_VDST; counter++) {
+    for (enum counter counter = 0; counter < COUNTER_FIRST_DEPCTR; counter++) {
         if (needed->count[counter] >= merged.count[counter])
             continue;
         struct wait trial = merged;

@@ -8,6 +8,7 @@ enum mfma_class {
     DOUBLE,
 };
 
+/* The columns of `distances`, in its order. */
 enum mfma_use {
     OVERLAP_BY_GENERAL, /* As C of an MFMA of that class, not exactly. */
     OVERLAP_BY_OTHER,

@@ -123,8 +123,8 @@ static void run_counted(struct memory_state *state, const struct insn *insn, uin
     inflight_issue(&state->inflight, queues);
     if (event.spaces)
         record_access(state, &event, queues);
-    if (steps & ~INVALIDATES)
-        record_write_back(state, steps & ~INVALIDATES, queues & GLOBAL_QUEUES, index);
+    if (steps & WRITE_BACKS)
+        record_write_back(state, steps & WRITE_BACKS, queues & GLOBAL_QUEUES, index);
 }
 
 static void run_fence(struct memory_state *state, uint32_t index, const struct intent *intent)

@@ -70,7 +70,8 @@ void relate_required_wait(const struct analysis *analysis, struct finding *findi
 
 static inline bool ordering_acquires(enum ordering ordering)
 {
-    return ordering == ORDERING_ACQUIRE || ordering >= ORDERING_ACQ_REL;
+    return ordering == ORDERING_ACQUIRE || ordering == ORDERING_ACQ_REL ||
+           ordering == ORDERING_SEQ_CST;
 }
 
 static inline bool intent_acquires(const struct intent *intent)
@@ -85,7 +86,8 @@ static inline unsigned fenced_spaces(const struct intent *fence)
 
 static inline bool intent_releases(const struct intent *intent)
 {
-    return intent && intent->ordering >= ORDERING_RELEASE;
+    return intent && (intent->ordering == ORDERING_RELEASE ||
+                      intent->ordering == ORDERING_ACQ_REL || intent->ordering == ORDERING_SEQ_CST);
 }
 
 static inline bool intent_is_seq_cst(const struct intent *intent)

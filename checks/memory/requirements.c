@@ -62,7 +62,8 @@ static const struct {
     {GFX125, SYSTEM, EITHER, {{SYS, SYS, SYS}, true, WB_SYS, true, INV_SYS}},
 };
 
-/* In the order of enum cache_step. */
+#define BIT_INDEX(step) __builtin_ctz(step)
+
 static const struct {
     const char *text;
     enum op op;
@@ -70,22 +71,23 @@ static const struct {
     uint16_t includes;
     uint16_t after; /* Or this cache refills from that one's stale lines. */
 } cache_steps[CACHE_STEP_COUNT] = {
-    {"buffer_invl2", OP_BUFFER_INVL2, 0, 0, 0},
-    {"buffer_wbinvl1", OP_BUFFER_WBINVL1, 0, INV_L1_VOL, 0},
-    {"buffer_wbinvl1_vol", OP_BUFFER_WBINVL1_VOL, 0, 0, 0},
-    {"buffer_inv sc0", OP_BUFFER_INV, SC0, 0, 0},
-    {"buffer_inv sc1", OP_BUFFER_INV, SC1, INV_SC0, 0},
-    {"buffer_inv sc0 sc1", OP_BUFFER_INV, SC0 | SC1, INV_SC0 | INV_SC1, 0},
-    {"buffer_gl1_inv", OP_BUFFER_GL1_INV, 0, 0, 0},
-    {"buffer_gl0_inv", OP_BUFFER_GL0_INV, 0, 0, INV_GL1},
-    {"global_inv scope:SCOPE_SE", OP_GLOBAL_INV, SE, 0, 0},
-    {"global_inv scope:SCOPE_DEV", OP_GLOBAL_INV, DEV, INV_SE, 0},
-    {"global_inv scope:SCOPE_SYS", OP_GLOBAL_INV, SYS, INV_SE | INV_DEV, 0},
-    {"buffer_wbl2", OP_BUFFER_WBL2, 0, 0, 0},
-    {"buffer_wbl2 sc1", OP_BUFFER_WBL2, SC1, 0, 0},
-    {"buffer_wbl2 sc0 sc1", OP_BUFFER_WBL2, SC0 | SC1, WB_SC1, 0},
-    {"global_wb scope:SCOPE_DEV", OP_GLOBAL_WB, DEV, 0, 0},
-    {"global_wb scope:SCOPE_SYS", OP_GLOBAL_WB, SYS, WB_DEV, 0},
+    [BIT_INDEX(INV_L2)] = {"buffer_invl2", OP_BUFFER_INVL2, 0, 0, 0},
+    [BIT_INDEX(INV_L1)] = {"buffer_wbinvl1", OP_BUFFER_WBINVL1, 0, INV_L1_VOL, 0},
+    [BIT_INDEX(INV_L1_VOL)] = {"buffer_wbinvl1_vol", OP_BUFFER_WBINVL1_VOL, 0, 0, 0},
+    [BIT_INDEX(INV_SC0)] = {"buffer_inv sc0", OP_BUFFER_INV, SC0, 0, 0},
+    [BIT_INDEX(INV_SC1)] = {"buffer_inv sc1", OP_BUFFER_INV, SC1, INV_SC0, 0},
+    [BIT_INDEX(INV_SC0_SC1)] = {"buffer_inv sc0 sc1", OP_BUFFER_INV, SC0 | SC1, INV_SC0 | INV_SC1,
+                                0},
+    [BIT_INDEX(INV_GL1)] = {"buffer_gl1_inv", OP_BUFFER_GL1_INV, 0, 0, 0},
+    [BIT_INDEX(INV_GL0)] = {"buffer_gl0_inv", OP_BUFFER_GL0_INV, 0, 0, INV_GL1},
+    [BIT_INDEX(INV_SE)] = {"global_inv scope:SCOPE_SE", OP_GLOBAL_INV, SE, 0, 0},
+    [BIT_INDEX(INV_DEV)] = {"global_inv scope:SCOPE_DEV", OP_GLOBAL_INV, DEV, INV_SE, 0},
+    [BIT_INDEX(INV_SYS)] = {"global_inv scope:SCOPE_SYS", OP_GLOBAL_INV, SYS, INV_SE | INV_DEV, 0},
+    [BIT_INDEX(WB_L2)] = {"buffer_wbl2", OP_BUFFER_WBL2, 0, 0, 0},
+    [BIT_INDEX(WB_SC1)] = {"buffer_wbl2 sc1", OP_BUFFER_WBL2, SC1, 0, 0},
+    [BIT_INDEX(WB_SC0_SC1)] = {"buffer_wbl2 sc0 sc1", OP_BUFFER_WBL2, SC0 | SC1, WB_SC1, 0},
+    [BIT_INDEX(WB_DEV)] = {"global_wb scope:SCOPE_DEV", OP_GLOBAL_WB, DEV, 0, 0},
+    [BIT_INDEX(WB_SYS)] = {"global_wb scope:SCOPE_SYS", OP_GLOBAL_WB, SYS, WB_DEV, 0},
 };
 
 static struct requirement requirement_at(const struct target *target, enum scope scope)

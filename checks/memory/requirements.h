@@ -24,8 +24,10 @@ enum cache_step {
     WB_SYS = 1 << 15,
 
     CACHE_STEP_COUNT = 16,
-    INVALIDATES = WB_L2 - 1,
+    WRITE_BACKS = WB_L2 | WB_SC1 | WB_SC0_SC1 | WB_DEV | WB_SYS,
+    INVALIDATES = ((1 << CACHE_STEP_COUNT) - 1) & ~WRITE_BACKS,
 };
+_Static_assert(CACHE_STEP_COUNT <= 16, "a requirement keeps a set of steps in 16 bits");
 
 enum access_kind {
     ACCESS_LOAD,

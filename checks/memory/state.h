@@ -17,7 +17,9 @@ enum obligation {
     OBLIGATION_BEFORE_LDS,    /* ...and before any LDS access. */
     /* One for each cache step: the write-back itself, or an atomic that the invalidate follows. */
     OBLIGATION_STEP,
+    OBLIGATION_COUNT = OBLIGATION_STEP + CACHE_STEP_COUNT,
 };
+_Static_assert(OBLIGATION_COUNT <= 32, "a set of obligations is 32 bits");
 
 enum note_kind {
     /* Cache steps. */

@@ -129,7 +129,7 @@ static void run_cache_insn(struct unstated_ctx *ctx, const struct insn *insn, ui
     if (steps & INV_L2 && !ctx->l1_fresh)
         ctx->owed = (struct note){INV_L1_VOL, index};
     inflight_issue(&ctx->inflight, queues);
-    if (steps & ~INVALIDATES)
+    if (steps & WRITE_BACKS)
         hold(ctx, TRACKED_WRITE_BACK, queues & GLOBAL_QUEUES, index);
 }
 

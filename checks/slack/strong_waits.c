@@ -190,7 +190,7 @@ const struct wait *needed_waits(const struct analysis *analysis)
         ARENA_NEW(analysis->scratch, struct wait, function->end - function->first);
     for (uint32_t i = 0; i < function->end - function->first; i++)
         needed[i] = wait_for_nothing();
-    struct dataflow waits = wait_dataflow(analysis, BIT(QUEUE_VMEM_REPLAY) - 1);
+    struct dataflow waits = wait_dataflow(analysis, ALL_QUEUES & ~(REPLAY_QUEUES | EXPERT_QUEUES));
     const struct facts *entries = solve_quietly(analysis->scratch, graph, &waits);
     struct wait_trial trial = {.analysis = analysis,
                                .ctx = {.analysis = analysis, .program = analysis->program}};

@@ -22,8 +22,6 @@ static const struct {
     (BIT(QUEUE_STORE) | BIT(QUEUE_VMEM_REPLAY) | BIT(QUEUE_ASYNC_LOAD) | BIT(QUEUE_ASYNC_STORE) |  \
      BIT(QUEUE_TENSOR))
 
-#define EXPERT_AND_REPLAY_QUEUES (BIT(QUEUE_COUNT) - BIT(QUEUE_VMEM_REPLAY))
-
 void convention_enter(struct wait_ctx *ctx)
 {
     ctx->index = NO_INSN;
@@ -73,14 +71,14 @@ void convention_require_return(struct wait_ctx *ctx)
 {
     inflight_prune(&ctx->inflight);
     FOR_EACH(const struct pending, entry, &ctx->inflight.entries)
-        if (!(BIT(entry->queue) & (OUTLIVE_CALLS | EXPERT_AND_REPLAY_QUEUES)) &&
+        if (!(BIT(entry->queue) & (OUTLIVE_CALLS | EXPERT_QUEUES | REPLAY_QUEUES)) &&
             (entry->holding.count || holds_token(entry, TOKEN_CALLER) || holds_copy(entry)))
             require_retired(ctx, FAULT_RETURN, NO_OPERAND, entry);
 }
 
 void convention_after_call(struct wait_ctx *ctx)
 {
-    inflight_drain(&ctx->inflight, (BIT(QUEUE_COUNT) - 1) & ~OUTLIVE_CALLS);
+    inflight_drain(&ctx->inflight, ALL_QUEUES & ~OUTLIVE_CALLS);
     struct wait loads = wait_for_nothing();
     wait_require(&loads, COUNTER_LOAD, 0);
     apply_wait(ctx, loads);

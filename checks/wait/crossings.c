@@ -91,6 +91,11 @@ static bool is_assumed(const struct finding *finding)
     return finding->severity == SEVERITY_ERROR && !finding->accepted;
 }
 
+static bool is_due(const struct lds_op *lds)
+{
+    return lds->id.kind == LDS_OP_DUE || lds->id.kind == LDS_OP_LATE;
+}
+
 static bool has_crossed(const struct lds_op *lds)
 {
     return lds->id.barrier != NO_INSN || lds->id.signal != NO_INSN;
@@ -143,7 +148,7 @@ static void need_before_barrier(struct crossings *crossings, uint32_t finding,
 static bool can_group(const struct lds_op *lds)
 {
     const struct lds_identity *id = &lds->id;
-    return id->kind >= LDS_OP_DUE && id->barrier != NO_INSN && id->signal == NO_INSN &&
+    return is_due(lds) && id->barrier != NO_INSN && id->signal == NO_INSN &&
            id->advised_by == NO_FINDING && !lds->gone;
 }
 
@@ -197,7 +202,7 @@ static void apply_fixes(struct crossings *crossings, bool about_copies)
                                : lds->age >= finding->wait->count[counter_of(crossings, lds)];
             if (lds->id.retired_by != NO_FINDING || lds->id.advised_by == at || !reached)
                 continue;
-            bool due = lds->id.kind >= LDS_OP_DUE;
+            bool due = is_due(lds);
             if (due && has_crossed(lds))
                 need_before_barrier(crossings, at, lds);
             if (is_assumed(finding)) {
@@ -353,7 +358,7 @@ static void issue(struct crossings *crossings, uint64_t queues, uint32_t data_fi
         lds->age += queues & BIT(queue) && queue_is_ordered(queue) && !may_skip;
         unsigned capacity = ctx->inflight.counters.capacity[counter_of(crossings, lds)];
         /* A full counter retires it, but past a barrier that is as late as a wait would be. */
-        lds->gone = lds->age >= capacity && !(lds->id.kind >= LDS_OP_DUE && has_crossed(lds));
+        lds->gone = lds->age >= capacity && !(is_due(lds) && has_crossed(lds));
         lds->age = min_unsigned(lds->age, capacity);
     }
     remove_gone(crossings);

@@ -3,9 +3,6 @@
  * SIInsertWaitcnts.cpp, which does not yet protect a VALU's sources. */
 #include "checks/wait/wait_ctx.h"
 
-#define VALU_QUEUES (BIT(QUEUE_COUNT) - BIT(QUEUE_VALU))
-#define MEMORY_QUEUES (BIT(QUEUE_VALU) - BIT(QUEUE_VMEM_SOURCE))
-
 enum {
     VARIANT_WRITTEN = 1,
     DEPENDENCY_MODE_MASK = 3, /* In SCHED_MODE; zero is the normal mode. */
@@ -26,7 +23,7 @@ void expert_follow_mode(struct wait_ctx *ctx)
         ctx->path |= PATH_EXPERT_MODE;
     } else if (changed & 2) {
         ctx->path &= ~PATH_EXPERT_MODE;
-        inflight_drain(&ctx->inflight, VALU_QUEUES | MEMORY_QUEUES);
+        inflight_drain(&ctx->inflight, EXPERT_QUEUES);
     }
 }
 
@@ -49,12 +46,12 @@ static enum queue class_of(const struct insn *insn)
 
 static void require_entry(struct wait_ctx *ctx, struct operand operand, const struct pending *entry)
 {
-    if (BIT(entry->queue) & VALU_QUEUES) {
+    if (BIT(entry->queue) & EXPERT_VALU_QUEUES) {
         /* Hardware still orders one VALU after another. */
         if (!(ctx->insn->traits & T_VALU) &&
             (operand.written || entry->holding.variant == VARIANT_WRITTEN))
             require_retired(ctx, FAULT_EXPERT_VALU, operand, entry);
-    } else if (BIT(entry->queue) & MEMORY_QUEUES && operand.written &&
+    } else if (BIT(entry->queue) & EXPERT_MEMORY_QUEUES && operand.written &&
                entry->queue != class_of(ctx->insn)) {
         require_retired(ctx, FAULT_EXPERT_SOURCE, operand, entry);
     }
@@ -112,7 +109,7 @@ static bool surely_finishes(const struct wait_ctx *ctx, const struct pending *en
 void expert_before_wait(struct wait_ctx *ctx, struct wait wait)
 {
     struct inflight *inflight = &ctx->inflight;
-    FOR_EACH_BIT(queue, inflight->queues & MEMORY_QUEUES) {
+    FOR_EACH_BIT(queue, inflight->queues & EXPERT_MEMORY_QUEUES) {
         unsigned youngest = NO_WAIT;
         FOR_EACH(const struct pending, entry, &inflight->entries)
             if (entry->queue == queue && surely_finishes(ctx, entry, wait))

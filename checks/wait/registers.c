@@ -8,7 +8,9 @@ enum {
     RESULT_SAMPLED = HALF_BOTH,
     RESULT_TRACED,
     RESULT_POINT_SAMPLED, /* May or may not bypass the sampler. */
+    RESULT_VARIANT_COUNT,
 };
+_Static_assert((int)RESULT_VARIANT_COUNT <= VARIANT_COUNT, "a holding has room for each");
 
 enum {
     LONGEST_ARRAY = 32 /* LLVM's largest register tuple. */
@@ -16,9 +18,6 @@ enum {
 
 /* Where a 16-bit load writes all of its VGPR: also wherever SRAM ECC may be on. */
 #define D16_WRITES_WHOLE (GFX11 | GFX12)
-
-#define EXPERT_QUEUES (BIT(QUEUE_COUNT) - BIT(QUEUE_VMEM_SOURCE))
-#define EXPORT_QUEUES (BIT(QUEUE_EXPORT) | BIT(QUEUE_EXPORT_POS) | BIT(QUEUE_EXPORT_PARAM))
 
 /* Vector memory has three return paths. Each keeps its order before gfx12. */
 static unsigned return_path(const struct wait_ctx *ctx)
@@ -35,7 +34,7 @@ static unsigned return_path(const struct wait_ctx *ctx)
 
 static bool is_half(unsigned variant)
 {
-    return variant != RESULT_WHOLE && variant < RESULT_SAMPLED;
+    return variant == HALF_LOW || variant == HALF_HIGH;
 }
 
 static unsigned result_variant(const struct wait_ctx *ctx, struct operand operand)

@@ -7,6 +7,7 @@
 enum {
     OPERATION_TOKENS = 2000 /* Operations this far apart share one, and show as the younger. */
 };
+_Static_assert(TOKEN_KNOWN_COPIES + OPERATION_TOKENS <= HOLDING_END, "a holding has room for each");
 
 struct snapshot_walk {
     struct wait_ctx ctx;

@@ -108,7 +108,7 @@ static void issue_insn(struct wait_check *check)
     }
     /* What could not be read may have been the wait. */
     if (insn->op == OP_UNREAD)
-        inflight_drain(&ctx->inflight, BIT(QUEUE_COUNT) - 1);
+        inflight_drain(&ctx->inflight, ALL_QUEUES);
 }
 
 static void run_node(void *self, struct visit *visit)

@@ -28,6 +28,7 @@ enum wait_fault {
     FAULT_VCCZ_STALE,
     FAULT_COUNT,
 };
+_Static_assert(FAULT_COUNT < 32, "wait_ctx.lacks has a bit for each, and one more");
 
 struct wait_rule {
     struct rule rule;
@@ -46,6 +47,7 @@ enum wait_token {
     TOKEN_UNKNOWN_COPY, /* A copy whose place in LDS is unknown. */
     TOKEN_KNOWN_COPIES, /* From here on, one for each place. */
 };
+_Static_assert(TOKEN_KNOWN_COPIES == TOKEN_UNKNOWN_COPY + 1, "all from the latter on are copies");
 
 /* What holds on some path to here. */
 enum path_flag {
@@ -131,7 +133,6 @@ void registers_hold(struct wait_ctx *ctx, uint64_t queues);
 void clobbers_decline(const struct wait_ctx *ctx, struct wait wait, struct finding *finding);
 
 /* replay.c */
-#define REPLAY_QUEUES (BIT(QUEUE_VMEM_REPLAY) | BIT(QUEUE_SMEM_REPLAY))
 /* Returns the queue in which retiring ends the instruction's replays too. */
 enum queue replay_issue(struct wait_ctx *ctx, uint64_t queues);
 void replay_after_wait(struct wait_ctx *ctx, struct wait wait);
