@@ -1,5 +1,7 @@
 #include "model/graph.h"
 
+#include "model/flow/blocks.h"
+
 uint32_t draft_add_node(struct draft *draft, struct node node)
 {
     *VECTOR_PUSH(draft->arena, &draft->nodes) = node;
@@ -136,8 +138,8 @@ enum way way_to(const struct program *program, const struct node *from, const st
     if (from->first == from->end)
         return WAY_EITHER;
     const struct insn *last = &program->insns.items[from->end - 1];
-    if (last->op < OP_S_CBRANCH_SCC0 || last->op > OP_S_CBRANCH_OTHER ||
-        last->destination == NO_INSN || last->destination == from->end)
+    if (control_of(last) != CONTROL_CONDITIONAL || last->destination == NO_INSN ||
+        last->destination == from->end)
         return WAY_EITHER;
     if (to->first == last->destination)
         return WAY_TAKEN;

@@ -163,6 +163,7 @@ enum op {
 #undef OP
     OP_COUNT,
 };
+_Static_assert(OP_OTHER == 0 && OP_COUNT <= 256, "an op is kept in a byte, whose default is 0");
 
 /* Cache policy, with the bits of LLVM's `cpol` operand. */
 enum policy {
@@ -286,6 +287,26 @@ static inline uint32_t hwreg_mask(const struct insn *insn)
 {
     unsigned width = ((unsigned)insn->immediate >> 11 & 31) + 1;
     return (uint32_t)((BIT(width) - 1) << hwreg_offset(insn));
+}
+
+/* Whether it indexes registers by M0, or sets up the mode in which others do. */
+static inline bool op_indexes_registers(enum op op)
+{
+    switch (op) {
+    case OP_S_SET_GPR_IDX_ON:
+    case OP_S_SET_GPR_IDX_OFF:
+    case OP_S_SET_GPR_IDX_IDX:
+    case OP_S_SET_GPR_IDX_MODE:
+    case OP_S_MOVRELS:
+    case OP_S_MOVRELD:
+    case OP_S_MOVRELSD:
+    case OP_V_MOVRELS:
+    case OP_V_MOVRELD:
+    case OP_V_MOVRELSD:
+        return true;
+    default:
+        return false;
+    }
 }
 
 /* What a scalar compare or bit test of two 32-bit values sets SCC to. */

@@ -191,7 +191,7 @@ static bool has_indexing(const struct program *program, const struct function *f
 {
     for (uint32_t index = function->first; index < function->end; index++) {
         const struct insn *insn = &program->insns.items[index];
-        if (insn->op >= OP_S_SET_GPR_IDX_ON && insn->op <= OP_V_MOVRELSD)
+        if (op_indexes_registers(insn->op))
             return true;
     }
     return false;

@@ -1,6 +1,7 @@
 /* A stream is one function in one section. Labels and blocks are read here. */
 #include "readers/stream/stream.h"
 
+#include "model/flow/blocks.h"
 #include "readers/stream/reader.h"
 
 enum {
@@ -107,8 +108,8 @@ static void report_block(struct stream_reader *reader, uint32_t number, const ch
 static bool plainly_exits(const struct program *program, const struct stated_block *block)
 {
     for (uint32_t i = block->first; i < block->end; i++) {
-        const struct insn *insn = &program->insns.items[i];
-        if (insn->op >= OP_S_BRANCH && insn->op <= OP_S_BRANCH_STACK)
+        enum control control = control_of(&program->insns.items[i]);
+        if (control == CONTROL_BRANCH || control == CONTROL_CONDITIONAL || control == CONTROL_STACK)
             return false;
     }
     enum op last = program->insns.items[block->end - 1].op;

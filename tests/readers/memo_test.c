@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "model/flow/blocks.h"
 #include "readers/assembly/assembly.h"
 #include "tests/support/random.h"
 #include "tests/support/reading.h"
@@ -37,7 +38,7 @@ static const char *dump(const struct reading *reading, uint32_t first)
     cr_assert_gt(program->insns.count, first, "%s", problems_of(reading));
     for (uint32_t i = first; i < program->insns.count; i++) {
         const struct insn *insn = &program->insns.items[i];
-        bool branches = insn->op >= OP_S_BRANCH && insn->op <= OP_S_CBRANCH_OTHER;
+        bool branches = has_destination(insn) && insn->op != OP_S_CALL;
         text_printf(arena, &text, "line %u at %u+%u: %u %u %llx %x %x marks %x policy %x",
                     reading->locate(reading, i, POSITION_NONE).line, insn->address - 4 * first,
                     insn->size, insn->mnemonic, insn->op, (unsigned long long)insn->traits,

@@ -3,6 +3,7 @@
 #include "readers/decoder/decoder.h"
 
 #include "checks/rules.h"
+#include "model/flow/blocks.h"
 
 static void release_decoder(void *decoder)
 {
@@ -43,7 +44,7 @@ const char *problems_of(const struct reading *reading)
 
 static const char *word_for(const struct insn *insn)
 {
-    if ((insn->op >= OP_S_BRANCH && insn->op <= OP_S_CBRANCH_OTHER) || insn->op == OP_S_CALL)
+    if (has_destination(insn))
         return insn->destination == NO_INSN ? ">?" : test_printf(">%u", insn->destination);
     switch (insn->op) {
     case OP_UNREAD:

@@ -14,6 +14,19 @@ const std::pair<const char *, const char *> op_patterns[] = {
 #undef OP
 };
 
+const char *op_of(const Opcode &opcode)
+{
+    const char *op = nullptr;
+    for (auto [name, pattern] : op_patterns) {
+        if (!opcode.is(pattern))
+            continue;
+        if (op)
+            fail(opcode.name + " matches both " + op + " and " + name + " in ops.def");
+        op = name;
+    }
+    return op ? op : "OP_OTHER";
+}
+
 const char *unit_of(const Opcode &opcode)
 {
     if (opcode.is("TENSOR_.*"))
@@ -248,8 +261,7 @@ Meaning classify(const Opcode &opcode)
     bool copies = meaning.traits.count("T_TO_LDS") || meaning.traits.count("T_FROM_LDS");
     if (unit == "T_DS" || (copies && unit != "T_TENSOR"))
         meaning.access_size = access_size(opcode);
-    auto op = find_if(op_patterns, [&](auto &row) { return opcode.is(row.second); });
-    meaning.op = op == std::end(op_patterns) ? "OP_OTHER" : op->first;
+    meaning.op = op_of(opcode);
     return meaning;
 }
 
