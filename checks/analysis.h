@@ -3,7 +3,7 @@
 #define WAVELINT_CHECKS_ANALYSIS_H
 
 #include "checks/rules.h"
-#include "model/solver.h"
+#include "model/facts.h"
 
 struct findings {
     struct arena *arena; /* For the findings and their strings. */

@@ -3,7 +3,7 @@
 #ifndef WAVELINT_CHECKS_WAIT_OFFSETS_H
 #define WAVELINT_CHECKS_WAIT_OFFSETS_H
 
-#include "model/solver.h"
+#include "model/facts.h"
 
 enum {
     BASE_NONE = 0x7ff, /* Of a constant. */

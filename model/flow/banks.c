@@ -2,8 +2,8 @@
  * operand. The facts are from LLVM 22, AMDGPULowerVGPREncoding.cpp.
  *
  * A state holds four bits for each enum bank_field: the banks that it may select. */
+#include "model/facts.h"
 #include "model/flow/passes.h"
-#include "model/solver.h"
 
 enum {
     BANK_SIZE = 256,

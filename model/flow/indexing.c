@@ -2,8 +2,8 @@
  *
  * Scalar registers are followed as small ranges. An operand whose index has one is moved and
  * widened to cover it; otherwise it stays as named, and its instruction is marked. */
+#include "model/facts.h"
 #include "model/flow/passes.h"
-#include "model/solver.h"
 
 #define MODE_KEY FACT_ANY
 

@@ -1,8 +1,8 @@
 /* The graph's shape and size, and divergent branches. Jumps, calls and banks are in fixtures/flow.
  */
+#include "model/facts.h"
 #include "model/flow.h"
 #include "model/flow/post_dominators.h"
-#include "model/solver.h"
 #include "readers/stream/stream.h"
 #include "tests/support/checking.h"
 #include "tests/support/random.h"

@@ -1,7 +1,7 @@
 /* Nodes that change nothing share a stored state. A later join into one must not reach the rest. */
 #include <criterion/criterion.h>
 
-#include "model/solver.h"
+#include "model/facts.h"
 #include "tests/support/random.h"
 #include "tests/support/scratch.h"
 
