@@ -272,6 +272,12 @@ static inline bool operand_constant(const struct insn *insn, struct operand oper
     return true;
 }
 
+/* Whether it has `modifiers`, and so no `immediate`. */
+static inline bool insn_has_modifiers(const struct insn *insn)
+{
+    return (insn->traits & (T_VALU | T_INTERP | T_MFMA | T_WMMA)) == T_VALU;
+}
+
 /* Of s_getreg and s_setreg: the hardware register, and the bits of it that are meant. */
 static inline unsigned hwreg_id(const struct insn *insn)
 {

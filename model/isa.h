@@ -175,6 +175,7 @@ struct isa_symbol {
  *   %n  the operand                      ?n  likewise, but the word is left out if it is zero
  *   !n  nothing, and left out if zero    @n  an export's target and sources
  *   ^n  the cache policy                 <n, >n  source modifiers that may select part of a result
+ *   =n  nothing; these come last, and say what the operand adds to insn.modifiers
  */
 struct isa_pseudo {
     uint32_t name, shape; /* In isa_pseudo_text. */

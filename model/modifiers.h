@@ -38,6 +38,30 @@ enum modifier_field {
     PLAIN_Y_MNEMONIC = 8 | 16 << 8, /* T_VOPD: the second half's; insn.mnemonic is the first's. */
 };
 
+/* Values of DPP_CTRL, as DppCtrl in LLVM's SIDefines.h. A count or a lane is added to some. */
+enum dpp_ctrl {
+    DPP_QUAD_PERM = 0, /* Two bits for each of four lanes. */
+    DPP_ROW_SHL = 0x100,
+    DPP_ROW_SHR = 0x110,
+    DPP_ROW_ROR = 0x120,
+    DPP_WAVE_SHL1 = 0x130,
+    DPP_WAVE_ROL1 = 0x134,
+    DPP_WAVE_SHR1 = 0x138,
+    DPP_WAVE_ROR1 = 0x13c,
+    DPP_ROW_MIRROR = 0x140,
+    DPP_ROW_HALF_MIRROR = 0x141,
+    DPP_ROW_BCAST15 = 0x142,
+    DPP_ROW_BCAST31 = 0x143,
+    DPP_ROW_SHARE = 0x150, /* row_newbcast on CDNA */
+    DPP_ROW_XMASK = 0x160,
+};
+
+/* The bits of a lane permute's op_sel. */
+enum {
+    PERMUTE_FETCH_INACTIVE = 1,
+    PERMUTE_BOUND_CTRL = 2,
+};
+
 enum sdwa_select {
     SDWA_BYTE_0,
     SDWA_WORD_0 = 4,
@@ -53,6 +77,13 @@ enum sdwa_unused {
 static inline unsigned modifier_field_of(struct alu_modifiers modifiers, enum modifier_field field)
 {
     return modifiers.controls >> (field & 0xff) & ((1U << (field >> 8)) - 1);
+}
+
+static inline void modifier_field_set(struct alu_modifiers *modifiers, enum modifier_field field,
+                                      unsigned value)
+{
+    unsigned mask = ((1U << (field >> 8)) - 1) << (field & 0xff);
+    modifiers->controls = (modifiers->controls & ~mask) | (value << (field & 0xff) & mask);
 }
 
 #endif

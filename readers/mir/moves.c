@@ -63,10 +63,12 @@ bool mir_lower_copy(struct mir_reader *reader)
     if (to.first == REG_SCC)
         return emit(reader, from.count == 2 ? "s_cmp_lg_u64 %, 0" : "s_cmp_lg_u32 %, 0", from, to);
     if (from.first == REG_SCC && !reg_is_vector(to.first))
-        return emit(reader, to.count == 2 ? "s_cselect_b64 %, -1, 0" : "s_cselect_b32 %, -1, 0", to,
+        return emit(reader, to.count == 2 ? "s_cselect_b64 %, 1, 0" : "s_cselect_b32 %, 1, 0", to,
                     from);
+    bool widened = to.halves != HALF_BOTH && !target_in(&reader->target, GFX11 | GFX12);
     if (!target_in(&reader->target, GFX11 | GFX12))
         to.halves = from.halves = HALF_BOTH;
+    uint32_t first = reader->reading->program.insns.count;
     if (!reg_is_vector(to.first) && to.count == 2)
         return emit(reader, move_between(&reader->target, to, from), to, from);
     for (unsigned i = 0; i < to.count; i++) {
@@ -77,6 +79,8 @@ bool mir_lower_copy(struct mir_reader *reader)
                   source_part(reader->arena, from, part)))
             return false;
     }
+    if (widened || span_is(instruction->opcode, "WWM_COPY"))
+        mir_mark_inexact(reader, first);
     return true;
 }
 

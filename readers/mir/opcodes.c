@@ -156,20 +156,24 @@ static bool lower_whole_registers(struct mir_reader *reader, const char *mnemoni
 {
     struct mir_instruction *instruction = &reader->instruction;
     unsigned result_halves = HALF_BOTH;
+    bool widened = false;
     for (unsigned i = 0; i < instruction->count; i++) {
         struct mir_register reg;
         if (!mir_register(instruction->operands[i], &reg) || reg.halves == HALF_BOTH)
             continue;
         instruction->operands[i].length -= strlen("_lo16");
+        widened = true;
         if (i < instruction->results)
             result_halves = reg.halves;
     }
     struct program *program = &reader->reading->program;
-    uint32_t first = program->operands.count;
+    uint32_t first = program->operands.count, insn = program->insns.count;
     if (!mir_lower(reader, mnemonic, shape))
         return false;
     if (result_halves != HALF_BOTH)
         program->operands.items[first].halves = result_halves;
+    if (widened)
+        mir_mark_inexact(reader, insn);
     return true;
 }
 

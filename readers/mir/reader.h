@@ -47,6 +47,7 @@ struct mir_reader {
     struct mir_origin origin;
     text_buffer assembly; /* ...and how it is written in assembly. */
     unsigned position;    /* How many operands that holds. */
+    bool has_frame_index; /* Among them. */
 };
 
 /* places.c */
@@ -72,6 +73,23 @@ bool mir_choose_target(struct mir_reader *reader, const struct mir_function *fun
 /* body.c */
 
 void mir_read_function(struct mir_reader *reader, const struct mir_function *function);
+
+/* modifiers.c */
+
+/* The bits of a source's modifiers: SISrcMods in LLVM's SIDefines.h. */
+enum {
+    MODIFIER_NEG_ABS = 3,
+    MODIFIER_OP_SEL = 4,
+    MODIFIER_OP_SEL_HI = 8,
+    MODIFIER_DST_OP_SEL = 8,
+    MODIFIER_SEXT = 16,
+};
+
+/* `words` are those of a shape that have the code `=`. */
+void mir_keep_modifiers(const struct mir_instruction *instruction, const char *words,
+                        struct insn *insn);
+/* Says that the instructions from `first` on do not compute just what their mnemonics say. */
+void mir_mark_inexact(struct mir_reader *reader, uint32_t first);
 
 /* The rest add the instruction in hand to the program, or report why not and are false. */
 

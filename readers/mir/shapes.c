@@ -4,8 +4,6 @@
 
 /* From LLVM's SIDefines.h. */
 enum {
-    MODIFIER_OP_SEL = 4,
-    MODIFIER_DST_OP_SEL = 8,
     POLICY_BITS = 0x1f,
     POLICY_SWIZZLE = 8, /* Before gfx12. */
 };
@@ -64,6 +62,23 @@ static bool is_symbolic(struct span text)
            span_has_prefix(text, "target-");
 }
 
+static bool is_frame_index(struct span text)
+{
+    return span_has_prefix(text, "%stack.") || span_has_prefix(text, "%fixed-stack.");
+}
+
+/* Each was written as 0, but its value is not known before the frame is laid out. */
+static void hide_frame_indices(struct mir_reader *reader, const struct insn *insn)
+{
+    struct operand *operands = reader->reading->program.operands.items + insn->operands;
+    for (unsigned i = 0; i < insn->operand_count; i++) {
+        unsigned position = operands[i].position;
+        unsigned origin = position < POSITION_NONE ? reader->origin.operands[position] : 0;
+        if (origin && is_frame_index(reader->instruction.operands[origin - 1]))
+            operands[i].first = REG_OPAQUE;
+    }
+}
+
 static bool write_operand(struct mir_reader *reader, unsigned index)
 {
     if (!has_operand(reader, index))
@@ -76,10 +91,11 @@ static bool write_operand(struct mir_reader *reader, unsigned index)
         if (!mir_register_at(reader, index, &reg))
             return false;
         mir_register_write(reader->arena, &reader->assembly, reg);
-    } else if (span_has_prefix(text, "%stack.") || span_has_prefix(text, "%fixed-stack.") ||
-               span_has_prefix(text, ".id")) {
-        write_text(reader,
-                   span_of("0")); /* No check needs a frame offset, or s_delay_alu's hint. */
+    } else if (is_frame_index(text)) {
+        reader->has_frame_index = true;
+        write_text(reader, span_of("0"));
+    } else if (span_has_prefix(text, ".id")) {
+        write_text(reader, span_of("0")); /* No check needs s_delay_alu's hint. */
     } else if (is_symbolic(text)) {
         write_text(reader, span_of("symbol"));
     } else {
@@ -163,12 +179,16 @@ bool mir_lower(struct mir_reader *reader, const char *mnemonic, const char *shap
     struct extras extras = {0};
     text_buffer *text = &reader->assembly;
     text->count = reader->position = 0;
+    reader->has_frame_index = false;
     write_text(reader, span_of(mnemonic));
     size_t suffix = strcspn(shape, " ");
     write_text(reader, (struct span){shape, suffix});
     bool after_operand = false;
-    for (const char *at = shape + suffix; *at++;) {
-        struct span word = {at, strcspn(at, " ")};
+    const char *at = shape + suffix;
+    while (*at) {
+        struct span word = {at + 1, strcspn(at + 1, " =")};
+        if (*span_end(word) == '=')
+            break;
         at = span_end(word);
         bool pairs = span_is(word, "::") || span_has_prefix(word, "v_dual_");
         uint32_t before = text->count;
@@ -190,6 +210,10 @@ bool mir_lower(struct mir_reader *reader, const char *mnemonic, const char *shap
         insn->policy |=
             extras.policy & POLICY_BITS & ~(target_in(&reader->target, GFX12) ? 0 : POLICY_SWIZZLE);
     insn->traits |= extras.partial ? T_PARTIAL_WRITE : 0;
+    if (insn_has_modifiers(insn))
+        mir_keep_modifiers(&reader->instruction, at, insn);
+    if (reader->has_frame_index)
+        hide_frame_indices(reader, insn);
     int64_t target;
     if (insn->traits & T_EXPORT && mir_integer_at(reader, 0, &target))
         insn->immediate = (int32_t)target;

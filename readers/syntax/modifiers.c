@@ -17,9 +17,8 @@ enum effect {
     EFFECT_NONE,
     EFFECT_IMMEDIATE, /* The value, shifted left by `shift`, joins the immediate... */
     EFFECT_POLICY,    /* ...or the policy. A flag's value is 1. */
-    EFFECT_OP_SEL,
-    EFFECT_DST_SEL,
-    EFFECT_DST_UNUSED,
+    EFFECT_CONTROL,   /* The value, plus `base`, is that of `control`. */
+    EFFECT_OTHER,     /* Any value but `base` changes the result, in a way that is not kept. */
 };
 
 struct modifier {
@@ -28,7 +27,8 @@ struct modifier {
     uint16_t families;
     uint32_t group;
     uint16_t argument;
-    uint8_t effect, shift;
+    uint8_t effect, shift, control;
+    int16_t base;
     const char *prefix, *words;
 };
 
@@ -45,7 +45,15 @@ struct modifier {
 #define NUMBER(text, in, on, most) ROW(text, SHAPE_NUMBER, in, on, .argument = (most))
 #define FIELD(text, in, on, most, at)                                                              \
     ROW(text, SHAPE_NUMBER, in, on, .argument = (most), .effect = EFFECT_IMMEDIATE, .shift = (at))
-#define BITS(text, in) ROW(text, SHAPE_BITS, in, GFX_ALL, .effect = EFFECT_NONE)
+#define BITS(text, in, ...) ROW(text, SHAPE_BITS, in, GFX_ALL, __VA_ARGS__)
+#define SETS(name) .effect = EFFECT_CONTROL, .control = CONTROL_##name
+#define CONTROL(text, in, on, most, name)                                                          \
+    ROW(text, SHAPE_NUMBER, in, on, .argument = (most), SETS(name))
+#define DPP16(text, form, on, most, start)                                                         \
+    ROW(text, form, GROUP_DPP16, on, .argument = (most), SETS(DPP), .base = (start))
+#define OTHER(text, in, most, neutral)                                                             \
+    ROW(text, SHAPE_NUMBER, in, GFX_ALL, .argument = (most), .effect = EFFECT_OTHER,               \
+        .base = (neutral))
 #define CHOICE(text, in, on, start, names, ...)                                                    \
     ROW(text, SHAPE_CHOICE, in, on, .prefix = (start), .words = (names), __VA_ARGS__)
 
@@ -56,12 +64,6 @@ enum {
 
 static const char selections[] = "BYTE_0 BYTE_1 BYTE_2 BYTE_3 WORD_0 WORD_1 DWORD";
 static const char matrix_formats[] = "FP8 BF8 FP6 BF6 FP4";
-enum {
-    SELECT_BYTE_0 = 0,
-    SELECT_WORD_0 = 4,
-    SELECT_DWORD = 6,
-    UNUSED_PRESERVE = 2
-};
 
 /* The commonest come first. */
 static const struct modifier modifier_table[] = {
@@ -83,13 +85,13 @@ static const struct modifier modifier_table[] = {
            .shift = 3),
     FLAG("scale_offset", GROUP_POLICY, GFX125),
     FLAG("nv", GROUP_POLICY, GFX125),
-    ROW("op_sel", SHAPE_BITS, GROUP_OP_SEL, GFX_ALL, .effect = EFFECT_OP_SEL),
-    BITS("op_sel_hi", GROUP_PACKED),
-    BITS("neg_lo", GROUP_PACKED),
-    BITS("neg_hi", GROUP_PACKED),
-    FLAG("clamp", GROUP_CLAMP, GFX_ALL),
-    NUMBER("mul", GROUP_OMOD, GFX_ALL, 4),
-    NUMBER("div", GROUP_OMOD, GFX_ALL, 2),
+    BITS("op_sel", GROUP_OP_SEL, SETS(OP_SEL)),
+    BITS("op_sel_hi", GROUP_PACKED, SETS(OP_SEL_HI)),
+    BITS("neg_lo", GROUP_PACKED, .effect = EFFECT_OTHER),
+    BITS("neg_hi", GROUP_PACKED, .effect = EFFECT_OTHER),
+    ROW("clamp", SHAPE_FLAG, GROUP_CLAMP, GFX_ALL, SETS(CLAMP)),
+    OTHER("mul", GROUP_OMOD, 4, 1),
+    OTHER("div", GROUP_OMOD, 2, 1),
     FLAG("idxen", GROUP_IDXEN, GFX_ALL),
     FLAG("addr64", GROUP_ADDR64, GFX6 | GFX7),
     FLAG("lds", GROUP_LDS, GFX_ALL),
@@ -97,31 +99,30 @@ static const struct modifier modifier_table[] = {
     ROW("inst_offset", SHAPE_OFFSET, GROUP_OFFSET, GFX_ALL, .effect = EFFECT_IMMEDIATE),
     FLAG("tfe", GROUP_TFE, GFX_ALL),
 
-    CHOICE("dst_sel", GROUP_SDWA, GFX_ALL, "", selections, .effect = EFFECT_DST_SEL),
-    CHOICE("dst_unused", GROUP_SDWA, GFX_ALL, "unused_", "PAD SEXT PRESERVE",
-           .effect = EFFECT_DST_UNUSED),
-    CHOICE("src0_sel", GROUP_SDWA, GFX_ALL, "", selections, .effect = EFFECT_NONE),
-    CHOICE("src1_sel", GROUP_SDWA, GFX_ALL, "", selections, .effect = EFFECT_NONE),
+    CHOICE("dst_sel", GROUP_SDWA, GFX_ALL, "", selections, SETS(DST_SEL)),
+    CHOICE("dst_unused", GROUP_SDWA, GFX_ALL, "unused_", "PAD SEXT PRESERVE", SETS(DST_UNUSED)),
+    CHOICE("src0_sel", GROUP_SDWA, GFX_ALL, "", selections, SETS(SRC0_SEL)),
+    CHOICE("src1_sel", GROUP_SDWA, GFX_ALL, "", selections, SETS(SRC1_SEL)),
 
-    ROW("quad_perm", SHAPE_LANES, GROUP_DPP16, GFX_ALL, .argument = 4),
-    ROW("dpp8", SHAPE_LANES, GROUP_DPP8, GFX10_UP, .argument = 8),
-    NUMBER("row_mask", GROUP_DPP_MASKS, GFX_ALL, 15),
-    NUMBER("bank_mask", GROUP_DPP_MASKS, GFX_ALL, 15),
-    NUMBER("bound_ctrl", GROUP_DPP_MASKS, GFX_ALL, 1),
-    NUMBER("fi", GROUP_FI, GFX950 | GFX10_UP, 1),
-    NUMBER("row_shl", GROUP_DPP16, GFX_ALL, 15),
-    NUMBER("row_shr", GROUP_DPP16, GFX_ALL, 15),
-    NUMBER("row_ror", GROUP_DPP16, GFX_ALL, 15),
-    FLAG("row_mirror", GROUP_DPP16, GFX_ALL),
-    FLAG("row_half_mirror", GROUP_DPP16, GFX_ALL),
-    NUMBER("row_bcast", GROUP_DPP16, WITH_WAVE_DPP, 31),
-    NUMBER("wave_shl", GROUP_DPP16, WITH_WAVE_DPP, 1),
-    NUMBER("wave_shr", GROUP_DPP16, WITH_WAVE_DPP, 1),
-    NUMBER("wave_rol", GROUP_DPP16, WITH_WAVE_DPP, 1),
-    NUMBER("wave_ror", GROUP_DPP16, WITH_WAVE_DPP, 1),
-    NUMBER("row_newbcast", GROUP_DPP16, GFX90A_UP, 15),
-    NUMBER("row_share", GROUP_DPP16, GFX10_UP, 15),
-    NUMBER("row_xmask", GROUP_DPP16, GFX10_UP, 15),
+    DPP16("quad_perm", SHAPE_LANES, GFX_ALL, 4, DPP_QUAD_PERM),
+    ROW("dpp8", SHAPE_LANES, GROUP_DPP8, GFX10_UP, .argument = 8, SETS(DPP)),
+    CONTROL("row_mask", GROUP_DPP_MASKS, GFX_ALL, 15, ROW_MASK),
+    CONTROL("bank_mask", GROUP_DPP_MASKS, GFX_ALL, 15, BANK_MASK),
+    CONTROL("bound_ctrl", GROUP_DPP_MASKS, GFX_ALL, 1, BOUND_CTRL),
+    CONTROL("fi", GROUP_FI, GFX950 | GFX10_UP, 1, FI),
+    DPP16("row_shl", SHAPE_NUMBER, GFX_ALL, 15, DPP_ROW_SHL),
+    DPP16("row_shr", SHAPE_NUMBER, GFX_ALL, 15, DPP_ROW_SHR),
+    DPP16("row_ror", SHAPE_NUMBER, GFX_ALL, 15, DPP_ROW_ROR),
+    DPP16("row_mirror", SHAPE_FLAG, GFX_ALL, 0, DPP_ROW_MIRROR),
+    DPP16("row_half_mirror", SHAPE_FLAG, GFX_ALL, 0, DPP_ROW_HALF_MIRROR),
+    DPP16("row_bcast", SHAPE_NUMBER, WITH_WAVE_DPP, 31, DPP_ROW_BCAST15),
+    DPP16("wave_shl", SHAPE_NUMBER, WITH_WAVE_DPP, 1, DPP_WAVE_SHL1),
+    DPP16("wave_shr", SHAPE_NUMBER, WITH_WAVE_DPP, 1, DPP_WAVE_SHR1),
+    DPP16("wave_rol", SHAPE_NUMBER, WITH_WAVE_DPP, 1, DPP_WAVE_ROL1),
+    DPP16("wave_ror", SHAPE_NUMBER, WITH_WAVE_DPP, 1, DPP_WAVE_ROR1),
+    DPP16("row_newbcast", SHAPE_NUMBER, GFX90A_UP, 15, DPP_ROW_SHARE),
+    DPP16("row_share", SHAPE_NUMBER, GFX10_UP, 15, DPP_ROW_SHARE),
+    DPP16("row_xmask", SHAPE_NUMBER, GFX10_UP, 15, DPP_ROW_XMASK),
 
     NUMBER("dmask", GROUP_IMAGE, GFX_ALL, 15),
     CHOICE("dim", GROUP_IMAGE, GFX10_UP, "sq_rsrc_img_",
@@ -140,7 +141,7 @@ static const struct modifier modifier_table[] = {
     FLAG("compr", GROUP_EXPORT, GFX6_TO_9 | GFX10),
     FLAG("vm", GROUP_EXPORT, GFX6_TO_9 | GFX10),
     FLAG("row_en", GROUP_ROW, GFX11 | GFX12),
-    FLAG("high", GROUP_INTERP, GFX8 | GFX9 | GFX10),
+    ROW("high", SHAPE_FLAG, GROUP_INTERP, GFX8 | GFX9 | GFX10, .effect = EFFECT_OTHER),
     FIELD("wait_exp", GROUP_INTERP, GFX11 | GFX12, 7, 0),
     FIELD("wait_vdst", GROUP_WAIT_DIRECT, GFX11, 15, 0),
     FIELD("wait_va_vdst", GROUP_WAIT_DIRECT, GFX12, 15, 0),
@@ -149,7 +150,7 @@ static const struct modifier modifier_table[] = {
     NUMBER("cbsz", GROUP_MFMA, GFX_ALL, 7),
     NUMBER("abid", GROUP_MFMA, GFX_ALL, 15),
     NUMBER("blgp", GROUP_MFMA, GFX_ALL, 7),
-    BITS("neg", GROUP_MFMA),
+    BITS("neg", GROUP_MFMA, .effect = EFFECT_NONE),
     NUMBER("index_key", GROUP_WMMA, GFX12, 3),
     CHOICE("matrix_a_fmt", GROUP_WMMA, GFX125, "matrix_fmt_", matrix_formats,
            .effect = EFFECT_NONE),
@@ -165,9 +166,9 @@ static const struct modifier modifier_table[] = {
            .effect = EFFECT_NONE),
     FLAG("matrix_a_reuse", GROUP_WMMA, GFX125),
     FLAG("matrix_b_reuse", GROUP_WMMA, GFX125),
-    NUMBER("byte_sel", GROUP_BYTE_SEL, GFX_ALL, 3),
-    NUMBER("bitop3", GROUP_BITOP3, GFX_ALL, 255),
-    NUMBER("scale_sel", GROUP_SCALE_SEL, GFX_ALL, 15),
+    OTHER("byte_sel", GROUP_BYTE_SEL, 3, 0),
+    CONTROL("bitop3", GROUP_BITOP3, GFX_ALL, 255, BITOP3),
+    OTHER("scale_sel", GROUP_SCALE_SEL, 15, 0),
 };
 
 _Static_assert(COUNT_OF(modifier_table) <= 8 * sizeof((struct modifiers *)NULL)->seen,
@@ -188,7 +189,7 @@ static const struct modifier *find_modifier(const struct scanner *scanner, struc
     return found;
 }
 
-/* Element i becomes bit i of the value where `most` is 1. */
+/* Packs the elements from bit 0, each into as many bits as `most` has. */
 static bool read_list(struct scanner *scanner, unsigned shortest, unsigned longest, unsigned most,
                       int64_t *value)
 {
@@ -200,7 +201,7 @@ static bool read_list(struct scanner *scanner, unsigned shortest, unsigned longe
         int64_t element;
         if (!scan_integer(scanner, "an element", 0, most, &element))
             return false;
-        *value |= element << count++;
+        *value |= element << __builtin_popcount(most) * count++;
     } while (count < longest && scan_accept(scanner, ','));
     return scan_expect(scanner, count < shortest ? ',' : ']');
 }
@@ -295,8 +296,22 @@ static bool read_value(struct scanner *scanner, const struct modifier *row, int6
     }
 }
 
-static void apply(struct modifiers *modifiers, const struct modifier *row, int64_t value)
+static uint32_t control_value(const struct scanner *scanner, const struct modifier *row,
+                              int64_t value)
 {
+    /* Before gfx11, `bound_ctrl:0` is an older way to set the bit. */
+    if (row->control == CONTROL_BOUND_CTRL && !scan_on(scanner, GFX11 | GFX12))
+        return 1;
+    if (row->base == DPP_ROW_BCAST15)
+        return value == 31 ? DPP_ROW_BCAST31 : DPP_ROW_BCAST15;
+    bool has_one_value = row->shape == SHAPE_FLAG || row->argument == 1;
+    return row->base && has_one_value ? (uint32_t)row->base : (uint32_t)(row->base + value);
+}
+
+static void apply(const struct scanner *scanner, struct statement *statement,
+                  const struct modifier *row, int64_t value)
+{
+    struct modifiers *modifiers = &statement->modifiers;
     modifiers->groups |= row->group;
     switch (row->effect) {
     case EFFECT_IMMEDIATE:
@@ -307,15 +322,12 @@ static void apply(struct modifiers *modifiers, const struct modifier *row, int64
         if (modifiers->policy & POLICY_GLC)
             modifiers->groups |= GROUP_RETURN;
         break;
-    case EFFECT_OP_SEL:
-        modifiers->op_sel = value;
+    case EFFECT_CONTROL:
+        modifiers->given |= 1U << row->control;
+        statement->controls[row->control] = control_value(scanner, row, value);
         break;
-    case EFFECT_DST_SEL:
-        modifiers->selects_part = value != SELECT_DWORD;
-        modifiers->selects_low_part = value == SELECT_BYTE_0 || value == SELECT_WORD_0;
-        break;
-    case EFFECT_DST_UNUSED:
-        modifiers->clears_rest = value != UNUSED_PRESERVE;
+    case EFFECT_OTHER:
+        modifiers->other |= value != row->base;
         break;
     default:
         break;
@@ -367,7 +379,7 @@ enum outcome read_modifier(struct scanner *scanner, struct statement *statement)
         !(scan_expect(scanner, ':') && read_value(scanner, row, &value)))
         return OUTCOME_FAILED;
     if (!denied)
-        apply(&statement->modifiers, row, value);
+        apply(scanner, statement, row, value);
     else if (row->group == GROUP_CLAMP) /* `noclamp` still picks an encoding that has the bit. */
         statement->modifiers.groups |= GROUP_CLAMP;
     return OUTCOME_READ;

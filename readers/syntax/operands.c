@@ -103,6 +103,7 @@ static bool read_source(struct scanner *scanner, struct token *token)
         if (!read_bare_source(scanner, false, token))
             return false;
         token->needs |= ACCEPTS_SEXT;
+        token->flags |= TOKEN_SIGN_EXTENDED;
         return scan_expect(scanner, ')');
     }
     bool minus = accept_minus(scanner);

@@ -41,6 +41,7 @@ enum token_flag {
     TOKEN_LITERAL64 = 8,  /* lit64() */
     TOKEN_TESTS_VCC = 16, /* vccz */
     TOKEN_TESTS_EXEC = 32,
+    TOKEN_SIGN_EXTENDED = 64,
 };
 
 /* One operand as written. */
@@ -57,20 +58,38 @@ struct token {
     uint32_t widths; /* As in isa_slot. */
 };
 
+/* The modifiers whose values go into struct alu_modifiers. */
+enum control {
+    CONTROL_OP_SEL,
+    CONTROL_OP_SEL_HI,
+    CONTROL_CLAMP,
+    CONTROL_BITOP3,
+    CONTROL_DST_SEL,
+    CONTROL_DST_UNUSED,
+    CONTROL_SRC0_SEL,
+    CONTROL_SRC1_SEL,
+    CONTROL_DPP, /* dpp_ctrl, or DPP8's selects */
+    CONTROL_ROW_MASK,
+    CONTROL_BANK_MASK,
+    CONTROL_BOUND_CTRL,
+    CONTROL_FI,
+    CONTROL_COUNT,
+};
+
 struct modifiers {
     uint64_t seen[2]; /* By row of the table of modifiers. */
     uint32_t groups;
     int32_t immediate;
-    uint8_t policy, op_sel;
-    bool selects_low_part;
-    bool selects_part; /* SDWA's dst_sel is less than the register... */
-    bool clears_rest;  /* ...and its dst_unused does not preserve the rest. */
+    uint16_t given; /* A bit for each of statement.controls that is set. */
+    uint8_t policy;
+    bool other; /* As in struct alu_modifiers. */
 };
 
 struct statement {
     const struct spelling *spelling;
     struct span name;
     struct modifiers modifiers;
+    uint32_t controls[CONTROL_COUNT];
     unsigned token_count, member_count;
     unsigned flags; /* Of all its tokens. */
     struct token tokens[ISA_MAX_EXPLICIT];
@@ -78,6 +97,12 @@ struct statement {
         uint16_t first, count;
     } members[MAX_ADDRESS_LIST]; /* Of the TOKEN_LIST. */
 };
+
+static inline uint32_t control_or(const struct statement *statement, enum control control,
+                                  uint32_t absent)
+{
+    return statement->modifiers.given >> control & 1 ? statement->controls[control] : absent;
+}
 
 enum outcome {
     OUTCOME_ABSENT, /* Something else comes next, and the cursor has not passed it. */
@@ -114,6 +139,10 @@ enum outcome read_modifier(struct scanner *scanner, struct statement *statement)
 /* The first of the statement's modifiers, or else the first of all, that is in one of `groups`. */
 const char *modifier_name(const struct scanner *scanner, const struct modifiers *modifiers,
                           uint32_t groups);
+
+/* controls.c: adds what the statement says to the modifiers of a vector ALU instruction. */
+void keep_alu_modifiers(const struct statement *statement, const struct isa_form *form,
+                        struct insn *insn);
 
 /* constants.c: whether the number can stand in the slot. Sets `first` and the literal. */
 bool encode_number(const struct processor *processor, const struct isa_slot *slot,

@@ -174,9 +174,10 @@ static inline void add_implicit(struct builder *builder, const struct statement 
         add_implicit_read(builder, REG_EXEC, 2);
 }
 
-static void apply_modifiers(struct builder *builder, const struct modifiers *modifiers,
+static void apply_modifiers(struct builder *builder, const struct statement *statement,
                             const struct isa_form *form)
 {
+    const struct modifiers *modifiers = &statement->modifiers;
     struct insn *insn = &builder->parsed->insn;
     insn->immediate |= modifiers->immediate;
     insn->policy = modifiers->policy;
@@ -184,10 +185,15 @@ static void apply_modifiers(struct builder *builder, const struct modifiers *mod
         insn->traits |= T_GDS;
         add_implicit_read(builder, REG_M0, 1);
     }
-    if (modifiers->selects_part || modifiers->op_sel & form->partial_op_sel ||
+    if ((control_or(statement, CONTROL_OP_SEL, 0) & form->partial_op_sel) ||
         (modifiers->groups & GROUP_BYTE_SEL && form->flags & FORM_BYTE_RESULT))
-        insn->traits |= T_PARTIAL_WRITE | (modifiers->selects_low_part ? T_LOW_PART_WRITE : 0);
-    if (modifiers->selects_part && !modifiers->clears_rest)
+        insn->traits |= T_PARTIAL_WRITE;
+    unsigned part = control_or(statement, CONTROL_DST_SEL, SDWA_DWORD);
+    if (part == SDWA_DWORD)
+        return;
+    insn->traits |=
+        T_PARTIAL_WRITE | (part == SDWA_BYTE_0 || part == SDWA_WORD_0 ? T_LOW_PART_WRITE : 0);
+    if (control_or(statement, CONTROL_DST_UNUSED, SDWA_UNUSED_PRESERVE) == SDWA_UNUSED_PRESERVE)
         builder->parsed->operands[0].read = 1;
 }
 
@@ -264,7 +270,10 @@ static bool build_single(struct scanner *scanner, struct statement *statement,
         return false;
     add_implicit(&builder, statement, form);
     if (statement->modifiers.groups)
-        apply_modifiers(&builder, &statement->modifiers, form);
+        apply_modifiers(&builder, statement, form);
+    if ((statement->modifiers.groups || statement->flags || form->traits & T_SDWA) &&
+        insn_has_modifiers(&parsed->insn))
+        keep_alu_modifiers(statement, form, &parsed->insn);
     if (form->flags & FORM_MAY_RETURN)
         parsed->operands[0].written = (statement->modifiers.groups & GROUP_RETURN) != 0;
     if (form->traits & (T_INTERP | T_LDS_DIRECT))
@@ -300,11 +309,14 @@ static bool join_halves(struct scanner *scanner, const struct statement *halves,
     struct builder builder = {.scanner = scanner, .parsed = parsed};
     start_insn(parsed, &halves[0], forms[0]);
     parsed->insn.traits |= forms[1]->traits;
-    for (unsigned i = 0; i < 2; i++)
+    modifier_field_set(&parsed->insn.modifiers, PLAIN_Y_MNEMONIC, halves[1].spelling->mnemonic);
+    for (unsigned i = 0; i < 2; i++) {
         if (!add_explicit(&builder, &halves[i], forms[i]))
             return false;
-    for (unsigned i = 0; i < 2; i++)
         add_implicit(&builder, &halves[i], forms[i]);
+        if (halves[i].modifiers.groups || halves[i].flags)
+            keep_alu_modifiers(&halves[i], forms[i], &parsed->insn);
+    }
     finish_insn(&builder);
     return true;
 }

@@ -118,6 +118,17 @@ Test(memo, keeps_every_operand_of_a_wide_instruction)
                 "");
 }
 
+Test(memo, keeps_modifiers_apart)
+{
+    expect_same(
+        "gfx950",
+        "v_mov_b32 v1, v2 row_shr:1\nv_mov_b32 v3, v4 row_shr:1\nv_mov_b32 v3, v4 row_shr:2\n"
+        "v_mov_b32 v1, v2 quad_perm:[0,1,2,3]\nv_mov_b32 v1, v2 quad_perm:[1,1,2,3]\n"
+        "v_bitop3_b32 v1, v2, v3, v4 bitop3:12\nv_bitop3_b32 v1, v2, v3, v4 bitop3:13\n"
+        "v_mov_b32 v1, sext(v2) src0_sel:0\nv_mov_b32 v1, sext(v3) src0_sel:1\n",
+        "");
+}
+
 Test(memo, tells_apart_lines_that_differ_in_any_one_byte)
 {
     text_buffer code = {0};

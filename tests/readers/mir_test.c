@@ -308,3 +308,28 @@ Test(mir, it_yields_the_program_that_the_assembly_does)
     expect_same_program("matrix.ll", "gfx908");
     expect_same_program("matrix.ll", "gfx942");
 }
+
+Test(mir, it_yields_the_modifiers_that_the_assembly_does)
+{
+    for (size_t i = 0; i < COUNT_OF(processors_tried); i++)
+        expect_same_program("modifiers.ll", processors_tried[i]);
+    expect_same_program("modifiers.ll", "gfx950");
+}
+
+Test(mir, what_stands_in_for_a_pseudo_claims_no_wrong_value)
+{
+    struct reading reading =
+        read_text(NULL, function_of("gfx900", "    $vgpr0 = COPY $vgpr1\n"
+                                              "    $vgpr0_hi16 = COPY $vgpr1_lo16\n"
+                                              "    $vgpr0 = WWM_COPY $vgpr1\n"
+                                              "    $vgpr0 = V_ADD_U32_e64 $vgpr1, $vgpr2\n"
+                                              "    $vgpr0 = V_MOV_B32_e32 %stack.0\n"
+                                              "    $sgpr0 = COPY $scc\n"));
+    EXPECT_TEXT(problems_of(&reading), "");
+    const struct program *program = &reading.program;
+    const struct insn *insns = program->insns.items;
+    for (unsigned i = 0; i < 4; i++)
+        cr_expect_eq(insns[i].modifiers.other, i > 0, "%u", i);
+    cr_expect_eq(program_source(program, &insns[4], 0)->first, REG_OPAQUE);
+    cr_expect_eq(program_source(program, &insns[5], 0)->first, REG_INLINE + 1);
+}

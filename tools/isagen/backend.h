@@ -29,7 +29,7 @@ enum class OpName : uint8_t {
     offset0 = 20, tgt = 23, src1 = 24, src2 = 25, src3 = 26, en = 29, src0_modifiers = 30,
     clamp = 31, omod = 32, op_sel = 33, simm16 = 49, sdata = 50, sbase = 51, format = 54,
     vaddr0 = 55, vaddr3 = 58, dpp_ctrl = 61, row_mask = 62, bank_mask = 63, bound_ctrl = 64,
-    dst_sel = 66,
+    src1_modifiers = 65, dst_sel = 66,
     src0_sel = 68, src1_sel = 69, src2_modifiers = 70, bitop3 = 71, byte_sel = 72, scale_sel = 73,
     op_sel_hi = 74, neg_lo = 75, neg_hi = 76, waitexp = 77, high = 78, cbsz = 79, blgp = 80,
     scale_src0 = 82, scale_src1 = 83, fi = 85, matrix_a_fmt = 93, matrix_b_fmt = 94, rsrc = 99,
@@ -89,8 +89,8 @@ const unsigned encoding_families = 14;
 enum class Flag {
     SALU = 0, VALU = 1, SOPK = 5, SOPP = 6, VOP3 = 10, VOP3P = 12, VINTRP = 13, SDWA = 14, DPP = 15,
     TRANS = 16, MUBUF = 17, MTBUF = 18, SMRD = 19, MIMG = 20, VIMAGE = 21, VSAMPLE = 22, EXP = 23,
-    FLAT = 24, DS = 25, LDSDIR = 28, VINTERP = 29, VOPD3 = 30, ASYNC_CNT = 41, Global = 51,
-    FPAtomic = 53, DOT = 55, Scratch = 56, AtomicNoRet = 57, AtomicRet = 58, WMMA = 59,
+    FLAT = 24, DS = 25, LDSDIR = 28, VINTERP = 29, VOPD3 = 30, ASYNC_CNT = 41, Packed = 49,
+    Global = 51, FPAtomic = 53, DOT = 55, Scratch = 56, AtomicNoRet = 57, AtomicRet = 58, WMMA = 59,
     SWMMAC = 63,
 };
 

@@ -25,6 +25,9 @@ class ShapeBuilder
                 add_word(words[i]);
         }
         add_modifiers();
+        if (has(desc, Flag::VALU) && !has(desc, Flag::VINTRP) && !has(desc, Flag::VINTERP) &&
+            !opcode.is("V_(S?MFMAC?|S?WMMAC?)_.*"))
+            add_alu_modifiers();
     }
 
     std::string shape;
@@ -84,7 +87,7 @@ class ShapeBuilder
             shape += " " + word.str();
     }
 
-    // Only those that bear on a check or select the encoding.
+    // Only those that bear on a check or select the encoding. DPP's control is a stand-in.
     void add_modifiers()
     {
         auto add_pair = [&](const char *first, const char *second, OpName name) {
@@ -110,6 +113,40 @@ class ShapeBuilder
             shape += " row_mirror";
         if (has(desc, OpName::dpp8))
             shape += " dpp8:[0,1,2,3,4,5,6,7]";
+    }
+
+    // The names are those of readers/mir/modifiers.c. An operand may have a word already.
+    void add_alu_modifiers()
+    {
+        auto keep = [&](const Twine &name, int operand) {
+            if (operand >= 0)
+                shape += (" " + name + "=" + Twine(operand)).str();
+        };
+        const OpName sources[] = {OpName::src0_modifiers, OpName::src1_modifiers,
+                                  OpName::src2_modifiers};
+        if (opcode.is("V_DUAL_.*|V_(MAD|FMA)_MIX.*")) {
+            for (auto [i, info] : enumerate(desc.operands()))
+                if (info.OperandType == InputModifiers)
+                    keep("other", i);
+        } else {
+            for (auto [i, name] : enumerate(sources))
+                keep((has(desc, Flag::Packed) ? "pk" : "src") + Twine(i), index(name));
+            if (has(desc, OpName::op_sel) && !has(desc, Flag::VOP3P))
+                keep("dst" + Twine(1 + has(desc, OpName::src1) + has(desc, OpName::src2)),
+                     index(OpName::src0_modifiers));
+        }
+        for (OpName name : {OpName::omod, OpName::byte_sel, OpName::scale_sel, OpName::high})
+            keep("other", index(name));
+        keep("clamp", index(OpName::clamp));
+        keep("bitop3", index(OpName::bitop3));
+        keep("src0_sel", index(OpName::src0_sel));
+        keep("src1_sel", index(OpName::src1_sel));
+        keep("dpp_ctrl", index(OpName::dpp_ctrl));
+        keep("row_mask", index(OpName::row_mask));
+        keep("bank_mask", index(OpName::bank_mask));
+        keep("bound_ctrl", index(OpName::bound_ctrl));
+        if (!has(desc, Flag::DPP)) // There only the real opcode has the operand, and it is 0.
+            keep("fi", index(OpName::fi));
     }
 };
 
