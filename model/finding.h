@@ -20,7 +20,7 @@ struct rule {
     const char *explanation; /* What goes wrong and what cures it. */
     const char *source;      /* Where the fact comes from. */
     /* Two programs in one. A line that starts with `-` belongs to the faulty one alone, with `+`
-     * to the mended one. `example_target` is what follows `target=` in their first comment. */
+     * to the fixed one. `example_target` is what follows `target=` in their first comment. */
     const char *example_target, *example;
 };
 

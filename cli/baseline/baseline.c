@@ -23,7 +23,7 @@ enum entry_state {
     ENTRY_STALE,
 };
 
-struct queue {
+struct equal_entries {
     VECTOR(uint32_t) entries;
     size_t number;
 };
@@ -79,7 +79,8 @@ static void fill_queues(struct baseline *baseline)
         for (size_t pass = 0; pass < COUNT_OF(passes); pass++) {
             struct span key =
                 key_of(arena, entry->file, print, entry->identity.context, passes[pass]);
-            struct queue *queue = name_table_get(arena, &baseline->queues, key, sizeof *queue);
+            struct equal_entries *queue =
+                name_table_get(arena, &baseline->queues, key, sizeof *queue);
             if (!queue->entries.count)
                 queue->number = baseline->queues.count;
             *VECTOR_PUSH(arena, &queue->entries) = i;
@@ -150,7 +151,7 @@ enum listing baseline_listing(const struct baseline *baseline, const struct inpu
 static const struct baseline_entry *use_entry(const struct baseline *baseline, struct usage *usage,
                                               struct span key)
 {
-    const struct queue *queue = name_table_find(usage->arena, &baseline->queues, key);
+    const struct equal_entries *queue = name_table_find(usage->arena, &baseline->queues, key);
     if (!queue)
         return NULL;
     uint32_t *next =
@@ -231,7 +232,7 @@ static void add_note(json_t *diagnostic, const char *note)
 static void explain_novelty(struct baseline *baseline, struct arena *arena, const char *file,
                             const struct claim *claim, json_t *diagnostic)
 {
-    const struct queue *equal =
+    const struct equal_entries *equal =
         name_table_find(arena, &baseline->queues, key_of(arena, file, claim->fingerprint, "", 0));
     if (equal)
         add_note(diagnostic, arena_printf(arena,

@@ -215,7 +215,7 @@ static void add_number(struct address_search *search, struct address_holder walk
 
 static void add_offsets(struct address_search *search, struct address_holder walk)
 {
-    struct offsets offsets;
+    struct offset_list offsets;
     if (!offsets_added(search->pinner, walk.at, walk.reg, &offsets)) {
         lose(search, &walk);
         return;

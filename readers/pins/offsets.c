@@ -60,7 +60,7 @@ static uint32_t sole_writer(struct pinner *pinner, uint32_t use, unsigned reg)
     return NO_INSN;
 }
 
-static bool add_offset(struct offsets *offsets, uint32_t insn, int32_t extra)
+static bool add_offset(struct offset_list *offsets, uint32_t insn, int32_t extra)
 {
     if (offsets->count == COUNT_OF(offsets->items))
         return false;
@@ -69,10 +69,10 @@ static bool add_offset(struct offsets *offsets, uint32_t insn, int32_t extra)
 }
 
 static bool add_writers(struct pinner *pinner, uint32_t use, unsigned reg, unsigned copies,
-                        struct offsets *offsets);
+                        struct offset_list *offsets);
 
 static bool add_source(struct pinner *pinner, uint32_t index, const struct operand *source,
-                       unsigned copies, struct offsets *offsets)
+                       unsigned copies, struct offset_list *offsets)
 {
     int32_t number;
     if (!source)
@@ -86,7 +86,7 @@ static bool add_source(struct pinner *pinner, uint32_t index, const struct opera
 }
 
 static bool add_writer(struct pinner *pinner, uint32_t writer, unsigned copies,
-                       struct offsets *offsets)
+                       struct offset_list *offsets)
 {
     const struct insn *insn = insn_at(pinner, writer);
     if (insn->op == OP_S_ADD) {
@@ -104,7 +104,7 @@ static bool add_writer(struct pinner *pinner, uint32_t writer, unsigned copies,
 }
 
 static bool add_writers(struct pinner *pinner, uint32_t use, unsigned reg, unsigned copies,
-                        struct offsets *offsets)
+                        struct offset_list *offsets)
 {
     uint32_t sole = sole_writer(pinner, use, reg), before = offsets->count;
     if (sole != NO_INSN)
@@ -119,7 +119,7 @@ static bool add_writers(struct pinner *pinner, uint32_t use, unsigned reg, unsig
     return offsets->count > before;
 }
 
-bool offsets_added(struct pinner *pinner, uint32_t add, unsigned reg, struct offsets *offsets)
+bool offsets_added(struct pinner *pinner, uint32_t add, unsigned reg, struct offset_list *offsets)
 {
     const struct operand *addend = addend_of(pinner, add, reg);
     offsets->count = 0;

@@ -61,14 +61,14 @@ struct offset {
     int32_t extra;
 };
 
-struct offsets {
+struct offset_list {
     struct offset items[32];
     uint32_t count;
 };
 
 /* What the addition or subtraction at `add` may combine with the register. False if that is
  * anything but numbers and symbols. */
-bool offsets_added(struct pinner *pinner, uint32_t add, unsigned reg, struct offsets *offsets);
+bool offsets_added(struct pinner *pinner, uint32_t add, unsigned reg, struct offset_list *offsets);
 
 static inline const struct insn *insn_at(const struct pinner *pinner, uint32_t index)
 {

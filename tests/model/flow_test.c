@@ -152,7 +152,7 @@ static const uint32_t *successors_of(const struct program *program, uint32_t blo
 }
 
 /* For each pair of blocks: what holds of the first on entry to the second. */
-struct relation {
+struct block_relation {
     uint8_t distance[MAX_BLOCKS][MAX_BLOCKS]; /* The fewest blocks between them, or FAR. */
     bool always[MAX_BLOCKS][MAX_BLOCKS];      /* Every path has run it. */
 };
@@ -170,17 +170,17 @@ static void run_node(void *self, struct visit *visit)
     }
 }
 
-static struct relation unrelated(void)
+static struct block_relation unrelated(void)
 {
-    struct relation relation;
+    struct block_relation relation;
     memset(relation.distance, FAR, sizeof relation.distance);
     memset(relation.always, true, sizeof relation.always);
     return relation;
 }
 
-static struct relation solved(const struct graph *graph)
+static struct block_relation solved(const struct graph *graph)
 {
-    struct relation relation = unrelated();
+    struct block_relation relation = unrelated();
     const struct facts *entries = solve(test_arena(), graph, &(struct dataflow){.run = run_node});
     for (uint32_t i = 0; i < graph->nodes.count; i++) {
         uint32_t to = graph->nodes.items[i].first;
@@ -227,7 +227,7 @@ struct walk {
     const struct program *program;
     uint32_t joins[MAX_BLOCKS];
     uint32_t max_length;
-    struct relation relation;
+    struct block_relation relation;
     uint32_t path[64];
 };
 
@@ -264,7 +264,7 @@ static void walk_from(struct walk *walk, uint32_t block, uint32_t length,
     }
 }
 
-static struct relation walked(const struct program *program, uint32_t max_length)
+static struct block_relation walked(const struct program *program, uint32_t max_length)
 {
     struct walk walk = {.program = program, .max_length = max_length, .relation = unrelated()};
     for (uint32_t block = 0; block < program->insns.count; block++)
@@ -283,8 +283,8 @@ static void expect_exact(bool loops, bool divergence, uint32_t max_length)
     for (uint64_t seed = 0; seed < 1000; seed++) {
         struct program program = random_program(&(struct random){seed}, loops, divergence);
         struct graph graph = graph_of(&program);
-        struct relation found = solved(&graph);
-        struct relation expected = walked(&program, max_length);
+        struct block_relation found = solved(&graph);
+        struct block_relation expected = walked(&program, max_length);
         cr_assert(!memcmp(&found, &expected, sizeof found), "seed %u", (unsigned)seed);
     }
 }
@@ -304,8 +304,8 @@ Test(paths, divergent_loops_lose_no_walked_path)
     for (uint64_t seed = 0; seed < 1000; seed++) {
         struct program program = random_program(&(struct random){seed}, true, true);
         struct graph graph = graph_of(&program);
-        struct relation found = solved(&graph);
-        struct relation expected = walked(&program, 8);
+        struct block_relation found = solved(&graph);
+        struct block_relation expected = walked(&program, 8);
         for (uint32_t from = 0; from < MAX_BLOCKS; from++)
             for (uint32_t to = 0; to < MAX_BLOCKS; to++)
                 if (found.distance[from][to] > expected.distance[from][to] ||
