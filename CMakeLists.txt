@@ -48,7 +48,7 @@ install(TARGETS wavelint)
 
 file(RELATIVE_PATH libexec_from_bin ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBEXECDIR}/wavelint)
-set_source_files_properties(readers/decoder/child.c PROPERTIES
+set_source_files_properties(daemon/process.c PROPERTIES
                             COMPILE_DEFINITIONS WAVELINT_LIBEXEC_FROM_BIN="${libexec_from_bin}")
 add_subdirectory(readers/decoder/llvm)
 add_subdirectory(packaging)

@@ -2,6 +2,8 @@
  * growing it is a realloc and leaves no dead copy behind. */
 #include "base/arena.h"
 
+#include <assert.h>
+#include <errno.h>
 #include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,18 +43,33 @@ struct arena_cleanup {
     void *resource;
 };
 
-static _Noreturn void out_of_memory(struct arena *arena)
+static _Thread_local void (*fallback)(void); /* NOLINT(*-non-const-global-variables) */
+
+void arena_set_fallback(void (*leave)(void))
+{
+    fallback = leave;
+}
+
+void arena_fail(struct arena *arena)
 {
     if (arena->guard)
         guard_stop(arena->guard, STOP_MEMORY);
-    abort();
+    assert(fallback);
+    fallback();
+    __builtin_unreachable();
+}
+
+void arena_fail_on_enomem(struct arena *arena)
+{
+    if (errno == ENOMEM)
+        arena_fail(arena);
 }
 
 /* An arena without a guard cannot be stopped, and is for little things. */
 static void ask_for(struct arena *arena, size_t more)
 {
     if (arena->guard && !budget_allows(more))
-        out_of_memory(arena);
+        arena_fail(arena);
 }
 
 static void relink(struct arena_block *block)
@@ -65,7 +82,7 @@ static void relink(struct arena_block *block)
 static char *add_block(struct arena *arena, struct arena_block *block)
 {
     if (!block)
-        out_of_memory(arena);
+        arena_fail(arena);
     budget_add(block);
     block->next = arena->blocks;
     block->link = &arena->blocks;
@@ -100,7 +117,7 @@ void *arena_alloc(struct arena *arena, size_t count, size_t size)
 {
     size_t bytes;
     if (__builtin_mul_overflow(count, size, &bytes) || bytes > PTRDIFF_MAX / 2)
-        out_of_memory(arena);
+        arena_fail(arena);
     if (bytes < LARGE)
         return memset(carve(arena, bytes), 0, bytes);
     ask_for(arena, bytes);
@@ -123,9 +140,9 @@ void *arena_grow(struct arena *arena, void *old, size_t old_size, size_t new_siz
     void *old_block = (char *)old - offsetof(struct arena_block, data);
     budget_remove(old_block);
     struct arena_block *block = realloc(old_block, sizeof *block + new_size);
+    budget_add(block ? block : old_block);
     if (!block)
-        out_of_memory(arena);
-    budget_add(block);
+        arena_fail(arena);
     pages_prefer_huge(block, new_size);
     relink(block);
     return block->data;
@@ -159,8 +176,7 @@ void arena_free(struct arena *arena)
     while (arena->blocks) {
         struct arena_block *block = arena->blocks;
         arena->blocks = block->next;
-        budget_remove(block);
-        free(block);
+        budget_free(block);
     }
     arena->next = arena->end = NULL;
     arena->shared_blocks = 0;

@@ -1,6 +1,6 @@
 /* An arena owns everything allocated from it until it is reset or freed. Allocation never
- * returns NULL: if memory or the thread's budget runs out, it stops the arena's guard, or aborts if
- * there is none. */
+ * returns NULL: if memory or the thread's budget runs out, it stops the arena's guard. Only a
+ * program that has set a fallback may allocate from an arena without one. */
 #ifndef WAVELINT_BASE_ARENA_H
 #define WAVELINT_BASE_ARENA_H
 
@@ -32,6 +32,15 @@ struct arena *arena_child(struct arena *parent);
 
 /* Frees every allocation. The arena stays usable. */
 void arena_free(struct arena *arena);
+
+/* What this thread calls when an arena without a guard runs out of memory. It must not return. */
+void arena_set_fallback(void (*leave)(void));
+
+/* Fails as an allocation from the arena would. */
+_Noreturn void arena_fail(struct arena *arena);
+
+/* After a failed call of a library that does not say why. Clear errno before that call. */
+void arena_fail_on_enomem(struct arena *arena);
 
 /* guard_spend on the arena's guard, if it has one. */
 static inline void arena_spend(struct arena *arena, uint32_t steps)

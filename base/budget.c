@@ -38,3 +38,16 @@ void budget_remove(void *block)
     if (current && block)
         current->used -= size_of(block);
 }
+
+void *budget_malloc(size_t size)
+{
+    void *block = budget_allows(size) ? malloc(size) : NULL;
+    budget_add(block);
+    return block;
+}
+
+void budget_free(void *block)
+{
+    budget_remove(block);
+    free(block);
+}

@@ -1,6 +1,6 @@
-/* A limit on the memory that one thread takes for one piece of work. Arenas, JSON values and
- * unpacked code count towards it. It lives with the thread, since jansson's allocator takes no
- * context. */
+/* A limit on the memory that one thread takes for one piece of work. Arenas and unpacked code
+ * count towards it, and JSON values if the program gives jansson an allocator that counts them. It
+ * lives with the thread, since that allocator takes no context. */
 #ifndef WAVELINT_BASE_BUDGET_H
 #define WAVELINT_BASE_BUDGET_H
 
@@ -23,5 +23,9 @@ bool budget_allows(size_t more);
 /* For a block from malloc, or NULL: after allocating it, and before freeing it. */
 void budget_add(void *block);
 void budget_remove(void *block);
+
+/* malloc and free, with all of the above. */
+void *budget_malloc(size_t size);
+void budget_free(void *block);
 
 #endif

@@ -1,9 +1,7 @@
 #include "base/guess.h"
 
-#include <ctype.h>
-#include <string.h>
-
 #include "base/bits.h"
+#include "base/text.h"
 
 enum {
     LONGEST_NAME = 63
@@ -17,7 +15,7 @@ static size_t edit_distance(const char *typed, size_t rows, const char *name, si
         for (size_t j = 0; j <= columns; j++) {
             unsigned best = (unsigned)(i + j);
             if (i && j) {
-                bool differs = tolower((unsigned char)typed[i - 1]) != name[j - 1];
+                bool differs = ascii_lower(typed[i - 1]) != name[j - 1];
                 best = min_unsigned(cost[i - 1][j - 1] + differs,
                                     min_unsigned(cost[i - 1][j], cost[i][j - 1]) + 1);
             }

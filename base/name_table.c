@@ -50,16 +50,18 @@ static struct name_entry *probe(struct arena *arena, const struct name_table *ta
     }
 }
 
+/* The table stays whole if the guard stops this. */
 static void grow(struct arena *arena, struct name_table *table)
 {
-    struct name_table old = *table;
-    if (!old.capacity)
-        table->seed = guard_now();
-    table->capacity = old.capacity ? old.capacity * 2 : 32;
-    table->entries = ARENA_NEW(arena, struct name_entry, table->capacity);
-    for (size_t i = 0; i < old.capacity; i++)
-        if (old.entries[i].value)
-            *probe(arena, table, old.entries[i].hash, NULL) = old.entries[i];
+    struct name_table grown = *table;
+    if (!table->capacity)
+        grown.seed = guard_now();
+    grown.capacity = table->capacity ? table->capacity * 2 : 32;
+    grown.entries = ARENA_NEW(arena, struct name_entry, grown.capacity);
+    for (size_t i = 0; i < table->capacity; i++)
+        if (table->entries[i].value)
+            *probe(arena, &grown, table->entries[i].hash, NULL) = table->entries[i];
+    *table = grown;
 }
 
 void *name_table_find(struct arena *arena, const struct name_table *table, struct span name)

@@ -17,13 +17,6 @@ void pages_prefer_huge(void *block, size_t size)
     (void)madvise((char *)block - before, before + malloc_usable_size(block), MADV_HUGEPAGE);
 }
 
-/* The highest values that glibc would reach by itself. */
-void pages_keep_freed(void)
-{
-    (void)mallopt(M_MMAP_THRESHOLD, 32 << 20);
-    (void)mallopt(M_TRIM_THRESHOLD, 64 << 20);
-}
-
 void pages_forget(struct span mapping, struct span part)
 {
     uintptr_t offset = (uintptr_t)part.data - (uintptr_t)mapping.data;

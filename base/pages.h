@@ -8,10 +8,6 @@
  * the translations that searching it takes. A small block is left alone. */
 void pages_prefer_huge(void *block, size_t size);
 
-/* For a short-lived process with many inputs: memory that one frees stays for the next. Threads
- * that keep returning and faulting in pages also wait for each other in the kernel. */
-void pages_keep_freed(void);
-
 /* `mapping` is a whole file that is mapped for reading, or empty. If `part` lies in it, the system
  * may take back its pages. They stay readable. */
 void pages_forget(struct span mapping, struct span part);

@@ -39,10 +39,11 @@ char *arena_vprintf(struct arena *arena, const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, format, again) + 1;
+    int length = vsnprintf(NULL, 0, format, again);
     va_end(again);
-    char *string = ARENA_NEW(arena, char, size);
-    (void)vsnprintf(string, size, format, arguments);
+    char *string = length < 0 ? NULL : ARENA_NEW(arena, char, (size_t)length + 1);
+    if (!string || vsnprintf(string, (size_t)length + 1, format, arguments) < 0)
+        arena_fail(arena);
     return string;
 }
 
@@ -57,4 +58,21 @@ bool span_is_ascii(struct span bytes)
     for (; at < bytes.length; at++)
         seen |= (unsigned char)bytes.data[at];
     return !(seen & UINT64_C(0x8080808080808080));
+}
+
+/* RFC 3629, section 4. */
+size_t utf8_character_size(struct span bytes)
+{
+    const unsigned char *at = (const unsigned char *)bytes.data;
+    if (!bytes.length || at[0] < 0x80)
+        return bytes.length > 0;
+    size_t size = 2 + (at[0] >= 0xe0) + (at[0] >= 0xf0);
+    if (at[0] < 0xc2 || at[0] > 0xf4 || size > bytes.length)
+        return 0;
+    for (size_t i = 1; i < size; i++)
+        if (!continues_code_point(bytes.data[i]))
+            return 0;
+    bool is_overlong = (at[0] == 0xe0 && at[1] < 0xa0) || (at[0] == 0xf0 && at[1] < 0x90);
+    bool is_no_character = (at[0] == 0xed && at[1] >= 0xa0) || (at[0] == 0xf4 && at[1] >= 0x90);
+    return is_overlong || is_no_character ? 0 : size;
 }

@@ -41,6 +41,21 @@ static inline bool continues_code_point(char byte)
     return (byte & 0xc0) == 0x80;
 }
 
+/* The size of the UTF-8 character that `bytes` starts with; 0 if there is none. */
+size_t utf8_character_size(struct span bytes);
+
+/* Unlike tolower, the same in every locale. */
+static inline char ascii_lower(char character)
+{
+    return (char)(character >= 'A' && character <= 'Z' ? character - 'A' + 'a' : character);
+}
+
+static inline bool ascii_is_alphanumeric(char character)
+{
+    char lower = ascii_lower(character);
+    return (lower >= 'a' && lower <= 'z') || (lower >= '0' && lower <= '9');
+}
+
 static inline struct span span_without_byte_order_mark(struct span text)
 {
     bool marked = text.length >= 3 && !memcmp(text.data, "\xef\xbb\xbf", 3);

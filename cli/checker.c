@@ -9,6 +9,7 @@
 #include "cli/output/context.h"
 #include "cli/transport/client.h"
 #include "cli/usage.h"
+#include "daemon/process.h"
 #include "protocol/base64.h"
 #include "protocol/include_search.h"
 #include "protocol/json_io.h"
@@ -75,7 +76,7 @@ static void wrap_code_object(struct unit_check *job, const struct options *optio
 
 static const char *parse_params(struct unit_check *job)
 {
-    json_error_t error;
+    struct json_fault error;
     job->params = json_parse(job->unit->piece.bytes, NULL, &error);
     if (job->params)
         return NULL;
@@ -233,6 +234,7 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
     struct check_request request;
     const char *failure = prepare(&job, input, checker, &request);
     request.decoder = checker->decoder;
+    request.decoder_command = process_decoder_command();
 
     json_t *report;
     if (failure)
@@ -266,10 +268,12 @@ void print_diagnostics(const struct options *options, FILE *stream, const json_t
         const json_t *diagnostic = json_array_get(diagnostics, i);
         switch (options->format) {
         case FORMAT_HUMAN:
-            terminal_print(&(struct terminal){stream, options->colour}, diagnostic);
+            if (!terminal_print(&(struct terminal){stream, options->colour}, diagnostic))
+                exit_out_of_memory();
             break;
         case FORMAT_JSONL:
-            json_dumpf(diagnostic, stream, JSON_COMPACT);
+            if (json_dumpf(diagnostic, stream, JSON_COMPACT) && !ferror(stream))
+                exit_out_of_memory();
             fputc('\n', stream);
             break;
         }

@@ -4,6 +4,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/usage.h"
+#include "daemon/process.h"
 
 static const struct command {
     const char *name, *summary;
@@ -67,6 +68,7 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    process_set_up();
     /* Output is UTF-8 whatever the user's locale, and its widths must be measured as such. */
     setlocale(LC_CTYPE, "C.UTF-8");
     /* A write that fails is reported, and cleaned up after. */

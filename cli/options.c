@@ -244,7 +244,7 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
     case OPTION_MAX_INSTRUCTIONS:
         return read_number("--max-instructions", value, 1, INT32_MAX, &limits->instructions);
     case OPTION_MAX_SECONDS:
-        return read_number("--max-seconds", value, 0, INT32_MAX, &limits->seconds);
+        return read_time_limit(value, &limits->seconds);
     case OPTION_MAX_DIAGNOSTICS:
         return read_number("--max-diagnostics", value, 1, INT32_MAX, &limits->diagnostics);
     default:
@@ -305,7 +305,7 @@ static void choose_output(struct options *options, bool fixes)
     for (char **path = options->paths; fixes && *path; path++)
         options->findings_aside |= !strcmp(*path, "-");
     if (!options->colour_is_chosen)
-        options->colour = paint_suits(options->findings_aside ? stderr : stdout);
+        options->colour = wants_colour(options->findings_aside ? stderr : stdout);
 }
 
 /* A hook can do without the daemon, and someone is waiting for it. */
@@ -321,9 +321,6 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
 {
     bool fixes = !strcmp(argv[0], "fix");
     *options = (struct options){
-        .limits = {.instructions = DEFAULT_MAX_INSTRUCTIONS,
-                   .seconds = DEFAULT_MAX_SECONDS,
-                   .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
         .server = fixes ? NULL : getenv("WAVELINT_SERVER"),
         .client = {.retries = NOT_CHOSEN, .seconds = NOT_CHOSEN},
         .jobs = usable_cores(),

@@ -4,8 +4,10 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "checks/rules.h"
+#include "engine/engine.h"
 
 void complain_of_unknown(const char *kind, const struct guess *guess, const char *listing)
 {
@@ -56,6 +58,13 @@ const struct rule *rule_argument(const char *id)
     return NULL;
 }
 
+bool wants_colour(FILE *stream)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    const char *kind = getenv("TERM");
+    return isatty(fileno(stream)) && !(no_colour && *no_colour) && !(kind && !strcmp(kind, "dumb"));
+}
+
 bool is_help_option(const char *argument)
 {
     return !strcmp(argument, "--help") || !strcmp(argument, "-h");
@@ -83,6 +92,14 @@ bool read_number(const char *option, const char *value, uint32_t least, uint32_t
         return false;
     }
     *number = (uint32_t)parsed;
+    return true;
+}
+
+bool read_time_limit(const char *value, uint32_t *seconds)
+{
+    if (!read_number("--max-seconds", value, 0, INT32_MAX, seconds))
+        return false;
+    *seconds = *seconds ? *seconds : NO_TIME_LIMIT;
     return true;
 }
 

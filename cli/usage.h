@@ -3,10 +3,11 @@
 #define WAVELINT_CLI_USAGE_H
 
 #include <getopt.h>
+#include <stdio.h>
 
 #include "base/guess.h"
+#include "daemon/complain.h"
 #include "model/finding.h"
-#include "protocol/terminal/complain.h"
 
 enum {
     MAX_JOBS = 1024
@@ -26,7 +27,13 @@ const struct rule *rule_argument(const char *id);
 bool read_number(const char *option, const char *value, uint32_t least, uint32_t most,
                  uint32_t *number);
 
+/* Likewise for --max-seconds, where 0 stands for no limit. */
+bool read_time_limit(const char *value, uint32_t *seconds);
+
 uint32_t usable_cores(void);
+
+/* Whether the stream is a terminal whose user wants colour. */
+bool wants_colour(FILE *stream);
 
 bool is_help_option(const char *argument);
 

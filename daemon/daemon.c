@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
+#include "daemon/process.h"
 #include "daemon/sockets/admission.h"
 #include "daemon/sockets/systemd.h"
 #include "daemon/work/loop.h"
@@ -162,6 +163,7 @@ static bool count_listeners(struct daemon *daemon)
 static bool start_parts(struct daemon *daemon)
 {
     uint32_t cache_bytes = daemon->options->cache_bytes;
+    daemon->settings.decoder_command = process_decoder_command();
     daemon->http.cache = daemon->settings.cache = cache_bytes ? cache_new(cache_bytes) : NULL;
     daemon->intake.log = log_start();
     if (!daemon->intake.log || (cache_bytes && !daemon->settings.cache))

@@ -1,5 +1,8 @@
 #include "engine/engine.h"
 
+#include <locale.h>
+#include <stdio.h>
+
 #include "checks/rules.h"
 #include "engine/allowances.h"
 #include "engine/diagnostics.h"
@@ -155,23 +158,38 @@ static void run_job(void *data)
                             job->request->limits.diagnostics);
 }
 
-static const char *stop_message(struct arena *arena, enum stop stop, struct limits limits)
+struct limits limits_or_defaults(struct limits limits)
 {
-    if (stop == STOP_DEADLINE)
-        return arena_printf(arena, "checking stopped at the time limit of %u s", limits.seconds);
-    return stop == STOP_MEMORY ? "checking stopped: out of memory" : "checking was cancelled";
+    return (struct limits){
+        .instructions = limits.instructions ? limits.instructions : DEFAULT_MAX_INSTRUCTIONS,
+        .seconds = limits.seconds ? limits.seconds : DEFAULT_MAX_SECONDS,
+        .diagnostics = limits.diagnostics ? limits.diagnostics : DEFAULT_MAX_DIAGNOSTICS,
+    };
+}
+
+/* Numbers and the case of letters must not depend on the locale that the process has chosen. */
+static enum stop run_in_c_locale(struct guard *guard, struct engine_run *job)
+{
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return STOP_MEMORY;
+    locale_t callers = uselocale(plain);
+    enum stop stop = guard_run(guard, run_job, job);
+    uselocale(callers);
+    freelocale(plain);
+    return stop;
 }
 
 void engine_check(const struct check_request *request, struct report *report)
 {
-    struct guard guard = {.cancelled = request->cancelled};
-    if (request->limits.seconds)
-        guard.deadline = guard_now() + request->limits.seconds * UINT64_C(1000000000);
-    *report = (struct report){.complete = true, .arena = {.guard = &guard}};
     struct check_request equipped = *request;
+    equipped.limits = limits_or_defaults(request->limits);
+    struct guard guard = {.cancelled = request->cancelled,
+                          .deadline = guard_now() + equipped.limits.seconds * UINT64_C(1000000000)};
+    *report = (struct report){.complete = true, .arena = {.guard = &guard}};
     report->owns_decoder = !request->decoder;
     if (report->owns_decoder)
-        equipped.decoder = decoder_new(NULL);
+        equipped.decoder = decoder_new(request->decoder_command, NULL);
     report->decoder = equipped.decoder;
     struct engine_run job = {
         .request = &equipped,
@@ -180,7 +198,7 @@ void engine_check(const struct check_request *request, struct report *report)
                 .scratch = {.guard = &guard},
                 .graphs = {.guard = &guard}},
     };
-    enum stop stop = guard_run(&guard, run_job, &job);
+    enum stop stop = run_in_c_locale(&guard, &job);
     report_free(&job.part);
     cutter_close(&job.cutter);
     arena_free(&job.run.scratch);
@@ -193,9 +211,19 @@ void engine_check(const struct check_request *request, struct report *report)
 void report_stop(struct report *report, const struct check_request *request, enum stop stop)
 {
     report_free(report);
-    *report = (struct report){.stop = stop};
-    report_add(report, rule_of_problem(PROBLEM_LIMIT), whole_input(request),
-               stop_message(&report->arena, stop, request->limits));
+    *report = (struct report){.stop = stop, .diagnostics = {&report->stop_diagnostic, 1, 1}};
+    const struct rule *rule = rule_of_problem(PROBLEM_LIMIT);
+    report->stop_diagnostic = (struct diagnostic){
+        .rule = rule,
+        .severity = rule->severity,
+        .message = stop == STOP_MEMORY      ? "checking stopped: out of memory"
+                   : stop == STOP_CANCELLED ? "checking was cancelled"
+                                            : report->stop_message,
+        .place = whole_input(request),
+    };
+    (void)snprintf(report->stop_message, sizeof report->stop_message,
+                   "checking stopped at the time limit of %u s",
+                   limits_or_defaults(request->limits).seconds);
 }
 
 void report_free(struct report *report)

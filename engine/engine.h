@@ -1,11 +1,12 @@
 /* The whole pipeline behind one call: an input goes in, located diagnostics come out. It is safe
- * to run any number of these at once. */
+ * to run any number of these at once, in any process: see docs/embedding.md. */
 #ifndef WAVELINT_ENGINE_ENGINE_H
 #define WAVELINT_ENGINE_ENGINE_H
 
 #include <jansson.h>
 
 #include "checks/rules.h"
+#include "readers/decoder/command.h"
 #include "readers/reading.h"
 
 enum {
@@ -16,11 +17,14 @@ enum {
     MAX_INSIGHTS = 20 * 1000,
 };
 
+#define NO_TIME_LIMIT UINT32_MAX
+
+/* A field that is 0 stands for its default. */
 struct limits {
-    uint32_t instructions;
-    uint32_t seconds; /* 0 for no limit. */
-    uint32_t diagnostics;
+    uint32_t instructions, seconds, diagnostics;
 };
+
+struct limits limits_or_defaults(struct limits limits);
 
 /* Lines of the input itself, from 1 and both included. */
 struct line_range {
@@ -55,7 +59,9 @@ struct check_request {
     bool only_reads;                 /* Run no check: the point is what `includes` is asked for. */
     struct limits limits;
     const atomic_bool *cancelled; /* May be NULL. */
-    struct decoder *decoder;      /* The thread's own, until report_free. If NULL, one is made. */
+    struct decoder *decoder;      /* The thread's own, until report_free; may be NULL. */
+    const struct decoder_command
+        *decoder_command; /* For a decoder of the check's own, without one. */
 };
 
 struct related_place {
@@ -117,6 +123,8 @@ struct report {
     VECTOR(struct arena) other_arenas; /* Of the targets after the first. */
     struct decoder *decoder;           /* Excerpts may lie in its cache. */
     bool owns_decoder;
+    struct diagnostic stop_diagnostic; /* Here, since there may be no memory for it. */
+    char stop_message[64];
 };
 
 /* The report borrows from the request's inputs, and must not be moved. */

@@ -270,7 +270,7 @@ void fix_all_sparing(const struct check_request *request, enum fix_scope scope, 
     struct guard guard = {.cancelled = request->cancelled};
     *result = (struct fix_result){.arena.guard = &guard};
     struct fixer fixer = {.request = *request, .scope = scope, .spared = spared, .result = result};
-    fixer.shown_diagnostics = request->limits.diagnostics;
+    fixer.shown_diagnostics = limits_or_defaults(request->limits).diagnostics;
     fixer.request.limits.diagnostics = max_unsigned(request->limits.diagnostics, MAX_DIAGNOSTICS);
     fixer.request.insight_lines = (struct line_range){0};
     enum stop stop = guard_run(&guard, work, &fixer);

@@ -6,13 +6,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "daemon/complain.h"
+#include "daemon/process.h"
 #include "daemon/work/loop.h"
 #include "lsp/session.h"
 #include "lsp/transport/channel.h"
 #include "lsp/transport/framing.h"
 #include "lsp/transport/surrogates.h"
 #include "protocol/json_io.h"
-#include "protocol/terminal/complain.h"
 
 enum {
     MAX_UNSENT_BYTES = 4 * 1024 * 1024,
@@ -25,7 +26,7 @@ struct server {
     struct lane parse_lane;
     bool parsing;
     json_t *parsed;
-    json_error_t parse_error;
+    struct json_fault parse_error;
 
     uv_loop_t loop;
     uv_timer_t ticker;

@@ -196,7 +196,7 @@ const char *target_parse(struct arena *arena, struct span id, struct target *tar
         return "expected a target id such as `gfx942` or `gfx90a:xnack-`";
     char lower[MAX_ID + 1] = "";
     for (size_t i = 0; i < id.length; i++)
-        lower[i] = (char)tolower((unsigned char)id.data[i]);
+        lower[i] = ascii_lower(id.data[i]);
     const char *triple = find_triple(lower), *start = triple ? skip_triple(triple) : lower;
     struct span name = {start, strcspn(start, ":+")};
     struct target parsed = {find_processor(name), SETTING_OFF, SETTING_OFF, 0, false, false};

@@ -10,7 +10,6 @@
 
 enum {
     SETTINGS_VERSION = 1,
-    MAX_SETTINGS_BYTES = 1 << 20,
 };
 
 struct validation {
@@ -274,8 +273,11 @@ json_t *settings_parse(struct arena *arena, struct span bytes, struct settings_f
         fault->message = "the file is binary, or encoded as UTF-16; save it as UTF-8";
         return NULL;
     }
-    json_error_t error;
-    json_t *root = json_parse(bytes, NULL, &error);
+    struct json_fault error;
+    void **owner = json_owner(arena);
+    json_t *root = *owner = json_parse(bytes, NULL, &error);
+    if (error.out_of_memory)
+        arena_fail(arena);
     if (!root) {
         fault->line = error.line > 0 ? (uint32_t)error.line : 0;
         fault->column = error.column > 0 ? (uint32_t)error.column : 0;
@@ -291,6 +293,5 @@ json_t *settings_parse(struct arena *arena, struct span bytes, struct settings_f
         return root;
     fault->message = validation.message;
     locate_value(bytes, root, validation.culprit, validation.blames_key, fault);
-    json_decref(root);
     return NULL;
 }

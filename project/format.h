@@ -4,7 +4,12 @@
 
 #include "project/project.h"
 
-/* The file's object if all of it is valid; otherwise NULL, with the fault's place and message. */
+enum {
+    MAX_SETTINGS_BYTES = 1 << 20,
+};
+
+/* The file's object, which the arena owns, if all of it is valid; otherwise NULL, with the fault's
+ * place and message. */
 json_t *settings_parse(struct arena *arena, struct span bytes, struct settings_fault *fault);
 
 /* Wherever the format has a list of strings, one string may stand for it. NULL past the last. */

@@ -1,6 +1,8 @@
 /* Objects keep their order, so the nth key or value of the tree starts the nth word of the text. */
 #include "project/locate.h"
 
+#include "protocol/json_parse.h"
+
 /* NOLINTNEXTLINE(misc-no-recursion): jansson limits the depth */
 static bool count_words_before(const json_t *tree, const json_t *value, size_t *count)
 {
@@ -21,17 +23,6 @@ static bool count_words_before(const json_t *tree, const json_t *value, size_t *
     return false;
 }
 
-/* Passes over a string, a scalar or an opening bracket. */
-static const char *word_end(const char *at, const char *end)
-{
-    if (*at == '{' || *at == '[')
-        return at + 1;
-    json_error_t error;
-    json_decref(json_loadb(at, (size_t)(end - at),
-                           JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &error));
-    return at + error.position;
-}
-
 void locate_value(struct span text, const json_t *root, const json_t *value, bool key,
                   struct settings_fault *fault)
 {
@@ -42,7 +33,7 @@ void locate_value(struct span text, const json_t *root, const json_t *value, boo
     const char *end = text.data + text.length;
     const char *start = *text.data == '\xef' ? text.data + strlen("\xef\xbb\xbf") : text.data;
     const char *at = start;
-    for (;; at = word_end(at, end)) {
+    for (;; at += json_token_length((struct span){at, (size_t)(end - at)})) {
         while (at < end && strchr(" \t\r\n,:]}", *at))
             at++;
         if (at == end || !words--)

@@ -28,7 +28,6 @@ struct project {
     struct settings_source source;
     const char *working_folder; /* NULL if it has been removed. */
     struct settings_file *only_file;
-    VECTOR(struct settings_file *) files;
     struct name_table folders; /* To the file that governs each, or NULL. */
 };
 
@@ -77,7 +76,6 @@ static struct settings_file *load(struct project *project, const char *path, boo
     if (!failure && !bytes.data && !required)
         return NULL;
     struct settings_file *file = ARENA_NEW(arena, struct settings_file, 1);
-    *VECTOR_PUSH(arena, &project->files) = file;
     file->fault.file = shown_path(project, path);
     if (failure || !bytes.data)
         file->fault.message = failure ? failure : "there is no such settings file";
@@ -139,21 +137,17 @@ struct project *project_open(struct arena *arena, struct settings_source source,
 {
     struct project *project = ARENA_NEW(arena, struct project, 1);
     *project = (struct project){.arena = arena, .source = source};
-    char *working_folder = getcwd(NULL, 0);
-    if (working_folder)
-        project->working_folder = path_resolve(arena, "", working_folder);
-    free(working_folder);
+    void **working_folder = arena_defer(arena, free);
+    *working_folder = getcwd(NULL, 0);
+    if (*working_folder)
+        project->working_folder = path_resolve(arena, "", *working_folder);
+    else
+        arena_fail_on_enomem(arena);
     if (only_file) {
         const char *path = absolute(project, only_file);
         project->only_file = load(project, path ? path : only_file, true);
     }
     return project;
-}
-
-void project_close(struct project *project)
-{
-    for (uint32_t i = 0; project && i < project->files.count; i++)
-        json_decref(project->files.items[i]->root);
 }
 
 static bool any_matches(const pattern_list *patterns, const char *path)

@@ -37,10 +37,9 @@ struct file_settings {
 };
 
 /* `only_file`, unless NULL, governs every file, and no other is sought. Everything that the project
- * returns lasts until it is closed, which must come before the arena is freed. */
+ * returns lasts as long as the arena. */
 struct project *project_open(struct arena *arena, struct settings_source source,
                              const char *only_file);
-void project_close(struct project *project); /* Takes NULL too. */
 
 /* The file need not exist. NULL stands for standard input, which gets the defaults that govern the
  * working folder. */

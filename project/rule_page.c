@@ -25,19 +25,17 @@ static void print_example(FILE *page, const struct rule *rule)
     fputs("```\n", page);
 }
 
-static void print_rule(FILE *page, const struct rule *rule, const char *name)
+static void print_rule(struct arena *arena, FILE *page, const struct rule *rule, const char *name)
 {
-    struct arena arena = {0};
     fprintf(page, "\n## %s\n\n`%s`, %s%s, on %s.\n\n%s. %s\n", name, rule->id,
             rule->opt_in ? "opt-in " : "", severity_name(rule->severity),
-            families_name(&arena, rule->families), rule->summary, rule->explanation);
+            families_name(arena, rule->families), rule->summary, rule->explanation);
     if (rule->example)
         print_example(page, rule);
     fprintf(page, "\nSource: %s.\n", rule->source);
-    arena_free(&arena);
 }
 
-bool print_rule_page(FILE *page, const char *family)
+bool print_rule_page(struct arena *arena, FILE *page, const char *family)
 {
     const struct rule *rule;
     size_t first = 0;
@@ -57,6 +55,6 @@ bool print_rule_page(FILE *page, const char *family)
                     rule->summary);
     for (size_t i = first; (rule = rule_at(i)); i++)
         if (name_in(rule, family))
-            print_rule(page, rule, name_in(rule, family));
+            print_rule(arena, page, rule, name_in(rule, family));
     return true;
 }

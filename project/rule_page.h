@@ -5,7 +5,9 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#include "base/arena.h"
+
 /* False if there is no such family. */
-bool print_rule_page(FILE *page, const char *family);
+bool print_rule_page(struct arena *arena, FILE *page, const char *family);
 
 #endif

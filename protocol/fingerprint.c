@@ -46,9 +46,14 @@ static bool holds_at(struct span text, size_t at, const char *part)
     return text.length - at >= length && !memcmp(text.data + at, part, length);
 }
 
+static bool is_visible(char character)
+{
+    return character > ' ' && character <= '~';
+}
+
 static bool is_word_character(char character)
 {
-    return isalnum((unsigned char)character) || (character && strchr("_.$%@\\", character));
+    return ascii_is_alphanumeric(character) || (character && strchr("_.$%@\\", character));
 }
 
 /* A word is a name or a number, a quoted string, or any other character. */
@@ -74,7 +79,7 @@ static void append_word(struct arena *arena, text_buffer *code, struct span word
         text_append(arena, code, span_of(" "));
     text_append(arena, code, word);
     for (char *at = code->items + code->count - word.length; at != code->items + code->count; at++)
-        *at = isprint((unsigned char)*at) ? (char)tolower((unsigned char)*at) : '?';
+        *at = (char)(*at == ' ' || is_visible(*at) ? ascii_lower(*at) : '?');
 }
 
 /* The statement on a line, without what editing or relinking changes. */
@@ -90,7 +95,7 @@ static const char *code_of(struct arena *arena, struct span line, bool is_decode
             *in_comment = !*in_comment;
             spaced = true;
             end++;
-        } else if (*in_comment || !isgraph((unsigned char)first)) {
+        } else if (*in_comment || !is_visible(first)) {
             spaced = true;
         } else if (first == ';' || holds_at(line, at, "//") || (first == '#' && !words)) {
             break;

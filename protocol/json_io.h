@@ -1,27 +1,42 @@
-/* Bytes into jansson values, safely. Linking this file seeds jansson for use by many threads and
- * makes it count failed allocations, some of which it would otherwise pass over in silence. */
+/* Building and writing jansson's values, so that running out of memory never passes in silence.
+ * NULL always means that it did. So avoid json_pack's `s*`, and its `o*` for a value just made,
+ * which take that for a value left out; and json_dumps, whose text is not from malloc in every
+ * process. */
 #ifndef WAVELINT_PROTOCOL_JSON_IO_H
 #define WAVELINT_PROTOCOL_JSON_IO_H
 
 #include <jansson.h>
 
-#include "base/text.h"
-
-/* How many of jansson's allocations have failed on this thread. A value built while the count
- * rose may lack a part, and must be discarded. */
-unsigned json_failed_allocations(void);
-
-/* Reads one value of any type, after an optional byte order mark. Strings may hold NUL; a repeated
- * key is an error. On NULL, `error` has a line, a column and a text, which may hold any bytes; its
- * code is json_error_out_of_memory if memory or the thread's budget ran out. Reading ends early
- * once `cancelled`, which may be NULL, is set. */
-json_t *json_parse(struct span bytes, const atomic_bool *cancelled, json_error_t *error);
+#include "protocol/json_parse.h"
 
 /* A JSON string of any bytes: each that is not part of a UTF-8 character becomes U+FFFD. */
 json_t *json_text(struct span bytes);
 
 /* The same for a terminated string; NULL gives NULL. */
 json_t *json_text_of(const char *string);
+
+/* These take over `value`. If it is NULL or cannot be stored, the container is freed and becomes
+ * NULL, and so in turn does whatever that is put in. `key` must be UTF-8. */
+void json_put(json_t **object, const char *key, json_t *value);
+void json_push(json_t **array, json_t *value);
+
+/* Room for a reference that the arena releases. */
+void **json_owner(struct arena *arena);
+
+/* Compact text in the making. It starts zeroed. */
+struct json_writer {
+    char *text;
+    size_t length, capacity;
+    bool failed;
+};
+
+void json_write_text(struct json_writer *writer, const char *text);
+
+/* Takes over `value`. `flags` are jansson's. */
+void json_write(struct json_writer *writer, json_t *value, size_t flags);
+
+/* The text, which the caller frees; NULL if any part of it is missing. */
+char *json_writer_finish(struct json_writer *writer);
 
 /* The bytes of a JSON string. */
 static inline struct span json_span(const json_t *string)

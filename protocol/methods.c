@@ -10,17 +10,18 @@
 /* Or a batch could hold a worker for the time limit many times over, even with cached results. */
 static bool refuse_late(struct rpc_call *call, const struct limits *limits)
 {
-    if (!limits->seconds || guard_now() - call->started <= limits->seconds * NANOSECONDS_PER_SECOND)
+    uint32_t seconds = limits_or_defaults(*limits).seconds;
+    if (guard_now() - call->started <= seconds * NANOSECONDS_PER_SECOND)
         return false;
     rpc_fail(call, RPC_OVER_LIMIT,
              arena_printf(call->arena,
                           "the message used up its %u s (--max-seconds) before this check began",
-                          limits->seconds));
+                          seconds));
     return true;
 }
 
 /* Returns whether the result is sure to be the same another time. */
-static bool check_afresh(struct rpc_call *call, const struct limits *limits)
+static bool check_afresh(struct rpc_call *call, const struct method_settings *settings)
 {
     struct check_request request;
     const char *error;
@@ -28,7 +29,8 @@ static bool check_afresh(struct rpc_call *call, const struct limits *limits)
         rpc_fail(call, RPC_INVALID_PARAMS, error);
         return false;
     }
-    request.limits = *limits;
+    request.limits = settings->limits;
+    request.decoder_command = settings->decoder_command;
     request.cancelled = call->cancelled;
     request.decoder = call->worker;
 
@@ -47,14 +49,14 @@ static void check(struct rpc_call *call)
     if (refuse_late(call, &settings->limits))
         return;
     if (!settings->cache || !call->params) {
-        check_afresh(call, &settings->limits);
+        check_afresh(call, settings);
         return;
     }
     struct cache_key key = cache_key_of(call->params);
     call->result_text = cache_find(settings->cache, &key);
     if (call->result_text)
         call->summary->cached++;
-    else if (check_afresh(call, &settings->limits) && call->result_text)
+    else if (check_afresh(call, settings) && call->result_text)
         cache_store(settings->cache, &key, call->result_text);
 }
 
@@ -68,20 +70,23 @@ static bool refuse_params(struct rpc_call *call)
 
 static json_t *rule_json(struct arena *arena, const struct rule *rule)
 {
-    return json_pack("{s:s,s:s,s:b,s:s*,s:s}", "rule", rule->id, "severity",
-                     severity_name(rule->severity), "opt_in", rule->opt_in, "targets",
-                     rule->families ? families_name(arena, rule->families) : NULL, "summary",
-                     rule->summary);
+    const char *families = rule->families ? families_name(arena, rule->families) : NULL;
+    json_t *object = json_pack("{s:s,s:s,s:b}", "rule", rule->id, "severity",
+                               severity_name(rule->severity), "opt_in", rule->opt_in);
+    if (families)
+        json_put(&object, "targets", json_string(families));
+    json_put(&object, "summary", json_string(rule->summary));
+    return object;
 }
 
 static void rules(struct rpc_call *call)
 {
     if (refuse_params(call))
         return;
-    call->result = json_pack("{s:[]}", "rules");
-    json_t *list = json_object_get(call->result, "rules");
+    call->result = json_array();
     for (size_t i = 0; rule_at(i); i++)
-        json_array_append_new(list, rule_json(call->arena, rule_at(i)));
+        json_push(&call->result, rule_json(call->arena, rule_at(i)));
+    call->result = json_pack("{s:o}", "rules", call->result);
 }
 
 static void explain(struct rpc_call *call)
@@ -102,11 +107,11 @@ static void explain(struct rpc_call *call)
     const char *faulty = rule_example(call->arena, rule, false);
     const char *fixed = rule_example(call->arena, rule, true);
     call->result = rule_json(call->arena, rule);
-    json_object_set_new(call->result, "explanation", json_text_of(rule->explanation));
-    json_object_set_new(call->result, "source", json_text_of(rule->source));
+    json_put(&call->result, "explanation", json_text_of(rule->explanation));
+    json_put(&call->result, "source", json_text_of(rule->source));
     if (faulty)
-        json_object_set_new(call->result, "example",
-                            json_pack("{s:s,s:s}", "faulty", faulty, "mended", fixed));
+        json_put(&call->result, "example",
+                 json_pack("{s:s,s:s}", "faulty", faulty, "mended", fixed));
 }
 
 static json_t *processor_json(struct arena *arena, const struct processor *processor)
@@ -125,10 +130,10 @@ static void targets(struct rpc_call *call)
 {
     if (refuse_params(call))
         return;
-    call->result = json_pack("{s:[]}", "targets");
-    json_t *list = json_object_get(call->result, "targets");
+    call->result = json_array();
     for (unsigned i = 0; i < processor_count; i++)
-        json_array_append_new(list, processor_json(call->arena, &processors[i]));
+        json_push(&call->result, processor_json(call->arena, &processors[i]));
+    call->result = json_pack("{s:o}", "targets", call->result);
 }
 
 static void version(struct rpc_call *call)

@@ -13,6 +13,7 @@ enum {
 
 struct method_settings {
     struct limits limits;
+    const struct decoder_command *decoder_command; /* For a call whose `worker` is no decoder. */
     struct cache *cache; /* May be NULL. Its results hold for these limits only. */
 };
 

@@ -1,7 +1,5 @@
 #include "protocol/paint.h"
 
-#include <stdlib.h>
-#include <unistd.h>
 #include <wchar.h>
 
 /* One character of the input and how it is shown. */
@@ -9,13 +7,6 @@ struct glyph {
     size_t size, width;
     char escape[16]; /* Empty when the character stands for itself. */
 };
-
-bool paint_suits(FILE *stream)
-{
-    const char *no_colour = getenv("NO_COLOR");
-    const char *kind = getenv("TERM");
-    return isatty(fileno(stream)) && !(no_colour && *no_colour) && !(kind && !strcmp(kind, "dumb"));
-}
 
 /* Unicode's Bidi_Control characters, which make a line read differently from how it is stored. */
 static bool reorders_text(wchar_t character)

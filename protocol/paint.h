@@ -23,9 +23,6 @@ enum style {
     STYLE_REMOVED,
 };
 
-/* Whether the stream is a terminal whose user wants colour. */
-bool paint_suits(FILE *stream);
-
 /* Writes any bytes. A tab becomes spaces; a control character, a line end included, becomes an
  * escape such as \x1b. */
 void paint(const struct terminal *terminal, enum style style, struct span text);

@@ -290,11 +290,7 @@ static const char *read_surroundings(struct arena *arena, const json_t *params,
 bool params_to_request(struct arena *arena, const json_t *params, struct check_request *request,
                        const char **error)
 {
-    *request = (struct check_request){
-        .limits = {.instructions = DEFAULT_MAX_INSTRUCTIONS,
-                   .seconds = DEFAULT_MAX_SECONDS,
-                   .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
-    };
+    *request = (struct check_request){0};
     *error = check_version(arena, params);
     if (!*error)
         *error = check_shape(arena, params);

@@ -1,9 +1,4 @@
-/* jansson's setters refuse a NULL value and release a value they cannot store. So an unknown field
- * is left out by passing NULL, and running out of memory is noticed once, at the end. */
 #include "protocol/report_json.h"
-
-#include <stdio_ext.h>
-#include <stdlib.h>
 
 #include "protocol/json_io.h"
 
@@ -24,15 +19,16 @@ const char *severity_name(enum severity severity)
     return names[severity];
 }
 
-static void set_text(json_t *object, const char *key, const char *text)
+static void set_text(json_t **object, const char *key, const char *text)
 {
-    json_object_set_new_nocheck(object, key, json_text_of(text));
+    if (text)
+        json_put(object, key, json_text_of(text));
 }
 
-static void set_number(json_t *object, const char *key, uint32_t number, uint32_t unknown)
+static void set_number(json_t **object, const char *key, uint32_t number, uint32_t unknown)
 {
     if (number != unknown)
-        json_object_set_new_nocheck(object, key, json_integer(number));
+        json_put(object, key, json_integer(number));
 }
 
 static size_t smaller(size_t a, size_t b)
@@ -70,8 +66,9 @@ static json_t *excerpt_json(const struct place *place)
     char *next = stpcpy(text, from ? "…" : "");
     for (size_t i = 0; i < COUNT_OF(ends); i++) {
         json_t *part = json_text((struct span){line.data + cuts[i], cuts[i + 1] - cuts[i]});
-        if (part)
-            next = mempcpy(next, json_string_value(part), json_string_length(part));
+        if (!part)
+            return NULL;
+        next = mempcpy(next, json_string_value(part), json_string_length(part));
         json_decref(part);
         ends[i] = (size_t)(next - text);
     }
@@ -80,7 +77,7 @@ static json_t *excerpt_json(const struct place *place)
                      "end", (int)ends[1]);
 }
 
-static void set_position(json_t *object, const struct place *place)
+static void set_position(json_t **object, const struct place *place)
 {
     set_text(object, "file", place->file);
     set_number(object, "line", place->line, 0);
@@ -90,31 +87,31 @@ static void set_position(json_t *object, const struct place *place)
     set_text(object, "binary", place->binary);
     set_text(object, "target", place->target);
     if (place->size) {
-        json_object_set_new_nocheck(object, "offset",
-                                    json_integer((json_int_t)(place->offset & INT64_MAX)));
+        json_put(object, "offset", json_integer((json_int_t)(place->offset & INT64_MAX)));
         set_number(object, "size", place->size, 0);
     }
     if (place->excerpt.length)
-        json_object_set_new_nocheck(object, "excerpt", excerpt_json(place));
+        json_put(object, "excerpt", excerpt_json(place));
 }
 
 /* Sets the list unless it is empty. */
-static void set_list(json_t *object, const char *key, json_t *list)
+static void set_list(json_t **object, const char *key, json_t *list)
 {
-    if (json_array_size(list))
-        json_object_set_nocheck(object, key, list);
-    json_decref(list);
+    if (!list || json_array_size(list))
+        json_put(object, key, list);
+    else
+        json_decref(list);
 }
 
-static void set_place(json_t *object, const struct place *place)
+static void set_place(json_t **object, const struct place *place)
 {
     set_position(object, place);
     json_t *expansions = json_array();
     for (; place->expanded_from; place = place->expanded_from) {
         json_t *expansion = json_object();
-        set_text(expansion, "macro", place->macro);
-        set_position(expansion, place->expanded_from);
-        json_array_append_new(expansions, expansion);
+        set_text(&expansion, "macro", place->macro);
+        set_position(&expansion, place->expanded_from);
+        json_push(&expansions, expansion);
     }
     set_list(object, "expansions", expansions);
 }
@@ -123,16 +120,16 @@ static json_t *edit_json(const struct edit *edit)
 {
     json_t *object = json_object();
     if (edit->index != NO_INDEX) {
-        set_number(object, "index", edit->index, NO_INDEX);
-        set_text(object, "action", edit->replaces ? "replace" : "insert");
+        set_number(&object, "index", edit->index, NO_INDEX);
+        set_text(&object, "action", edit->replaces ? "replace" : "insert");
     } else {
-        set_text(object, "file", edit->file);
-        set_number(object, "line", edit->line, 0);
-        set_number(object, "column", edit->column, 0);
-        set_number(object, "end_line", edit->end_line, 0);
-        set_number(object, "end_column", edit->end_column, 0);
+        set_text(&object, "file", edit->file);
+        set_number(&object, "line", edit->line, 0);
+        set_number(&object, "column", edit->column, 0);
+        set_number(&object, "end_line", edit->end_line, 0);
+        set_number(&object, "end_column", edit->end_column, 0);
     }
-    set_text(object, "text", edit->text);
+    set_text(&object, "text", edit->text);
     return object;
 }
 
@@ -140,20 +137,20 @@ static json_t *fix_json(const struct diagnostic *diagnostic)
 {
     json_t *edits = json_array();
     FOR_EACH(const struct edit, edit, &diagnostic->edits)
-        json_array_append_new(edits, edit_json(edit));
+        json_push(&edits, edit_json(edit));
     json_t *fix =
         json_pack("{s:o,s:o}", "description", json_text_of(diagnostic->fix), "edits", edits);
-    set_text(fix, "declined", diagnostic->declined);
+    set_text(&fix, "declined", diagnostic->declined);
     return fix;
 }
 
-static void set_targets(json_t *object, const struct diagnostic *diagnostic)
+static void set_targets(json_t **object, const struct diagnostic *diagnostic)
 {
     if (!diagnostic->targets.count)
         return;
     json_t *targets = json_array();
     for (uint32_t i = 0; i < diagnostic->targets.count; i++)
-        json_array_append_new(targets, json_text_of(diagnostic->targets.items[i]));
+        json_push(&targets, json_text_of(diagnostic->targets.items[i]));
     set_text(object, "target", diagnostic->targets.items[0]);
     set_list(object, "targets", targets);
 }
@@ -161,95 +158,77 @@ static void set_targets(json_t *object, const struct diagnostic *diagnostic)
 static json_t *diagnostic_json(const struct diagnostic *diagnostic)
 {
     json_t *object = json_object();
-    set_text(object, "rule", diagnostic->rule->id);
-    set_text(object, "severity", severity_name(diagnostic->severity));
-    set_text(object, "message", diagnostic->message);
-    set_place(object, &diagnostic->place);
-    set_text(object, "function", diagnostic->function);
-    set_text(object, "label", diagnostic->label);
-    set_targets(object, diagnostic);
+    set_text(&object, "rule", diagnostic->rule->id);
+    set_text(&object, "severity", severity_name(diagnostic->severity));
+    set_text(&object, "message", diagnostic->message);
+    set_place(&object, &diagnostic->place);
+    set_text(&object, "function", diagnostic->function);
+    set_text(&object, "label", diagnostic->label);
+    set_targets(&object, diagnostic);
 
     json_t *related = json_array();
     FOR_EACH(const struct related_place, other, &diagnostic->related) {
         json_t *entry = json_object();
-        set_place(entry, &other->place);
-        set_text(entry, "message", other->message);
-        json_array_append_new(related, entry);
+        set_place(&entry, &other->place);
+        set_text(&entry, "message", other->message);
+        json_push(&related, entry);
     }
-    json_object_set_new_nocheck(object, "related", related);
+    json_put(&object, "related", related);
 
     json_t *notes = json_array();
     for (uint32_t i = 0; i < diagnostic->notes.count; i++)
-        json_array_append_new(notes, json_text_of(diagnostic->notes.items[i]));
-    set_list(object, "notes", notes);
+        json_push(&notes, json_text_of(diagnostic->notes.items[i]));
+    set_list(&object, "notes", notes);
 
-    json_t *sites = diagnostic->sites.count ? json_array() : NULL;
-    for (uint32_t i = 0; i < diagnostic->sites.count; i++)
-        json_array_append_new(sites, json_integer(diagnostic->sites.items[i]));
-    set_list(object, "sites", sites);
+    if (diagnostic->sites.count) {
+        json_t *sites = json_array();
+        for (uint32_t i = 0; i < diagnostic->sites.count; i++)
+            json_push(&sites, json_integer(diagnostic->sites.items[i]));
+        json_put(&object, "sites", sites);
+    }
 
     if (diagnostic->fix)
-        json_object_set_new_nocheck(object, "fix", fix_json(diagnostic));
-    set_number(object, "bundle", diagnostic->bundle - 1, UINT32_MAX);
+        json_put(&object, "fix", fix_json(diagnostic));
+    set_number(&object, "bundle", diagnostic->bundle - 1, UINT32_MAX);
     return object;
 }
 
 /* Takes over `result`, and adds all that follows the diagnostics. */
 static json_t *with_totals(json_t *result, const struct report *report)
 {
-    json_object_set_new_nocheck(result, "complete", json_boolean(report->complete));
-    json_object_set_new_nocheck(result, "instructions",
-                                json_integer((json_int_t)report->instructions));
+    json_put(&result, "complete", json_boolean(report->complete));
+    json_put(&result, "instructions", json_integer((json_int_t)report->instructions));
     json_t *missing = json_array();
     for (uint32_t i = 0; i < report->missing_files.count; i++)
-        json_array_append_new(missing, json_text_of(report->missing_files.items[i]));
-    set_list(result, "missing_files", missing);
+        json_push(&missing, json_text_of(report->missing_files.items[i]));
+    set_list(&result, "missing_files", missing);
     if (report->diagnostics.count)
-        set_text(result, "target", report->target);
-    set_number(result, "dropped_warnings", report->dropped_warnings, 0);
+        set_text(&result, "target", report->target);
+    set_number(&result, "dropped_warnings", report->dropped_warnings, 0);
     return result;
 }
 
 json_t *report_to_json(const struct report *report)
 {
-    unsigned failures = json_failed_allocations();
     json_t *diagnostics = json_array();
-    FOR_EACH(const struct diagnostic, diagnostic, &report->diagnostics)
-        json_array_append_new(diagnostics, diagnostic_json(diagnostic));
-    json_t *result = with_totals(json_pack("{s:o}", "diagnostics", diagnostics), report);
-    if (json_failed_allocations() == failures)
-        return result;
-    json_decref(result);
-    return NULL;
-}
-
-/* Takes over `value`. */
-static bool write_after(FILE *out, const char *before, json_t *value, size_t flags)
-{
-    bool written = fputs(before, out) != EOF && !json_dumpf(value, out, JSON_COMPACT | flags);
-    json_decref(value);
-    return written;
+    for (uint32_t i = 0; diagnostics && i < report->diagnostics.count; i++)
+        json_push(&diagnostics, diagnostic_json(&report->diagnostics.items[i]));
+    return with_totals(json_pack("{s:o}", "diagnostics", diagnostics), report);
 }
 
 char *report_to_text(const struct report *report, size_t most_bytes, bool *too_long)
 {
-    unsigned failures = json_failed_allocations();
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
-    if (!out)
-        return NULL;
-    __fsetlocking(out, FSETLOCKING_BYCALLER); /* jansson writes token by token. */
-    bool whole = fputs("{\"diagnostics\":[", out) != EOF;
-    for (uint32_t i = 0; whole && length <= most_bytes && i < report->diagnostics.count; i++)
-        whole = write_after(out, i ? "," : "", diagnostic_json(&report->diagnostics.items[i]), 0) &&
-                !fflush(out);
-    whole = whole && write_after(out, "],", with_totals(json_object(), report), JSON_EMBED) &&
-            fputc('}', out) != EOF;
-    whole = !fclose(out) && whole && json_failed_allocations() == failures;
-    *too_long = length > most_bytes;
-    if (whole && !*too_long)
-        return text;
-    free(text);
-    return NULL;
+    struct json_writer out = {0};
+    json_write_text(&out, "{\"diagnostics\":[");
+    for (uint32_t i = 0; !out.failed && out.length <= most_bytes && i < report->diagnostics.count;
+         i++) {
+        json_write_text(&out, i ? "," : "");
+        json_write(&out, diagnostic_json(&report->diagnostics.items[i]), 0);
+    }
+    json_write_text(&out, "],");
+    json_write(&out, with_totals(json_object(), report), JSON_EMBED);
+    json_write_text(&out, "}");
+    *too_long = out.length > most_bytes;
+    out.failed |= *too_long;
+    return json_writer_finish(&out);
 }

@@ -22,28 +22,32 @@ static json_t *failure(json_t *id, enum rpc_code code, const char *message, size
 {
     json_t *error = error_json(code, message);
     if (line)
-        json_object_set_new(error, "data", json_pack("{s:I}", "line", (json_int_t)line));
+        json_put(&error, "data", json_pack("{s:I}", "line", (json_int_t)line));
     return response(id, "error", error);
 }
 
-static json_t *parse_failure(const json_error_t *fault, size_t first_line)
+static json_t *parse_failure(const struct json_fault *fault, size_t first_line)
 {
-    if (json_error_code(fault) == json_error_out_of_memory)
+    if (fault->out_of_memory)
         return failure(NULL, RPC_INTERNAL_ERROR, "out of memory", first_line);
 
     size_t line = first_line + (size_t)fault->line - 1;
-    char message[JSON_ERROR_TEXT_LENGTH + 80];
+    char message[sizeof fault->text + 80];
     snprintf(message, sizeof message, "malformed JSON at line %zu, column %d: %s", line,
              fault->column, fault->text);
-    json_t *reply = failure(NULL, RPC_PARSE_ERROR, message, line);
-    json_t *data = json_object_get(json_object_get(reply, "error"), "data");
-    json_object_set_new(data, "column", json_integer(fault->column));
-    return reply;
+    json_t *error = error_json(RPC_PARSE_ERROR, message);
+    json_put(&error, "data",
+             json_pack("{s:I,s:i}", "line", (json_int_t)line, "column", fault->column));
+    return response(NULL, "error", error);
 }
 
 void rpc_fail(struct rpc_call *call, enum rpc_code code, const char *message)
 {
     json_decref(call->error);
+    json_decref(call->result);
+    free(call->result_text);
+    call->result = NULL;
+    call->result_text = NULL;
     call->error = error_json(code, message);
 }
 
@@ -132,16 +136,12 @@ static void note_id(struct rpc_summary *summary, const json_t *id)
         '\0';
 }
 
-/* Takes over `value`. jansson does not check every write, so a failed one could leave a gap. */
+/* Takes over `value`. */
 static char *dump(json_t *value)
 {
-    unsigned failures = json_failed_allocations();
-    char *text = value ? json_dumps(value, JSON_COMPACT) : NULL;
-    json_decref(value);
-    if (json_failed_allocations() == failures)
-        return text;
-    free(text);
-    return NULL;
+    struct json_writer out = {0};
+    json_write(&out, value, 0);
+    return json_writer_finish(&out);
 }
 
 /* As rpc_answer. Takes over `answer`, which is NULL if there was no memory for it. */
@@ -183,11 +183,10 @@ static char *answer_valid(struct message *message, const json_t *request)
                  .summary = message->summary},
     };
     struct rpc_call *call = &dispatch.call;
-    unsigned failures = json_failed_allocations();
     enum stop stop = guard_run(&guard, run_method, &dispatch);
     arena_free(&arena);
     message->too_long |= call->too_long;
-    if (stop != STOP_NONE || json_failed_allocations() != failures)
+    if (stop != STOP_NONE || !(call->result || call->result_text || call->error || call->too_long))
         rpc_fail(call, RPC_INTERNAL_ERROR, "out of memory");
 
     json_t *id = json_object_get(request, "id");
@@ -237,29 +236,27 @@ static bool answer_request(struct message *message, const json_t *request, char 
 }
 
 /* A short batch can ask for replies of any size, so each becomes text at once, and is counted. */
-static bool write_replies(struct message *message, const json_t *batch, FILE *out)
+static void write_replies(struct message *message, const json_t *batch, struct json_writer *out)
 {
-    bool begun = false;
-    int64_t parsed = message->budget.used;
     take_room(message, strlen("]"));
-    for (size_t i = 0;
-         i < json_array_size(batch) && !atomic_load(message->cancelled) && !is_over_limit(message);
+    int64_t parsed = message->budget.used;
+    for (size_t i = 0; i < json_array_size(batch) && !out->failed &&
+                       !atomic_load(message->cancelled) && !is_over_limit(message);
          i++) {
-        message->budget.used = parsed; /* jansson's texts go to free(), unseen by the budget. */
+        message->budget.used = parsed; /* What the decoder has learnt outlasts a check. */
         char *one;
-        if (!answer_request(message, json_array_get(batch, i), &one))
-            return false;
+        out->failed = !answer_request(message, json_array_get(batch, i), &one);
         if (!one)
             continue;
         take_room(message, strlen(","));
-        bool written = !is_over_limit(message) && fputc(begun ? ',' : '[', out) != EOF &&
-                       fputs(one, out) != EOF;
-        begun = true;
+        if (!is_over_limit(message)) {
+            json_write_text(out, out->length ? "," : "[");
+            json_write_text(out, one);
+        }
         free(one);
-        if (!written)
-            return false;
     }
-    return !begun || fputc(']', out) != EOF;
+    if (out->length)
+        json_write_text(out, "]");
 }
 
 static bool answer_batch(struct message *message, const json_t *batch, char **reply)
@@ -276,19 +273,11 @@ static bool answer_batch(struct message *message, const json_t *batch, char **re
         return reply_with(message, failure(NULL, RPC_OVER_LIMIT, why, message->line), reply);
     }
 
-    char *text = NULL;
-    size_t length = 0;
-    *reply = NULL;
-    FILE *out = open_memstream(&text, &length);
-    if (!out)
-        return false;
-    bool whole = write_replies(message, batch, out);
-    whole = !fclose(out) && text && whole;
-    if (whole && length)
-        *reply = text;
-    else
-        free(text);
-    return whole;
+    struct json_writer out = {0};
+    write_replies(message, batch, &out);
+    bool is_due = out.length || out.failed;
+    *reply = is_due ? json_writer_finish(&out) : NULL;
+    return *reply || !is_due;
 }
 
 /* As rpc_answer. `value` is NULL if the message could not be parsed within its budget. */
@@ -324,7 +313,7 @@ bool rpc_answer(const struct rpc_service *service, struct span message, size_t l
         .reply_room = service->reply_bytes ? service->reply_bytes : SIZE_MAX,
     };
     budget_use(&context.budget);
-    json_error_t fault;
+    struct json_fault fault;
     json_t *value = json_parse(message, cancelled, &fault);
     *reply = NULL;
     bool whole = value && (json_is_array(value) ? answer_batch(&context, value, reply)

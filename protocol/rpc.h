@@ -51,7 +51,7 @@ struct rpc_call {
     struct rpc_summary *summary;
 };
 
-/* A method sets the call's result, or calls rpc_fail. */
+/* A method sets the call's result, or calls rpc_fail. If it does neither, memory has run out. */
 struct rpc_method {
     const char *name;
     void (*run)(struct rpc_call *call);

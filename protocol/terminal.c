@@ -108,36 +108,47 @@ static enum style accent_of(const char *severity)
     return !strcmp(severity, "warning") ? STYLE_WARNING : STYLE_NOTE;
 }
 
-void terminal_print(const struct terminal *terminal, const json_t *diagnostic)
+static void put_diagnostic(void *data)
 {
+    struct page *page = data;
+    const json_t *diagnostic = page->diagnostic;
     const char *rule = json_member_text(diagnostic, "rule");
     const char *severity = json_member_text(diagnostic, "severity");
     const json_t *related = json_object_get(diagnostic, "related");
     const json_t *fix = json_object_get(diagnostic, "fix");
 
-    struct page page = {.terminal = terminal, .accent = accent_of(severity), .gutter = 1};
-    page_add_place(&page, diagnostic, json_member_text(diagnostic, "label"));
+    page->accent = accent_of(severity);
+    page_add_place(page, diagnostic, json_member_text(diagnostic, "label"));
     for (size_t i = 0; i < json_array_size(related); i++) {
         const json_t *place = json_array_get(related, i);
-        page_add_place(&page, place, json_member_text(place, "message"));
+        page_add_place(page, place, json_member_text(place, "message"));
     }
-    page_fit_gutter(&page, json_object_get(fix, "edits"));
+    page_fit_gutter(page, json_object_get(fix, "edits"));
 
-    page_put(&page, page.accent, arena_printf(&page.arena, "%s[%s]", severity, rule));
-    page_put(&page, STYLE_STRONG, ": ");
-    paint(terminal, STYLE_STRONG, json_span(json_object_get(diagnostic, "message")));
-    page_end_line(&page);
-    page_put_arrow(&page, "-->", page.marks.items);
+    page_put(page, page->accent, arena_printf(&page->arena, "%s[%s]", severity, rule));
+    page_put(page, STYLE_STRONG, ": ");
+    paint(page->terminal, STYLE_STRONG, json_span(json_object_get(diagnostic, "message")));
+    page_end_line(page);
+    page_put_arrow(page, "-->", page->marks.items);
 
-    page_sort_marks(&page);
-    if (put_snippets(&page))
-        page_put_rule(&page);
-    put_targets(&page, json_object_get(diagnostic, "targets"));
-    put_code_object(&page, diagnostic);
-    put_notes(&page, json_object_get(diagnostic, "notes"));
+    page_sort_marks(page);
+    if (put_snippets(page))
+        page_put_rule(page);
+    put_targets(page, json_object_get(diagnostic, "targets"));
+    put_code_object(page, diagnostic);
+    put_notes(page, json_object_get(diagnostic, "notes"));
     if (fix)
-        page_put_fix(&page, fix);
-    page_put_aside(&page, "more", arena_printf(&page.arena, "wavelint explain %s", rule));
-    page_end_line(&page);
+        page_put_fix(page, fix);
+    page_put_aside(page, "more", arena_printf(&page->arena, "wavelint explain %s", rule));
+    page_end_line(page);
+}
+
+bool terminal_print(const struct terminal *terminal, const json_t *diagnostic)
+{
+    struct guard guard = {0};
+    struct page page = {
+        .terminal = terminal, .diagnostic = diagnostic, .arena.guard = &guard, .gutter = 1};
+    enum stop stop = guard_run(&guard, put_diagnostic, &page);
     arena_free(&page.arena);
+    return !stop;
 }

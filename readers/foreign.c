@@ -73,8 +73,8 @@ static bool names_foreign_register(struct span operands)
     char word[8];
     size_t length = 0;
     for (size_t i = 0; i <= operands.length; i++) {
-        int c = i < operands.length ? tolower((unsigned char)operands.data[i]) : ' ';
-        if (!isalnum(c) && c != '_' && c != '$') {
+        int c = i < operands.length ? (unsigned char)ascii_lower(operands.data[i]) : ' ';
+        if (!ascii_is_alphanumeric((char)c) && c != '_' && c != '$') {
             word[length] = '\0';
             if (IS_AMONG(word, foreign_registers))
                 return true;
@@ -115,7 +115,7 @@ static void note_statement(struct span code, bool expected, struct signs *signs)
         return;
     char word[2 * ISA_NAME_SIZE] = {0};
     for (size_t i = 0; i < name.length && i < sizeof word - 1; i++)
-        word[i] = (char)tolower((unsigned char)name.data[i]);
+        word[i] = ascii_lower(name.data[i]);
 
     signs->foreign |= IS_AMONG(word, foreign_words);
     if (*word == '.') {
@@ -139,6 +139,25 @@ static bool is_own_mir(struct span text)
     return false;
 }
 
+struct survey {
+    struct arena arena;
+    struct span text;
+    bool expected;
+    struct signs signs;
+};
+
+static void gather_signs(void *data)
+{
+    struct survey *survey = data;
+    struct source_statement statement = {0};
+    const char *at = survey->text.data, *end = span_end(survey->text);
+    while (at < end && !survey->signs.own) {
+        at = statement_scan(&survey->arena, at, end, &statement);
+        survey->signs.own = statement.remarks.count;
+        note_statement(statement.code, survey->expected, &survey->signs);
+    }
+}
+
 static bool is_foreign(const char *name, struct span text, bool expected)
 {
     if (!text.length)
@@ -149,19 +168,16 @@ static bool is_foreign(const char *name, struct span text, bool expected)
     bool is_mir = looks_like_mir(name, text);
     if (is_mir && is_own_mir(text))
         return false;
-    const char *at = span_without_byte_order_mark(text).data, *end = span_end(text);
 
-    struct arena arena = {0};
-    struct source_statement statement = {0};
-    struct signs signs = {0};
-    while (at < end && !signs.own) {
-        at = statement_scan(&arena, at, end, &statement);
-        signs.own = statement.remarks.count;
-        note_statement(statement.code, expected, &signs);
-    }
-    arena_free(&arena);
+    struct guard guard = {0};
+    struct survey survey = {
+        .arena.guard = &guard, .text = span_without_byte_order_mark(text), .expected = expected};
+    enum stop stop = guard_run(&guard, gather_signs, &survey);
+    arena_free(&survey.arena);
+    struct signs signs = survey.signs;
     bool may_hide = signs.includes || (expected && !is_mir && signs.hidden_code);
-    return !signs.own && (signs.foreign || !may_hide);
+    /* A text that could not be judged is checked, not passed over. */
+    return !stop && !signs.own && (signs.foreign || !may_hide);
 }
 
 bool is_foreign_assembly(const char *name, struct span text)

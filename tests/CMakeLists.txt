@@ -8,7 +8,7 @@ target_compile_definitions(test_support PUBLIC
 add_custom_target(tests)
 add_dependencies(tests wavelint layer_links)
 
-# Tests that check in their own process look for the decoder beside themselves.
+# The fuzz targets look for the decoder beside the program that runs them.
 file(CREATE_LINK ../wavelint-decode ${CMAKE_CURRENT_BINARY_DIR}/wavelint-decode SYMBOLIC)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.c)
@@ -22,3 +22,13 @@ foreach(source ${test_sources})
   set_tests_properties(${name} PROPERTIES TIMEOUT 300)
 endforeach()
 target_link_libraries(fuzz_test PRIVATE fuzz_targets)
+target_sources(allocation_test PRIVATE protocol/failing_allocator.c)
+target_link_options(allocation_test PRIVATE LINKER:--wrap=arena_alloc,--wrap=arena_grow)
+
+get_target_property(top_layer tested_layers ALIASED_TARGET)
+foreach(layer base model readers checks engine protocol project)
+  string(REGEX REPLACE cli$ ${layer} library ${top_layer})
+  string(APPEND embeddable "${separator}\"$<TARGET_FILE:${library}>\"")
+  set(separator ,)
+endforeach()
+target_compile_definitions(embedding_test PRIVATE "EMBEDDABLE_LIBRARIES=${embeddable}")

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "daemon/process.h"
 #include "protocol/json_io.h"
 
 #define VERSION_KEY "wavelint_baseline"
@@ -79,7 +80,7 @@ const char *baseline_parse(struct arena *arena, struct span bytes, baseline_entr
         return "it is empty";
     if (memchr(bytes.data, '\0', bytes.length))
         return "it is binary, or encoded as UTF-16; a baseline is UTF-8";
-    json_error_t error;
+    struct json_fault error;
     json_t *root = json_parse(bytes, NULL, &error);
     if (!root && memmem(bytes.data, bytes.length, "\n<<<<<<<", strlen("\n<<<<<<<")))
         return "it has an unresolved merge conflict";

@@ -76,7 +76,7 @@ int explain_command(int argc, char **argv)
         return EXIT_UNCHECKED;
 
     struct arena arena = {0};
-    struct terminal terminal = {stdout, paint_suits(stdout)};
+    struct terminal terminal = {stdout, wants_colour(stdout)};
     paint(&terminal, STYLE_STRONG, span_of(rule->id));
     printf(": %s\n\n", rule->summary);
     print_wrapped(rule->explanation);
@@ -96,7 +96,10 @@ int explain_command(int argc, char **argv)
 int rules_command(int argc, char **argv)
 {
     if (argc == 3 && strcmp(argv[1], "--markdown") == 0) {
-        if (print_rule_page(stdout, argv[2]))
+        struct arena arena = {0};
+        bool printed = print_rule_page(&arena, stdout, argv[2]);
+        arena_free(&arena);
+        if (printed)
             return EXIT_CLEAN;
         complain("no such family; a rule's family is the part before its `/`");
         return EXIT_UNCHECKED;

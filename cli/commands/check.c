@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "base/bits.h"
-#include "base/pages.h"
 #include "cli/checker.h"
 #include "cli/commands/commands.h"
 #include "cli/inputs/selection.h"
@@ -13,6 +12,7 @@
 #include "cli/output/tally.h"
 #include "cli/transport/client.h"
 #include "cli/usage.h"
+#include "daemon/process.h"
 #include "protocol/json_io.h"
 #include "readers/decoder/catalog.h"
 #include "readers/decoder/decoder.h"
@@ -127,7 +127,8 @@ static void *work(void *data)
 {
     struct worker *worker = data;
     struct check_session *run = worker->run;
-    worker->checker.decoder = decoder_new(&run->catalog);
+    process_set_up_thread();
+    worker->checker.decoder = decoder_new(process_decoder_command(), &run->catalog);
     struct unit unit;
     for (uint32_t index; take_unit(run, &unit, &index);) {
         struct slot slot = {true, check_unit(worker, &unit)};
@@ -201,7 +202,6 @@ static int check_paths(struct arena *arena, struct options *options)
     struct output *output = output_open(arena, options, &selection.inputs);
     if (!output) {
         client_close(client);
-        project_close(selection.project);
         return EXIT_UNCHECKED;
     }
 
@@ -219,11 +219,10 @@ static int check_paths(struct arena *arena, struct options *options)
     run.units = (struct units){.inputs = &run.inputs, .wanted = selects ? &wanted : NULL};
     run.tally = tally_start(run.inputs.count);
     if (run.inputs.count > 1)
-        pages_keep_freed();
+        process_keep_freed_memory();
     run_workers(arena, &run, client);
     catalog_close(&run.catalog);
     units_close(&run.units);
-    project_close(selection.project);
 
     run.tally.excluded = selection.excluded;
     run.tally.passed_over = run.units.passed_over;

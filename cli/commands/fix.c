@@ -7,6 +7,7 @@
 #include "cli/inputs/selection.h"
 #include "cli/output/tally.h"
 #include "cli/usage.h"
+#include "daemon/process.h"
 #include "protocol/paint.h"
 #include "readers/decoder/decoder.h"
 
@@ -49,7 +50,8 @@ static void plan_units(struct fix_session *run)
     bool selects =
         options->target && !target_parse(run->plan.arena, span_of(options->target), &wanted);
     struct units units = {.inputs = &run->inputs, .wanted = selects ? &wanted : NULL};
-    struct checker checker = {.options = options, .decoder = decoder_new(NULL)};
+    struct checker checker = {.options = options,
+                              .decoder = decoder_new(process_decoder_command(), NULL)};
     for (struct unit unit; units_next(&units, &unit); unit_release(&unit)) {
         json_t *before = options->diff ? checker_run(&checker, &unit) : NULL;
         if (options->diff)
@@ -145,7 +147,6 @@ static int fix_paths(struct arena *arena, const struct options *options)
     print_remaining(&run, options->findings_aside ? stderr : stdout);
     int status = conclude(&run);
     plan_free(&run.plan);
-    project_close(selection.project);
     return status;
 }
 

@@ -100,7 +100,7 @@ static bool read_setting(int code, struct daemon_options *options)
         return read_number("--max-instructions", optarg, 1, INT32_MAX,
                            &options->limits.instructions);
     case OPTION_MAX_SECONDS:
-        return read_number("--max-seconds", optarg, 0, INT32_MAX, &options->limits.seconds);
+        return read_time_limit(optarg, &options->limits.seconds);
     case OPTION_MAX_DIAGNOSTICS:
         return read_number("--max-diagnostics", optarg, 1, INT32_MAX, &options->limits.diagnostics);
     case OPTION_MAX_CONNECTIONS:
@@ -136,9 +136,6 @@ static int serve(int argc, char **argv, const char **addresses)
                    .connections = DEFAULT_MAX_CONNECTIONS,
                    .queue = DEFAULT_MAX_QUEUE,
                    .client_seconds = DEFAULT_MAX_CLIENT_SECONDS},
-        .limits = {.instructions = DEFAULT_MAX_INSTRUCTIONS,
-                   .seconds = DEFAULT_MAX_SECONDS,
-                   .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
     };
     struct bearer_token token;
     /* The leading `-` gives other words as code 1, in order, for `--listen A B`. */

@@ -3,7 +3,7 @@
 #define WAVELINT_CLI_INPUTS_INPUTS_H
 
 #include "base/text.h"
-#include "project/contents.h"
+#include "cli/inputs/contents.h"
 #include "project/project.h"
 
 enum input_kind {

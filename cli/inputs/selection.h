@@ -9,7 +9,7 @@
 struct selection {
     input_list inputs;       /* Each with its settings. Only a hook's may be empty. */
     uint32_t excluded;       /* Files, by the settings. */
-    struct project *project; /* For the caller to close; may be NULL. */
+    struct project *project; /* May be NULL. */
 };
 
 /* False after a complaint. */

@@ -7,6 +7,7 @@
 #include <time.h>
 
 #include "base/guard.h"
+#include "daemon/process.h"
 #include "protocol/json_io.h"
 #include "protocol/rpc.h"
 
@@ -77,7 +78,7 @@ static enum delivery refusal_of(json_int_t code)
 
 static enum delivery read_reply(json_int_t id, struct round_trip *exchange, json_t **result)
 {
-    json_error_t fault;
+    struct json_fault fault;
     struct span text = {exchange->reply.items, exchange->reply.count};
     json_t *reply = text.length ? json_parse(text, NULL, &fault) : NULL;
     const json_t *refusal = json_object_get(reply, "error");

@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
+#include "daemon/process.h"
 #include "readers/decoder/decoder.h"
 
 /* Puts the lane in or out of line to match its state. Needs the lock. */
@@ -51,7 +52,8 @@ static void work(void *data)
 {
     struct pool *pool = data;
     block_terminal_signals();
-    struct decoder *decoder = decoder_new(NULL);
+    process_set_up_thread();
+    struct decoder *decoder = decoder_new(process_decoder_command(), NULL);
     uv_mutex_lock(&pool->lock);
     for (struct job *job = take_job(pool); job; job = take_job(pool)) {
         uv_mutex_unlock(&pool->lock);

@@ -32,7 +32,7 @@ static bool write_page(struct arena *arena, const char *folder, const char *fami
     FILE *page = fopen(temporary, "we");
     if (!page)
         return false;
-    print_rule_page(page, family);
+    print_rule_page(arena, page, family);
     bool whole = !ferror(page);
     if (!fclose(page) && whole && !rename(temporary, path))
         return true;

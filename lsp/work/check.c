@@ -1,5 +1,6 @@
 #include "lsp/work/check.h"
 
+#include "daemon/process.h"
 #include "engine/diagnostics.h"
 #include "project/project.h"
 #include "protocol/json_io.h"
@@ -123,6 +124,7 @@ static void run_engine(struct check *check, const struct file_settings *settings
     request->includes = (struct includes){resolve, check};
     request->insight_lines = check->insight_lines;
     request->cancelled = check->cancelled;
+    request->decoder_command = process_decoder_command();
     engine_check(request, &check->report);
 }
 
@@ -140,7 +142,6 @@ void check_run(struct check *check)
         refuse_settings(check, settings.fault);
     else if (!settings.excluded && !file_version_is_settings(root))
         run_engine(check, &settings);
-    project_close(project);
 }
 
 void check_free(struct check *check)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "daemon/process.h"
 #include "protocol/json_io.h"
 
 struct task {

@@ -23,6 +23,7 @@ struct mark {
 
 struct page {
     const struct terminal *terminal;
+    const json_t *diagnostic;
     struct arena arena;
     enum style accent;
     int gutter;

@@ -3,9 +3,9 @@
 #include "readers/containers/compressed.h"
 
 #include <nettle/md5.h>
-#include <stdlib.h>
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include "base/budget.h"
 #include "readers/containers/parts.h"
@@ -34,15 +34,20 @@ static struct unpacked refusal(enum problem problem, const char *failure)
     return (struct unpacked){.failure = failure, .problem = problem};
 }
 
-/* Cuts `packed` down to what the data took. */
-static bool decompress(uint64_t method, struct span *packed, char *data, size_t length)
+/* Sets `consumed`, and `out_of_memory` if that is why it fails. */
+static bool decompress(uint64_t method, struct span packed, struct unpacked *result)
 {
-    if (method == METHOD_ZSTD)
-        return ZSTD_decompress(data, length, packed->data, packed->length) == length;
-    uLong made = length, taken = packed->length;
-    int status = uncompress2((Bytef *)data, &made, (const Bytef *)packed->data, &taken);
-    packed->length = taken;
-    return status == Z_OK && made == length;
+    if (method == METHOD_ZSTD) {
+        size_t made = ZSTD_decompress(result->data, result->length, packed.data, packed.length);
+        result->consumed = packed.length;
+        result->out_of_memory = ZSTD_getErrorCode(made) == ZSTD_error_memory_allocation;
+        return made == result->length;
+    }
+    uLong made = result->length, taken = packed.length;
+    int status = uncompress2((Bytef *)result->data, &made, (const Bytef *)packed.data, &taken);
+    result->consumed = taken;
+    result->out_of_memory = status == Z_MEM_ERROR;
+    return status == Z_OK && made == result->length;
 }
 
 static bool has_hash(const struct unpacked *unpacked, const char *hash)
@@ -66,14 +71,14 @@ static struct unpacked unpack(uint64_t method, struct span packed, uint64_t leng
         return refusal(PROBLEM_LIMIT, "compressed code would unpack to more than 1 GiB "
                                       "or 1,000 times its size; it was not checked");
 
-    struct unpacked result = {.data = budget_allows(length) ? malloc(length) : NULL,
-                              .length = length};
-    budget_add(result.data);
-    if (!result.data)
-        return refusal(PROBLEM_LIMIT, "there is not enough memory to unpack compressed code");
-    if (!decompress(method, &packed, result.data, length))
+    struct unpacked result = {.data = budget_malloc(length), .length = length};
+    result.out_of_memory = !result.data;
+    if (result.data && !decompress(method, packed, &result))
         result.failure = damaged;
-    result.consumed = packed.length;
+    if (result.out_of_memory) {
+        result.failure = "there is not enough memory to unpack compressed code";
+        result.problem = PROBLEM_LIMIT;
+    }
     return result;
 }
 

@@ -6,11 +6,12 @@
 #include "model/problem.h"
 
 struct unpacked {
-    char *data; /* The caller frees it, also after a failure. */
+    char *data; /* For budget_free, also after a failure. */
     size_t length;
     size_t consumed;     /* Of the input, the header included. */
     const char *failure; /* Or NULL. */
     enum problem problem;
+    bool out_of_memory; /* That is the failure. */
 };
 
 /* Whether a header and the start of its stream are there, and not merely the magic. */

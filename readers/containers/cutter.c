@@ -3,7 +3,6 @@
 #include "readers/containers/cutter.h"
 
 #include <ar.h>
-#include <stdlib.h>
 
 #include "base/budget.h"
 #include "readers/containers/archive.h"
@@ -237,8 +236,7 @@ bool cutter_next(struct cutter *cutter, struct piece *piece)
 
 void cutter_close(struct cutter *cutter)
 {
-    budget_remove(cutter->unpacked);
-    free(cutter->unpacked);
+    budget_free(cutter->unpacked);
     arena_free(&cutter->scratch);
     arena_free(&cutter->arena);
     *cutter = (struct cutter){0};

@@ -1,7 +1,5 @@
 /* The containers that hold one image for each target.
  * Layouts: Clang's "Offload Bundler" manual, and LLVM's Object/OffloadBinary.h. */
-#include <stdlib.h>
-
 #include "base/budget.h"
 #include "readers/containers/compressed.h"
 #include "readers/containers/kpack.h"
@@ -70,10 +68,11 @@ void cut_compressed(struct cutter *cutter, const struct part *part)
                   "compressed code holds more compressed code");
         return;
     }
-    budget_remove(cutter->unpacked);
-    free(cutter->unpacked);
+    budget_free(cutter->unpacked);
     struct unpacked unpacked = (part->is_frame ? frame_unpack : bundle_unpack)(part->piece.bytes);
     cutter->unpacked = unpacked.data;
+    if (unpacked.out_of_memory && cutter->arena.guard)
+        arena_fail(&cutter->arena);
     arena_spend(&cutter->arena, (uint32_t)unpacked.length);
     bundle.piece.packed = (struct span){part->piece.bytes.data, unpacked.consumed};
     if (unpacked.failure)

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -10,46 +9,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/vector.h"
 #include "readers/decoder/wire.h"
 
 enum {
     POLL_MILLISECONDS = 50,
-    /* Counted rather than timed, so that being suspended is not taken for a hang. */
+    POLL_NANOSECONDS = POLL_MILLISECONDS * 1000 * 1000,
     SILENT_POLLS = 5000 / POLL_MILLISECONDS,
 };
 
-/* Beside this program, or where it is installed; otherwise NULL. */
-static char *find_program(struct arena *arena)
-{
-    static const char *const folders[] = {".", WAVELINT_LIBEXEC_FROM_BIN};
-    char self[PATH_MAX];
-    ssize_t length = readlink("/proc/self/exe", self, sizeof self);
-    const char *slash = length > 0 ? memrchr(self, '/', (size_t)length) : NULL;
-    for (size_t i = 0; slash && i < COUNT_OF(folders); i++) {
-        char *path =
-            arena_printf(arena, "%.*s/%s/wavelint-decode", (int)(slash - self), self, folders[i]);
-        if (!access(path, F_OK))
-            return path;
-    }
-    return NULL;
-}
-
-/* Ours, less the way to speak to systemd in the daemon's name. */
-static char **child_environment(struct arena *arena)
-{
-    static const char withheld[] = "NOTIFY_SOCKET=";
-    VECTOR(char *) kept = {0};
-    for (char **variable = environ; *variable; variable++)
-        if (strncmp(*variable, withheld, sizeof withheld - 1) != 0)
-            *VECTOR_PUSH(arena, &kept) = *variable;
-    *VECTOR_PUSH(arena, &kept) = NULL;
-    return kept.items;
-}
-
 /* Returns 0 or an errno. LLVM's last words are not for the user's terminal. */
-static int spawn(pid_t *pid, char *path, char **environment, int socket)
+static int spawn(pid_t *pid, const struct decoder_command *command, int socket)
 {
+    char *arguments[] = {(char *)command->path, NULL}, *empty[] = {NULL};
     posix_spawn_file_actions_t actions;
     int error = posix_spawn_file_actions_init(&actions);
     if (error)
@@ -60,18 +31,19 @@ static int spawn(pid_t *pid, char *path, char **environment, int socket)
         posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1))
         error = ENOMEM;
     else
-        error = posix_spawn(pid, path, &actions, NULL, (char *[]){path, NULL}, environment);
+        error = posix_spawn(pid, command->path, &actions, NULL, arguments,
+                            command->environment ? command->environment : empty);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
 
-static int connect_to(struct child *child, char *path, char **environment)
+static int connect_to(struct child *child, const struct decoder_command *command)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         return errno;
     pid_t pid = 0;
-    int error = spawn(&pid, path, environment, ends[1]);
+    int error = spawn(&pid, command, ends[1]);
     close(ends[1]);
     if (error) {
         close(ends[0]);
@@ -83,13 +55,15 @@ static int connect_to(struct child *child, char *path, char **environment)
     return 0;
 }
 
-const char *child_start(struct child *child, struct arena *arena)
+const char *child_start(struct child *child, const struct decoder_command *command,
+                        struct arena *arena)
 {
-    char *path = find_program(arena);
-    if (!path)
+    int error = command && command->path ? connect_to(child, command) : ENOENT;
+    if (error == ENOMEM)
+        arena_fail(arena);
+    if (error == ENOENT)
         return "machine code needs the program wavelint-decode, which is not installed; install "
                "llvm-22-dev and build wavelint again";
-    int error = connect_to(child, path, child_environment(arena));
     if (error)
         return arena_printf(arena, "machine code needs wavelint-decode, which cannot be run: %s",
                             strerrordesc_np(error));
@@ -117,14 +91,19 @@ void child_stop(struct child *child)
     child->pid = 0;
 }
 
+/* No poll counts for more than its timeout, so that being suspended is not taken for a hang; nor
+ * for more than it took, since the process's signals may cut each one short. */
 static bool await(const struct child *child, struct guard *guard, short event)
 {
     struct pollfd watched = {.fd = child->socket, .events = event};
-    for (unsigned i = 0; i < SILENT_POLLS; i++) {
+    for (uint64_t silent = 0; silent < (uint64_t)SILENT_POLLS * POLL_NANOSECONDS;) {
         if (guard)
             guard_poll(guard);
+        uint64_t start = guard_now();
         if (poll(&watched, 1, POLL_MILLISECONDS) > 0)
             return true;
+        uint64_t waited = guard_now() - start;
+        silent += waited < POLL_NANOSECONDS ? waited : POLL_NANOSECONDS;
     }
     return false;
 }

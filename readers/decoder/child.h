@@ -5,6 +5,7 @@
 #include <sys/types.h>
 
 #include "base/text.h"
+#include "readers/decoder/command.h"
 
 struct child {
     pid_t pid;
@@ -13,8 +14,9 @@ struct child {
     char buffer[64 * 1024];
 };
 
-/* Returns NULL, or why it did not start. */
-const char *child_start(struct child *child, struct arena *arena);
+/* Returns NULL, or why it did not start. `command` may be NULL. */
+const char *child_start(struct child *child, const struct decoder_command *command,
+                        struct arena *arena);
 
 /* Kills and reaps it, if it runs. */
 void child_stop(struct child *child);

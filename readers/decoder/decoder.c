@@ -19,6 +19,7 @@ enum {
 
 /* An instruction that LLVM decodes and the parser refuses is in the catalog with OP_UNREAD. */
 struct decoder {
+    const struct decoder_command *command;
     struct catalog *catalog, own_catalog;
     struct loan *loan; /* NULL between inputs. */
     bool exchanging;   /* Still set afterwards if a guard stopped the exchange. */
@@ -50,11 +51,12 @@ struct outcome {
     const char *message;            /* With OUTCOME_NO_HELPER. */
 };
 
-struct decoder *decoder_new(struct catalog *shared)
+struct decoder *decoder_new(const struct decoder_command *command, struct catalog *shared)
 {
     struct decoder *decoder = malloc(sizeof *decoder);
     if (!decoder)
         return NULL;
+    decoder->command = command;
     decoder->own_catalog = CATALOG_OF(OWN_CATALOG_SIZE);
     decoder->catalog = shared ? shared : &decoder->own_catalog;
     decoder->loan = NULL;
@@ -88,13 +90,6 @@ void decoder_free(struct decoder *decoder)
     child_stop(&decoder->child);
     catalog_close(&decoder->own_catalog);
     free(decoder);
-}
-
-static _Noreturn void out_of_memory(struct arena *arena)
-{
-    if (arena->guard)
-        guard_stop(arena->guard, STOP_MEMORY);
-    abort();
 }
 
 static uint32_t word_at(const char *code)
@@ -146,7 +141,7 @@ static const struct decoded *remember(const struct decode_run *run, struct wire_
         return decoded;
     enum addition addition = encodings_add(run->encodings, encoding, decoded);
     if (addition == NO_MEMORY)
-        out_of_memory(run->arena);
+        arena_fail(run->arena);
     return addition == CLASHES ? decoded : NULL;
 }
 
@@ -190,7 +185,7 @@ static struct outcome exchange(const struct decode_run *run, size_t start, bool 
     struct decoder *decoder = run->decoder;
     struct child *child = &decoder->child;
     decoder->exchanging = true;
-    const char *failure = child->pid ? NULL : child_start(child, run->arena);
+    const char *failure = child->pid ? NULL : child_start(child, decoder->command, run->arena);
     if (failure)
         return (struct outcome){.kind = OUTCOME_NO_HELPER, .offset = start, .message = failure};
 
@@ -322,7 +317,7 @@ struct decoding decoder_run(struct decoder *decoder, struct arena *arena,
     if (decoder && !decoder->loan)
         decoder->loan = catalog_borrow(decoder->catalog);
     if (!decoder || !decoder->loan)
-        out_of_memory(arena);
+        arena_fail(arena);
     abandon_exchange(decoder);
     decoder->loan->arena.guard = arena->guard;
     unsigned number = 2 * (unsigned)(target->processor - processors) + (target->wave == 64);

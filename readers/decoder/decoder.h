@@ -3,6 +3,7 @@
 #ifndef WAVELINT_READERS_DECODER_DECODER_H
 #define WAVELINT_READERS_DECODER_DECODER_H
 
+#include "readers/decoder/command.h"
 #include "readers/syntax/syntax.h"
 
 struct catalog;
@@ -11,9 +12,9 @@ struct catalog;
  * an arena, and survives a guard's stop. */
 struct decoder;
 
-/* Without a `shared` catalog it keeps a small one of its own. NULL when memory runs out, which the
- * functions below take as such. */
-struct decoder *decoder_new(struct catalog *shared);
+/* It borrows `command`; with NULL it refuses all code. Without a `shared` catalog it keeps a small
+ * one of its own. NULL when memory runs out, which the functions below take as such. */
+struct decoder *decoder_new(const struct decoder_command *command, struct catalog *shared);
 void decoder_free(struct decoder *decoder);
 
 /* Fit for program_repeat, and valid until decoder_release. */

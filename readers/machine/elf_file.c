@@ -1,6 +1,9 @@
 #include "readers/machine/elf_file.h"
 
-/* Before any thread starts, since it sets a global of libelf's. */
+#include <errno.h>
+
+/* Before any thread starts, since it sets a global of libelf's. Every user of libelf must, and
+ * there is only one version. */
 __attribute__((constructor)) static void choose_elf_version(void)
 {
     elf_version(EV_CURRENT);
@@ -54,17 +57,30 @@ static const char *read_sections(struct arena *arena, struct span bytes, struct 
 
 const char *elf_file_open(struct arena *arena, struct span bytes, struct elf_file *file)
 {
-    *file = (struct elf_file){.handle = elf_handle_of(arena, bytes)};
-    if (!file->handle || !gelf_getehdr(file->handle, &file->header))
-        return "the ELF file is truncated or corrupt: its headers cannot be read";
-    return read_sections(arena, bytes, file);
+    errno = 0;
+    *file = (struct elf_file){.arena = arena, .handle = elf_handle_of(arena, bytes)};
+    const char *failure = file->handle && gelf_getehdr(file->handle, &file->header)
+                              ? read_sections(arena, bytes, file)
+                              : "the ELF file is truncated or corrupt: its headers cannot be read";
+    if (failure)
+        arena_fail_on_enomem(arena);
+    return failure;
+}
+
+/* When it has no memory to align them, libelf gives empty data rather than none. */
+Elf_Data *elf_file_data(const struct elf_file *file, const struct elf_section *section)
+{
+    errno = 0;
+    Elf_Data *data = elf_getdata(section->handle, NULL);
+    if (!data || !data->d_buf)
+        arena_fail_on_enomem(file->arena);
+    return data;
 }
 
 struct span elf_file_note(const struct elf_file *file, const char *owner, unsigned type)
 {
     FOR_EACH(const struct elf_section, section, &file->sections) {
-        Elf_Data *data =
-            section->header.sh_type == SHT_NOTE ? elf_getdata(section->handle, NULL) : NULL;
+        Elf_Data *data = section->header.sh_type == SHT_NOTE ? elf_file_data(file, section) : NULL;
         GElf_Nhdr note;
         size_t name, contents;
         for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name, &contents));) {

@@ -14,6 +14,7 @@ struct elf_section {
 };
 
 struct elf_file {
+    struct arena *arena;
     Elf *handle;
     GElf_Ehdr header;
     VECTOR(struct elf_section) sections; /* By their numbers. */
@@ -24,6 +25,9 @@ Elf *elf_handle_of(struct arena *arena, struct span bytes);
 
 /* Returns NULL, or what is wrong with the file. It borrows the bytes. */
 const char *elf_file_open(struct arena *arena, struct span bytes, struct elf_file *file);
+
+/* As elf_getdata, but running out of memory stops the file's arena. */
+Elf_Data *elf_file_data(const struct elf_file *file, const struct elf_section *section);
 
 /* The contents of the first note of that owner and type; `data` is NULL if there is none. */
 struct span elf_file_note(const struct elf_file *file, const char *owner, unsigned type);

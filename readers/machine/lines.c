@@ -2,6 +2,7 @@
  * DWARF that cannot be read leaves it as it is. libdw works on a copy of the object, since
  * unpacking and relocating the sections writes to it. */
 #include <elfutils/libdw.h>
+#include <errno.h>
 #include <stdlib.h>
 
 #include "base/budget.h"
@@ -45,11 +46,15 @@ static void relocate_debug_section(const struct object *object, const struct elf
     if (table->header.sh_type != SHT_RELA || table->header.sh_info >= copy->sections.count)
         return;
     const struct elf_section *section = &copy->sections.items[table->header.sh_info];
-    if (!is_named(section, ".debug_") ||
-        (section->header.sh_flags & SHF_COMPRESSED && elf_compress(section->handle, 0, 0) < 0))
+    if (!is_named(section, ".debug_"))
         return;
-    Elf_Data *data = elf_getdata(section->handle, NULL);
-    Elf_Data *relocations = elf_getdata(table->handle, NULL);
+    errno = 0;
+    if (section->header.sh_flags & SHF_COMPRESSED && elf_compress(section->handle, 0, 0) < 0) {
+        arena_fail_on_enomem(object->arena);
+        return;
+    }
+    Elf_Data *data = elf_file_data(copy, section);
+    Elf_Data *relocations = elf_file_data(copy, table);
     GElf_Rela relocation;
     for (int i = 0; data && data->d_buf && gelf_getrela(relocations, i, &relocation); i++) {
         uint64_t type = GELF_R_TYPE(relocation.r_info), width = type == RELOCATION_ABS64 ? 8 : 4;
@@ -114,6 +119,14 @@ static void end_dwarf(void *dwarf)
     dwarf_end(dwarf);
 }
 
+/* libdw's own handler would end the process. It takes no context. */
+static _Thread_local struct arena *reading_arena; /* NOLINT(*-non-const-global-variables) */
+
+__attribute__((noreturn)) static void stop_reading(void)
+{
+    arena_fail(reading_arena);
+}
+
 static void read_rows(struct object *object)
 {
     struct arena *arena = object->arena;
@@ -125,7 +138,11 @@ static void read_rows(struct object *object)
         if (!object_is_linked(object))
             relocate_debug_section(object, &copy, table);
     void **dwarf = arena_defer(arena, end_dwarf);
+    errno = 0;
     *dwarf = dwarf_begin_elf(copy.handle, DWARF_C_READ, NULL);
+    reading_arena = arena;
+    if (*dwarf)
+        dwarf_new_oom_handler(*dwarf, stop_reading);
     Dwarf_CU *unit = NULL;
     Dwarf_Files *files;
     Dwarf_Lines *lines;
@@ -137,6 +154,7 @@ static void read_rows(struct object *object)
         for (size_t i = 0; i < count; i++)
             add_row(object, dwarf_onesrcline(lines, i), folder);
     }
+    arena_fail_on_enomem(arena); /* libdw passes over some of what it has no memory for. */
     if (object->rows.count)
         qsort(object->rows.items, object->rows.count, sizeof *object->rows.items, compare_rows);
 }

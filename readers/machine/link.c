@@ -84,10 +84,10 @@ static void relocate(struct object *object, uint32_t section, const GElf_Rela *r
 }
 
 /* Without an addend of its own, a relocation takes the word that it replaces. */
-static bool read_relocation(const struct elf_section *table, struct span code, int index,
-                            GElf_Rela *relocation)
+static bool read_relocation(const struct elf_file *file, const struct elf_section *table,
+                            struct span code, int index, GElf_Rela *relocation)
 {
-    Elf_Data *data = elf_getdata(table->handle, NULL);
+    Elf_Data *data = elf_file_data(file, table);
     if (table->header.sh_type == SHT_RELA)
         return gelf_getrela(data, index, relocation);
     GElf_Rel bare;
@@ -134,7 +134,7 @@ static bool read_symbol(const struct object *object, const struct elf_section *t
         uint32_t symbols = table->header.sh_link;
         return !index ||
                (symbols < object->file.sections.count && index <= INT32_MAX &&
-                gelf_getsym(elf_getdata(object->file.sections.items[symbols].handle, NULL),
+                gelf_getsym(elf_file_data(&object->file, &object->file.sections.items[symbols]),
                             (int)index, symbol));
     }
     if (index < object->symbols.count)
@@ -168,7 +168,7 @@ static bool apply_table(struct object *object, const struct elf_section *table)
         arena_spend(object->arena, 10);
         GElf_Rela relocation;
         GElf_Sym symbol = {0};
-        if (!read_relocation(table, bytes, (int)i, &relocation) ||
+        if (!read_relocation(&object->file, table, bytes, (int)i, &relocation) ||
             !read_symbol(object, table, GELF_R_SYM(relocation.r_info), &symbol) ||
             (in_code && relocation.r_offset >= bytes.length))
             return false;

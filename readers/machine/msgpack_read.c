@@ -1,5 +1,7 @@
 #include "readers/machine/msgpack_read.h"
 
+#include <errno.h>
+
 #include "readers/machine/msgpack_size.h"
 
 static const msgpack_object nil = {.type = MSGPACK_OBJECT_NIL};
@@ -14,8 +16,11 @@ msgpack_object msgpack_read(struct arena *arena, struct span bytes)
     msgpack_unpacked *root = ARENA_NEW(arena, msgpack_unpacked, 1);
     *arena_defer(arena, release_unpacked) = root;
     size_t at = 0;
+    errno = 0;
     bool is_read = msgpack_is_whole(bytes) && msgpack_unpack_next(root, bytes.data, bytes.length,
                                                                   &at) == MSGPACK_UNPACK_SUCCESS;
+    if (!is_read) /* MSGPACK_UNPACK_NOMEM_ERROR also stands for deep nesting. */
+        arena_fail_on_enomem(arena);
     return is_read ? root->data : nil;
 }
 

@@ -80,7 +80,7 @@ static const char *read_symbols(struct object *object)
     if (!table)
         return NULL;
     object->symbol_names = table->header.sh_link;
-    Elf_Data *data = elf_getdata(table->handle, NULL);
+    Elf_Data *data = elf_file_data(&object->file, table);
     for (size_t i = 0; i < table->bytes.length / sizeof(Elf64_Sym); i++) {
         GElf_Sym *symbol = VECTOR_PUSH(object->arena, &object->symbols);
         const char *name = gelf_getsym(data, (int)i, symbol) ? name_of(object, symbol) : NULL;

@@ -37,7 +37,8 @@ static const char *targets_in(const char *path)
 static bool is_complete(struct span bytes, const char **first_message)
 {
     struct report report;
-    engine_check(&(struct check_request){.binary = bytes, .limits = {1000, 60, 100}}, &report);
+    engine_check(&(struct check_request){.binary = bytes, .decoder_command = &test_decoder_command},
+                 &report);
     bool complete = report.complete;
     if (first_message && report.diagnostics.count)
         *first_message = test_printf("%s", report.diagnostics.items[0].message);

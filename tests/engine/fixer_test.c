@@ -22,7 +22,8 @@ struct result {
 
 static struct result fix_request(struct check_request request, enum fix_scope scope)
 {
-    request.limits = (struct limits){DEFAULT_MAX_INSTRUCTIONS, 0, DEFAULT_MAX_DIAGNOSTICS};
+    request.limits.seconds = NO_TIME_LIMIT;
+    request.decoder_command = &test_decoder_command;
     struct fix_result fixed;
     fix_all(&request, scope, &fixed);
     struct result result = {

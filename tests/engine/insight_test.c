@@ -14,7 +14,6 @@ static void check(const char *text, struct line_range lines, const char *const *
         .text = span_of(text),
         .enable = enable,
         .insight_lines = lines,
-        .limits = {DEFAULT_MAX_INSTRUCTIONS, 0, DEFAULT_MAX_DIAGNOSTICS},
     };
     engine_check(&request, report);
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "daemon/process.h"
 #include "protocol/report_json.h"
 #include "protocol/terminal.h"
 #include "readers/decoder/decoder.h"
@@ -32,7 +33,7 @@ struct decoder *shared_decoder(void)
 {
     static struct decoder *decoder; /* libFuzzer gives a target no other place for state. */
     if (!decoder)
-        decoder = decoder_new(NULL);
+        decoder = decoder_new(process_decoder_command(), NULL);
     return decoder;
 }
 
@@ -104,7 +105,7 @@ bool check_and_render(struct check_request *request)
     /* A few lines of macros may rightly take long. Nothing else gets a deadline, which would hide
      * an endless loop from the fuzzer's own. */
     request->limits = (struct limits){.instructions = FUZZ_MAX_INSTRUCTIONS,
-                                      .seconds = may_expand(request->text),
+                                      .seconds = may_expand(request->text) ? 1 : NO_TIME_LIMIT,
                                       .diagnostics = FUZZ_MAX_DIAGNOSTICS};
     request->decoder = shared_decoder();
     struct report report;

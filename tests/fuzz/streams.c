@@ -7,7 +7,7 @@
 
 static void read_as_params(struct arena *arena, struct span bytes)
 {
-    json_error_t fault;
+    struct json_fault fault;
     json_t *params = json_parse(bytes, NULL, &fault);
     if (!params)
         return;
@@ -51,7 +51,6 @@ static void read_as_settings(struct arena *arena, struct span bytes)
         else
             apply_settings(arena, &settings);
     }
-    project_close(project);
 }
 
 int fuzz_streams(const uint8_t *data, size_t size)

@@ -45,7 +45,7 @@ static const char *early_reads(const char *blocks)
     struct check_request request = {
         .target = options_for("gfx900:xnack-").target,
         .stream = stream,
-        .limits = {DEFAULT_MAX_INSTRUCTIONS, DEFAULT_MAX_SECONDS, DEFAULT_MAX_DIAGNOSTICS},
+        .decoder_command = &test_decoder_command,
     };
     struct report report;
     engine_check(&request, &report);

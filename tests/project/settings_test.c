@@ -343,7 +343,6 @@ Test(settings, a_caller_supplies_the_bytes_and_each_folder_is_asked_once)
     cr_expect(project_settings(project, "/repo/old/b.s").excluded);
     cr_expect(!project_settings(project, "/repo/new/a.s").excluded);
     cr_expect_eq(reads, 3);
-    project_close(project);
 }
 
 #define NOTES STRINGS("rule", "line")

@@ -82,7 +82,7 @@ Test(code_object, takes_the_wave_size_from_its_descriptor)
 static const struct function *first_function(const char *name, struct reading *reading)
 {
     struct read_options options = options_for(NULL);
-    options.decoder = decoder_new(NULL);
+    options.decoder = decoder_new(&test_decoder_command, NULL);
     read_code_object(test_arena(), &options, read_file(scratch_path(name)), reading);
     decoder_free(options.decoder);
     cr_assert(reading->program.functions.count, "%s", name);
@@ -346,7 +346,8 @@ Test(containers, sent_whole_share_the_limit_of_errors)
     make_host_files();
     struct report report;
     engine_check(&(struct check_request){.binary = read_file(scratch_path("host.o")),
-                                         .limits = {1000, 60, 3}},
+                                         .decoder_command = &test_decoder_command,
+                                         .limits.diagnostics = 3},
                  &report);
     cr_assert_eq(report.diagnostics.count, 4);
     cr_expect_str_eq(report.diagnostics.items[3].rule->id, "input/limit");
@@ -392,7 +393,7 @@ Test(damage, is_survived_and_truncation_is_reported)
     TOOL("llvm-offload-binary-22", "--image=file=a.co,triple=amdgcn-amd-amdhsa,arch=gfx900", "-o",
          "new.bin");
     TOOL("llvm-ar-22", "rc", "g.a", "g.o");
-    struct decoder *decoder = decoder_new(NULL);
+    struct decoder *decoder = decoder_new(&test_decoder_command, NULL);
     struct random random = {5};
     for (const char *const *file = STRINGS("g.o", "g.co", "g.a", "plain.hipfb", "zstd3.hipfb",
                                            "zlib1.hipfb", "new.bin", "host.o");

@@ -62,7 +62,8 @@ static void *work(void *data)
 static struct worker worker_on(struct catalog *catalog, uint64_t seed)
 {
     require_program(WAVELINT_BINARY "-decode");
-    struct worker worker = {.decoder = decoder_new(catalog), .random = {seed}};
+    struct worker worker = {.decoder = decoder_new(&test_decoder_command, catalog),
+                            .random = {seed}};
     cr_assert_null(target_parse(test_arena(), span_of("gfx900"), &worker.target));
     return worker;
 }

@@ -59,7 +59,7 @@ Test(decoder, words_that_execution_reaches)
 Test(decoder, random_bytes_give_instructions_or_a_reason)
 {
     static const char *const names[] = {"gfx803", "gfx942", "gfx1030", "gfx1100", "gfx1250"};
-    struct decoder *decoder = decoder_new(NULL);
+    struct decoder *decoder = decoder_new(&test_decoder_command, NULL);
     struct random random = {5};
     for (size_t i = 0; i < 2000; i++) {
         struct target target;

@@ -196,7 +196,7 @@ static void compare_on(const char *processor, unsigned *compared)
                         test_printf("-mcpu=%s", processor), scratch_file("in.s", source.items))});
     const struct target *target = options_for(processor).target;
     struct syntax *syntax = syntax_new(test_arena(), target->processor, NULL);
-    struct decoder *decoder = decoder_new(NULL);
+    struct decoder *decoder = decoder_new(&test_decoder_command, NULL);
     for (unsigned i = 0; i < COUNT_OF(lines); i++) {
         uint8_t code[16] = {0};
         size_t size = encoding_after(assembled.out, i, code);

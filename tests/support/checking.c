@@ -16,9 +16,7 @@ void check_text(const char *text, const char *const *enable, struct report *repo
         .name = "test.s",
         .text = span_of(text),
         .enable = enable,
-        .limits = {.instructions = DEFAULT_MAX_INSTRUCTIONS,
-                   .seconds = DEFAULT_MAX_SECONDS,
-                   .diagnostics = DEFAULT_MAX_DIAGNOSTICS},
+        .decoder_command = &test_decoder_command,
     };
     engine_check(&request, report);
 }

@@ -15,7 +15,7 @@ static struct decoder *test_decoder(void)
     static void **slot; /* It lasts as long as the test's arena. */
     if (!slot) {
         slot = arena_defer(test_arena(), release_decoder);
-        *slot = decoder_new(NULL);
+        *slot = decoder_new(&test_decoder_command, NULL);
     }
     return *slot;
 }

@@ -90,3 +90,5 @@ struct span read_file(const char *path)
     cr_assert_not(failed, "cannot read %s", path);
     return (struct span){text.items, text.count};
 }
+
+const struct decoder_command test_decoder_command = {.path = WAVELINT_BINARY "-decode"};

@@ -4,6 +4,7 @@
 #define WAVELINT_TESTS_SUPPORT_SCRATCH_H
 
 #include "base/text.h"
+#include "readers/decoder/command.h"
 
 /* Holds every string that the support functions return. */
 struct arena *test_arena(void);
@@ -21,5 +22,8 @@ const char *scratch_bytes(const char *name, struct span bytes);
 
 /* The contents, followed by a NUL. */
 struct span read_file(const char *path);
+
+/* The decoder that was built with the tests. */
+extern const struct decoder_command test_decoder_command;
 
 #endif

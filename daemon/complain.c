@@ -1,4 +1,4 @@
-#include "protocol/terminal/complain.h"
+#include "daemon/complain.h"
 
 #include "protocol/paint.h"
 

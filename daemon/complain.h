@@ -1,6 +1,6 @@
 /* The program's own messages, as opposed to diagnostics. */
-#ifndef WAVELINT_PROTOCOL_TERMINAL_COMPLAIN_H
-#define WAVELINT_PROTOCOL_TERMINAL_COMPLAIN_H
+#ifndef WAVELINT_DAEMON_COMPLAIN_H
+#define WAVELINT_DAEMON_COMPLAIN_H
 
 #include "base/text.h"
 

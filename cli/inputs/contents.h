@@ -1,8 +1,8 @@
 /* The bytes of a file: mapped if it is a regular one, and otherwise read. */
-#ifndef WAVELINT_PROJECT_CONTENTS_H
-#define WAVELINT_PROJECT_CONTENTS_H
+#ifndef WAVELINT_CLI_INPUTS_CONTENTS_H
+#define WAVELINT_CLI_INPUTS_CONTENTS_H
 
-#include "project/mapping.h"
+#include "cli/inputs/mapping.h"
 
 struct contents {
     struct span bytes;

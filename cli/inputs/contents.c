@@ -1,4 +1,4 @@
-#include "project/contents.h"
+#include "cli/inputs/contents.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-#include "project/mapping.h"
+#include "cli/inputs/mapping.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,0 +1,98 @@
+#include "daemon/process.h"
+
+#include <jansson.h>
+#include <limits.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <unistd.h>
+#include <uv.h>
+
+#include "base/budget.h"
+#include "base/text.h"
+
+/* jansson's hook takes no context, so the count has to live with the thread. */
+static _Thread_local unsigned failed_allocations; /* NOLINT(*-non-const-global-variables) */
+
+/* NOLINTNEXTLINE(*-non-const-global-variables): written once */
+static struct {
+    struct arena arena;
+    struct decoder_command command;
+} decoder;
+
+static void *counting_malloc(size_t size)
+{
+    void *memory = budget_malloc(size);
+    failed_allocations += !memory;
+    return memory;
+}
+
+unsigned json_failed_allocations(void)
+{
+    return failed_allocations;
+}
+
+/* Other threads may be at work, so no exit handler may run. */
+void exit_out_of_memory(void)
+{
+    fputs("wavelint: out of memory\n", stderr);
+    _exit(2);
+}
+
+void process_set_up_thread(void)
+{
+    arena_set_fallback(exit_out_of_memory);
+}
+
+void process_set_up(void)
+{
+    process_set_up_thread();
+    json_set_alloc_funcs(counting_malloc, budget_free);
+    json_object_seed(0);
+}
+
+/* The installed place need not exist yet: a daemon finds a decoder that is installed later. */
+static const char *decoder_path(struct arena *arena)
+{
+    char self[PATH_MAX];
+    size_t length = sizeof self;
+    char *slash = uv_exepath(self, &length) ? NULL : strrchr(self, '/');
+    if (!slash)
+        return NULL;
+    *slash = '\0';
+    const char *beside = arena_printf(arena, "%s/wavelint-decode", self);
+    return access(beside, F_OK)
+               ? arena_printf(arena, "%s/" WAVELINT_LIBEXEC_FROM_BIN "/wavelint-decode", self)
+               : beside;
+}
+
+/* Ours, less the way to speak to systemd in the daemon's name. */
+static char **decoder_environment(struct arena *arena)
+{
+    static const char withheld[] = "NOTIFY_SOCKET=";
+    VECTOR(char *) kept = {0};
+    for (char **variable = environ; *variable; variable++)
+        if (strncmp(*variable, withheld, sizeof withheld - 1) != 0)
+            *VECTOR_PUSH(arena, &kept) = *variable;
+    *VECTOR_PUSH(arena, &kept) = NULL;
+    return kept.items;
+}
+
+static void find_decoder(void)
+{
+    decoder.command.path = decoder_path(&decoder.arena);
+    decoder.command.environment = decoder_environment(&decoder.arena);
+}
+
+const struct decoder_command *process_decoder_command(void)
+{
+    static uv_once_t once = UV_ONCE_INIT;
+    uv_once(&once, find_decoder);
+    return &decoder.command;
+}
+
+/* The highest values that glibc would reach by itself. */
+void process_keep_freed_memory(void)
+{
+    (void)mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    (void)mallopt(M_TRIM_THRESHOLD, 64 << 20);
+}
