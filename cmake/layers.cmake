@@ -1,7 +1,7 @@
 # The layers. Each is a folder and a static library, and may use only those that it stands on.
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(binaries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib msgpack)
+pkg_check_modules(binaries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib msgpack yaml-0.1)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)

@@ -19,6 +19,18 @@ const struct kernel_metadata *kernel_metadata(const struct kernel *kernel)
     return listed ? listed : &table->unlisted;
 }
 
+/* They lie in a fixed order, so one brings those above it. LLVM's getNumExtraSGPRs. */
+unsigned kernel_reserved_sgprs(const struct processor *processor, bool vcc, bool flat_scratch,
+                               bool xnack)
+{
+    unsigned families = processor->families;
+    if (families & (GFX8 | GFX9) && (flat_scratch || families & ARCHITECTED_FLAT_SCRATCH))
+        return 6;
+    if ((families & (GFX8 | GFX9) && xnack) || (families & (GFX6 | GFX7) && flat_scratch))
+        return 4;
+    return vcc ? 2 : 0;
+}
+
 /* The fields without a name show in the entry registers. */
 static const char *const field_names[KERNEL_FIELD_COUNT] = {
     [KERNEL_LDS_SIZE] = "lds_size",

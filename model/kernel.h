@@ -15,6 +15,7 @@ enum kernel_field {
     KERNEL_DYNAMIC_STACK,
     KERNEL_KERNARG_SIZE, /* A descriptor's 0 leaves the size open. */
     KERNEL_WAVE_SIZE,
+    KERNEL_WGP_MODE,
     /* Exact counts, which a descriptor has only as text or in its old form. */
     KERNEL_VGPR_COUNT, /* From gfx90a on, with the AGPRs. */
     KERNEL_SGPR_COUNT, /* With those reserved for VCC, FLAT_SCRATCH and XNACK_MASK. */
@@ -27,7 +28,6 @@ enum kernel_field {
     KERNEL_RESERVE_VCC,     /* These two only as text. */
     KERNEL_RESERVE_FLAT_SCRATCH,
     KERNEL_TG_SPLIT,
-    KERNEL_WGP_MODE,
     KERNEL_USER_SGPR_COUNT,
     KERNEL_PRELOAD_LENGTH, /* These two are in dwords. */
     KERNEL_PRELOAD_OFFSET,
@@ -81,6 +81,12 @@ static inline void kernel_set(struct kernel_fields *fields, enum kernel_field fi
 {
     fields->stated |= BIT(field);
     fields->values[field] = value;
+}
+
+static inline void kernel_unset(struct kernel_fields *fields, enum kernel_field field)
+{
+    fields->stated &= ~BIT(field);
+    fields->values[field] = 0;
 }
 
 struct kernel_argument {
@@ -172,6 +178,10 @@ struct entry_registers {
     unsigned count;
     struct entry_register items[ENTRY_VALUE_COUNT];
 };
+
+/* How many SGPRs are allocated beyond the numbered ones, for the special registers in use. */
+unsigned kernel_reserved_sgprs(const struct processor *processor, bool vcc, bool flat_scratch,
+                               bool xnack);
 
 /* How many user SGPRs the enabled values take. */
 uint32_t kernel_enabled_user_sgprs(const struct kernel_fields *descriptor);

@@ -195,6 +195,21 @@ static void cut_functions(struct reader *reader, const start_list *starts)
     }
 }
 
+static void record_kernels(struct reader *reader, const start_list *starts)
+{
+    struct program *program = &reader->reading->program;
+    resolve_descriptors(reader);
+    for (uint32_t i = 0; i < starts->count; i++) {
+        const struct code_start *start = &starts->items[i];
+        uint32_t end = i + 1 < starts->count ? start[1].insn : program->insns.count;
+        if (!start->function || start->insn == end)
+            continue;
+        struct function *function =
+            &program->functions.items[program_function_index(program, start->insn)];
+        function->kernel = record_kernel(reader, start->function, function);
+    }
+}
+
 static void publish_paddings(struct reader *reader, const struct section *section,
                              const struct placement *placements)
 {
@@ -217,6 +232,7 @@ void lay_out_program(struct reader *reader, const struct target *target)
         words_publish(reader, placements);
         links_resolve(&reader->links, &reader->symbols, placements, reader->code_sections.count,
                       &reader->reading->program);
+        record_kernels(reader, &starts);
     } else {
         problems_add(reader->reading, PROBLEM_LIMIT, reader_place(reader, (struct mentioned){0}),
                      "code is limited to 4 GiB; nothing was checked");

@@ -69,7 +69,7 @@ static bool note_unknown(void *self, struct span name, struct span variant, int6
 static const char *describe_unknown(struct reader *reader, struct span expression)
 {
     struct unknown_symbol_search search = {.known = &reader->symbols.constants};
-    expression_read(expression, &(struct symbol_source){note_unknown, &search});
+    expression_read(expression, &(struct symbol_source){note_unknown, &search, NULL});
     if (!search.unknown.length || symbols_is_defined(&reader->symbols, search.unknown))
         return "expected a number that is known at this point";
     return arena_printf(reader->arena,

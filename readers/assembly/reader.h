@@ -6,6 +6,7 @@
 #include "readers/assembly/memo.h"
 #include "readers/assembly/words.h"
 #include "readers/comments/annotation.h"
+#include "readers/kernel/descriptor.h"
 #include "readers/links.h"
 #include "readers/problems.h"
 #include "readers/syntax/syntax.h"
@@ -45,6 +46,15 @@ struct declaration {
     bool kernel, described, sized, preloads;
     uint8_t wave; /* 0 when unsaid. */
     bool tgsplit, cumode;
+    bool listed;                           /* In the metadata. */
+    struct written_descriptor *descriptor; /* May be NULL. */
+};
+
+/* A descriptor's field whose symbols get their values further down. */
+struct deferred_field {
+    struct written_descriptor *descriptor;
+    enum kernel_field field;
+    struct formula formula;
 };
 
 /* What the input says of its target. */
@@ -92,6 +102,9 @@ struct reader {
     bool holds_shaders, prefers_registers;
     struct declaration *descriptor; /* Inside `.amdhsa_kernel`. */
     struct mentioned descriptor_start;
+    struct declaration unnamed_kernel; /* Takes an `.amd_kernel_code_t` under no label. */
+    VECTOR(struct deferred_field) deferred_fields;
+    struct metadata_table *metadata; /* May be NULL. */
 };
 
 /* Such a name stays out of the object's symbol table. */
@@ -164,6 +177,11 @@ void read_kernel_code(struct reader *reader, struct span arguments);
 void read_metadata(struct reader *reader, struct span arguments);
 void read_pal_metadata(struct reader *reader, struct span arguments);
 void report_open_descriptor(struct reader *reader);
+/* To be called when all else has been evaluated. */
+void resolve_descriptors(struct reader *reader);
+/* After that. NULL if neither a descriptor nor the metadata speaks of the function. */
+const struct kernel *record_kernel(struct reader *reader, const struct declaration *declaration,
+                                   const struct function *function);
 
 /* predefined.c */
 

@@ -190,6 +190,7 @@ static bool read_function(struct object *object, const struct start *start, stru
         .kind = start->kind == START_KERNEL ? FUNCTION_KERNEL : FUNCTION_SYMBOL,
         .first = reading->program.insns.count,
         .target = target,
+        .kernel = start->kernel,
         .sized = start->size,
     };
     if (!start->name)

@@ -77,13 +77,15 @@ Elf_Data *elf_file_data(const struct elf_file *file, const struct elf_section *s
     return data;
 }
 
-struct span elf_file_note(const struct elf_file *file, const char *owner, unsigned type)
+struct span elf_file_next_note(const struct elf_file *file, const char *owner, unsigned type,
+                               struct note_cursor *cursor)
 {
-    FOR_EACH(const struct elf_section, section, &file->sections) {
+    for (; cursor->section < file->sections.count; cursor->section++) {
+        const struct elf_section *section = &file->sections.items[cursor->section];
         Elf_Data *data = section->header.sh_type == SHT_NOTE ? elf_file_data(file, section) : NULL;
         GElf_Nhdr note;
         size_t name, contents;
-        for (size_t at = 0; data && (at = gelf_getnote(data, at, &note, &name, &contents));) {
+        while (data && (cursor->at = gelf_getnote(data, cursor->at, &note, &name, &contents))) {
             const char *start = data->d_buf;
             if (note.n_type == type && note.n_namesz == strlen(owner) + 1 &&
                 !memcmp(start + name, owner, note.n_namesz))

@@ -29,8 +29,21 @@ const char *elf_file_open(struct arena *arena, struct span bytes, struct elf_fil
 /* As elf_getdata, but running out of memory stops the file's arena. */
 Elf_Data *elf_file_data(const struct elf_file *file, const struct elf_section *section);
 
-/* The contents of the first note of that owner and type; `data` is NULL if there is none. */
-struct span elf_file_note(const struct elf_file *file, const char *owner, unsigned type);
+/* Starts zeroed. */
+struct note_cursor {
+    uint32_t section;
+    size_t at;
+};
+
+/* The contents of the next note of that owner and type; `data` is NULL if there is none. */
+struct span elf_file_next_note(const struct elf_file *file, const char *owner, unsigned type,
+                               struct note_cursor *cursor);
+
+static inline struct span elf_file_note(const struct elf_file *file, const char *owner,
+                                        unsigned type)
+{
+    return elf_file_next_note(file, owner, type, &(struct note_cursor){0});
+}
 
 /* Whether `length` bytes at `offset` lie inside `whole`, and which they are. */
 static inline bool span_slice(struct span whole, uint64_t offset, uint64_t length,

@@ -10,6 +10,10 @@
 /* As a destination: the last instruction of its function. */
 #define PAST_FUNCTION (UINT32_MAX - 1)
 
+enum {
+    NOTE_METADATA = 32, /* Of the owner `AMDGPU`. */
+};
+
 /* Of several at one address, the last of these counts. */
 enum start_kind {
     START_SECTION, /* Code under no symbol. */
@@ -33,6 +37,7 @@ struct start {
     uint64_t size; /* The symbol's; 0 if not stated. */
     const char *name;
     struct modes modes;
+    const struct kernel *kernel; /* May be NULL. */
 };
 
 struct source_row {
@@ -57,6 +62,7 @@ struct object {
     VECTOR(GElf_Sym) symbols;    /* With st_shndx 0 unless it is a section's number. */
     VECTOR(struct start) starts; /* In order, each at an address of its own. */
     VECTOR(uint32_t) labels, exported_labels;
+    struct metadata_table *metadata; /* May be NULL. */
 
     VECTOR(const struct decoded *) decoded; /* For each instruction; NULL for T_PSEUDO. */
     VECTOR(uint32_t) branches;              /* The instructions with a destination, in order. */

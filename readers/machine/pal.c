@@ -5,7 +5,6 @@
 
 enum {
     OSABI_PAL = 65,
-    NOTE_METADATA = 32,
 };
 
 static struct pal_stage read_stage(msgpack_object map)

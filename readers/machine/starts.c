@@ -1,26 +1,17 @@
 /* Where functions, kernels and data start, by the same rules as in assembly: a function symbol or
- * a descriptor starts one, and a plain label does not. Layouts: AMDGPUUsage, "Kernel Descriptor",
- * and LLVM's amd_kernel_code_t, which has the fields used here at the same offsets. */
+ * a descriptor starts one, and a plain label does not. */
 #include <stdlib.h>
 
 #include "base/name_table.h"
 #include "base/search.h"
+#include "readers/kernel/descriptor.h"
+#include "readers/kernel/metadata.h"
 #include "readers/machine/object.h"
 
 enum {
-    STT_OLD_KERNEL = 10, /* Its descriptor stands before its code. */
-    OLD_DESCRIPTOR_BYTES = 256,
-    OLD_WAVE_LOG2_AT = 103,
-    DESCRIPTOR_BYTES = 64,
-    ENTRY_OFFSET_AT = 16,
-    RSRC3_AT = 44,
-    RSRC1_AT = 48,
-    PROPERTIES_AT = 56,
-    PRELOAD_AT = 58,
-    RSRC3_TG_SPLIT = 1 << 16,
-    RSRC1_WGP_MODE = 1 << 29,
-    PROPERTY_WAVE32 = 1 << 10,
-    PRELOAD_LENGTH = 0x7f,
+    STT_OLD_KERNEL = 10,    /* Its descriptor stands before its code. */
+    ENTRY_OFFSET_AT = 16,   /* In either form of descriptor. */
+    NOTE_OLD_METADATA = 10, /* Of the owner `AMD`. */
 };
 
 static bool holds_code(const struct elf_section *section)
@@ -113,30 +104,43 @@ uint32_t object_symbol_address(const struct object *object, const GElf_Sym *symb
     return base + (uint32_t)(bytes.data - object->file.sections.items[symbol->st_shndx].bytes.data);
 }
 
-static struct modes modes_of(const struct object *object, struct span descriptor)
+/* The linker keeps the note of each object that it joins. */
+static void find_metadata(struct object *object)
 {
-    return (struct modes){
-        .wave = span_number(descriptor, PROPERTIES_AT, 2) & PROPERTY_WAVE32 ? 32 : 64,
-        .tgsplit = target_in(&object->target, GFX90A_UP) &&
-                   span_number(descriptor, RSRC3_AT, 4) & RSRC3_TG_SPLIT,
-        .cumode = !(span_number(descriptor, RSRC1_AT, 4) & RSRC1_WGP_MODE),
-        .preloads = span_number(descriptor, PRELOAD_AT, 2) & PRELOAD_LENGTH,
-    };
+    struct note_cursor cursor = {0};
+    for (struct span note;
+         (note = elf_file_next_note(&object->file, "AMDGPU", NOTE_METADATA, &cursor)).data;)
+        metadata_add(object->arena, &object->metadata, METADATA_MSGPACK, note);
+    struct span old = elf_file_note(&object->file, "AMD", NOTE_OLD_METADATA);
+    if (old.data)
+        metadata_add(object->arena, &object->metadata, METADATA_VERSION_2, old);
+}
+
+static void describe_kernel(struct object *object, struct start *start, enum descriptor_form form,
+                            struct span descriptor)
+{
+    struct kernel *kernel = ARENA_NEW(object->arena, struct kernel, 1);
+    *kernel =
+        (struct kernel){start->name, descriptor_decode(form, descriptor, object->target.processor),
+                        object->metadata};
+    const uint32_t *values = kernel->descriptor.values;
+    start->kind = START_KERNEL;
+    start->kernel = kernel;
+    start->modes = (struct modes){.wave = (uint8_t)values[KERNEL_WAVE_SIZE],
+                                  .tgsplit = values[KERNEL_TG_SPLIT],
+                                  .cumode = !values[KERNEL_WGP_MODE],
+                                  .preloads = values[KERNEL_PRELOAD_LENGTH]};
 }
 
 static bool add_old_kernel(struct object *object, struct start start, struct span bytes)
 {
     uint64_t entry = span_number(bytes, ENTRY_OFFSET_AT, 8);
-    if (entry < OLD_DESCRIPTOR_BYTES || entry > bytes.length)
+    if (entry < KERNEL_CODE_BYTES || entry > bytes.length)
         return false;
     add_start(object, (struct start){START_DATA, start.section, start.address, .size = entry});
-    start.kind = START_KERNEL;
     start.address += (uint32_t)entry;
     start.size = start.size > entry ? start.size - entry : 0;
-    start.modes = modes_of(object, bytes);
-    start.modes.tgsplit = start.modes.preloads = false;
-    if (span_number(bytes, OLD_WAVE_LOG2_AT, 1) == 5)
-        start.modes.wave = 32;
+    describe_kernel(object, &start, DESCRIPTOR_KERNEL_CODE, bytes);
     add_start(object, start);
     return true;
 }
@@ -211,9 +215,8 @@ static const char *add_descriptor(struct object *object, const GElf_Sym *symbol,
     uint64_t entry = symbol->st_value + span_number(bytes, ENTRY_OFFSET_AT, 8);
     if (object_is_linked(object) && !find_entry(object, entry, &kernel))
         return "the code object is corrupt: a kernel descriptor leads to no code";
-    kernel.kind = START_KERNEL;
     kernel.name = arena_string(object->arena, name);
-    kernel.modes = modes_of(object, bytes);
+    describe_kernel(object, &kernel, DESCRIPTOR_AMDHSA, bytes);
     if (kernel.section)
         add_start(object, kernel);
     return NULL;
@@ -263,6 +266,7 @@ static void sort_starts(struct object *object)
 const char *object_find_starts(struct object *object)
 {
     struct name_table named = {0};
+    find_metadata(object);
     const char *failure = place_sections(object);
     if (!failure)
         failure = read_symbols(object);

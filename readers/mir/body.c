@@ -211,11 +211,13 @@ void mir_read_function(struct mir_reader *reader, const struct mir_function *fun
     if (reader->source)
         kind = reader->source->is_entry || kind == FUNCTION_KERNEL ? FUNCTION_KERNEL
                                                                    : FUNCTION_CALLABLE;
+    const char *name = arena_string(reader->arena, function->name);
     if (body.blocks.count)
-        *VECTOR_PUSH(reader->arena, &program->functions) =
-            (struct function){.name = arena_string(reader->arena, function->name),
-                              .kind = kind,
-                              .first = first,
-                              .end = program->insns.count,
-                              .target = reader->target};
+        *VECTOR_PUSH(reader->arena, &program->functions) = (struct function){
+            .name = name,
+            .kind = kind,
+            .first = first,
+            .end = program->insns.count,
+            .target = reader->target,
+            .kernel = kind == FUNCTION_KERNEL ? mir_record_kernel(reader, function, name) : NULL};
 }

@@ -59,6 +59,8 @@ static void read_key(struct mir_reader *reader, struct yaml_document *document, 
             span_has_prefix(span_trimmed(rest), "true") ? FUNCTION_KERNEL : FUNCTION_CALLABLE;
     rest = line;
     struct span key = cut_item(&rest, ":"), value = cut_item(&rest, "#");
+    if (nested && span_is(key, "ldsSize"))
+        function->lds_size = value;
     if (nested && !span_is(key, "body"))
         return;
     document->section = SECTION_KEYS;

@@ -112,6 +112,15 @@ struct span module_attribute(const struct ir_module *module, const struct ir_fun
     return (struct span){0};
 }
 
+struct span module_attachment(const struct ir_module *module, const struct ir_function *function,
+                              const char *kind)
+{
+    for (struct span words = function ? function->header : span_of(""); words.length;)
+        if (span_is(cut_item(&words, " \t"), kind))
+            return definition_of(module, cut_item(&words, " \t"));
+    return span_of("");
+}
+
 /* Two scopes are built in. The module's follow, then those that AMDGPUMachineModuleInfo adds. */
 static bool numbered_scope(const struct ir_module *module, int64_t number, struct intent *intent)
 {

@@ -29,6 +29,11 @@ void module_read_line(struct ir_module *module, struct span line);
 struct span module_attribute(const struct ir_module *module, const struct ir_function *function,
                              const char *key);
 
+/* The text of the function's metadata node of that kind, such as `!reqd_work_group_size`; or empty.
+ */
+struct span module_attachment(const struct ir_module *module, const struct ir_function *function,
+                              const char *kind);
+
 /* Sets the scope that ATOMIC_FENCE gives as a number. `function` may be NULL. */
 bool module_fence_scope(const struct ir_module *module, const struct ir_function *function,
                         int64_t number, struct intent *intent);

@@ -25,6 +25,7 @@ struct mir_function {
     struct span name;
     enum function_kind kind; /* By `isEntryFunction`; a snippet without it. */
     bool has_body;
+    struct span lds_size;      /* What follows `ldsSize:`. */
     VECTOR(struct span) lines; /* Of the body. */
 };
 
@@ -69,6 +70,12 @@ const remark_list *mir_remarks(struct mir_reader *reader, struct span line);
 bool mir_read_remark(struct mir_reader *reader, const struct remark *remark);
 /* Sets `target` and `syntax` for the function. */
 bool mir_choose_target(struct mir_reader *reader, const struct mir_function *function);
+
+/* kernel.c */
+
+/* NULL if nothing is stated of the kernel. */
+const struct kernel *mir_record_kernel(struct mir_reader *reader,
+                                       const struct mir_function *function, const char *name);
 
 /* body.c */
 

@@ -99,8 +99,9 @@ static bool relocated_is_zero(void *self, struct span name, struct span variant,
 /* By how many bytes the number in `sym@rel32@lo+4` exceeds the distance that it makes up for. */
 static int64_t excess_of(const struct pinner *pinner, uint32_t getpc, uint32_t index)
 {
-    struct expression addend = expression_read(link_of(pinner, index)->formula.text,
-                                               &(struct symbol_source){relocated_is_zero, NULL});
+    struct expression addend =
+        expression_read(link_of(pinner, index)->formula.text,
+                        &(struct symbol_source){relocated_is_zero, NULL, NULL});
     uint32_t distance = insn_at(pinner, index)->address - insn_at(pinner, getpc)->address;
     return addend.status == EVALUATED ? (int32_t)addend.value - (int64_t)distance : 0;
 }

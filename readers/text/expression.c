@@ -2,6 +2,7 @@
  * up exactly once, from left to right, even after one had no value: callers rely on that order. */
 #include "readers/text/expression.h"
 
+#include "model/kernel.h"
 #include "readers/text/characters.h"
 
 enum {
@@ -54,7 +55,9 @@ enum builtin {
     BUILTIN_MAX,
     BUILTIN_OR,
     BUILTIN_ALIGN,
-    BUILTIN_RESOURCE, /* Depends on the processor, and serves only descriptors: left unknown. */
+    BUILTIN_EXTRA_SGPRS, /* These two depend on the processor, and serve only descriptors. */
+    BUILTIN_TOTAL_VGPRS,
+    BUILTIN_OCCUPANCY, /* Serves only comments: left unknown. */
 };
 
 static const struct builtin_function {
@@ -65,9 +68,9 @@ static const struct builtin_function {
     {"max", BUILTIN_MAX, 0},
     {"or", BUILTIN_OR, 0},
     {"alignto", BUILTIN_ALIGN, 2},
-    {"extrasgprs", BUILTIN_RESOURCE, 3},
-    {"totalnumvgprs", BUILTIN_RESOURCE, 2},
-    {"occupancy", BUILTIN_RESOURCE, 0},
+    {"extrasgprs", BUILTIN_EXTRA_SGPRS, 3},
+    {"totalnumvgprs", BUILTIN_TOTAL_VGPRS, 2},
+    {"occupancy", BUILTIN_OCCUPANCY, 0},
 };
 
 static uint64_t read_binary(struct parser *parser, unsigned lowest);
@@ -206,12 +209,29 @@ static uint64_t divide(struct parser *parser, uint64_t left, uint64_t right, boo
     return (uint64_t)(remainder ? (int64_t)left % (int64_t)right : (int64_t)left / (int64_t)right);
 }
 
+static uint64_t count_registers(struct parser *parser, enum builtin kind, const uint64_t *arguments)
+{
+    const struct processor *processor = parser->symbols ? parser->symbols->processor : NULL;
+    if (!processor || kind == BUILTIN_OCCUPANCY) {
+        parser->deferred = true;
+        return 0;
+    }
+    if (kind == BUILTIN_EXTRA_SGPRS)
+        return kernel_reserved_sgprs(processor, arguments[0], arguments[1], arguments[2]);
+    uint64_t agprs = arguments[0], vgprs = arguments[1];
+    if (agprs && processor->families & GFX90A_UP) /* One file holds both. */
+        return (vgprs + 3) / 4 * 4 + agprs;
+    return agprs > vgprs ? agprs : vgprs;
+}
+
 static uint64_t read_call(struct parser *parser, const struct builtin_function *function)
 {
-    uint64_t value = read_binary(parser, 0);
+    uint64_t value = read_binary(parser, 0), arguments[3] = {value};
     unsigned count = 1;
     for (; accept(parser, ','); count++) {
         uint64_t next = read_binary(parser, 0);
+        if (count < COUNT_OF(arguments))
+            arguments[count] = next;
         if (function->kind == BUILTIN_MAX)
             value = (int64_t)next > (int64_t)value ? next : value;
         else if (function->kind == BUILTIN_OR)
@@ -221,7 +241,8 @@ static uint64_t read_call(struct parser *parser, const struct builtin_function *
     }
     if (function->arguments && count != function->arguments)
         return fail(parser, "wrong number of arguments");
-    parser->deferred |= function->kind == BUILTIN_RESOURCE;
+    if (function->kind >= BUILTIN_EXTRA_SGPRS)
+        value = count_registers(parser, function->kind, arguments);
     return accept(parser, ')') ? value : fail(parser, "expected `)`");
 }
 

@@ -2,12 +2,14 @@
 #ifndef WAVELINT_READERS_TEXT_EXPRESSION_H
 #define WAVELINT_READERS_TEXT_EXPRESSION_H
 
-#include "base/text.h"
+#include "model/target.h"
 
 struct symbol_source {
     /* False when the symbol has no value yet. `variant` is what follows its `@`, or empty. */
     bool (*lookup)(void *self, struct span name, struct span variant, int64_t *value);
     void *self;
+    /* For `extrasgprs` and `totalnumvgprs`, which have no value while it is NULL. */
+    const struct processor *processor;
 };
 
 enum evaluation {

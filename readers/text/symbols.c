@@ -94,7 +94,7 @@ static bool evaluate(struct symbols *symbols, const struct formula *formula, str
         value->uses_function |= part.uses_function;
     }
     struct evaluator evaluator = {formula->bindings, false, variant};
-    struct symbol_source source = {look_up_binding, &evaluator};
+    struct symbol_source source = {look_up_binding, &evaluator, symbols->processor};
     struct expression fixed = expression_read(formula->text, &source), drifted = fixed;
     if (value->uses_label) {
         evaluator = (struct evaluator){formula->bindings, true, variant};
@@ -125,7 +125,7 @@ static bool look_up_constant(void *self, struct span name, struct span variant, 
 
 void symbols_init(struct symbols *symbols, struct arena *arena)
 {
-    *symbols = (struct symbols){.arena = arena, .constants = {look_up_constant, symbols}};
+    *symbols = (struct symbols){.arena = arena, .constants = {look_up_constant, symbols, NULL}};
 }
 
 struct definition *symbols_get(struct symbols *symbols, struct span name)
@@ -221,7 +221,7 @@ static bool bind_name(void *self, struct span name, struct span variant, int64_t
 const char *formula_bind(struct symbols *symbols, struct span text, struct formula *formula)
 {
     symbols->scratch.count = 0;
-    struct symbol_source source = {bind_name, symbols};
+    struct symbol_source source = {bind_name, symbols, NULL};
     struct expression expression = expression_read(text, &source);
     if (expression.status == EVALUATION_FAILED)
         return expression.error;

@@ -68,8 +68,9 @@ struct symbols {
     struct spot here; /* The value of `.`; readers set it before they make a formula. */
     /* For the instruction parser. As in the assembler, only plain numbers are known to it. */
     struct symbol_source constants;
-    uint64_t changes; /* Labels defined and values assigned so far. */
-    uint64_t lookups; /* Through `constants`. */
+    const struct processor *processor; /* As in symbol_source, for formulas; may be NULL. */
+    uint64_t changes;                  /* Labels defined and values assigned so far. */
+    uint64_t lookups;                  /* Through `constants`. */
     VECTOR(struct definition *) scratch;
 };
 

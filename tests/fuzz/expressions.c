@@ -21,7 +21,7 @@ static void require_sound(struct expression expression, struct span text)
 int fuzz_expressions(const uint8_t *data, size_t size)
 {
     struct span text = {(const char *)data, size};
-    struct symbol_source symbols = {look_up, &text};
+    struct symbol_source symbols = {look_up, &text, NULL};
     struct expression whole = expression_read(text, &symbols);
     require_sound(whole, text);
     require_sound(expression_read_term(text, &symbols), text);

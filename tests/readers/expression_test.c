@@ -15,7 +15,7 @@ static bool look_up(void *self, struct span name, struct span variant, int64_t *
 static struct expression read_text(const char *text)
 {
     text_buffer asked = {0};
-    return expression_read(span_of(text), &(struct symbol_source){look_up, &asked});
+    return expression_read(span_of(text), &(struct symbol_source){look_up, &asked, NULL});
 }
 
 Test(expression, values_follow_the_assembler)
@@ -77,7 +77,8 @@ Test(expression, unknown_symbols_defer_and_all_are_asked_for_in_order)
 {
     text_buffer asked = {0};
     struct span text = span_of("(far@rel32@lo - 1b) / four + \"a b\"");
-    struct expression result = expression_read(text, &(struct symbol_source){look_up, &asked});
+    struct expression result =
+        expression_read(text, &(struct symbol_source){look_up, &asked, NULL});
     cr_expect_eq(result.status, EVALUATION_DEFERRED);
     cr_expect_eq(result.length, text.length);
     EXPECT_TEXT(asked.items, "[far|rel32@lo][1b|][four|][a b|]");

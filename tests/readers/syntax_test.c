@@ -24,7 +24,7 @@ static bool look_up(void *self, struct span name, struct span variant, int64_t *
     return !variant.length && (span_is(name, "base") || span_is(name, "A0"));
 }
 
-static const struct symbol_source symbols = {look_up, NULL};
+static const struct symbol_source symbols = {look_up, NULL, NULL};
 
 static struct parsed_insn parse(const char *processor, const char *text)
 {
