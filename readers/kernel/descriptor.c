@@ -234,6 +234,9 @@ static void allocate_registers(struct kernel_fields *fields, uint64_t unknown,
         kernel_unset(fields, KERNEL_SGPR_COUNT);
     if (!kernel_states(fields, KERNEL_SGPR_COUNT))
         return;
+    if (values[KERNEL_PRELOAD_LENGTH]) /* The code need not name what is preloaded. */
+        values[KERNEL_SGPR_COUNT] =
+            max_unsigned(values[KERNEL_SGPR_COUNT], values[KERNEL_USER_SGPR_COUNT]);
     values[KERNEL_SGPR_COUNT] +=
         kernel_reserved_sgprs(target->processor, values[KERNEL_RESERVE_VCC],
                               values[KERNEL_RESERVE_FLAT_SCRATCH], target->xnack != SETTING_OFF);
@@ -271,9 +274,9 @@ struct kernel_fields descriptor_assemble(const struct written_descriptor *descri
         expand_counts(&fields, target->processor);
         return fields;
     }
-    allocate_registers(&fields, unknown, target);
     if (!(descriptor->written & BIT(KERNEL_USER_SGPR_COUNT)) &&
         (unknown & KERNEL_ENTRY_FIELDS) == BIT(KERNEL_USER_SGPR_COUNT))
         kernel_set(&fields, KERNEL_USER_SGPR_COUNT, kernel_enabled_user_sgprs(&fields));
+    allocate_registers(&fields, unknown, target);
     return fields;
 }
