@@ -19,7 +19,6 @@ static const directive_name ignored[] = {
     ".addrsig",
     ".addrsig_sym",
     ".amdgpu_lds",
-    ".amdhsa_code_object_version",
     ".hsa_code_object_version",
     ".hsa_code_object_isa",
     ".amd_amdgpu_pal_metadata",
@@ -114,7 +113,6 @@ static const struct {
     {".global", read_global},
     {".weak", read_global},
     {".size", read_size},
-    {".amdhsa_kernel", read_descriptor_start},
     {".end_amdhsa_kernel", read_descriptor_end},
     {".amd_kernel_code_t", read_kernel_code},
     {".amdgpu_hsa_kernel", read_kernel_symbol},
@@ -162,14 +160,23 @@ static bool read_listed(struct reader *reader, struct span name, struct span arg
     return false;
 }
 
+/* They are most of the lines of a small kernel, so they skip the lists. */
+static void read_amdhsa(struct reader *reader, struct span name, struct span arguments)
+{
+    if (span_is_word(name, ".amdhsa_kernel"))
+        read_descriptor_start(reader, arguments);
+    else if (!span_is_word(name, ".amdhsa_code_object_version"))
+        read_descriptor_field(reader, name, arguments);
+}
+
 void read_directive(struct reader *reader, struct span name, struct span arguments)
 {
-    if (span_is_word(name, ".loc") || span_starts_with_word(name, ".cfi_") ||
-        read_listed(reader, name, arguments) || read_data_directive(reader, name, arguments))
+    if (span_is_word(name, ".loc") || span_starts_with_word(name, ".cfi_"))
         return;
     if (span_starts_with_word(name, ".amdhsa_")) {
-        read_descriptor_field(reader, name, arguments);
-    } else if (!refuse_dialect(reader, name)) {
+        read_amdhsa(reader, name, arguments);
+    } else if (!read_listed(reader, name, arguments) &&
+               !read_data_directive(reader, name, arguments) && !refuse_dialect(reader, name)) {
         reader_report(reader, PROBLEM_SYNTAX, name, "unknown directive `%s`",
                       problems_quote(reader->arena, name));
         section_append_unread(reader, name.data);
