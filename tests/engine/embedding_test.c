@@ -68,7 +68,8 @@ static char *reply_to(const char *message)
     struct method_settings settings = {.decoder_command = &test_decoder_command};
     struct rpc_service service = methods_service(&settings);
     char *reply;
-    return rpc_answer(&service, span_of(message), 1, &(atomic_bool){false}, &reply) ? reply : NULL;
+    atomic_bool cancelled = false;
+    return rpc_answer(&service, span_of(message), 1, &cancelled, &reply) ? reply : NULL;
 }
 
 static const char *message_with(const char *instructions)

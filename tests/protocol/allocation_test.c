@@ -2,7 +2,9 @@
  * all from it on. Each run must give the whole result or say that memory ran out, and leak nothing.
  */
 #include <criterion/criterion.h>
+#include <nettle/md5.h>
 #include <stdlib.h>
+#include <zlib.h>
 
 #include "engine/fixer.h"
 #include "project/project.h"
@@ -100,6 +102,17 @@ static char *check(const void *request)
     return text;
 }
 
+/* Quicker, where the making of JSON has been covered. */
+static char *check_alone(const void *request)
+{
+    struct report report;
+    engine_check(request, &report);
+    allocations_succeed();
+    char *text = ran_out(&report) ? NULL : text_of_value(report_to_json(&report));
+    report_free(&report);
+    return text;
+}
+
 TestSuite(allocation, .timeout = 240);
 
 Test(allocation, text_with_macros_and_includes_for_two_targets)
@@ -107,6 +120,21 @@ Test(allocation, text_with_macros_and_includes_for_two_targets)
     struct check_request request = request_of(TEXT_PARAMS);
     expect_clean_failures(check, &request,
                           STRINGS(WAIT_RULE, "hazard/", "expansions", "lib/m.inc", "gfx90a"));
+}
+
+/* So that every check is reached. */
+Test(allocation, the_example_of_each_rule)
+{
+    for (size_t i = 0; rule_at(i); i++) {
+        const char *text = rule_example(test_arena(), rule_at(i), false);
+        if (!text)
+            continue;
+        struct check_request request = {.text = span_of(text), .enable = STRINGS(rule_at(i)->id)};
+        char *expected = check_alone(&request);
+        expect_in(expected, rule_at(i)->id);
+        fail_in_turn(check_alone, &request, expected, false);
+        free(expected);
+    }
 }
 
 Test(allocation, a_stream)
@@ -179,6 +207,19 @@ Test(allocation, code_objects_with_relocations_and_source_lines)
         expect_clean_failures_in(read_file(scratch_path(*file)), STRINGS(WAIT_RULE, "/src/k.hip"));
 }
 
+Test(allocation, a_compiled_kernel_as_text_and_as_an_object)
+{
+    require_program(WAVELINT_BINARY "-decode");
+    scratch_file("k.ll", "define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %v) {\n"
+                         "store i32 %v, ptr addrspace(1) %p\nret void\n}\n");
+    TOOL("llc-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "k.ll", "-o", "k.s");
+    TOOL("llc-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "k.ll", "-o",
+         "k.o");
+    struct check_request request = {.text = read_file(scratch_path("k.s"))};
+    expect_clean_failures(check, &request, STRINGS("\"complete\":true"));
+    expect_clean_failures_in(read_file(scratch_path("k.o")), STRINGS("\"complete\":true"));
+}
+
 Test(allocation, a_shader_with_metadata)
 {
     require_program(WAVELINT_BINARY "-decode");
@@ -192,15 +233,29 @@ Test(allocation, a_shader_with_metadata)
 
 Test(allocation, a_compressed_bundle)
 {
+    const char *targets = "--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx900,"
+                          "hipv4-amdgcn-amd-amdhsa--gfx1030";
     assemble("a", "gfx900", PLAIN, FAULTY);
     assemble("b", "gfx1030", PLAIN, FAULTY);
     TOOL("clang-offload-bundler-22", "--type=o", "--compress", "--input=/dev/null", "--input=a.co",
-         "--input=b.co",
-         "--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx900,hipv4-amdgcn-amd-"
-         "amdhsa--gfx1030",
-         "--output=k.hipfb");
+         "--input=b.co", targets, "--output=k.hipfb");
     expect_clean_failures_in(read_file(scratch_path("k.hipfb")),
                              STRINGS(WAIT_RULE, "gfx900", "gfx1030", "bundle"));
+}
+
+/* Version 1, which LLVM 22 does not write. */
+Test(allocation, zlib_running_out_is_not_taken_for_damage)
+{
+    static const char plain[40000] = "__CLANG_OFFLOAD_BUNDLE__";
+    uint8_t bundle[200] = {'C', 'C', 'O', 'B', 1, [8] = sizeof plain & 0xff, sizeof plain >> 8};
+    struct md5_ctx hash;
+    md5_init(&hash);
+    md5_update(&hash, sizeof plain, (const uint8_t *)plain);
+    md5_digest(&hash, 8, bundle + 12);
+    uLong length = sizeof bundle - 20;
+    cr_assert_eq(compress(bundle + 20, &length, (const Bytef *)plain, sizeof plain), Z_OK);
+    expect_clean_failures_in((struct span){(const char *)bundle, 20 + length},
+                             STRINGS("holds no AMDGPU code"));
 }
 
 struct first_use {
@@ -279,8 +334,8 @@ static char *answer(const void *input)
     settings.cache = cache_new(1 << 20);
     struct rpc_service service = methods_service(&settings);
     char *reply;
-    bool answered =
-        rpc_answer(&service, span_of(exchange->message), 1, &(atomic_bool){false}, &reply);
+    atomic_bool cancelled = false;
+    bool answered = rpc_answer(&service, span_of(exchange->message), 1, &cancelled, &reply);
     cache_free(settings.cache);
     allocations_succeed();
     json_t *value = answered ? json_loads(reply, 0, NULL) : NULL;
@@ -339,12 +394,13 @@ struct rendering {
 static char *take_output(FILE *stream, bool whole)
 {
     allocations_succeed();
-    size_t length = (size_t)ftell(stream);
+    long end = ftell(stream);
+    size_t length = end > 0 ? (size_t)end : 0;
     char *text = whole ? calloc(1, length + 1) : NULL;
-    rewind(stream);
+    cr_assert_not(fseek(stream, 0, SEEK_SET));
     if (text && fread(text, 1, length, stream) != length)
         *text = '\0';
-    rewind(stream);
+    cr_assert_not(fseek(stream, 0, SEEK_SET));
     return text;
 }
 
@@ -388,10 +444,12 @@ Test(allocation, rendering_a_report)
     char *report = check(&request);
     struct rendering rendering = {fopen(scratch_path("out"), "w+"), json_of(report), NULL};
     free(report);
+    if (!rendering.stream)
+        abort();
     rendering.identities = identify_findings(test_arena(), rendering.report, "k.s", request.text);
     expect_clean_failures(print, &rendering, STRINGS(WAIT_RULE, "s_waitcnt"));
     expect_clean_failures(write_sarif, &rendering, STRINGS(WAIT_RULE, "fixes", "a notice"));
-    fclose(rendering.stream);
+    cr_expect_not(fclose(rendering.stream));
 }
 
 struct lookup {

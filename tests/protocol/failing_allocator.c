@@ -6,7 +6,7 @@
 
 #include "base/arena.h"
 
-/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,*-global-variables,*-parameter-name) */
+/* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,*-global-variables,*-parameter-name,*-linkage) */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define REAL(name) __interceptor_##name
 #else
@@ -58,7 +58,8 @@ size_t allocations_unfreed(void)
 
 UNSANITIZED static bool fails(void)
 {
-    if (!failing || ++made < failing || (made > failing && !keeps_failing))
+    made += failing > 0;
+    if (!failing || made < failing || (made > failing && !keeps_failing))
         return false;
     errno = ENOMEM;
     return true;
@@ -121,4 +122,4 @@ void *__wrap_arena_grow(struct arena *arena, void *old, size_t old_size, size_t 
         arena_fail(arena);
     return __real_arena_grow(arena, old, old_size, new_size);
 }
-/* NOLINTEND(*-reserved-identifier,cert-dcl*,*-global-variables,*-parameter-name) */
+/* NOLINTEND(*-reserved-identifier,cert-dcl*,*-global-variables,*-parameter-name,*-linkage) */

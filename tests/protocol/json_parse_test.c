@@ -70,6 +70,7 @@ Test(json_parse, nesting_is_limited)
 Test(json_parse, reading_ends_once_it_is_cancelled)
 {
     struct json_fault fault;
-    cr_expect_null(json_parse(span_of("[1]"), &(atomic_bool){true}, &fault));
+    atomic_bool cancelled = true;
+    cr_expect_null(json_parse(span_of("[1]"), &cancelled, &fault));
     cr_expect_not(fault.out_of_memory);
 }
