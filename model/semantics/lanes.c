@@ -1,5 +1,7 @@
 #include "model/semantics/lanes.h"
 
+#include "model/isa.h"
+#include "model/semantics/dpp.h"
 #include "model/semantics/operation.h"
 
 /* Numbers of up to 64 bits in each lane. */
@@ -16,7 +18,13 @@ struct mask {
 /* What an operation will write, once all of its instruction has been read. */
 struct outcome {
     struct column result, swapped, flag;
-    struct mask written;
+    struct mask exec, written;
+};
+
+/* What a lane gets from another that is not active. */
+struct fetch_rule {
+    bool fetches_inactive; /* Its value all the same. */
+    bool gives_zero;       /* Otherwise 0, or else the lane is not written. */
 };
 
 static uint64_t all_lanes(const struct wave *wave)
@@ -100,13 +108,29 @@ static void read_inputs(const struct wave *wave, const struct operation *operati
         inputs[TERM_FLAG].values[lane] = flags.certain >> lane & 1;
 }
 
+/* The lanes in which all that the expression needs is known. A plain select needs only the input
+ * that it picks, as where llc gives inactive lanes a neutral value. */
+static uint64_t evaluable_lanes(const uint8_t *terms, const struct column inputs[TERM_INPUT_END])
+{
+    if (terms[0] == TERM_FLAG && terms[1] < TERM_INPUT_END && terms[2] < TERM_INPUT_END &&
+        terms[3] == TERM_SELECT && !terms[4]) {
+        uint64_t known = 0;
+        FOR_EACH_BIT(lane, inputs[TERM_FLAG].known)
+            known |= inputs[terms[inputs[TERM_FLAG].values[lane] ? 1 : 2]].known & BIT(lane);
+        return known;
+    }
+    uint64_t known = UINT64_MAX;
+    FOR_EACH_BIT(input, terms_inputs(terms))
+        known &= inputs[input].known;
+    return known;
+}
+
 static void evaluate(const uint8_t *terms, const struct column inputs[TERM_INPUT_END], bool wide,
                      unsigned lane_count, struct column *result)
 {
     unsigned used = terms_inputs(terms);
-    fill(result, 0, terms);
-    FOR_EACH_BIT(input, used)
-        result->known &= inputs[input].known;
+    fill(result, 0, false);
+    result->known = terms ? evaluable_lanes(terms, inputs) : 0;
     FOR_EACH_BIT(lane, result->known & UINT64_MAX >> (MAX_LANES - lane_count)) {
         uint64_t numbers[TERM_INPUT_END] = {0};
         FOR_EACH_BIT(input, used)
@@ -121,12 +145,91 @@ static void copy_lane(struct column *to, unsigned lane, const struct column *fro
     to->known = (to->known & ~BIT(lane)) | (from->known >> source & 1) << lane;
 }
 
+/* Gives `lane` the value of lane `source`, which may be DPP_OUT_OF_RANGE or DPP_UNDEFINED. */
+static void fetch_lane(struct column *to, unsigned lane, const struct column *from, unsigned source,
+                       struct fetch_rule rule, struct outcome *outcome)
+{
+    struct mask valid =
+        rule.fetches_inactive ? (struct mask){UINT64_MAX, UINT64_MAX} : outcome->exec;
+    bool in_range = source < MAX_LANES;
+    to->known &= ~BIT(lane);
+    if (in_range && valid.certain >> source & 1) {
+        copy_lane(to, lane, from, source);
+    } else if (in_range ? valid.possible >> source & 1 : source == DPP_UNDEFINED) {
+        return;
+    } else if (rule.gives_zero) {
+        to->values[lane] = 0;
+        to->known |= BIT(lane);
+    } else {
+        outcome->written.certain &= ~BIT(lane);
+        outcome->written.possible &= ~BIT(lane);
+    }
+}
+
+static void apply_dpp(struct alu_modifiers modifiers, struct column *source,
+                      struct outcome *outcome)
+{
+    struct fetch_rule rule = {modifier_field_of(modifiers, DPP_FETCH_INACTIVE),
+                              modifier_field_of(modifiers, DPP_IS_DPP8) ||
+                                  modifier_field_of(modifiers, DPP_BOUND_CTRL)};
+    const struct column before = *source;
+    outcome->written.certain &= dpp_enabled_lanes(modifiers);
+    outcome->written.possible &= dpp_enabled_lanes(modifiers);
+    FOR_EACH_BIT(lane, outcome->written.possible)
+        fetch_lane(source, lane, &before, dpp_source_lane(modifiers, lane), rule, outcome);
+}
+
+/* The bits that an enum sdwa_select names. */
+static uint32_t sdwa_bits(unsigned select)
+{
+    if (select >= SDWA_DWORD)
+        return UINT32_MAX;
+    return select >= SDWA_WORD_0 ? 0xffffU << 16 * (select - SDWA_WORD_0) : 0xffU << 8 * select;
+}
+
+/* Fills what is above `bits` with the highest of them. */
+static uint32_t sign_extended(uint32_t value, uint32_t bits)
+{
+    return value - ((value & bits & ~(bits >> 1)) << 1);
+}
+
+static void select_source(struct column *source, unsigned select, bool is_signed)
+{
+    uint32_t bits = sdwa_bits(select);
+    unsigned shift = (unsigned)__builtin_ctz(bits);
+    for (unsigned lane = 0; lane < MAX_LANES; lane++) {
+        uint32_t part = ((uint32_t)source->values[lane] & bits) >> shift;
+        source->values[lane] = is_signed ? sign_extended(part, bits >> shift) : part;
+    }
+}
+
+static void place_result(struct alu_modifiers modifiers, const struct column *old,
+                         struct column *result)
+{
+    uint32_t bits = sdwa_bits(modifier_field_of(modifiers, SDWA_DST_SEL));
+    unsigned unused = modifier_field_of(modifiers, SDWA_DST_UNUSED);
+    if (bits == UINT32_MAX)
+        return;
+    if (modifiers.clamp) /* The manuals do not say to which width. */
+        result->known = 0;
+    if (unused == SDWA_UNUSED_PRESERVE)
+        result->known &= old->known;
+    for (unsigned lane = 0; lane < MAX_LANES; lane++) {
+        uint32_t part = (uint32_t)result->values[lane] << __builtin_ctz(bits) & bits;
+        result->values[lane] = unused == SDWA_UNUSED_PAD    ? part
+                               : unused == SDWA_UNUSED_SEXT ? sign_extended(part, bits)
+                                                            : part | (old->values[lane] & ~bits);
+    }
+}
+
 /* inputs[TERM_RESULT] holds the numbers of lanes. */
 static void move_lanes(const struct wave *wave, const struct operation *operation,
                        const struct column inputs[TERM_INPUT_END], struct outcome *outcome)
 {
     const struct column *numbers = &inputs[TERM_RESULT], *source = &inputs[TERM_SRC0];
-    struct mask exec = outcome->written;
+    struct mask exec = outcome->exec;
+    unsigned op_sel = operation->insn->modifiers.op_sel;
+    struct fetch_rule rule = {op_sel & PERMUTE_FETCH_INACTIVE, op_sel & PERMUTE_BOUND_CTRL};
     unsigned named = numbers->values[0] % wave->size;
     outcome->result.known = 0;
     switch (operation->row->routing) {
@@ -146,8 +249,8 @@ static void move_lanes(const struct wave *wave, const struct operation *operatio
         break;
     case ROUTE_PERMUTE:
         FOR_EACH_BIT(lane, numbers->known & all_lanes(wave))
-            if (exec.certain >> numbers->values[lane] % wave->size & 1)
-                copy_lane(&outcome->result, lane, source, numbers->values[lane] % wave->size);
+            fetch_lane(&outcome->result, lane, source, numbers->values[lane] % wave->size, rule,
+                       outcome);
         break;
     default: {
         struct column second;
@@ -172,15 +275,26 @@ static void move_lanes(const struct wave *wave, const struct operation *operatio
 static void run(const struct wave *wave, const struct operation *operation, struct outcome *outcome)
 {
     const struct semantics *row = operation->row;
-    unsigned lane_count = operation->insn->traits & T_VALU ? wave->size : 1;
+    const struct insn *insn = operation->insn;
+    unsigned lane_count = insn->traits & T_VALU ? wave->size : 1;
     struct column inputs[TERM_INPUT_END];
     read_inputs(wave, operation, inputs);
-    outcome->written = read_mask(wave, REG_EXEC);
+    outcome->exec = outcome->written = read_mask(wave, REG_EXEC);
+    if (insn->traits & T_DPP)
+        apply_dpp(insn->modifiers, &inputs[TERM_SRC0], outcome);
+    if (insn->traits & T_SDWA) {
+        select_source(&inputs[TERM_SRC0], modifier_field_of(insn->modifiers, SDWA_SRC0_SEL),
+                      modifier_field_of(insn->modifiers, SDWA_SRC0_SEXT));
+        select_source(&inputs[TERM_SRC1], modifier_field_of(insn->modifiers, SDWA_SRC1_SEL),
+                      modifier_field_of(insn->modifiers, SDWA_SRC1_SEXT));
+    }
     evaluate(row->result, inputs, operation->wide, lane_count, &outcome->result);
     inputs[TERM_RESULT] = outcome->result;
     evaluate(row->flag, inputs, operation->wide, lane_count, &outcome->flag);
     if (operation->clamps)
         evaluate(row->clamped, inputs, operation->wide, lane_count, &outcome->result);
+    if (insn->traits & T_SDWA)
+        place_result(insn->modifiers, &inputs[TERM_OLD], &outcome->result);
     if (row->routing >= ROUTE_READ_LANE)
         move_lanes(wave, operation, inputs, outcome);
     if (row->routing == ROUTE_SAVE_EXEC)
@@ -213,15 +327,16 @@ static void write_flag(struct wave *wave, const struct program *program,
             write_registers(wave, REG_SCC, 1, &outcome->flag, outcome->written);
         return;
     }
-    struct mask mask = {0, ~outcome->flag.known};
-    FOR_EACH_BIT(lane, outcome->flag.known)
+    /* An inactive lane's bit is 0. That of a lane which DPP does not write is in doubt. */
+    uint64_t known = outcome->flag.known & outcome->written.possible;
+    struct mask mask = {0, ~known};
+    FOR_EACH_BIT(lane, known)
         mask.certain |= outcome->flag.values[lane] << lane;
-    mask.possible = (mask.possible | mask.certain) & outcome->written.possible;
-    mask.certain &= outcome->written.certain;
+    mask.possible = (mask.possible | mask.certain) & outcome->exec.possible;
+    mask.certain &= outcome->exec.certain;
     if (operation->mask_out && operation->mask_out->count)
         write_mask(wave, operation->mask_out->first, mask);
-    if (program_operand(program, insn, ROLE_IMPLICIT) && insn->traits & T_COMPARE &&
-        insn->traits & T_WRITES_EXEC)
+    if (insn->traits & T_COMPARE && insn->traits & T_WRITES_EXEC)
         write_mask(wave, REG_EXEC, mask);
 }
 
@@ -250,6 +365,14 @@ static bool is_result_of(const struct operand *operand, const struct operation *
     return false;
 }
 
+/* Against the manuals, some hardware applies DPP to the second source of v_subrev, v_lshlrev and
+ * their like: llvm-project pull request 216835. */
+static bool is_reversed_dpp(const struct program *program, const struct insn *insn)
+{
+    return insn->traits & T_DPP && program_operand(program, insn, ROLE_SRC1) &&
+           strstr(isa_mnemonic_name(insn->mnemonic), "rev_");
+}
+
 void wave_step(struct wave *wave, const struct program *program, const struct insn *insn)
 {
     static const struct column unknown;
@@ -260,7 +383,7 @@ void wave_step(struct wave *wave, const struct program *program, const struct in
     }
     struct operation operations[MAX_OPERATIONS];
     struct outcome outcomes[MAX_OPERATIONS];
-    unsigned count = insn->traits & (T_DPP | T_SDWA) ? 0 : operations_of(program, insn, operations);
+    unsigned count = is_reversed_dpp(program, insn) ? 0 : operations_of(program, insn, operations);
     for (unsigned i = 0; i < count; i++)
         run(wave, &operations[i], &outcomes[i]);
     FOR_EACH_OPERAND(operand, program, insn)

@@ -100,11 +100,6 @@ unsigned operations_of(const struct program *program, const struct insn *insn,
     if (!second)
         return 0;
     unsigned count = match(operations, insn, insn->mnemonic, first, second);
-    /* The operands that the text leaves out come last, whichever half they serve. */
-    for (const struct operand *operand = second; count && operand < end; operand++)
-        if (operand->role == ROLE_MASK_IN && operand->position == POSITION_NONE &&
-            !operations->mask_in)
-            operations->mask_in = operand;
     return count + match(operations + count, insn,
                          modifier_field_of(insn->modifiers, PLAIN_Y_MNEMONIC), second, end);
 }

@@ -51,6 +51,10 @@
 #define U24(a) WITHOUT_TOP(8, a)
 #define I24(a) SIGNED_WITHOUT_TOP(8, a)
 #define FIELD_WIDTH AND(LSHR(B, N(16)), N(127)) /* Of s_bfe, whose offset is B's low bits. */
+#define SCALAR_FIELD(bits)                                                                         \
+    AND(LSHR(A, B), SELECT(IS(ULT, FIELD_WIDTH, N(bits)), LOW_ONES(FIELD_WIDTH), ONES))
+#define SIGNED_SCALAR_FIELD(bits)                                                                  \
+    SELECT(IS(ULT, FIELD_WIDTH, N(bits)), SIGNED_FIELD(ASHR(A, B), FIELD_WIDTH), ASHR(A, B))
 #define ADD_OVERFLOWS(a, b) IS(SLT, AND(XOR(a, RESULT), XOR(b, RESULT)), N(0))
 #define SUB_OVERFLOWS(a, b) IS(SLT, AND(XOR(a, b), XOR(a, RESULT)), N(0))
 #define BORROWS(a, b) SELECT(FLAG, IS(ULE, a, b), IS(ULT, a, b))
@@ -90,8 +94,8 @@ const struct semantics semantics_table[] = {
     {"v_add3_u32", .result = TERMS(ADD(ADD(A, B), C))},
     {"v_add_lshl_u32", .result = TERMS(SHL(ADD(A, B), C))},
     {"v_lshl_add_u32", .result = TERMS(ADD(SHL(A, B), C))},
-    {.wide_names = "v_lshl_add_u64",
-     .result = TERMS(ADD(SHL(A, AND(B, N(7))), C)),
+    {.wide_names = "v_lshl_add_u64", /* A count above 4 is taken as 0. */
+     .result = TERMS(ADD(SHL(A, SELECT(IS(ULE, AND(B, N(7)), N(4)), AND(B, N(7)), N(0))), C)),
      .narrow_sources = 2},
     {"s_lshl1_add_u32", .result = TERMS(ADD(SHL(A, N(1)), B))},
     {"s_lshl2_add_u32", .result = TERMS(ADD(SHL(A, N(2)), B))},
@@ -114,6 +118,7 @@ const struct semantics semantics_table[] = {
      .flag = TERMS(BORROWS(B, A))},
     {"s_abs_i32", .result = TERMS(ABS(A)), .flag = nonzero},
     {"s_absdiff_i32", .result = TERMS(ABS(SUB(A, B))), .flag = nonzero},
+    {"v_sad_u32", .result = TERMS(ADD(SUB(UMAX(A, B), UMIN(A, B)), C))},
 
     /* Products. */
     {"s_mul_i32 v_mul_lo_u32 v_mul_lo_i32", "s_mul_u64 v_mul_u64", .result = TERMS(MUL(A, B))},
@@ -187,14 +192,16 @@ const struct semantics semantics_table[] = {
     {"v_alignbit_b32", .result = TERMS(OR(LSHR(B, C), SHL(SHL(A, N(1)), NOT(C))))},
 
     /* Fields and single bits. */
-    {"s_bfe_u32",
-     .result =
-         TERMS(AND(LSHR(A, B), SELECT(IS(ULT, FIELD_WIDTH, N(32)), LOW_ONES(FIELD_WIDTH), ONES))),
-     .flag = nonzero},
-    {"s_bfe_i32",
-     .result = TERMS(
-         SELECT(IS(ULT, FIELD_WIDTH, N(32)), SIGNED_FIELD(ASHR(A, B), FIELD_WIDTH), ASHR(A, B))),
-     .flag = nonzero},
+    {"s_bfe_u32", .result = TERMS(SCALAR_FIELD(32)), .flag = nonzero},
+    {"s_bfe_i32", .result = TERMS(SIGNED_SCALAR_FIELD(32)), .flag = nonzero},
+    {.wide_names = "s_bfe_u64",
+     .result = TERMS(SCALAR_FIELD(64)),
+     .flag = nonzero,
+     .narrow_sources = 2},
+    {.wide_names = "s_bfe_i64",
+     .result = TERMS(SIGNED_SCALAR_FIELD(64)),
+     .flag = nonzero,
+     .narrow_sources = 2},
     {"v_bfe_u32", .result = TERMS(AND(LSHR(A, B), LOW_ONES(C)))},
     {"v_bfe_i32", .result = TERMS(SIGNED_FIELD(ASHR(A, B), AND(C, N(31))))},
     {"v_bfi_b32", .result = TERMS(OR(AND(A, B), AND(NOT(A), C)))},
@@ -202,6 +209,9 @@ const struct semantics semantics_table[] = {
     {"s_sext_i32_i8", .result = TERMS(SIGNED_WITHOUT_TOP(24, A))},
     {"s_sext_i32_i16", .result = TERMS(SIGNED_WITHOUT_TOP(16, A))},
     {"s_pack_ll_b32_b16", .result = TERMS(OR(WITHOUT_TOP(16, A), SHL(B, N(16))))},
+    {"s_pack_lh_b32_b16", .result = TERMS(OR(WITHOUT_TOP(16, A), SHL(LSHR(B, N(16)), N(16))))},
+    {"s_pack_hl_b32_b16", .result = TERMS(OR(LSHR(A, N(16)), SHL(B, N(16))))},
+    {"s_pack_hh_b32_b16", .result = TERMS(OR(LSHR(A, N(16)), SHL(LSHR(B, N(16)), N(16))))},
     {"v_perm_b32", .result = TERMS(A, B, C, TERM_PERMUTE)},
     {BOTH_WIDTHS("s_bitset0"), .result = TERMS(AND(OLD, NOT(SHL(N(1), A)))), .narrow_sources = 1},
     {BOTH_WIDTHS("s_bitset1"), .result = TERMS(OR(OLD, SHL(N(1), A))), .narrow_sources = 1},
