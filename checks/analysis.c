@@ -26,6 +26,10 @@ bool analysis_fault(const struct analysis *analysis, struct visit *visit)
 {
     struct findings *findings = analysis->findings;
     visit->found_fault = true;
+    if (analysis->suspect) {
+        *analysis->suspect = true;
+        return false;
+    }
     findings->node = visit->node ? (uint32_t)(visit->node - analysis->graph->nodes.items) : NO_NODE;
     findings_count(findings, analysis->program);
     findings->overflowed |= visit->reporting && findings->errors >= findings->limit;

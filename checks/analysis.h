@@ -4,6 +4,7 @@
 
 #include "checks/rules.h"
 #include "model/facts.h"
+#include "model/flow.h"
 
 struct findings {
     struct arena *arena; /* For the findings and their strings. */
@@ -19,9 +20,6 @@ struct findings {
  * comes late, since a check may change a finding after making it. */
 void findings_count(struct findings *findings, const struct program *program);
 
-/* Goes back to a copy made just after findings_count. */
-void findings_undo(struct findings *findings, const struct findings *before);
-
 void findings_sort_and_merge(struct findings *findings);
 
 /* The hazards that cross one function's boundary, as facts of the hazard tables. */
@@ -36,16 +34,18 @@ struct analysis {
     const struct function *function;
     const struct target *target;
     const struct graph *graph;
-    const struct graph *lane_graph; /* As one lane sees it: no arm of a branch leads to another. */
-    uint64_t traits;                /* Of all the graph's instructions together. */
+    struct flow *flow;                 /* Gives values, dominators and loops when asked. */
+    uint64_t traits;                   /* Of all the graph's instructions together. */
     uint64_t ops[WORDS_FOR(OP_COUNT)]; /* Likewise. */
     uint8_t marks;                     /* Likewise. */
     uint8_t policies;                  /* Likewise. */
     const struct rule_policy *policy;
     struct findings *findings;
     struct boundary *boundaries; /* One for each function; NULL in a program without calls. */
-    bool second_round;           /* The boundaries are complete. */
-    struct rows **rows;          /* Where the hazard check keeps its rows between functions. */
+    bool
+        *suspect; /* While screening: set at a fault, which is then not reported. Otherwise NULL. */
+    bool second_round;  /* The boundaries are complete. */
+    struct rows **rows; /* Where the hazard check keeps its rows between functions. */
 };
 
 bool analysis_enables(const struct analysis *analysis, const struct rule *rule);

@@ -1,7 +1,14 @@
+/* The pipeline for each function:
+ *
+ * 1. flow_of builds its graph and resolves its operands.
+ * 2. Each family screens that graph for a fault.
+ * 3. If one finds any, paths that cannot run are removed, and those families report on the rest.
+ * 4. Slack and snapshots, if they are wanted.
+ *
+ * Once every function has been through it, hazards that cross calls take steps 1 to 3. */
 #include "checks/checks.h"
 
 #include "checks/rules.h"
-#include "model/flow.h"
 
 /* Code that several functions share is followed from each, which can take quadratic time. Past a
  * first budget of such work, neighbours are checked as one, so that it is followed once for all.
@@ -20,12 +27,14 @@ struct check_unit {
     bool joined;
 };
 
-static void (*const families[])(const struct analysis *) = {
-    check_waits,
-    check_hazards,
-    check_memory,
-    check_flow,
+struct family_list {
+    size_t count;
+    void (*checks[4])(const struct analysis *);
 };
+
+static const struct family_list within_functions = {
+    4, {check_waits, check_hazards, check_memory, check_flow}};
+static const struct family_list across_calls = {1, {check_hazards_across_calls}};
 
 /* Lets each check skip what the function cannot need. */
 static void summarise(struct analysis *analysis)
@@ -58,34 +67,28 @@ static void report_problems(const struct analysis *analysis, const struct flow *
                             problem->message);
 }
 
-/* `wanted` and the result have a bit for each family. Returns those that found something. */
-static uint64_t run_families(const struct analysis *analysis, uint64_t wanted)
+/* Most functions are clean, and then no path need be ruled out. So each family first only looks
+ * for a fault, on the whole graph. Returns a bit for each that found one. */
+static uint64_t screen(struct analysis analysis, struct family_list families)
 {
-    if (analysis->second_round) {
-        check_hazards_across_calls(analysis);
-        arena_free(analysis->scratch);
-        return wanted;
+    uint64_t suspects = 0;
+    for (size_t family = 0; family < families.count; family++) {
+        bool suspect = false;
+        analysis.suspect = &suspect;
+        families.checks[family](&analysis);
+        arena_free(analysis.scratch);
+        suspects |= (uint64_t)suspect << family;
     }
-    uint64_t faulty = 0;
-    FOR_EACH_BIT(family, wanted) {
-        uint32_t before = analysis->findings->list.count;
-        families[family](analysis);
-        findings_count(analysis->findings, analysis->program);
-        arena_free(analysis->scratch);
-        if (analysis->findings->list.count > before || analysis->findings->overflowed)
-            faulty |= BIT(family);
-    }
-    return faulty;
+    return suspects;
 }
 
-/* Most functions are clean, so paths that cannot run are looked for only when one may matter. */
-static bool may_depend_on_path(const struct findings *findings, uint32_t first)
+static void report(const struct analysis *analysis, struct family_list families, uint64_t suspects)
 {
-    for (uint32_t i = first; i < findings->list.count; i++)
-        if (findings->list.items[i].spans_nodes ||
-            findings->list.items[i].severity == SEVERITY_ERROR)
-            return true;
-    return false;
+    FOR_EACH_BIT(family, suspects) {
+        families.checks[family](analysis);
+        findings_count(analysis->findings, analysis->program);
+        arena_free(analysis->scratch);
+    }
 }
 
 static bool hits_limit(const struct flow *flow)
@@ -104,7 +107,7 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
     const struct function *function = &unit->function;
     if (function->first == function->end || run->findings.overflowed)
         return true;
-    struct flow flow = flow_of(&run->graphs, run->program, function, unit->foreign_budget);
+    struct flow flow = flow_of(&run->graphs, &run->resolved, function, unit->foreign_budget);
     unit->foreign_work = flow.foreign_work;
     if (unit->joined && hits_limit(&flow)) {
         arena_free(&run->graphs);
@@ -112,11 +115,11 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
     }
     struct analysis analysis = {
         .scratch = &run->scratch,
-        .program = run->program,
+        .program = flow.program,
         .function = function,
         .target = &function->target,
         .graph = &flow.graph,
-        .lane_graph = &flow.lane_graph,
+        .flow = &flow,
         .policy = &run->policy,
         .findings = &run->findings,
         .boundaries = boundaries,
@@ -127,13 +130,11 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
     if (!second_round)
         report_problems(&analysis, &flow);
     findings_count(&run->findings, run->program);
-    struct findings before = run->findings;
-    uint64_t faulty = run_families(&analysis, BIT(COUNT_OF(families)) - 1);
-    if (may_depend_on_path(&run->findings, before.list.count) &&
-        correlate_branches(&run->graphs, &run->scratch, run->program, &flow.graph)) {
-        findings_undo(&run->findings, &before);
-        run_families(&analysis, faulty);
-    }
+    struct family_list families = second_round ? across_calls : within_functions;
+    uint64_t suspects = screen(analysis, families);
+    if (suspects)
+        analysis.graph = flow_feasible_graph(&flow);
+    report(&analysis, families, suspects);
     if (!second_round) {
         if (!function_is_shared(function))
             check_slack(&analysis);
@@ -172,6 +173,7 @@ void run_checks(struct check_run *run)
     uint64_t size = program->insns.count, spent = 0;
     uint64_t budget = FOREIGN_BUDGET_FLOOR + FOREIGN_BUDGET_PER_INSN * size;
     run->rows = NULL;
+    run->resolved = (struct resolved_program){.program = *program};
     struct boundary *boundaries =
         has_calls(program) ? ARENA_NEW(run->findings.arena, struct boundary, count) : NULL;
     VECTOR(struct check_unit) units = {0};

@@ -7,7 +7,8 @@
 /* Findings come in program order, each once. `scratch` and `graphs` are working memory, which the
  * caller frees afterwards, also if the guard stops the run. */
 struct check_run {
-    struct program *program; /* VGPR banks are resolved in place. */
+    const struct program *program;
+    struct resolved_program resolved; /* What the findings speak of. Set by run_checks. */
     struct rule_policy policy;
     struct findings findings;
     struct snapshots *snapshots; /* May be NULL. */

@@ -120,6 +120,11 @@ static void trace(struct tracer *tracer, struct finding *finding, uint32_t numbe
 
 void analysis_solve(const struct analysis *analysis, const struct dataflow *dataflow)
 {
+    if (analysis->suspect) {
+        if (!*analysis->suspect)
+            solve_to_fault(analysis->scratch, analysis->graph, dataflow);
+        return;
+    }
     struct findings *findings = analysis->findings;
     findings_count(findings, analysis->program);
     uint32_t first = findings->list.count;
@@ -137,7 +142,6 @@ void analysis_solve(const struct analysis *analysis, const struct dataflow *data
             holds_before(node_at(&tracer, finding->node), finding->related.items[0].insn,
                          finding->at.insn))
             continue;
-        finding->spans_nodes = true;
         if (!tracer.seen_by) {
             tracer.reversed = graph_reversed(analysis->scratch, analysis->graph);
             tracer.seen_by = ARENA_NEW(analysis->scratch, uint32_t, analysis->graph->nodes.count);

@@ -59,17 +59,6 @@ void findings_count(struct findings *findings, const struct program *program)
     findings->list.count = findings->counted;
 }
 
-void findings_undo(struct findings *findings, const struct findings *before)
-{
-    while (findings->counted > before->counted) {
-        const struct finding *finding = &findings->list.items[--findings->counted];
-        findings->latest[finding->at.insn] = finding->previous;
-    }
-    findings->list.count = before->list.count;
-    findings->errors = before->errors;
-    findings->overflowed = before->overflowed;
-}
-
 static bool repeats(const struct finding *finding, const struct finding *kept, uint32_t count)
 {
     for (const struct finding *other = kept + count; other != kept;) {

@@ -52,6 +52,7 @@ static bool check_once(struct engine_run *job, const struct target *fallback, st
     job->run.snapshots =
         report == job->report ? insights_wanted(arena, reading, request->insight_lines) : NULL;
     run_checks(&job->run);
+    reading->program = job->run.resolved.program; /* Fixes must heed what its jumps pin. */
     if (job->run.snapshots)
         report_add_insights(report, reading, job->run.snapshots);
     struct editor editor = {.arena = arena, .reading = reading};

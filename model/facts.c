@@ -260,10 +260,10 @@ const struct facts *solve(struct arena *arena, const struct graph *graph,
     return entries;
 }
 
-struct visit run_part(struct arena *arena, const struct dataflow *dataflow, struct facts entry,
-                      uint32_t first, uint32_t end)
+struct visit run_part(struct arena *arena, const struct dataflow *dataflow, const struct node *node,
+                      struct facts entry, uint32_t first, uint32_t end)
 {
-    struct node part = {.first = first, .end = end};
+    struct node part = {.first = first, .end = end, .origin = node->origin};
     struct visit visit = {.arena = arena, .node = &part, .entry = entry};
     dataflow->run(dataflow->self, &visit);
     normalise(&visit.exit);

@@ -66,8 +66,8 @@ void solve_to_fault(struct arena *arena, const struct graph *graph,
 /* Its states are struct facts. `print` needs no `self`. */
 extern const struct domain facts_domain;
 
-/* Runs some instructions outside the solver. The visit's exit can be the entry of another run. */
-struct visit run_part(struct arena *arena, const struct dataflow *dataflow, struct facts entry,
-                      uint32_t first, uint32_t end);
+/* Runs part of a node outside the solver. The visit's exit can be the entry of another run. */
+struct visit run_part(struct arena *arena, const struct dataflow *dataflow, const struct node *node,
+                      struct facts entry, uint32_t first, uint32_t end);
 
 #endif

@@ -59,7 +59,6 @@ struct finding {
     VECTOR(const char *) notes;
     VECTOR(struct turn) path; /* Latest first; empty if the finding holds whatever the path. */
     uint32_t node;            /* In the graph that was being checked. */
-    bool spans_nodes;         /* Its cause is in another node. */
     bool accepted;            /* The user means to leave it, so its fix was not assumed. */
     bool waived;              /* It will not be shown as an error, whatever `severity` says. */
     const char *fix;          /* `insert s_waitcnt vmcnt(1)`; NULL when there is no advice. */

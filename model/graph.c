@@ -106,6 +106,14 @@ struct graph draft_finish(struct draft *draft)
     return graph;
 }
 
+uint64_t graph_size(const struct graph *graph)
+{
+    uint64_t size = 0;
+    FOR_EACH(const struct node, node, &graph->nodes)
+        size += node->end - node->first + 1;
+    return size;
+}
+
 struct graph graph_copy(struct arena *arena, const struct graph *graph)
 {
     uint32_t count = graph->nodes.count, edges = 0;

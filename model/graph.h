@@ -26,7 +26,8 @@ enum node_root {
 struct node {
     uint32_t first, end;                  /* Instructions; may be empty. */
     uint32_t successors, successor_count; /* In graph.successors. */
-    const struct function *callee;        /* Of a call or tail call, if it is in the program. */
+    uint32_t origin;               /* The node of the lane graph that this is, or is a copy of. */
+    const struct function *callee; /* Of a call or tail call, if it is in the program. */
     uint8_t exit;
     uint8_t root;
     bool divergent;
@@ -52,6 +53,9 @@ struct draft {
 uint32_t draft_add_node(struct draft *draft, struct node node);
 void draft_add_edge(struct draft *draft, uint32_t from, uint32_t to);
 struct graph draft_finish(struct draft *draft);
+
+/* Its instructions and its nodes together. */
+uint64_t graph_size(const struct graph *graph);
 
 struct graph graph_copy(struct arena *arena, const struct graph *graph);
 

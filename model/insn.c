@@ -42,38 +42,6 @@ const char *reg_name(struct arena *arena, unsigned first, unsigned count, unsign
     return arena_printf(arena, "%s%u%s", prefix, number, half_suffixes[halves]);
 }
 
-bool op_compares_true(enum op op, uint32_t a, uint32_t b)
-{
-    switch (op) {
-    case OP_S_CMP_EQ:
-        return a == b;
-    case OP_S_CMP_LG:
-        return a != b;
-    case OP_S_CMP_LT_I32:
-        return (int32_t)a < (int32_t)b;
-    case OP_S_CMP_LE_I32:
-        return (int32_t)a <= (int32_t)b;
-    case OP_S_CMP_GT_I32:
-        return (int32_t)a > (int32_t)b;
-    case OP_S_CMP_GE_I32:
-        return (int32_t)a >= (int32_t)b;
-    case OP_S_CMP_LT_U32:
-        return a < b;
-    case OP_S_CMP_LE_U32:
-        return a <= b;
-    case OP_S_CMP_GT_U32:
-        return a > b;
-    case OP_S_CMP_GE_U32:
-        return a >= b;
-    case OP_S_BITCMP0:
-        return ~a >> b % 32 & 1;
-    case OP_S_BITCMP1:
-        return a >> b % 32 & 1;
-    default:
-        return false;
-    }
-}
-
 static uint64_t traits_of_operand(struct operand operand)
 {
     if (operand.first >= REG_VGPR)

@@ -315,9 +315,6 @@ static inline bool op_indexes_registers(enum op op)
     }
 }
 
-/* What a scalar compare or bit test of two 32-bit values sets SCC to. */
-bool op_compares_true(enum op op, uint32_t a, uint32_t b);
-
 uint64_t traits_of_operands(const struct operand *operands, unsigned count);
 
 /* `v4`, `s[2:3]`, `vcc`, `v9.h` */

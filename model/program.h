@@ -61,8 +61,6 @@ struct function {
     bool adjoins_next; /* The next function follows in its section, after padding at most. */
     bool entered_at_start, entered_inside; /* By another function; noted for assembly only. */
 
-    bool holds_cases; /* A jump that is not followed may land in it. */
-
     /* program_finish sets these. */
     bool described;      /* The input itself says that it is a kernel. */
     bool has_end;        /* It holds an s_endpgm. */

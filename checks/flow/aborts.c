@@ -1,4 +1,5 @@
 #include "checks/flow/aborts.h"
+#include "model/semantics/operation.h"
 
 enum {
     TRAP_ABORT = 2 /* LLVM 22, AMDGPUUsage, "Trap Handler ABI": llvm.trap. */
@@ -54,7 +55,7 @@ bool else_arm_aborts(const struct analysis *analysis, const struct graph *graph,
         const struct insn *insn = analysis_insn(analysis, index);
         if (!(insn->traits & T_WRITES_EXEC))
             continue;
-        if (insn->op == OP_S_OR || insn->op == OP_S_MOV)
+        if (scalar_term(insn) == TERM_OR || scalar_term(insn) == TERM_SRC0)
             return false;
         flips = true;
     }

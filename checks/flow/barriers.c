@@ -2,7 +2,6 @@
 #include "checks/checks.h"
 #include "checks/flow/aborts.h"
 #include "checks/flow/dependence.h"
-#include "checks/flow/exec.h"
 
 static const struct rule divergent_barrier_rule = {
     .id = "flow/divergent-barrier",
@@ -63,21 +62,32 @@ static void check_node(const struct analysis *analysis, const struct node *node,
     }
 }
 
+/* The instruction that may have left EXEC empty, if the node branches on that; or NO_INSN.
+ * Compilers also use s_cbranch_execnz as a jump, where EXEC cannot be empty. */
+static uint32_t narrowing_at(const struct analysis *analysis, const struct node *node)
+{
+    enum op op =
+        node->first < node->end ? analysis_insn(analysis, branch_of(analysis, node))->op : OP_OTHER;
+    return op == OP_S_CBRANCH_EXECZ || op == OP_S_CBRANCH_EXECNZ
+               ? flow_values(analysis->flow)->ends[node->origin].narrowed_by
+               : NO_INSN;
+}
+
 void check_flow(const struct analysis *analysis)
 {
     if (!analysis_enables(analysis, &divergent_barrier_rule) ||
         !(analysis_arrives_at_barrier(analysis) || analysis_has_op(analysis, OP_S_BARRIER_WAIT)))
         return;
-    const struct graph *graph = analysis->lane_graph;
+    const struct graph *graph = &analysis->flow->lane_graph;
     const struct node *nodes = graph->nodes.items;
-    const uint32_t *narrowings = find_narrowings(analysis, graph);
     uint64_t *branches = ARENA_NEW(analysis->scratch, uint64_t, WORDS_FOR(graph->nodes.count));
     for (uint32_t at = 0; at < graph->nodes.count; at++)
-        if (nodes[at].divergent ||
-            (narrowings[at] != NO_INSN && !else_arm_aborts(analysis, graph, &nodes[at])))
+        if (nodes[at].divergent || (narrowing_at(analysis, &nodes[at]) != NO_INSN &&
+                                    !else_arm_aborts(analysis, graph, &nodes[at])))
             bits_set(branches, at);
     const uint32_t *controlling = find_controlling_branches(analysis, graph, branches);
     for (uint32_t at = 0; at < graph->nodes.count; at++)
         if (controlling[at] != NO_NODE)
-            check_node(analysis, &nodes[at], &nodes[controlling[at]], narrowings[controlling[at]]);
+            check_node(analysis, &nodes[at], &nodes[controlling[at]],
+                       narrowing_at(analysis, &nodes[controlling[at]]));
 }

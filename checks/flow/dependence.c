@@ -4,7 +4,7 @@
 #include "checks/flow/dependence.h"
 
 #include "checks/flow/aborts.h"
-#include "model/flow/post_dominators.h"
+#include "model/dominators.h"
 
 /* The same nodes and one more, which is empty and has no successors. */
 static struct graph without_aborts(const struct analysis *analysis, const struct graph *graph)
@@ -81,7 +81,7 @@ static void open_endless_loops(struct arena *arena, struct graph *graph)
 
 struct marking {
     struct graph graph;
-    struct post_dominators tree;
+    struct dominators tree;
     uint32_t *controlling;
     uint32_t *above; /* Leads up the tree past the marked nodes, so that none is walked twice. */
     uint32_t *pending, pending_count;
@@ -99,7 +99,7 @@ static uint32_t first_unmarked(struct marking *marking, uint32_t node)
 
 static void mark_dependents(struct marking *marking, uint32_t branch, uint32_t controller)
 {
-    const struct post_dominators *tree = &marking->tree;
+    const struct dominators *tree = &marking->tree;
     const struct node *node = &marking->graph.nodes.items[branch];
     for (uint32_t i = 0; i < node->successor_count; i++) {
         uint32_t at = first_unmarked(marking, graph_successors(&marking->graph, node)[i]);

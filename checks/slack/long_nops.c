@@ -30,7 +30,7 @@ static bool stays_clean(struct nop_trial *trial, const struct node *node, uint32
             return false;
         reach -= trial->counts_valus ? !!(insn->traits & T_VALU) : !(insn->traits & T_PSEUDO);
     }
-    struct visit visit = run_part(trial->arena, &trial->spacing, entry, first, end);
+    struct visit visit = run_part(trial->arena, &trial->spacing, node, entry, first, end);
     if (visit.found_fault || --trial->budget <= 0)
         return false;
     if (!reach)
@@ -91,7 +91,7 @@ const uint8_t *spare_wait_states(const struct analysis *analysis)
             if (!function_holds(function, index) ||
                 !(insn->traits & T_WAIT || insn->op == OP_S_NOP || insn->op == OP_V_NOP))
                 continue;
-            state = run_part(trial.arena, &trial.spacing, state, done, index).exit;
+            state = run_part(trial.arena, &trial.spacing, node, state, done, index).exit;
             done = index;
             uint8_t *known = &spare[index - function->first];
             *known = (uint8_t)min_unsigned(*known, spare_at(&trial, node, index, state));

@@ -201,7 +201,7 @@ const struct wait *needed_waits(const struct analysis *analysis)
             if (!function_holds(function, index) ||
                 !(analysis_insn(analysis, index)->traits & T_WAIT))
                 continue;
-            state = run_part(analysis->scratch, &waits, state, done, index).exit;
+            state = run_part(analysis->scratch, &waits, node, state, done, index).exit;
             done = index;
             try_wait(&trial, node, index, state, &needed[index - function->first]);
         }

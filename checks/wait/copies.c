@@ -3,8 +3,7 @@
  * Tuned kernels read one buffer while another is being filled, so a pending copy is no fault in
  * itself. An access that provably overlaps one is. Where the addresses cannot be compared, a path
  * that never awaited any copy draws a warning, and the rest is left to an opt-in rule. */
-#include "checks/wait/offsets.h"
-#include "checks/wait/wait_ctx.h"
+#include "checks/wait/lds_places.h"
 
 enum {
     MAX_PLACES = 512,
@@ -12,36 +11,31 @@ enum {
     VARIANT_FROM_LDS = 1,
 };
 
-/* Bytes of LDS; none when the place is unknown. */
-struct lds_range {
-    struct sum start;
-    uint32_t size;
+struct copy_place {
+    struct lds_place bytes;
     uint32_t moves; /* How often its base has advanced since the copy. */
 };
 
 struct copies {
-    struct offsets offsets;
-    struct lds_range places[MAX_PLACES];
+    struct value_cursor values;
+    struct copy_place places[MAX_PLACES];
     uint32_t place_count;
     uint64_t bases[WORDS_FOR(REG_END) + 1]; /* Of all the places. */
 };
 
 struct copies *copies_new(const struct analysis *analysis)
 {
-    return analysis->traits & (T_TO_LDS | T_FROM_LDS)
-               ? ARENA_NEW(analysis->scratch, struct copies, 1)
-               : NULL;
+    if (!(analysis->traits & (T_TO_LDS | T_FROM_LDS)))
+        return NULL;
+    struct copies *copies = ARENA_NEW(analysis->scratch, struct copies, 1);
+    copies->values = value_cursor_new(analysis->scratch, flow_values(analysis->flow));
+    return copies;
 }
 
-void copies_load(struct wait_ctx *ctx)
+/* Before the current instruction. */
+static const struct reg_state *registers_of(const struct wait_ctx *ctx)
 {
-    offsets_load(&ctx->copies->offsets, ctx->visit);
-}
-
-void copies_save(const struct wait_ctx *ctx)
-{
-    if (ctx->visit->node->exit != EXIT_CALL)
-        offsets_save(&ctx->copies->offsets, ctx->visit);
+    return value_cursor_seek(&ctx->copies->values, ctx->visit->node, ctx->index);
 }
 
 bool holds_copy(const struct pending *entry)
@@ -49,55 +43,7 @@ bool holds_copy(const struct pending *entry)
     return !entry->holding.count && entry->holding.first >= TOKEN_UNKNOWN_COPY;
 }
 
-static struct lds_range extent_at(const struct wait_ctx *ctx, unsigned reg, uint32_t offset,
-                                  uint32_t size)
-{
-    struct sum start = offsets_of(&ctx->copies->offsets, reg);
-    start.offset += offset;
-    return (struct lds_range){start, size, 0};
-}
-
-/* Without an address per lane, the lanes follow one another from M0, 4 or 16 bytes apart. */
-static struct lds_range wave_extent(const struct wait_ctx *ctx)
-{
-    uint32_t stride = ctx->insn->access_size > 4 ? 16 : 4;
-    return extent_at(ctx, REG_M0, (uint32_t)ctx->insn->immediate,
-                     stride * ctx->analysis->target->wave);
-}
-
-/* The one or two places in LDS that the current instruction touches. */
-static unsigned extents_of(const struct wait_ctx *ctx, struct lds_range extents[2])
-{
-    const struct insn *insn = ctx->insn;
-    uint32_t offset = (uint32_t)insn->immediate;
-    const struct operand *address =
-        program_operand(ctx->program, insn, insn->traits & T_DS ? ROLE_ADDRESS : ROLE_LDS_ADDRESS);
-    extents[0] = (struct lds_range){0};
-    if (address && address->count && insn->traits & T_DS_PAIR) {
-        uint32_t unit = insn->access_size * (insn->traits & T_DS_STRIDE64 ? 64U : 1U);
-        extents[0] = extent_at(ctx, address->first, (offset & 0xff) * unit, insn->access_size);
-        extents[1] = extent_at(ctx, address->first, (offset >> 8) * unit, insn->access_size);
-        return 2;
-    }
-    if (address && address->count)
-        extents[0] = extent_at(ctx, address->first, offset, insn->access_size);
-    else if (insn->op == OP_DS_ADDTID ||
-             (insn->traits & T_VMEM && insn->traits & (T_TO_LDS | T_FROM_LDS)))
-        extents[0] = wave_extent(ctx);
-    return 1;
-}
-
-static enum relation relate(struct lds_range a, struct lds_range b)
-{
-    if (!a.size || !b.size || a.start.base != b.start.base)
-        return UNRELATED;
-    uint32_t mask = (1U << OFFSET_BITS) - 1;
-    uint32_t ahead = (uint32_t)(b.start.offset - a.start.offset) & mask;
-    return ahead < a.size || (-ahead & mask) < b.size ? OVERLAPPING : DISJOINT;
-}
-
-static enum relation relate_entry(const struct wait_ctx *ctx, const struct pending *entry,
-                                  const struct lds_range *extents, unsigned count)
+enum relation copies_relation(const struct wait_ctx *ctx, const struct pending *entry)
 {
     /* Two reads do not race, and copies into LDS keep their order among themselves. */
     bool rivals = entry->holding.variant == VARIANT_FROM_LDS ? writes_lds(ctx->insn)
@@ -107,26 +53,19 @@ static enum relation relate_entry(const struct wait_ctx *ctx, const struct pendi
         return DISJOINT;
     if (entry->holding.first == TOKEN_UNKNOWN_COPY)
         return UNRELATED;
-    struct lds_range place = ctx->copies->places[entry->holding.first - TOKEN_KNOWN_COPIES];
+    const struct reg_state *state = registers_of(ctx);
+    struct lds_place copied = ctx->copies->places[entry->holding.first - TOKEN_KNOWN_COPIES].bytes;
+    struct lds_place touched[MAX_ACCESS_PLACES];
     enum relation closest = DISJOINT;
-    for (unsigned i = 0; i < count; i++)
-        closest = max_unsigned(closest, relate(place, extents[i]));
+    for (unsigned i = lds_places_of(state, ctx->insn, touched); i-- > 0;)
+        closest = max_unsigned(closest, lds_places_relate(state, copied, touched[i]));
     return closest;
-}
-
-enum relation copies_relation(const struct wait_ctx *ctx, const struct pending *entry)
-{
-    struct lds_range extents[2];
-    unsigned count = extents_of(ctx, extents);
-    return relate_entry(ctx, entry, extents, count);
 }
 
 static void require_related(struct wait_ctx *ctx, enum wait_fault fault, enum relation relation)
 {
-    struct lds_range extents[2];
-    unsigned count = extents_of(ctx, extents);
     FOR_EACH(const struct pending, entry, &ctx->inflight.entries)
-        if (relate_entry(ctx, entry, extents, count) == relation &&
+        if (holds_copy(entry) && copies_relation(ctx, entry) == relation &&
             (fault != FAULT_COPY_NEVER_AWAITED || entry->holding.variant != VARIANT_FROM_LDS))
             require_retired(ctx, fault, NO_OPERAND, entry);
 }
@@ -171,15 +110,15 @@ void copies_check(struct wait_ctx *ctx)
     }
 }
 
-static bool same_place(struct lds_range a, struct lds_range b)
+static bool same_place(struct copy_place a, struct copy_place b)
 {
-    return a.start.base == b.start.base && a.start.offset == b.start.offset && a.size == b.size &&
-           a.moves == b.moves;
+    return a.bytes.base == b.bytes.base && a.bytes.offset == b.bytes.offset &&
+           a.bytes.size == b.bytes.size && a.moves == b.moves;
 }
 
-static unsigned token_of(struct copies *copies, struct lds_range place)
+static unsigned token_of(struct copies *copies, struct copy_place place)
 {
-    if (!place.size || place.moves > MAX_MOVES)
+    if (!place.bytes.size || place.moves > MAX_MOVES)
         return TOKEN_UNKNOWN_COPY;
     uint32_t i = 0;
     while (i < copies->place_count && !same_place(copies->places[i], place))
@@ -188,16 +127,15 @@ static unsigned token_of(struct copies *copies, struct lds_range place)
         return TOKEN_UNKNOWN_COPY;
     copies->places[i] = place;
     copies->place_count += i == copies->place_count;
-    if (place.start.base != BASE_NONE)
-        bits_set(copies->bases, place.start.base);
+    if (place.bytes.base != NO_REG)
+        bits_set(copies->bases, place.bytes.base);
     return TOKEN_KNOWN_COPIES + i;
 }
 
 struct holding copies_holding(const struct wait_ctx *ctx)
 {
-    struct lds_range extents[2];
-    extents_of(ctx, extents);
-    return (struct holding){token_of(ctx->copies, extents[0]), 0,
+    struct copy_place place = {lds_place_of_copy(registers_of(ctx), ctx->insn), 0};
+    return (struct holding){token_of(ctx->copies, place), 0,
                             ctx->insn->traits & T_TO_LDS ? 0 : VARIANT_FROM_LDS};
 }
 
@@ -227,21 +165,13 @@ void copies_follow(const struct wait_ctx *ctx, struct holding *holding)
     struct copies *copies = ctx->copies;
     if (holding->count || holding->first < TOKEN_KNOWN_COPIES)
         return;
-    struct lds_range place = copies->places[holding->first - TOKEN_KNOWN_COPIES];
-    FOR_EACH_OPERAND(written, ctx->program, ctx->insn) {
-        if (!written->written || !operand_covers(*written, place.start.base, 1))
-            continue;
-        struct sum result;
-        if (written->role != ROLE_DST || written->count != 1 ||
-            !offsets_result(&copies->offsets, ctx->program, ctx->insn, &result) ||
-            result.base != written->first) {
-            holding->first = TOKEN_UNKNOWN_COPY;
-            return;
-        }
-        place.start.offset -= result.offset;
-        place.moves++;
-        holding->first = token_of(copies, place);
-    }
+    struct copy_place place = copies->places[holding->first - TOKEN_KNOWN_COPIES];
+    if (!program_access(ctx->program, ctx->insn, true, place.bytes.base, 1))
+        return;
+    struct reg_value result = regs_preview(registers_of(ctx), ctx->index, place.bytes.base);
+    place.bytes.offset -= result.offset;
+    place.moves++;
+    holding->first = result.base == place.bytes.base ? token_of(copies, place) : TOKEN_UNKNOWN_COPY;
 }
 
 void copies_step(struct wait_ctx *ctx, uint64_t queues)
@@ -251,7 +181,4 @@ void copies_step(struct wait_ctx *ctx, uint64_t queues)
     if (copies_may_move(ctx))
         FOR_EACH(struct pending, entry, &ctx->inflight.entries)
             copies_follow(ctx, &entry->holding);
-    offsets_step(&ctx->copies->offsets, ctx->program, ctx->insn);
-    if (ctx->insn->op == OP_UNREAD)
-        offsets_forget_all(&ctx->copies->offsets);
 }

@@ -395,12 +395,9 @@ static void step(struct crossings *crossings)
         issue(crossings, queues, data_finding);
     if (insn->op == OP_UNREAD)
         crossings->lds_ops.count = 0;
-    if (!ctx->copies)
-        return;
-    if (copies_may_move(ctx))
+    if (ctx->copies && copies_may_move(ctx))
         FOR_EACH(struct lds_op, lds, &crossings->lds_ops)
             copies_follow(ctx, &lds->id.holding);
-    copies_step(ctx, 0);
 }
 
 static void load_state(struct crossings *crossings, struct visit *visit)
@@ -418,8 +415,6 @@ static void load_state(struct crossings *crossings, struct visit *visit)
     crossings->ctx.index = visit->node->first;
     if (crossings->lds_ops.count > 1)
         group_alike(crossings);
-    if (crossings->ctx.copies)
-        copies_load(&crossings->ctx);
 }
 
 /* The solver keeps the operations, and joins them to all that have reached each successor. */
@@ -457,8 +452,6 @@ static void run_node(void *self, struct visit *visit)
                    NO_INSN);
     if (crossings->no_copy_yet)
         visit_keep(visit, NO_COPY_YET_KEY, 1, NO_INSN);
-    if (ctx->copies)
-        copies_save(ctx);
 }
 
 static void start_root(void *self, struct visit *visit)

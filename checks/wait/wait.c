@@ -23,8 +23,6 @@ static void load_state(struct wait_ctx *ctx, struct visit *visit)
     ctx->path = (path ? path->value : 0) | (vccz ? PATH_VCCZ_STALE : 0);
     ctx->vccz_cause = vccz ? vccz->origin : NO_INSN;
     ctx->caller_pending = ctx->analysis->function->kind == FUNCTION_CALLABLE;
-    if (ctx->copies)
-        copies_load(ctx);
 }
 
 static void save_state(const struct wait_ctx *ctx)
@@ -34,8 +32,6 @@ static void save_state(const struct wait_ctx *ctx)
         visit_keep(ctx->visit, PATH_KEY, ctx->path & ~PATH_VCCZ_STALE, NO_INSN);
     if (ctx->path & PATH_VCCZ_STALE)
         visit_keep(ctx->visit, VCCZ_KEY, 1, ctx->vccz_cause);
-    if (ctx->copies)
-        copies_save(ctx);
 }
 
 static void check_insn(struct wait_check *check, enum node_exit exit)

@@ -168,8 +168,6 @@ enum relation {
 };
 
 struct copies *copies_new(const struct analysis *analysis);
-void copies_load(struct wait_ctx *ctx);
-void copies_save(const struct wait_ctx *ctx);
 void copies_check(struct wait_ctx *ctx);
 void copies_step(struct wait_ctx *ctx, uint64_t queues);
 bool holds_copy(const struct pending *entry);

@@ -48,9 +48,9 @@ uint32_t contexts_first_at(const struct contexts *contexts, uint32_t insn)
     return node;
 }
 
-static struct value_list list_values(const struct values *values, struct value *room)
+static struct jump_values list_values(const struct jump_state *values, struct jump_value *room)
 {
-    struct value_list list = {room, 0};
+    struct jump_values list = {room, 0};
     for (unsigned word = 0; word < SLOT_WORDS; word++) {
         FOR_EACH_BIT(bit, values->known[word]) {
             room[list.count] = values->slots[word * 64 + bit];
@@ -60,36 +60,36 @@ static struct value_list list_values(const struct values *values, struct value *
     return list;
 }
 
-static struct value_list copy_values(struct arena *arena, struct value_list list)
+static struct jump_values copy_values(struct arena *arena, struct jump_values list)
 {
     if (!list.count)
-        return (struct value_list){0};
-    struct value *items = ARENA_NEW(arena, struct value, list.count);
-    return (struct value_list){memcpy(items, list.items, list.count * sizeof *items), list.count};
+        return (struct jump_values){0};
+    struct jump_value *items = ARENA_NEW(arena, struct jump_value, list.count);
+    return (struct jump_values){memcpy(items, list.items, list.count * sizeof *items), list.count};
 }
 
-static bool parts_paths(struct value value)
+static bool parts_paths(struct jump_value value)
 {
-    return value_is_address(value) || value.kind == VALUE_UNSET;
+    return is_address(value) || value.kind == JUMP_UNSET;
 }
 
-static uint32_t hash_addresses(struct value_list list)
+static uint32_t hash_addresses(struct jump_values list)
 {
     uint32_t hash = 0;
-    FOR_EACH(const struct value, value, &list)
+    FOR_EACH(const struct jump_value, value, &list)
         if (parts_paths(*value))
             hash = (hash + value->bits + value->slot) * golden_ratio;
     return hash;
 }
 
 /* Takes the two lists' values for the lowest slot that is left in either. */
-static void next_pair(struct value_list *a, struct value_list *b, struct value pair[2])
+static void next_pair(struct jump_values *a, struct jump_values *b, struct jump_value pair[2])
 {
     unsigned slot = min_unsigned(a->count ? a->items->slot : SLOT_COUNT,
                                  b->count ? b->items->slot : SLOT_COUNT);
-    struct value_list *lists[] = {a, b};
+    struct jump_values *lists[] = {a, b};
     for (unsigned i = 0; i < 2; i++) {
-        pair[i] = (struct value){.slot = slot};
+        pair[i] = (struct jump_value){.slot = slot};
         if (lists[i]->count && lists[i]->items->slot == slot) {
             pair[i] = *lists[i]->items++;
             lists[i]->count--;
@@ -97,10 +97,10 @@ static void next_pair(struct value_list *a, struct value_list *b, struct value p
     }
 }
 
-static bool same_addresses(struct value_list a, struct value_list b)
+static bool same_addresses(struct jump_values a, struct jump_values b)
 {
     while (a.count || b.count) {
-        struct value pair[2];
+        struct jump_value pair[2];
         next_pair(&a, &b, pair);
         if ((parts_paths(pair[0]) || parts_paths(pair[1])) && !same_value(pair[0], pair[1]))
             return false;
@@ -108,15 +108,16 @@ static bool same_addresses(struct value_list a, struct value_list b)
     return true;
 }
 
-static struct value meet(const struct values *values, struct value old, struct value other)
+static struct jump_value meet(const struct jump_state *values, struct jump_value old,
+                              struct jump_value other)
 {
-    if (old.kind >= VALUE_LOST || other.kind >= VALUE_LOST)
+    if (old.kind >= JUMP_LOST || other.kind >= JUMP_LOST)
         return other.kind > old.kind ? other : old;
     if (same_value(old, other))
         return old;
-    struct value met = {0};
-    if (values->choices && value_is_constant(old) && value_is_constant(other))
-        met = values_either(values, old, other);
+    struct jump_value met = {0};
+    if (values->choices && is_constant(old) && is_constant(other))
+        met = jump_state_either(values, old, other);
     met.slot = old.slot;
     return met;
 }
@@ -128,17 +129,17 @@ static void enqueue(struct contexts *contexts, uint32_t node)
     contexts->list.items[node].queued = true;
 }
 
-static void merge(struct contexts *contexts, const struct values *values, uint32_t node,
-                  struct value_list arriving)
+static void merge(struct contexts *contexts, const struct jump_state *values, uint32_t node,
+                  struct jump_values arriving)
 {
-    struct value_list *entry = &contexts->list.items[node].entry;
-    struct value room[SLOT_COUNT];
-    struct value_list met = {room, 0};
+    struct jump_values *entry = &contexts->list.items[node].entry;
+    struct jump_value room[SLOT_COUNT];
+    struct jump_values met = {room, 0};
     bool changed = false;
-    for (struct value_list old = *entry; old.count || arriving.count;) {
-        struct value pair[2];
+    for (struct jump_values old = *entry; old.count || arriving.count;) {
+        struct jump_value pair[2];
         next_pair(&old, &arriving, pair);
-        struct value value = meet(values, pair[0], pair[1]);
+        struct jump_value value = meet(values, pair[0], pair[1]);
         changed |= !same_value(value, pair[0]);
         if (value.kind)
             room[met.count++] = value;
@@ -155,7 +156,7 @@ static void merge(struct contexts *contexts, const struct values *values, uint32
 }
 
 /* The sibling that holds the same addresses, or NO_NODE; counts those that it passes. */
-static uint32_t find(const struct contexts *contexts, uint32_t node, struct value_list values,
+static uint32_t find(const struct contexts *contexts, uint32_t node, struct jump_values values,
                      uint32_t *passed)
 {
     uint32_t hash = hash_addresses(values);
@@ -167,20 +168,20 @@ static uint32_t find(const struct contexts *contexts, uint32_t node, struct valu
     return node;
 }
 
-uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct values *values)
+uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct jump_state *values)
 {
     struct arena *arena = contexts->draft.arena;
-    struct value room[SLOT_COUNT];
-    struct value_list arriving = list_values(values, room);
+    struct jump_value room[SLOT_COUNT];
+    struct jump_values arriving = list_values(values, room);
     make_room(contexts);
     uint32_t *entry = table_entry(contexts, insn);
     uint32_t latest = *entry - 1;
     uint32_t passed = 0;
     uint32_t node = find(contexts, latest, arriving, &passed);
     if (node == NO_NODE && passed && (passed >= MAX_CONTEXTS || contexts->budget < 0)) {
-        FOR_EACH(struct value, value, &arriving)
+        FOR_EACH(struct jump_value, value, &arriving)
             if (parts_paths(*value))
-                *value = (struct value){.kind = VALUE_CAPPED, .slot = value->slot};
+                *value = (struct jump_value){.kind = JUMP_CAPPED, .slot = value->slot};
         node = find(contexts, latest, arriving, &passed);
     }
     arena_spend(arena, passed + arriving.count);
@@ -201,14 +202,14 @@ uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct v
     return node;
 }
 
-uint32_t contexts_next(struct contexts *contexts, struct values *values)
+uint32_t contexts_next(struct contexts *contexts, struct jump_state *values)
 {
     memset(values->known, 0, sizeof values->known);
     if (!contexts->queue.count)
         return NO_NODE;
     uint32_t node = contexts->queue.items[--contexts->queue.count];
     contexts->list.items[node].queued = false;
-    FOR_EACH(const struct value, value, &contexts->list.items[node].entry)
-        values_set(values, value->slot, *value);
+    FOR_EACH(const struct jump_value, value, &contexts->list.items[node].entry)
+        jump_state_set(values, value->slot, *value);
     return node;
 }

@@ -3,7 +3,7 @@
 #define WAVELINT_MODEL_FLOW_CONTEXTS_H
 
 #include "model/flow/blocks.h"
-#include "model/flow/values.h"
+#include "model/flow/jump_values.h"
 #include "model/graph.h"
 
 enum {
@@ -12,7 +12,7 @@ enum {
 
 /* Stands beside the node of the same index. */
 struct context {
-    struct value_list entry;
+    struct jump_values entry;
     uint32_t hash;    /* Of the addresses in `entry`. */
     uint32_t sibling; /* The previous node that starts at the same instruction, or NO_NODE. */
     bool queued;
@@ -36,9 +36,9 @@ uint32_t contexts_first_at(const struct contexts *contexts, uint32_t insn);
 
 /* The node that `values` lead to at the instruction. It is queued if it is new or they change it.
  */
-uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct values *values);
+uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct jump_state *values);
 
 /* Takes a queued node and loads its entry values. NO_NODE when there is none. */
-uint32_t contexts_next(struct contexts *contexts, struct values *values);
+uint32_t contexts_next(struct contexts *contexts, struct jump_state *values);
 
 #endif

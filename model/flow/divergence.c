@@ -10,7 +10,6 @@
 #include <stdlib.h>
 
 #include "model/flow/passes.h"
-#include "model/flow/post_dominators.h"
 
 enum {
     MAX_COPIED_ARMS = 4,
@@ -282,15 +281,16 @@ static struct graph finish(struct expansion *expansion, uint32_t exit)
     return draft_finish(&expansion->draft);
 }
 
-struct graph expand_divergence(struct arena *arena, const struct graph *graph)
+struct graph expand_divergence(struct arena *arena, const struct graph *graph,
+                               const struct dominators *post_dominators)
 {
-    struct post_dominators tree = post_dominators_of(arena, graph);
     VECTOR(struct branch) branches = {0};
     for (uint32_t node = 0; node < graph->nodes.count; node++) {
-        uint32_t join = tree.parent[node];
+        uint32_t join = post_dominators->parent[node];
         if (graph->nodes.items[node].divergent &&
             has_two_arms(graph, &graph->nodes.items[node], join))
-            *VECTOR_PUSH(arena, &branches) = (struct branch){node, join, tree.depth[join]};
+            *VECTOR_PUSH(arena, &branches) =
+                (struct branch){node, join, post_dominators->depth[join]};
     }
     if (!branches.count)
         return *graph;

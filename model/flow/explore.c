@@ -28,7 +28,7 @@ struct explorer {
     struct flow *flow;
     struct blocks blocks;
     struct contexts contexts;
-    struct values values;
+    struct jump_state values;
     uint32_t node;        /* The one being run. */
     uint32_t last;        /* Its last instruction. */
     bool tracking;        /* Some register's value is followed. */
@@ -158,22 +158,22 @@ static void branch(struct explorer *explorer, uint32_t destination)
 
 static void branch_conditionally(struct explorer *explorer, const struct insn *insn)
 {
-    if (values_allow(&explorer->values, insn, false))
+    if (jump_state_allow(&explorer->values, insn, false))
         fall_through(explorer);
-    if (values_allow(&explorer->values, insn, true))
+    if (jump_state_allow(&explorer->values, insn, true))
         branch(explorer, insn->destination);
 }
 
 /* The instruction at an address, or NO_INSN after saying why there is none. */
-static uint32_t locate(struct explorer *explorer, struct value target)
+static uint32_t locate(struct explorer *explorer, struct jump_value target)
 {
-    if (target.kind == VALUE_SPENT) {
+    if (target.kind == JUMP_SPENT) {
         bits_set(explorer->values.reused, target.bits);
         explorer->guessed_wrong = true;
-    } else if (target.kind == VALUE_CAPPED) {
+    } else if (target.kind == JUMP_CAPPED) {
         lose_jump(explorer, PROBLEM_LIMIT,
                   "this jump is reached with too many different addresses to follow each");
-    } else if (target.kind == VALUE_LOST) {
+    } else if (target.kind == JUMP_LOST) {
         explorer->lost_address |= !explorer->in_orphan;
         lose_jump(explorer, PROBLEM_UNRESOLVED_JUMP,
                   "this jump's address depends on a value that is not known before the code runs");
@@ -189,7 +189,7 @@ static uint32_t locate(struct explorer *explorer, struct value target)
 
 /* How a jump to an address that did not come from this code leaves it. */
 static enum node_exit exit_of(const struct explorer *explorer, const struct insn *insn,
-                              struct value target)
+                              struct jump_value target)
 {
     enum function_kind kind =
         explorer->in_export ? FUNCTION_SNIPPET : explorer->blocks.function->kind;
@@ -197,32 +197,32 @@ static enum node_exit exit_of(const struct explorer *explorer, const struct insn
         kind = FUNCTION_CALLABLE;
     if (kind == FUNCTION_KERNEL)
         return EXIT_UNRESOLVED;
-    if (target.kind == VALUE_FOREIGN)
+    if (target.kind == JUMP_FOREIGN)
         return EXIT_TAIL_CALL;
-    if (values_get(&explorer->values, SLOT_ESCAPED).kind)
+    if (jump_state_get(&explorer->values, SLOT_ESCAPED).kind)
         return EXIT_UNRESOLVED;
     if (program_is_return(explorer->program, insn))
         return EXIT_RETURN;
     return kind == FUNCTION_CALLABLE ? EXIT_TAIL_CALL : EXIT_UNRESOLVED;
 }
 
-static bool is_end_of_function(const struct explorer *explorer, struct value target)
+static bool is_end_of_function(const struct explorer *explorer, struct jump_value target)
 {
     const struct insn *last = &explorer->program->insns.items[owner(explorer)->end - 1];
-    return value_is_address(target) && target.bits == address_after(last);
+    return is_address(target) && target.bits == address_after(last);
 }
 
-static uint32_t foreign_insn(const struct explorer *explorer, struct value target)
+static uint32_t foreign_insn(const struct explorer *explorer, struct jump_value target)
 {
-    return target.kind == VALUE_FOREIGN && target.bits
+    return target.kind == JUMP_FOREIGN && target.bits
                ? program_insn_at(explorer->program, ~target.bits)
                : NO_INSN;
 }
 
-static void go_to_each(struct explorer *explorer, struct value targets)
+static void go_to_each(struct explorer *explorer, struct jump_value targets)
 {
-    for (uint32_t i = 0; i < values_member_count(&explorer->values, targets); i++) {
-        struct value target = values_member(&explorer->values, targets, i);
+    for (uint32_t i = 0; i < jump_state_member_count(&explorer->values, targets); i++) {
+        struct jump_value target = jump_state_member(&explorer->values, targets, i);
         if (!is_end_of_function(explorer, target)) {
             uint32_t destination = locate(explorer, target);
             if (destination != NO_INSN)
@@ -233,10 +233,10 @@ static void go_to_each(struct explorer *explorer, struct value targets)
     }
 }
 
-static struct value take_target(struct explorer *explorer, const struct insn *insn)
+static struct jump_value take_target(struct explorer *explorer, const struct insn *insn)
 {
-    values_settle_carry(&explorer->values, current(explorer)->first, explorer->last);
-    return values_take_target(&explorer->values, insn);
+    jump_state_settle_carry(&explorer->values, current(explorer)->first, explorer->last);
+    return jump_state_take_target(&explorer->values, insn);
 }
 
 static bool links_by_convention(const struct explorer *explorer, const struct insn *call)
@@ -247,9 +247,10 @@ static bool links_by_convention(const struct explorer *explorer, const struct in
 
 /* Takes a jump or call whose address is not known to each label that data holds. False if it is
  * not of that kind. */
-static bool jump_by_table(struct explorer *explorer, const struct insn *insn, struct value target)
+static bool jump_by_table(struct explorer *explorer, const struct insn *insn,
+                          struct jump_value target)
 {
-    if (target.kind == VALUE_FOREIGN || explorer->in_orphan || !explorer->program->references.count)
+    if (target.kind == JUMP_FOREIGN || explorer->in_orphan || !explorer->program->references.count)
         return false;
     struct table table = table_of(explorer->arena, explorer->program, explorer->last,
                                   insn->op == OP_S_SWAPPC && links_by_convention(explorer, insn));
@@ -268,7 +269,7 @@ static bool jump_by_table(struct explorer *explorer, const struct insn *insn, st
     } else {
         current(explorer)->exit = EXIT_PLAIN;
         if (insn->op == OP_S_SWAPPC)
-            values_call(&explorer->values, insn, true);
+            jump_state_call(&explorer->values, insn, true);
         for (size_t i = 0; i < COUNT_OF(table.lists); i++)
             FOR_EACH(const struct code_reference, entry, &table.lists[i])
                 if (entry->kind == REFERENCE_STORED)
@@ -279,8 +280,8 @@ static bool jump_by_table(struct explorer *explorer, const struct insn *insn, st
 
 static void jump(struct explorer *explorer, const struct insn *insn)
 {
-    struct value target = take_target(explorer, insn);
-    if (target.kind >= VALUE_ADDRESS) {
+    struct jump_value target = take_target(explorer, insn);
+    if (target.kind >= JUMP_ADDRESS) {
         go_to_each(explorer, target);
         return;
     }
@@ -296,7 +297,7 @@ static void jump(struct explorer *explorer, const struct insn *insn)
     node->exit = exit_of(explorer, insn, target);
     if (node->exit == EXIT_UNRESOLVED)
         give_up(explorer, PROBLEM_UNRESOLVED_JUMP, "where this jump leads is not known");
-    else if (node->exit == EXIT_TAIL_CALL && target.kind != VALUE_FOREIGN && !explorer->in_orphan)
+    else if (node->exit == EXIT_TAIL_CALL && target.kind != JUMP_FOREIGN && !explorer->in_orphan)
         *VECTOR_PUSH(explorer->arena, &explorer->pointer_calls) =
             (struct pointer_call){explorer->last, false};
 }
@@ -306,24 +307,24 @@ static void call(struct explorer *explorer, const struct insn *insn)
     uint32_t callee = insn->op == OP_S_CALL ? insn->destination : NO_INSN;
     current(explorer)->exit = EXIT_CALL;
     if (insn->op == OP_S_SWAPPC) {
-        struct value target = take_target(explorer, insn);
-        if (target.kind == VALUE_ADDRESSES) {
+        struct jump_value target = take_target(explorer, insn);
+        if (target.kind == JUMP_ADDRESSES) {
             current(explorer)->exit = EXIT_PLAIN;
-            values_call(&explorer->values, insn, true);
+            jump_state_call(&explorer->values, insn, true);
             go_to_each(explorer, target);
             return;
         }
-        if (target.kind < VALUE_ADDRESS && jump_by_table(explorer, insn, target))
+        if (target.kind < JUMP_ADDRESS && jump_by_table(explorer, insn, target))
             return;
-        if (target.kind < VALUE_FOREIGN && !explorer->in_orphan)
+        if (target.kind < JUMP_FOREIGN && !explorer->in_orphan)
             *VECTOR_PUSH(explorer->arena, &explorer->pointer_calls) =
                 (struct pointer_call){explorer->last, links_by_convention(explorer, insn)};
-        callee = target.kind >= VALUE_ADDRESS ? locate(explorer, target)
-                                              : foreign_insn(explorer, target);
+        callee =
+            target.kind >= JUMP_ADDRESS ? locate(explorer, target) : foreign_insn(explorer, target);
     }
     const struct function *function = conventional_callee(explorer->program, callee);
     bool followed = callee != NO_INSN && !(function && links_by_convention(explorer, insn));
-    values_call(&explorer->values, insn, followed);
+    jump_state_call(&explorer->values, insn, followed);
     if (followed) {
         current(explorer)->exit = EXIT_PLAIN;
         go_to(explorer, callee);
@@ -341,7 +342,7 @@ static void leave_stated_block(struct explorer *explorer, const struct stated_bl
     enum control control = control_of(last);
     if (control == CONTROL_CALL) {
         node->exit = EXIT_CALL;
-        values_call(&explorer->values, last, false);
+        jump_state_call(&explorer->values, last, false);
     } else if (control == CONTROL_JUMP && !block->successor_count) {
         node->exit = program_is_return(explorer->program, last) ? EXIT_RETURN : EXIT_TAIL_CALL;
     }
@@ -396,18 +397,18 @@ static void run_node(struct explorer *explorer)
         const struct insn *insn = &explorer->program->insns.items[i];
         enum control control = control_of(insn);
         if (control != CONTROL_JUMP && control != CONTROL_CALL)
-            values_step(&explorer->values, insn);
+            jump_state_step(&explorer->values, insn);
     }
     leave(explorer);
 }
 
 static void add_root(struct explorer *explorer, uint32_t insn, enum node_root root)
 {
-    struct values *values = &explorer->values;
+    struct jump_state *values = &explorer->values;
     memset(values->known, 0, sizeof values->known);
     for (unsigned word = 0; root == ROOT_ENTRY && values->choices && word < SLOT_WORDS; word++)
         FOR_EACH_BIT(bit, values->selected[word])
-            values_set(values, word * 64 + bit, (struct value){.kind = VALUE_UNSET});
+            jump_state_set(values, word * 64 + bit, (struct jump_value){.kind = JUMP_UNSET});
     explorer->node = contexts_enter(&explorer->contexts, insn, values);
     current(explorer)->root = root;
 }
@@ -483,7 +484,7 @@ static void explore_with(struct explorer *explorer, struct choices *choices)
 {
     explorer->values.choices = choices;
     if (explorer->tracking)
-        values_track_slice(&explorer->values);
+        jump_state_track_slice(&explorer->values);
     do {
         explorer->guessed_wrong = false;
         explorer->contexts = contexts_new(explorer->arena, &explorer->blocks);

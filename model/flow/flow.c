@@ -33,19 +33,77 @@ static void sort_problems(struct flow *flow)
     flow->problems.count = kept;
 }
 
-struct flow flow_of(struct arena *arena, struct program *program, const struct function *function,
-                    uint64_t foreign_budget)
+static void *copy_of(struct arena *arena, const void *items, size_t size)
 {
-    struct flow flow = {0};
-    explore(arena, program, function, foreign_budget, &flow);
-    /* Before divergence: an arm is written for the banks at its branch, whichever arm ran first. */
-    if (target_in(&function->target, GFX125))
-        resolve_banks(arena, program, &function->target, &flow);
+    return size ? memcpy(arena_grow(arena, NULL, 0, size), items, size) : NULL;
+}
+
+struct program *program_to_change(struct resolved_program *resolved)
+{
+    struct program *program = &resolved->program;
+    if (!resolved->copied) {
+        program->insns.items = copy_of(program->arena, program->insns.items,
+                                       program->insns.count * sizeof(struct insn));
+        program->operands.items = copy_of(program->arena, program->operands.items,
+                                          program->operands.count * sizeof(struct operand));
+        program->insns.capacity = program->operands.capacity = 0;
+    }
+    resolved->copied = true;
+    return program;
+}
+
+struct flow flow_of(struct arena *arena, struct resolved_program *resolved,
+                    const struct function *function, uint64_t foreign_budget)
+{
+    struct flow flow = {.arena = arena, .program = &resolved->program, .function = function};
+    explore(arena, flow.program, function, foreign_budget, &flow);
+    for (uint32_t node = 0; node < flow.graph.nodes.count; node++)
+        flow.graph.nodes.items[node].origin = node;
     flow.lane_graph = flow.graph;
-    resolve_indexing(arena, program, function, &flow.graph);
-    if (diverges(&flow.graph))
-        flow.graph = expand_divergence(arena, &flow.graph);
+    resolve_operands(resolved, &flow);
+    if (diverges(&flow.lane_graph))
+        flow.graph = expand_divergence(arena, &flow.lane_graph, flow_post_dominators(&flow));
     sort_problems(&flow);
-    pin_jump_targets(program, &flow);
+    pin_jump_targets(resolved, &flow);
     return flow;
+}
+
+const struct values *flow_values(struct flow *flow)
+{
+    if (!flow->values.program)
+        flow->values = values_of(flow->arena, flow->program, &flow->function->target,
+                                 &flow->lane_graph, VALUES_ALL);
+    return &flow->values;
+}
+
+const struct dominators *flow_dominators(struct flow *flow)
+{
+    if (!flow->dominators.parent)
+        flow->dominators = dominators_of(flow->arena, &flow->lane_graph);
+    return &flow->dominators;
+}
+
+const struct dominators *flow_post_dominators(struct flow *flow)
+{
+    if (!flow->post_dominators.parent)
+        flow->post_dominators = post_dominators_of(flow->arena, &flow->lane_graph);
+    return &flow->post_dominators;
+}
+
+const struct loops *flow_loops(struct flow *flow)
+{
+    if (!flow->loops.header)
+        flow->loops = loops_of(flow->arena, &flow->lane_graph, flow_dominators(flow));
+    return &flow->loops;
+}
+
+const struct graph *flow_feasible_graph(struct flow *flow)
+{
+    /* A wave takes both sides of a divergent branch, and one block leaves nothing to remove. */
+    if (diverges(&flow->lane_graph) ||
+        (flow->graph.nodes.count == 1 && !flow->graph.nodes.items->successor_count))
+        return &flow->graph;
+    if (!flow->feasible_graph.nodes.count)
+        flow->feasible_graph = partition_traces(flow->arena, flow_values(flow));
+    return &flow->feasible_graph;
 }

@@ -1,4 +1,6 @@
-#include "model/flow/values.h"
+#include "model/flow/jump_values.h"
+
+#include "model/semantics/operation.h"
 
 static void add_sources(const struct program *program, const struct insn *insn, uint64_t *set)
 {
@@ -7,7 +9,7 @@ static void add_sources(const struct program *program, const struct insn *insn, 
             bits_set(set, operand->first);
 }
 
-void values_track_slice(struct values *values)
+void jump_state_track_slice(struct jump_state *values)
 {
     const struct program *program = values->program;
     uint64_t *tracked = values->tracked;
@@ -25,9 +27,9 @@ void values_track_slice(struct values *values)
             add_sources(program, insn, tracked);
         else if (result && reg_is_scalar(result->first))
             add_sources(program, insn, feeds[result->first]);
-        if (insn->op >= OP_S_BITCMP0 && insn->op <= OP_S_CMP_GE_U32)
+        if (!result && program_access(program, insn, true, REG_SCC, 1))
             test = insn;
-        if (values->choices && (insn->op == OP_S_CSELECT || insn->op == OP_S_CMOV) && result &&
+        if (values->choices && scalar_term(insn) == TERM_SELECT && result &&
             reg_is_scalar(result->first)) {
             add_sources(program, insn, values->selected);
             if (test)

@@ -137,6 +137,15 @@ unsigned terms_inputs(const uint8_t *terms)
     return inputs;
 }
 
+bool keeps_halves_apart(const uint8_t *terms)
+{
+    for (; *terms; terms++)
+        if (*terms > TERM_ONES && *terms != TERM_AND && *terms != TERM_OR && *terms != TERM_XOR &&
+            *terms != TERM_SELECT)
+            return false;
+    return true;
+}
+
 enum term scalar_term(const struct insn *insn)
 {
     const struct semantics *row = insn->traits & T_SALU ? row_of(insn, insn->mnemonic) : NULL;

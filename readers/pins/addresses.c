@@ -1,6 +1,7 @@
 /* Follows the low half of a code address from where it is made, along branches and through copies,
  * to see which numbers are added to it. Where that cannot be told, its whole function is pinned. */
 #include "model/flow/blocks.h"
+#include "model/semantics/operation.h"
 #include "readers/pins/pinner.h"
 #include "readers/text/characters.h"
 
@@ -248,7 +249,7 @@ static void use(struct address_search *search, struct address_holder walk)
             lose(search, &walk);
         else if (walk.anchor == ANCHOR_LABEL && insn->op == OP_S_SWAPPC)
             follow_return_address(search, walk.at, walk.label);
-    } else if (insn->op == OP_S_MOV || insn->op == OP_S_CSELECT || insn->op == OP_S_CMOV) {
+    } else if (scalar_term(insn) == TERM_SRC0 || scalar_term(insn) == TERM_SELECT) {
         hand_on(search, walk, walk.at + 1);
     } else if (walk.anchor == ANCHOR_PC) {
         add_offsets(search, walk);

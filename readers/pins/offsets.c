@@ -1,6 +1,7 @@
 /* Finds the numbers and symbols that may be added to an address, also from a register, as after
  * `s_add_i32 s2, label, 4` or `s_cselect_b32 s2, one-base, two-base`. */
 #include "model/flow/blocks.h"
+#include "model/semantics/operation.h"
 #include "readers/pins/pinner.h"
 
 enum {
@@ -11,7 +12,7 @@ enum {
 static const struct operand *addend_of(const struct pinner *pinner, uint32_t index, unsigned reg)
 {
     const struct insn *insn = insn_at(pinner, index);
-    if (insn->op != OP_S_ADD && insn->op != OP_S_SUB)
+    if (scalar_term(insn) != TERM_ADD && scalar_term(insn) != TERM_SUB)
         return NULL;
     const struct operand *first = program_source(pinner->program, insn, 0);
     return first && first->first == reg ? program_source(pinner->program, insn, 1) : first;
@@ -89,15 +90,16 @@ static bool add_writer(struct pinner *pinner, uint32_t writer, unsigned copies,
                        struct offset_list *offsets)
 {
     const struct insn *insn = insn_at(pinner, writer);
-    if (insn->op == OP_S_ADD) {
+    enum term term = scalar_term(insn);
+    if (term == TERM_ADD) {
         const struct operand *other = addend_of(pinner, writer, REG_LITERAL);
         int32_t extra = 0;
         return has_symbol(pinner, writer) && other && operand_constant(insn, *other, &extra) &&
                add_offset(offsets, writer, extra);
     }
-    if (insn->op != OP_S_MOV && insn->op != OP_S_CMOV && insn->op != OP_S_CSELECT)
+    if (term != TERM_SRC0 && term != TERM_SELECT)
         return false;
-    for (unsigned i = 0; i < 1U + (insn->op == OP_S_CSELECT); i++)
+    for (unsigned i = 0; i < 1U + (term == TERM_SELECT && insn->op != OP_S_CMOV); i++)
         if (!add_source(pinner, writer, program_source(pinner->program, insn, i), copies, offsets))
             return false;
     return true;
@@ -126,7 +128,7 @@ bool offsets_added(struct pinner *pinner, uint32_t add, unsigned reg, struct off
     if (!add_source(pinner, add, addend, 0, offsets))
         return false;
     FOR_EACH(struct offset, offset, offsets) {
-        if (offset->insn != NO_INSN || insn_at(pinner, add)->op != OP_S_SUB)
+        if (offset->insn != NO_INSN || scalar_term(insn_at(pinner, add)) != TERM_SUB)
             continue;
         /* A number in a register may have lost its sign to an s_abs. */
         if (reg_is_scalar(addend->first) && offset->extra < 0)

@@ -1,8 +1,8 @@
 /* The graph's shape and size, and divergent branches. Jumps, calls and banks are in fixtures/flow.
  */
+#include "model/dominators.h"
 #include "model/facts.h"
 #include "model/flow.h"
-#include "model/flow/post_dominators.h"
 #include "readers/stream/stream.h"
 #include "tests/support/checking.h"
 #include "tests/support/random.h"
@@ -119,7 +119,8 @@ static struct graph graph_of(struct program *program)
 {
     *VECTOR_PUSH(program->arena, &program->functions) =
         (struct function){.end = program->insns.count, .target = *options_for("gfx900").target};
-    struct flow flow = flow_of(program->arena, program, program->functions.items, 0);
+    struct flow flow = flow_of(program->arena, &(struct resolved_program){.program = *program},
+                               program->functions.items, 0);
     cr_assert_eq(flow.problems.count, 0);
     return flow.graph;
 }
@@ -319,7 +320,7 @@ Test(paths, post_dominators_match_their_definition)
     for (uint64_t seed = 0; seed < 1000; seed++) {
         struct program program = random_program(&(struct random){seed}, true, false);
         struct graph graph = graph_of(&program);
-        struct post_dominators tree = post_dominators_of(test_arena(), &graph);
+        struct dominators tree = post_dominators_of(test_arena(), &graph);
         for (uint32_t i = 0; i < graph.nodes.count; i++) {
             const struct node *node = &graph.nodes.items[i];
             if (node->successor_count
@@ -425,7 +426,8 @@ static struct flow flow_of_stream(json_t *instructions)
     read_stream(test_arena(), &options, params, &reading);
     EXPECT_TEXT(problems_of(&reading), "");
     program_finish(&reading.program);
-    struct flow flow = flow_of(test_arena(), &reading.program, reading.program.functions.items, 0);
+    struct flow flow = flow_of(test_arena(), &(struct resolved_program){.program = reading.program},
+                               reading.program.functions.items, 0);
     json_decref(params);
     return flow;
 }

@@ -1,6 +1,6 @@
-/* Lengauer and Tarjan's algorithm with path compression, on the reversed graph. The simpler
+/* Lengauer and Tarjan's algorithm with path compression. The simpler
  * iterative algorithms take quadratic time on a long chain of early exits. */
-#include "model/flow/post_dominators.h"
+#include "model/dominators.h"
 
 /* Vertices are numbered from 1 in the order of a depth-first search; 0 is none. */
 struct vertex {
@@ -10,9 +10,9 @@ struct vertex {
     uint32_t bucket, next_in_bucket;
 };
 
-struct search {
-    const struct graph *graph;
-    struct graph reversed;
+struct tree_search {
+    const struct graph *away, *towards; /* The edges that lead from the root, and to it. */
+    bool forward;
     struct vertex *vertices;
     uint32_t *number; /* Of each node. */
     uint32_t *path;
@@ -23,30 +23,30 @@ enum {
     ROOT = 1
 };
 
-static uint32_t add_vertex(struct search *search, uint32_t node, uint32_t parent)
+static uint32_t add_vertex(struct tree_search *search, uint32_t node, uint32_t parent)
 {
     uint32_t at = search->number[node] = ++search->count;
     search->vertices[at] = (struct vertex){.node = node, .parent = parent, .semi = at, .best = at};
     return at;
 }
 
-static void number_from(struct search *search, uint32_t node, uint32_t parent)
+static void number_from(struct tree_search *search, uint32_t node, uint32_t parent)
 {
     for (uint32_t at = add_vertex(search, node, parent); at != parent;) {
         struct vertex *vertex = &search->vertices[at];
-        const struct node *from = &search->reversed.nodes.items[vertex->node];
+        const struct node *from = &search->away->nodes.items[vertex->node];
         if (vertex->progress == from->successor_count) {
             at = vertex->parent;
             continue;
         }
-        uint32_t next = graph_successors(&search->reversed, from)[vertex->progress++];
+        uint32_t next = graph_successors(search->away, from)[vertex->progress++];
         if (!search->number[next])
             at = add_vertex(search, next, at);
     }
 }
 
 /* The vertex with the least semidominator on the forest's path to `from`. */
-static uint32_t best_above(struct search *search, uint32_t from)
+static uint32_t best_above(struct tree_search *search, uint32_t from)
 {
     struct vertex *vertices = search->vertices;
     uint32_t length = 0;
@@ -62,14 +62,14 @@ static uint32_t best_above(struct search *search, uint32_t from)
     return vertices[from].best;
 }
 
-static void finish_vertex(struct search *search, uint32_t at)
+static void finish_vertex(struct tree_search *search, uint32_t at)
 {
     struct vertex *vertices = search->vertices;
     struct vertex *vertex = &vertices[at];
-    const struct node *node = &search->graph->nodes.items[vertex->node];
-    vertex->semi = vertex->parent;
+    const struct node *node = &search->towards->nodes.items[vertex->node];
+    vertex->semi = search->forward && node->root ? ROOT : vertex->parent;
     for (uint32_t i = 0; i < node->successor_count; i++) {
-        uint32_t successor = search->number[graph_successors(search->graph, node)[i]];
+        uint32_t successor = search->number[graph_successors(search->towards, node)[i]];
         vertex->semi = min_unsigned(vertex->semi, vertices[best_above(search, successor)].semi);
     }
     vertex->next_in_bucket = vertices[vertex->semi].bucket;
@@ -85,28 +85,33 @@ static void finish_vertex(struct search *search, uint32_t at)
     parent->bucket = 0;
 }
 
-struct post_dominators post_dominators_of(struct arena *arena, const struct graph *graph)
+static struct dominators tree_of(struct arena *arena, const struct graph *graph, bool forward)
 {
-    uint32_t exit = graph->nodes.count;
-    struct search search = {
-        .graph = graph,
-        .reversed = graph_reversed(arena, graph),
-        .vertices = ARENA_NEW(arena, struct vertex, exit + 2),
-        .number = ARENA_NEW(arena, uint32_t, exit + 1),
-        .path = ARENA_NEW(arena, uint32_t, exit + 1),
+    uint32_t root = graph->nodes.count;
+    struct graph reversed = graph_reversed(arena, graph);
+    struct tree_search search = {
+        .away = forward ? graph : &reversed,
+        .towards = forward ? &reversed : graph,
+        .forward = forward,
+        .vertices = ARENA_NEW(arena, struct vertex, root + 2),
+        .number = ARENA_NEW(arena, uint32_t, root + 1),
+        .path = ARENA_NEW(arena, uint32_t, root + 1),
     };
-    number_from(&search, exit, 0);
-    for (uint32_t node = exit; node-- > 0;)
-        if (!search.number[node])
+    if (forward)
+        add_vertex(&search, root, 0);
+    else
+        number_from(&search, root, 0);
+    for (uint32_t node = root; node-- > 0;)
+        if (!search.number[node] && (!forward || graph->nodes.items[node].root))
             number_from(&search, node, ROOT);
     for (uint32_t at = search.count; at > ROOT; at--) {
         finish_vertex(&search, at);
         arena_spend(arena, 1);
     }
 
-    struct post_dominators tree = {ARENA_NEW(arena, uint32_t, exit + 1),
-                                   ARENA_NEW(arena, uint32_t, exit + 1)};
-    tree.parent[exit] = exit;
+    struct dominators tree = {ARENA_NEW(arena, uint32_t, root + 1),
+                              ARENA_NEW(arena, uint32_t, root + 1)};
+    tree.parent[root] = root;
     for (uint32_t at = ROOT + 1; at <= search.count; at++) {
         struct vertex *vertex = &search.vertices[at];
         if (vertex->dominator != vertex->semi)
@@ -115,4 +120,14 @@ struct post_dominators post_dominators_of(struct arena *arena, const struct grap
         tree.depth[vertex->node] = tree.depth[tree.parent[vertex->node]] + 1;
     }
     return tree;
+}
+
+struct dominators dominators_of(struct arena *arena, const struct graph *graph)
+{
+    return tree_of(arena, graph, true);
+}
+
+struct dominators post_dominators_of(struct arena *arena, const struct graph *graph)
+{
+    return tree_of(arena, graph, false);
 }

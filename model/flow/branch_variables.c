@@ -1,0 +1,124 @@
+#include "model/flow/branch_variables.h"
+
+#include "model/semantics/operation.h"
+
+enum {
+    CELL_CLEAR = 1, /* Of a test of bits. */
+    CELL_SET = 2,
+};
+
+static bool has_cuts(struct condition test)
+{
+    return test.right == NO_REG && !test.masks;
+}
+
+uint64_t all_cells(const struct branch_variable *variable)
+{
+    if (!variable)
+        return 1;
+    if (has_cuts(variable->operands))
+        return UINT64_MAX >> (MAX_CELLS - variable->cut_count);
+    return variable->operands.masks ? CELL_CLEAR | CELL_SET : COMPARE_ALWAYS;
+}
+
+struct range cell_range(const struct branch_variable *variable, unsigned cell)
+{
+    return range_between(variable->cuts[cell],
+                         variable->cuts[(cell + 1) % variable->cut_count] - 1);
+}
+
+uint64_t cells_where(const struct branch_variable *variable, struct condition test, bool holds)
+{
+    unsigned comparison = holds ? test.comparison : COMPARE_ALWAYS - test.comparison;
+    if (!has_cuts(test))
+        return !test.masks ? comparison : comparison == COMPARE_EQ ? CELL_CLEAR : CELL_SET;
+    uint64_t cells = 0;
+    for (unsigned cell = 0; cell < variable->cut_count; cell++)
+        if (range_comparisons(cell_range(variable, cell), range_of(test.constant)) & comparison)
+            cells |= BIT(cell);
+    return cells;
+}
+
+void branch_tests(const struct values *values, const struct node *node, struct condition tests[2])
+{
+    tests[0] = branch_condition(values->program, values->target, node);
+    tests[1] = tests[0].left == REG_SCC ? values->ends[node->origin].scc : (struct condition){0};
+    if (tests[0].comparison == COMPARE_EQ)
+        tests[1].comparison ^= COMPARE_ALWAYS;
+}
+
+static void add_cut(struct branch_variable *variable, uint32_t cut)
+{
+    uint32_t at = 0;
+    while (at < variable->cut_count && variable->cuts[at] < cut)
+        at++;
+    if (variable->cut_count == MAX_CELLS || (at < variable->cut_count && variable->cuts[at] == cut))
+        return;
+    memmove(variable->cuts + at + 1, variable->cuts + at,
+            (variable->cut_count++ - at) * sizeof cut);
+    variable->cuts[at] = cut;
+}
+
+static struct branch_variable *find(const branch_variable_list *variables, struct condition test)
+{
+    FOR_EACH(struct branch_variable, variable, variables)
+        if (same_operands(variable->operands, test))
+            return variable;
+    return NULL;
+}
+
+static void add_test(struct arena *arena, branch_variable_list *variables, struct condition test)
+{
+    struct branch_variable *variable = find(variables, test);
+    if (!test.width || (!variable && variables->count == MAX_BRANCH_VARIABLES))
+        return;
+    if (!variable) {
+        variable = VECTOR_PUSH(arena, variables);
+        *variable = (struct branch_variable){test, {0, SIGN_BIT}, 2, NULL};
+    }
+    add_cut(variable, test.constant);
+    add_cut(variable, test.constant + 1);
+}
+
+static struct branch_variable *variable_in(const branch_variable_list *variables,
+                                           const struct operand *operand)
+{
+    return operand && operand->count == 1
+               ? find(variables, (struct condition){operand->first, NO_REG, .width = 1})
+               : NULL;
+}
+
+static void link_input(const struct program *program, const struct insn *insn,
+                       const branch_variable_list *variables)
+{
+    struct operation operations[MAX_OPERATIONS];
+    if (!(insn->traits & T_SALU) || !operations_of(program, insn, operations))
+        return;
+    const struct operand *const *sources = operations->sources;
+    bool first = sources[0] && sources[0]->count, second = sources[1] && sources[1]->count;
+    struct branch_variable *result = variable_in(variables, operations->result);
+    if (!result || result->input || first == second)
+        return;
+    const struct branch_variable *input = variable_in(variables, sources[second]);
+    if (!input || input == result)
+        return;
+    result->input = input;
+    for (uint32_t i = 0; i < input->cut_count; i++)
+        add_cut(result, input->cuts[i]);
+}
+
+branch_variable_list branch_variables_of(struct arena *arena, const struct values *values)
+{
+    branch_variable_list variables = {0};
+    FOR_EACH(const struct node, node, &values->graph.nodes) {
+        struct condition tests[2];
+        branch_tests(values, node, tests);
+        add_test(arena, &variables, tests[0]);
+        add_test(arena, &variables, tests[1]);
+        arena_spend(arena, variables.count);
+    }
+    FOR_EACH(const struct node, node, &values->graph.nodes)
+        for (uint32_t index = node->first; index < node->end && variables.count > 1; index++)
+            link_input(values->program, &values->program->insns.items[index], &variables);
+    return variables;
+}

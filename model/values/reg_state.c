@@ -1,0 +1,194 @@
+#include "model/values/reg_state.h"
+
+enum {
+    MASK_MARKS = MASK_HAS_ALL | MASK_HAS_SOME,
+    LAYER_MARKS = LAYER_UPPER | LAYER_COVERS_EXEC | LAYER_IS_EXEC,
+};
+
+struct reg_state *regs_new(struct arena *arena, const struct program *program,
+                            const struct target *target, bool follows_vectors)
+{
+    struct reg_state *state = arena_grow(arena, NULL, 0, sizeof *state);
+    memset(state, 0, offsetof(struct reg_state, slots));
+    state->program = program;
+    state->target = target;
+    state->follows_vectors = follows_vectors;
+    state->status.narrowed_by = NO_INSN;
+    return state;
+}
+
+struct reg_value value_join(struct reg_value a, struct reg_value b)
+{
+    struct reg_value both =
+        value_in(range_equals(a.range, b.range) ? a.range : range_join(a.range, b.range));
+    both.marks = a.marks & b.marks & (MASK_MARKS | MASK_WITHIN_EXEC);
+    if (a.base == b.base && a.offset == b.offset) {
+        both.base = a.base;
+        both.offset = a.offset;
+        both.marks |= (a.marks | b.marks) & BASE_IN_ONE_LANE;
+    }
+    return both;
+}
+
+static struct reg_value without_base(struct reg_value value)
+{
+    value.base = NO_REG;
+    value.offset = 0;
+    value.marks &= ~BASE_IN_ONE_LANE;
+    return value;
+}
+
+void regs_put(struct reg_state *state, unsigned slot, struct reg_value value)
+{
+    state->slots[slot] = value;
+    (value_says_something(value) ? bits_set : bits_clear)(state->known, slot);
+    if (value.base != NO_REG)
+        bits_set(state->bases, value.base);
+}
+
+uint64_t regs_mask(const struct reg_state *state, unsigned reg, bool certain)
+{
+    uint64_t mask = 0;
+    for (unsigned half = 0; half < state->target->wave / 32U; half++) {
+        struct range range = regs_slot(state, reg + half).range;
+        mask |= (uint64_t)(certain ? range.ones : ~range.zeros) << 32 * half;
+    }
+    return mask;
+}
+
+bool regs_mask_has(const struct reg_state *state, unsigned reg, enum value_mark mark)
+{
+    return regs_slot(state, reg).marks &
+           regs_slot(state, reg + (state->target->wave == 64)).marks & mark;
+}
+
+static struct reg_value as_read(struct reg_value value, unsigned reg)
+{
+    value.marks &= ~LAYER_MARKS;
+    value.lanes = 0;
+    if (value.base == NO_REG)
+        value.base = reg;
+    return value;
+}
+
+static unsigned layers_in(const struct reg_state *state, unsigned reg, uint64_t lanes, bool covered,
+                          struct reg_value layers[2])
+{
+    struct reg_value upper = regs_slot(state, reg);
+    bool shows_lower = upper.marks & LAYER_UPPER && !covered && lanes & ~upper.lanes;
+    unsigned count = 0;
+    if (!shows_lower || !upper.lanes || lanes & upper.lanes)
+        layers[count++] = as_read(upper, reg);
+    if (shows_lower)
+        layers[count++] = as_read(regs_slot(state, reg + LOWER_LAYER), reg);
+    return count;
+}
+
+unsigned regs_read_layers(const struct reg_state *state, unsigned reg, struct reg_value layers[2])
+{
+    unsigned marks = regs_slot(state, reg).marks;
+    return layers_in(state, reg, marks & LAYER_UPPER ? regs_mask(state, REG_EXEC, false) : 0,
+                     marks & LAYER_COVERS_EXEC, layers);
+}
+
+static struct reg_value merged(const struct reg_value *layers, unsigned count, unsigned reg)
+{
+    return count == 1 ? layers[0] : as_read(value_join(layers[0], layers[1]), reg);
+}
+
+struct reg_value regs_read(const struct reg_state *state, unsigned reg)
+{
+    struct reg_value layers[2];
+    return merged(layers, regs_read_layers(state, reg, layers), reg);
+}
+
+struct reg_value regs_read_lanes(const struct reg_state *state, unsigned reg, uint64_t lanes)
+{
+    struct reg_value layers[2];
+    return merged(layers, layers_in(state, reg, lanes, false, layers), reg);
+}
+
+bool regs_exposes_lower_layer(const struct reg_state *state, unsigned reg)
+{
+    uint64_t written = regs_slot(state, reg).lanes;
+    return regs_mask_has(state, REG_EXEC, MASK_HAS_ALL) ||
+           (written && regs_mask(state, REG_EXEC, true) & ~written);
+}
+
+/* Restates the values that have the register as their base, which is about to advance; or, with no
+ * `advance`, to change in some other way. */
+static void release_base(struct reg_state *state, unsigned reg, const uint32_t *advance)
+{
+    if (!bits_test(state->bases, reg))
+        return;
+    FOR_EACH_SLOT(slot, state, 0, SLOT_END) {
+        if (state->slots[slot].base != reg)
+            continue;
+        if (advance)
+            state->slots[slot].offset -= *advance;
+        else
+            regs_put(state, slot, without_base(state->slots[slot]));
+    }
+    if (!advance)
+        bits_clear(state->bases, reg);
+}
+
+static void release_condition(struct reg_state *state, unsigned reg)
+{
+    struct condition *scc = &state->status.scc;
+    if (reg == REG_SCC || reg - scc->left < scc->width || reg - scc->right < scc->width)
+        *scc = (struct condition){0};
+}
+
+/* What the lanes outside a new upper layer hold. */
+static struct reg_value left_under(const struct reg_state *state, unsigned reg,
+                                   struct reg_value upper)
+{
+    struct reg_value old = regs_slot(state, reg), lower = regs_slot(state, reg + LOWER_LAYER);
+    if (!(old.marks & LAYER_UPPER))
+        return old;
+    bool replaced =
+        old.marks & upper.marks & LAYER_IS_EXEC || (old.lanes && !(old.lanes & ~upper.lanes));
+    return replaced ? lower : value_join(old, lower);
+}
+
+void regs_write(struct reg_state *state, unsigned reg, struct reg_value value)
+{
+    bool advances = value.base == reg && !(value.marks & (LAYER_UPPER | BASE_IN_ONE_LANE));
+    release_base(state, reg, advances ? &value.offset : NULL);
+    if (value.base == reg || range_is_constant(value.range))
+        value = without_base(value);
+    if (!reg_is_vector(reg)) {
+        value.marks &= ~MASK_WITHIN_EXEC;
+        release_condition(state, reg);
+        regs_put(state, reg, value);
+        return;
+    }
+    value.marks &= LAYER_MARKS | BASE_IN_ONE_LANE;
+    /* Something unknown in unknown lanes leaves little worth keeping. */
+    if (range_is_any(value.range) && value.base == NO_REG && !value.lanes)
+        value.marks = 0;
+    regs_put(state, reg + LOWER_LAYER,
+              value.marks & LAYER_UPPER ? left_under(state, reg, value) : value_in(any_number));
+    regs_put(state, reg, value);
+}
+
+void regs_forget(struct reg_state *state, unsigned first, unsigned count)
+{
+    if (first > REG_SCC && count < 64 && !bits_range(state->known, first, count) &&
+        !bits_range(state->bases, first, count))
+        return;
+    for (unsigned reg = first; reg < min_unsigned(first + count, REG_END); reg++)
+        regs_write(state, reg, value_in(any_number));
+}
+
+void regs_forget_all(struct reg_state *state)
+{
+    FOR_EACH_SLOT(slot, state, 0, SLOT_END) {
+        struct reg_value left = value_in(any_number);
+        left.marks = reg_is_scalar(slot) ? state->slots[slot].marks & MASK_MARKS : 0;
+        if (slot != SLOT_BANKS)
+            regs_put(state, slot, left);
+    }
+    state->status.scc = (struct condition){0};
+}
