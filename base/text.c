@@ -76,3 +76,30 @@ size_t utf8_character_size(struct span bytes)
     bool is_no_character = (at[0] == 0xed && at[1] >= 0xa0) || (at[0] == 0xf4 && at[1] >= 0x90);
     return is_overlong || is_no_character ? 0 : size;
 }
+
+size_t utf8_repair(struct span bytes, char *out, size_t room)
+{
+    size_t length = 0;
+    for (size_t at = 0; at < bytes.length;) {
+        size_t size = utf8_character_size((struct span){bytes.data + at, bytes.length - at});
+        struct span character =
+            size ? (struct span){bytes.data + at, size} : span_of("\xef\xbf\xbd");
+        /* A mapped file may have changed since it was measured. */
+        if (out && character.length > room - length)
+            break;
+        if (out)
+            memcpy(out + length, character.data, character.length);
+        length += character.length;
+        at += size ? size : 1;
+    }
+    return length;
+}
+
+struct span utf8_repaired(struct arena *arena, struct span bytes)
+{
+    size_t room = span_is_ascii(bytes) ? bytes.length : utf8_repair(bytes, NULL, 0);
+    if (room == bytes.length)
+        return bytes;
+    char *copy = ARENA_NEW(arena, char, room + 1);
+    return (struct span){copy, utf8_repair(bytes, copy, room)};
+}

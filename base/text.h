@@ -44,6 +44,13 @@ static inline bool continues_code_point(char byte)
 /* The size of the UTF-8 character that `bytes` starts with; 0 if there is none. */
 size_t utf8_character_size(struct span bytes);
 
+/* Writes as much as fits, with U+FFFD for each byte that is not part of a UTF-8 character. Returns
+ * the length written; or without `out`, the length that `room` would have to be. */
+size_t utf8_repair(struct span bytes, char *out, size_t room);
+
+/* The same bytes if they are UTF-8, and otherwise a repaired and terminated copy. */
+struct span utf8_repaired(struct arena *arena, struct span bytes);
+
 /* Unlike tolower, the same in every locale. */
 static inline char ascii_lower(char character)
 {

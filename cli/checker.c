@@ -10,8 +10,6 @@
 #include "cli/transport/client.h"
 #include "cli/usage.h"
 #include "daemon/process.h"
-#include "protocol/base64.h"
-#include "protocol/include_search.h"
 #include "protocol/json_io.h"
 #include "protocol/params.h"
 #include "protocol/report_json.h"
@@ -20,10 +18,11 @@
 struct unit_check {
     struct arena arena;
     const struct unit *unit;
-    json_t *params;
+    json_t *document; /* Of a `.json` input. */
+    struct check_params params;
     struct included included;
-    struct span in_place; /* Code that is used where it lies, without a copy in `params`. */
-    struct place place;   /* Of a failure. */
+    struct place place; /* Of a failure. */
+    bool lacks_memory;  /* For the message to the daemon. */
 };
 
 static json_t *failure_report(const struct unit_check *job, enum problem problem,
@@ -53,103 +52,77 @@ static json_t *settings_report(const struct input *input)
     return report_to_json(&(struct report){.diagnostics = {&diagnostic, !input->repeats_fault, 1}});
 }
 
-/* JSON cannot carry bytes that are not UTF-8, so they are replaced even if no daemon is asked. */
-static void wrap_assembly(struct unit_check *job, const struct options *options)
-{
-    struct span text = job->unit->piece.bytes;
-    if (!options->server && span_is_ascii(text)) {
-        job->in_place = text;
-        text.length = 0;
-    }
-    job->params = json_pack("{s:o}", "text", json_text(text));
-}
-
-static void wrap_code_object(struct unit_check *job, const struct options *options)
-{
-    struct span bytes = job->unit->piece.bytes;
-    if (!options->server) {
-        job->in_place = bytes;
-        bytes.length = 0;
-    }
-    job->params = json_pack("{s:o}", "binary", base64_of(bytes));
-}
-
-static const char *parse_params(struct unit_check *job)
+static const char *read_document(struct unit_check *job)
 {
     struct json_fault error;
-    job->params = json_parse(job->unit->piece.bytes, NULL, &error);
-    if (job->params)
-        return NULL;
+    job->document = json_parse(job->unit->piece.bytes, NULL, &error);
+    if (job->document)
+        return params_from_json(&job->arena, job->document, &job->params);
     job->place.line = error.line > 0 ? (uint32_t)error.line : 0;
     job->place.column = error.column > 0 ? (uint32_t)error.column : 0;
     return arena_printf(&job->arena, "malformed JSON: %s", error.text);
 }
 
-static void apply_assembler_options(json_t *params, const struct options *options)
+/* JSON cannot carry bytes that are not UTF-8, so they are replaced even if no daemon is asked. */
+static const char *read_code(struct unit_check *job)
 {
-    if (options->include.count && !json_object_get(params, "include_dirs"))
-        json_object_set_new(params, "include_dirs", json_array());
-    for (uint32_t i = 0; i < options->include.count; i++)
-        json_array_insert_new(json_object_get(params, "include_dirs"), i,
-                              json_text_of(options->include.items[i]));
-    if (options->defsyms.count && !json_object_get(params, "defsym"))
-        json_object_set_new(params, "defsym", json_object());
-    FOR_EACH(const struct defsym, defsym, &options->defsyms)
-        json_object_set_new(json_object_get(params, "defsym"), defsym->name,
-                            json_integer(defsym->value));
+    const struct unit *unit = job->unit;
+    struct span bytes = unit->piece.bytes.length ? unit->piece.bytes : span_of("");
+    if (unit->piece.failure)
+        return unit->piece.failure;
+    if (unit->is_code_object)
+        job->params.binary = bytes;
+    else if (input_holds_params(unit->input, bytes))
+        return read_document(job);
+    else
+        job->params.text = utf8_repaired(&job->arena, bytes);
+    return NULL;
 }
 
-/* Parameters of the wrong type are left as they are, for params_to_request to refuse. */
-static void apply_options(json_t *params, const char *name, const struct options *options)
+/* Options win over what a `.json` input says. */
+static void apply_options(struct arena *arena, const struct options *options,
+                          struct check_params *params)
 {
-    if (!json_object_get(params, "name"))
-        json_object_set_new(params, "name", json_text_of(name));
     if (options->target)
-        json_object_set_new(params, "target", json_text_of(options->target));
+        params->target = options->target;
     if (options->wave)
-        json_object_set_new(params, "wave", json_integer(options->wave));
-    apply_assembler_options(params, options);
-    if (options->enable.count && !json_object_get(params, "enable"))
-        json_object_set_new(params, "enable", json_array());
+        params->wave = options->wave;
+    name_list folders = {0};
+    for (uint32_t i = 0; i < options->include.count; i++)
+        *VECTOR_PUSH(arena, &folders) =
+            utf8_repaired(arena, span_of(options->include.items[i])).data;
+    for (uint32_t i = 0; i < params->includes.folders.count; i++)
+        *VECTOR_PUSH(arena, &folders) = params->includes.folders.items[i];
+    params->includes.folders = folders;
+    FOR_EACH(const struct defsym, defsym, &options->defsyms)
+        *VECTOR_PUSH(arena, &params->defsyms) = *defsym;
     for (uint32_t i = 0; i < options->enable.count; i++)
-        json_array_append_new(json_object_get(params, "enable"),
-                              json_string(options->enable.items[i]));
+        *VECTOR_PUSH(arena, &params->enable) = options->enable.items[i];
 }
 
 /* Returns NULL, or why there is no request. */
 static const char *prepare(struct unit_check *job, const struct input *input,
                            const struct checker *checker, struct check_request *request)
 {
-    const struct options *options = checker->options;
-    unsigned failures = json_failed_allocations();
-    const char *failure = job->unit->piece.failure;
-    if (!failure && job->unit->is_code_object)
-        wrap_code_object(job, options);
-    else if (!failure && input_holds_params(input, job->unit->piece.bytes))
-        failure = parse_params(job);
-    else if (!failure)
-        wrap_assembly(job, options);
+    struct arena *arena = &job->arena;
+    struct check_params *params = &job->params;
+    const char *failure = read_code(job);
     if (failure)
         return failure;
-
-    apply_options(job->params, input->name, options);
+    if (!params->name)
+        params->name = utf8_repaired(arena, span_of(input->name)).data;
     if (checker->assume)
-        json_object_set(job->params, "assume", checker->assume);
-    file_settings_apply(&input->settings, job->params);
-    if (!job->params || json_failed_allocations() != failures)
-        return "there is not enough memory to read the input";
-    if (!params_to_request(&job->arena, job->params, request, &failure))
-        return failure;
-    if (job->in_place.length)
-        *(job->unit->is_code_object ? &request->binary : &request->text) = job->in_place;
+        params->assume = checker->assume;
+    apply_options(arena, checker->options, params);
+    file_settings_apply(arena, &input->settings, params);
+    job->included = (struct included){.arena = arena, .staged = input->staged};
+    params->includes.open = included_open;
+    params->includes.self = &job->included;
+
+    failure = request_from_params(arena, params, request);
     request->mapping = job->unit->mapping;
-    request->limits = options->limits;
-    job->included =
-        (struct included){.arena = &job->arena, .staged = input->staged, .params = job->params};
-    struct include_search *search = request->includes.self;
-    search->open = included_open;
-    search->self = &job->included;
-    return NULL;
+    request->limits = checker->options->limits;
+    return failure;
 }
 
 static json_t *check_here(const struct check_request *request)
@@ -177,11 +150,16 @@ static bool is_report(const json_t *result)
 static json_t *call_check(struct rpc_client *client, struct unit_check *job,
                           const struct check_request *request, char **error)
 {
-    json_t *result = client_call(client, "check", job->params, error);
-    if (!json_object_get(result, "missing_files") || !included_supply(&job->included, request))
-        return result;
-    json_decref(result);
-    return client_call(client, "check", job->params, error);
+    json_t *params = params_to_json(&job->params);
+    json_t *result = params ? client_call(client, "check", params, error) : NULL;
+    if (json_object_get(result, "missing_files") &&
+        included_supply(&job->included, request, &params)) {
+        json_decref(result);
+        result = params ? client_call(client, "check", params, error) : NULL;
+    }
+    job->lacks_memory = !params;
+    json_decref(params);
+    return result;
 }
 
 static json_t *ask_daemon(struct checker *checker, struct unit_check *job,
@@ -196,6 +174,9 @@ static json_t *ask_daemon(struct checker *checker, struct unit_check *job,
     json_t *result = checker->client ? call_check(checker->client, job, request, &error) : NULL;
     if (is_report(result))
         return result;
+    if (job->lacks_memory)
+        return failure_report(job, job->unit->piece.problem,
+                              "there is not enough memory to read the input");
 
     bool is_lost = result || !checker->client || client_is_lost(checker->client);
     const char *why =
@@ -256,7 +237,7 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
     }
     add_origin(report, &unit->piece);
 
-    json_decref(job.params);
+    json_decref(job.document);
     arena_free(&job.arena);
     return report;
 }

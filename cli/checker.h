@@ -7,10 +7,10 @@
 
 struct checker {
     const struct options *options;
-    struct rpc_client *client;   /* Opened when first needed; the owner closes it. */
-    atomic_bool *daemon_is_lost; /* Shared by the run. Needed only with a daemon. */
-    struct decoder *decoder;     /* The owner's. */
-    json_t *assume;              /* That parameter of `check`; may be NULL. */
+    struct rpc_client *client;     /* Opened when first needed; the owner closes it. */
+    atomic_bool *daemon_is_lost;   /* Shared by the run. Needed only with a daemon. */
+    struct decoder *decoder;       /* The owner's. */
+    const assumption_list *assume; /* That parameter of `check`; may be NULL. */
     /* If set, it takes the place of the check, and leaves in the request the text reported on. */
     json_t *(*answer)(void *self, struct check_request *request);
     void *self;

@@ -1,46 +1,62 @@
-/* From the entries that match a file to the parameters of `check`. Values are copied, since the
- * entries are shared between threads. */
+/* From the entries that match a file to the parameters of `check`. The entries were validated when
+ * they were read, and are shared between threads. */
 #include "project/format.h"
-#include "protocol/json_io.h"
-#include "protocol/severities.h"
 
 /* A family replaces what came before for its rules, but an opt-in rule that was on stays on. */
-static void set_family(json_t *severities, const char *family, const json_t *severity)
+static void set_family(selector_choices *choices, const struct selector_choice *family)
 {
-    const char *id;
-    json_t *earlier;
-    void *next;
-    json_object_foreach_safe(severities, next, id, earlier)
-    {
-        const struct rule *rule = rule_find(span_of(id));
-        if (!rule || !selector_covers(family, rule))
-            continue;
-        if (rule->opt_in && !span_is(json_span(earlier), "off"))
-            json_object_set_new(severities, id, json_deep_copy(severity));
-        else
-            json_object_del(severities, id);
+    uint32_t kept = 0;
+    FOR_EACH(const struct selector_choice, earlier, choices) {
+        const struct rule *rule = rule_find(span_of(earlier->selector));
+        if (!rule || !selector_covers(family->selector, rule))
+            choices->items[kept++] = *earlier;
+        else if (rule->opt_in && !earlier->off)
+            choices->items[kept++] =
+                (struct selector_choice){earlier->selector, family->severity, family->off};
     }
+    choices->count = kept;
 }
 
 /* Within one entry a rule wins over its family, whichever is written first. */
-static void add_severities(json_t *severities, json_t *rules)
+static void add_severities(struct arena *arena, selector_choices *choices, const json_t *rules)
 {
-    const char *selector;
-    json_t *severity;
-    json_object_foreach(rules, selector, severity)
-    {
-        if (!rule_find(span_of(selector)))
-            set_family(severities, selector, severity);
+    selector_choices added = {0};
+    severities_read(arena, rules, &added);
+    FOR_EACH(const struct selector_choice, choice, &added)
+        if (!rule_find(span_of(choice->selector)))
+            set_family(choices, choice);
+    FOR_EACH(const struct selector_choice, choice, &added) {
+        struct selector_choice *earlier = severities_find(choices, choice->selector);
+        *(earlier ? earlier : VECTOR_PUSH(arena, choices)) = *choice;
     }
-    json_object_update_new(severities, json_deep_copy(rules));
 }
 
-static json_t *copy_as_array(const json_t *list)
+static void apply_severities(struct arena *arena, const struct file_settings *settings,
+                             struct check_params *params)
 {
-    json_t *array = list ? json_array() : NULL;
-    for (size_t i = 0; list_item(list, i); i++)
-        json_array_append_new(array, json_deep_copy(list_item(list, i)));
-    return array;
+    selector_choices choices = {0};
+    for (uint32_t i = 0; i < settings->entries.count; i++)
+        add_severities(arena, &choices, json_object_get(settings->entries.items[i], "rules"));
+    FOR_EACH(const struct selector_choice, choice, &choices)
+        if (!severities_find(&params->severities, choice->selector))
+            *VECTOR_PUSH(arena, &params->severities) = *choice;
+}
+
+static void apply_symbols(struct arena *arena, const struct file_settings *settings,
+                          struct check_params *params)
+{
+    defsym_list symbols = {0};
+    for (uint32_t i = 0; i < settings->entries.count; i++) {
+        json_t *object = json_object_get(settings->entries.items[i], "symbols"), *value;
+        const char *name;
+        json_object_foreach(object, name, value)
+        {
+            *VECTOR_PUSH(arena, &symbols) = (struct defsym){name, json_integer_value(value)};
+        }
+    }
+    FOR_EACH(const struct defsym, symbol, &params->defsyms)
+        *VECTOR_PUSH(arena, &symbols) = *symbol;
+    params->defsyms = symbols;
 }
 
 static const json_t *last_value(const struct file_settings *settings, const char *key)
@@ -56,44 +72,17 @@ bool file_settings_name_target(const struct file_settings *settings)
     return last_value(settings, "target");
 }
 
-/* Takes over the value, which may be NULL. */
-static void set_default(json_t *params, const char *key, json_t *value)
+void file_settings_apply(struct arena *arena, const struct file_settings *settings,
+                         struct check_params *params)
 {
-    if (value && !json_object_get(params, key))
-        json_object_set(params, key, value);
-    json_decref(value);
-}
-
-/* Takes over the object. A parameter of the wrong type is left for params_to_request to refuse. */
-static void set_default_members(json_t *params, const char *key, json_t *members)
-{
-    json_object_update_missing(json_object_get(params, key), members);
-    if (json_object_size(members))
-        set_default(params, key, json_incref(members));
-    json_decref(members);
-}
-
-static void add_include_folders(const struct file_settings *settings, json_t *params)
-{
-    if (settings->include_folders.count)
-        set_default(params, "include_dirs", json_array());
+    const json_t *targets = params->has_fallback_targets ? NULL : last_value(settings, "target");
+    for (size_t i = 0; list_item(targets, i); i++)
+        *VECTOR_PUSH(arena, &params->fallback_targets) = json_string_value(list_item(targets, i));
+    if (!params->fallback_wave)
+        params->fallback_wave = (unsigned)json_integer_value(last_value(settings, "wave"));
     for (uint32_t i = 0; i < settings->include_folders.count; i++)
-        json_array_append_new(json_object_get(params, "include_dirs"),
-                              json_text_of(settings->include_folders.items[i]));
-}
-
-void file_settings_apply(const struct file_settings *settings, json_t *params)
-{
-    set_default(params, "fallback_targets", copy_as_array(last_value(settings, "target")));
-    set_default(params, "fallback_wave", json_deep_copy(last_value(settings, "wave")));
-    json_t *severities = json_object();
-    json_t *symbols = json_object();
-    for (uint32_t i = 0; i < settings->entries.count; i++) {
-        const json_t *entry = settings->entries.items[i];
-        add_severities(severities, json_object_get(entry, "rules"));
-        json_object_update_new(symbols, json_deep_copy(json_object_get(entry, "symbols")));
-    }
-    set_default_members(params, "defsym", symbols);
-    add_include_folders(settings, params);
-    set_default_members(params, "severities", severities);
+        *VECTOR_PUSH(arena, &params->includes.folders) =
+            utf8_repaired(arena, span_of(settings->include_folders.items[i])).data;
+    apply_symbols(arena, settings, params);
+    apply_severities(arena, settings, params);
 }

@@ -7,7 +7,7 @@
 
 #include <jansson.h>
 
-#include "base/text.h"
+#include "protocol/params.h"
 
 #define SETTINGS_FILE_NAME ".wavelint.json"
 
@@ -47,7 +47,9 @@ struct file_settings project_settings(struct project *project, const char *path)
 
 bool file_settings_name_target(const struct file_settings *settings);
 
-/* Adds the settings to the parameters of `check`. What those already say wins. */
-void file_settings_apply(const struct file_settings *settings, json_t *params);
+/* Adds the settings to the parameters of `check`. What those already say wins. They then borrow
+ * from the project. */
+void file_settings_apply(struct arena *arena, const struct file_settings *settings,
+                         struct check_params *params);
 
 #endif

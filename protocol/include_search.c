@@ -8,7 +8,7 @@ static bool try_folder(const struct include_search *search, struct include_query
     bool needs_slash = folder.length && folder.data[folder.length - 1] != '/';
     query->name = arena_printf(query->arena, "%.*s%s%s", (int)folder.length, folder.data,
                                needs_slash ? "/" : "", query->asked);
-    const json_t *sent = json_object_get(json_object_get(search->params, "files"), query->name);
+    const json_t *sent = json_object_get(search->files, query->name);
     query->text = json_span(sent);
     if (sent || (search->open && search->open(search->self, query->name, &query->text)))
         return true;
@@ -28,9 +28,8 @@ bool include_search_resolve(void *self, struct include_query *query)
         return true;
     if (try_folder(search, query, span_of("")))
         return true;
-    const json_t *folders = json_object_get(search->params, "include_dirs");
-    for (size_t i = 0; i < json_array_size(folders); i++)
-        if (try_folder(search, query, json_span(json_array_get(folders, i))))
+    for (uint32_t i = 0; i < search->folders.count; i++)
+        if (try_folder(search, query, span_of(search->folders.items[i])))
             return true;
     return false;
 }

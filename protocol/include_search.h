@@ -8,7 +8,8 @@
 #include "readers/includes.h"
 
 struct include_search {
-    const json_t *params; /* Of `check`: its `files` and `include_dirs` are used. */
+    name_list folders;
+    const json_t *files; /* Texts by name, as a client sends them; may be NULL. */
     /* Asked for a name that is not among `files`; NULL in the daemon. */
     bool (*open)(void *self, const char *name, struct span *text);
     void *self;

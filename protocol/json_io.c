@@ -4,30 +4,17 @@
 
 #include "base/budget.h"
 
-#define REPLACEMENT "\xEF\xBF\xBD"
-
-enum {
-    REPLACEMENT_SIZE = sizeof REPLACEMENT - 1,
-};
-
 json_t *json_text(struct span bytes)
 {
     json_t *string = json_stringn(bytes.length ? bytes.data : "", bytes.length);
     if (string)
         return string;
 
-    char *valid = budget_malloc(bytes.length * REPLACEMENT_SIZE + 1);
+    size_t room = utf8_repair(bytes, NULL, 0);
+    char *valid = budget_malloc(room + 1);
     if (!valid)
         return NULL;
-    size_t length = 0;
-    for (size_t at = 0; at < bytes.length;) {
-        size_t size = utf8_character_size((struct span){bytes.data + at, bytes.length - at});
-        memcpy(valid + length, size ? bytes.data + at : REPLACEMENT,
-               size ? size : REPLACEMENT_SIZE);
-        length += size ? size : REPLACEMENT_SIZE;
-        at += size ? size : 1;
-    }
-    string = json_stringn_nocheck(valid, length);
+    string = json_stringn_nocheck(valid, utf8_repair(bytes, valid, room));
     budget_free(valid);
     return string;
 }

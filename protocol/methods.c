@@ -24,8 +24,8 @@ static bool refuse_late(struct rpc_call *call, const struct limits *limits)
 static bool check_afresh(struct rpc_call *call, const struct method_settings *settings)
 {
     struct check_request request;
-    const char *error;
-    if (!params_to_request(call->arena, call->params, &request, &error)) {
+    const char *error = request_from_json(call->arena, call->params, &request);
+    if (error) {
         rpc_fail(call, RPC_INVALID_PARAMS, error);
         return false;
     }

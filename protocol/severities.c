@@ -18,7 +18,7 @@ bool selector_is_known(const char *selector)
     return false;
 }
 
-static bool read_choice(const json_t *name, struct rule_choice *choice)
+static bool read_choice(const json_t *name, struct selector_choice *choice)
 {
     choice->off = span_is(json_span(name), "off");
     for (choice->severity = SEVERITY_ERROR; !choice->off; choice->severity++) {
@@ -32,7 +32,7 @@ static bool read_choice(const json_t *name, struct rule_choice *choice)
 
 const char *severity_refusal(struct arena *arena, const char *selector, const json_t *severity)
 {
-    struct rule_choice choice;
+    struct selector_choice choice;
     if (!read_choice(severity, &choice))
         return arena_printf(
             arena, "the severity of `%s` is \"error\", \"warning\", \"note\" or \"off\"", selector);
@@ -46,18 +46,7 @@ const char *severity_refusal(struct arena *arena, const char *selector, const js
     return NULL;
 }
 
-/* A rule's own entry wins over its family's, and only that turns on an opt-in rule. */
-static void choose(struct arena *arena, const json_t *object, const struct rule *rule,
-                   rule_choices *choices)
-{
-    const json_t *own = json_object_get(object, rule->id);
-    const char *family = arena_printf(arena, "%.*s/*", (int)strcspn(rule->id, "/"), rule->id);
-    struct rule_choice choice = {.rule = rule, .by_name = own != NULL};
-    if (read_choice(own ? own : json_object_get(object, family), &choice))
-        *VECTOR_PUSH(arena, choices) = choice;
-}
-
-const char *severities_read(struct arena *arena, const json_t *object, rule_choices *choices)
+const char *severities_read(struct arena *arena, const json_t *object, selector_choices *choices)
 {
     const char *selector;
     json_t *severity;
@@ -68,8 +57,33 @@ const char *severities_read(struct arena *arena, const json_t *object, rule_choi
         const char *why = severity_refusal(arena, selector, severity);
         if (why)
             return why;
+        struct selector_choice choice = {.selector = selector};
+        read_choice(severity, &choice);
+        *VECTOR_PUSH(arena, choices) = choice;
     }
-    for (size_t i = 0; object && rule_at(i); i++)
-        choose(arena, object, rule_at(i), choices);
     return NULL;
+}
+
+struct selector_choice *severities_find(const selector_choices *choices, const char *selector)
+{
+    FOR_EACH(struct selector_choice, choice, choices)
+        if (!strcmp(choice->selector, selector))
+            return choice;
+    return NULL;
+}
+
+rule_choices severities_by_rule(struct arena *arena, const selector_choices *choices)
+{
+    rule_choices by_rule = {0};
+    const struct rule *rule;
+    for (size_t i = 0; choices->count && (rule = rule_at(i)); i++) {
+        const struct selector_choice *own = severities_find(choices, rule->id), *chosen = own;
+        FOR_EACH(const struct selector_choice, choice, choices)
+            if (!chosen && selector_covers(choice->selector, rule))
+                chosen = choice;
+        if (chosen)
+            *VECTOR_PUSH(arena, &by_rule) = (struct rule_choice){
+                .rule = rule, .severity = chosen->severity, .off = chosen->off, .by_name = own};
+    }
+    return by_rule;
 }

@@ -11,26 +11,25 @@
 #include "protocol/json_io.h"
 #include "protocol/report_json.h"
 
-#define ANY_RULE "*"
-
 struct baselined_unit {
     const struct baseline *baseline;
     struct checker *checker;
     const struct unit *unit;
-    json_t *assume; /* NULL if memory ran out. */
+    struct arena arena;
+    assumption_list assume;
 };
 
-static struct checked run_assuming(const struct baselined_unit *input, json_t *assume)
+static struct checked run_assuming(const struct baselined_unit *input,
+                                   const assumption_list *assume)
 {
-    if (!assume)
-        return (struct checked){.input = input->unit->input};
     input->checker->assume = assume;
     struct checked checked = checked_run(input->checker, input->unit);
     input->checker->assume = NULL;
     return checked;
 }
 
-static struct checked run_identified(const struct baselined_unit *input, json_t *assume)
+static struct checked run_identified(const struct baselined_unit *input,
+                                     const assumption_list *assume)
 {
     struct checked checked = run_assuming(input, assume);
     checked_identify(&checked, input->unit);
@@ -56,40 +55,38 @@ static size_t count_findings(const struct checked *checked)
     return count;
 }
 
-static void assume_sites(json_t *assume, const char *rule, json_t *sites)
+/* `rule` is NULL for any. */
+static void assume_sites(struct baselined_unit *input, const struct rule *rule, const json_t *sites)
 {
-    if (!json_object_get(assume, rule))
-        json_object_set_new(assume, rule, json_array());
-    json_array_extend(json_object_get(assume, rule), sites);
+    for (size_t i = 0; i < json_array_size(sites); i++)
+        *VECTOR_PUSH(&input->arena, &input->assume) =
+            (struct assumption){rule, (uint32_t)json_integer_value(json_array_get(sites, i))};
 }
 
 static size_t count_hidden(const struct baselined_unit *input, const struct checked *shown)
 {
-    json_t *nothing = json_object();
-    struct checked all = run_assuming(input, nothing);
+    struct checked all = run_assuming(input, &(assumption_list){0});
     size_t count = count_findings(&all), seen = count_findings(shown);
     checked_free(&all);
-    json_decref(nothing);
     return count > seen ? count - seen : 0;
 }
 
 /* Leaves in `assume` the sites of the findings that cover others. */
-static struct checked run_for_version_1(const struct baselined_unit *input)
+static struct checked run_for_version_1(struct baselined_unit *input)
 {
-    json_t *everything = json_pack("{s:b}", ANY_RULE, true);
-    struct checked checked = run_identified(input, everything);
-    json_decref(everything);
+    struct assumption everything = {NULL, NO_INSN};
+    struct checked checked = run_identified(input, &(assumption_list){&everything, 1, 1});
     const enum standing *standings = baseline_try(input->baseline, &checked);
     size_t covering = 0;
     for (size_t i = 0; diagnostic_at(&checked, i); i++) {
         if (standings[i] == STANDING_COVERS && sites_at(&checked, i)) {
-            assume_sites(input->assume, ANY_RULE, sites_at(&checked, i));
+            assume_sites(input, NULL, sites_at(&checked, i));
             covering++;
         }
     }
     if (covering < count_findings(&checked)) {
         checked_free(&checked);
-        checked = run_identified(input, input->assume);
+        checked = run_identified(input, &input->assume);
     }
     checked.hidden = covering ? count_hidden(input, &checked) : 0;
     return checked;
@@ -130,7 +127,7 @@ static bool is_among(struct arena *arena, const struct name_table *found,
     return false;
 }
 
-static void drop_consequences(const struct baselined_unit *input, struct checked *checked)
+static void drop_consequences(struct baselined_unit *input, struct checked *checked)
 {
     const enum standing *standings = baseline_try(input->baseline, checked);
     size_t count = json_array_size(checked_diagnostics(checked)), fresh = 0;
@@ -139,11 +136,12 @@ static void drop_consequences(const struct baselined_unit *input, struct checked
             continue;
         fresh++;
         if (!is_lowered(diagnostic_at(checked, i)))
-            assume_sites(input->assume, checked->identities[i].rule, sites_at(checked, i));
+            assume_sites(input, rule_find(span_of(checked->identities[i].rule)),
+                         sites_at(checked, i));
     }
     if (fresh < 2)
         return;
-    struct checked fixed = run_assuming(input, input->assume);
+    struct checked fixed = run_assuming(input, &input->assume);
     struct name_table found = sites_found(&fixed.arena, &fixed);
     bool *gone = ARENA_NEW(&fixed.arena, bool, count);
     for (size_t i = 0; i < count; i++) {
@@ -169,13 +167,13 @@ struct checked check_under_baseline(const struct baseline *baseline, struct chec
         checked_identify(&checked, unit);
         return checked;
     }
-    struct baselined_unit input = {baseline, checker, unit, json_object()};
+    struct baselined_unit input = {.baseline = baseline, .checker = checker, .unit = unit};
     struct checked checked = listing == LISTS_VERSION_1 ? run_for_version_1(&input)
-                                                        : run_identified(&input, input.assume);
+                                                        : run_identified(&input, &input.assume);
     if (listing != LISTS_ANEW)
         drop_consequences(&input, &checked);
     for (size_t i = 0; diagnostic_at(&checked, i); i++)
         json_object_del(diagnostic_at(&checked, i), "sites");
-    json_decref(input.assume);
+    arena_free(&input.arena);
     return checked;
 }

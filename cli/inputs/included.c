@@ -18,57 +18,57 @@ static bool read_regular(const struct included *included, const char *name,
     return false;
 }
 
-static void release(struct included *included, struct contents *contents)
-{
-    if (!included->failure)
-        included->failure = mapping_failure(included->arena, contents->mapping);
-    contents_release(contents);
-}
-
-/* Releases the contents. NULL when memory ran out. */
-static const json_t *add_to_params(struct included *included, const char *name,
-                                   struct contents *contents)
-{
-    json_t *params = included->params;
-    if (!json_object_get(params, "files"))
-        json_object_set_new(params, "files", json_object());
-    json_t *files = json_object_get(params, "files");
-    json_object_set_new(files, name, json_text(contents->bytes));
-    release(included, contents);
-    return json_object_get(files, name);
-}
-
 bool included_open(void *self, const char *name, struct span *text)
 {
     struct included *included = self;
-    struct contents contents;
-    if (!read_regular(included, name, &contents))
-        return false;
-    /* What is not ASCII must read as it would in a request. */
-    if (!included->sends && span_is_ascii(contents.bytes)) {
-        *VECTOR_PUSH(included->arena, &included->in_use) = contents;
-        *text = contents.bytes;
-        return true;
+    struct arena *arena = included->arena;
+    struct included_file *file = name_table_find(arena, &included->by_name, span_of(name));
+    if (!file) {
+        struct contents contents;
+        if (!read_regular(included, name, &contents))
+            return false;
+        name = arena_string(arena, span_of(name));
+        file = name_table_get(arena, &included->by_name, span_of(name), sizeof *file);
+        *file = (struct included_file){name, contents, utf8_repaired(arena, contents.bytes)};
+        *VECTOR_PUSH(arena, &included->files) = file;
     }
-    *text = json_span(add_to_params(included, name, &contents));
-    return text->data;
+    *text = file->text;
+    return true;
 }
 
-bool included_supply(struct included *included, const struct check_request *request)
+bool included_supply(struct included *included, const struct check_request *request,
+                     json_t **params)
 {
-    size_t known = json_object_size(json_object_get(included->params, "files"));
     struct check_request reading = *request;
     reading.only_reads = true;
-    included->sends = true;
     struct report report;
     engine_check(&reading, &report);
     report_free(&report);
-    return json_object_size(json_object_get(included->params, "files")) > known;
+
+    json_t *sent = json_object_get(*params, "files"), *files = json_object();
+    if (sent && json_object_update(files, sent)) {
+        json_decref(files);
+        files = NULL;
+    }
+    bool adds = false;
+    for (uint32_t i = 0; i < included->files.count; i++) {
+        const struct included_file *file = included->files.items[i];
+        if (utf8_repair(span_of(file->name), NULL, 0) != strlen(file->name))
+            continue; /* JSON cannot name it, so the daemon reports it missing. */
+        json_put(&files, file->name, json_text(file->text));
+        adds = true;
+    }
+    json_put(params, "files", files);
+    return adds;
 }
 
 const char *included_release(struct included *included)
 {
-    FOR_EACH(struct contents, contents, &included->in_use)
-        release(included, contents);
+    for (uint32_t i = 0; i < included->files.count; i++) {
+        struct contents *contents = &included->files.items[i]->contents;
+        if (!included->failure)
+            included->failure = mapping_failure(included->arena, contents->mapping);
+        contents_release(contents);
+    }
     return included->failure;
 }

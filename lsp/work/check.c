@@ -3,8 +3,6 @@
 #include "daemon/process.h"
 #include "engine/diagnostics.h"
 #include "project/project.h"
-#include "protocol/json_io.h"
-#include "protocol/params.h"
 
 const struct file_version *check_file(const struct check *check, const char *name)
 {
@@ -84,7 +82,7 @@ static bool open_included(void *self, const char *name, struct span *text)
 static bool resolve(void *self, struct include_query *query)
 {
     struct check *check = self;
-    if (!include_search_resolve(&check->search, query))
+    if (!include_search_resolve(&check->params.includes, query))
         return false;
     add_source(check, query->name, check->opened);
     return true;
@@ -109,18 +107,18 @@ static void refuse_settings(struct check *check, const struct settings_fault *fa
 static void run_engine(struct check *check, const struct file_settings *settings)
 {
     struct check_request *request = &check->request;
-    check->params = json_pack("{s:s}", "text", "");
-    file_settings_apply(settings, check->params);
-    const char *refusal;
-    if (!params_to_request(&check->snapshot->arena, check->params, request, &refusal)) {
+    struct arena *arena = &check->snapshot->arena;
+    check->params = (struct check_params){.name = check->sources.items[0].name,
+                                          .text = text_whole(&check->root->text),
+                                          .is_mir = check->root->is_mir,
+                                          .includes = {.open = open_included, .self = check}};
+    file_settings_apply(arena, settings, &check->params);
+    const char *refusal = request_from_params(arena, &check->params, request);
+    if (refusal) {
         report_add(&check->report, rule_of_problem(PROBLEM_BAD_SETTINGS), (struct place){0},
                    refusal);
         return;
     }
-    check->search = (struct include_search){check->params, open_included, check};
-    request->name = check->sources.items[0].name;
-    request->text = text_whole(&check->root->text);
-    request->is_mir = check->root->is_mir;
     request->includes = (struct includes){resolve, check};
     request->insight_lines = check->insight_lines;
     request->cancelled = check->cancelled;
@@ -147,5 +145,4 @@ void check_run(struct check *check)
 void check_free(struct check *check)
 {
     report_free(&check->report);
-    json_decref(check->params);
 }

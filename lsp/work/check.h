@@ -4,7 +4,7 @@
 
 #include "engine/engine.h"
 #include "lsp/documents/snapshot.h"
-#include "protocol/include_search.h"
+#include "protocol/params.h"
 
 struct location {
     const struct file_version *version; /* NULL for nowhere. */
@@ -25,8 +25,7 @@ struct check {
     const atomic_bool *cancelled;
 
     VECTOR(struct named_file) sources;
-    json_t *params; /* NULL if the engine did not run. */
-    struct include_search search;
+    struct check_params params;        /* Without a name if the engine did not run. */
     const struct file_version *opened; /* By the search, last. */
     struct check_request request;
     struct report report;

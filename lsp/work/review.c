@@ -101,7 +101,7 @@ void review_run(struct review *review)
     if (foreign && is_foreign(actual, review->settled))
         return;
     struct typing typing;
-    if (!actual->report.complete && actual->params &&
+    if (!actual->report.complete && actual->params.name &&
         typing_find(&review->settled->text, &actual->viewed->text, &typing) &&
         show_unreadable(review, typing.line))
         check_stand_in(review, typing);

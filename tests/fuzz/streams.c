@@ -12,11 +12,11 @@ static void read_as_params(struct arena *arena, struct span bytes)
     if (!params)
         return;
     struct check_request request;
-    const char *error;
-    if (params_to_request(arena, params, &request, &error))
+    const char *error = request_from_json(arena, params, &request);
+    if (!error)
         check_and_render(&request);
     else
-        REQUIRE(error && *error);
+        REQUIRE(*error);
     json_decref(params);
 }
 
@@ -28,15 +28,16 @@ static const char *serve_settings(void *data, struct arena *arena, const char *p
     return NULL;
 }
 
-/* Settings that were accepted must make parameters that are. */
+/* Settings that were accepted must make parameters that are, here and in a daemon. */
 static void apply_settings(struct arena *arena, const struct file_settings *settings)
 {
-    json_t *params = json_pack("{s:s}", "text", "s_endpgm");
-    file_settings_apply(settings, params);
+    struct check_params params = {.text = span_of("s_endpgm")};
+    file_settings_apply(arena, settings, &params);
     struct check_request request;
-    const char *error;
-    REQUIRE(params_to_request(arena, params, &request, &error));
-    json_decref(params);
+    REQUIRE(!request_from_params(arena, &params, &request));
+    json_t *sent = params_to_json(&params);
+    REQUIRE(!request_from_json(arena, sent, &request));
+    json_decref(sent);
 }
 
 static void read_as_settings(struct arena *arena, struct span bytes)

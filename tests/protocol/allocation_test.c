@@ -74,9 +74,8 @@ static json_t *json_of(const char *text)
 static struct check_request request_of(const char *params)
 {
     struct check_request request;
-    const char *error;
-    cr_assert(params_to_request(test_arena(), json_of(quoted(params)), &request, &error), "%s",
-              error);
+    const char *error = request_from_json(test_arena(), json_of(quoted(params)), &request);
+    cr_assert_null(error, "%s", error);
     return request;
 }
 

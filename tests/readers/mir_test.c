@@ -233,8 +233,7 @@ Test(mir, a_name_or_a_parameter_chooses_the_language)
     for (int valid = 0; valid < 2; valid++) {
         json_t *params = json_pack("{s:s,s:s}", "text", "", "language", valid ? "mir" : "c");
         struct check_request request;
-        const char *error;
-        cr_expect_eq(params_to_request(test_arena(), params, &request, &error), valid);
+        cr_expect_eq(!request_from_json(test_arena(), params, &request), valid);
         cr_expect_eq(request.is_mir, valid);
         json_decref(params);
     }
