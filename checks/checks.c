@@ -165,13 +165,18 @@ static bool can_join(const struct function *a, const struct function *b, bool ha
            !(has_callers && (function_obeys_convention(a) || function_obeys_convention(b)));
 }
 
+uint64_t foreign_budget_of(const struct program *program)
+{
+    return FOREIGN_BUDGET_FLOOR + FOREIGN_BUDGET_PER_INSN * (uint64_t)program->insns.count;
+}
+
 void run_checks(struct check_run *run)
 {
     const struct program *program = run->program;
     const struct function *functions = program->functions.items;
     uint32_t count = program->functions.count;
     uint64_t size = program->insns.count, spent = 0;
-    uint64_t budget = FOREIGN_BUDGET_FLOOR + FOREIGN_BUDGET_PER_INSN * size;
+    uint64_t budget = foreign_budget_of(program);
     run->rows = NULL;
     run->resolved = (struct resolved_program){.program = *program};
     struct boundary *boundaries =

@@ -18,6 +18,9 @@ struct check_run {
 
 void run_checks(struct check_run *run);
 
+/* How many instructions all its functions together may follow in other functions. */
+uint64_t foreign_budget_of(const struct program *program);
+
 /* The families. Each has a function that gives its rules in turn, then NULL. */
 void check_waits(const struct analysis *analysis);
 const struct rule *wait_rule_at(size_t index);

@@ -12,6 +12,7 @@ static const struct command {
 } commands[] = {
     {"check", "Check assembly files, JSON streams or folders", check_command},
     {"fix", "Apply the fixes to assembly files", fix_command},
+    {"dump", "Show the control-flow graph or the values of registers", dump_command},
     {"serve", "Run the daemon", serve_command},
     {"hook", "Install or remove a Git pre-commit hook", hook_command},
     {"lsp", "Run the language server, for an editor", lsp_command},

@@ -284,24 +284,36 @@ static bool check_paths(const struct options *options)
     return *paths && standard_inputs <= 1;
 }
 
-static bool suits_command(int option, bool fixes)
+static bool describes_input(int option)
+{
+    return option == OPTION_TARGET || option == OPTION_WAVE || option == 'I' ||
+           option == OPTION_DEFSYM || option == OPTION_CONFIG || option == OPTION_NO_CONFIG;
+}
+
+static bool suits_command(int option, const char *command)
 {
     bool only_fix = option == OPTION_DIFF || option == OPTION_ERRORS_ONLY;
     bool only_check = (option >= OPTION_SERVER && option <= OPTION_TIMEOUT) ||
                       option == OPTION_STAGED || option == 'j' ||
                       (option >= OPTION_BASELINE && option <= OPTION_NO_BASELINE);
-    if (fixes ? !only_check : !only_fix)
+    const char *owner = only_fix ? "fix" : only_check ? "check" : NULL;
+    bool suits_dump =
+        describes_input(option) || option == OPTION_COLOR || option >= OPTION_MAX_INSTRUCTIONS;
+    if (owner ? !strcmp(command, owner) : suits_dump || strcmp(command, "dump") != 0)
         return true;
     const struct option *known = long_options;
     while (known->val != option)
         known++;
-    complain("--%s is an option of `wavelint %s` only", known->name, fixes ? "check" : "fix");
+    if (owner)
+        complain("--%s is an option of `wavelint %s` only", known->name, owner);
+    else
+        complain("--%s is not an option of `wavelint dump`", known->name);
     return false;
 }
 
-static void choose_output(struct options *options, bool fixes)
+static void choose_output(struct options *options, bool fixes, bool dumps)
 {
-    options->findings_aside = options->diff;
+    options->findings_aside = options->diff || dumps;
     for (char **path = options->paths; fixes && *path; path++)
         options->findings_aside |= !strcmp(*path, "-");
     if (!options->colour_is_chosen)
@@ -319,9 +331,9 @@ static void choose_patience(struct options *options)
 
 bool options_parse(struct arena *arena, int argc, char **argv, struct options *options)
 {
-    bool fixes = !strcmp(argv[0], "fix");
+    bool fixes = !strcmp(argv[0], "fix"), dumps = !strcmp(argv[0], "dump");
     *options = (struct options){
-        .server = fixes ? NULL : getenv("WAVELINT_SERVER"),
+        .server = fixes || dumps ? NULL : getenv("WAVELINT_SERVER"),
         .client = {.retries = NOT_CHOSEN, .seconds = NOT_CHOSEN},
         .jobs = usable_cores(),
     };
@@ -332,7 +344,7 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
             options->help = true;
             return true;
         }
-        if (option == '?' || !suits_command(option, fixes) ||
+        if (option == '?' || !suits_command(option, argv[0]) ||
             !read_option(arena, option, optarg, options))
             return false;
         sets_limit |= option >= OPTION_MAX_INSTRUCTIONS;
@@ -352,7 +364,7 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
         return false;
     }
     options->paths = argv + optind;
-    choose_output(options, fixes);
+    choose_output(options, fixes, dumps);
     choose_patience(options);
-    return check_target(arena, options) && check_paths(options);
+    return check_target(arena, options) && (dumps || check_paths(options));
 }

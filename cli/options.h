@@ -1,4 +1,4 @@
-/* The command line of `wavelint check` and `wavelint fix`, which argv[0] tells apart. */
+/* The command line of `wavelint check`, `fix` and `dump`, which argv[0] tells apart. */
 #ifndef WAVELINT_CLI_OPTIONS_H
 #define WAVELINT_CLI_OPTIONS_H
 

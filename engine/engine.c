@@ -6,6 +6,7 @@
 #include "checks/rules.h"
 #include "engine/allowances.h"
 #include "engine/diagnostics.h"
+#include "engine/dump.h"
 #include "engine/insights.h"
 #include "engine/merge.h"
 #include "engine/read.h"
@@ -43,6 +44,10 @@ static bool check_once(struct engine_run *job, const struct target *fallback, st
     FOR_EACH(const struct read_problem, problem, &reading->problems)
         report_add(report, rule_of_problem(problem->kind), problem->place, problem->message)
             ->function = problem->function;
+    if (request->dump) {
+        report_add_dump(report, &job->run.graphs, reading, request->dump);
+        return false;
+    }
 
     struct findings *findings = &job->run.findings;
     *findings = (struct findings){.arena = arena, .limit = request->limits.diagnostics};

@@ -39,6 +39,12 @@ struct assumption {
 
 typedef VECTOR(struct assumption) assumption_list;
 
+enum dump {
+    DUMP_NONE,
+    DUMP_GRAPH, /* For Graphviz. */
+    DUMP_VALUES,
+};
+
 struct check_request {
     const char *name;            /* May be NULL. */
     const struct target *target; /* May be NULL for text, which can name its own. */
@@ -57,6 +63,7 @@ struct check_request {
     defsym_list defsyms;
     struct line_range insight_lines; /* Where to say what is in flight; {0} for nowhere. */
     bool only_reads;                 /* Run no check: the point is what `includes` is asked for. */
+    enum dump dump;                  /* Run no check, but fill in the report's `dump`. */
     struct limits limits;
     const atomic_bool *cancelled; /* May be NULL. */
     struct decoder *decoder;      /* The thread's own, until report_free; may be NULL. */
@@ -114,6 +121,7 @@ struct report {
     diagnostics;                     /* In program order, `input/` ones first, target by target. */
     VECTOR(struct insight) insights; /* In program order; for the first target. */
     const char *target; /* The first that a text or a stream was checked for; may be NULL. */
+    text_buffer dump;   /* For the first target too. */
     bool complete;
     uint32_t instructions;
     uint32_t dropped_warnings; /* Past the limit of diagnostics. */

@@ -11,6 +11,7 @@ enum exit_status {
 
 int check_command(int argc, char **argv);
 int fix_command(int argc, char **argv);
+int dump_command(int argc, char **argv);
 int serve_command(int argc, char **argv);
 int hook_command(int argc, char **argv);
 int lsp_command(int argc, char **argv);

@@ -18,7 +18,8 @@ static struct subterm read_register(const struct evaluation *evaluation, unsigne
         return in_range(any_number);
     struct subterm subterm = {regs_read(state, reg), NO_REG, UINT32_MAX};
     const struct operand *result = evaluation->operation->result;
-    bool stays_in_its_half = evaluation->operation->wide || state->target->wave == 32 || (result && result->first == reg);
+    bool stays_in_its_half = evaluation->operation->wide || state->target->wave == 32 ||
+                             (result && result->first == reg);
     if (reg - REG_EXEC < 2 && stays_in_its_half)
         subterm.value.marks |= MASK_WITHIN_EXEC;
     if (insn->traits & T_SALU && reg_is_scalar(reg) &&
@@ -105,8 +106,8 @@ static void inherit(unsigned term, const struct subterm *a, const struct subterm
     } else if (term == TERM_AND) {
         if (is_constant(b) && !(~a->value.range.zeros & ~constant))
             result->value = a->value;
-        result->value.marks |= (either & MASK_WITHIN_EXEC) |
-                               (both & MASK_HAS_ALL ? MASK_HAS_ALL | MASK_HAS_SOME : 0);
+        result->value.marks |=
+            (either & MASK_WITHIN_EXEC) | (both & MASK_HAS_ALL ? MASK_HAS_ALL | MASK_HAS_SOME : 0);
         result->reg = is_constant(b) ? a->reg : NO_REG;
         result->mask = a->mask & constant;
     } else if (term == TERM_OR || term == TERM_XOR) {
@@ -169,7 +170,7 @@ static struct subterm evaluate_half(struct evaluation *evaluation, const uint8_t
     return stack[0];
 }
 
-static bool tests_equality(const uint8_t *terms)
+bool tests_equality(const uint8_t *terms)
 {
     return terms[1] && terms[2] && !terms[3] &&
            (terms[2] == TERM_COMPARE + COMPARE_EQ || terms[2] == TERM_COMPARE + COMPARE_NE);
@@ -182,8 +183,9 @@ static struct subterm evaluate_wide_equality(struct evaluation *evaluation, cons
     struct condition low = evaluation->condition;
     halves[1] = evaluate_half(evaluation, terms, 1);
     struct condition high = evaluation->condition;
-    bool continues = low.right == NO_REG ? high.constant == -(low.constant >> 31) && high.right == NO_REG
-                                         : high.right == low.right + 1;
+    bool continues = low.right == NO_REG
+                         ? high.constant == -(low.constant >> 31) && high.right == NO_REG
+                         : high.right == low.right + 1;
     continues &= low.width && high.width && high.left == low.left + 1 && !low.masks && !high.masks;
     low.width = 2;
     evaluation->condition = continues ? low : (struct condition){0};

@@ -39,9 +39,10 @@ static void add_mask(const struct reg_state *state, struct effects *effects, uns
 {
     for (unsigned half = 0; half < state->target->wave / 32U; half++) {
         struct reg_value exec = regs_slot(state, REG_EXEC + half);
-        struct reg_value mask = value_in(range_with_bits(flag.zeros & 1 ? UINT32_MAX : exec.range.zeros,
-                                                          flag.ones & 1 ? exec.range.ones : 0));
-        mask.marks = MASK_WITHIN_EXEC | (flag.ones & 1 ? exec.marks & (MASK_HAS_ALL | MASK_HAS_SOME) : 0);
+        struct reg_value mask = value_in(range_with_bits(
+            flag.zeros & 1 ? UINT32_MAX : exec.range.zeros, flag.ones & 1 ? exec.range.ones : 0));
+        mask.marks =
+            MASK_WITHIN_EXEC | (flag.ones & 1 ? exec.marks & (MASK_HAS_ALL | MASK_HAS_SOME) : 0);
         add_write(effects, reg + half, mask);
     }
 }
@@ -53,15 +54,19 @@ static void add_flag(struct evaluation *evaluation, struct effects *effects, uns
     const struct operation *operation = evaluation->operation;
     const struct insn *insn = operation->insn;
     bool sets_scc = insn->traits & T_SALU && program_access(state->program, insn, true, REG_SCC, 1);
-    if (!operation->row->flag || !(sets_scc || (insn->traits & T_VALU && insn->traits & T_WRITES_SCALAR)))
+    bool sets_mask = insn->traits & T_VALU && insn->traits & T_WRITES_SCALAR;
+    const uint8_t *terms = operation->row->flag;
+    /* Only a test decides a branch. Code that branches on a carry is checked both ways. */
+    if (!terms || !(sets_scc ? !operation->row->result || tests_equality(terms) : sets_mask))
         return;
     for (unsigned half = 0; half < 2 && reg_is_scalar(to); half++)
         if (evaluation->result[half].reg == NO_REG || operation->wide)
             evaluation->result[half] =
                 (struct subterm){evaluation->result[half].value, to + half, UINT32_MAX};
     struct subterm flag[2];
-    evaluate(evaluation, operation->row->flag, flag);
-    struct range bit = range_with_bits(flag->value.range.zeros | ~UINT32_C(1), flag->value.range.ones & 1);
+    evaluate(evaluation, terms, flag);
+    struct range bit =
+        range_with_bits(flag->value.range.zeros | ~UINT32_C(1), flag->value.range.ones & 1);
     if (sets_scc) {
         add_write(effects, REG_SCC, value_in(bit));
         effects->scc = evaluation->condition;
@@ -119,7 +124,7 @@ static void add_lane_move(struct evaluation *evaluation, struct effects *effects
         struct reg_value value =
             reads_active ? regs_read(state, source->first)
                          : regs_read_lanes(state, source->first,
-                                            routing == ROUTE_READ_LANE && lane ? lane : UINT64_MAX);
+                                           routing == ROUTE_READ_LANE && lane ? lane : UINT64_MAX);
         if (reg_is_vector(value.base) && routing == ROUTE_READ_LANE)
             value = value_in(value.range);
         value.marks |= reg_is_vector(value.base) ? BASE_IN_ONE_LANE : 0;
@@ -147,11 +152,14 @@ static void add_operation(const struct reg_state *state, const struct operation 
         if (row->routing == ROUTE_SAVE_EXEC)
             values[half].value = regs_slot(state, REG_EXEC + half);
     }
-    if (result && !(reg_is_vector(result->first) && add_layered_result(evaluation, effects, row->result)))
+    if (result &&
+        !(reg_is_vector(result->first) && add_layered_result(evaluation, effects, row->result)))
         for (unsigned half = 0; half < min_unsigned(result->count, 1U + operation->wide); half++)
             add_write_under_exec(state, effects, result->first + half, values[half].value);
     add_flag(&evaluation, effects,
-             row->routing != ROUTE_PLAIN ? REG_EXEC : result ? result->first : NO_REG);
+             row->routing != ROUTE_PLAIN ? REG_EXEC
+             : result                    ? result->first
+                                         : NO_REG);
 }
 
 static void find_effects(const struct reg_state *state, const struct insn *insn,
@@ -193,8 +201,9 @@ static void drop_stale_bases(const struct reg_state *state, const struct insn *i
 {
     for (struct write *write = effects->writes; write < effects->writes + effects->count; write++) {
         unsigned base = write->value.base;
-        if (base == NO_REG || (base == write->reg ? writes_to(effects, base) == 1
-                                                  : !program_access(state->program, insn, true, base, 1)))
+        if (base == NO_REG ||
+            (base == write->reg ? writes_to(effects, base) == 1
+                                : !program_access(state->program, insn, true, base, 1)))
             continue;
         write->value.base = NO_REG;
         write->value.offset = 0;
@@ -204,7 +213,8 @@ static void drop_stale_bases(const struct reg_state *state, const struct insn *i
 
 static bool only_narrows_exec(const struct effects *effects, const struct insn *insn)
 {
-    bool narrows = insn->traits & T_COMPARE || writes_to(effects, REG_EXEC) || writes_to(effects, REG_EXEC + 1);
+    bool narrows = insn->traits & T_COMPARE || writes_to(effects, REG_EXEC) ||
+                   writes_to(effects, REG_EXEC + 1);
     for (unsigned i = 0; i < effects->count; i++)
         if (effects->writes[i].reg - REG_EXEC < 2)
             narrows &= !!(effects->writes[i].value.marks & MASK_WITHIN_EXEC);
@@ -217,7 +227,7 @@ static void follow_exec(struct reg_state *state, uint32_t index, const struct ef
     const struct insn *insn = &state->program->insns.items[index];
     unsigned lost = LAYER_IS_EXEC | (only_narrows_exec(effects, insn) ? 0 : LAYER_COVERS_EXEC);
     FOR_EACH_SLOT(slot, state, REG_VGPR, REG_END)
-        state->slots[slot].marks &= ~lost;
+    state->slots[slot].marks &= ~lost;
     bool has_lane = regs_mask_has(state, REG_EXEC, MASK_HAS_SOME) ||
                     regs_mask(state, REG_EXEC, true) || scalar_term(insn) == TERM_OR;
     state->status.narrowed_by = has_lane ? NO_INSN : index;
@@ -236,7 +246,8 @@ static bool has_bounded_result(const struct insn *insn)
 bool writes_unnamed_scalars(const struct insn *insn)
 {
     /* A subvector loop keeps half of EXEC in the register that it names. */
-    return insn->op == OP_UNREAD || (insn->op == OP_S_CBRANCH_OTHER && insn->traits & T_WRITES_EXEC) ||
+    return insn->op == OP_UNREAD ||
+           (insn->op == OP_S_CBRANCH_OTHER && insn->traits & T_WRITES_EXEC) ||
            ((insn->op == OP_S_MOVRELD || insn->op == OP_S_MOVRELSD) && !has_bounded_result(insn));
 }
 
@@ -255,7 +266,10 @@ void regs_step(struct reg_state *state, uint32_t index)
     /* Before lowering, the blocks say which lanes run them, and values are those of one lane. */
     bool steers = insn->traits & T_PSEUDO && insn->traits & T_WRITES_EXEC;
     for (unsigned half = 0; steers && half < 2; half++)
-        regs_write(state, REG_EXEC + half, (struct reg_value){any_number, .base = NO_REG, .marks = regs_slot(state, REG_EXEC + half).marks & (MASK_HAS_ALL | MASK_HAS_SOME)});
+        regs_write(state, REG_EXEC + half,
+                   (struct reg_value){any_number, .base = NO_REG,
+                                      .marks = regs_slot(state, REG_EXEC + half).marks &
+                                               (MASK_HAS_ALL | MASK_HAS_SOME)});
     struct effects effects;
     find_effects(state, insn, &effects);
     drop_stale_bases(state, insn, &effects);
