@@ -44,7 +44,8 @@ static struct mask read_mask(const struct wave *wave, unsigned reg)
 
 static void write_mask(struct wave *wave, unsigned reg, struct mask mask)
 {
-    for (unsigned half = 0; half < wave->size / 32 && reg_is_scalar(reg + half); half++)
+    for (unsigned half = 0; half < (wave->size == MAX_LANES ? 2 : 1) && reg_is_scalar(reg + half);
+         half++)
         wave->scalars[reg + half] =
             (struct scalar){(uint32_t)(mask.certain >> 32 * half),
                             (uint32_t)((mask.certain | ~mask.possible) >> 32 * half)};
@@ -60,15 +61,20 @@ static void fill(struct column *column, uint64_t value, bool known)
 static void read_registers(const struct wave *wave, unsigned first, unsigned count,
                            struct column *column)
 {
-    fill(column, 0, count && (first <= REG_SCC || reg_is_vector(first)));
-    for (unsigned half = 0; half < min_unsigned(count, 2) && column->known; half++) {
-        bool vector = reg_is_vector(first);
-        const struct lanes *lanes = &wave->vectors[vector ? first + half - REG_VGPR : 0];
-        const struct scalar *scalar = &wave->scalars[vector ? 0 : first + half];
-        column->known &= vector ? lanes->known : -(uint64_t)(scalar->known == UINT32_MAX);
-        for (unsigned lane = 0; lane < MAX_LANES; lane++)
-            column->values[lane] |= (uint64_t)(vector ? lanes->values[lane] : scalar->value)
-                                    << 32 * half;
+    fill(column, 0, count);
+    for (unsigned half = 0; half < min_unsigned(count, 2); half++) {
+        unsigned reg = first + half;
+        if (reg <= REG_SCC && wave->scalars[reg].known == UINT32_MAX) {
+            for (unsigned lane = 0; lane < MAX_LANES; lane++)
+                column->values[lane] |= (uint64_t)wave->scalars[reg].value << 32 * half;
+        } else if (reg_is_vector(reg)) {
+            const struct lanes *lanes = &wave->vectors[reg - REG_VGPR];
+            column->known &= lanes->known;
+            for (unsigned lane = 0; lane < MAX_LANES; lane++)
+                column->values[lane] |= (uint64_t)lanes->values[lane] << 32 * half;
+        } else {
+            column->known = 0;
+        }
     }
 }
 
