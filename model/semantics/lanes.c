@@ -67,7 +67,7 @@ static void read_registers(const struct wave *wave, unsigned first, unsigned cou
         if (reg <= REG_SCC && wave->scalars[reg].known == UINT32_MAX) {
             for (unsigned lane = 0; lane < MAX_LANES; lane++)
                 column->values[lane] |= (uint64_t)wave->scalars[reg].value << 32 * half;
-        } else if (reg_is_vector(reg)) {
+        } else if (reg - REG_VGPR < COUNT_OF(wave->vectors)) {
             const struct lanes *lanes = &wave->vectors[reg - REG_VGPR];
             column->known &= lanes->known;
             for (unsigned lane = 0; lane < MAX_LANES; lane++)

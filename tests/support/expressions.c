@@ -52,7 +52,9 @@ static const struct pattern {
     {I32, "trunc:64 lshr mul sext:32 x sext:32 y 32"},
     {I64, "add mul zext:32 x zext:32 y z"},
     {I64, "add mul sext:32 x sext:32 y z"},
-    {WORDS, "mul and x 16777215 and y 16777215"},
+    {I32, "mul and x 16777215 and y 16777215"},
+    /* The xor keeps it out of a sum, which llc miscompiles: see docs/llvm-faults.md. */
+    {I64, "xor mul and x 16777215 and y 16777215 z"},
     {I32, "add mul and x 16777215 and y 16777215 z"},
     {I32, "add mul ashr shl x 8 8 ashr shl y 8 8 z"},
     {I64, "mul sext:32 ashr shl x 8 8 sext:32 ashr shl y 8 8"},
