@@ -184,14 +184,14 @@ def mir_seeds() -> Iterator[str | bytes]:
 # For each target: its seeds, and the sources whose short strings are its dictionary.
 SOURCES: dict[str, tuple[Callable[[], Iterator[str | bytes]], list[str]]] = {
     "assembly": (assembly_seeds, ["readers/*.c", "readers/assembly/*.c", "readers/syntax/*.c",
-                                  "readers/listing/*.c"]),
-    "bundles": (bundle_seeds, ["readers/machine/*.c"]),
+                                  "readers/listing/*.c", "readers/comments/*.c",
+                                  "readers/text/*.c"]),
+    "bundles": (bundle_seeds, ["readers/machine/*.c", "readers/containers/*.c"]),
     "expressions": (expression_seeds, ["readers/text/expression.c"]),
     "framing": (framing_seeds, ["protocol/*.c", "lsp/transport/framing.c"]),
     "mir": (mir_seeds, ["readers/mir/*.c", "readers/comments/annotation.c"]),
     "streams": (stream_seeds, ["readers/stream/*.c", "readers/comments/annotation.c",
-                               "protocol/params.c",
-                               "project/*.c"]),
+                               "protocol/params_json.c", "project/*.c"]),
 }
 EXTREMES = ["-1", "255", "256", "65535", "2147483647", "2147483648", "4294967295", "4294967296",
             "9223372036854775807", "-9223372036854775808", "0xffffffffffffffff", "\r\n", "\f"]
