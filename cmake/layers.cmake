@@ -19,7 +19,7 @@ function(add_layers prefix)
   add_layer(checks ON model)
   add_layer(engine ON readers checks LINKS PkgConfig::jansson)
   add_layer(protocol ON engine LINKS PkgConfig::jansson PkgConfig::nettle Threads::Threads)
-  add_layer(project ON protocol LINKS PkgConfig::jansson Threads::Threads)
+  add_layer(project ON protocol LINKS PkgConfig::jansson)
   add_layer(daemon ON protocol LINKS PkgConfig::jansson PkgConfig::libuv PkgConfig::microhttpd
             PkgConfig::nettle PkgConfig::systemd Threads::Threads)
   add_layer(lsp ON project daemon LINKS PkgConfig::jansson PkgConfig::libuv)

@@ -30,7 +30,7 @@ enum {
     TOKEN_WORD,
 };
 
-struct parser {
+struct json_parser {
     const char *start, *end;
     const char *token_start, *at;
     int token;
@@ -43,7 +43,7 @@ struct parser {
 };
 
 /* Only the first fault is kept. Returns TOKEN_FAILED. */
-PRINTF_LIKE(2) static int fail(struct parser *parser, const char *format, ...)
+PRINTF_LIKE(2) static int fail(struct json_parser *parser, const char *format, ...)
 {
     struct json_fault *fault = parser->fault;
     if (fault->line)
@@ -60,7 +60,7 @@ PRINTF_LIKE(2) static int fail(struct parser *parser, const char *format, ...)
     return TOKEN_FAILED;
 }
 
-static json_t *unexpected(struct parser *parser, const char *expected)
+static json_t *unexpected(struct json_parser *parser, const char *expected)
 {
     size_t length = (size_t)(parser->at - parser->token_start);
     if (parser->token == TOKEN_END)
@@ -73,19 +73,19 @@ static json_t *unexpected(struct parser *parser, const char *expected)
 }
 
 /* -1 at the end. */
-static int peek(const struct parser *parser)
+static int peek(const struct json_parser *parser)
 {
     return parser->at < parser->end ? (unsigned char)*parser->at : -1;
 }
 
-static bool skip_one_of(struct parser *parser, const char *characters)
+static bool skip_one_of(struct json_parser *parser, const char *characters)
 {
     bool found = peek(parser) > 0 && strchr(characters, peek(parser));
     parser->at += found;
     return found;
 }
 
-static bool skip_digits(struct parser *parser)
+static bool skip_digits(struct json_parser *parser)
 {
     const char *first = parser->at;
     while (peek(parser) >= '0' && peek(parser) <= '9')
@@ -93,7 +93,7 @@ static bool skip_digits(struct parser *parser)
     return parser->at > first;
 }
 
-static bool skip_character(struct parser *parser)
+static bool skip_character(struct json_parser *parser)
 {
     size_t size =
         utf8_character_size((struct span){parser->at, (size_t)(parser->end - parser->at)});
@@ -106,7 +106,7 @@ static bool skip_character(struct parser *parser)
 }
 
 /* After a backslash. */
-static bool skip_escape(struct parser *parser)
+static bool skip_escape(struct json_parser *parser)
 {
     bool valid = skip_one_of(parser, "\"\\/bfnrt");
     if (!valid && skip_one_of(parser, "u")) {
@@ -119,7 +119,7 @@ static bool skip_escape(struct parser *parser)
     return valid;
 }
 
-static int scan_string(struct parser *parser)
+static int scan_string(struct json_parser *parser)
 {
     parser->has_escapes = false;
     for (;;) {
@@ -144,7 +144,7 @@ static int scan_string(struct parser *parser)
     }
 }
 
-static int scan_number(struct parser *parser)
+static int scan_number(struct json_parser *parser)
 {
     skip_one_of(parser, "-");
     if (skip_one_of(parser, "0") ? peek(parser) >= '0' && peek(parser) <= '9'
@@ -159,7 +159,7 @@ static int scan_number(struct parser *parser)
     return skip_digits(parser) ? TOKEN_REAL : TOKEN_INVALID;
 }
 
-static int scan(struct parser *parser)
+static int scan(struct json_parser *parser)
 {
     while (skip_one_of(parser, " \t\r\n"))
         continue;
@@ -178,18 +178,18 @@ static int scan(struct parser *parser)
     return skip_character(parser) ? TOKEN_INVALID : TOKEN_FAILED;
 }
 
-static int advance(struct parser *parser)
+static int advance(struct json_parser *parser)
 {
     return parser->token = scan(parser);
 }
 
-static struct span token_text(const struct parser *parser)
+static struct span token_text(const struct json_parser *parser)
 {
     return (struct span){parser->token_start, (size_t)(parser->at - parser->token_start)};
 }
 
 /* Room for the token and a NUL; NULL if memory ran out. */
-static char *reserve(struct parser *parser)
+static char *reserve(struct json_parser *parser)
 {
     size_t size = token_text(parser).length + 1;
     if (size > parser->capacity) {
@@ -220,7 +220,7 @@ static char *put_utf8(char *out, uint32_t point)
 }
 
 /* The scan has checked the form of each escape. */
-static bool decode_string(struct parser *parser)
+static bool decode_string(struct json_parser *parser)
 {
     static const char escapes[] = "\"\\/bfnrt", meanings[] = "\"\\/\b\f\n\r\t";
     char *out = reserve(parser);
@@ -250,7 +250,7 @@ static bool decode_string(struct parser *parser)
     return true;
 }
 
-static json_t *parse_string(struct parser *parser)
+static json_t *parse_string(struct json_parser *parser)
 {
     if (!parser->has_escapes)
         return json_stringn_nocheck(parser->token_start + 1, token_text(parser).length - 2);
@@ -259,7 +259,7 @@ static json_t *parse_string(struct parser *parser)
                : NULL;
 }
 
-static json_t *parse_number(struct parser *parser)
+static json_t *parse_number(struct json_parser *parser)
 {
     char *digits = reserve(parser);
     if (!digits)
@@ -283,7 +283,7 @@ static json_t *parse_number(struct parser *parser)
     return NULL;
 }
 
-static json_t *parse_word(struct parser *parser)
+static json_t *parse_word(struct json_parser *parser)
 {
     struct span word = token_text(parser);
     if (span_is(word, "true") || span_is(word, "false"))
@@ -292,10 +292,10 @@ static json_t *parse_word(struct parser *parser)
 }
 
 /* NOLINTBEGIN(misc-no-recursion): to MAX_DEPTH */
-static json_t *parse_value(struct parser *parser, unsigned depth);
+static json_t *parse_value(struct json_parser *parser, unsigned depth);
 
 /* The key goes in first, since reading the value reuses the buffer. */
-static bool parse_member(struct parser *parser, json_t *object, unsigned depth)
+static bool parse_member(struct json_parser *parser, json_t *object, unsigned depth)
 {
     if (parser->token != TOKEN_STRING)
         return unexpected(parser, "a key in double quotes");
@@ -320,12 +320,12 @@ static bool parse_member(struct parser *parser, json_t *object, unsigned depth)
     return !json_object_iter_set_new(object, member, parse_value(parser, depth));
 }
 
-static bool parse_element(struct parser *parser, json_t *array, unsigned depth)
+static bool parse_element(struct json_parser *parser, json_t *array, unsigned depth)
 {
     return !json_array_append_new(array, parse_value(parser, depth));
 }
 
-static json_t *parse_container(struct parser *parser, unsigned depth)
+static json_t *parse_container(struct json_parser *parser, unsigned depth)
 {
     bool is_object = parser->token == '{';
     int closer = is_object ? '}' : ']';
@@ -346,7 +346,7 @@ static json_t *parse_container(struct parser *parser, unsigned depth)
 }
 
 /* Starts at the current token. NULL without a fault means that memory ran out. */
-static json_t *parse_value(struct parser *parser, unsigned depth)
+static json_t *parse_value(struct json_parser *parser, unsigned depth)
 {
     if (depth == MAX_DEPTH) {
         fail(parser, "the depth of nesting is limited to %d", MAX_DEPTH);
@@ -373,9 +373,9 @@ static json_t *parse_value(struct parser *parser, unsigned depth)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-static struct parser parser_at_first_token(struct span text, struct json_fault *fault)
+static struct json_parser parser_at_first_token(struct span text, struct json_fault *fault)
 {
-    struct parser parser = {.start = text.length ? text.data : "", .fault = fault};
+    struct json_parser parser = {.start = text.length ? text.data : "", .fault = fault};
     parser.at = parser.start;
     parser.end = parser.start + text.length;
     *fault = (struct json_fault){0};
@@ -385,7 +385,7 @@ static struct parser parser_at_first_token(struct span text, struct json_fault *
 
 json_t *json_parse(struct span bytes, const atomic_bool *cancelled, struct json_fault *fault)
 {
-    struct parser parser = parser_at_first_token(span_without_byte_order_mark(bytes), fault);
+    struct json_parser parser = parser_at_first_token(span_without_byte_order_mark(bytes), fault);
     parser.cancelled = cancelled;
     json_t *value = parse_value(&parser, 0);
     budget_free(parser.buffer);
@@ -402,6 +402,6 @@ json_t *json_parse(struct span bytes, const atomic_bool *cancelled, struct json_
 size_t json_token_length(struct span text)
 {
     struct json_fault fault;
-    struct parser parser = parser_at_first_token(text, &fault);
+    struct json_parser parser = parser_at_first_token(text, &fault);
     return (size_t)(parser.at - parser.start);
 }

@@ -22,7 +22,7 @@ enum {
     CATALOG_SIZE = 4 << 20, /* Encodings; a large library for seven targets has three million. */
 };
 
-struct slot {
+struct report_slot {
     bool done;
     struct checked checked;
 };
@@ -42,7 +42,7 @@ struct check_session {
 
     pthread_mutex_t lock; /* Over what follows, and the output. */
     pthread_cond_t advanced;
-    struct slot *slots; /* Unit i uses slot i % window. */
+    struct report_slot *slots; /* Unit i uses slot i % window. */
     uint32_t printed;
     struct output *output;
     bool output_failed;
@@ -69,12 +69,12 @@ static void print_report(struct check_session *run, struct checked *checked)
 
 static void print_finished(struct check_session *run)
 {
-    for (struct slot *slot; (slot = &run->slots[run->printed % run->window])->done;
+    for (struct report_slot *slot; (slot = &run->slots[run->printed % run->window])->done;
          run->printed++) {
         if (!run->output_failed)
             print_report(run, &slot->checked);
         checked_free(&slot->checked);
-        *slot = (struct slot){0};
+        *slot = (struct report_slot){0};
     }
     pthread_cond_broadcast(&run->advanced);
 }
@@ -131,7 +131,7 @@ static void *work(void *data)
     worker->checker.decoder = decoder_new(process_decoder_command(), &run->catalog);
     struct unit unit;
     for (uint32_t index; take_unit(run, &unit, &index);) {
-        struct slot slot = {true, check_unit(worker, &unit)};
+        struct report_slot slot = {true, check_unit(worker, &unit)};
         unit_release(&unit);
         pthread_mutex_lock(&run->lock);
         run->slots[index % run->window] = slot;
@@ -149,7 +149,7 @@ static void run_workers(struct arena *arena, struct check_session *run, struct r
 {
     unsigned count = run->options->jobs;
     run->window = count * WINDOW_PER_WORKER;
-    run->slots = ARENA_NEW(arena, struct slot, run->window);
+    run->slots = ARENA_NEW(arena, struct report_slot, run->window);
     struct worker *workers = ARENA_NEW(arena, struct worker, count);
     for (unsigned i = 0; i < count; i++)
         workers[i] = (struct worker){.run = run,

@@ -7,12 +7,12 @@ enum {
     ONE_OR_TWO_WIDE = 3,
 };
 
-struct register_file {
+struct register_prefix {
     const char *prefix;
     uint16_t base, needs;
 };
 
-static const struct register_file files[] = {
+static const struct register_prefix files[] = {
     {"v", REG_VGPR, ACCEPTS_VGPR},      {"s", REG_SGPR, ACCEPTS_SCALAR},
     {"a", REG_AGPR, ACCEPTS_AGPR},      {"acc", REG_AGPR, ACCEPTS_AGPR},
     {"ttmp", REG_TTMP, ACCEPTS_SCALAR},
@@ -62,7 +62,7 @@ static const struct named_register named_registers[] = {
      .source = true},
 };
 
-static unsigned file_size(const struct scanner *scanner, const struct register_file *file)
+static unsigned file_size(const struct scanner *scanner, const struct register_prefix *file)
 {
     switch (file->base) {
     case REG_SGPR:
@@ -106,7 +106,7 @@ static bool check_alignment(struct scanner *scanner, const char *start, unsigned
 }
 
 /* Only a tuple's first register is encoded, so on gfx1250 the rest may lie past v255. */
-static bool runs_into_next_bank(const struct scanner *scanner, const struct register_file *file,
+static bool runs_into_next_bank(const struct scanner *scanner, const struct register_prefix *file,
                                 unsigned low)
 {
     return file->base == REG_VGPR && low < VECTOR_FILE_SIZE && scan_on(scanner, GFX125);
@@ -114,7 +114,7 @@ static bool runs_into_next_bank(const struct scanner *scanner, const struct regi
 
 /* The registers from `low` to `high` of `file`, whose text ends at the cursor. */
 static inline bool set_range(struct scanner *scanner, const char *start,
-                             const struct register_file *file, unsigned low, unsigned high,
+                             const struct register_prefix *file, unsigned low, unsigned high,
                              struct token *token)
 {
     unsigned size = file_size(scanner, file);
@@ -177,8 +177,8 @@ static bool read_index(struct scanner *scanner, unsigned *index)
 }
 
 /* After the opening bracket. */
-static bool read_range(struct scanner *scanner, const char *start, const struct register_file *file,
-                       struct token *token)
+static bool read_range(struct scanner *scanner, const char *start,
+                       const struct register_prefix *file, struct token *token)
 {
     unsigned low;
     if (!read_index(scanner, &low))
@@ -191,7 +191,7 @@ static bool read_range(struct scanner *scanner, const char *start, const struct 
 }
 
 /* `after` is just past the file's prefix. */
-static inline enum outcome read_in_file(struct scanner *scanner, const struct register_file *file,
+static inline enum outcome read_in_file(struct scanner *scanner, const struct register_prefix *file,
                                         const char *after, struct token *token)
 {
     const char *start = scanner->at;
