@@ -160,6 +160,9 @@ static void print_values(struct dumper *dumper)
             print_insn(dumper, index);
             if (reached)
                 print_results(dumper, value_cursor_seek(&cursor, node, index + 1), index);
+            if (index + 1 == node->end && values->ends[node->origin].closed_ways)
+                PRINT(dumper, "    ; %s taken",
+                      values->ends[node->origin].closed_ways >> WAY_TAKEN & 1 ? "never" : "always");
             PRINT(dumper, "\n");
         }
         arena_spend(dumper->arena, node->end - node->first + 1);
