@@ -13,7 +13,7 @@ pkg_check_modules(libcurl REQUIRED libcurl) # Not linked: see cli/transport/libc
 function(add_layers prefix)
   set(layers "")
   add_layer(base)
-  add_layer(model ON base)
+  add_layer(model ON base LINKS Threads::Threads)
   add_layer(readers ON model
             LINKS PkgConfig::binaries PkgConfig::jansson PkgConfig::nettle Threads::Threads)
   add_layer(checks ON model)
