@@ -469,7 +469,9 @@ static void look_up_settings(void *data)
         lookup->text = strdup(text);
         return;
     }
-    lookup->text = text_of_value(json_incref((json_t *)settings.entries.items[0]));
+    struct check_params params = {.text = span_of(END)};
+    file_settings_apply(&lookup->arena, &settings, &params);
+    lookup->text = text_of_value(params_to_json(&params));
 }
 
 static char *read_settings(const void *path)
