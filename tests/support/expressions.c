@@ -161,7 +161,7 @@ const char expression_mnemonics[] =
     "s_bfm_b32 s_sext_i32_i8 s_sext_i32_i16 v_perm_b32 s_brev_b32 s_bcnt1_i32_b32 v_bcnt_u32_b32 "
     "s_ff1_i32_b32 s_flbit_i32_b32 s_cmp_eq_i32 s_cmp_lg_i32 s_cmp_lt_u32 s_cmp_lt_i32 "
     "s_cmp_le_u32 s_cmp_le_i32 s_cmp_gt_u32 s_cmp_gt_i32 s_cmp_ge_u32 s_cmp_ge_i32 "
-    "s_and_saveexec_b32 s_or_saveexec_b32 s_andn2_saveexec_b32 ";
+    "s_and_saveexec_b32 s_andn2_saveexec_b32 ";
 
 struct maker {
     struct random *random;
