@@ -90,6 +90,9 @@ static void narrow_lane_masks(struct program *program, const struct function *fu
         if (!(insn->traits & (T_READS_SCALAR | T_WRITES_SCALAR)))
             continue;
         struct operand *operands = program->operands.items + insn->operands;
+        /* A saveexec of 64 bits still takes both. */
+        if (insn->traits & T_SALU && operands->role == ROLE_DST && operands->count == 2)
+            continue;
         for (unsigned k = 0; k < insn->operand_count; k++)
             if (operands[k].position == POSITION_NONE &&
                 (operands[k].first == REG_EXEC || operands[k].first == REG_VCC))

@@ -342,7 +342,7 @@ static void write_flag(struct wave *wave, const struct program *program,
     mask.certain &= outcome->exec.certain;
     if (operation->mask_out && operation->mask_out->count)
         write_mask(wave, operation->mask_out->first, mask);
-    if (insn->traits & T_COMPARE && insn->traits & T_WRITES_EXEC)
+    if (insn->traits & T_COMPARE && program_access(program, insn, true, REG_EXEC, 1))
         write_mask(wave, REG_EXEC, mask);
 }
 

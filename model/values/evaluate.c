@@ -1,5 +1,7 @@
 #include "model/values/evaluate.h"
 
+#include <assert.h>
+
 static struct subterm in_range(struct range range)
 {
     struct subterm subterm = {value_in(range), NO_REG, UINT32_MAX};
@@ -19,9 +21,11 @@ static struct subterm read_register(const struct evaluation *evaluation, unsigne
     struct subterm subterm = {regs_read(state, reg), NO_REG, UINT32_MAX};
     const struct operand *result = evaluation->operation->result;
     bool stays_in_its_half = evaluation->operation->wide || state->target->wave == 32 ||
-                             (result && result->first == reg);
-    if (reg - REG_EXEC < 2 && stays_in_its_half)
+                             (result && result->first % 2 == reg % 2);
+    if (reg - REG_EXEC < state->target->wave / 32U && stays_in_its_half)
         subterm.value.marks |= MASK_WITHIN_EXEC;
+    if (!stays_in_its_half && subterm.value.range.ones != UINT32_MAX)
+        subterm.value.marks &= ~MASK_HAS_ALL;
     if (insn->traits & T_SALU && reg_is_scalar(reg) &&
         !program_access(state->program, insn, true, reg, 1))
         subterm.reg = reg;
@@ -162,6 +166,7 @@ static struct subterm evaluate_half(struct evaluation *evaluation, const uint8_t
     for (unsigned depth = 0; *terms; terms++, depth++) {
         unsigned arity = term_arity(*terms);
         depth -= arity;
+        assert(depth < MAX_TERM_DEPTH);
         if (term_compares(*terms) && !terms[1])
             evaluation->condition = condition_of(*terms - TERM_COMPARE, stack, stack + 1);
         stack[depth] = *terms < TERM_INPUT_END ? read_input(evaluation, *terms, half)

@@ -20,8 +20,8 @@ enum {
 
 enum value_mark {
     /* Of half a lane mask. */
-    MASK_HAS_ALL = 1,     /* It holds every lane that counts. */
-    MASK_HAS_SOME = 2,    /* The whole mask is presumed to hold a lane. No path is ruled out by it. */
+    MASK_HAS_ALL = 1,  /* It holds every lane that counts; in wave64, the high ones if odd. */
+    MASK_HAS_SOME = 2, /* The whole mask is presumed to hold a lane. No path is ruled out by it. */
     MASK_WITHIN_EXEC = 4, /* Only while an instruction is evaluated. */
     /* Of an upper layer. */
     LAYER_UPPER = 8,
@@ -99,12 +99,13 @@ static inline bool same_operands(struct condition a, struct condition b)
 
 /* Runs with `slot` as each known one from `first` up to `end`, which is a multiple of 64. */
 #define FOR_EACH_SLOT(slot, state, first, end)                                                     \
-    for (unsigned slot = (first); ((slot) = bits_next((state)->known, slot, end)) < (end); (slot)++)
+    for (unsigned(slot) = (first); ((slot) = bits_next((state)->known, slot, end)) < (end);        \
+         (slot)++)
 
 /* reg_state.c */
 
 struct reg_state *regs_new(struct arena *arena, const struct program *program,
-                            const struct target *target, bool follows_vectors);
+                           const struct target *target, bool follows_vectors);
 
 /* Holds wherever either does. */
 struct reg_value value_join(struct reg_value a, struct reg_value b);

@@ -59,7 +59,7 @@ static void add_flag(struct evaluation *evaluation, struct effects *effects, uns
     /* Only a test decides a branch. Code that branches on a carry is checked both ways. */
     if (!terms || !(sets_scc ? !operation->row->result || tests_equality(terms) : sets_mask))
         return;
-    for (unsigned half = 0; half < 2 && reg_is_scalar(to); half++)
+    for (unsigned half = 0; reg_is_scalar(to) && half < operation->result->count; half++)
         if (evaluation->result[half].reg == NO_REG || operation->wide)
             evaluation->result[half] =
                 (struct subterm){evaluation->result[half].value, to + half, UINT32_MAX};
@@ -75,7 +75,7 @@ static void add_flag(struct evaluation *evaluation, struct effects *effects, uns
     unsigned mask = operation->mask_out ? operation->mask_out->first : NO_REG;
     if (reg_is_scalar(mask))
         add_mask(state, effects, mask, bit);
-    if (insn->traits & T_COMPARE && insn->traits & T_WRITES_EXEC && mask != REG_EXEC)
+    if (mask != REG_EXEC && program_access(state->program, insn, true, REG_EXEC, 1))
         add_mask(state, effects, REG_EXEC, bit);
 }
 
@@ -139,6 +139,10 @@ static void add_operation(const struct reg_state *state, const struct operation 
     const struct operand *result = operation->result;
     struct evaluation evaluation = {state, operation, .split = NO_REG};
     struct subterm values[2];
+    /* A saveexec into EXEC itself, or of half of it, is left unknown. */
+    if ((row->routing == ROUTE_SAVE_EXEC || row->routing == ROUTE_WRITE_EXEC) &&
+        (operand_covers(*result, REG_EXEC, 2) || state->target->wave > 32U << operation->wide))
+        return;
     evaluate(&evaluation, row->result, values);
     memcpy(evaluation.result, values, sizeof values);
     if (row->routing >= ROUTE_READ_LANE) {
