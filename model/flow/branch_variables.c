@@ -1,5 +1,6 @@
 #include "model/flow/branch_variables.h"
 
+#include "base/search.h"
 #include "model/semantics/operation.h"
 
 enum {
@@ -27,14 +28,38 @@ struct range cell_range(const struct branch_variable *variable, unsigned cell)
                          variable->cuts[(cell + 1) % variable->cut_count] - 1);
 }
 
+static unsigned cell_of(const struct branch_variable *variable, uint32_t number)
+{
+    uint32_t next;
+    BISECT(next, variable->cut_count, variable->cuts[next] <= number);
+    return next - 1;
+}
+
+uint64_t cells_meeting(const struct branch_variable *variable, struct range range)
+{
+    uint64_t from_low = UINT64_MAX << cell_of(variable, range.low);
+    uint64_t to_high = UINT64_MAX >> (MAX_CELLS - 1 - cell_of(variable, range.low + range.span));
+    uint64_t cells = range.low + range.span < range.low ? from_low | to_high : from_low & to_high;
+    cells &= all_cells(variable);
+    FOR_EACH_BIT(cell, range.zeros | range.ones && range.span ? cells : 0) {
+        struct range shared = range;
+        cells &= range_meet(&shared, cell_range(variable, cell)) ? UINT64_MAX : ~BIT(cell);
+    }
+    return cells;
+}
+
 uint64_t cells_where(const struct branch_variable *variable, struct condition test, bool holds)
 {
     unsigned comparison = holds ? test.comparison : COMPARE_ALWAYS - test.comparison;
     if (!has_cuts(test))
         return !test.masks ? comparison : comparison == COMPARE_EQ ? CELL_CLEAR : CELL_SET;
     uint64_t cells = 0;
-    for (unsigned cell = 0; cell < variable->cut_count; cell++)
-        if (range_comparisons(cell_range(variable, cell), range_of(test.constant)) & comparison)
+    /* No cell crosses a change of sign, so only the constant's own can compare in several ways. */
+    for (unsigned cell = 0, own = cell_of(variable, test.constant); cell < variable->cut_count;
+         cell++)
+        if (comparison &
+            (cell == own ? range_comparisons(cell_range(variable, cell), range_of(test.constant))
+                         : comparison_of(variable->cuts[cell], test.constant, false)))
             cells |= BIT(cell);
     return cells;
 }

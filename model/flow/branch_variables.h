@@ -43,7 +43,9 @@ uint64_t all_cells(const struct branch_variable *variable);
 /* The cells in which a test of the variable can have that outcome. */
 uint64_t cells_where(const struct branch_variable *variable, struct condition test, bool holds);
 
+/* These two are for a variable that is tested against constants. */
 struct range cell_range(const struct branch_variable *variable, unsigned cell);
+uint64_t cells_meeting(const struct branch_variable *variable, struct range range);
 
 /* The two tests that a node's branch makes, when it is taken: of a flag, and of what SCC stands
  * for.
@@ -54,10 +56,11 @@ void branch_tests(const struct values *values, const struct node *node, struct c
 
 scalar_set *scalars_written(struct arena *arena, const struct values *values);
 
-/* One for each node of the analysed graph. */
+/* One for each node of the analysed graph. Instructions that are run for single cells come out of
+ * `budget`; once that is spent, a write no longer depends on what was known before it. */
 const struct cell_effect *cell_effects_of(struct arena *arena, const struct values *values,
                                           scalar_set *written,
                                           const struct branch_variable *variable,
-                                          const struct branch_variable *input);
+                                          const struct branch_variable *input, int64_t *budget);
 
 #endif

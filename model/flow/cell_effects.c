@@ -2,6 +2,10 @@
  * are run by the value analysis, from the node's entry state narrowed to one cell at a time. */
 #include "model/flow/branch_variables.h"
 
+enum {
+    STEPS_PER_LOAD = 8, /* What loading a state counts as, in instructions. */
+};
+
 struct runner {
     struct arena *arena;
     const struct values *values;
@@ -9,6 +13,7 @@ struct runner {
     const struct node *node;
     struct reg_state *state;
     VECTOR(uint32_t) slice; /* The instructions that compute the variable, last first. */
+    int64_t *budget;
 };
 
 static void add_scalars(const struct program *program, const struct insn *insn, bool written,
@@ -82,12 +87,7 @@ static uint64_t cells_held(const struct reg_state *state, const struct branch_va
         !(range_is_constant(range) &&
           range_equals(regs_slot(state, operands.left + 1U).range, range_of(-(range.low >> 31)))))
         return all_cells(variable);
-    uint64_t cells = 0;
-    for (unsigned cell = 0; cell < variable->cut_count; cell++) {
-        struct range shared = range;
-        cells |= range_meet(&shared, cell_range(variable, cell)) ? BIT(cell) : 0;
-    }
-    return cells;
+    return cells_meeting(variable, range);
 }
 
 static uint64_t run_from(struct runner *runner, unsigned reg, struct range range)
@@ -104,6 +104,11 @@ static uint64_t run_from(struct runner *runner, unsigned reg, struct range range
 static const uint64_t *run_each_cell(struct runner *runner, const struct branch_variable *entry)
 {
     struct condition operands = entry->operands;
+    unsigned runs =
+        operands.masks ? 1 + (unsigned)__builtin_popcount(operands.constant) : entry->cut_count;
+    *runner->budget -= (int64_t)runs * (runner->slice.count + STEPS_PER_LOAD);
+    if (*runner->budget < 0)
+        return NULL;
     uint64_t *results = ARENA_NEW(runner->arena, uint64_t, entry->cut_count);
     if (!operands.masks) {
         for (unsigned cell = 0; cell < entry->cut_count; cell++)
@@ -153,11 +158,12 @@ static void find_test(const struct runner *runner, struct cell_effect *effect)
 const struct cell_effect *cell_effects_of(struct arena *arena, const struct values *values,
                                           scalar_set *written,
                                           const struct branch_variable *variable,
-                                          const struct branch_variable *input)
+                                          const struct branch_variable *input, int64_t *budget)
 {
     struct cell_effect *effects = ARENA_NEW(arena, struct cell_effect, values->graph.nodes.count);
     struct runner runner = {arena, values, variable,
-                            .state = regs_new(arena, values->program, values->target, false)};
+                            .state = regs_new(arena, values->program, values->target, false),
+                            .budget = budget};
     FOR_EACH(const struct node, node, &values->graph.nodes) {
         runner.node = node;
         if (!variable || !values_reach(values, node))

@@ -14,6 +14,9 @@ enum {
     /* Nodes that a large graph may gain, and that may be made beyond ten times its own. */
     MOST_ADDED_NODES = 1 << 16,
     MOST_MADE_NODES = 1 << 21,
+    /* Instructions run for single cells: a floor, and more for each instruction and node. */
+    STEP_FLOOR = 1 << 23,
+    STEP_LIMIT = 16,
 };
 
 /* A variable is followed together with its input. */
@@ -206,6 +209,7 @@ struct graph partition_traces(struct arena *arena, const struct values *values)
     scalar_set *written = scalars_written(arena, values);
     uint64_t size = graph_size(&values->graph) + SMALL_GRAPH, nodes = values->graph.nodes.count;
     struct graph_extent largest = {GROWTH_LIMIT * size, nodes + MOST_ADDED_NODES}, work = {0};
+    int64_t steps = STEP_FLOOR + STEP_LIMIT * (int64_t)size;
     FOR_EACH(const struct branch_variable, variable, &variables) {
         if (work.size > WORK_LIMIT * size || work.nodes > 10 * nodes + MOST_MADE_NODES)
             break;
@@ -215,8 +219,9 @@ struct graph partition_traces(struct arena *arena, const struct values *values)
             .program = values->program,
             .graph = &graph,
             .nothing = {{all_cells(variable), all_cells(variable->input)}},
-            .effects = {cell_effects_of(scratch, values, written, variable, variable->input),
-                        cell_effects_of(scratch, values, written, variable->input, NULL)},
+            .effects = {cell_effects_of(scratch, values, written, variable, variable->input,
+                                        &steps),
+                        cell_effects_of(scratch, values, written, variable->input, NULL, &steps)},
             .latest = ARENA_NEW(scratch, uint32_t, graph.nodes.count),
             .draft = {.arena = scratch},
         };
