@@ -13,7 +13,8 @@ enum {
 
 struct copy_place {
     struct lds_place bytes;
-    uint32_t moves; /* How often its base has advanced since the copy. */
+    uint32_t moves;    /* How often its base has advanced since the copy. */
+    bool exec_changed; /* Likewise; for a base that is a vector register. */
 };
 
 struct copies {
@@ -113,7 +114,12 @@ void copies_check(struct wait_ctx *ctx)
 static bool same_place(struct copy_place a, struct copy_place b)
 {
     return a.bytes.base == b.bytes.base && a.bytes.offset == b.bytes.offset &&
-           a.bytes.size == b.bytes.size && a.moves == b.moves;
+           a.bytes.size == b.bytes.size && a.moves == b.moves && a.exec_changed == b.exec_changed;
+}
+
+static bool follows_exec(struct copy_place place)
+{
+    return reg_is_vector(place.bytes.base) && !place.exec_changed;
 }
 
 static unsigned token_of(struct copies *copies, struct copy_place place)
@@ -129,12 +135,14 @@ static unsigned token_of(struct copies *copies, struct copy_place place)
     copies->place_count += i == copies->place_count;
     if (place.bytes.base != NO_REG)
         bits_set(copies->bases, place.bytes.base);
+    if (follows_exec(place))
+        bits_set_range(copies->bases, REG_EXEC, 2);
     return TOKEN_KNOWN_COPIES + i;
 }
 
 struct holding copies_holding(const struct wait_ctx *ctx)
 {
-    struct copy_place place = {lds_place_of_copy(registers_of(ctx), ctx->insn), 0};
+    struct copy_place place = {lds_place_of_copy(registers_of(ctx), ctx->insn), 0, false};
     return (struct holding){token_of(ctx->copies, place), 0,
                             ctx->insn->traits & T_TO_LDS ? 0 : VARIANT_FROM_LDS};
 }
@@ -159,19 +167,25 @@ bool copies_may_move(const struct wait_ctx *ctx)
 }
 
 /* A place is stated relative to a register. It outlives a write to that register only if the write
- * adds a constant, as when a loop steps to its next buffer. */
+ * adds a constant in every lane that copied, as when a loop steps to its next buffer. */
 void copies_follow(const struct wait_ctx *ctx, struct holding *holding)
 {
     struct copies *copies = ctx->copies;
     if (holding->count || holding->first < TOKEN_KNOWN_COPIES)
         return;
     struct copy_place place = copies->places[holding->first - TOKEN_KNOWN_COPIES];
+    if (ctx->insn->traits & T_WRITES_EXEC && follows_exec(place)) {
+        place.exec_changed = true;
+        holding->first = token_of(copies, place);
+    }
     if (!program_access(ctx->program, ctx->insn, true, place.bytes.base, 1))
         return;
     struct reg_value result = regs_preview(registers_of(ctx), ctx->index, place.bytes.base);
     place.bytes.offset -= result.offset;
     place.moves++;
-    holding->first = result.base == place.bytes.base ? token_of(copies, place) : TOKEN_UNKNOWN_COPY;
+    bool advances = result.base == place.bytes.base && !(result.marks & BASE_IN_ONE_LANE) &&
+                    !(result.marks & LAYER_UPPER && place.exec_changed);
+    holding->first = advances ? token_of(copies, place) : TOKEN_UNKNOWN_COPY;
 }
 
 void copies_step(struct wait_ctx *ctx, uint64_t queues)
