@@ -54,7 +54,9 @@ static void select_index(const struct reg_state *state, const struct insn *insn,
         return;
     /* These can take their two indices from separate fields of M0. */
     bool split = insn->op == OP_S_MOVRELSD || insn->op == OP_V_MOVRELSD;
-    struct range index = split ? any_number : regs_slot(state, SLOT_INDEX).range;
+    struct range index =
+        split ? any_number
+              : regs_slot(state, op_indexes_registers(insn->op) ? REG_M0 : SLOT_INDEX).range;
     selection->lowest_index = min_unsigned(
         range_min(index), selection->index_mode ? selection->lowest_index : UINT32_MAX);
     selection->highest_index = max_unsigned(range_max(index), selection->highest_index);
