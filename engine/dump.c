@@ -7,6 +7,10 @@
 #include "model/isa.h"
 #include "model/kernel.h"
 
+enum {
+    LONGEST_PIECE = 1024, /* Of a line. Graphviz refuses a string of 16 KiB. */
+};
+
 struct dumper {
     struct arena *arena;
     text_buffer *text;
@@ -22,6 +26,8 @@ static void print_literally(const struct dumper *dumper, struct span bytes)
 {
     for (size_t i = 0; i < bytes.length; i++) {
         unsigned char byte = bytes.data[i] == '\t' ? ' ' : bytes.data[i];
+        if (dumper->graphviz && i && i % LONGEST_PIECE == 0)
+            PRINT(dumper, "\\l\" + \"");
         if (byte < ' ' || byte > '~')
             PRINT(dumper, dumper->graphviz ? "\\\\x%02x" : "\\x%02x", byte);
         else if (dumper->graphviz && strchr("\"\\&", byte))
