@@ -23,8 +23,7 @@ static void write_program(const char *folder, uint32_t number)
 
 static void make_programs(uint64_t seed)
 {
-    const char *other = getenv("BRANCHING_SEED");
-    struct random random = {seed + (other ? 10 * strtoull(other, NULL, 10) : 0)};
+    struct random random = random_seeded("BRANCHING_SEED", seed);
     for (uint32_t i = 0; i < PROGRAMS; i++) {
         branching_make(&random, &programs[i]);
         write_program("source", i);

@@ -75,3 +75,14 @@ Test(solver, agrees_with_one_that_shares_nothing)
         cr_assert_arr_eq(found, expected, sizeof found, "round %u", round);
     }
 }
+
+Test(solver, prints_each_kind_of_fact)
+{
+    struct fact items[] = {
+        {FACT_LEAST | 0x104, 2, 7}, {FACT_ANY | 1, 0x30, 0}, {FACT_AGREED | 9, 1, NO_INSN}};
+    text_buffer text = {0};
+    facts_domain.print(NULL, &(struct facts){items, COUNT_OF(items), 0}, test_arena(), &text);
+    cr_expect_str_eq(text.items, "least 0x104 = 0x2, from 7\n"
+                                 "any 0x1 = 0x30, from 0\n"
+                                 "agreed 0x9 = 0x1, from -1\n");
+}

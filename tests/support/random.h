@@ -2,11 +2,20 @@
 #ifndef WAVELINT_TESTS_SUPPORT_RANDOM_H
 #define WAVELINT_TESTS_SUPPORT_RANDOM_H
 
+#include <stdlib.h>
+
 #include "base/vector.h"
 
 struct random {
     uint64_t state; /* Starts as the seed. */
 };
+
+/* Of a test numbered below 10. A number in the environment variable chooses another sequence. */
+static inline struct random random_seeded(const char *variable, uint64_t test)
+{
+    const char *other = getenv(variable);
+    return (struct random){test + (other ? 10 * strtoull(other, NULL, 10) : 0)};
+}
 
 static inline uint64_t random_next(struct random *random)
 {

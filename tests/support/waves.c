@@ -32,9 +32,8 @@ struct wave *wave_new(unsigned size)
     return wave;
 }
 
-/* False if that is not known. */
-static bool is_taken(const struct wave *wave, const struct program *program,
-                     const struct insn *branch, bool *taken)
+bool wave_takes_branch(const struct wave *wave, const struct program *program,
+                       const struct insn *branch, bool *taken)
 {
     uint32_t bits = 0;
     FOR_EACH_OPERAND(operand, program, branch) {
@@ -60,7 +59,7 @@ bool wave_run(struct wave *wave, const struct program *program, const struct fun
             rows[operations[i].row - semantics_table] = true;
         wave_step(wave, program, insn);
         bool taken = false;
-        if (insn->traits & T_CONTROL && !is_taken(wave, program, insn, &taken))
+        if (insn->traits & T_CONTROL && !wave_takes_branch(wave, program, insn, &taken))
             return false;
         at = taken ? insn->destination : at + 1;
     }

@@ -12,6 +12,10 @@ struct wave *wave_new(unsigned size);
 
 void wave_set_scalar(struct wave *wave, unsigned reg, uint32_t value);
 
+/* False if that is not known. */
+bool wave_takes_branch(const struct wave *wave, const struct program *program,
+                       const struct insn *branch, bool *taken);
+
 /* Follows branches, and stops at one whose condition is unknown; then it is false. Sets
  * `rows[index]` for each row of the table that it runs. */
 bool wave_run(struct wave *wave, const struct program *program, const struct function *function,
