@@ -54,7 +54,7 @@ static json_t *settings_report(const struct input *input)
 
 static const char *read_document(struct unit_check *job)
 {
-    struct json_fault error;
+    json_error_t error;
     job->document = json_parse(job->unit->piece.bytes, NULL, &error);
     if (job->document)
         return params_from_json(&job->arena, job->document, &job->params);

@@ -8,7 +8,7 @@
 #include <uv.h>
 
 #include "base/budget.h"
-#include "base/text.h"
+#include "protocol/json_io.h"
 
 /* jansson's hook takes no context, so the count has to live with the thread. */
 static _Thread_local unsigned failed_allocations; /* NOLINT(*-non-const-global-variables) */
@@ -21,7 +21,8 @@ static struct {
 
 static void *counting_malloc(size_t size)
 {
-    void *memory = budget_malloc(size);
+    void *memory = json_is_parsing() || budget_allows(size) ? malloc(size) : NULL;
+    budget_add(memory);
     failed_allocations += !memory;
     return memory;
 }

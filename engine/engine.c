@@ -1,8 +1,8 @@
 #include "engine/engine.h"
 
-#include <locale.h>
 #include <stdio.h>
 
+#include "base/c_locale.h"
 #include "checks/rules.h"
 #include "engine/allowances.h"
 #include "engine/diagnostics.h"
@@ -173,19 +173,6 @@ struct limits limits_or_defaults(struct limits limits)
     };
 }
 
-/* Numbers and the case of letters must not depend on the locale that the process has chosen. */
-static enum stop run_in_c_locale(struct guard *guard, struct engine_run *job)
-{
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    if (!plain)
-        return STOP_MEMORY;
-    locale_t callers = uselocale(plain);
-    enum stop stop = guard_run(guard, run_job, job);
-    uselocale(callers);
-    freelocale(plain);
-    return stop;
-}
-
 void engine_check(const struct check_request *request, struct report *report)
 {
     struct check_request equipped = *request;
@@ -204,7 +191,9 @@ void engine_check(const struct check_request *request, struct report *report)
                 .scratch = {.guard = &guard},
                 .graphs = {.guard = &guard}},
     };
-    enum stop stop = run_in_c_locale(&guard, &job);
+    locale_t callers = c_locale_enter();
+    enum stop stop = guard_run(&guard, run_job, &job);
+    c_locale_leave(callers);
     report_free(&job.part);
     cutter_close(&job.cutter);
     arena_free(&job.run.scratch);

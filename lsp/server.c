@@ -26,7 +26,7 @@ struct server {
     struct lane parse_lane;
     bool parsing;
     json_t *parsed;
-    struct json_fault parse_error;
+    json_error_t parse_error;
 
     uv_loop_t loop;
     uv_timer_t ticker;

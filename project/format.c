@@ -273,10 +273,10 @@ json_t *settings_parse(struct arena *arena, struct span bytes, struct settings_f
         fault->message = "the file is binary, or encoded as UTF-16; save it as UTF-8";
         return NULL;
     }
-    struct json_fault error;
+    json_error_t error;
     void **owner = json_owner(arena);
     json_t *root = *owner = json_parse(bytes, NULL, &error);
-    if (error.out_of_memory)
+    if (!root && json_error_code(&error) == json_error_out_of_memory)
         arena_fail(arena);
     if (!root) {
         fault->line = error.line > 0 ? (uint32_t)error.line : 0;

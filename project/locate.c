@@ -1,7 +1,7 @@
 /* Objects keep their order, so the nth key or value of the tree starts the nth word of the text. */
 #include "project/locate.h"
 
-#include "protocol/json_parse.h"
+#include "protocol/json_io.h"
 
 /* NOLINTNEXTLINE(misc-no-recursion): jansson limits the depth */
 static bool count_words_before(const json_t *tree, const json_t *value, size_t *count)
@@ -23,6 +23,14 @@ static bool count_words_before(const json_t *tree, const json_t *value, size_t *
     return false;
 }
 
+/* Passes over a string, a scalar or an opening bracket. */
+static const char *word_end(const char *at, const char *end)
+{
+    return at + (*at == '{' || *at == '['
+                     ? 1
+                     : json_value_length((struct span){at, (size_t)(end - at)}));
+}
+
 void locate_value(struct span text, const json_t *root, const json_t *value, bool key,
                   struct settings_fault *fault)
 {
@@ -33,7 +41,7 @@ void locate_value(struct span text, const json_t *root, const json_t *value, boo
     const char *end = text.data + text.length;
     const char *start = *text.data == '\xef' ? text.data + strlen("\xef\xbb\xbf") : text.data;
     const char *at = start;
-    for (;; at += json_token_length((struct span){at, (size_t)(end - at)})) {
+    for (;; at = word_end(at, end)) {
         while (at < end && strchr(" \t\r\n,:]}", *at))
             at++;
         if (at == end || !words--)

@@ -3,6 +3,70 @@
 #include <stdlib.h>
 
 #include "base/budget.h"
+#include "base/c_locale.h"
+
+/* jansson's allocator takes no context, so this has to live with the thread. */
+static _Thread_local bool parsing; /* NOLINT(*-non-const-global-variables) */
+
+bool json_is_parsing(void)
+{
+    return parsing;
+}
+
+struct json_input {
+    struct span rest;
+    const atomic_bool *cancelled;
+};
+
+static size_t read_input(void *buffer, size_t size, void *data)
+{
+    struct json_input *input = data;
+    if (!input->rest.length || !budget_allows(0) ||
+        (input->cancelled && atomic_load_explicit(input->cancelled, memory_order_relaxed)))
+        return 0;
+    size_t count = size < input->rest.length ? size : input->rest.length;
+    memcpy(buffer, input->rest.data, count);
+    input->rest.data += count;
+    input->rest.length -= count;
+    return count;
+}
+
+/* jansson follows the locale's decimal point, and asserts if that is more than one byte. */
+static json_t *load(struct json_input input, size_t flags, json_error_t *error)
+{
+    locale_t callers = c_locale_enter();
+    parsing = true;
+    json_t *value =
+        json_load_callback(read_input, &input, JSON_DECODE_ANY | JSON_ALLOW_NUL | flags, error);
+    parsing = false;
+    c_locale_leave(callers);
+    return value;
+}
+
+json_t *json_parse(struct span bytes, const atomic_bool *cancelled, json_error_t *error)
+{
+    json_t *value = load((struct json_input){span_without_byte_order_mark(bytes), cancelled},
+                         JSON_REJECT_DUPLICATES, error);
+    /* jansson gives no reason when it has no memory for a value. */
+    if (!budget_allows(0) || (!value && !*error->text)) {
+        json_decref(value);
+        /* json_error_code reads the text's last byte. */
+        *error = (json_error_t){.line = 1, .column = 1, .text = "out of memory"};
+        error->text[JSON_ERROR_TEXT_LENGTH - 1] = json_error_out_of_memory;
+        return NULL;
+    }
+    /* jansson gives the last character it read, which is the one before a byte it cannot decode. */
+    if (!value && json_error_code(error) == json_error_invalid_utf8)
+        error->column++;
+    return value;
+}
+
+size_t json_value_length(struct span text)
+{
+    json_error_t error;
+    json_decref(load((struct json_input){text, NULL}, JSON_DISABLE_EOF_CHECK, &error));
+    return (size_t)error.position;
+}
 
 json_t *json_text(struct span bytes)
 {

@@ -1,13 +1,26 @@
-/* Building and writing jansson's values, so that running out of memory never passes in silence.
- * NULL always means that it did. So avoid json_pack's `s*`, and its `o*` for a value just made,
- * which take that for a value left out; and json_dumps, whose text is not from malloc in every
- * process. */
+/* Reading, building and writing jansson's values. In building and writing, running out of memory
+ * never passes in silence: NULL always means that it did. So avoid json_pack's `s*`, and its `o*`
+ * for a value just made, which take that for a value left out; and json_dumps, whose text is not
+ * from malloc in every process. */
 #ifndef WAVELINT_PROTOCOL_JSON_IO_H
 #define WAVELINT_PROTOCOL_JSON_IO_H
 
 #include <jansson.h>
 
-#include "protocol/json_parse.h"
+#include "base/text.h"
+
+/* Reads one value of any type, after an optional byte order mark. Strings may hold NUL; a repeated
+ * key is an error. On NULL, `error` has a line, a column and a text, which may hold any bytes; its
+ * code is json_error_out_of_memory if the thread's budget ran out. Reading ends early once
+ * `cancelled`, which may be NULL, is set. */
+json_t *json_parse(struct span bytes, const atomic_bool *cancelled, json_error_t *error);
+
+/* Of the value that starts a piece of well-formed text. */
+size_t json_value_length(struct span text);
+
+/* Whether this thread is in jansson's parser. An allocator must not refuse it for the budget's
+ * sake, which its lexer may not survive: a spent budget ends the input instead. */
+bool json_is_parsing(void);
 
 /* A JSON string of any bytes: each that is not part of a UTF-8 character becomes U+FFFD. */
 json_t *json_text(struct span bytes);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/budget.h"
+#include "base/c_locale.h"
 #include "protocol/json_io.h"
 
 static json_t *error_json(enum rpc_code code, const char *message)
@@ -26,13 +27,13 @@ static json_t *failure(json_t *id, enum rpc_code code, const char *message, size
     return response(id, "error", error);
 }
 
-static json_t *parse_failure(const struct json_fault *fault, size_t first_line)
+static json_t *parse_failure(const json_error_t *fault, size_t first_line)
 {
-    if (fault->out_of_memory)
+    if (json_error_code(fault) == json_error_out_of_memory)
         return failure(NULL, RPC_INTERNAL_ERROR, "out of memory", first_line);
 
     size_t line = first_line + (size_t)fault->line - 1;
-    char message[sizeof fault->text + 80];
+    char message[JSON_ERROR_TEXT_LENGTH + 80];
     snprintf(message, sizeof message, "malformed JSON at line %zu, column %d: %s", line,
              fault->column, fault->text);
     json_t *error = error_json(RPC_PARSE_ERROR, message);
@@ -312,8 +313,9 @@ bool rpc_answer(const struct rpc_service *service, struct span message, size_t l
         .budget = {.limit = service->memory_bytes},
         .reply_room = service->reply_bytes ? service->reply_bytes : SIZE_MAX,
     };
+    locale_t callers = c_locale_enter(); /* An id may be a real number. */
     budget_use(&context.budget);
-    struct json_fault fault;
+    json_error_t fault;
     json_t *value = json_parse(message, cancelled, &fault);
     *reply = NULL;
     bool whole = value && (json_is_array(value) ? answer_batch(&context, value, reply)
@@ -331,6 +333,7 @@ bool rpc_answer(const struct rpc_service *service, struct span message, size_t l
     if (json_is_array(value))
         summary->method = "batch";
     json_decref(value);
+    c_locale_leave(callers);
     return whole;
 }
 

@@ -80,7 +80,7 @@ const char *baseline_parse(struct arena *arena, struct span bytes, baseline_entr
         return "it is empty";
     if (memchr(bytes.data, '\0', bytes.length))
         return "it is binary, or encoded as UTF-16; a baseline is UTF-8";
-    struct json_fault error;
+    json_error_t error;
     json_t *root = json_parse(bytes, NULL, &error);
     if (!root && memmem(bytes.data, bytes.length, "\n<<<<<<<", strlen("\n<<<<<<<")))
         return "it has an unresolved merge conflict";

@@ -78,7 +78,7 @@ static enum delivery refusal_of(json_int_t code)
 
 static enum delivery read_reply(json_int_t id, struct round_trip *exchange, json_t **result)
 {
-    struct json_fault fault;
+    json_error_t fault;
     struct span text = {exchange->reply.items, exchange->reply.count};
     json_t *reply = text.length ? json_parse(text, NULL, &fault) : NULL;
     const json_t *refusal = json_object_get(reply, "error");

@@ -146,7 +146,7 @@ static enum delivery judge_fault(struct http_transport *self, struct round_trip 
 /* A body that is no JSON-RPC error is a proxy's page, and is not shown. */
 static const char *daemons_words(struct round_trip *exchange)
 {
-    struct json_fault fault;
+    json_error_t fault;
     struct span body = {exchange->reply.items, exchange->reply.count};
     json_t *reply = body.length ? json_parse(body, NULL, &fault) : NULL;
     const char *message =

@@ -8,6 +8,7 @@
 #include <sys/time.h>
 
 #include "engine/fixer.h"
+#include "protocol/json_io.h"
 #include "protocol/methods.h"
 #include "tests/support/binaries.h"
 
@@ -101,6 +102,23 @@ Test(host, may_use_a_turkish_locale)
         CLEAN);
     expect_reply("'instructions':[{'op':'v_nonsense','operands':[0.25]}]", "v_nonsense 0.25");
     cr_expect_str_eq(test_printf("%.1f", 0.5), "0,5");
+    setlocale(LC_ALL, "C");
+}
+
+/* Pashto's has two bytes. */
+Test(host, may_use_any_decimal_point)
+{
+    TOOL("localedef", "-i", "ps_AF", "-f", "UTF-8", scratch_path("ps"));
+    setenv("LOCPATH", scratch_folder(), true);
+    cr_assert_not_null(setlocale(LC_ALL, "ps"));
+    json_error_t error;
+    json_t *number = json_parse(span_of("0.25"), NULL, &error);
+    cr_expect(json_real_value(number) == 0.25);
+    json_decref(number);
+    char *reply = reply_to(quoted("{'jsonrpc':'2.0','id':1.5,'method':'version'}"));
+    expect_in(reply, "\"id\":1.5,");
+    free(reply);
+    cr_expect_str_eq(test_printf("%.1f", 0.5), "0\u066b5");
     setlocale(LC_ALL, "C");
 }
 
@@ -202,9 +220,6 @@ Test(host, is_neither_ended_nor_changed_nor_written_to)
         "json_set_alloc_funcs",
         "json_object_seed",
         "json_dumps",
-        "json_loads",
-        "json_loadb",
-        "json_load_callback",
     };
     const char *symbols = TOOL("nm", "--undefined-only", EMBEDDABLE_LIBRARIES);
     expect_in(symbols, " U posix_spawn\n");

@@ -52,7 +52,7 @@ static void answer(struct span message, size_t line)
     REQUIRE(span_is_ascii(span_of(summary.id)) && !strpbrk(summary.id, "\r\n\033"));
     if (!reply)
         return;
-    struct json_fault fault;
+    json_error_t fault;
     json_t *json = json_parse(span_of(reply), NULL, &fault);
     const json_t *first = json_is_array(json) ? json_array_get(json, 0) : json;
     REQUIRE(!json_object_get(first, "result") != !json_object_get(first, "error"));

@@ -7,7 +7,7 @@
 
 static void read_as_params(struct arena *arena, struct span bytes)
 {
-    struct json_fault fault;
+    json_error_t fault;
     json_t *params = json_parse(bytes, NULL, &fault);
     if (!params)
         return;

@@ -65,7 +65,7 @@ static void expect_clean_failures(work *run, const void *input, const char *cons
 
 static json_t *json_of(const char *text)
 {
-    struct json_fault fault;
+    json_error_t fault;
     json_t *value = *json_owner(test_arena()) = json_parse(span_of(text), NULL, &fault);
     cr_assert_not_null(value, "%s in %s", fault.text, text);
     return value;
@@ -379,8 +379,7 @@ Test(allocation, the_other_methods)
                          STRINGS("targets", "faulty"));
     expect_clean_answers(REQUEST("targets") "}", STRINGS("gfx942"));
     expect_clean_answers("[]", STRINGS("-32600"));
-    expect_clean_answers("{'a long key, so that a buffer grows':[1,]}",
-                         STRINGS("-32700", "column"));
+    expect_clean_answers("{'a':[1,]}", STRINGS("-32700", "column"));
 }
 
 struct rendering {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/arena.h"
+#include "protocol/json_io.h"
 
 /* NOLINTBEGIN(*-reserved-identifier,cert-dcl*,*-global-variables,*-parameter-name,*-linkage) */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -56,10 +57,12 @@ size_t allocations_unfreed(void)
     return live_count;
 }
 
+/* jansson's parser is spared, since its lexer does not check that its buffer grew. */
 UNSANITIZED static bool fails(void)
 {
-    made += failing > 0;
-    if (!failing || made < failing || (made > failing && !keeps_failing))
+    if (!failing || json_is_parsing())
+        return false;
+    if (++made < failing || (made > failing && !keeps_failing))
         return false;
     errno = ENOMEM;
     return true;

@@ -47,5 +47,5 @@ def shares(bench: Bench) -> Iterator[Row]:
                   for _ in range(bench.runs)]
         whole, jansson = (min(times) for times in zip(*rounds))
         yield Row(f"JSON stream of {len(items):,} {form}", duration(whole),
-                  f"jansson alone: {duration(jansson)}", f"{whole / jansson:.1f}× its time",
-                  "under 2×", whole < 2 * jansson)
+                  f"jansson alone: {duration(jansson)}", f"{jansson / whole:.0%} is jansson",
+                  "over half", jansson > whole / 2)
