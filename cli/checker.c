@@ -52,19 +52,34 @@ static json_t *settings_report(const struct input *input)
     return report_to_json(&(struct report){.diagnostics = {&diagnostic, !input->repeats_fault, 1}});
 }
 
-static const char *read_document(struct unit_check *job)
+/* What the command line replaces need not be valid. */
+static void drop_overridden(json_t *document, const struct checker *checker)
+{
+    if (checker->options->target)
+        json_object_del(document, "target");
+    if (checker->options->wave)
+        json_object_del(document, "wave");
+    if (checker->assume)
+        json_object_del(document, "assume");
+    FOR_EACH(const struct defsym, defsym, &checker->options->defsyms)
+        json_object_del(json_object_get(document, "defsym"), defsym->name);
+}
+
+static const char *read_document(struct unit_check *job, const struct checker *checker)
 {
     json_error_t error;
     job->document = json_parse(job->unit->piece.bytes, NULL, &error);
-    if (job->document)
+    if (job->document) {
+        drop_overridden(job->document, checker);
         return params_from_json(&job->arena, job->document, &job->params);
+    }
     job->place.line = error.line > 0 ? (uint32_t)error.line : 0;
     job->place.column = error.column > 0 ? (uint32_t)error.column : 0;
     return arena_printf(&job->arena, "malformed JSON: %s", error.text);
 }
 
 /* JSON cannot carry bytes that are not UTF-8, so they are replaced even if no daemon is asked. */
-static const char *read_code(struct unit_check *job)
+static const char *read_code(struct unit_check *job, const struct checker *checker)
 {
     const struct unit *unit = job->unit;
     struct span bytes = unit->piece.bytes.length ? unit->piece.bytes : span_of("");
@@ -73,7 +88,7 @@ static const char *read_code(struct unit_check *job)
     if (unit->is_code_object)
         job->params.binary = bytes;
     else if (input_holds_params(unit->input, bytes))
-        return read_document(job);
+        return read_document(job, checker);
     else
         job->params.text = utf8_repaired(&job->arena, bytes);
     return NULL;
@@ -106,7 +121,7 @@ static const char *prepare(struct unit_check *job, const struct input *input,
 {
     struct arena *arena = &job->arena;
     struct check_params *params = &job->params;
-    const char *failure = read_code(job);
+    const char *failure = read_code(job, checker);
     if (failure)
         return failure;
     if (!params->name)

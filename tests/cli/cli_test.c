@@ -146,6 +146,26 @@ Test(cli, reads_standard_input_and_json)
     expect_outcome(RUN_WAVELINT("check", "list.json"), 2, "[input/unreadable]", "");
 }
 
+Test(cli, an_option_replaces_a_bad_parameter_of_a_json_input)
+{
+    static const struct {
+        const char *members, *option, *refusal;
+    } cases[] = {
+        {"'target':1030", "--target=gfx1030", "`target` must be a string"},
+        {"'target':'gfx1030','wave':33", "--wave=64", "`wave` must be 32 or 64"},
+        {"'target':'gfx1030','wave':'64'", "--wave=64", "`wave` must be an integer"},
+        {"'target':'gfx1030','defsym':{'N':'1'}", "--defsym=N=1", "`N` must be an integer"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        scratch_file("k.json",
+                     quoted(test_printf("{%s,'text':'ds_read_b32 v0, v1\\nv_mov_b32 v2, v0'}",
+                                        cases[i].members)));
+        expect_outcome(RUN_WAVELINT("check", "k.json"), 2, cases[i].refusal, "");
+        expect_outcome(RUN_WAVELINT("check", cases[i].option, "k.json"), 1,
+                       "[wait/read-before-load]", "");
+    }
+}
+
 Test(cli, searches_folders_in_order)
 {
     scratch_file("src/b/deep.S", FAULTY);
