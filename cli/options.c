@@ -3,6 +3,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
+#include "cli/commands/commands.h"
 #include "cli/usage.h"
 #include "protocol/paint.h"
 #include "readers/text/expression.h"
@@ -329,7 +330,8 @@ static void choose_patience(struct options *options)
         options->client.seconds = options->hook ? 10 : 300;
 }
 
-bool options_parse(struct arena *arena, int argc, char **argv, struct options *options)
+/* False after a complaint. */
+static bool options_parse(struct arena *arena, int argc, char **argv, struct options *options)
 {
     bool fixes = !strcmp(argv[0], "fix"), dumps = !strcmp(argv[0], "dump");
     *options = (struct options){
@@ -367,4 +369,20 @@ bool options_parse(struct arena *arena, int argc, char **argv, struct options *o
     choose_output(options, fixes, dumps);
     choose_patience(options);
     return check_target(arena, options) && (dumps || check_paths(options));
+}
+
+int options_run(int argc, char **argv, const char *help,
+                int (*command)(struct arena *arena, struct options *options))
+{
+    struct arena arena = {0};
+    struct options options;
+    int status = EXIT_CLEAN;
+    if (!options_parse(&arena, argc, argv, &options))
+        status = EXIT_UNCHECKED;
+    else if (options.help)
+        fputs(help, stdout);
+    else
+        status = command(&arena, &options);
+    arena_free(&arena);
+    return status;
 }

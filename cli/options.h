@@ -39,7 +39,8 @@ struct options {
 
 extern const char check_help[];
 
-/* False after a complaint. */
-bool options_parse(struct arena *arena, int argc, char **argv, struct options *options);
+/* Parses the command line, and prints `help` or calls `command`. Returns the exit status. */
+int options_run(int argc, char **argv, const char *help,
+                int (*command)(struct arena *arena, struct options *options));
 
 #endif

@@ -1,24 +1,9 @@
 /* Settings files as they are on the disk. */
 #include <errno.h>
-#include <fcntl.h>
+#include <stdio.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "project/format.h"
-
-/* Returns 0, or an errno. */
-static int read_up_to(const char *path, char *buffer, size_t size, size_t *length)
-{
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return errno;
-    ssize_t count = 1;
-    for (*length = 0; *length < size && count > 0; *length += count > 0 ? (size_t)count : 0)
-        count = TEMP_FAILURE_RETRY(read(descriptor, buffer + *length, size - *length));
-    int error = count < 0 ? errno : 0;
-    close(descriptor);
-    return error;
-}
 
 static const char *read_from_disk(void *data, struct arena *arena, const char *path,
                                   struct span *bytes)
@@ -32,9 +17,14 @@ static const char *read_from_disk(void *data, struct arena *arena, const char *p
         return "the settings are not a regular file";
     /* One byte over the limit is enough to be refused. */
     size_t size = status.st_size < MAX_SETTINGS_BYTES ? (size_t)status.st_size : MAX_SETTINGS_BYTES;
-    size_t length = 0;
     char *buffer = ARENA_NEW(arena, char, size + 2);
-    int error = read_up_to(path, buffer, size + 1, &length);
+    FILE *file = fopen(path, "re");
+    size_t length = file ? fread(buffer, 1, size + 1, file) : 0;
+    int error = !file || ferror(file) ? errno : 0;
+    if (file)
+        (void)fclose(file);
+    if (error == ENOMEM)
+        arena_fail(arena);
     if (error)
         return arena_printf(arena, "cannot read `%s`: %s", path, strerrordesc_np(error));
     if (length <= MAX_SETTINGS_BYTES && length != (size_t)status.st_size)

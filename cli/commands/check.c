@@ -233,15 +233,5 @@ static int check_paths(struct arena *arena, struct options *options)
 
 int check_command(int argc, char **argv)
 {
-    struct arena arena = {0};
-    struct options options;
-    int status = EXIT_CLEAN;
-    if (!options_parse(&arena, argc, argv, &options))
-        status = EXIT_UNCHECKED;
-    else if (options.help)
-        fputs(check_help, stdout);
-    else
-        status = check_paths(&arena, &options);
-    arena_free(&arena);
-    return status;
+    return options_run(argc, argv, check_help, check_paths);
 }

@@ -76,15 +76,5 @@ static int dump_named(struct arena *arena, struct options *options)
 
 int dump_command(int argc, char **argv)
 {
-    struct arena arena = {0};
-    struct options options;
-    int status = EXIT_CLEAN;
-    if (!options_parse(&arena, argc, argv, &options))
-        status = EXIT_UNCHECKED;
-    else if (options.help)
-        fputs(dump_help, stdout);
-    else
-        status = dump_named(&arena, &options);
-    arena_free(&arena);
-    return status;
+    return options_run(argc, argv, dump_help, dump_named);
 }

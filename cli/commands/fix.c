@@ -129,7 +129,7 @@ static int conclude(const struct fix_session *run)
     return tally->errors ? EXIT_ERRORS : EXIT_CLEAN;
 }
 
-static int fix_paths(struct arena *arena, const struct options *options)
+static int fix_paths(struct arena *arena, struct options *options)
 {
     struct selection selection;
     if (!select_inputs(arena, options, &selection))
@@ -152,15 +152,5 @@ static int fix_paths(struct arena *arena, const struct options *options)
 
 int fix_command(int argc, char **argv)
 {
-    struct arena arena = {0};
-    struct options options;
-    int status = EXIT_CLEAN;
-    if (!options_parse(&arena, argc, argv, &options))
-        status = EXIT_UNCHECKED;
-    else if (options.help)
-        fputs(fix_help, stdout);
-    else
-        status = fix_paths(&arena, &options);
-    arena_free(&arena);
-    return status;
+    return options_run(argc, argv, fix_help, fix_paths);
 }

@@ -35,18 +35,10 @@ static size_t replace_character(char *at, const char *end)
 {
     if (end - at >= 3 && at[0] == '\xED' && (at[1] & 0xE0) == 0xA0 && continues_code_point(at[2]))
         memcpy(at, (char[]){'\xEF', '\xBF', '\xBD'}, 3);
-    size_t size = 1;
-    while (size < 4 && at + size < end && continues_code_point(at[size]))
-        size++;
-    for (; size > 1; size--) {
-        json_t *accepted = json_stringn(at, size);
-        if (accepted) {
-            json_decref(accepted);
-            return size;
-        }
-    }
-    *at = '?';
-    return 1;
+    size_t size = utf8_character_size((struct span){at, (size_t)(end - at)});
+    if (!size)
+        *at = '?';
+    return size ? size : 1;
 }
 
 void replace_non_characters(char *json, size_t length)

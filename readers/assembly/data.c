@@ -155,9 +155,9 @@ static void read_list(struct reader *reader, struct span name, struct span list,
 static const char *past_escape(const char *at, const char *end)
 {
     const char *start = at++;
-    if (char_lower(*start) == 'x')
+    if (ascii_lower(*start) == 'x')
         while (at < end &&
-               (char_is_digit(*at) || (char_lower(*at) >= 'a' && char_lower(*at) <= 'f')))
+               (char_is_digit(*at) || (ascii_lower(*at) >= 'a' && ascii_lower(*at) <= 'f')))
             at++;
     else if (char_is_digit(*start))
         while (at < end && at - start < 3 && *at >= '0' && *at <= '7')

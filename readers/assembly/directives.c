@@ -142,7 +142,7 @@ static bool read_listed(struct reader *reader, struct span name, struct span arg
     if (name.length >= sizeof lower)
         return false;
     for (size_t i = 0; i < name.length; i++)
-        lower[i] = char_lower(name.data[i]);
+        lower[i] = ascii_lower(name.data[i]);
     for (size_t i = 0; i < COUNT_OF(handlers); i++)
         if (!memcmp(lower, handlers[i].name, sizeof lower)) {
             handlers[i].read(reader, arguments);

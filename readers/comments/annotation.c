@@ -77,7 +77,7 @@ static const char *parse_allow(struct arena *arena, struct span text, struct ann
                                 problems_quote(arena, rule.length ? rule : text));
         char *name = arena_string(arena, rule);
         for (char *c = name; *c; c++)
-            *c = char_lower(*c);
+            *c = ascii_lower(*c);
         *VECTOR_PUSH(arena, &annotation->rules) = name;
     }
     return annotation->rules.count ? NULL : "`allow` needs a rule: `allow FAMILY/NAME -- reason`";

@@ -46,7 +46,7 @@ void mir_split(struct span text, struct mir_instruction *instruction)
     do
         instruction->opcode = cut_item(&rest, " \t");
     while (rest.length && instruction->opcode.length &&
-           char_lower(instruction->opcode.data[0]) == instruction->opcode.data[0]);
+           ascii_lower(instruction->opcode.data[0]) == instruction->opcode.data[0]);
     add_operands(instruction, rest);
 }
 

@@ -233,7 +233,7 @@ static const char *image_mnemonic(struct arena *arena, struct span opcode)
     }
     char *name = arena_string(arena, (struct span){opcode.data, length ? length - 1 : 0});
     for (char *c = name; *c; c++)
-        *c = char_lower(*c);
+        *c = ascii_lower(*c);
     return name;
 }
 

@@ -5,7 +5,7 @@
 
 static bool is_letter(char c)
 {
-    return char_lower(c) >= 'a' && char_lower(c) <= 'z';
+    return ascii_lower(c) >= 'a' && ascii_lower(c) <= 'z';
 }
 
 /* Whether a floating-point number starts at `at`: `1.0`, `.5`, `1e3`, `0x1p-2`. */
@@ -14,13 +14,13 @@ static bool starts_float(const char *at, const char *end)
     bool hex = span_starts_with_word(span_between(at, end), "0x");
     const char *start = at;
     for (at += hex ? 2 : 0; at < end; at++)
-        if (!char_is_digit(*at) && !(hex && char_lower(*at) >= 'a' && char_lower(*at) <= 'f'))
+        if (!char_is_digit(*at) && !(hex && ascii_lower(*at) >= 'a' && ascii_lower(*at) <= 'f'))
             break;
     if (at == end)
         return false;
     if (*at == '.')
         return at > start || (end - at > 1 && char_is_digit(at[1]));
-    return at > start && char_lower(*at) == (hex ? 'p' : 'e') && end - at > 1 &&
+    return at > start && ascii_lower(*at) == (hex ? 'p' : 'e') && end - at > 1 &&
            (char_is_digit(at[1]) || at[1] == '-' || at[1] == '+');
 }
 

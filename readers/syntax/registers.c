@@ -142,7 +142,7 @@ static unsigned half_at(const char *at, const char *end)
 {
     if (end - at < 2 || at[0] != '.' || (end - at > 2 && char_in_name(at[2])))
         return 0;
-    return char_lower(at[1]) == 'l' ? HALF_LOW : char_lower(at[1]) == 'h' ? HALF_HIGH : 0;
+    return ascii_lower(at[1]) == 'l' ? HALF_LOW : ascii_lower(at[1]) == 'h' ? HALF_HIGH : 0;
 }
 
 static bool read_half(struct scanner *scanner, const char *start, struct token *token)

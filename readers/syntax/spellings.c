@@ -147,7 +147,7 @@ static const struct spelling *read_slowly(struct scanner *scanner, struct spelli
     }
     char name[sizeof(uint64_t[KEY_WORDS])] = {0};
     for (size_t i = 0; i < written.length && i + 1 < sizeof name; i++)
-        name[i] = char_lower(written.data[i]);
+        name[i] = ascii_lower(written.data[i]);
     struct spelling_key key;
     bool keyed = make_key(name, name + sizeof name, &key) && key.length == written.length;
     struct spelling *spelling = keyed ? find(buckets, &key) : NULL;

@@ -402,7 +402,7 @@ __attribute__((cold)) static bool settle_capitals(struct syntax *syntax, struct 
     scanner.error = &unused;
     scanner.capitals_are_symbols = true;
     if (parse(syntax, &scanner, &other) &&
-        (!read || char_lower(text.data[0]) == text.data[0] || names_register(&other))) {
+        (!read || ascii_lower(text.data[0]) == text.data[0] || names_register(&other))) {
         *parsed = other;
         parsed->may_mean_register = read;
         return true;

@@ -30,11 +30,6 @@ static inline bool char_in_name(char c)
     return bits_test(members, (unsigned char)c);
 }
 
-static inline char char_lower(char c)
-{
-    return (char)(c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c);
-}
-
 static inline const char *span_end(struct span span)
 {
     return span.data + span.length;
@@ -49,7 +44,7 @@ static inline struct span span_between(const char *start, const char *end)
 static inline bool span_starts_with_word(struct span span, const char *word)
 {
     for (size_t i = 0; word[i]; i++)
-        if (i == span.length || char_lower(span.data[i]) != word[i])
+        if (i == span.length || ascii_lower(span.data[i]) != word[i])
             return false;
     return true;
 }
@@ -62,7 +57,7 @@ static inline bool span_is_word(struct span span, const char *word)
 static inline bool span_has_capital(struct span span)
 {
     for (size_t i = 0; i < span.length; i++)
-        if (char_lower(span.data[i]) != span.data[i])
+        if (ascii_lower(span.data[i]) != span.data[i])
             return true;
     return false;
 }

@@ -128,7 +128,7 @@ static uint64_t read_digits(struct parser *parser, struct span digits, unsigned 
     uint64_t value = 0;
     const char *error = digits.length ? NULL : "not an integer";
     for (size_t i = 0; i < digits.length && !error; i++) {
-        char c = char_lower(digits.data[i]);
+        char c = ascii_lower(digits.data[i]);
         unsigned digit = char_is_digit(c) ? (unsigned)c - '0' : c >= 'a' ? c - 'a' + 10U : base;
         if (digit >= base)
             error =
@@ -145,7 +145,7 @@ static uint64_t read_digits(struct parser *parser, struct span digits, unsigned 
 
 static bool drop_suffix(struct span *word, char suffix)
 {
-    bool found = char_lower(word->data[word->length - 1]) == suffix;
+    bool found = ascii_lower(word->data[word->length - 1]) == suffix;
     word->length -= found;
     return found;
 }
