@@ -62,7 +62,8 @@ UNSANITIZED static bool fails(void)
 {
     if (!failing || json_is_parsing())
         return false;
-    if (++made < failing || (made > failing && !keeps_failing))
+    made++;
+    if (made < failing || (made > failing && !keeps_failing))
         return false;
     errno = ENOMEM;
     return true;
