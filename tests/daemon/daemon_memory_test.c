@@ -129,7 +129,7 @@ Test(memory, parsing_checking_and_unpacking_are_held_to_the_limit)
         text_append(test_arena(), &objects, span_of("{},"));
     expect_refused(&server, test_printf("[%s{}]", objects.items), "null", MEMORY_LIMIT);
     /* One string, for which the lexer's buffer grows past the limit. */
-    expect_refused(&server, test_printf("['%012000000d']", 0), "null", MEMORY_LIMIT);
+    expect_refused(&server, test_printf("['%017000000d']", 0), "null", MEMORY_LIMIT);
     expect_refused(&server, check_of(3, "a.s", 10000000, "s_nop 0\\n"), "3", MEMORY_LIMIT);
     /* The header of a compressed bundle that unpacks to 32 MiB. */
     expect_refused(&server,
