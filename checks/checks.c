@@ -108,6 +108,7 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
     if (function->first == function->end || run->findings.overflowed)
         return true;
     struct flow flow = flow_of(&run->graphs, &run->resolved, function, unit->foreign_budget);
+    flow.values_scope = VALUES_SLICED;
     unit->foreign_work = flow.foreign_work;
     if (unit->joined && hits_limit(&flow)) {
         arena_free(&run->graphs);

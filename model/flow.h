@@ -13,6 +13,7 @@
 struct resolved_program {
     struct program program;
     bool copied;
+    struct selection *selections; /* One an instruction, zeroed between functions; or NULL. */
     uint64_t *holds_cases; /* Functions that a jump which is not followed may land in; or NULL. */
 };
 
@@ -32,6 +33,8 @@ struct flow {
     VECTOR(struct flow_problem) problems; /* In program order, at most one an instruction. */
     uint64_t
         foreign_work; /* Instructions followed in other functions, a node counting as several. */
+
+    enum values_scope values_scope; /* May be set before values are asked for. */
 
     /* Zero until the functions below are asked for them. */
     struct values values;

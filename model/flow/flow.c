@@ -72,7 +72,7 @@ const struct values *flow_values(struct flow *flow)
 {
     if (!flow->values.program)
         flow->values = values_of(flow->arena, flow->program, &flow->function->target,
-                                 &flow->lane_graph, VALUES_ALL);
+                                 &flow->lane_graph, flow->values_scope);
     return &flow->values;
 }
 

@@ -180,7 +180,7 @@ static struct jump_value fold(const struct jump_state *values, const struct insn
         operations->row->routing != ROUTE_PLAIN)
         return unknown;
     const uint8_t *terms = flag ? operations->row->flag : operations->row->result;
-    if (!terms || (operations->wide && !keeps_halves_apart(terms)))
+    if (!terms || (operations->wide && !terms_are_bitwise(terms)))
         return unknown;
     bool tied = is_tied(values->program, insn);
     unsigned first = tied ? TERM_OLD : TERM_SRC0, second = tied ? TERM_SRC0 : TERM_SRC1;

@@ -114,7 +114,7 @@ bool jump_state_allow(const struct jump_state *values, const struct insn *branch
  * convention; otherwise NULL. */
 const struct function *conventional_callee(const struct program *program, uint32_t insn);
 
-/* slice.c: which registers matter. */
+/* jump_slice.c: which registers matter. */
 
 /* Tracks the registers that can feed a jump of the function, in any order of execution. With
  * `choices`, those that decide a selection count too. */

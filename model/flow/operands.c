@@ -25,8 +25,7 @@ struct resolver {
     struct flow *flow;
     struct reg_state *state;
     bool has_banks, has_indexing;
-    uint32_t first, end;          /* Of all the graph's instructions. */
-    struct selection *selections; /* From `first`. */
+    struct selection *selections;
 };
 
 static unsigned index_mode_of(const struct reg_state *state, const struct insn *insn)
@@ -98,7 +97,7 @@ static void select_in_node(struct resolver *resolver, const struct node *node)
     bool reported = false;
     for (uint32_t index = node->first; index < node->end; index++) {
         const struct insn *insn = &flow->program->insns.items[index];
-        struct selection *selection = &resolver->selections[index - resolver->first];
+        struct selection *selection = &resolver->selections[index];
         if (resolver->has_indexing && function_holds(flow->function, index))
             select_index(state, insn, selection);
         if (resolver->has_banks && !select_banks(state, insn, selection) && !reported) {
@@ -163,8 +162,6 @@ static bool survey(struct resolver *resolver)
     const struct flow *flow = resolver->flow;
     bool sets_banks = flow->foreign_work || function_is_shared(flow->function);
     FOR_EACH(const struct node, node, &flow->lane_graph.nodes) {
-        resolver->first = min_unsigned(resolver->first, node->first);
-        resolver->end = max_unsigned(resolver->end, node->end);
         for (uint32_t index = node->first; index < node->end; index++) {
             enum op op = flow->program->insns.items[index].op;
             if (op == OP_OTHER)
@@ -180,15 +177,18 @@ static bool survey(struct resolver *resolver)
 
 void resolve_operands(struct resolved_program *resolved, struct flow *flow)
 {
-    struct resolver resolver = {flow, .first = NO_INSN};
-    if (!survey(&resolver) || resolver.first >= resolver.end)
+    struct resolver resolver = {.flow = flow};
+    if (!survey(&resolver))
         return;
     struct arena *arena = arena_child(flow->arena);
     const struct target *target = &flow->function->target;
     struct values values =
         values_of(arena, flow->program, target, &flow->lane_graph, VALUES_SCALAR);
     resolver.state = regs_new(arena, flow->program, target, false);
-    resolver.selections = ARENA_NEW(arena, struct selection, resolver.end - resolver.first);
+    if (!resolved->selections)
+        resolved->selections =
+            ARENA_NEW(flow->program->arena, struct selection, flow->program->insns.count);
+    resolver.selections = resolved->selections;
     /* Copies that only orphans reach go last, so as to yield to the others. */
     for (unsigned presumed = 0; presumed <= BANKS_PRESUMED; presumed += BANKS_PRESUMED) {
         FOR_EACH(const struct node, node, &flow->lane_graph.nodes) {
@@ -200,8 +200,8 @@ void resolve_operands(struct resolved_program *resolved, struct flow *flow)
     struct program *program = program_to_change(resolved);
     FOR_EACH(const struct node, node, &flow->lane_graph.nodes)
         for (uint32_t index = node->first; index < node->end; index++) {
-            apply(program, index, &resolver.selections[index - resolver.first]);
-            resolver.selections[index - resolver.first] = (struct selection){0};
+            apply(program, index, &resolver.selections[index]);
+            resolver.selections[index] = (struct selection){0};
         }
     arena_free(arena);
 }

@@ -137,7 +137,7 @@ unsigned terms_inputs(const uint8_t *terms)
     return inputs;
 }
 
-bool keeps_halves_apart(const uint8_t *terms)
+bool terms_are_bitwise(const uint8_t *terms)
 {
     for (; *terms; terms++)
         if (*terms > TERM_ONES && *terms != TERM_AND && *terms != TERM_OR && *terms != TERM_XOR &&

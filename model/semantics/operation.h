@@ -38,8 +38,8 @@ uint64_t terms_evaluate(const uint8_t *terms, const uint64_t inputs[TERM_INPUT_E
 /* A bit for each input that the expression reads. It may be NULL. */
 unsigned terms_inputs(const uint8_t *terms);
 
-/* Whether each half of a wide result comes from the same half of the inputs. */
-bool keeps_halves_apart(const uint8_t *terms);
+/* Whether each bit of the result comes from the same bit of the inputs. */
+bool terms_are_bitwise(const uint8_t *terms);
 
 /* For a scalar instruction whose result is one term applied to its sources, that term: TERM_ADD for
  * an addition, TERM_SRC0 for a move. Otherwise TERM_END. */

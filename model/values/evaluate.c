@@ -175,7 +175,7 @@ static struct subterm evaluate_half(struct evaluation *evaluation, const uint8_t
     return stack[0];
 }
 
-bool tests_equality(const uint8_t *terms)
+static bool tests_equality(const uint8_t *terms)
 {
     return terms[1] && terms[2] && !terms[3] &&
            (terms[2] == TERM_COMPARE + COMPARE_EQ || terms[2] == TERM_COMPARE + COMPARE_NE);
@@ -221,7 +221,7 @@ void evaluate(struct evaluation *evaluation, const uint8_t *terms, struct subter
         return;
     if (!evaluation->operation->wide) {
         halves[0] = evaluate_half(evaluation, terms, 0);
-    } else if (keeps_halves_apart(terms)) {
+    } else if (terms_are_bitwise(terms)) {
         halves[0] = evaluate_half(evaluation, terms, 0);
         halves[1] = evaluate_half(evaluation, terms, 1);
     } else if (tests_equality(terms)) {

@@ -24,7 +24,4 @@ struct evaluation {
 /* The second half is set for a wide operation only. */
 void evaluate(struct evaluation *evaluation, const uint8_t *terms, struct subterm halves[2]);
 
-/* Whether the expression only asks if two inputs are equal, or unequal. */
-bool tests_equality(const uint8_t *terms);
-
 #endif

@@ -6,7 +6,7 @@ enum {
 };
 
 struct reg_state *regs_new(struct arena *arena, const struct program *program,
-                            const struct target *target, bool follows_vectors)
+                           const struct target *target, bool follows_vectors)
 {
     struct reg_state *state = arena_grow(arena, NULL, 0, sizeof *state);
     memset(state, 0, offsetof(struct reg_state, slots));
@@ -58,8 +58,8 @@ uint64_t regs_mask(const struct reg_state *state, unsigned reg, bool certain)
 
 bool regs_mask_has(const struct reg_state *state, unsigned reg, enum value_mark mark)
 {
-    return regs_slot(state, reg).marks &
-           regs_slot(state, reg + (state->target->wave == 64)).marks & mark;
+    return regs_slot(state, reg).marks & regs_slot(state, reg + (state->target->wave == 64)).marks &
+           mark;
 }
 
 static struct reg_value as_read(struct reg_value value, unsigned reg)
@@ -98,6 +98,10 @@ static struct reg_value merged(const struct reg_value *layers, unsigned count, u
 
 struct reg_value regs_read(const struct reg_state *state, unsigned reg)
 {
+    if (!bits_test(state->known, reg))
+        return (struct reg_value){any_number, .base = reg};
+    if (!(state->slots[reg].marks & LAYER_UPPER))
+        return as_read(state->slots[reg], reg);
     struct reg_value layers[2];
     return merged(layers, regs_read_layers(state, reg, layers), reg);
 }
@@ -121,7 +125,8 @@ static void release_base(struct reg_state *state, unsigned reg, const uint32_t *
 {
     if (!bits_test(state->bases, reg))
         return;
-    FOR_EACH_SLOT(slot, state, 0, SLOT_END) {
+    FOR_EACH_SLOT(slot, state, 0, SLOT_END)
+    {
         if (state->slots[slot].base != reg)
             continue;
         if (advance)
@@ -169,14 +174,15 @@ void regs_write(struct reg_state *state, unsigned reg, struct reg_value value)
     if (range_is_any(value.range) && value.base == NO_REG && !value.lanes)
         value.marks = 0;
     regs_put(state, reg + LOWER_LAYER,
-              value.marks & LAYER_UPPER ? left_under(state, reg, value) : value_in(any_number));
+             value.marks & LAYER_UPPER ? left_under(state, reg, value) : value_in(any_number));
     regs_put(state, reg, value);
 }
 
 void regs_forget(struct reg_state *state, unsigned first, unsigned count)
 {
-    if (first > REG_SCC && count < 64 && !bits_range(state->known, first, count) &&
-        !bits_range(state->bases, first, count))
+    if (!count ||
+        (count < 64 && !bits_range(state->known, first, count) &&
+         !bits_range(state->bases, first, count) && (first > REG_SCC || !state->status.scc.width)))
         return;
     for (unsigned reg = first; reg < min_unsigned(first + count, REG_END); reg++)
         regs_write(state, reg, value_in(any_number));
@@ -184,7 +190,8 @@ void regs_forget(struct reg_state *state, unsigned first, unsigned count)
 
 void regs_forget_all(struct reg_state *state)
 {
-    FOR_EACH_SLOT(slot, state, 0, SLOT_END) {
+    FOR_EACH_SLOT(slot, state, 0, SLOT_END)
+    {
         struct reg_value left = value_in(any_number);
         left.marks = reg_is_scalar(slot) ? state->slots[slot].marks & MASK_MARKS : 0;
         if (slot != SLOT_BANKS)

@@ -69,6 +69,8 @@ struct reg_state {
     const struct program *program;
     const struct target *target;
     bool follows_vectors;
+    const uint64_t *slice; /* The instructions to evaluate, from `slice_first` on; NULL for all. */
+    uint32_t slice_first;
     struct wave_status status;
     uint64_t known[WORDS_FOR(SLOT_END) + 1];
     uint64_t bases[WORDS_FOR(REG_END) + 1]; /* Registers that may be the base of some value. */

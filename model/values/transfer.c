@@ -56,8 +56,8 @@ static void add_flag(struct evaluation *evaluation, struct effects *effects, uns
     bool sets_scc = insn->traits & T_SALU && program_access(state->program, insn, true, REG_SCC, 1);
     bool sets_mask = insn->traits & T_VALU && insn->traits & T_WRITES_SCALAR;
     const uint8_t *terms = operation->row->flag;
-    /* Only a test decides a branch. Code that branches on a carry is checked both ways. */
-    if (!terms || !(sets_scc ? !operation->row->result || tests_equality(terms) : sets_mask))
+    /* Only compares and logic decide a branch. One on the SCC of arithmetic is checked both ways. */
+    if (!terms || !(sets_scc ? !operation->row->result || terms_are_bitwise(operation->row->result) : sets_mask))
         return;
     for (unsigned half = 0; reg_is_scalar(to) && half < operation->result->count; half++)
         if (evaluation->result[half].reg == NO_REG || operation->wide)
@@ -275,8 +275,11 @@ void regs_step(struct reg_state *state, uint32_t index)
                                       .marks = regs_slot(state, REG_EXEC + half).marks &
                                                (MASK_HAS_ALL | MASK_HAS_SOME)});
     struct effects effects;
-    find_effects(state, insn, &effects);
-    drop_stale_bases(state, insn, &effects);
+    effects.count = effects.scc.width = 0;
+    if (!state->slice || bits_test(state->slice, index - state->slice_first)) {
+        find_effects(state, insn, &effects);
+        drop_stale_bases(state, insn, &effects);
+    }
     if (insn->op != OP_OTHER)
         modes_step(state, insn);
     FOR_EACH_OPERAND(operand, state->program, insn) {

@@ -3,6 +3,7 @@
 #include "model/values/values.h"
 
 #include "model/solver.h"
+#include "model/values/slice.h"
 
 enum {
     /* How often a cycle may change its head's state: by joining, then by widening, then by giving
@@ -30,10 +31,12 @@ struct solving {
     struct arena *arena;
     const struct graph *graph;
     struct reg_state *state;
+    uint64_t **slices;
     struct node_end *ends;
     enum values_scope scope;
     int64_t room, work;
-    /* The test at the end of the node that ran last, and its scalars before any edge narrows them. */
+    /* The test at the end of the node that ran last, and its scalars before any edge narrows them.
+     */
     struct condition branch;
     uint64_t exit_known[SCALAR_WORDS];
     struct reg_value exit_scalars[REG_SCC + 1];
@@ -49,6 +52,13 @@ static void load(const struct stored_state *entry, struct reg_state *state)
             break;
         regs_put(state, value->slot, *value);
     }
+}
+
+static void enter_slice(struct reg_state *state, uint64_t *const *slices, const struct graph *graph,
+                        uint32_t node)
+{
+    state->slice = slices ? slices[node] : NULL;
+    state->slice_first = graph->nodes.items[node].first;
 }
 
 static void start(void *self, const struct node *root)
@@ -70,6 +80,8 @@ static bool run(void *self, const struct node *node, void *entry)
     solving->work -= steps;
     arena_spend(solving->arena, steps);
     load(entry, state);
+    enter_slice(state, solving->slices, solving->graph,
+                (uint32_t)(node - solving->graph->nodes.items));
     for (uint32_t index = node->first; index < node->end; index++)
         regs_step(state, index);
     if (node->exit == EXIT_CALL) {
@@ -82,8 +94,8 @@ static bool run(void *self, const struct node *node, void *entry)
     if (solving->branch.width) {
         memcpy(solving->exit_known, state->known, sizeof solving->exit_known);
         FOR_EACH_SLOT(slot, state, 0, REG_VGPR)
-            if (slot <= REG_SCC)
-                solving->exit_scalars[slot] = state->slots[slot];
+        if (slot <= REG_SCC)
+            solving->exit_scalars[slot] = state->slots[slot];
     }
     return true;
 }
@@ -92,8 +104,8 @@ static void restore_exit(struct solving *solving)
 {
     memcpy(solving->state->known, solving->exit_known, sizeof solving->exit_known);
     FOR_EACH_SLOT(slot, solving->state, 0, REG_VGPR)
-        if (slot <= REG_SCC)
-            solving->state->slots[slot] = solving->exit_scalars[slot];
+    if (slot <= REG_SCC)
+        solving->state->slots[slot] = solving->exit_scalars[slot];
 }
 
 static bool refine(void *self, const struct node *from, const struct node *to)
@@ -122,11 +134,13 @@ static void store(struct solving *solving, struct stored_state *entry)
     bool frugal = solving->room < 0 || solving->work < 0;
     uint32_t count = 0;
     FOR_EACH_SLOT(slot, state, 0, SLOT_END)
-        count += !frugal || is_always_kept(slot);
-    *entry = (struct stored_state){arena_grow(solving->arena, NULL, 0, (count + 1) * sizeof *entry->items),
-                                   .status = state->status, .reached = true};
+    count += !frugal || is_always_kept(slot);
+    *entry = (struct stored_state){
+        arena_grow(solving->arena, NULL, 0, (count + 1) * sizeof *entry->items),
+        .status = state->status, .reached = true};
     solving->room -= count;
-    FOR_EACH_SLOT(slot, state, 0, SLOT_END) {
+    FOR_EACH_SLOT(slot, state, 0, SLOT_END)
+    {
         if (frugal && !is_always_kept(slot))
             continue;
         entry->items[entry->count] = state->slots[slot];
@@ -149,7 +163,8 @@ static struct reg_value arriving_in(const struct reg_state *state, unsigned slot
 
 static struct reg_value join_slot(struct reg_value old, struct reg_value next)
 {
-    /* Code that nothing reaches presumes bank 0, but does not impose it on the code that it joins. */
+    /* Code that nothing reaches presumes bank 0, but does not impose it on the code that it joins.
+     */
     if ((old.marks ^ next.marks) & BANKS_PRESUMED)
         return old.marks & BANKS_PRESUMED ? next : old;
     struct reg_value both = value_join(old, next);
@@ -258,7 +273,8 @@ struct values values_of(struct arena *arena, const struct program *program,
     struct solving solving = {
         .arena = arena,
         .graph = graph,
-        .state = regs_new(arena, program, target, scope == VALUES_ALL),
+        .state = regs_new(arena, program, target, scope != VALUES_SCALAR),
+        .slices = scope == VALUES_SLICED ? control_slice_of(arena, program, graph) : NULL,
         .ends = ARENA_NEW(arena, struct node_end, graph->nodes.count),
         .scope = scope,
         .room = STORED_FLOOR + STORED_PER_INSN * size,
@@ -266,13 +282,18 @@ struct values values_of(struct arena *arena, const struct program *program,
     };
     for (uint32_t node = 0; node < graph->nodes.count; node++)
         solving.ends[node].narrowed_by = NO_INSN;
-    return (struct values){program, target, *graph, solve_domain(arena, graph, &values_domain, &solving),
+    return (struct values){program,
+                           target,
+                           *graph,
+                           solving.slices,
+                           solve_domain(arena, graph, &values_domain, &solving),
                            solving.ends};
 }
 
 void values_load(const struct values *values, const struct node *node, struct reg_state *state)
 {
     load(&values->entries[node->origin], state);
+    enter_slice(state, values->slices, &values->graph, node->origin);
 }
 
 bool values_reach(const struct values *values, const struct node *node)

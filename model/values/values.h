@@ -15,14 +15,16 @@ struct values {
     const struct program *program;
     const struct target *target;
     struct graph graph;
+    uint64_t **slices; /* As control_slice_of gives them, or NULL. */
     struct stored_state *entries;
     struct node_end *ends;
 };
 
 enum values_scope {
     VALUES_ALL,
-    /* For a program whose operands are not resolved yet. It follows no vector register and closes no
-     * way, so that every node gets its modes. */
+    VALUES_SLICED, /* Only those that checks use: see slice.h. */
+    /* For a program whose operands are not resolved yet. It follows no vector register and closes
+     * no way, so that every node gets its modes. */
     VALUES_SCALAR,
 };
 

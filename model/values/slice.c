@@ -1,0 +1,92 @@
+/* Backward liveness, from the registers that matter. Stopping early leaves the slice too small,
+ * which costs knowledge but cannot make any of it wrong. */
+#include "model/values/slice.h"
+
+#include "model/semantics/operation.h"
+
+enum {
+    MAX_PASSES = 12,
+};
+
+typedef uint64_t register_set[WORDS_FOR(REG_END) + 1];
+
+static bool reads_for_itself(const struct program *program, const struct insn *insn)
+{
+    return insn->traits & T_SALU && insn->op != OP_OTHER &&
+           !program_operand(program, insn, ROLE_DST);
+}
+
+static void step_back(const struct program *program, const struct insn *insn, bool has_copies,
+                      uint64_t *live, uint64_t *slice, uint32_t at)
+{
+    bool feeds = insn->traits & T_WRITES_EXEC;
+    FOR_EACH_OPERAND(operand, program, insn)
+        feeds |=
+            operand->written && operand->count && bits_range(live, operand->first, operand->count);
+    struct operation operations[MAX_OPERATIONS];
+    bool evaluated = feeds && operations_of(program, insn, operations);
+    if (evaluated)
+        bits_set(slice, at);
+    /* Under a partial EXEC, a vector register keeps some of what it held. */
+    FOR_EACH_OPERAND(operand, program, insn)
+        for (unsigned i = 0; feeds && operand->written && i < operand->count; i++)
+            if (!evaluated || !reg_is_vector(operand->first))
+                bits_clear(live, operand->first + i);
+    bool addresses = has_copies && insn->traits & (T_DS | T_TO_LDS | T_FROM_LDS);
+    bool needs_all = evaluated || reads_for_itself(program, insn);
+    if (addresses && (insn->op == OP_DS_ADDTID || !(insn->traits & T_DS)))
+        bits_set(live, REG_M0);
+    if (!addresses && !needs_all)
+        return;
+    FOR_EACH_OPERAND(operand, program, insn)
+        if (operand->read && operand->count &&
+            (needs_all || operand->role == (insn->traits & T_DS ? ROLE_ADDRESS : ROLE_LDS_ADDRESS)))
+            bits_set_range(live, operand->first, operand->count);
+}
+
+static bool any_copy(const struct program *program, const struct graph *graph)
+{
+    FOR_EACH(const struct node, node, &graph->nodes)
+        for (uint32_t index = node->first; index < node->end; index++)
+            if (program->insns.items[index].traits & (T_TO_LDS | T_FROM_LDS))
+                return true;
+    return false;
+}
+
+uint64_t **control_slice_of(struct arena *arena, const struct program *program,
+                            const struct graph *graph)
+{
+    uint32_t count = graph->nodes.count;
+    struct arena *scratch = arena_child(arena);
+    struct graph reversed = graph_reversed(scratch, graph);
+    register_set *live_out = ARENA_NEW(scratch, register_set, count);
+    uint64_t *current = ARENA_NEW(scratch, uint64_t, WORDS_FOR(count));
+    uint64_t **slices = ARENA_NEW(arena, uint64_t *, count);
+    bool has_copies = any_copy(program, graph);
+    for (unsigned pass = 0; pass < MAX_PASSES; pass++) {
+        for (uint32_t at = count; at-- > 0;) {
+            const struct node *node = &graph->nodes.items[at], *back = &reversed.nodes.items[at];
+            if (bits_test(current, at))
+                continue;
+            bits_set(current, at);
+            if (!slices[at])
+                slices[at] = ARENA_NEW(arena, uint64_t, WORDS_FOR(node->end - node->first + 1));
+            register_set live;
+            memcpy(live, live_out[at], sizeof live);
+            for (uint32_t index = node->end; index-- > node->first;)
+                step_back(program, &program->insns.items[index], has_copies, live, slices[at],
+                          index - node->first);
+            for (uint32_t i = 0; i < back->successor_count; i++) {
+                uint32_t earlier = graph_successors(&reversed, back)[i];
+                for (size_t word = 0; word < COUNT_OF(live); word++) {
+                    if (live[word] & ~live_out[earlier][word])
+                        bits_clear(current, earlier);
+                    live_out[earlier][word] |= live[word];
+                }
+            }
+            arena_spend(arena, node->end - node->first + 1);
+        }
+    }
+    arena_free(scratch);
+    return slices;
+}
