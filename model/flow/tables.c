@@ -1,5 +1,7 @@
 #include "model/flow/tables.h"
 
+#include "model/semantics/operation.h"
+
 #include "model/references.h"
 
 enum {
@@ -16,7 +18,7 @@ static const struct insn *address_maker(struct arena *arena, const struct progra
         arena_spend(arena, 1);
         if (!program_access(program, insn, true, address->first, 1))
             continue;
-        if (insn->op != OP_S_MOV)
+        if (scalar_term(insn) != TERM_SRC0)
             return insn;
         address = program_source(program, insn, 0);
     }
@@ -51,7 +53,6 @@ struct table table_of(struct arena *arena, const struct program *program, uint32
         table.lists[1] = program->stray_references;
     if (!may_return)
         table.lists[2] = program->pointed_functions;
-    table.altered =
-        maker && maker->traits & T_SALU && maker->op != OP_S_CSELECT && maker->op != OP_S_CMOV;
+    table.altered = maker && maker->traits & T_SALU && scalar_term(maker) != TERM_SELECT;
     return table;
 }

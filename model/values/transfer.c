@@ -56,8 +56,10 @@ static void add_flag(struct evaluation *evaluation, struct effects *effects, uns
     bool sets_scc = insn->traits & T_SALU && program_access(state->program, insn, true, REG_SCC, 1);
     bool sets_mask = insn->traits & T_VALU && insn->traits & T_WRITES_SCALAR;
     const uint8_t *terms = operation->row->flag;
-    /* Only compares and logic decide a branch. One on the SCC of arithmetic is checked both ways. */
-    if (!terms || !(sets_scc ? !operation->row->result || terms_are_bitwise(operation->row->result) : sets_mask))
+    /* Only compares and logic decide a branch. One on the SCC of arithmetic is checked both ways.
+     */
+    if (!terms || !(sets_scc ? !operation->row->result || terms_are_bitwise(operation->row->result)
+                             : sets_mask))
         return;
     for (unsigned half = 0; reg_is_scalar(to) && half < operation->result->count; half++)
         if (evaluation->result[half].reg == NO_REG || operation->wide)
