@@ -71,6 +71,17 @@ enum way {
 
 enum way way_to(const struct program *program, const struct node *from, const struct node *to);
 
+/* Follows `links` to the node that links to itself, and halves the way there: union-find's `find`.
+ */
+static inline uint32_t find_representative(uint32_t *links, uint32_t node)
+{
+    while (links[node] != node) {
+        links[node] = links[links[node]];
+        node = links[node];
+    }
+    return node;
+}
+
 static inline const uint32_t *graph_successors(const struct graph *graph, const struct node *node)
 {
     return graph->successors + node->successors;

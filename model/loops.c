@@ -26,16 +26,6 @@ static bool dominates(const struct nesting *nesting, uint32_t a, uint32_t b)
     return nesting->start[b] - nesting->start[a] < nesting->size[a];
 }
 
-static uint32_t outermost(struct nesting *nesting, uint32_t node)
-{
-    uint32_t *collapsed = nesting->collapsed;
-    while (collapsed[node] != node) {
-        collapsed[node] = collapsed[collapsed[node]];
-        node = collapsed[node];
-    }
-    return node;
-}
-
 static void collapse_loop(struct nesting *nesting, const struct graph *reversed, uint32_t header,
                           uint32_t *stack)
 {
@@ -47,7 +37,7 @@ static void collapse_loop(struct nesting *nesting, const struct graph *reversed,
             if (!dominates(nesting, header, member))
                 continue;
             nesting->loops.header[header] = header;
-            member = outermost(nesting, member);
+            member = find_representative(nesting->collapsed, member);
             if (member == header)
                 continue;
             bool heads_inner_loop = nesting->loops.header[member] == member;

@@ -87,23 +87,15 @@ struct marking {
     uint32_t *pending, pending_count;
 };
 
-static uint32_t first_unmarked(struct marking *marking, uint32_t node)
-{
-    uint32_t *above = marking->above;
-    while (above[node] != node) {
-        above[node] = above[above[node]];
-        node = above[node];
-    }
-    return node;
-}
-
 static void mark_dependents(struct marking *marking, uint32_t branch, uint32_t controller)
 {
     const struct dominators *tree = &marking->tree;
     const struct node *node = &marking->graph.nodes.items[branch];
     for (uint32_t i = 0; i < node->successor_count; i++) {
-        uint32_t at = first_unmarked(marking, graph_successors(&marking->graph, node)[i]);
-        for (; tree->depth[at] >= tree->depth[branch]; at = first_unmarked(marking, at)) {
+        uint32_t at =
+            find_representative(marking->above, graph_successors(&marking->graph, node)[i]);
+        for (; tree->depth[at] >= tree->depth[branch];
+             at = find_representative(marking->above, at)) {
             marking->controlling[at] = controller;
             marking->above[at] = tree->parent[at];
             marking->pending[marking->pending_count++] = at;
