@@ -27,6 +27,8 @@ static void print_layer(struct arena *arena, text_buffer *text, struct reg_value
     }
     if (value.marks & (MASK_HAS_ALL | MASK_HAS_SOME) && !range_is_constant(value.range))
         text_printf(arena, text, value.marks & MASK_HAS_ALL ? " (all lanes)" : " (some lane)");
+    else if (value.marks & MASK_WITHIN_ENTRY && !range_is_constant(value.range))
+        text_printf(arena, text, " (no added lane)");
 }
 
 void value_print(struct arena *arena, text_buffer *text, unsigned slot, struct reg_value value,

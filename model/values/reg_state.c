@@ -21,7 +21,7 @@ struct reg_value value_join(struct reg_value a, struct reg_value b)
 {
     struct reg_value both =
         value_in(range_equals(a.range, b.range) ? a.range : range_join(a.range, b.range));
-    both.marks = a.marks & b.marks & (MASK_MARKS | MASK_WITHIN_EXEC);
+    both.marks = a.marks & b.marks & (MASK_MARKS | MASK_WITHIN_EXEC | MASK_WITHIN_ENTRY);
     if (a.base == b.base && a.offset == b.offset) {
         both.base = a.base;
         both.offset = a.offset;
@@ -71,29 +71,18 @@ static struct reg_value as_read(struct reg_value value, unsigned reg)
     return value;
 }
 
-static unsigned layers_in(const struct reg_state *state, unsigned reg, uint64_t lanes, bool covered,
-                          struct reg_value layers[2])
+unsigned regs_read_layers(const struct reg_state *state, unsigned reg, struct reg_value layers[2])
 {
     struct reg_value upper = regs_slot(state, reg);
-    bool shows_lower = upper.marks & LAYER_UPPER && !covered && lanes & ~upper.lanes;
+    bool uncovered = upper.marks & LAYER_UPPER && !(upper.marks & LAYER_COVERS_EXEC);
+    uint64_t lanes = uncovered ? regs_mask(state, REG_EXEC, false) : 0;
+    bool shows_lower = lanes & ~upper.lanes;
     unsigned count = 0;
     if (!shows_lower || !upper.lanes || lanes & upper.lanes)
         layers[count++] = as_read(upper, reg);
     if (shows_lower)
         layers[count++] = as_read(regs_slot(state, reg + LOWER_LAYER), reg);
     return count;
-}
-
-unsigned regs_read_layers(const struct reg_state *state, unsigned reg, struct reg_value layers[2])
-{
-    unsigned marks = regs_slot(state, reg).marks;
-    return layers_in(state, reg, marks & LAYER_UPPER ? regs_mask(state, REG_EXEC, false) : 0,
-                     marks & LAYER_COVERS_EXEC, layers);
-}
-
-static struct reg_value merged(const struct reg_value *layers, unsigned count, unsigned reg)
-{
-    return count == 1 ? layers[0] : as_read(value_join(layers[0], layers[1]), reg);
 }
 
 struct reg_value regs_read(const struct reg_state *state, unsigned reg)
@@ -103,13 +92,9 @@ struct reg_value regs_read(const struct reg_state *state, unsigned reg)
     if (!(state->slots[reg].marks & LAYER_UPPER))
         return as_read(state->slots[reg], reg);
     struct reg_value layers[2];
-    return merged(layers, regs_read_layers(state, reg, layers), reg);
-}
-
-struct reg_value regs_read_lanes(const struct reg_state *state, unsigned reg, uint64_t lanes)
-{
-    struct reg_value layers[2];
-    return merged(layers, layers_in(state, reg, lanes, false, layers), reg);
+    return regs_read_layers(state, reg, layers) == 1
+               ? layers[0]
+               : as_read(value_join(layers[0], layers[1]), reg);
 }
 
 bool regs_exposes_lower_layer(const struct reg_state *state, unsigned reg)

@@ -2,7 +2,8 @@
  *
  * A vector register's value holds for each of its lanes. After a write to some lanes only, it has
  * two layers: what was written, and under that what the other lanes keep. The lanes that count are
- * those active on entry, so a write under that EXEC is a write to all. */
+ * those active on entry, so a write under that EXEC is a write to all. Nothing is known of
+ * the others, so a scalar register learns only from lanes that are sure to count. */
 #ifndef WAVELINT_MODEL_VALUES_REG_STATE_H
 #define WAVELINT_MODEL_VALUES_REG_STATE_H
 
@@ -22,7 +23,8 @@ enum value_mark {
     /* Of half a lane mask. */
     MASK_HAS_ALL = 1,  /* It holds every lane that counts; in wave64, the high ones if odd. */
     MASK_HAS_SOME = 2, /* The whole mask is presumed to hold a lane. No path is ruled out by it. */
-    MASK_WITHIN_EXEC = 4, /* Only while an instruction is evaluated. */
+    MASK_WITHIN_EXEC = 4,    /* Only while an instruction is evaluated. */
+    MASK_WITHIN_ENTRY = 256, /* It holds only lanes that count. */
     /* Of an upper layer. */
     LAYER_UPPER = 8,
     LAYER_COVERS_EXEC = 16, /* No lane has become active since it was written. */
@@ -38,7 +40,7 @@ struct reg_value {
     uint64_t lanes; /* Of an upper layer; 0 if they are not known. */
     uint32_t offset;
     unsigned base : 11; /* Has no base of its own. May be NO_REG. */
-    unsigned marks : 8;
+    unsigned marks : 9;
     unsigned slot : 12; /* Set in a stored state only. */
 };
 
@@ -120,9 +122,6 @@ bool regs_mask_has(const struct reg_state *state, unsigned reg, enum value_mark 
 
 /* What the active lanes hold. A value without a base gets the register itself. */
 struct reg_value regs_read(const struct reg_state *state, unsigned reg);
-
-/* The same for some lanes, active or not. */
-struct reg_value regs_read_lanes(const struct reg_state *state, unsigned reg, uint64_t lanes);
 
 /* The one or two layers that active lanes may hold, the upper first. */
 unsigned regs_read_layers(const struct reg_state *state, unsigned reg, struct reg_value layers[2]);

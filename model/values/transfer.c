@@ -43,6 +43,7 @@ static void add_mask(const struct reg_state *state, struct effects *effects, uns
             flag.zeros & 1 ? UINT32_MAX : exec.range.zeros, flag.ones & 1 ? exec.range.ones : 0));
         mask.marks =
             MASK_WITHIN_EXEC | (flag.ones & 1 ? exec.marks & (MASK_HAS_ALL | MASK_HAS_SOME) : 0);
+        mask.marks |= reg == REG_EXEC ? exec.marks & MASK_WITHIN_ENTRY : 0;
         add_write(effects, reg + half, mask);
     }
 }
@@ -74,6 +75,8 @@ static void add_flag(struct evaluation *evaluation, struct effects *effects, uns
         effects->scc = evaluation->condition;
         return;
     }
+    if (!regs_mask_has(state, REG_EXEC, MASK_WITHIN_ENTRY))
+        bit = range_between(0, 1);
     unsigned mask = operation->mask_out ? operation->mask_out->first : NO_REG;
     if (reg_is_scalar(mask))
         add_mask(state, effects, mask, bit);
@@ -107,6 +110,22 @@ static bool add_layered_result(struct evaluation evaluation, struct effects *eff
     return false;
 }
 
+static struct reg_value first_lane_of(const struct reg_state *state, unsigned reg)
+{
+    struct reg_value value = regs_read(state, reg);
+    bool has_lane =
+        regs_mask_has(state, REG_EXEC, MASK_HAS_ALL) || regs_mask(state, REG_EXEC, true);
+    bool counts = has_lane && regs_mask_has(state, REG_EXEC, MASK_WITHIN_ENTRY);
+    if (!counts)
+        value.range = any_number;
+    /* Only addresses are compared by a base in one lane, so it can stay where no other may. */
+    if (!counts && (!reg_is_vector(value.base) || regs_slot(state, reg).marks & LAYER_UPPER))
+        value = (struct reg_value){any_number, .base = reg};
+    value.marks |= reg_is_vector(value.base) ? BASE_IN_ONE_LANE : 0;
+    return value;
+}
+
+/* The lane that v_readlane names may not count, so its result is unknown. */
 static void add_lane_move(struct evaluation *evaluation, struct effects *effects)
 {
     const struct reg_state *state = evaluation->state;
@@ -121,16 +140,8 @@ static void add_lane_move(struct evaluation *evaluation, struct effects *effects
         written->value.marks |= LAYER_UPPER;
         written->value.lanes = lane;
         add_write(effects, operation->result->first, written->value);
-    } else if (routing <= ROUTE_READ_FIRST_LANE && source && reg_is_vector(source->first)) {
-        bool reads_active = routing == ROUTE_READ_FIRST_LANE && regs_mask(state, REG_EXEC, true);
-        struct reg_value value =
-            reads_active ? regs_read(state, source->first)
-                         : regs_read_lanes(state, source->first,
-                                           routing == ROUTE_READ_LANE && lane ? lane : UINT64_MAX);
-        if (reg_is_vector(value.base) && routing == ROUTE_READ_LANE)
-            value = value_in(value.range);
-        value.marks |= reg_is_vector(value.base) ? BASE_IN_ONE_LANE : 0;
-        add_write(effects, operation->result->first, value);
+    } else if (routing == ROUTE_READ_FIRST_LANE && source && reg_is_vector(source->first)) {
+        add_write(effects, operation->result->first, first_lane_of(state, source->first));
     }
 }
 

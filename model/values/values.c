@@ -65,7 +65,7 @@ static void start(void *self, const struct node *root)
 {
     struct reg_state *state = ((struct solving *)self)->state;
     struct reg_value exec = value_in(any_number);
-    exec.marks = MASK_HAS_ALL | MASK_HAS_SOME;
+    exec.marks = MASK_HAS_ALL | MASK_HAS_SOME | MASK_WITHIN_ENTRY;
     load(&(struct stored_state){0}, state);
     for (unsigned half = 0; half < state->target->wave / 32U; half++)
         regs_put(state, REG_EXEC + half, exec);

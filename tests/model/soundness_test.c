@@ -5,7 +5,6 @@
 #include <stdio.h>
 
 #include "model/flow.h"
-#include "model/semantics/operation.h"
 #include "tests/support/integer_programs.h"
 #include "tests/support/scratch.h"
 #include "tests/support/waves.h"
@@ -85,7 +84,9 @@ static bool holds_in_lane(const struct run *run, struct reg_value value, unsigne
                           unsigned lane)
 {
     uint32_t number = number_in(run->wave, reg, lane);
-    bool related = value.base == NO_REG;
+    /* The one lane may be one that does not count. */
+    bool all_count = (unsigned)__builtin_popcountll(run->entry_exec) == run->wave->size;
+    bool related = value.base == NO_REG || (value.marks & BASE_IN_ONE_LANE && !all_count);
     FOR_EACH_BIT(other, related ? 0 : value.marks & BASE_IN_ONE_LANE ? run->entry_exec : BIT(lane))
         related |= number == number_in(run->wave, value.base, other) + value.offset;
     return related && range_holds(value.range, number);
@@ -114,7 +115,8 @@ static bool scalar_holds(const struct run *run, struct reg_value value, unsigned
 {
     uint32_t counted = (uint32_t)(run->entry_exec >> (run->wave->size == 64 ? reg % 2 * 32 : 0));
     return holds_in_lane(run, value, reg, 0) &&
-           !(value.marks & MASK_HAS_ALL && counted & ~number_in(run->wave, reg, 0));
+           !(value.marks & MASK_HAS_ALL && counted & ~number_in(run->wave, reg, 0)) &&
+           !(value.marks & MASK_WITHIN_ENTRY && ~counted & number_in(run->wave, reg, 0));
 }
 
 static bool condition_holds(const struct wave *wave, struct condition test)
@@ -153,26 +155,6 @@ static void check_state(struct run *run, const struct reg_state *state)
                 "SCC stands for another test", "");
     run->tally.conditions += !!state->status.scc.width;
     run->tally.steps++;
-}
-
-/* The analysis says nothing of lanes that were inactive on entry, so a run ends where one of them
- * may reach a scalar register. */
-static bool reads_uncounted_lane(const struct run *run, const struct insn *insn)
-{
-    struct operation operations[MAX_OPERATIONS];
-    if (!(insn->traits & T_VALU && insn->traits & T_WRITES_SCALAR) ||
-        !operations_of(run->flow.program, insn, operations))
-        return false;
-    uint64_t lanes = exec_of(run->wave);
-    uint32_t lane = 0;
-    if (operations->row->routing == ROUTE_READ_FIRST_LANE)
-        lanes = lanes ? lanes & -lanes : 1;
-    if (operations->row->routing == ROUTE_READ_LANE) {
-        if (!operation_constant(operations, 1, 0, &lane))
-            lane = number_in(run->wave, operations->sources[1]->first, 0);
-        lanes = BIT(lane % run->wave->size);
-    }
-    return lanes & ~run->entry_exec;
 }
 
 /* The node after `from`, or the entry, that starts at the instruction. */
@@ -215,7 +197,7 @@ static void check_run(struct run *run, struct value_cursor *cursor)
         }
         check_state(run, value_cursor_seek(cursor, node, run->at));
         const struct insn *insn = &program->insns.items[run->at];
-        if (run->at + 1 == program->insns.count || reads_uncounted_lane(run, insn))
+        if (run->at + 1 == program->insns.count)
             return;
         bool taken = false;
         if (insn->traits & T_CONTROL)
