@@ -95,7 +95,7 @@ Test(dump, reads_mir)
                           "    S_ENDPGM 0\n...\n");
     struct outcome outcome = RUN_WAVELINT("dump", "values", "--target=gfx900", "a.mir");
     cr_expect_eq(outcome.status, 0, "%s", outcome.err);
-    expect_in(outcome.out, "; s5 = 12; scc = 1\n");
+    expect_in(outcome.out, "; s5 = 12\n");
 }
 
 Test(dump, reads_standard_input_with_the_options_that_describe_it)

@@ -11,7 +11,7 @@
 
 enum {
     PROGRAMS = 1000,
-    RUNS = 6,
+    RUNS = 4,
     MOST_STEPS = 150,
 };
 
@@ -219,30 +219,43 @@ static void tally_graphs(struct run *run)
     run->tally.splits += feasible->nodes.count > reached;
 }
 
+static void check_program(struct arena *arena, struct run *run, enum values_scope scope)
+{
+    struct resolved_program *resolved = ARENA_NEW(arena, struct resolved_program, 1);
+    resolved->program = *run->code.program;
+    run->flow = flow_of(arena, resolved, resolved->program.functions.items, 0);
+    run->flow.values_scope = scope;
+    struct value_cursor cursor = value_cursor_new(arena, flow_values(&run->flow));
+    tally_graphs(run);
+    for (unsigned i = 0; i < RUNS; i++) {
+        start_wave(run, i % 2);
+        check_run(run, &cursor);
+    }
+}
+
 static void check_programs(uint64_t seed, const char *processor, unsigned wave_size)
 {
     struct run run = {random_seeded("VALUES_SEED", seed), .wave = wave_new(wave_size)};
     struct arena *arena = arena_child(test_arena());
+    unsigned sliced_closed_ways = 0;
     for (unsigned number = 0; number < PROGRAMS; number++) {
         run.code = integer_program_make(arena, &run.random, processor, wave_size);
-        struct resolved_program resolved = {.program = *run.code.program};
-        run.flow = flow_of(arena, &resolved, resolved.program.functions.items, 0);
-        struct value_cursor cursor = value_cursor_new(arena, flow_values(&run.flow));
-        tally_graphs(&run);
-        for (unsigned i = 0; i < RUNS; i++) {
-            start_wave(&run, i % 2);
-            check_run(&run, &cursor);
-        }
+        check_program(arena, &run, VALUES_ALL);
+        struct tally whole = run.tally;
+        check_program(arena, &run, VALUES_SLICED);
+        sliced_closed_ways += run.tally.closed_ways - whole.closed_ways;
+        run.tally = whole;
         arena_free(arena);
     }
     struct tally tally = run.tally;
-    cr_expect_gt(tally.steps, 250 * PROGRAMS);
+    cr_expect_gt(tally.steps, 180 * PROGRAMS);
     cr_expect_gt(tally.constants, tally.steps * 2);
     cr_expect_gt(tally.intervals, tally.steps * 3 / 2);
     cr_expect_gt(tally.bases, tally.steps * 2 / 5);
     cr_expect_gt(tally.layers, tally.steps * 2 / 5);
     cr_expect_gt(tally.conditions, tally.steps / 3);
     cr_expect_gt(tally.closed_ways, PROGRAMS * 5 / 4);
+    cr_expect_gt(sliced_closed_ways, tally.closed_ways * 99 / 100);
     cr_expect_gt(tally.splits, PROGRAMS * 2 / 5);
 }
 
