@@ -84,28 +84,50 @@ static void add_cut(struct branch_variable *variable, uint32_t cut)
     variable->cuts[at] = cut;
 }
 
-static struct branch_variable *find(const branch_variable_list *variables, struct condition test)
+void add_scalars(const struct program *program, const struct insn *insn, bool written,
+                        uint64_t *set)
 {
-    FOR_EACH(struct branch_variable, variable, variables)
+    FOR_EACH_OPERAND(operand, program, insn)
+        if ((written ? operand->written : operand->read) && operand->first <= REG_SCC)
+            bits_set_range(set, operand->first, operand->count);
+    if (written && writes_unnamed_scalars(insn))
+        memset(set, 0xff, sizeof(scalar_set));
+}
+
+static void add_writes(const struct program *program, const struct node *node, uint64_t *written)
+{
+    for (uint32_t index = node->first; index < node->end; index++)
+        if (may_write_scalars(&program->insns.items[index]))
+            add_scalars(program, &program->insns.items[index], true, written);
+    if (node->exit == EXIT_CALL)
+        memset(written, 0xff, sizeof(scalar_set));
+}
+
+static struct branch_variable *find(const struct branch_variables *variables, struct condition test)
+{
+    FOR_EACH(struct branch_variable, variable, &variables->list)
         if (same_operands(variable->operands, test))
             return variable;
     return NULL;
 }
 
-static void add_test(struct arena *arena, branch_variable_list *variables, struct condition test)
+/* Returns the variable's number plus 1, or 0 if the test has none. */
+static uint8_t add_test(struct arena *arena, struct branch_variables *variables,
+                        struct condition test)
 {
-    struct branch_variable *variable = find(variables, test);
-    if (!test.width || (!variable && variables->count == MAX_BRANCH_VARIABLES))
-        return;
+    struct branch_variable *variable = test.width ? find(variables, test) : NULL;
+    if (!test.width || (!variable && variables->list.count == MAX_BRANCH_VARIABLES))
+        return 0;
     if (!variable) {
-        variable = VECTOR_PUSH(arena, variables);
+        variable = VECTOR_PUSH(arena, &variables->list);
         *variable = (struct branch_variable){test, {0, SIGN_BIT}, 2, NULL};
     }
     add_cut(variable, test.constant);
     add_cut(variable, test.constant + 1);
+    return (uint8_t)(variable - variables->list.items + 1);
 }
 
-static struct branch_variable *variable_in(const branch_variable_list *variables,
+static struct branch_variable *variable_in(const struct branch_variables *variables,
                                            const struct operand *operand)
 {
     return operand && operand->count == 1
@@ -114,7 +136,7 @@ static struct branch_variable *variable_in(const branch_variable_list *variables
 }
 
 static void link_input(const struct program *program, const struct insn *insn,
-                       const branch_variable_list *variables)
+                       const struct branch_variables *variables)
 {
     struct operation operations[MAX_OPERATIONS];
     if (!(insn->traits & T_SALU) || !operations_of(program, insn, operations))
@@ -132,18 +154,21 @@ static void link_input(const struct program *program, const struct insn *insn,
         add_cut(result, input->cuts[i]);
 }
 
-branch_variable_list branch_variables_of(struct arena *arena, const struct values *values)
+struct branch_variables branch_variables_of(struct arena *arena, const struct values *values)
 {
-    branch_variable_list variables = {0};
+    struct branch_variables variables = {
+        .nodes = ARENA_NEW(arena, struct node_uses, values->graph.nodes.count)};
     FOR_EACH(const struct node, node, &values->graph.nodes) {
+        struct node_uses *uses = &variables.nodes[node->origin];
         struct condition tests[2];
         branch_tests(values, node, tests);
-        add_test(arena, &variables, tests[0]);
-        add_test(arena, &variables, tests[1]);
-        arena_spend(arena, variables.count);
+        for (size_t i = 0; i < COUNT_OF(tests); i++)
+            uses->tested[i] = add_test(arena, &variables, tests[i]);
+        add_writes(values->program, node, uses->written);
+        arena_spend(arena, variables.list.count + node->end - node->first);
     }
     FOR_EACH(const struct node, node, &values->graph.nodes)
-        for (uint32_t index = node->first; index < node->end && variables.count > 1; index++)
+        for (uint32_t index = node->first; index < node->end && variables.list.count > 1; index++)
             link_input(values->program, &values->program->insns.items[index], &variables);
     return variables;
 }

@@ -17,7 +17,18 @@ struct branch_variable {
     const struct branch_variable *input; /* One that it is computed from; or NULL. */
 };
 
-typedef VECTOR(struct branch_variable) branch_variable_list;
+typedef uint64_t scalar_set[WORDS_FOR(REG_SCC + 1) + 1];
+
+/* What a node has to do with the variables. */
+struct node_uses {
+    scalar_set written;
+    uint8_t tested[2]; /* For each of its branch_tests, the variable's number plus 1; or 0. */
+};
+
+struct branch_variables {
+    VECTOR(struct branch_variable) list;
+    struct node_uses *nodes; /* One for each node of the analysed graph. */
+};
 
 /* What one node does to a variable. */
 struct cell_effect {
@@ -30,12 +41,25 @@ struct cell_effect {
     uint64_t ways[3]; /* Then for each enum way, the cells in which it can go so. */
 };
 
-/* The scalar registers that each node of the analysed graph writes, for cell_effects_of. */
-typedef uint64_t scalar_set[WORDS_FOR(REG_SCC + 1) + 1];
+/* Most nodes do nothing to a variable, and share the first of `effects`. */
+struct cell_effects {
+    VECTOR(struct cell_effect) effects;
+    uint32_t *of_node;
+};
+
+static inline const struct cell_effect *effect_of(const struct cell_effects *all,
+                                                  const struct node *node)
+{
+    return &all->effects.items[all->of_node[node->origin]];
+}
 
 /* branch_variables.c */
 
-branch_variable_list branch_variables_of(struct arena *arena, const struct values *values);
+struct branch_variables branch_variables_of(struct arena *arena, const struct values *values);
+
+/* Adds to the set the scalar registers that the instruction writes, or those that it reads. */
+void add_scalars(const struct program *program, const struct insn *insn, bool written,
+                 uint64_t *set);
 
 /* 1 for NULL. */
 uint64_t all_cells(const struct branch_variable *variable);
@@ -54,13 +78,11 @@ void branch_tests(const struct values *values, const struct node *node, struct c
 
 /* cell_effects.c */
 
-scalar_set *scalars_written(struct arena *arena, const struct values *values);
-
-/* One for each node of the analysed graph. Instructions that are run for single cells come out of
- * `budget`; once that is spent, a write no longer depends on what was known before it. */
-const struct cell_effect *cell_effects_of(struct arena *arena, const struct values *values,
-                                          scalar_set *written,
-                                          const struct branch_variable *variable,
-                                          const struct branch_variable *input, int64_t *budget);
+/* Instructions that are run for single cells come out of `budget`; once that is spent, a write no
+ * longer depends on what was known before it. `variable` and `input` may be NULL. */
+struct cell_effects cell_effects_of(struct arena *arena, const struct values *values,
+                                    const struct branch_variables *variables,
+                                    const struct branch_variable *variable,
+                                    const struct branch_variable *input, int64_t *budget);
 
 #endif

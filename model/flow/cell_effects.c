@@ -16,32 +16,6 @@ struct runner {
     int64_t *budget;
 };
 
-static void add_scalars(const struct program *program, const struct insn *insn, bool written,
-                        uint64_t *set)
-{
-    FOR_EACH_OPERAND(operand, program, insn)
-        if ((written ? operand->written : operand->read) && operand->first <= REG_SCC)
-            bits_set_range(set, operand->first, operand->count);
-    if (written && writes_unnamed_scalars(insn))
-        memset(set, 0xff, sizeof(scalar_set));
-}
-
-scalar_set *scalars_written(struct arena *arena, const struct values *values)
-{
-    scalar_set *written = ARENA_NEW(arena, scalar_set, values->graph.nodes.count);
-    FOR_EACH(const struct node, node, &values->graph.nodes) {
-        for (uint32_t index = node->first; index < node->end; index++) {
-            const struct insn *insn = &values->program->insns.items[index];
-            if (may_write_scalars(insn))
-                add_scalars(values->program, insn, true, written[node->origin]);
-        }
-        if (node->exit == EXIT_CALL)
-            memset(written[node->origin], 0xff, sizeof(scalar_set));
-        arena_spend(arena, node->end - node->first);
-    }
-    return written;
-}
-
 static bool holds_any_of(const uint64_t *set, struct condition operands)
 {
     return bits_range(set, operands.left, operands.width) ||
@@ -141,37 +115,44 @@ static void find_write(struct runner *runner, const struct branch_variable *inpu
         effect->by_input = run_each_cell(runner, input);
 }
 
-static void find_test(const struct runner *runner, struct cell_effect *effect)
+static void find_test(const struct runner *runner, unsigned nth, struct cell_effect *effect)
 {
     struct condition tests[2];
     branch_tests(runner->values, runner->node, tests);
-    for (size_t i = 0; i < COUNT_OF(tests); i++) {
-        if (!same_operands(tests[i], runner->variable->operands))
-            continue;
-        effect->tests = true;
-        effect->ways[WAY_EITHER] = all_cells(runner->variable);
-        effect->ways[WAY_TAKEN] = cells_where(runner->variable, tests[i], true);
-        effect->ways[WAY_NOT_TAKEN] = cells_where(runner->variable, tests[i], false);
-    }
+    effect->tests = true;
+    effect->ways[WAY_EITHER] = all_cells(runner->variable);
+    effect->ways[WAY_TAKEN] = cells_where(runner->variable, tests[nth], true);
+    effect->ways[WAY_NOT_TAKEN] = cells_where(runner->variable, tests[nth], false);
 }
 
-const struct cell_effect *cell_effects_of(struct arena *arena, const struct values *values,
-                                          scalar_set *written,
-                                          const struct branch_variable *variable,
-                                          const struct branch_variable *input, int64_t *budget)
+struct cell_effects cell_effects_of(struct arena *arena, const struct values *values,
+                                    const struct branch_variables *variables,
+                                    const struct branch_variable *variable,
+                                    const struct branch_variable *input, int64_t *budget)
 {
-    struct cell_effect *effects = ARENA_NEW(arena, struct cell_effect, values->graph.nodes.count);
+    struct cell_effects all = {.of_node = ARENA_NEW(arena, uint32_t, values->graph.nodes.count)};
+    *VECTOR_PUSH(arena, &all.effects) = (struct cell_effect){0};
+    if (!variable)
+        return all;
     struct runner runner = {arena, values, variable,
                             .state = regs_new(arena, values->program, values->target, false),
                             .budget = budget};
-    FOR_EACH(const struct node, node, &values->graph.nodes) {
-        runner.node = node;
-        if (!variable || !values_reach(values, node))
+    ptrdiff_t number = variable - variables->list.items + 1;
+    for (uint32_t node = 0; node < values->graph.nodes.count; node++) {
+        const struct node_uses *uses = &variables->nodes[node];
+        bool writes = holds_any_of(uses->written, variable->operands);
+        bool tests = uses->tested[0] == number || uses->tested[1] == number;
+        runner.node = &values->graph.nodes.items[node];
+        if (!(writes || tests) || !values_reach(values, runner.node))
             continue;
-        if (holds_any_of(written[node->origin], variable->operands))
-            find_write(&runner, input, &effects[node->origin]);
-        find_test(&runner, &effects[node->origin]);
+        struct cell_effect effect = {0};
+        if (writes)
+            find_write(&runner, input, &effect);
+        if (tests)
+            find_test(&runner, uses->tested[1] == number, &effect);
+        all.of_node[node] = all.effects.count;
+        *VECTOR_PUSH(arena, &all.effects) = effect;
     }
     arena_spend(arena, values->graph.nodes.count);
-    return effects;
+    return all;
 }

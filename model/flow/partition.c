@@ -43,7 +43,7 @@ struct product {
     const struct program *program;
     const struct graph *graph;
     struct knowledge nothing;
-    const struct cell_effect *effects[FOLLOWED]; /* By each node's origin. */
+    struct cell_effects effects[FOLLOWED];
     uint64_t *live[FOLLOWED]; /* Nodes at whose entry knowledge can decide a branch. */
     uint32_t *latest;         /* Each original's last copy, plus 1. */
     VECTOR(struct node_copy) copies;
@@ -62,11 +62,11 @@ static uint64_t *find_live(struct arena *arena, const struct product *product,
     uint32_t *stack = ARENA_NEW(arena, uint32_t, count);
     uint32_t depth = 0;
     for (uint32_t i = 0; i < count; i++) {
-        uint32_t origin = product->graph->nodes.items[i].origin;
-        const struct cell_effect *effect = &product->effects[which][origin];
+        const struct node *node = &product->graph->nodes.items[i];
+        const struct cell_effect *effect = effect_of(&product->effects[which], node);
         bool overwrites = effect->writes && !effect->by_own;
         if (which == OWN ? effect->tests && !overwrites
-                         : !!product->effects[OWN][origin].by_input) {
+                         : !!effect_of(&product->effects[OWN], node)->by_input) {
             bits_set(live, i);
             stack[depth++] = i;
         } else if (overwrites) {
@@ -155,7 +155,7 @@ static void follow(struct product *product, uint32_t index)
         struct knowledge knowledge;
         for (unsigned which = 0; which < FOLLOWED; which++)
             knowledge.cells[which] =
-                cells_after(&product->effects[which][node->origin], copy.knowledge.cells[which],
+                cells_after(effect_of(&product->effects[which], node), copy.knowledge.cells[which],
                             copy.knowledge.cells[INPUT], way);
         if (knowledge.cells[OWN] && knowledge.cells[INPUT])
             draft_add_edge(&product->draft, index, enter(product, next, knowledge));
@@ -172,6 +172,9 @@ static bool fits(const struct product *product, struct graph_extent limit)
 /* False if that removes no path, or outgrows `limit`. */
 static bool split(struct product *product, struct graph_extent limit)
 {
+    product->copies.count = product->draft.nodes.count = product->draft.edges.count = 0;
+    product->size = 0;
+    product->pruned = false;
     for (uint32_t i = 0; i < product->graph->nodes.count; i++)
         if (product->graph->nodes.items[i].root)
             enter(product, i, product->nothing);
@@ -205,33 +208,33 @@ struct graph partition_traces(struct arena *arena, const struct values *values)
     struct arena *scratch = arena_child(arena), *latest = arena_child(arena),
                  *derived = arena_child(arena);
     struct graph graph = without_closed_ways(latest, values), reversed = {0};
-    branch_variable_list variables = branch_variables_of(arena, values);
-    scalar_set *written = scalars_written(arena, values);
+    struct branch_variables variables = branch_variables_of(arena, values);
     uint64_t size = graph_size(&values->graph) + SMALL_GRAPH, nodes = values->graph.nodes.count;
     struct graph_extent largest = {GROWTH_LIMIT * size, nodes + MOST_ADDED_NODES}, work = {0};
     int64_t steps = STEP_FLOOR + STEP_LIMIT * (int64_t)size;
-    FOR_EACH(const struct branch_variable, variable, &variables) {
+    /* Its vectors serve one variable after another, which spares a large graph many page faults. */
+    struct product product = {
+        .program = values->program, .graph = &graph, .draft = {.arena = arena_child(arena)}};
+    FOR_EACH(const struct branch_variable, variable, &variables.list) {
         if (work.size > WORK_LIMIT * size || work.nodes > 10 * nodes + MOST_MADE_NODES)
             break;
         if (!reversed.nodes.count)
             reversed = graph_reversed(derived, &graph);
-        struct product product = {
-            .program = values->program,
-            .graph = &graph,
-            .nothing = {{all_cells(variable), all_cells(variable->input)}},
-            .effects = {cell_effects_of(scratch, values, written, variable, variable->input,
-                                        &steps),
-                        cell_effects_of(scratch, values, written, variable->input, NULL, &steps)},
-            .latest = ARENA_NEW(scratch, uint32_t, graph.nodes.count),
-            .draft = {.arena = scratch},
-        };
+        product.nothing = (struct knowledge){{all_cells(variable), all_cells(variable->input)}};
+        product.effects[OWN] =
+            cell_effects_of(scratch, values, &variables, variable, variable->input, &steps);
+        product.effects[INPUT] =
+            cell_effects_of(scratch, values, &variables, variable->input, NULL, &steps);
+        product.latest = ARENA_NEW(scratch, uint32_t, graph.nodes.count);
         for (unsigned which = 0; which < FOLLOWED; which++)
             product.live[which] = find_live(scratch, &product, &reversed, which);
         if (split(&product, largest)) {
             arena_free(latest);
             arena_free(derived);
             reversed = (struct graph){0};
-            struct graph finished = draft_finish(&product.draft);
+            struct draft draft = product.draft;
+            draft.arena = scratch;
+            struct graph finished = draft_finish(&draft);
             graph = graph_copy(latest, &finished);
         }
         work.size += product.size;
@@ -239,5 +242,6 @@ struct graph partition_traces(struct arena *arena, const struct values *values)
         arena_free(scratch);
     }
     arena_free(derived);
+    arena_free(product.draft.arena);
     return graph;
 }

@@ -13,7 +13,7 @@ enum {
     MOST_ROUNDS = 10,
     /* Budgets: a floor, and more for each instruction and node. */
     STORED_FLOOR = 1 << 20,
-    STORED_PER_INSN = 4,
+    STORED_PER_INSN = 1,
     WORK_FLOOR = 1 << 22,
     WORK_PER_INSN = 32,
     SCALAR_WORDS = REG_VGPR / 64,
@@ -136,7 +136,7 @@ static void store(struct solving *solving, struct stored_state *entry)
     FOR_EACH_SLOT(slot, state, 0, SLOT_END)
     count += !frugal || is_always_kept(slot);
     *entry = (struct stored_state){
-        arena_grow(solving->arena, NULL, 0, (count + 1) * sizeof *entry->items),
+        arena_grow(solving->arena, NULL, 0, count * sizeof *entry->items),
         .status = state->status, .reached = true};
     solving->room -= count;
     FOR_EACH_SLOT(slot, state, 0, SLOT_END)
