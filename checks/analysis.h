@@ -3,8 +3,8 @@
 #define WAVELINT_CHECKS_ANALYSIS_H
 
 #include "checks/rules.h"
-#include "model/facts.h"
-#include "model/flow.h"
+#include "model/dataflow/facts.h"
+#include "model/flow/flow.h"
 
 struct findings {
     struct arena *arena; /* For the findings and their strings. */

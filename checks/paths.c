@@ -72,7 +72,7 @@ static bool add_branch(const struct tracer *tracer, struct finding *finding, uin
     enum way way = way_to(tracer->analysis->program, node, node_at(tracer, to));
     if (way != WAY_EITHER && finding->path.count < MAX_NAMED_BRANCHES)
         *VECTOR_PUSH(tracer->analysis->findings->arena, &finding->path) =
-            (struct turn){node->end - 1, way == WAY_TAKEN};
+            (struct branch_outcome){node->end - 1, way == WAY_TAKEN};
     return way != WAY_EITHER;
 }
 

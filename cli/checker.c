@@ -12,8 +12,8 @@
 #include "daemon/process.h"
 #include "protocol/json_io.h"
 #include "protocol/params.h"
-#include "protocol/report_json.h"
-#include "protocol/terminal.h"
+#include "protocol/reports/report_json.h"
+#include "protocol/terminal/terminal.h"
 
 struct unit_check {
     struct arena arena;

@@ -5,7 +5,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/usage.h"
-#include "protocol/paint.h"
+#include "protocol/terminal/paint.h"
 #include "readers/text/expression.h"
 #include "readers/text/statement.h"
 

@@ -1,6 +1,6 @@
 #include "daemon/complain.h"
 
-#include "protocol/paint.h"
+#include "protocol/terminal/paint.h"
 
 void complain(const char *format, ...)
 {

@@ -28,14 +28,14 @@ static void add_path(struct arena *arena, const struct reading *reading,
 {
     text_buffer note = {0};
     for (uint32_t i = finding->path.count; i-- > 0;) {
-        struct turn turn = finding->path.items[i];
-        struct place place = reading->locate(reading, turn.insn, POSITION_NONE);
+        struct branch_outcome branch = finding->path.items[i];
+        struct place place = reading->locate(reading, branch.insn, POSITION_NONE);
         text_append(arena, &note,
                     span_of(note.count ? ", the one " : "this holds where the branch "));
         describe(arena, &note, &place);
-        text_append(arena, &note, span_of(turn.taken ? " is taken" : " is not taken"));
+        text_append(arena, &note, span_of(branch.taken ? " is taken" : " is not taken"));
         *VECTOR_PUSH(arena, &diagnostic->related) =
-            (struct related_place){place, turn.taken ? "branch taken" : "branch not taken"};
+            (struct related_place){place, branch.taken ? "branch taken" : "branch not taken"};
     }
     if (note.count)
         *VECTOR_PUSH(arena, &diagnostic->notes) = note.items;

@@ -137,9 +137,9 @@ static void print_results(const struct dumper *dumper, const struct reg_state *s
              operand->written && reg < operand->first + operand->count; reg++) {
             if (!bits_test(state->known, reg))
                 continue;
-            struct reg_value lower = regs_slot(state, reg_is_vector(reg) ? reg + LOWER_LAYER : reg);
+            struct reg_value kept = regs_slot(state, reg_is_vector(reg) ? reg + KEPT_PART : reg);
             PRINT(dumper, "%s", separator);
-            value_print(dumper->arena, dumper->text, reg, regs_slot(state, reg), &lower);
+            value_print(dumper->arena, dumper->text, reg, regs_slot(state, reg), &kept);
             separator = "; ";
         }
     }
@@ -149,7 +149,7 @@ static void print_values(struct dumper *dumper)
 {
     struct flow *flow = &dumper->flow;
     const struct values *values = flow_values(flow);
-    struct value_cursor cursor = value_cursor_new(flow->arena, values);
+    struct value_cursor *cursor = value_cursor_new(flow->arena, values);
     print_title(dumper);
     PRINT(dumper, "\n");
     if (flow->function->kernel)
@@ -165,7 +165,7 @@ static void print_values(struct dumper *dumper)
             PRINT(dumper, "  ");
             print_insn(dumper, index);
             if (reached)
-                print_results(dumper, value_cursor_seek(&cursor, node, index + 1), index);
+                print_results(dumper, value_cursor_seek(cursor, node, index + 1), index);
             if (index + 1 == node->end && values->ends[node->origin].closed_ways)
                 PRINT(dumper, "    ; %s taken",
                       values->ends[node->origin].closed_ways >> WAY_TAKEN & 1 ? "never" : "always");

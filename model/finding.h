@@ -45,7 +45,7 @@ struct fix_step {
 };
 
 /* A conditional branch on the way to a finding. */
-struct turn {
+struct branch_outcome {
     uint32_t insn;
     bool taken;
 };
@@ -57,11 +57,12 @@ struct finding {
     struct mention at;
     VECTOR(struct mention) related;
     VECTOR(const char *) notes;
-    VECTOR(struct turn) path; /* Latest first; empty if the finding holds whatever the path. */
-    uint32_t node;            /* In the graph that was being checked. */
-    bool accepted;            /* The user means to leave it, so its fix was not assumed. */
-    bool waived;              /* It will not be shown as an error, whatever `severity` says. */
-    const char *fix;          /* `insert s_waitcnt vmcnt(1)`; NULL when there is no advice. */
+    VECTOR(struct branch_outcome)
+    path;            /* Latest first; empty if the finding holds whatever the path. */
+    uint32_t node;   /* In the graph that was being checked. */
+    bool accepted;   /* The user means to leave it, so its fix was not assumed. */
+    bool waived;     /* It will not be shown as an error, whatever `severity` says. */
+    const char *fix; /* `insert s_waitcnt vmcnt(1)`; NULL when there is no advice. */
     VECTOR(struct fix_step) fix_steps;
     VECTOR(struct fix_step) other_fixes; /* Each would do alone; the best comes first. */
     const struct wait *wait;             /* What the fix waits for just before `at`; may be NULL. */

@@ -278,6 +278,12 @@ static inline bool insn_has_modifiers(const struct insn *insn)
     return (insn->traits & (T_VALU | T_INTERP | T_MFMA | T_WMMA)) == T_VALU;
 }
 
+/* llvm.trap, which does not come back. LLVM 22, AMDGPUUsage, "Trap Handler ABI". */
+static inline bool insn_aborts(const struct insn *insn)
+{
+    return insn->op == OP_S_TRAP && insn->immediate == 2;
+}
+
 /* Of s_getreg and s_setreg: the hardware register, and the bits of it that are meant. */
 static inline unsigned hwreg_id(const struct insn *insn)
 {

@@ -28,7 +28,10 @@ enum kernel_field {
     KERNEL_RESERVE_VCC,     /* These two only as text. */
     KERNEL_RESERVE_FLAT_SCRATCH,
     KERNEL_TG_SPLIT,
-    KERNEL_USER_SGPR_COUNT,
+
+    /* From the descriptor too. These decide which registers a launch sets. */
+    KERNEL_ENTRY_FIRST,
+    KERNEL_USER_SGPR_COUNT = KERNEL_ENTRY_FIRST,
     KERNEL_PRELOAD_LENGTH, /* These two are in dwords. */
     KERNEL_PRELOAD_OFFSET,
     KERNEL_ENABLE_PRIVATE_SEGMENT_BUFFER,
@@ -47,9 +50,10 @@ enum kernel_field {
     KERNEL_ENABLE_WORKGROUP_INFO,
     KERNEL_ENABLE_PRIVATE_SEGMENT,
     KERNEL_ENABLE_WORKITEM_ID, /* 0 for x, 1 for x and y, 2 for all three. */
+    KERNEL_ENTRY_END,
 
     /* From the metadata. */
-    KERNEL_AGPR_COUNT,
+    KERNEL_AGPR_COUNT = KERNEL_ENTRY_END,
     KERNEL_KERNARG_ALIGN,
     KERNEL_MAX_WORKGROUP_SIZE, /* In work-items. */
     KERNEL_WORKGROUP_SIZE_X,   /* The size that every launch must have. */
@@ -58,8 +62,7 @@ enum kernel_field {
     KERNEL_FIELD_COUNT,
 };
 
-/* The fields that decide which registers a launch sets. */
-#define KERNEL_ENTRY_FIELDS (BIT(KERNEL_ENABLE_WORKITEM_ID + 1) - BIT(KERNEL_USER_SGPR_COUNT))
+#define KERNEL_ENTRY_FIELDS (BIT(KERNEL_ENTRY_END) - BIT(KERNEL_ENTRY_FIRST))
 
 enum {
     /* The hardware sets FLAT_SCRATCH itself. AMDGPUUsage, "Processors". */

@@ -1,7 +1,7 @@
 #include "project/rule_page.h"
 
 #include "checks/rules.h"
-#include "protocol/report_json.h"
+#include "protocol/reports/report_json.h"
 
 /* The rule's name within the family, or NULL. */
 static const char *name_in(const struct rule *rule, const char *family)

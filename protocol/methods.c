@@ -3,7 +3,7 @@
 #include "checks/rules.h"
 #include "protocol/json_io.h"
 #include "protocol/params.h"
-#include "protocol/report_json.h"
+#include "protocol/reports/report_json.h"
 
 #define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
 

@@ -4,7 +4,7 @@
 #include "protocol/base64.h"
 #include "protocol/json_io.h"
 #include "protocol/params.h"
-#include "protocol/report_json.h"
+#include "protocol/reports/report_json.h"
 
 #define ANY_RULE "*"
 

@@ -1,7 +1,7 @@
 #include "protocol/severities.h"
 
 #include "protocol/json_io.h"
-#include "protocol/report_json.h"
+#include "protocol/reports/report_json.h"
 
 bool selector_covers(const char *selector, const struct rule *rule)
 {

@@ -56,10 +56,10 @@ bool address_of_value(struct value value, const struct placement *placements,
 
 uint32_t label_insn(const struct definition *label, const struct placement *placements)
 {
-    if (label->state != DEFINITION_LABEL || label->spot.section == NO_SECTION || label->on_data)
+    if (label->state != DEFINITION_LABEL || label->at.section == NO_SECTION || label->on_data)
         return NO_INSN;
-    const struct placement *placement = &placements[label->spot.section];
-    uint32_t insn = placement->first + label->spot.insn;
+    const struct placement *placement = &placements[label->at.section];
+    uint32_t insn = placement->first + label->at.insn;
     return insn < placement->end ? insn : NO_INSN;
 }
 

@@ -1,5 +1,5 @@
 # Each NAME_test.c is a program of its own, build/tests/NAME_test. The target `tests` builds all.
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
+file(GLOB_RECURSE support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
 target_link_libraries(test_support PUBLIC tested_layers PkgConfig::criterion)
 target_compile_definitions(test_support PUBLIC

@@ -1,10 +1,6 @@
 #include "checks/flow/aborts.h"
 #include "model/semantics/operation.h"
 
-enum {
-    TRAP_ABORT = 2 /* LLVM 22, AMDGPUUsage, "Trap Handler ABI": llvm.trap. */
-};
-
 /* Where the node's branch on EXEC goes with lanes or without; NULL if it ends in no such branch. */
 static const struct node *side_of(const struct analysis *analysis, const struct graph *graph,
                                   const struct node *node, bool with_lanes)
@@ -27,7 +23,7 @@ static bool traps(const struct analysis *analysis, const struct node *node)
 {
     for (uint32_t index = node->first; index < node->end; index++) {
         const struct insn *insn = analysis_insn(analysis, index);
-        if (insn->op == OP_S_TRAP && insn->immediate == TRAP_ABORT)
+        if (insn_aborts(insn))
             return true;
     }
     return false;

@@ -4,7 +4,7 @@
 #include "checks/flow/dependence.h"
 
 #include "checks/flow/aborts.h"
-#include "model/dominators.h"
+#include "model/graph/dominators.h"
 
 /* The same nodes and one more, which is empty and has no successors. */
 static struct graph without_aborts(const struct analysis *analysis, const struct graph *graph)

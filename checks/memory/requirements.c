@@ -20,7 +20,7 @@ enum {
 
 /* A workgroup is split when its waves may use different first-level caches: under tgsplit, and
  * in WGP mode. */
-enum mode {
+enum workgroup_split {
     EITHER,
     SPLIT,
     WHOLE,
@@ -30,7 +30,7 @@ enum mode {
  * a load, a store and an rmw; release waits, write-back; acquire waits, invalidates. */
 static const struct {
     unsigned families, scopes;
-    enum mode mode;
+    enum workgroup_split mode;
     struct requirement requirement;
 } rows[] = {
     /* GFX90A */

@@ -18,7 +18,6 @@ struct copy_place {
 };
 
 struct copies {
-    struct value_cursor values;
     struct copy_place places[MAX_PLACES];
     uint32_t place_count;
     uint64_t bases[WORDS_FOR(REG_END) + 1]; /* Of all the places. */
@@ -26,17 +25,15 @@ struct copies {
 
 struct copies *copies_new(const struct analysis *analysis)
 {
-    if (!(analysis->traits & (T_TO_LDS | T_FROM_LDS)))
-        return NULL;
-    struct copies *copies = ARENA_NEW(analysis->scratch, struct copies, 1);
-    copies->values = value_cursor_new(analysis->scratch, flow_values(analysis->flow));
-    return copies;
+    return analysis->traits & (T_TO_LDS | T_FROM_LDS)
+               ? ARENA_NEW(analysis->scratch, struct copies, 1)
+               : NULL;
 }
 
 /* Before the current instruction. */
 static const struct reg_state *registers_of(const struct wait_ctx *ctx)
 {
-    return value_cursor_seek(&ctx->copies->values, ctx->visit->node, ctx->index);
+    return value_cursor_seek(ctx->values, ctx->visit->node, ctx->index);
 }
 
 bool holds_copy(const struct pending *entry)
@@ -184,7 +181,7 @@ void copies_follow(const struct wait_ctx *ctx, struct holding *holding)
     place.bytes.offset -= result.offset;
     place.moves++;
     bool advances = result.base == place.bytes.base && !(result.marks & BASE_IN_ONE_LANE) &&
-                    !(result.marks & LAYER_UPPER && place.exec_changed);
+                    !(result.marks & PART_WRITTEN && place.exec_changed);
     holding->first = advances ? token_of(copies, place) : TOKEN_UNKNOWN_COPY;
 }
 

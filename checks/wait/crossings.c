@@ -503,7 +503,7 @@ struct needs *crossings_needs(const struct analysis *analysis, uint32_t first, b
     struct findings *findings = analysis->findings;
     uint32_t count = findings->list.count - first;
     struct crossings crossings = {
-        .ctx = {.analysis = analysis, .program = analysis->program, .copies = copies_new(analysis)},
+        .ctx = wait_ctx_of(analysis),
         .arena = analysis->scratch,
         .findings = findings,
         .first = first,

@@ -44,12 +44,12 @@ unsigned lds_places_of(const struct reg_state *state, const struct insn *insn,
     uint32_t immediate = (uint32_t)insn->immediate;
     uint32_t unit = insn->access_size * (insn->traits & T_DS_STRIDE64 ? 64U : 1U);
     uint32_t offsets[] = {pair ? (immediate & 0xff) * unit : immediate, (immediate >> 8) * unit};
-    struct reg_value layers[2];
-    unsigned layer_count = regs_read_layers(state, address->first, layers), count = 0;
-    for (unsigned layer = 0; layer < layer_count; layer++) {
+    struct reg_value parts[2];
+    unsigned part_count = regs_read_parts(state, address->first, parts), count = 0;
+    for (unsigned part = 0; part < part_count; part++) {
         for (unsigned i = 0; i <= pair; i++) {
-            places[count] = place_at(layers[layer], offsets[i], insn->access_size);
-            places[count++].uncertain = layer && !regs_exposes_lower_layer(state, address->first);
+            places[count] = place_at(parts[part], offsets[i], insn->access_size);
+            places[count++].uncertain = part && !regs_exposes_kept_part(state, address->first);
         }
     }
     return count;

@@ -5,7 +5,7 @@
 #include "checks/wait/wait_ctx.h"
 
 enum {
-    MAX_ACCESS_PLACES = 4, /* Two addresses, from two layers of a register. */
+    MAX_ACCESS_PLACES = 4, /* Two addresses, from two parts of a register. */
 };
 
 /* From a register plus `offset` on, or from `offset` if `base` is NO_REG. */

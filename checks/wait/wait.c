@@ -62,17 +62,11 @@ static void check_insn(struct wait_check *check, enum node_exit exit)
         expert_check(ctx);
 }
 
-/* s_setvskip takes one bit of its first operand, which the second picks. */
 static void follow_vskip(struct wait_ctx *ctx)
 {
-    const struct operand *source = program_source(ctx->program, ctx->insn, 0);
-    const struct operand *position = program_source(ctx->program, ctx->insn, 1);
-    int32_t bits;
-    int32_t bit;
-    bool off = source && position && operand_constant(ctx->insn, *source, &bits) &&
-               (!bits || (operand_constant(ctx->insn, *position, &bit) &&
-                          !((uint32_t)bits >> (bit & 31) & 1)));
-    ctx->path = off ? ctx->path & ~PATH_VSKIP : ctx->path | PATH_VSKIP;
+    const struct reg_state *after =
+        value_cursor_seek(ctx->values, ctx->visit->node, ctx->index + 1);
+    ctx->path = after->status.modes & MODE_VSKIP ? ctx->path | PATH_VSKIP : ctx->path & ~PATH_VSKIP;
 }
 
 static void issue_insn(struct wait_check *check)
@@ -139,14 +133,21 @@ static void start_root(void *self, struct visit *visit)
     save_state(ctx);
 }
 
+struct wait_ctx wait_ctx_of(const struct analysis *analysis)
+{
+    struct wait_ctx ctx = {
+        .analysis = analysis, .program = analysis->program, .copies = copies_new(analysis)};
+    if (ctx.copies || analysis_has_op(analysis, OP_S_SETVSKIP))
+        ctx.values = value_cursor_new(analysis->scratch, flow_values(analysis->flow));
+    return ctx;
+}
+
 struct dataflow wait_dataflow(const struct analysis *analysis, uint64_t watched)
 {
     struct wait_check *check = ARENA_NEW(analysis->scratch, struct wait_check, 1);
     struct wait_ctx *ctx = &check->ctx;
-    ctx->analysis = analysis;
-    ctx->program = analysis->program;
+    *ctx = wait_ctx_of(analysis);
     ctx->watched = drains_watched(analysis);
-    ctx->copies = copies_new(analysis);
     check->has_drains = ctx->watched != 0;
     check->has_vccz = vccz_matters(analysis);
     check->has_expert_mode =

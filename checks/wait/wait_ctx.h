@@ -73,6 +73,7 @@ struct missing_wait {
 
 struct wait_ctx {
     const struct analysis *analysis;
+    struct value_cursor *values; /* NULL unless there are copies, or an s_setvskip. */
     const struct program *program;
     struct visit *visit;
     struct inflight inflight;
@@ -103,7 +104,11 @@ static inline bool may_order_memory(const struct insn *insn)
     return insn->traits & (T_STORE | T_TO_LDS | T_FROM_LDS | T_EXPORT) || may_synchronise(insn);
 }
 
-/* wait.c. Every operation in a `watched` queue holds TOKEN_ACTIVE. */
+/* wait.c */
+
+struct wait_ctx wait_ctx_of(const struct analysis *analysis);
+
+/* Every operation in a `watched` queue holds TOKEN_ACTIVE. */
 struct dataflow wait_dataflow(const struct analysis *analysis, uint64_t watched);
 
 /* missing_wait.c */

@@ -9,7 +9,7 @@
 #include "base/name_table.h"
 #include "checks/rules.h"
 #include "protocol/json_io.h"
-#include "protocol/report_json.h"
+#include "protocol/reports/report_json.h"
 
 struct baselined_unit {
     const struct baseline *baseline;

@@ -2,7 +2,7 @@
 #ifndef WAVELINT_CLI_BASELINE_FILE_H
 #define WAVELINT_CLI_BASELINE_FILE_H
 
-#include "protocol/fingerprint.h"
+#include "protocol/reports/fingerprint.h"
 
 /* One finding for one target. Equal findings are equal entries. */
 struct baseline_entry {

@@ -5,8 +5,8 @@
 #include "cli/commands/commands.h"
 #include "cli/usage.h"
 #include "project/rule_page.h"
-#include "protocol/paint.h"
-#include "protocol/report_json.h"
+#include "protocol/reports/report_json.h"
+#include "protocol/terminal/paint.h"
 
 enum {
     PAGE_WIDTH = 80,

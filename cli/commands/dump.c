@@ -4,7 +4,7 @@
 #include "cli/inputs/selection.h"
 #include "cli/usage.h"
 #include "daemon/process.h"
-#include "protocol/report_json.h"
+#include "protocol/reports/report_json.h"
 #include "readers/decoder/decoder.h"
 
 static const char dump_help[] =

@@ -8,7 +8,7 @@
 #include "cli/output/tally.h"
 #include "cli/usage.h"
 #include "daemon/process.h"
-#include "protocol/paint.h"
+#include "protocol/terminal/paint.h"
 #include "readers/decoder/decoder.h"
 
 static const char fix_help[] =

@@ -5,7 +5,7 @@
 
 #include "base/bits.h"
 #include "base/line_diff.h"
-#include "protocol/paint.h"
+#include "protocol/terminal/paint.h"
 
 enum {
     CONTEXT_LINES = 3

@@ -4,7 +4,7 @@
 
 #include "cli/inputs/included.h"
 #include "protocol/include_search.h"
-#include "protocol/report_json.h"
+#include "protocol/reports/report_json.h"
 #include "readers/mir/mir.h"
 
 struct attempt {

@@ -3,7 +3,7 @@
 #define WAVELINT_CLI_OUTPUT_CHECKED_H
 
 #include "cli/checker.h"
-#include "protocol/fingerprint.h"
+#include "protocol/reports/fingerprint.h"
 
 struct checked {
     const struct input *input;

@@ -5,7 +5,7 @@
 #include "cli/inputs/file_names.h"
 #include "cli/usage.h"
 #include "protocol/json_io.h"
-#include "protocol/sarif.h"
+#include "protocol/reports/sarif.h"
 
 struct output {
     struct arena *arena;

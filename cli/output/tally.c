@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "protocol/json_io.h"
-#include "protocol/paint.h"
+#include "protocol/terminal/paint.h"
 
 enum {
     QUIET_NANOSECONDS = 1000 * 1000 * 1000,

@@ -30,7 +30,7 @@ struct rpc_client {
 static void *fail(char **error, const char *what, const char *address, const char *why)
 {
     if (asprintf(error, "%s %s: %s", what, address, why) < 0)
-        abort();
+        arena_fail(&(struct arena){0});
     return NULL;
 }
 

@@ -85,7 +85,7 @@ static void add_cut(struct branch_variable *variable, uint32_t cut)
 }
 
 void add_scalars(const struct program *program, const struct insn *insn, bool written,
-                        uint64_t *set)
+                 uint64_t *set)
 {
     FOR_EACH_OPERAND(operand, program, insn)
         if ((written ? operand->written : operand->read) && operand->first <= REG_SCC)

@@ -48,12 +48,12 @@ uint32_t contexts_first_at(const struct contexts *contexts, uint32_t insn)
     return node;
 }
 
-static struct jump_values list_values(const struct jump_state *values, struct jump_value *room)
+static struct jump_values list_values(const struct jump_state *state, struct jump_value *room)
 {
     struct jump_values list = {room, 0};
     for (unsigned word = 0; word < SLOT_WORDS; word++) {
-        FOR_EACH_BIT(bit, values->known[word]) {
-            room[list.count] = values->slots[word * 64 + bit];
+        FOR_EACH_BIT(bit, state->known[word]) {
+            room[list.count] = state->slots[word * 64 + bit];
             room[list.count++].slot = word * 64 + bit;
         }
     }
@@ -108,7 +108,7 @@ static bool same_addresses(struct jump_values a, struct jump_values b)
     return true;
 }
 
-static struct jump_value meet(const struct jump_state *values, struct jump_value old,
+static struct jump_value meet(const struct jump_state *state, struct jump_value old,
                               struct jump_value other)
 {
     if (old.kind >= JUMP_LOST || other.kind >= JUMP_LOST)
@@ -116,8 +116,8 @@ static struct jump_value meet(const struct jump_state *values, struct jump_value
     if (same_value(old, other))
         return old;
     struct jump_value met = {0};
-    if (values->choices && is_constant(old) && is_constant(other))
-        met = jump_state_either(values, old, other);
+    if (state->choices && is_constant(old) && is_constant(other))
+        met = jump_state_either(state, old, other);
     met.slot = old.slot;
     return met;
 }
@@ -129,7 +129,7 @@ static void enqueue(struct contexts *contexts, uint32_t node)
     contexts->list.items[node].queued = true;
 }
 
-static void merge(struct contexts *contexts, const struct jump_state *values, uint32_t node,
+static void merge(struct contexts *contexts, const struct jump_state *state, uint32_t node,
                   struct jump_values arriving)
 {
     struct jump_values *entry = &contexts->list.items[node].entry;
@@ -139,7 +139,7 @@ static void merge(struct contexts *contexts, const struct jump_state *values, ui
     for (struct jump_values old = *entry; old.count || arriving.count;) {
         struct jump_value pair[2];
         next_pair(&old, &arriving, pair);
-        struct jump_value value = meet(values, pair[0], pair[1]);
+        struct jump_value value = meet(state, pair[0], pair[1]);
         changed |= !same_value(value, pair[0]);
         if (value.kind)
             room[met.count++] = value;
@@ -168,11 +168,11 @@ static uint32_t find(const struct contexts *contexts, uint32_t node, struct jump
     return node;
 }
 
-uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct jump_state *values)
+uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct jump_state *state)
 {
     struct arena *arena = contexts->draft.arena;
     struct jump_value room[SLOT_COUNT];
-    struct jump_values arriving = list_values(values, room);
+    struct jump_values arriving = list_values(state, room);
     make_room(contexts);
     uint32_t *entry = table_entry(contexts, insn);
     uint32_t latest = *entry - 1;
@@ -187,7 +187,7 @@ uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct j
     arena_spend(arena, passed + arriving.count);
     if (node != NO_NODE) {
         if (node >= contexts->settled)
-            merge(contexts, values, node, arriving);
+            merge(contexts, state, node, arriving);
         return node;
     }
 
@@ -202,14 +202,14 @@ uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct j
     return node;
 }
 
-uint32_t contexts_next(struct contexts *contexts, struct jump_state *values)
+uint32_t contexts_next(struct contexts *contexts, struct jump_state *state)
 {
-    memset(values->known, 0, sizeof values->known);
+    memset(state->known, 0, sizeof state->known);
     if (!contexts->queue.count)
         return NO_NODE;
     uint32_t node = contexts->queue.items[--contexts->queue.count];
     contexts->list.items[node].queued = false;
     FOR_EACH(const struct jump_value, value, &contexts->list.items[node].entry)
-        jump_state_set(values, value->slot, *value);
+        jump_state_set(state, value->slot, *value);
     return node;
 }

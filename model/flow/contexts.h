@@ -4,7 +4,7 @@
 
 #include "model/flow/blocks.h"
 #include "model/flow/jump_values.h"
-#include "model/graph.h"
+#include "model/graph/graph.h"
 
 enum {
     NODE_COST = 8, /* What a node adds to a budget of instructions, besides those that it holds. */
@@ -34,11 +34,11 @@ struct contexts contexts_new(struct arena *arena, const struct blocks *blocks);
 /* The first node made that starts at the instruction, or NO_NODE. */
 uint32_t contexts_first_at(const struct contexts *contexts, uint32_t insn);
 
-/* The node that `values` lead to at the instruction. It is queued if it is new or they change it.
+/* The node that `state` leads to at the instruction. It is queued if it is new or that changes it.
  */
-uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct jump_state *values);
+uint32_t contexts_enter(struct contexts *contexts, uint32_t insn, const struct jump_state *state);
 
 /* Takes a queued node and loads its entry values. NO_NODE when there is none. */
-uint32_t contexts_next(struct contexts *contexts, struct jump_state *values);
+uint32_t contexts_next(struct contexts *contexts, struct jump_state *state);
 
 #endif

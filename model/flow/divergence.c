@@ -23,14 +23,14 @@ enum {
 
 #define NO_LINK UINT32_MAX
 
-struct link {
+struct arm_edge {
     uint32_t from, to;
     uint32_t next; /* From the same node. */
     bool resumes;  /* Leads from an arm's end to another arm, so is not part of either. */
 };
 
 /* Stands beside the node of the same index. */
-struct site {
+struct arm_node {
     uint32_t links;
     uint32_t seen; /* By the search of this number. */
     uint32_t copy, copied_in;
@@ -49,11 +49,11 @@ struct arm {
     bool copied;
 };
 
-struct expansion {
+struct arm_graph {
     struct arena *arena;
     struct draft draft; /* Nodes only, until the end. */
-    VECTOR(struct site) sites;
-    VECTOR(struct link) links;
+    VECTOR(struct arm_node) sites;
+    VECTOR(struct arm_edge) links;
     VECTOR(struct arm) arms; /* Of the branch in hand, as are the members. */
     VECTOR(uint32_t) members;
     uint32_t searches;
@@ -64,22 +64,22 @@ struct expansion {
     for (uint32_t(at) = (expansion)->sites.items[node].links; (at) != NO_LINK;                     \
          (at) = (expansion)->links.items[at].next)
 
-static uint32_t add_node(struct expansion *expansion, struct node node)
+static uint32_t add_node(struct arm_graph *expansion, struct node node)
 {
     *VECTOR_PUSH(expansion->arena, &expansion->sites) =
-        (struct site){.links = NO_LINK, .hub = NO_NODE};
+        (struct arm_node){.links = NO_LINK, .hub = NO_NODE};
     return draft_add_node(&expansion->draft, node);
 }
 
-static void add_link(struct expansion *expansion, uint32_t from, uint32_t to, bool resumes)
+static void add_link(struct arm_graph *expansion, uint32_t from, uint32_t to, bool resumes)
 {
-    struct site *site = &expansion->sites.items[from];
+    struct arm_node *site = &expansion->sites.items[from];
     *VECTOR_PUSH(expansion->arena, &expansion->links) =
-        (struct link){from, to, site->links, resumes};
+        (struct arm_edge){from, to, site->links, resumes};
     site->links = expansion->links.count - 1;
 }
 
-static void reach(struct expansion *expansion, uint32_t node)
+static void reach(struct arm_graph *expansion, uint32_t node)
 {
     if (expansion->sites.items[node].seen != expansion->searches)
         *VECTOR_PUSH(expansion->arena, &expansion->members) = node;
@@ -87,7 +87,7 @@ static void reach(struct expansion *expansion, uint32_t node)
 }
 
 /* Finds the arm's nodes, and whether it can be copied. False when the budget runs out. */
-static bool search_arm(struct expansion *expansion, struct arm *arm, uint32_t join)
+static bool search_arm(struct arm_graph *expansion, struct arm *arm, uint32_t join)
 {
     expansion->searches++;
     arm->first = expansion->members.count;
@@ -100,7 +100,7 @@ static bool search_arm(struct expansion *expansion, struct arm *arm, uint32_t jo
         arm->copied &= !expansion->sites.items[member].unexpanded;
         FOR_EACH_LINK(at, expansion, member)
         {
-            struct link link = expansion->links.items[at];
+            struct arm_edge link = expansion->links.items[at];
             /* An end is also charged for the links that it may get. */
             int64_t cost = link.to == join ? expansion->arms.count : 1;
             arm->size += cost;
@@ -117,7 +117,7 @@ static bool search_arm(struct expansion *expansion, struct arm *arm, uint32_t jo
 }
 
 /* Returns the start of a copy whose ends lead to the `next` nodes. */
-static uint32_t copy_arm(struct expansion *expansion, const struct arm *arm, uint32_t join,
+static uint32_t copy_arm(struct arm_graph *expansion, const struct arm *arm, uint32_t join,
                          const uint32_t *next, unsigned next_count)
 {
     uint32_t round = ++expansion->searches;
@@ -129,12 +129,12 @@ static uint32_t copy_arm(struct expansion *expansion, const struct arm *arm, uin
         expansion->sites.items[member].copy = copy;
         expansion->sites.items[member].copied_in = round;
     }
-    const struct site *sites = expansion->sites.items;
+    const struct arm_node *sites = expansion->sites.items;
     for (uint32_t i = arm->first; i < arm->end; i++) {
         uint32_t member = expansion->members.items[i];
         FOR_EACH_LINK(at, expansion, member)
         {
-            struct link link = expansion->links.items[at];
+            struct arm_edge link = expansion->links.items[at];
             for (unsigned k = 0; link.to == join && k < next_count; k++)
                 add_link(expansion, sites[member].copy, next[k], false);
             if (sites[link.to].copied_in == round)
@@ -144,7 +144,7 @@ static uint32_t copy_arm(struct expansion *expansion, const struct arm *arm, uin
     return sites[arm->start].copy;
 }
 
-static void copy_arms(struct expansion *expansion, const struct branch *branch)
+static void copy_arms(struct arm_graph *expansion, const struct branch *branch)
 {
     const struct arm *arms = expansion->arms.items;
     unsigned all = (1U << expansion->arms.count) - 1;
@@ -165,7 +165,7 @@ static void copy_arms(struct expansion *expansion, const struct branch *branch)
     }
 }
 
-static void resume_after(struct expansion *expansion, const struct arm *arm, uint32_t join)
+static void resume_after(struct arm_graph *expansion, const struct arm *arm, uint32_t join)
 {
     for (uint32_t i = arm->first; i < arm->end; i++) {
         uint32_t member = expansion->members.items[i];
@@ -180,7 +180,7 @@ static void resume_after(struct expansion *expansion, const struct arm *arm, uin
     }
 }
 
-static void use_hub(struct expansion *expansion, const struct branch *branch)
+static void use_hub(struct arm_graph *expansion, const struct branch *branch)
 {
     uint32_t hub = expansion->sites.items[branch->join].hub;
     if (hub == NO_NODE) {
@@ -193,7 +193,7 @@ static void use_hub(struct expansion *expansion, const struct branch *branch)
 }
 
 /* Arms are copied together or not at all, save those that cannot be. */
-static bool afford_copies(struct expansion *expansion)
+static bool afford_copies(struct arm_graph *expansion)
 {
     int64_t cost = 0;
     FOR_EACH(const struct arm, arm, &expansion->arms)
@@ -205,7 +205,7 @@ static bool afford_copies(struct expansion *expansion)
     return true;
 }
 
-static void expand(struct expansion *expansion, const struct graph *graph,
+static void expand(struct arm_graph *expansion, const struct graph *graph,
                    const struct branch *branch)
 {
     const struct node *node = &graph->nodes.items[branch->node];
@@ -252,7 +252,7 @@ static bool has_two_arms(const struct graph *graph, const struct node *node, uin
 }
 
 /* Takes in the graph, with the virtual exit as one more node. */
-static void load(struct expansion *expansion, const struct graph *graph)
+static void load(struct arm_graph *expansion, const struct graph *graph)
 {
     uint32_t exit = graph->nodes.count;
     expansion->copy_budget = BUDGET_FLOOR;
@@ -269,9 +269,9 @@ static void load(struct expansion *expansion, const struct graph *graph)
     expansion->search_budget = SEARCH_FACTOR * expansion->copy_budget;
 }
 
-static struct graph finish(struct expansion *expansion, uint32_t exit)
+static struct graph finish(struct arm_graph *expansion, uint32_t exit)
 {
-    FOR_EACH(const struct link, link, &expansion->links) {
+    FOR_EACH(const struct arm_edge, link, &expansion->links) {
         uint32_t hub = expansion->sites.items[link->to].hub;
         if (link->to != exit)
             draft_add_edge(&expansion->draft, link->from, link->to);
@@ -296,7 +296,7 @@ struct graph expand_divergence(struct arena *arena, const struct graph *graph,
         return *graph;
     qsort(branches.items, branches.count, sizeof *branches.items, innermost_first);
 
-    struct expansion expansion = {.arena = arena, .draft = {.arena = arena}};
+    struct arm_graph expansion = {.arena = arena, .draft = {.arena = arena}};
     load(&expansion, graph);
     FOR_EACH(const struct branch, branch, &branches)
         expansion.sites.items[branch->node].unexpanded = true;

@@ -12,7 +12,6 @@
 
 enum {
     ENTRY_ALIGNMENT = 256,       /* Of a kernel or a shader. */
-    TRAP_ABORT = 2,              /* The id of llvm.trap, which does not come back. */
     REG_GCC_RETURN_ADDRESS = 18, /* GCC's calling convention has another. */
 };
 
@@ -28,7 +27,7 @@ struct explorer {
     struct flow *flow;
     struct blocks blocks;
     struct contexts contexts;
-    struct jump_state values;
+    struct jump_state state;
     uint32_t node;        /* The one being run. */
     uint32_t last;        /* Its last instruction. */
     bool tracking;        /* Some register's value is followed. */
@@ -81,11 +80,11 @@ static void go_to(struct explorer *explorer, uint32_t insn)
     }
     if (foreign && !explorer->leaves_function) {
         explorer->leaves_function = explorer->tracking = explorer->guessed_wrong = true;
-        memset(explorer->values.tracked, 0xff, sizeof explorer->values.tracked);
+        memset(explorer->state.tracked, 0xff, sizeof explorer->state.tracked);
     }
     blocks_add_leader(&explorer->blocks, insn);
     draft_add_edge(&contexts->draft, explorer->node,
-                   contexts_enter(contexts, insn, &explorer->values));
+                   contexts_enter(contexts, insn, &explorer->state));
 }
 
 static const struct function *owner(const struct explorer *explorer)
@@ -127,8 +126,7 @@ static bool never_comes_back(const struct explorer *explorer)
     const struct insn *first = &explorer->program->insns.items[owner(explorer)->first];
     while (insn > first && insn->op == OP_S_NOP && !(insn->marks & MARK_LABEL))
         insn--;
-    return (insn->op == OP_S_TRAP && insn->immediate == TRAP_ABORT) || insn->op == OP_UNREAD ||
-           current(explorer)->exit == EXIT_CALL;
+    return insn_aborts(insn) || insn->op == OP_UNREAD || current(explorer)->exit == EXIT_CALL;
 }
 
 static void fall_through(struct explorer *explorer)
@@ -158,9 +156,9 @@ static void branch(struct explorer *explorer, uint32_t destination)
 
 static void branch_conditionally(struct explorer *explorer, const struct insn *insn)
 {
-    if (jump_state_allow(&explorer->values, insn, false))
+    if (jump_state_allow(&explorer->state, insn, false))
         fall_through(explorer);
-    if (jump_state_allow(&explorer->values, insn, true))
+    if (jump_state_allow(&explorer->state, insn, true))
         branch(explorer, insn->destination);
 }
 
@@ -168,7 +166,7 @@ static void branch_conditionally(struct explorer *explorer, const struct insn *i
 static uint32_t locate(struct explorer *explorer, struct jump_value target)
 {
     if (target.kind == JUMP_SPENT) {
-        bits_set(explorer->values.reused, target.bits);
+        bits_set(explorer->state.reused, target.bits);
         explorer->guessed_wrong = true;
     } else if (target.kind == JUMP_CAPPED) {
         lose_jump(explorer, PROBLEM_LIMIT,
@@ -199,7 +197,7 @@ static enum node_exit exit_of(const struct explorer *explorer, const struct insn
         return EXIT_UNRESOLVED;
     if (target.kind == JUMP_FOREIGN)
         return EXIT_TAIL_CALL;
-    if (jump_state_get(&explorer->values, SLOT_ESCAPED).kind)
+    if (jump_state_get(&explorer->state, SLOT_ESCAPED).kind)
         return EXIT_UNRESOLVED;
     if (program_is_return(explorer->program, insn))
         return EXIT_RETURN;
@@ -221,8 +219,8 @@ static uint32_t foreign_insn(const struct explorer *explorer, struct jump_value 
 
 static void go_to_each(struct explorer *explorer, struct jump_value targets)
 {
-    for (uint32_t i = 0; i < jump_state_member_count(&explorer->values, targets); i++) {
-        struct jump_value target = jump_state_member(&explorer->values, targets, i);
+    for (uint32_t i = 0; i < jump_state_member_count(&explorer->state, targets); i++) {
+        struct jump_value target = jump_state_member(&explorer->state, targets, i);
         if (!is_end_of_function(explorer, target)) {
             uint32_t destination = locate(explorer, target);
             if (destination != NO_INSN)
@@ -235,8 +233,8 @@ static void go_to_each(struct explorer *explorer, struct jump_value targets)
 
 static struct jump_value take_target(struct explorer *explorer, const struct insn *insn)
 {
-    jump_state_settle_carry(&explorer->values, current(explorer)->first, explorer->last);
-    return jump_state_take_target(&explorer->values, insn);
+    jump_state_settle_carry(&explorer->state, current(explorer)->first, explorer->last);
+    return jump_state_take_target(&explorer->state, insn);
 }
 
 static bool links_by_convention(const struct explorer *explorer, const struct insn *call)
@@ -269,7 +267,7 @@ static bool jump_by_table(struct explorer *explorer, const struct insn *insn,
     } else {
         current(explorer)->exit = EXIT_PLAIN;
         if (insn->op == OP_S_SWAPPC)
-            jump_state_call(&explorer->values, insn, true);
+            jump_state_call(&explorer->state, insn, true);
         for (size_t i = 0; i < COUNT_OF(table.lists); i++)
             FOR_EACH(const struct code_reference, entry, &table.lists[i])
                 if (entry->kind == REFERENCE_STORED)
@@ -310,7 +308,7 @@ static void call(struct explorer *explorer, const struct insn *insn)
         struct jump_value target = take_target(explorer, insn);
         if (target.kind == JUMP_ADDRESSES) {
             current(explorer)->exit = EXIT_PLAIN;
-            jump_state_call(&explorer->values, insn, true);
+            jump_state_call(&explorer->state, insn, true);
             go_to_each(explorer, target);
             return;
         }
@@ -324,7 +322,7 @@ static void call(struct explorer *explorer, const struct insn *insn)
     }
     const struct function *function = conventional_callee(explorer->program, callee);
     bool followed = callee != NO_INSN && !(function && links_by_convention(explorer, insn));
-    jump_state_call(&explorer->values, insn, followed);
+    jump_state_call(&explorer->state, insn, followed);
     if (followed) {
         current(explorer)->exit = EXIT_PLAIN;
         go_to(explorer, callee);
@@ -342,7 +340,7 @@ static void leave_stated_block(struct explorer *explorer, const struct stated_bl
     enum control control = control_of(last);
     if (control == CONTROL_CALL) {
         node->exit = EXIT_CALL;
-        jump_state_call(&explorer->values, last, false);
+        jump_state_call(&explorer->state, last, false);
     } else if (control == CONTROL_JUMP && !block->successor_count) {
         node->exit = program_is_return(explorer->program, last) ? EXIT_RETURN : EXIT_TAIL_CALL;
     }
@@ -397,25 +395,25 @@ static void run_node(struct explorer *explorer)
         const struct insn *insn = &explorer->program->insns.items[i];
         enum control control = control_of(insn);
         if (control != CONTROL_JUMP && control != CONTROL_CALL)
-            jump_state_step(&explorer->values, insn);
+            jump_state_step(&explorer->state, insn);
     }
     leave(explorer);
 }
 
 static void add_root(struct explorer *explorer, uint32_t insn, enum node_root root)
 {
-    struct jump_state *values = &explorer->values;
-    memset(values->known, 0, sizeof values->known);
-    for (unsigned word = 0; root == ROOT_ENTRY && values->choices && word < SLOT_WORDS; word++)
-        FOR_EACH_BIT(bit, values->selected[word])
-            jump_state_set(values, word * 64 + bit, (struct jump_value){.kind = JUMP_UNSET});
-    explorer->node = contexts_enter(&explorer->contexts, insn, values);
+    struct jump_state *state = &explorer->state;
+    memset(state->known, 0, sizeof state->known);
+    for (unsigned word = 0; root == ROOT_ENTRY && state->choices && word < SLOT_WORDS; word++)
+        FOR_EACH_BIT(bit, state->selected[word])
+            jump_state_set(state, word * 64 + bit, (struct jump_value){.kind = JUMP_UNSET});
+    explorer->node = contexts_enter(&explorer->contexts, insn, state);
     current(explorer)->root = root;
 }
 
 static void run_queue(struct explorer *explorer)
 {
-    while ((explorer->node = contexts_next(&explorer->contexts, &explorer->values)) != NO_NODE)
+    while ((explorer->node = contexts_next(&explorer->contexts, &explorer->state)) != NO_NODE)
         run_node(explorer);
 }
 
@@ -482,9 +480,9 @@ static void explore_orphans(struct explorer *explorer, const struct function *fu
 
 static void explore_with(struct explorer *explorer, struct choices *choices)
 {
-    explorer->values.choices = choices;
+    explorer->state.choices = choices;
     if (explorer->tracking)
-        jump_state_track_slice(&explorer->values);
+        jump_state_track_slice(&explorer->state);
     do {
         explorer->guessed_wrong = false;
         explorer->contexts = contexts_new(explorer->arena, &explorer->blocks);
@@ -506,7 +504,7 @@ void explore(struct arena *arena, const struct program *program, const struct fu
         .program = program,
         .flow = flow,
         .blocks = blocks_of(arena, program, function),
-        .values = {.program = program, .function = function},
+        .state = {.program = program, .function = function},
         .foreign_budget = foreign_budget,
     };
     explorer.tracking = explorer.blocks.jumps_by_values;

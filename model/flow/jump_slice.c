@@ -9,16 +9,16 @@ static void add_sources(const struct program *program, const struct insn *insn, 
             bits_set(set, operand->first);
 }
 
-void jump_state_track_slice(struct jump_state *values)
+void jump_state_track_slice(struct jump_state *state)
 {
-    const struct program *program = values->program;
-    uint64_t *tracked = values->tracked;
+    const struct program *program = state->program;
+    uint64_t *tracked = state->tracked;
     uint64_t before[SLOT_WORDS]; /* What jumps read, where an earlier call has found it. */
     memcpy(before, tracked, sizeof before);
     uint64_t feeds[REG_SCALAR_END][SLOT_WORDS] = {0};
     const struct insn *test =
         NULL; /* The latest in the text; a wrong guess only loses precision. */
-    for (uint32_t i = values->function->first; i < values->function->end; i++) {
+    for (uint32_t i = state->function->first; i < state->function->end; i++) {
         const struct insn *insn = &program->insns.items[i];
         if (!(insn->traits & T_SALU))
             continue;
@@ -29,9 +29,9 @@ void jump_state_track_slice(struct jump_state *values)
             add_sources(program, insn, feeds[result->first]);
         if (!result && program_access(program, insn, true, REG_SCC, 1))
             test = insn;
-        if (values->choices && scalar_term(insn) == TERM_SELECT && result &&
+        if (state->choices && scalar_term(insn) == TERM_SELECT && result &&
             reg_is_scalar(result->first)) {
-            add_sources(program, insn, values->selected);
+            add_sources(program, insn, state->selected);
             if (test)
                 add_sources(program, test, feeds[result->first]);
         }
@@ -41,7 +41,7 @@ void jump_state_track_slice(struct jump_state *values)
             bits_set(tracked, result->first);
     }
     for (unsigned word = 0; word < SLOT_WORDS; word++)
-        values->selected[word] &= before[word];
+        state->selected[word] &= before[word];
     for (bool grew = true; grew;) {
         grew = false;
         for (unsigned reg = 0; reg < REG_SCALAR_END; reg++) {
@@ -51,7 +51,7 @@ void jump_state_track_slice(struct jump_state *values)
             }
         }
     }
-    bits_clear(values->selected, REG_SCC);
+    bits_clear(state->selected, REG_SCC);
     bits_set(tracked, REG_SCC);
     bits_set(tracked, SLOT_ESCAPED);
 }

@@ -82,33 +82,33 @@ static inline uint32_t address_after(const struct insn *insn)
 
 /* jump_values.c: the effect of instructions. */
 
-struct jump_value jump_state_get(const struct jump_state *values, unsigned slot);
-void jump_state_set(struct jump_state *values, unsigned slot, struct jump_value value);
+struct jump_value jump_state_get(const struct jump_state *state, unsigned slot);
+void jump_state_set(struct jump_state *state, unsigned slot, struct jump_value value);
 
 /* The values that a choice is between. Any other value is its own only member. */
-uint32_t jump_state_member_count(const struct jump_state *values, struct jump_value value);
-struct jump_value jump_state_member(const struct jump_state *values, struct jump_value value,
+uint32_t jump_state_member_count(const struct jump_state *state, struct jump_value value);
+struct jump_value jump_state_member(const struct jump_state *state, struct jump_value value,
                                     uint32_t nth);
 
 /* What is known of a register that holds one or the other. */
-struct jump_value jump_state_either(const struct jump_state *values, struct jump_value a,
+struct jump_value jump_state_either(const struct jump_state *state, struct jump_value a,
                                     struct jump_value b);
 
 /* Runs any instruction but a jump or a call. */
-void jump_state_step(struct jump_state *values, const struct insn *insn);
+void jump_state_step(struct jump_state *state, const struct insn *insn);
 
 /* Where an s_setpc, s_swappc or s_add_pc leads. The address is used up. */
-struct jump_value jump_state_take_target(struct jump_state *values, const struct insn *jump);
+struct jump_value jump_state_take_target(struct jump_state *state, const struct insn *jump);
 
 /* Before a jump: takes note of an SCC left by the carry into its address's upper half. */
-void jump_state_settle_carry(struct jump_state *values, uint32_t first, uint32_t jump);
+void jump_state_settle_carry(struct jump_state *state, uint32_t first, uint32_t jump);
 
 /* Writes a call's return address. Unless `followed`, the callee has also run. */
-void jump_state_call(struct jump_state *values, const struct insn *call, bool followed);
+void jump_state_call(struct jump_state *state, const struct insn *call, bool followed);
 
 /* Whether a conditional branch can be taken, or fall through. It is decided only while an address
  * is being computed, where the wrong side of a sign test would jump to nonsense. */
-bool jump_state_allow(const struct jump_state *values, const struct insn *branch, bool taken);
+bool jump_state_allow(const struct jump_state *state, const struct insn *branch, bool taken);
 
 /* The function that starts at the instruction, which may be NO_INSN, if it obeys the calling
  * convention; otherwise NULL. */
@@ -118,6 +118,6 @@ const struct function *conventional_callee(const struct program *program, uint32
 
 /* Tracks the registers that can feed a jump of the function, in any order of execution. With
  * `choices`, those that decide a selection count too. */
-void jump_state_track_slice(struct jump_state *values);
+void jump_state_track_slice(struct jump_state *state);
 
 #endif

@@ -14,7 +14,7 @@ enum {
 };
 
 /* Of one instruction, over all its copies. */
-struct selection {
+struct register_selection {
     uint32_t lowest_index, highest_index;
     uint8_t index_mode;
     uint8_t banks; /* Two bits for each enum bank_field. */
@@ -25,7 +25,7 @@ struct resolver {
     struct flow *flow;
     struct reg_state *state;
     bool has_banks, has_indexing;
-    struct selection *selections;
+    struct register_selection *selections;
 };
 
 static unsigned index_mode_of(const struct reg_state *state, const struct insn *insn)
@@ -46,7 +46,7 @@ static unsigned index_mode_of(const struct reg_state *state, const struct insn *
 }
 
 static void select_index(const struct reg_state *state, const struct insn *insn,
-                         struct selection *selection)
+                         struct register_selection *selection)
 {
     unsigned mode = index_mode_of(state, insn);
     if (!mode)
@@ -67,14 +67,14 @@ static bool is_banked(struct operand operand)
     return operand.first >= REG_VGPR && operand.first < REG_AGPR;
 }
 
-static unsigned selected_bank(const struct selection *selection, struct operand operand)
+static unsigned selected_bank(const struct register_selection *selection, struct operand operand)
 {
     return selection->banks >> 2 * operand.bank_field & 3;
 }
 
 /* The first copy of an instruction decides. False if some operand's bank is in doubt. */
 static bool select_banks(const struct reg_state *state, const struct insn *insn,
-                         struct selection *selection)
+                         struct register_selection *selection)
 {
     bool presumed = regs_slot(state, SLOT_BANKS).marks & BANKS_PRESUMED, certain = true;
     FOR_EACH_OPERAND(operand, state->program, insn) {
@@ -97,7 +97,7 @@ static void select_in_node(struct resolver *resolver, const struct node *node)
     bool reported = false;
     for (uint32_t index = node->first; index < node->end; index++) {
         const struct insn *insn = &flow->program->insns.items[index];
-        struct selection *selection = &resolver->selections[index];
+        struct register_selection *selection = &resolver->selections[index];
         if (resolver->has_indexing && function_holds(flow->function, index))
             select_index(state, insn, selection);
         if (resolver->has_banks && !select_banks(state, insn, selection) && !reported) {
@@ -114,6 +114,15 @@ static void select_in_node(struct resolver *resolver, const struct node *node)
     }
 }
 
+static void select_in_nodes(struct resolver *resolver, const struct values *values, bool presumed)
+{
+    FOR_EACH(const struct node, node, &values->graph.nodes) {
+        values_load(values, node, resolver->state);
+        if (!!(regs_slot(resolver->state, SLOT_BANKS).marks & BANKS_PRESUMED) == presumed)
+            select_in_node(resolver, node);
+    }
+}
+
 static unsigned mode_bit(struct operand operand)
 {
     if (operand.role == ROLE_DST || operand.role == ROLE_DST2)
@@ -124,7 +133,7 @@ static unsigned mode_bit(struct operand operand)
 }
 
 static void apply_index(struct insn *insn, struct operand *operand,
-                        const struct selection *selection)
+                        const struct register_selection *selection)
 {
     bool scalar = insn->traits & T_SALU;
     if (!(mode_bit(*operand) & selection->index_mode) || !operand->count ||
@@ -142,7 +151,8 @@ static void apply_index(struct insn *insn, struct operand *operand,
 }
 
 /* A bank replaces any that another function's graph gave; an index is applied once. */
-static void apply(struct program *program, uint32_t index, const struct selection *selection)
+static void apply(struct program *program, uint32_t index,
+                  const struct register_selection *selection)
 {
     struct insn *insn = &program->insns.items[index];
     for (unsigned i = 0; i < insn->operand_count; i++) {
@@ -187,21 +197,16 @@ void resolve_operands(struct resolved_program *resolved, struct flow *flow)
     resolver.state = regs_new(arena, flow->program, target, false);
     if (!resolved->selections)
         resolved->selections =
-            ARENA_NEW(flow->program->arena, struct selection, flow->program->insns.count);
+            ARENA_NEW(flow->program->arena, struct register_selection, flow->program->insns.count);
     resolver.selections = resolved->selections;
     /* Copies that only orphans reach go last, so as to yield to the others. */
-    for (unsigned presumed = 0; presumed <= BANKS_PRESUMED; presumed += BANKS_PRESUMED) {
-        FOR_EACH(const struct node, node, &flow->lane_graph.nodes) {
-            values_load(&values, node, resolver.state);
-            if ((regs_slot(resolver.state, SLOT_BANKS).marks & BANKS_PRESUMED) == presumed)
-                select_in_node(&resolver, node);
-        }
-    }
+    select_in_nodes(&resolver, &values, false);
+    select_in_nodes(&resolver, &values, true);
     struct program *program = program_to_change(resolved);
     FOR_EACH(const struct node, node, &flow->lane_graph.nodes)
         for (uint32_t index = node->first; index < node->end; index++) {
             apply(program, index, &resolver.selections[index]);
-            resolver.selections[index] = (struct selection){0};
+            resolver.selections[index] = (struct register_selection){0};
         }
     arena_free(arena);
 }

@@ -2,7 +2,7 @@
 #ifndef WAVELINT_MODEL_FLOW_PASSES_H
 #define WAVELINT_MODEL_FLOW_PASSES_H
 
-#include "model/flow.h"
+#include "model/flow/flow.h"
 
 /* Builds the graph of a wave that takes one side of every branch. */
 void explore(struct arena *arena, const struct program *program, const struct function *function,

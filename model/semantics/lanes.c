@@ -16,7 +16,7 @@ struct mask {
 };
 
 /* What an operation will write, once all of its instruction has been read. */
-struct outcome {
+struct pending_write {
     struct column result, swapped, flag;
     struct mask exec, written;
 };
@@ -153,10 +153,9 @@ static void copy_lane(struct column *to, unsigned lane, const struct column *fro
 
 /* Gives `lane` the value of lane `source`, which may be DPP_OUT_OF_RANGE or DPP_UNDEFINED. */
 static void fetch_lane(struct column *to, unsigned lane, const struct column *from, unsigned source,
-                       struct fetch_rule rule, struct outcome *outcome)
+                       struct fetch_rule rule, struct pending_write *write)
 {
-    struct mask valid =
-        rule.fetches_inactive ? (struct mask){UINT64_MAX, UINT64_MAX} : outcome->exec;
+    struct mask valid = rule.fetches_inactive ? (struct mask){UINT64_MAX, UINT64_MAX} : write->exec;
     bool in_range = source < MAX_LANES;
     to->known &= ~BIT(lane);
     if (in_range && valid.certain >> source & 1) {
@@ -167,22 +166,22 @@ static void fetch_lane(struct column *to, unsigned lane, const struct column *fr
         to->values[lane] = 0;
         to->known |= BIT(lane);
     } else {
-        outcome->written.certain &= ~BIT(lane);
-        outcome->written.possible &= ~BIT(lane);
+        write->written.certain &= ~BIT(lane);
+        write->written.possible &= ~BIT(lane);
     }
 }
 
 static void apply_dpp(struct alu_modifiers modifiers, struct column *source,
-                      struct outcome *outcome)
+                      struct pending_write *write)
 {
     struct fetch_rule rule = {modifier_field_of(modifiers, DPP_FETCH_INACTIVE),
                               modifier_field_of(modifiers, DPP_IS_DPP8) ||
                                   modifier_field_of(modifiers, DPP_BOUND_CTRL)};
     const struct column before = *source;
-    outcome->written.certain &= dpp_enabled_lanes(modifiers);
-    outcome->written.possible &= dpp_enabled_lanes(modifiers);
-    FOR_EACH_BIT(lane, outcome->written.possible)
-        fetch_lane(source, lane, &before, dpp_source_lane(modifiers, lane), rule, outcome);
+    write->written.certain &= dpp_enabled_lanes(modifiers);
+    write->written.possible &= dpp_enabled_lanes(modifiers);
+    FOR_EACH_BIT(lane, write->written.possible)
+        fetch_lane(source, lane, &before, dpp_source_lane(modifiers, lane), rule, write);
 }
 
 /* The bits that an enum sdwa_select names. */
@@ -230,81 +229,82 @@ static void place_result(struct alu_modifiers modifiers, const struct column *ol
 
 /* inputs[TERM_RESULT] holds the numbers of lanes. */
 static void move_lanes(const struct wave *wave, const struct operation *operation,
-                       const struct column inputs[TERM_INPUT_END], struct outcome *outcome)
+                       const struct column inputs[TERM_INPUT_END], struct pending_write *write)
 {
     const struct column *numbers = &inputs[TERM_RESULT], *source = &inputs[TERM_SRC0];
-    struct mask exec = outcome->exec;
+    struct mask exec = write->exec;
     unsigned op_sel = operation->insn->modifiers.op_sel;
     struct fetch_rule rule = {op_sel & PERMUTE_FETCH_INACTIVE, op_sel & PERMUTE_BOUND_CTRL};
     unsigned named = numbers->values[0] % wave->size;
-    outcome->result.known = 0;
+    write->result.known = 0;
     switch (operation->row->routing) {
     case ROUTE_READ_FIRST_LANE:
         named = exec.possible ? (unsigned)__builtin_ctzll(exec.possible) : named;
         if (!exec.possible || exec.certain >> named & 1)
-            copy_lane(&outcome->result, 0, source, named);
+            copy_lane(&write->result, 0, source, named);
         break;
     case ROUTE_READ_LANE:
         if (numbers->known & 1)
-            copy_lane(&outcome->result, 0, source, named);
+            copy_lane(&write->result, 0, source, named);
         break;
     case ROUTE_WRITE_LANE:
-        outcome->result = *source;
-        outcome->written = numbers->known & 1 ? (struct mask){BIT(named), BIT(named)}
-                                              : (struct mask){0, UINT64_MAX};
+        write->result = *source;
+        write->written = numbers->known & 1 ? (struct mask){BIT(named), BIT(named)}
+                                            : (struct mask){0, UINT64_MAX};
         break;
     case ROUTE_PERMUTE:
         FOR_EACH_BIT(lane, numbers->known & all_lanes(wave))
-            fetch_lane(&outcome->result, lane, source, numbers->values[lane] % wave->size, rule,
-                       outcome);
+            fetch_lane(&write->result, lane, source, numbers->values[lane] % wave->size, rule,
+                       write);
         break;
     default: {
         struct column second;
         read_registers(wave, operation->swapped->first, 1, &second);
-        outcome->result = inputs[TERM_OLD];
-        outcome->swapped = second;
+        write->result = inputs[TERM_OLD];
+        write->swapped = second;
         FOR_EACH_BIT(lane, all_lanes(wave)) {
             unsigned other = (unsigned)numbers->values[lane];
             if (other >= wave->size)
                 continue;
-            copy_lane(&outcome->result, lane, &second, other);
-            copy_lane(&outcome->swapped, other, &inputs[TERM_OLD], lane);
+            copy_lane(&write->result, lane, &second, other);
+            copy_lane(&write->swapped, other, &inputs[TERM_OLD], lane);
             if (!(exec.certain >> lane & exec.certain >> other & 1) && other != lane) {
-                outcome->result.known &= ~BIT(lane);
-                outcome->swapped.known &= ~BIT(other);
+                write->result.known &= ~BIT(lane);
+                write->swapped.known &= ~BIT(other);
             }
         }
     }
     }
 }
 
-static void run(const struct wave *wave, const struct operation *operation, struct outcome *outcome)
+static void run(const struct wave *wave, const struct operation *operation,
+                struct pending_write *write)
 {
     const struct semantics *row = operation->row;
     const struct insn *insn = operation->insn;
     unsigned lane_count = insn->traits & T_VALU ? wave->size : 1;
     struct column inputs[TERM_INPUT_END];
     read_inputs(wave, operation, inputs);
-    outcome->exec = outcome->written = read_mask(wave, REG_EXEC);
+    write->exec = write->written = read_mask(wave, REG_EXEC);
     if (insn->traits & T_DPP)
-        apply_dpp(insn->modifiers, &inputs[TERM_SRC0], outcome);
+        apply_dpp(insn->modifiers, &inputs[TERM_SRC0], write);
     if (insn->traits & T_SDWA) {
         select_source(&inputs[TERM_SRC0], modifier_field_of(insn->modifiers, SDWA_SRC0_SEL),
                       modifier_field_of(insn->modifiers, SDWA_SRC0_SEXT));
         select_source(&inputs[TERM_SRC1], modifier_field_of(insn->modifiers, SDWA_SRC1_SEL),
                       modifier_field_of(insn->modifiers, SDWA_SRC1_SEXT));
     }
-    evaluate(row->result, inputs, operation->wide, lane_count, &outcome->result);
-    inputs[TERM_RESULT] = outcome->result;
-    evaluate(row->flag, inputs, operation->wide, lane_count, &outcome->flag);
+    evaluate(row->result, inputs, operation->wide, lane_count, &write->result);
+    inputs[TERM_RESULT] = write->result;
+    evaluate(row->flag, inputs, operation->wide, lane_count, &write->flag);
     if (operation->clamps)
-        evaluate(row->clamped, inputs, operation->wide, lane_count, &outcome->result);
+        evaluate(row->clamped, inputs, operation->wide, lane_count, &write->result);
     if (insn->traits & T_SDWA)
-        place_result(insn->modifiers, &inputs[TERM_OLD], &outcome->result);
-    if (row->routing >= ROUTE_READ_LANE)
-        move_lanes(wave, operation, inputs, outcome);
+        place_result(insn->modifiers, &inputs[TERM_OLD], &write->result);
+    if (routing_is_between_lanes(row->routing))
+        move_lanes(wave, operation, inputs, write);
     if (row->routing == ROUTE_SAVE_EXEC)
-        outcome->swapped = inputs[TERM_EXEC];
+        write->swapped = inputs[TERM_EXEC];
 }
 
 static void write_registers(struct wave *wave, unsigned first, unsigned count,
@@ -325,21 +325,21 @@ static void write_registers(struct wave *wave, unsigned first, unsigned count,
 }
 
 static void write_flag(struct wave *wave, const struct program *program,
-                       const struct operation *operation, const struct outcome *outcome)
+                       const struct operation *operation, const struct pending_write *write)
 {
     const struct insn *insn = operation->insn;
     if (insn->traits & T_SALU) {
         if (program_access(program, insn, true, REG_SCC, 1))
-            write_registers(wave, REG_SCC, 1, &outcome->flag, outcome->written);
+            write_registers(wave, REG_SCC, 1, &write->flag, write->written);
         return;
     }
     /* An inactive lane's bit is 0. That of a lane which DPP does not write is in doubt. */
-    uint64_t known = outcome->flag.known & outcome->written.possible;
+    uint64_t known = write->flag.known & write->written.possible;
     struct mask mask = {0, ~known};
     FOR_EACH_BIT(lane, known)
-        mask.certain |= outcome->flag.values[lane] << lane;
-    mask.possible = (mask.possible | mask.certain) & outcome->exec.possible;
-    mask.certain &= outcome->exec.certain;
+        mask.certain |= write->flag.values[lane] << lane;
+    mask.possible = (mask.possible | mask.certain) & write->exec.possible;
+    mask.certain &= write->exec.certain;
     if (operation->mask_out && operation->mask_out->count)
         write_mask(wave, operation->mask_out->first, mask);
     if (insn->traits & T_COMPARE && program_access(program, insn, true, REG_EXEC, 1))
@@ -347,19 +347,19 @@ static void write_flag(struct wave *wave, const struct program *program,
 }
 
 static void commit(struct wave *wave, const struct program *program,
-                   const struct operation *operation, const struct outcome *outcome)
+                   const struct operation *operation, const struct pending_write *write)
 {
     unsigned routing = operation->row->routing;
     const struct operand *result = operation->result;
     if (routing == ROUTE_SAVE_EXEC || routing == ROUTE_WRITE_EXEC)
-        write_registers(wave, REG_EXEC, 1 + operation->wide, &outcome->result, outcome->written);
+        write_registers(wave, REG_EXEC, 1 + operation->wide, &write->result, write->written);
     if (result)
         write_registers(wave, result->first, result->count,
-                        routing == ROUTE_SAVE_EXEC ? &outcome->swapped : &outcome->result,
-                        outcome->written);
+                        routing == ROUTE_SAVE_EXEC ? &write->swapped : &write->result,
+                        write->written);
     if (operation->swapped)
-        write_registers(wave, operation->swapped->first, 1, &outcome->swapped, outcome->written);
-    write_flag(wave, program, operation, outcome);
+        write_registers(wave, operation->swapped->first, 1, &write->swapped, write->written);
+    write_flag(wave, program, operation, write);
 }
 
 static bool is_result_of(const struct operand *operand, const struct operation *operations,
@@ -388,14 +388,14 @@ void wave_step(struct wave *wave, const struct program *program, const struct in
         return;
     }
     struct operation operations[MAX_OPERATIONS];
-    struct outcome outcomes[MAX_OPERATIONS];
+    struct pending_write writes[MAX_OPERATIONS];
     unsigned count = is_reversed_dpp(program, insn) ? 0 : operations_of(program, insn, operations);
     for (unsigned i = 0; i < count; i++)
-        run(wave, &operations[i], &outcomes[i]);
+        run(wave, &operations[i], &writes[i]);
     FOR_EACH_OPERAND(operand, program, insn)
         if (operand->written && !is_result_of(operand, operations, count))
             write_registers(wave, operand->first, operand->count, &unknown,
                             (struct mask){0, UINT64_MAX});
     for (unsigned i = 0; i < count; i++)
-        commit(wave, program, &operations[i], &outcomes[i]);
+        commit(wave, program, &operations[i], &writes[i]);
 }

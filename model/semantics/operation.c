@@ -75,8 +75,10 @@ static bool match_modifiers(struct operation *operation)
         return true;
     operation->clamps = insn->modifiers.clamp;
     operation->truth_table = (uint8_t)modifier_field_of(insn->modifiers, PLAIN_BITOP3);
+    bool permutes =
+        operation->row->routing == ROUTE_PERMUTE || operation->row->routing == ROUTE_SWAP;
     return !insn->modifiers.other && (!operation->clamps || operation->row->clamped) &&
-           (!insn->modifiers.op_sel || operation->row->routing >= ROUTE_PERMUTE);
+           (!insn->modifiers.op_sel || permutes);
 }
 
 static bool match(struct operation *operation, const struct insn *insn, unsigned mnemonic,

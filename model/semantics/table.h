@@ -21,6 +21,11 @@ enum routing {
     ROUTE_SWAP,
 };
 
+static inline bool routing_is_between_lanes(enum routing routing)
+{
+    return routing != ROUTE_PLAIN && routing != ROUTE_SAVE_EXEC && routing != ROUTE_WRITE_EXEC;
+}
+
 struct semantics {
     /* Mnemonics with a space after each but the last: those that work on 32 bits, and on 64. */
     const char *names, *wide_names;

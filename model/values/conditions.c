@@ -14,9 +14,9 @@ struct condition branch_condition(const struct program *program, const struct ta
 {
     for (size_t i = 0; i < COUNT_OF(branches) && node->first < node->end; i++)
         if (program->insns.items[node->end - 1].op == branches[i].op)
-            return (struct condition){branches[i].flag, NO_REG,
-                                      branches[i].flag == REG_SCC ? 1 : target->wave / 32,
-                                      branches[i].comparison, false, 0};
+            return (struct condition){
+                branches[i].flag,       NO_REG, branches[i].flag == REG_SCC ? 1 : target->wave / 32,
+                branches[i].comparison, false,  0};
     return (struct condition){0};
 }
 

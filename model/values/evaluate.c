@@ -19,7 +19,7 @@ static struct subterm read_register(const struct evaluation *evaluation, unsigne
     const struct reg_state *state = evaluation->state;
     const struct insn *insn = evaluation->operation->insn;
     if (reg == evaluation->split)
-        return (struct subterm){evaluation->layer, NO_REG, UINT32_MAX};
+        return (struct subterm){evaluation->part, NO_REG, UINT32_MAX};
     if (reg > REG_SCC && !reg_is_vector(reg))
         return in_range(any_number);
     struct subterm subterm = {regs_read(state, reg), NO_REG, UINT32_MAX};

@@ -17,8 +17,8 @@ struct evaluation {
     const struct operation *operation;
     struct subterm result[2];   /* TERM_RESULT, by halves. */
     struct condition condition; /* What the latest expression tests, after the instruction. */
-    unsigned split;             /* A vector register to read as `layer` instead; or NO_REG. */
-    struct reg_value layer;
+    unsigned split;             /* A vector register to read as `part` instead; or NO_REG. */
+    struct reg_value part;
 };
 
 /* The second half is set for a wide operation only. */

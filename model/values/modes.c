@@ -12,8 +12,8 @@ static void set_banks(struct reg_state *state, uint32_t written, struct range bi
     struct range old = regs_slot(state, SLOT_BANKS).range;
     written &= BANK_BITS;
     regs_put(state, SLOT_BANKS,
-              value_in(range_with_bits((old.zeros & ~written) | (bits.zeros & written) | ~BANK_BITS,
-                                       (old.ones & ~written) | (bits.ones & written))));
+             value_in(range_with_bits((old.zeros & ~written) | (bits.zeros & written) | ~BANK_BITS,
+                                      (old.ones & ~written) | (bits.ones & written))));
 }
 
 void modes_start(struct reg_state *state, enum node_root root)
@@ -78,7 +78,8 @@ void modes_step(struct reg_state *state, const struct insn *insn)
         *modes = (*modes & ~MODE_VSKIP) | (may_turn_vskip_on(state, insn) ? MODE_VSKIP : 0);
         break;
     case OP_S_SET_VGPR_MSB: /* Its low byte has dst last. */
-        set_banks(state, BANK_BITS, range_of((immediate << 2 | (immediate >> 6 & 3)) << BANKS_SHIFT));
+        set_banks(state, BANK_BITS,
+                  range_of((immediate << 2 | (immediate >> 6 & 3)) << BANKS_SHIFT));
         break;
     case OP_S_SETREG:
     case OP_S_SETREG_IMM32:

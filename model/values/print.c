@@ -10,7 +10,7 @@ static const char *slot_name(struct arena *arena, unsigned slot)
     return reg_name(arena, slot, 1, HALF_BOTH);
 }
 
-static void print_layer(struct arena *arena, text_buffer *text, struct reg_value value)
+static void print_part(struct arena *arena, text_buffer *text, struct reg_value value)
 {
     bool related = value.base != NO_REG && !range_is_constant(value.range);
     if (related)
@@ -32,16 +32,16 @@ static void print_layer(struct arena *arena, text_buffer *text, struct reg_value
 }
 
 void value_print(struct arena *arena, text_buffer *text, unsigned slot, struct reg_value value,
-                 const struct reg_value *lower)
+                 const struct reg_value *kept)
 {
     text_printf(arena, text, "%s = ", slot_name(arena, slot));
-    print_layer(arena, text, value);
-    if (!(value.marks & LAYER_UPPER))
+    print_part(arena, text, value);
+    if (!(value.marks & PART_WRITTEN))
         return;
     if (value.lanes)
         text_printf(arena, text, " in lanes %#" PRIx64 ", else ", value.lanes);
     else
         text_printf(arena, text, " in %s lanes, else ",
-                    value.marks & LAYER_COVERS_EXEC ? "the active" : "some");
-    print_layer(arena, text, lower ? *lower : value_in(any_number));
+                    value.marks & PART_COVERS_EXEC ? "the active" : "some");
+    print_part(arena, text, kept ? *kept : value_in(any_number));
 }

@@ -2,7 +2,7 @@
 
 enum {
     MASK_MARKS = MASK_HAS_ALL | MASK_HAS_SOME,
-    LAYER_MARKS = LAYER_UPPER | LAYER_COVERS_EXEC | LAYER_IS_EXEC,
+    PART_MARKS = PART_WRITTEN | PART_COVERS_EXEC | PART_IS_EXEC,
 };
 
 struct reg_state *regs_new(struct arena *arena, const struct program *program,
@@ -28,14 +28,6 @@ struct reg_value value_join(struct reg_value a, struct reg_value b)
         both.marks |= (a.marks | b.marks) & BASE_IN_ONE_LANE;
     }
     return both;
-}
-
-static struct reg_value without_base(struct reg_value value)
-{
-    value.base = NO_REG;
-    value.offset = 0;
-    value.marks &= ~BASE_IN_ONE_LANE;
-    return value;
 }
 
 void regs_put(struct reg_state *state, unsigned slot, struct reg_value value)
@@ -64,24 +56,24 @@ bool regs_mask_has(const struct reg_state *state, unsigned reg, enum value_mark 
 
 static struct reg_value as_read(struct reg_value value, unsigned reg)
 {
-    value.marks &= ~LAYER_MARKS;
+    value.marks &= ~PART_MARKS;
     value.lanes = 0;
     if (value.base == NO_REG)
         value.base = reg;
     return value;
 }
 
-unsigned regs_read_layers(const struct reg_state *state, unsigned reg, struct reg_value layers[2])
+unsigned regs_read_parts(const struct reg_state *state, unsigned reg, struct reg_value parts[2])
 {
-    struct reg_value upper = regs_slot(state, reg);
-    bool uncovered = upper.marks & LAYER_UPPER && !(upper.marks & LAYER_COVERS_EXEC);
+    struct reg_value written = regs_slot(state, reg);
+    bool uncovered = written.marks & PART_WRITTEN && !(written.marks & PART_COVERS_EXEC);
     uint64_t lanes = uncovered ? regs_mask(state, REG_EXEC, false) : 0;
-    bool shows_lower = lanes & ~upper.lanes;
+    bool shows_kept = lanes & ~written.lanes;
     unsigned count = 0;
-    if (!shows_lower || !upper.lanes || lanes & upper.lanes)
-        layers[count++] = as_read(upper, reg);
-    if (shows_lower)
-        layers[count++] = as_read(regs_slot(state, reg + LOWER_LAYER), reg);
+    if (!shows_kept || !written.lanes || lanes & written.lanes)
+        parts[count++] = as_read(written, reg);
+    if (shows_kept)
+        parts[count++] = as_read(regs_slot(state, reg + KEPT_PART), reg);
     return count;
 }
 
@@ -89,15 +81,14 @@ struct reg_value regs_read(const struct reg_state *state, unsigned reg)
 {
     if (!bits_test(state->known, reg))
         return (struct reg_value){any_number, .base = reg};
-    if (!(state->slots[reg].marks & LAYER_UPPER))
+    if (!(state->slots[reg].marks & PART_WRITTEN))
         return as_read(state->slots[reg], reg);
-    struct reg_value layers[2];
-    return regs_read_layers(state, reg, layers) == 1
-               ? layers[0]
-               : as_read(value_join(layers[0], layers[1]), reg);
+    struct reg_value parts[2];
+    return regs_read_parts(state, reg, parts) == 1 ? parts[0]
+                                                   : as_read(value_join(parts[0], parts[1]), reg);
 }
 
-bool regs_exposes_lower_layer(const struct reg_state *state, unsigned reg)
+bool regs_exposes_kept_part(const struct reg_state *state, unsigned reg)
 {
     uint64_t written = regs_slot(state, reg).lanes;
     return regs_mask_has(state, REG_EXEC, MASK_HAS_ALL) ||
@@ -110,8 +101,7 @@ static void release_base(struct reg_state *state, unsigned reg, const uint32_t *
 {
     if (!bits_test(state->bases, reg))
         return;
-    FOR_EACH_SLOT(slot, state, 0, SLOT_END)
-    {
+    FOR_EACH_SLOT(slot, state, 0, SLOT_END) {
         if (state->slots[slot].base != reg)
             continue;
         if (advance)
@@ -130,21 +120,21 @@ static void release_condition(struct reg_state *state, unsigned reg)
         *scc = (struct condition){0};
 }
 
-/* What the lanes outside a new upper layer hold. */
+/* What the lanes outside a new written part hold. */
 static struct reg_value left_under(const struct reg_state *state, unsigned reg,
-                                   struct reg_value upper)
+                                   struct reg_value written)
 {
-    struct reg_value old = regs_slot(state, reg), lower = regs_slot(state, reg + LOWER_LAYER);
-    if (!(old.marks & LAYER_UPPER))
+    struct reg_value old = regs_slot(state, reg), kept = regs_slot(state, reg + KEPT_PART);
+    if (!(old.marks & PART_WRITTEN))
         return old;
     bool replaced =
-        old.marks & upper.marks & LAYER_IS_EXEC || (old.lanes && !(old.lanes & ~upper.lanes));
-    return replaced ? lower : value_join(old, lower);
+        old.marks & written.marks & PART_IS_EXEC || (old.lanes && !(old.lanes & ~written.lanes));
+    return replaced ? kept : value_join(old, kept);
 }
 
 void regs_write(struct reg_state *state, unsigned reg, struct reg_value value)
 {
-    bool advances = value.base == reg && !(value.marks & (LAYER_UPPER | BASE_IN_ONE_LANE));
+    bool advances = value.base == reg && !(value.marks & (PART_WRITTEN | BASE_IN_ONE_LANE));
     release_base(state, reg, advances ? &value.offset : NULL);
     if (value.base == reg || range_is_constant(value.range))
         value = without_base(value);
@@ -154,12 +144,12 @@ void regs_write(struct reg_state *state, unsigned reg, struct reg_value value)
         regs_put(state, reg, value);
         return;
     }
-    value.marks &= LAYER_MARKS | BASE_IN_ONE_LANE;
+    value.marks &= PART_MARKS | BASE_IN_ONE_LANE;
     /* Something unknown in unknown lanes leaves little worth keeping. */
     if (range_is_any(value.range) && value.base == NO_REG && !value.lanes)
         value.marks = 0;
-    regs_put(state, reg + LOWER_LAYER,
-             value.marks & LAYER_UPPER ? left_under(state, reg, value) : value_in(any_number));
+    regs_put(state, reg + KEPT_PART,
+             value.marks & PART_WRITTEN ? left_under(state, reg, value) : value_in(any_number));
     regs_put(state, reg, value);
 }
 
@@ -175,8 +165,7 @@ void regs_forget(struct reg_state *state, unsigned first, unsigned count)
 
 void regs_forget_all(struct reg_state *state)
 {
-    FOR_EACH_SLOT(slot, state, 0, SLOT_END)
-    {
+    FOR_EACH_SLOT(slot, state, 0, SLOT_END) {
         struct reg_value left = value_in(any_number);
         left.marks = reg_is_scalar(slot) ? state->slots[slot].marks & MASK_MARKS : 0;
         if (slot != SLOT_BANKS)

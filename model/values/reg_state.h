@@ -1,43 +1,43 @@
 /* What the registers of a wave may hold at one point, on every path to it.
  *
  * A vector register's value holds for each of its lanes. After a write to some lanes only, it has
- * two layers: what was written, and under that what the other lanes keep. The lanes that count are
+ * two parts: what was written, and what the other lanes keep. The lanes that count are
  * those active on entry, so a write under that EXEC is a write to all. Nothing is known of
  * the others, so a scalar register learns only from lanes that are sure to count. */
 #ifndef WAVELINT_MODEL_VALUES_REG_STATE_H
 #define WAVELINT_MODEL_VALUES_REG_STATE_H
 
-#include "model/graph.h"
+#include "model/graph/graph.h"
 #include "model/values/range.h"
 
 /* The registers, and then what is kept like one. */
 enum {
-    SLOT_BANKS = REG_VGPR - 2,        /* gfx1250's MODE[19:12], in place. */
-    SLOT_INDEX = REG_VGPR - 1,        /* The index in M0. */
-    LOWER_LAYER = REG_END - REG_VGPR, /* Added to a vector register. */
-    SLOT_END = REG_END + LOWER_LAYER,
+    SLOT_BANKS = REG_VGPR - 2,      /* gfx1250's MODE[19:12], in place. */
+    SLOT_INDEX = REG_VGPR - 1,      /* The index in M0. */
+    KEPT_PART = REG_END - REG_VGPR, /* Added to a vector register. */
+    SLOT_END = REG_END + KEPT_PART,
     NO_REG = 0x7ff,
 };
 
 enum value_mark {
     /* Of half a lane mask. */
-    MASK_HAS_ALL = 1,  /* It holds every lane that counts; in wave64, the high ones if odd. */
-    MASK_HAS_SOME = 2, /* The whole mask is presumed to hold a lane. No path is ruled out by it. */
-    MASK_WITHIN_EXEC = 4,    /* Only while an instruction is evaluated. */
-    MASK_WITHIN_ENTRY = 256, /* It holds only lanes that count. */
-    /* Of an upper layer. */
-    LAYER_UPPER = 8,
-    LAYER_COVERS_EXEC = 16, /* No lane has become active since it was written. */
-    LAYER_IS_EXEC = 32,     /* Nor inactive. */
+    MASK_HAS_ALL = 1 << 0,  /* It holds every lane that counts; in wave64, the high ones if odd. */
+    MASK_HAS_SOME = 1 << 1, /* The whole mask is presumed to hold a lane. This rules out no path. */
+    MASK_WITHIN_EXEC = 1 << 2,  /* Only while an instruction is evaluated. */
+    MASK_WITHIN_ENTRY = 1 << 3, /* It holds only lanes that count. */
+    /* Of a vector register that was written in some lanes only. */
+    PART_WRITTEN = 1 << 4,
+    PART_COVERS_EXEC = 1 << 5, /* No lane has become active since. */
+    PART_IS_EXEC = 1 << 6,     /* Nor inactive. */
 
-    BASE_IN_ONE_LANE = 64, /* The base is a vector register, of which one lane was read. */
-    BANKS_PRESUMED = 128,  /* Only code that nothing reaches leads here. */
+    BASE_IN_ONE_LANE = 1 << 7, /* The base is a vector register, of which one lane was read. */
+    BANKS_PRESUMED = 1 << 8,   /* Of SLOT_BANKS: only code that nothing reaches leads here. */
 };
 
 /* A number in `range` that also equals the register `base`, as it is now, plus `offset`. */
 struct reg_value {
     struct range range;
-    uint64_t lanes; /* Of an upper layer; 0 if they are not known. */
+    uint64_t lanes; /* Of a written part; 0 if they are not known. */
     uint32_t offset;
     unsigned base : 11; /* Has no base of its own. May be NO_REG. */
     unsigned marks : 9;
@@ -84,6 +84,14 @@ static inline struct reg_value value_in(struct range range)
     return (struct reg_value){range, .base = NO_REG};
 }
 
+static inline struct reg_value without_base(struct reg_value value)
+{
+    value.base = NO_REG;
+    value.offset = 0;
+    value.marks &= ~BASE_IN_ONE_LANE;
+    return value;
+}
+
 static inline bool value_says_something(struct reg_value value)
 {
     return !range_is_any(value.range) || value.base != NO_REG || value.marks;
@@ -123,13 +131,13 @@ bool regs_mask_has(const struct reg_state *state, unsigned reg, enum value_mark 
 /* What the active lanes hold. A value without a base gets the register itself. */
 struct reg_value regs_read(const struct reg_state *state, unsigned reg);
 
-/* The one or two layers that active lanes may hold, the upper first. */
-unsigned regs_read_layers(const struct reg_state *state, unsigned reg, struct reg_value layers[2]);
+/* The one or two parts that active lanes may hold, the written first. */
+unsigned regs_read_parts(const struct reg_state *state, unsigned reg, struct reg_value parts[2]);
 
-/* Whether some active lane is taken to hold the lower layer, unless a test went one way in all. */
-bool regs_exposes_lower_layer(const struct reg_state *state, unsigned reg);
+/* Whether some active lane is taken to hold the kept part, unless a test went one way in all. */
+bool regs_exposes_kept_part(const struct reg_state *state, unsigned reg);
 
-/* Writes all lanes, or with LAYER_UPPER some. The value's base is as it was before. */
+/* Writes all lanes, or with PART_WRITTEN some. The value's base is as it was before. */
 void regs_write(struct reg_state *state, unsigned reg, struct reg_value value);
 
 void regs_forget(struct reg_state *state, unsigned first, unsigned count);

@@ -3,7 +3,7 @@
 #ifndef WAVELINT_MODEL_VALUES_SLICE_H
 #define WAVELINT_MODEL_VALUES_SLICE_H
 
-#include "model/graph.h"
+#include "model/graph/graph.h"
 
 /* For each node, a bit for each of its instructions. */
 uint64_t **control_slice_of(struct arena *arena, const struct program *program,

@@ -10,7 +10,7 @@ struct write {
     struct reg_value value;
 };
 
-/* A register that is written twice gets a lower layer, then an upper. */
+/* A register that is written twice gets its kept part, then its written part. */
 struct effects {
     struct write writes[MAX_WRITES];
     unsigned count;
@@ -29,7 +29,7 @@ static void add_write_under_exec(const struct reg_state *state, struct effects *
     if (reg_is_vector(reg) && !regs_mask_has(state, REG_EXEC, MASK_HAS_ALL)) {
         uint64_t lanes = regs_mask(state, REG_EXEC, true);
         value.lanes = lanes == regs_mask(state, REG_EXEC, false) ? lanes : 0;
-        value.marks |= LAYER_UPPER | LAYER_COVERS_EXEC | LAYER_IS_EXEC;
+        value.marks |= PART_WRITTEN | PART_COVERS_EXEC | PART_IS_EXEC;
     }
     add_write(effects, reg, value);
 }
@@ -84,25 +84,25 @@ static void add_flag(struct evaluation *evaluation, struct effects *effects, uns
         add_mask(state, effects, REG_EXEC, bit);
 }
 
-/* With all lanes active, a source's two layers give two for the result. */
-static bool add_layered_result(struct evaluation evaluation, struct effects *effects,
-                               const uint8_t *terms)
+/* With all lanes active, a source's two parts give two for the result. */
+static bool add_result_in_parts(struct evaluation evaluation, struct effects *effects,
+                                const uint8_t *terms)
 {
     const struct operation *operation = evaluation.operation;
     const struct reg_state *state = evaluation.state;
     for (size_t i = 0; i < COUNT_OF(operation->sources); i++) {
-        struct reg_value layers[2];
+        struct reg_value parts[2];
         evaluation.split = operation->sources[i] ? operation->sources[i]->first : NO_REG;
         if (!reg_is_vector(evaluation.split) || operation->wide || operation->clamps ||
-            regs_read_layers(state, evaluation.split, layers) < 2 ||
+            regs_read_parts(state, evaluation.split, parts) < 2 ||
             !regs_mask_has(state, REG_EXEC, MASK_HAS_ALL))
             continue;
-        for (unsigned layer = 2; layer-- > 0;) {
+        for (unsigned part = 2; part-- > 0;) {
             struct subterm result[2];
-            evaluation.layer = layers[layer];
+            evaluation.part = parts[part];
             evaluate(&evaluation, terms, result);
-            result->value.marks |= layer ? 0 : LAYER_UPPER;
-            result->value.lanes = layer ? 0 : regs_slot(state, evaluation.split).lanes;
+            result->value.marks |= part ? 0 : PART_WRITTEN;
+            result->value.lanes = part ? 0 : regs_slot(state, evaluation.split).lanes;
             add_write(effects, operation->result->first, result->value);
         }
         return true;
@@ -119,7 +119,7 @@ static struct reg_value first_lane_of(const struct reg_state *state, unsigned re
     if (!counts)
         value.range = any_number;
     /* Only addresses are compared by a base in one lane, so it can stay where no other may. */
-    if (!counts && (!reg_is_vector(value.base) || regs_slot(state, reg).marks & LAYER_UPPER))
+    if (!counts && (!reg_is_vector(value.base) || regs_slot(state, reg).marks & PART_WRITTEN))
         value = (struct reg_value){any_number, .base = reg};
     value.marks |= reg_is_vector(value.base) ? BASE_IN_ONE_LANE : 0;
     return value;
@@ -137,7 +137,7 @@ static void add_lane_move(struct evaluation *evaluation, struct effects *effects
     if (routing == ROUTE_WRITE_LANE) {
         struct subterm written[2];
         evaluate(evaluation, (const uint8_t[]){TERM_SRC0, TERM_END}, written);
-        written->value.marks |= LAYER_UPPER;
+        written->value.marks |= PART_WRITTEN;
         written->value.lanes = lane;
         add_write(effects, operation->result->first, written->value);
     } else if (routing == ROUTE_READ_FIRST_LANE && source && reg_is_vector(source->first)) {
@@ -158,7 +158,7 @@ static void add_operation(const struct reg_state *state, const struct operation 
         return;
     evaluate(&evaluation, row->result, values);
     memcpy(evaluation.result, values, sizeof values);
-    if (row->routing >= ROUTE_READ_LANE) {
+    if (routing_is_between_lanes(row->routing)) {
         add_lane_move(&evaluation, effects);
         return;
     }
@@ -170,7 +170,7 @@ static void add_operation(const struct reg_state *state, const struct operation 
             values[half].value = regs_slot(state, REG_EXEC + half);
     }
     if (result &&
-        !(reg_is_vector(result->first) && add_layered_result(evaluation, effects, row->result)))
+        !(reg_is_vector(result->first) && add_result_in_parts(evaluation, effects, row->result)))
         for (unsigned half = 0; half < min_unsigned(result->count, 1U + operation->wide); half++)
             add_write_under_exec(state, effects, result->first + half, values[half].value);
     add_flag(&evaluation, effects,
@@ -218,13 +218,10 @@ static void drop_stale_bases(const struct reg_state *state, const struct insn *i
 {
     for (struct write *write = effects->writes; write < effects->writes + effects->count; write++) {
         unsigned base = write->value.base;
-        if (base == NO_REG ||
-            (base == write->reg ? writes_to(effects, base) == 1
-                                : !program_access(state->program, insn, true, base, 1)))
-            continue;
-        write->value.base = NO_REG;
-        write->value.offset = 0;
-        write->value.marks &= ~BASE_IN_ONE_LANE;
+        if (base != NO_REG &&
+            (base == write->reg ? writes_to(effects, base) > 1
+                                : !!program_access(state->program, insn, true, base, 1)))
+            write->value = without_base(write->value);
     }
 }
 
@@ -242,9 +239,9 @@ static bool only_narrows_exec(const struct effects *effects, const struct insn *
 static void follow_exec(struct reg_state *state, uint32_t index, const struct effects *effects)
 {
     const struct insn *insn = &state->program->insns.items[index];
-    unsigned lost = LAYER_IS_EXEC | (only_narrows_exec(effects, insn) ? 0 : LAYER_COVERS_EXEC);
+    unsigned lost = PART_IS_EXEC | (only_narrows_exec(effects, insn) ? 0 : PART_COVERS_EXEC);
     FOR_EACH_SLOT(slot, state, REG_VGPR, REG_END)
-    state->slots[slot].marks &= ~lost;
+        state->slots[slot].marks &= ~lost;
     bool has_lane = regs_mask_has(state, REG_EXEC, MASK_HAS_SOME) ||
                     regs_mask(state, REG_EXEC, true) || scalar_term(insn) == TERM_OR;
     state->status.narrowed_by = has_lane ? NO_INSN : index;
@@ -275,18 +272,44 @@ static bool writes_unnamed_vectors(const struct reg_state *state, const struct i
             state->status.modes & MODE_INDEX_DST);
 }
 
+/* A pseudo of MIR's structured control flow. There the blocks say which lanes run them, and values
+ * are those of one lane. */
+static bool is_unlowered_control(const struct insn *insn)
+{
+    return insn->traits & T_PSEUDO && insn->traits & T_WRITES_EXEC;
+}
+
+static void forget_exec_bits(struct reg_state *state)
+{
+    for (unsigned half = 0; half < 2; half++) {
+        struct reg_value exec = value_in(any_number);
+        exec.marks = regs_slot(state, REG_EXEC + half).marks & (MASK_HAS_ALL | MASK_HAS_SOME);
+        regs_write(state, REG_EXEC + half, exec);
+    }
+}
+
+static void forget_other_results(struct reg_state *state, const struct insn *insn,
+                                 const struct effects *effects)
+{
+    FOR_EACH_OPERAND(operand, state->program, insn) {
+        if (!operand->written ||
+            (is_unlowered_control(insn) && operand_covers(*operand, REG_EXEC, 2)))
+            continue;
+        if (!effects->count)
+            regs_forget(state, operand->first, operand->count);
+        for (unsigned i = 0; effects->count && i < operand->count; i++)
+            if (!writes_to(effects, operand->first + i))
+                regs_forget(state, operand->first + i, 1);
+    }
+}
+
 void regs_step(struct reg_state *state, uint32_t index)
 {
     const struct insn *insn = &state->program->insns.items[index];
     if (!state->follows_vectors && !may_write_scalars(insn))
         return;
-    /* Before lowering, the blocks say which lanes run them, and values are those of one lane. */
-    bool steers = insn->traits & T_PSEUDO && insn->traits & T_WRITES_EXEC;
-    for (unsigned half = 0; steers && half < 2; half++)
-        regs_write(state, REG_EXEC + half,
-                   (struct reg_value){any_number, .base = NO_REG,
-                                      .marks = regs_slot(state, REG_EXEC + half).marks &
-                                               (MASK_HAS_ALL | MASK_HAS_SOME)});
+    if (is_unlowered_control(insn))
+        forget_exec_bits(state);
     struct effects effects;
     effects.count = effects.scc.width = 0;
     if (!state->slice || bits_test(state->slice, index - state->slice_first)) {
@@ -295,15 +318,7 @@ void regs_step(struct reg_state *state, uint32_t index)
     }
     if (insn->op != OP_OTHER)
         modes_step(state, insn);
-    FOR_EACH_OPERAND(operand, state->program, insn) {
-        if (!operand->written || (steers && operand_covers(*operand, REG_EXEC, 2)))
-            continue;
-        if (!effects.count)
-            regs_forget(state, operand->first, operand->count);
-        for (unsigned i = 0; effects.count && i < operand->count; i++)
-            if (!writes_to(&effects, operand->first + i))
-                regs_forget(state, operand->first + i, 1);
-    }
+    forget_other_results(state, insn, &effects);
     for (unsigned i = 0; i < effects.count; i++)
         regs_write(state, effects.writes[i].reg, effects.writes[i].value);
     if (effects.scc.width)
@@ -312,7 +327,7 @@ void regs_step(struct reg_state *state, uint32_t index)
         regs_forget_all(state);
     else if (writes_unnamed_vectors(state, insn))
         regs_forget(state, REG_VGPR, REG_END - REG_VGPR);
-    if (insn->traits & T_WRITES_EXEC && !steers)
+    if (insn->traits & T_WRITES_EXEC && !is_unlowered_control(insn))
         follow_exec(state, index, &effects);
     if (insn->traits & T_WRITES_M0 && !sets_index_mode(insn))
         regs_put(state, SLOT_INDEX, value_in(regs_slot(state, REG_M0).range));

@@ -2,7 +2,7 @@
  * Joining only takes from that list, so it is done in place. */
 #include "model/values/values.h"
 
-#include "model/solver.h"
+#include "model/dataflow/solver.h"
 #include "model/values/slice.h"
 
 enum {
@@ -27,7 +27,7 @@ struct stored_state {
     bool reached;
 };
 
-struct solving {
+struct values_solver {
     struct arena *arena;
     const struct graph *graph;
     struct reg_state *state;
@@ -63,7 +63,7 @@ static void enter_slice(struct reg_state *state, uint64_t *const *slices, const 
 
 static void start(void *self, const struct node *root)
 {
-    struct reg_state *state = ((struct solving *)self)->state;
+    struct reg_state *state = ((struct values_solver *)self)->state;
     struct reg_value exec = value_in(any_number);
     exec.marks = MASK_HAS_ALL | MASK_HAS_SOME | MASK_WITHIN_ENTRY;
     load(&(struct stored_state){0}, state);
@@ -74,53 +74,53 @@ static void start(void *self, const struct node *root)
 
 static bool run(void *self, const struct node *node, void *entry)
 {
-    struct solving *solving = self;
-    struct reg_state *state = solving->state;
+    struct values_solver *solver = self;
+    struct reg_state *state = solver->state;
     uint32_t steps = node->end - node->first + ((struct stored_state *)entry)->count / 4 + 1;
-    solving->work -= steps;
-    arena_spend(solving->arena, steps);
+    solver->work -= steps;
+    arena_spend(solver->arena, steps);
     load(entry, state);
-    enter_slice(state, solving->slices, solving->graph,
-                (uint32_t)(node - solving->graph->nodes.items));
+    enter_slice(state, solver->slices, solver->graph,
+                (uint32_t)(node - solver->graph->nodes.items));
     for (uint32_t index = node->first; index < node->end; index++)
         regs_step(state, index);
     if (node->exit == EXIT_CALL) {
         regs_forget_all(state);
         modes_start(state, ROOT_ENTRY);
     }
-    solving->ends[node - solving->graph->nodes.items] =
+    solver->ends[node - solver->graph->nodes.items] =
         (struct node_end){state->status.scc, state->status.narrowed_by, 0};
-    solving->branch = branch_condition(state->program, state->target, node);
-    if (solving->branch.width) {
-        memcpy(solving->exit_known, state->known, sizeof solving->exit_known);
+    solver->branch = branch_condition(state->program, state->target, node);
+    if (solver->branch.width) {
+        memcpy(solver->exit_known, state->known, sizeof solver->exit_known);
         FOR_EACH_SLOT(slot, state, 0, REG_VGPR)
-        if (slot <= REG_SCC)
-            solving->exit_scalars[slot] = state->slots[slot];
+            if (slot <= REG_SCC)
+                solver->exit_scalars[slot] = state->slots[slot];
     }
     return true;
 }
 
-static void restore_exit(struct solving *solving)
+static void restore_exit(struct values_solver *solver)
 {
-    memcpy(solving->state->known, solving->exit_known, sizeof solving->exit_known);
-    FOR_EACH_SLOT(slot, solving->state, 0, REG_VGPR)
-    if (slot <= REG_SCC)
-        solving->state->slots[slot] = solving->exit_scalars[slot];
+    memcpy(solver->state->known, solver->exit_known, sizeof solver->exit_known);
+    FOR_EACH_SLOT(slot, solver->state, 0, REG_VGPR)
+        if (slot <= REG_SCC)
+            solver->state->slots[slot] = solver->exit_scalars[slot];
 }
 
 static bool refine(void *self, const struct node *from, const struct node *to)
 {
-    struct solving *solving = self;
+    struct values_solver *solver = self;
     /* A wave takes both sides of a divergent branch. */
-    if (!solving->branch.width || from->divergent)
+    if (!solver->branch.width || from->divergent)
         return true;
-    restore_exit(solving);
-    enum way way = way_to(solving->state->program, from, to);
-    if (way == WAY_EITHER || regs_assume(solving->state, solving->branch, way == WAY_TAKEN))
+    restore_exit(solver);
+    enum way way = way_to(solver->state->program, from, to);
+    if (way == WAY_EITHER || regs_assume(solver->state, solver->branch, way == WAY_TAKEN))
         return true;
-    restore_exit(solving);
-    solving->ends[from - solving->graph->nodes.items].closed_ways |= 1U << way;
-    return solving->scope == VALUES_SCALAR;
+    restore_exit(solver);
+    solver->ends[from - solver->graph->nodes.items].closed_ways |= 1U << way;
+    return solver->scope == VALUES_SCALAR;
 }
 
 static bool is_always_kept(unsigned slot)
@@ -128,19 +128,17 @@ static bool is_always_kept(unsigned slot)
     return slot == SLOT_BANKS || slot - REG_EXEC < 2;
 }
 
-static void store(struct solving *solving, struct stored_state *entry)
+static void store(struct values_solver *solver, struct stored_state *entry)
 {
-    const struct reg_state *state = solving->state;
-    bool frugal = solving->room < 0 || solving->work < 0;
+    const struct reg_state *state = solver->state;
+    bool frugal = solver->room < 0 || solver->work < 0;
     uint32_t count = 0;
     FOR_EACH_SLOT(slot, state, 0, SLOT_END)
-    count += !frugal || is_always_kept(slot);
-    *entry = (struct stored_state){
-        arena_grow(solving->arena, NULL, 0, count * sizeof *entry->items),
-        .status = state->status, .reached = true};
-    solving->room -= count;
-    FOR_EACH_SLOT(slot, state, 0, SLOT_END)
-    {
+        count += !frugal || is_always_kept(slot);
+    *entry = (struct stored_state){arena_grow(solver->arena, NULL, 0, count * sizeof *entry->items),
+                                   .status = state->status, .reached = true};
+    solver->room -= count;
+    FOR_EACH_SLOT(slot, state, 0, SLOT_END) {
         if (frugal && !is_always_kept(slot))
             continue;
         entry->items[entry->count] = state->slots[slot];
@@ -154,11 +152,11 @@ static bool same_value(const struct reg_value *a, const struct reg_value *b)
            a->marks == b->marks && a->lanes == b->lanes;
 }
 
-/* A whole register counts as two layers that are alike, in whichever lanes suit the other side. */
+/* A whole register counts as two parts that are alike, in whichever lanes suit the other side. */
 static struct reg_value arriving_in(const struct reg_state *state, unsigned slot)
 {
-    bool whole = slot >= REG_END && !(regs_slot(state, slot - LOWER_LAYER).marks & LAYER_UPPER);
-    return regs_slot(state, whole ? slot - LOWER_LAYER : slot);
+    bool whole = slot >= REG_END && !(regs_slot(state, slot - KEPT_PART).marks & PART_WRITTEN);
+    return regs_slot(state, whole ? slot - KEPT_PART : slot);
 }
 
 static struct reg_value join_slot(struct reg_value old, struct reg_value next)
@@ -168,11 +166,11 @@ static struct reg_value join_slot(struct reg_value old, struct reg_value next)
     if ((old.marks ^ next.marks) & BANKS_PRESUMED)
         return old.marks & BANKS_PRESUMED ? next : old;
     struct reg_value both = value_join(old, next);
-    if (!((old.marks | next.marks) & LAYER_UPPER))
+    if (!((old.marks | next.marks) & PART_WRITTEN))
         return both;
-    const struct reg_value *a = old.marks & LAYER_UPPER ? &old : &next;
-    const struct reg_value *b = next.marks & LAYER_UPPER ? &next : &old;
-    both.marks |= a->marks & b->marks & (LAYER_UPPER | LAYER_COVERS_EXEC | LAYER_IS_EXEC);
+    const struct reg_value *a = old.marks & PART_WRITTEN ? &old : &next;
+    const struct reg_value *b = next.marks & PART_WRITTEN ? &next : &old;
+    both.marks |= a->marks & b->marks & (PART_WRITTEN | PART_COVERS_EXEC | PART_IS_EXEC);
     both.lanes = a->lanes == b->lanes ? a->lanes : 0;
     return both;
 }
@@ -202,23 +200,23 @@ static uint32_t loop_limit(const struct reg_state *state)
     return range_is_constant(left) ? left.low : range_max(regs_slot(state, test.right).range);
 }
 
-static bool join_round(struct solving *solving, struct stored_state *entry, unsigned round)
+static bool join_round(struct values_solver *solver, struct stored_state *entry, unsigned round)
 {
-    const struct reg_state *state = solving->state;
+    const struct reg_state *state = solver->state;
     bool changed = join_status(&entry->status, state->status);
     uint32_t kept = 0;
-    solving->work -= entry->count / 4;
+    solver->work -= entry->count / 4;
     FOR_EACH(const struct reg_value, old, entry) {
         unsigned slot = old->slot;
         struct reg_value value = arriving_in(state, slot);
         if (!same_value(old, &value))
             value = join_slot(*old, value);
         bool grows = slot != SLOT_BANKS && !range_equals(value.range, old->range);
-        if (grows && (round >= WIDENED_ROUNDS || solving->work < 0))
+        if (grows && (round >= WIDENED_ROUNDS || solver->work < 0))
             value.range = any_number;
         else if (grows && round >= JOINED_ROUNDS)
             value.range = range_widen(old->range, value.range, loop_limit(state));
-        if ((round >= MOST_ROUNDS || solving->work < 0) && !is_always_kept(slot))
+        if ((round >= MOST_ROUNDS || solver->work < 0) && !is_always_kept(slot))
             value = value_in(any_number);
         changed |= !same_value(old, &value);
         value.slot = slot;
@@ -251,12 +249,12 @@ static void print(void *self, const void *state, struct arena *arena, text_buffe
     FOR_EACH(const struct reg_value, value, entry) {
         if (value->slot >= REG_END)
             break;
-        const struct reg_value *lower = NULL;
+        const struct reg_value *kept = NULL;
         FOR_EACH(const struct reg_value, other, entry)
-            if (reg_is_vector(value->slot) && other->slot == value->slot + LOWER_LAYER)
-                lower = other;
+            if (reg_is_vector(value->slot) && other->slot == value->slot + KEPT_PART)
+                kept = other;
         text_printf(arena, text, "    ");
-        value_print(arena, text, value->slot, *value, lower);
+        value_print(arena, text, value->slot, *value, kept);
         text_printf(arena, text, "\n");
     }
 }
@@ -270,7 +268,7 @@ struct values values_of(struct arena *arena, const struct program *program,
                         enum values_scope scope)
 {
     int64_t size = (int64_t)graph_size(graph);
-    struct solving solving = {
+    struct values_solver solver = {
         .arena = arena,
         .graph = graph,
         .state = regs_new(arena, program, target, scope != VALUES_SCALAR),
@@ -281,13 +279,13 @@ struct values values_of(struct arena *arena, const struct program *program,
         .work = WORK_FLOOR + WORK_PER_INSN * size,
     };
     for (uint32_t node = 0; node < graph->nodes.count; node++)
-        solving.ends[node].narrowed_by = NO_INSN;
+        solver.ends[node].narrowed_by = NO_INSN;
     return (struct values){program,
                            target,
                            *graph,
-                           solving.slices,
-                           solve_domain(arena, graph, &values_domain, &solving),
-                           solving.ends};
+                           solver.slices,
+                           solve_domain(arena, graph, &values_domain, &solver),
+                           solver.ends};
 }
 
 void values_load(const struct values *values, const struct node *node, struct reg_state *state)
@@ -301,10 +299,12 @@ bool values_reach(const struct values *values, const struct node *node)
     return values->entries[node->origin].reached;
 }
 
-struct value_cursor value_cursor_new(struct arena *arena, const struct values *values)
+struct value_cursor *value_cursor_new(struct arena *arena, const struct values *values)
 {
-    return (struct value_cursor){values, regs_new(arena, values->program, values->target, true),
-                                 NO_NODE, 0};
+    struct value_cursor *cursor = ARENA_NEW(arena, struct value_cursor, 1);
+    *cursor = (struct value_cursor){values, regs_new(arena, values->program, values->target, true),
+                                    NO_NODE, 0};
+    return cursor;
 }
 
 const struct reg_state *value_cursor_seek(struct value_cursor *cursor, const struct node *node,

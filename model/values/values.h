@@ -46,7 +46,7 @@ struct value_cursor {
     uint32_t origin, index;
 };
 
-struct value_cursor value_cursor_new(struct arena *arena, const struct values *values);
+struct value_cursor *value_cursor_new(struct arena *arena, const struct values *values);
 const struct reg_state *value_cursor_seek(struct value_cursor *cursor, const struct node *node,
                                           uint32_t index);
 
@@ -54,9 +54,9 @@ const struct reg_state *value_cursor_seek(struct value_cursor *cursor, const str
 void values_print(const struct values *values, const struct node *node, struct arena *arena,
                   text_buffer *text);
 
-/* print.c. `v1 = s4 + 16 in [16, 79]`; an upper layer is followed by the lower, which may be NULL.
+/* print.c. `v1 = s4 + 16 in [16, 79]`; a written part is followed by the kept, which may be NULL.
  */
 void value_print(struct arena *arena, text_buffer *text, unsigned slot, struct reg_value value,
-                 const struct reg_value *lower);
+                 const struct reg_value *kept);
 
 #endif

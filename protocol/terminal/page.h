@@ -3,7 +3,7 @@
 #define WAVELINT_PROTOCOL_TERMINAL_PAGE_H
 
 #include "protocol/json_io.h"
-#include "protocol/paint.h"
+#include "protocol/terminal/paint.h"
 
 enum {
     UNKNOWN = -1

@@ -109,8 +109,8 @@ static bool take_value(struct reader *reader, struct span *list, char *room, uns
         struct late_value late = {.datum = words->data.count - 1,
                                   .offset = (uint32_t)(room - words->bytes.items),
                                   .width = width};
-        reader->symbols.here = (struct spot){reader->section->number, datum->insn,
-                                             datum->address + (late.offset - datum->offset)};
+        reader->symbols.here = (struct section_offset){
+            reader->section->number, datum->insn, datum->address + (late.offset - datum->offset)};
         if (formula_bind(&reader->symbols, (struct span){list->data, expression.length},
                          &late.formula))
             return false;
@@ -290,7 +290,7 @@ static void read_in_code(struct reader *reader, const struct data_directive *dir
 /* What is malformed is left to the assembler, since it is no code. */
 static void link_labels(struct reader *reader, struct span list, unsigned width)
 {
-    reader->symbols.here = section_spot(reader->section);
+    reader->symbols.here = section_end(reader->section);
     do {
         struct expression value = expression_read(list, &reader->symbols.constants);
         struct formula formula;

@@ -49,7 +49,7 @@ void read_assignment(struct reader *reader, struct span name, struct span expres
         return;
     struct formula formula;
     frames_keep(reader, BYTES_PER_DEFINITION + 4 * expression.length);
-    reader->symbols.here = section_spot(reader->section);
+    reader->symbols.here = section_end(reader->section);
     const char *error = formula_bind(&reader->symbols, expression, &formula);
     if (error)
         reader_report(reader, PROBLEM_SYNTAX, expression, "%s", error);

@@ -95,7 +95,7 @@ bool read_instruction(struct reader *reader, struct span mnemonic, struct span c
     }
     bool links = parsed.destination.length || parsed.deferred.length;
     if (links) {
-        reader->symbols.here = section_spot(section);
+        reader->symbols.here = section_end(section);
         links_add(&reader->links, &reader->symbols, &parsed);
     }
     struct insn *appended = program_append(&section->code, &parsed.insn, parsed.operands);

@@ -170,7 +170,7 @@ static void read_field(struct reader *reader, struct declaration *kernel, enum d
     if (plain.status != EVALUATION_DEFERRED)
         return;
     frames_keep(reader, BYTES_PER_DEFINITION + 4 * text.length);
-    reader->symbols.here = section_spot(reader->section);
+    reader->symbols.here = section_end(reader->section);
     if (!formula_bind(&reader->symbols, text, &later.formula))
         *VECTOR_PUSH(reader->arena, &reader->deferred_fields) = later;
 }

@@ -113,7 +113,7 @@ static start_list find_starts(struct reader *reader, const struct placement *pla
         uint32_t insn = label_insn(function->label, placements);
         if (insn != NO_INSN)
             *VECTOR_PUSH(reader->arena, &starts) = (struct code_start){
-                .insn = insn, .address = function->label->spot.address, .function = function};
+                .insn = insn, .address = function->label->at.address, .function = function};
         else if (function->label->on_data)
             problems_add(reader->reading, PROBLEM_UNSUPPORTED,
                          reader_place(reader, function->mention),

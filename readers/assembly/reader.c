@@ -88,7 +88,7 @@ bool reader_take_leading_number(struct reader *reader, struct span *text, int64_
         reader->needed_processor |= !reader->processor;
         reader->expansion.upsets++;
         frames_keep(reader, BYTES_PER_DEFINITION);
-        reader->symbols.here = section_spot(reader->section);
+        reader->symbols.here = section_end(reader->section);
         if (formula_bind(&reader->symbols, written, &formula) ||
             !formula_evaluate(&reader->symbols, &formula, &value, &variant) || value.drift)
             error = describe_unknown(reader, written);

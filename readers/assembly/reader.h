@@ -2,9 +2,9 @@
 #ifndef WAVELINT_READERS_ASSEMBLY_READER_H
 #define WAVELINT_READERS_ASSEMBLY_READER_H
 
-#include "readers/assembly/expansion.h"
+#include "readers/assembly/expansion/expansion.h"
 #include "readers/assembly/memo.h"
-#include "readers/assembly/words.h"
+#include "readers/assembly/words/words.h"
 #include "readers/comments/annotation.h"
 #include "readers/kernel/descriptor.h"
 #include "readers/links.h"
@@ -135,7 +135,7 @@ void read_section(struct reader *reader, struct span arguments);
 void read_push_section(struct reader *reader, struct span arguments);
 void read_pop_section(struct reader *reader, struct span arguments);
 void read_previous_section(struct reader *reader, struct span arguments);
-struct spot section_spot(const struct section *section);
+struct section_offset section_end(const struct section *section);
 void section_advance(struct reader *reader, uint64_t bytes);
 /* For the instruction that was just appended to the section's code. */
 void section_place(struct section *section, struct insn *appended, struct origin origin);

@@ -92,10 +92,10 @@ void read_previous_section(struct reader *reader, struct span arguments)
     return_to(reader, reader->previous_section, reader->section);
 }
 
-struct spot section_spot(const struct section *section)
+struct section_offset section_end(const struct section *section)
 {
-    return (struct spot){section->holds_code ? section->number : NO_SECTION,
-                         section->code.insns.count, section->size};
+    return (struct section_offset){section->holds_code ? section->number : NO_SECTION,
+                                   section->code.insns.count, section->size};
 }
 
 void section_advance(struct reader *reader, uint64_t bytes)
@@ -138,7 +138,7 @@ void section_close_labels(struct section *section)
 {
     if (!section->awaiting)
         return;
-    uint32_t address = section->awaiting->spot.address; /* Padding may have followed it. */
+    uint32_t address = section->awaiting->at.address; /* Padding may have followed it. */
     section_append_pseudo(section, OP_OTHER, section->last_label);
     section->code.insns.items[section->code.insns.count - 1].address = address;
 }
@@ -151,7 +151,7 @@ void section_define_label(struct reader *reader, struct span name)
     /* Any other name may yet be declared a function, which an earlier label is no part of. */
     if (!local)
         section_close_labels(section);
-    struct definition *label = symbols_define_label(&reader->symbols, name, section_spot(section));
+    struct definition *label = symbols_define_label(&reader->symbols, name, section_end(section));
     if (!label) {
         reader_report(reader, PROBLEM_SYNTAX, name, "`%s` is already defined",
                       problems_quote(reader->arena, name));

@@ -4,9 +4,9 @@
 
 struct catalog_generation {
     struct encodings encodings[WIRE_MAX_TARGETS];
-    struct loan *returned;
+    struct catalog_handle *released;
     size_t size;
-    unsigned borrowers;
+    unsigned users;
 };
 
 static struct catalog_generation *generation_new(void)
@@ -21,47 +21,48 @@ static void generation_free(struct catalog_generation *generation)
 {
     for (size_t i = 0; i < WIRE_MAX_TARGETS; i++)
         encodings_destroy(&generation->encodings[i]);
-    for (struct loan *loan; (loan = generation->returned);) {
-        generation->returned = loan->next;
-        arena_free(&loan->arena);
-        free(loan);
+    for (struct catalog_handle *handle; (handle = generation->released);) {
+        generation->released = handle->next;
+        arena_free(&handle->arena);
+        free(handle);
     }
     free(generation);
 }
 
-static struct loan *lend(struct catalog_generation *generation)
+static struct catalog_handle *take_handle(struct catalog_generation *generation)
 {
-    struct loan *loan = generation->returned ? generation->returned : calloc(1, sizeof *loan);
-    if (!loan)
+    struct catalog_handle *handle =
+        generation->released ? generation->released : calloc(1, sizeof *handle);
+    if (!handle)
         return NULL;
-    generation->returned = loan->next;
-    generation->borrowers++;
-    loan->generation = generation;
-    loan->encodings = generation->encodings;
-    loan->made = 0;
-    return loan;
+    generation->released = handle->next;
+    generation->users++;
+    handle->generation = generation;
+    handle->encodings = generation->encodings;
+    handle->made = 0;
+    return handle;
 }
 
-struct loan *catalog_borrow(struct catalog *catalog)
+struct catalog_handle *catalog_acquire(struct catalog *catalog)
 {
     pthread_mutex_lock(&catalog->lock);
     if (!catalog->generation)
         catalog->generation = generation_new();
-    struct loan *loan = catalog->generation ? lend(catalog->generation) : NULL;
+    struct catalog_handle *handle = catalog->generation ? take_handle(catalog->generation) : NULL;
     pthread_mutex_unlock(&catalog->lock);
-    return loan;
+    return handle;
 }
 
-void catalog_return(struct catalog *catalog, struct loan *loan)
+void catalog_release(struct catalog *catalog, struct catalog_handle *handle)
 {
-    struct catalog_generation *generation = loan->generation;
+    struct catalog_generation *generation = handle->generation;
     pthread_mutex_lock(&catalog->lock);
-    loan->next = generation->returned;
-    generation->returned = loan;
-    generation->size += loan->made;
+    handle->next = generation->released;
+    generation->released = handle;
+    generation->size += handle->made;
     if (generation == catalog->generation && generation->size > catalog->most_encodings)
         catalog->generation = NULL;
-    bool unused = !--generation->borrowers && generation != catalog->generation;
+    bool unused = !--generation->users && generation != catalog->generation;
     pthread_mutex_unlock(&catalog->lock);
     if (unused)
         generation_free(generation);

@@ -21,8 +21,8 @@ enum {
 struct decoder {
     const struct decoder_command *command;
     struct catalog *catalog, own_catalog;
-    struct loan *loan; /* NULL between inputs. */
-    bool exchanging;   /* Still set afterwards if a guard stopped the exchange. */
+    struct catalog_handle *handle; /* NULL between inputs. */
+    bool exchanging;               /* Still set afterwards if a guard stopped the exchange. */
     struct child child;
     const struct decoded *found[RUN_WORDS]; /* The survey. */
     uint8_t sizes[RUN_WORDS];
@@ -39,16 +39,16 @@ struct decode_run {
 };
 
 /* How a reply ended. */
-struct outcome {
+struct reply_end {
     enum {
-        OUTCOME_DONE,
-        OUTCOME_INVALID,
-        OUTCOME_DIED,
-        OUTCOME_NO_HELPER,
+        REPLY_DONE,
+        REPLY_INVALID,
+        REPLY_DIED,
+        REPLY_NO_HELPER,
     } kind;
     size_t offset;
     const struct decoded *uncached; /* The instruction at `offset`, or NULL. */
-    const char *message;            /* With OUTCOME_NO_HELPER. */
+    const char *message;            /* With REPLY_NO_HELPER. */
 };
 
 struct decoder *decoder_new(const struct decoder_command *command, struct catalog *shared)
@@ -59,7 +59,7 @@ struct decoder *decoder_new(const struct decoder_command *command, struct catalo
     decoder->command = command;
     decoder->own_catalog = CATALOG_OF(OWN_CATALOG_SIZE);
     decoder->catalog = shared ? shared : &decoder->own_catalog;
-    decoder->loan = NULL;
+    decoder->handle = NULL;
     decoder->exchanging = false;
     decoder->child.pid = 0;
     return decoder;
@@ -77,9 +77,9 @@ void decoder_release(struct decoder *decoder)
     if (!decoder)
         return;
     abandon_exchange(decoder);
-    if (decoder->loan)
-        catalog_return(decoder->catalog, decoder->loan);
-    decoder->loan = NULL;
+    if (decoder->handle)
+        catalog_release(decoder->catalog, decoder->handle);
+    decoder->handle = NULL;
 }
 
 void decoder_free(struct decoder *decoder)
@@ -102,10 +102,10 @@ static uint32_t word_at(const char *code)
 static const struct decoded *parse(const struct decode_run *run, struct span encoding,
                                    struct span text)
 {
-    struct loan *loan = run->decoder->loan;
-    struct syntax **syntax = &loan->syntaxes[run->target_number];
+    struct catalog_handle *handle = run->decoder->handle;
+    struct syntax **syntax = &handle->syntaxes[run->target_number];
     if (!*syntax)
-        *syntax = syntax_new(&loan->arena, run->target->processor, NULL);
+        *syntax = syntax_new(&handle->arena, run->target->processor, NULL);
     syntax_set_dialect(*syntax, word_at(encoding.data) ? DIALECT_DISASSEMBLY : DIALECT_PADDING);
     struct parsed_insn parsed;
     struct syntax_error error;
@@ -115,7 +115,7 @@ static const struct decoded *parse(const struct decode_run *run, struct span enc
     unsigned tail =
         max_unsigned(operand_bytes + text.length, USUAL_OPERANDS * sizeof(struct operand));
     struct decoded *decoded =
-        arena_alloc(&loan->arena, 1, offsetof(struct decoded, operands) + tail);
+        arena_alloc(&handle->arena, 1, offsetof(struct decoded, operands) + tail);
     decoded->insn = parsed.insn;
     decoded->insn.traits |= traits_of_operands(parsed.operands, parsed.insn.operand_count);
     decoded->insn.size = (uint8_t)encoding.length; /* A literal may hold what would fit inline. */
@@ -124,7 +124,7 @@ static const struct decoded *parse(const struct decode_run *run, struct span enc
     decoded->text_length = text.length;
     memcpy(decoded->operands, parsed.operands, operand_bytes);
     memcpy(decoded->operands + parsed.insn.operand_count, text.data, text.length);
-    loan->made++;
+    handle->made++;
     return decoded;
 }
 
@@ -133,7 +133,7 @@ static const struct decoded *remember(const struct decode_run *run, struct wire_
                                       const char *text)
 {
     /* As it was sent: the file may have changed since, and other files share the catalog. */
-    const char *sent = run->decoder->loan->message.items + sizeof(struct wire_request);
+    const char *sent = run->decoder->handle->message.items + sizeof(struct wire_request);
     struct span encoding = {sent + record.offset, record.size};
     encodings_expect(run->encodings, encoding);
     const struct decoded *decoded = parse(run, encoding, (struct span){text, record.text_length});
@@ -152,10 +152,10 @@ static bool record_fits(struct wire_record record, uint32_t length)
            record.text_length <= WIRE_MAX_TEXT;
 }
 
-static struct outcome read_reply(const struct decode_run *run, size_t start, uint32_t length)
+static struct reply_end read_reply(const struct decode_run *run, size_t start, uint32_t length)
 {
     struct child *child = &run->decoder->child;
-    struct outcome done = {.kind = OUTCOME_DONE};
+    struct reply_end done = {.kind = REPLY_DONE};
     struct wire_record record;
     const char *bytes;
     while ((bytes = child_take(child, run->arena->guard, sizeof record))) {
@@ -165,7 +165,7 @@ static struct outcome read_reply(const struct decode_run *run, size_t start, uin
             return done;
         if (record.kind == WIRE_INVALID)
             return done.uncached ? done
-                                 : (struct outcome){.kind = OUTCOME_INVALID, .offset = offset};
+                                 : (struct reply_end){.kind = REPLY_INVALID, .offset = offset};
         const char *text = record_fits(record, length)
                                ? child_take(child, run->arena->guard, record.text_length)
                                : NULL;
@@ -173,21 +173,21 @@ static struct outcome read_reply(const struct decode_run *run, size_t start, uin
             break;
         const struct decoded *uncached = remember(run, record, text);
         if (uncached && !done.uncached)
-            done = (struct outcome){.offset = offset, .uncached = uncached};
+            done = (struct reply_end){.offset = offset, .uncached = uncached};
         if (record.kind != WIRE_ENCODING)
             return done;
     }
-    return (struct outcome){.kind = OUTCOME_DIED};
+    return (struct reply_end){.kind = REPLY_DIED};
 }
 
-static struct outcome exchange(const struct decode_run *run, size_t start, bool stepwise)
+static struct reply_end exchange(const struct decode_run *run, size_t start, bool stepwise)
 {
     struct decoder *decoder = run->decoder;
     struct child *child = &decoder->child;
     decoder->exchanging = true;
     const char *failure = child->pid ? NULL : child_start(child, decoder->command, run->arena);
     if (failure)
-        return (struct outcome){.kind = OUTCOME_NO_HELPER, .offset = start, .message = failure};
+        return (struct reply_end){.kind = REPLY_NO_HELPER, .offset = start, .message = failure};
 
     size_t wanted = run->end - start, left = run->code.length - start;
     struct wire_request request = {
@@ -202,14 +202,14 @@ static struct outcome exchange(const struct decode_run *run, size_t start, bool 
         {run->code.data + start, request.length},
         {(const char *)decoder->sizes + (start - run->start) / 4, request.words},
     };
-    text_buffer *message = &decoder->loan->message;
+    text_buffer *message = &decoder->handle->message;
     message->count = 0;
     for (size_t i = 0; i < COUNT_OF(parts); i++) /* In one piece, so that the helper wakes once. */
-        text_append(&decoder->loan->arena, message, parts[i]);
-    struct outcome outcome = {.kind = OUTCOME_DIED};
+        text_append(&decoder->handle->arena, message, parts[i]);
+    struct reply_end outcome = {.kind = REPLY_DIED};
     if (child_send(child, run->arena->guard, message->items, message->count))
         outcome = read_reply(run, start, request.length);
-    if (outcome.kind == OUTCOME_DIED)
+    if (outcome.kind == REPLY_DIED)
         child_stop(child);
     decoder->exchanging = false;
     return outcome;
@@ -224,20 +224,20 @@ static const struct decoded *find(const struct decode_run *run, size_t offset)
 /* The instruction at an offset that the survey lacks, or NULL. `outcome` is that of the last
  * exchange, which may already tell. */
 static const struct decoded *ask(const struct decode_run *run, size_t offset,
-                                 struct outcome *outcome)
+                                 struct reply_end *outcome)
 {
     const struct decoded *known = find(run, offset);
     if (known)
         return known;
-    if (outcome->offset == offset && (outcome->uncached || outcome->kind == OUTCOME_INVALID))
+    if (outcome->offset == offset && (outcome->uncached || outcome->kind == REPLY_INVALID))
         return outcome->uncached;
     *outcome = exchange(run, offset, false);
-    if (outcome->kind == OUTCOME_DIED)
+    if (outcome->kind == REPLY_DIED)
         *outcome = exchange(run, offset, true);
     return outcome->uncached && outcome->offset == offset ? outcome->uncached : find(run, offset);
 }
 
-static void explain_stop(const struct decode_run *run, const struct outcome *outcome,
+static void explain_stop(const struct decode_run *run, const struct reply_end *outcome,
                          const struct decoded *refused, struct decoding *decoding)
 {
     const char *processor = run->target->processor->name;
@@ -252,12 +252,12 @@ static void explain_stop(const struct decode_run *run, const struct outcome *out
             run->arena, "the word 0x%08x decodes to `%.*s`, which is not valid on %s%s%s", word,
             (int)refused->text_length, decoded_text(refused).data, processor, read ? "" : ": ",
             read ? "" : error.message);
-    } else if (outcome->kind == OUTCOME_NO_HELPER) {
+    } else if (outcome->kind == REPLY_NO_HELPER) {
         decoding->problem = PROBLEM_UNSUPPORTED;
         decoding->message = outcome->message;
     } else {
         decoding->message = arena_printf(run->arena,
-                                         outcome->kind == OUTCOME_DIED
+                                         outcome->kind == REPLY_DIED
                                              ? "LLVM's disassembler crashed or hung on the word "
                                                "0x%08x, as code for %s"
                                              : "the word 0x%08x starts no instruction of %s",
@@ -275,7 +275,7 @@ static bool walk_run(struct decode_run *run, struct decoding *decoding)
     run->end = run->start + 4 * words;
     arena_spend(run->arena, (uint32_t)words);
     encodings_survey(run->encodings, rest, words, decoder->found, decoder->sizes);
-    struct outcome outcome = {.kind = OUTCOME_DONE};
+    struct reply_end outcome = {.kind = REPLY_DONE};
     for (size_t fetched = 0; decoding->length < run->end;) {
         size_t word = (decoding->length - run->start) / 4;
         /* Not in the survey, since the helper may run in between and empty the cache. */
@@ -314,18 +314,18 @@ struct decoding decoder_run(struct decoder *decoder, struct arena *arena,
             arena_printf(arena, "LLVM cannot decode machine code for %s", target->processor->name);
         return decoding;
     }
-    if (decoder && !decoder->loan)
-        decoder->loan = catalog_borrow(decoder->catalog);
-    if (!decoder || !decoder->loan)
+    if (decoder && !decoder->handle)
+        decoder->handle = catalog_acquire(decoder->catalog);
+    if (!decoder || !decoder->handle)
         arena_fail(arena);
     abandon_exchange(decoder);
-    decoder->loan->arena.guard = arena->guard;
+    decoder->handle->arena.guard = arena->guard;
     unsigned number = 2 * (unsigned)(target->processor - processors) + (target->wave == 64);
     struct decode_run run = {.decoder = decoder,
                              .arena = arena,
                              .target = target,
                              .target_number = number,
-                             .encodings = &decoder->loan->encodings[number],
+                             .encodings = &decoder->handle->encodings[number],
                              .code = code};
     walk(&run, &decoding);
     return decoding;

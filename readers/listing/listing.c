@@ -4,7 +4,7 @@
 #include <inttypes.h>
 
 #include "readers/assembly/assembly.h"
-#include "readers/assembly/source.h"
+#include "readers/assembly/places/source.h"
 #include "readers/listing/rows.h"
 #include "readers/problems.h"
 #include "readers/syntax/syntax.h"

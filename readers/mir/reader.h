@@ -2,7 +2,7 @@
 #ifndef WAVELINT_READERS_MIR_READER_H
 #define WAVELINT_READERS_MIR_READER_H
 
-#include "readers/assembly/source.h"
+#include "readers/assembly/places/source.h"
 #include "readers/comments/annotation.h"
 #include "readers/mir/instruction.h"
 #include "readers/mir/module.h"

@@ -28,10 +28,10 @@ uint32_t label_place(const struct pinner *pinner, const struct definition *label
         address_of_value((struct value){.number = label->value.anchor, .drift = label->value.drift},
                          pinner->placements, pinner->placement_count, &address))
         return program_insn_from(pinner->program, address);
-    if (label->state != DEFINITION_LABEL || label->spot.section == NO_SECTION)
+    if (label->state != DEFINITION_LABEL || label->at.section == NO_SECTION)
         return NO_INSN;
     return program_insn_from(pinner->program,
-                             pinner->placements[label->spot.section].address + label->spot.address);
+                             pinner->placements[label->at.section].address + label->at.address);
 }
 
 void pin_between(struct pinner *pinner, uint32_t a, uint32_t b)

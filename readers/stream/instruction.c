@@ -20,7 +20,7 @@ static bool accepted(struct stream_reader *reader, enum problem kind, const char
 
 static void append(struct stream_reader *reader, struct insn *insn, const struct operand *operands)
 {
-    struct spot *here = &reader->symbols.here;
+    struct section_offset *here = &reader->symbols.here;
     insn->address = here->address;
     insn->marks = reader->after_label ? MARK_LABEL : 0;
     program_append(&reader->reading->program, insn, operands);

@@ -129,8 +129,8 @@ static void link_block(struct stream_reader *reader, uint32_t number, const json
         if (!name.data) /* Reported with the block's shape. */
             continue;
         const struct definition *label = find_label(reader, name);
-        if (label && program_stated_block(program, label->spot.insn)->first == label->spot.insn)
-            *VECTOR_PUSH(reader->arena, &program->stated_successors) = label->spot.insn;
+        if (label && program_stated_block(program, label->at.insn)->first == label->at.insn)
+            *VECTOR_PUSH(reader->arena, &program->stated_successors) = label->at.insn;
         else
             report_block(reader, number,
                          arena_printf(reader->arena, "the successor `%s` is the label of no block",

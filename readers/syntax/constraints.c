@@ -10,8 +10,8 @@ enum {
     WIDEST_OVERLAPPING_RESULT = 4,
 };
 
-#define NO_BREACH ((struct breach){0})
-#define BREACH(operand, message) ((struct breach){(message), (operand).position})
+#define NO_VIOLATION ((struct violation){0})
+#define VIOLATION(operand, message) ((struct violation){(message), (operand).position})
 
 /* Instructions that are treated apart, by the start of their mnemonic. */
 static const char *const unaligned_results[] = {"ds_read_b96_tr_b6", "ds_load_tr6_b96",
@@ -42,18 +42,18 @@ static bool is_literal(struct operand operand)
 }
 
 /* validateVGPRAlign, validateGWS */
-static struct breach check_alignment(const struct insn *insn, const struct operand *operands)
+static struct violation check_alignment(const struct insn *insn, const struct operand *operands)
 {
     for (unsigned i = 0; i < insn->operand_count; i++) {
         struct operand operand = operands[i];
         if (!(operand.first & 1) || !reg_is_vector(operand.first))
             continue;
         if (operand.count > 1 && !(operand.written && is_among(insn, unaligned_results)))
-            return BREACH(operand, "a tuple of vector registers must start at an even number");
+            return VIOLATION(operand, "a tuple of vector registers must start at an even number");
         if (insn->traits & T_DS && operand.role == ROLE_DATA && is_among(insn, even_data))
-            return BREACH(operand, "the data of a GWS instruction must be in an even register");
+            return VIOLATION(operand, "the data of a GWS instruction must be in an even register");
     }
-    return NO_BREACH;
+    return NO_VIOLATION;
 }
 
 static bool takes_bus(struct operand operand)
@@ -79,8 +79,8 @@ static bool has_wide_bus(const struct processor *processor, const struct insn *i
 }
 
 /* validateConstantBusLimitations */
-static struct breach check_bus(const struct processor *processor, const struct insn *insn,
-                               const struct operand *operands)
+static struct violation check_bus(const struct processor *processor, const struct insn *insn,
+                                  const struct operand *operands)
 {
     unsigned taken = 0, blamed = 0;
     for (unsigned i = 0; i < insn->operand_count; i++) {
@@ -93,18 +93,18 @@ static struct breach check_bus(const struct processor *processor, const struct i
         blamed = twin == i && is_source(operands[i]) ? i : blamed;
     }
     if (taken < 2)
-        return NO_BREACH;
+        return NO_VIOLATION;
     if (has_wide_bus(processor, insn))
         return taken == 2
-                   ? NO_BREACH
-                   : BREACH(operands[blamed], "the constant bus has room for only two scalar "
-                                              "values, literals and lane masks included");
+                   ? NO_VIOLATION
+                   : VIOLATION(operands[blamed], "the constant bus has room for only two scalar "
+                                                 "values, literals and lane masks included");
     if (operands[blamed].first == REG_M0 && operands[blamed].role == ROLE_SRC1 &&
         is_among(insn, lane_select_off_bus))
-        return NO_BREACH;
-    return BREACH(operands[blamed],
-                  "the constant bus has room for only one scalar value, a literal, "
-                  "a lane mask or an index in `m0` included");
+        return NO_VIOLATION;
+    return VIOLATION(operands[blamed],
+                     "the constant bus has room for only one scalar value, a literal, "
+                     "a lane mask or an index in `m0` included");
 }
 
 /* The VGPRs of a pair's halves, by result and source. Where there is none, `count` is 0. */
@@ -163,17 +163,17 @@ static bool share_bank(struct operand x, struct operand y, unsigned mask)
 
 /* checkVOPDRegBankConstraints. From gfx12 on, a second move reads through the third source's port.
  * On gfx1250 both halves may read the very same register. */
-static struct breach check_pair(const struct processor *processor, const struct pair *pair,
-                                bool is_long)
+static struct violation check_pair(const struct processor *processor, const struct pair *pair,
+                                   bool is_long)
 {
     unsigned ports = pair->only_moves && processor->families & GFX12 ? 1 : PAIR_PORTS;
     for (unsigned i = 0; i < ports; i++) {
         struct operand x = pair->ports[0][i], y = pair->ports[1][i];
         bool shared = i && processor->families & GFX125 && x.first == y.first && x.count == y.count;
         if (!shared && share_bank(x, y, banks[is_long][i].mask))
-            return BREACH(y, banks[is_long][i].message);
+            return VIOLATION(y, banks[is_long][i].message);
     }
-    return NO_BREACH;
+    return NO_VIOLATION;
 }
 
 bool constraints_suit_short_pair(const struct processor *processor, const struct insn *insn,
@@ -184,16 +184,16 @@ bool constraints_suit_short_pair(const struct processor *processor, const struct
 }
 
 /* validateMFMA */
-static struct breach check_accumulator(const struct insn *insn, const struct operand *operands)
+static struct violation check_accumulator(const struct insn *insn, const struct operand *operands)
 {
     struct operand result = operands[0];
     for (unsigned i = 1; i < insn->operand_count && result.count > WIDEST_OVERLAPPING_RESULT; i++)
         if (operands[i].role == ROLE_SRC2 && operands[i].first != result.first &&
             operand_covers(operands[i], result.first, result.count) &&
             !is_among(insn, unchecked_accumulators))
-            return BREACH(operands[i],
-                          "C must be the same registers as the result, or apart from them");
-    return NO_BREACH;
+            return VIOLATION(operands[i],
+                             "C must be the same registers as the result, or apart from them");
+    return NO_VIOLATION;
 }
 
 /* Sources that these encodings take only from VGPRs: FeatureSDWAScalar and FeatureDPPSrc1SGPR. */
@@ -206,8 +206,9 @@ static const struct {
     {T_DPP, GFX110, BIT(ROLE_SRC1), "with DPP the second source must be a VGPR"},
 };
 
-static struct breach check_vector_sources(const struct processor *processor,
-                                          const struct insn *insn, const struct operand *operands)
+static struct violation check_vector_sources(const struct processor *processor,
+                                             const struct insn *insn,
+                                             const struct operand *operands)
 {
     for (size_t row = 0; row < COUNT_OF(vector_sources); row++) {
         if (!(insn->traits & vector_sources[row].trait) ||
@@ -216,30 +217,30 @@ static struct breach check_vector_sources(const struct processor *processor,
         for (unsigned i = 0; i < insn->operand_count; i++)
             if (vector_sources[row].roles >> operands[i].role & 1 &&
                 !reg_is_vector(operands[i].first))
-                return BREACH(operands[i], vector_sources[row].message);
+                return VIOLATION(operands[i], vector_sources[row].message);
     }
-    return NO_BREACH;
+    return NO_VIOLATION;
 }
 
-struct breach constraints_check(const struct processor *processor, const struct insn *insn,
-                                const struct operand *operands)
+struct violation constraints_check(const struct processor *processor, const struct insn *insn,
+                                   const struct operand *operands)
 {
-    struct breach breach = NO_BREACH;
+    struct violation violation = NO_VIOLATION;
     if (insn->traits & T_SALU)
-        return breach;
+        return violation;
     if (processor->families & ALIGNED_TUPLE_FAMILIES)
-        breach = check_alignment(insn, operands);
-    if (!breach.message && insn->traits & T_VOPD) {
+        violation = check_alignment(insn, operands);
+    if (!violation.message && insn->traits & T_VOPD) {
         struct pair pair = pair_of(insn, operands);
-        breach = check_pair(processor, &pair, insn->size == LONG_PAIR_SIZE && !pair.has_literal);
+        violation = check_pair(processor, &pair, insn->size == LONG_PAIR_SIZE && !pair.has_literal);
     }
-    if (!breach.message && insn->traits & (T_SDWA | T_DPP))
-        breach = check_vector_sources(processor, insn, operands);
-    if (!breach.message && insn->traits & T_MFMA)
-        breach = check_accumulator(insn, operands);
-    if (!breach.message && insn->traits & T_VALU)
+    if (!violation.message && insn->traits & (T_SDWA | T_DPP))
+        violation = check_vector_sources(processor, insn, operands);
+    if (!violation.message && insn->traits & T_MFMA)
+        violation = check_accumulator(insn, operands);
+    if (!violation.message && insn->traits & T_VALU)
         return check_bus(processor, insn, operands);
-    return breach;
+    return violation;
 }
 
 bool constraints_bind_numbers(const struct insn *insn, const struct operand *operands)

@@ -10,14 +10,14 @@ enum {
     ALIGNED_TUPLE_FAMILIES = GFX90A_UP | GFX125
 };
 
-struct breach {
+struct violation {
     const char *message; /* NULL when there is none. */
     unsigned position;   /* Of the operand to blame. */
 };
 
 /* The first constraint that the instruction breaks. */
-struct breach constraints_check(const struct processor *processor, const struct insn *insn,
-                                const struct operand *operands);
+struct violation constraints_check(const struct processor *processor, const struct insn *insn,
+                                   const struct operand *operands);
 
 /* Whether a pair's registers would suit VOPD, as well as the longer VOPD3. */
 bool constraints_suit_short_pair(const struct processor *processor, const struct insn *insn,

@@ -59,7 +59,7 @@ struct token {
 };
 
 /* The modifiers whose values go into struct alu_modifiers. */
-enum control {
+enum alu_control {
     CONTROL_OP_SEL,
     CONTROL_OP_SEL_HI,
     CONTROL_CLAMP,
@@ -98,7 +98,7 @@ struct statement {
     } members[MAX_ADDRESS_LIST]; /* Of the TOKEN_LIST. */
 };
 
-static inline uint32_t control_or(const struct statement *statement, enum control control,
+static inline uint32_t control_or(const struct statement *statement, enum alu_control control,
                                   uint32_t absent)
 {
     return statement->modifiers.given >> control & 1 ? statement->controls[control] : absent;

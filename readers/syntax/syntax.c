@@ -228,14 +228,15 @@ static inline void finish_insn(const struct builder *builder)
 static inline bool meets_constraints(struct scanner *scanner, const struct statement *halves,
                                      const struct parsed_insn *parsed)
 {
-    struct breach breach = constraints_check(scanner->processor, &parsed->insn, parsed->operands);
-    if (!breach.message || scanner->dialect == DIALECT_PADDING)
+    struct violation violation =
+        constraints_check(scanner->processor, &parsed->insn, parsed->operands);
+    if (!violation.message || scanner->dialect == DIALECT_PADDING)
         return true;
     struct span where = scan_since(scanner, halves->name.data);
-    bool second = breach.position >= halves->token_count;
-    if (breach.position != POSITION_NONE)
-        where = halves[second].tokens[breach.position - (second ? halves->token_count : 0)].text;
-    return scan_fail(scanner, where, "%s", breach.message);
+    bool second = violation.position >= halves->token_count;
+    if (violation.position != POSITION_NONE)
+        where = halves[second].tokens[violation.position - (second ? halves->token_count : 0)].text;
+    return scan_fail(scanner, where, "%s", violation.message);
 }
 
 /* A scalar memory offset of 0 may be left out, also before modifiers. */

@@ -17,7 +17,7 @@ struct parser {
     const char *error;
 };
 
-enum operation {
+enum opcode {
     EITHER,
     BOTH,
     EQUAL,
@@ -304,7 +304,7 @@ static uint64_t read_term(struct parser *parser)
 }
 
 /* A true comparison is -1, but a true `&&` or `||` is 1. */
-static uint64_t apply(struct parser *parser, enum operation operation, uint64_t left,
+static uint64_t apply(struct parser *parser, enum opcode operation, uint64_t left,
                       uint64_t right)
 {
     switch (operation) {

@@ -55,15 +55,15 @@ static bool settle(struct symbols *symbols, struct definition *definition, unsig
         }
     }
     return definition->state == DEFINITION_VALUE ||
-           (definition->state == DEFINITION_LABEL && definition->spot.section != NO_SECTION);
+           (definition->state == DEFINITION_LABEL && definition->at.section != NO_SECTION);
 }
 
 static struct value value_of(const struct definition *definition)
 {
     if (definition->state == DEFINITION_VALUE)
         return definition->value;
-    return (struct value){definition->spot.address, section_drift(definition->spot.section), true,
-                          definition->names_function, definition->spot.address};
+    return (struct value){definition->at.address, section_drift(definition->at.section), true,
+                          definition->names_function, definition->at.address};
 }
 
 static bool look_up_binding(void *self, struct span name, struct span variant, int64_t *number)
@@ -135,7 +135,8 @@ struct definition *symbols_get(struct symbols *symbols, struct span name)
     return definition;
 }
 
-struct definition *symbols_define_label(struct symbols *symbols, struct span name, struct spot spot)
+struct definition *symbols_define_label(struct symbols *symbols, struct span name,
+                                        struct section_offset at)
 {
     struct symbol *symbol = symbol_named(symbols, name);
     if (is_numeric(name)) {
@@ -146,7 +147,7 @@ struct definition *symbols_define_label(struct symbols *symbols, struct span nam
     if (label->state != DEFINITION_AWAITED)
         return NULL;
     label->state = DEFINITION_LABEL;
-    label->spot = spot;
+    label->at = at;
     symbols->changes++;
     return label;
 }
@@ -197,7 +198,7 @@ static struct definition *definition_for(struct symbols *symbols, struct span na
     if (span_is(name, ".")) {
         struct definition *here = new_definition(symbols);
         *here =
-            (struct definition){.state = DEFINITION_LABEL, .is_here = true, .spot = symbols->here};
+            (struct definition){.state = DEFINITION_LABEL, .is_here = true, .at = symbols->here};
         return here;
     }
     struct span number = {name.data, name.length - (name.length > 0)};

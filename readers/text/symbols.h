@@ -10,7 +10,7 @@
 #define NO_SECTION UINT32_MAX
 
 /* A point in the code. `insn` and `address` count from the start of the section. */
-struct spot {
+struct section_offset {
     uint32_t section; /* NO_SECTION outside code, where addresses are not followed. */
     uint32_t insn, address;
 };
@@ -51,7 +51,7 @@ struct definition {
     bool held : 1;    /* Something points to it, so a new value needs a new definition. */
     bool implied : 1; /* It has a value, although the assembler would not call it defined. */
     union {
-        struct spot spot;
+        struct section_offset at;
         struct value value;
         struct formula formula;
     };
@@ -65,7 +65,7 @@ struct symbol {
 struct symbols {
     struct arena *arena;
     struct name_table table;
-    struct spot here; /* The value of `.`; readers set it before they make a formula. */
+    struct section_offset here; /* The value of `.`; readers set it before they make a formula. */
     /* For the instruction parser. As in the assembler, only plain numbers are known to it. */
     struct symbol_source constants;
     const struct processor *processor; /* As in symbol_source, for formulas; may be NULL. */
@@ -82,7 +82,7 @@ struct definition *symbols_get(struct symbols *symbols, struct span name);
 
 /* NULL when the name is taken. Only a name of digits can be defined again. */
 struct definition *symbols_define_label(struct symbols *symbols, struct span name,
-                                        struct spot spot);
+                                        struct section_offset at);
 
 /* False when the name is a label's. */
 bool symbols_assign(struct symbols *symbols, struct span name, struct formula formula);

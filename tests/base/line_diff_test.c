@@ -2,7 +2,7 @@
 
 #include <criterion/criterion.h>
 
-#include "tests/support/random.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/scratch.h"
 
 /* Each letter is a line. */

@@ -1,5 +1,5 @@
 /* Where `fix` puts waits around barriers, and the loads that it leaves alone. */
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 #include "tests/support/reading.h"
 
 #define GFX942 "; wavelint: target=gfx942:xnack-\n"

@@ -3,7 +3,7 @@
 #include <criterion/criterion.h>
 
 #include "tests/support/checking.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 #define RULE "flow/divergent-barrier"
 

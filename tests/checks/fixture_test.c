@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 #include "checks/rules.h"
-#include "protocol/report_json.h"
+#include "protocol/reports/report_json.h"
 #include "tests/support/checking.h"
 
 struct expectation {

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "protocol/json_io.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 #define HEAD "; wavelint: target=gfx942:xnack-\n"
 #define LOAD "global_load_dword v4, v[0:1], off\n"

@@ -6,7 +6,7 @@
 #include "checks/rules.h"
 #include "protocol/json_io.h"
 #include "tests/support/checking.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 #define TARGET "; wavelint: target=gfx942:xnack-\n"
 #define LOAD "    global_load_dword v4, v[0:1], off\n"

@@ -34,7 +34,7 @@ Test(dump, shows_values_after_each_instruction)
     expect_in(values, "n3, idom n2, never runs\n  9: s_nop 0\n");
 }
 
-Test(dump, shows_bases_and_layers)
+Test(dump, shows_bases_and_parts)
 {
     const char *values = dump("values", scratch_file("a.s", TARGET "s_sub_u32 s5, s4, 8\n"
                                                                    "v_mov_b32 v1, s5\n"

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "cli/fix/sources.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 #include "tests/support/reading.h"
 #include "tests/support/tracing.h"
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "project/paths.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 #define TARGET "; wavelint: target=gfx942:xnack-\n"
 #define LOAD "global_load_dword v4, v[0:1], off\n"

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/rpc.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 #define LOAD "global_load_dword v1, v[2:3], off"
 #define USE "v_mov_b32 v4, v1"

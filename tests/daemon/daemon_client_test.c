@@ -5,7 +5,7 @@
 
 #include "checks/rules.h"
 #include "cli/transport/client.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 #define TARGET "; wavelint: target=gfx900\n"
 #define FAULT "global_load_dword v1, v[2:3], off\nv_mov_b32 v4, v1\n"

@@ -5,7 +5,7 @@
 
 #include "protocol/rpc.h"
 #include "tests/support/binaries.h"
-#include "tests/support/web.h"
+#include "tests/support/clients/web.h"
 
 #define VERSION "{'jsonrpc':'2.0','id':1,'method':'version'}"
 #define SHORTAGE "out of file descriptors"

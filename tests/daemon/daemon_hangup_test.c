@@ -6,7 +6,7 @@
 
 #include "protocol/rpc.h"
 #include "tests/support/binaries.h"
-#include "tests/support/web.h"
+#include "tests/support/clients/web.h"
 
 /* It runs until --max-seconds. */
 #define ENDLESS                                                                                    \

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "daemon/work/intake.h"
-#include "tests/support/web.h"
+#include "tests/support/clients/web.h"
 
 #define VERSION "{'jsonrpc':'2.0','id':1,'method':'version'}"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "protocol/rpc.h"
-#include "tests/support/web.h"
+#include "tests/support/clients/web.h"
 
 #define FAULT "s_load_dword s4, s[0:1], 0x0\\nv_mov_b32 v1, s4\\n"
 #define REPLY_LIMIT "--max-reply-bytes"

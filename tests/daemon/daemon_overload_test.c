@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "protocol/rpc.h"
-#include "tests/support/web.h"
+#include "tests/support/clients/web.h"
 
 #define VERSION "{'jsonrpc':'2.0','id':1,'method':'version'}"
 #define RULES "{'jsonrpc':'2.0','id':1,'method':'rules'}"

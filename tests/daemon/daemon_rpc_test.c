@@ -3,7 +3,7 @@
 #include <sys/socket.h>
 
 #include "protocol/rpc.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 static struct server server;
 static struct peer peer;

@@ -6,7 +6,7 @@
 
 #include "daemon/sockets/connection.h"
 #include "daemon/sockets/listener.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 #define HOLD "{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"hold\"}\n"
 

@@ -9,7 +9,7 @@
 
 #include "cli/transport/client.h"
 #include "protocol/rpc.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 static const char *requests(const char *method, int first, int count)
 {

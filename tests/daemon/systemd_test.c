@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "daemon/sockets/address.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 static const char faults[] = SOURCE_ROOT "/examples/faults.s";
 

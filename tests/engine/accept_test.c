@@ -2,7 +2,7 @@
 #include <criterion/criterion.h>
 
 #include "protocol/json_io.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 #define LOAD "global_load_dword v4, v[0:1], off\n"
 #define READ_RULE "wait/read-before-load"

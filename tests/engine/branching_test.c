@@ -5,7 +5,7 @@
 #include "protocol/json_io.h"
 #include "readers/machine/elf_file.h"
 #include "tests/support/binaries.h"
-#include "tests/support/branching.h"
+#include "tests/support/generators/branching.h"
 
 enum {
     PROGRAMS = 150,

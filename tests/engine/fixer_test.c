@@ -2,7 +2,7 @@
 #include "engine/fixer.h"
 
 #include "tests/support/checking.h"
-#include "tests/support/random.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/reading.h"
 
 #define LOAD "global_load_dword v0, v[2:3], off\n"

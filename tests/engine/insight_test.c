@@ -3,7 +3,7 @@
 
 #include "engine/engine.h"
 #include "tests/support/binaries.h"
-#include "tests/support/random.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/reading.h"
 #include "tests/support/scratch.h"
 

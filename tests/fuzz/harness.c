@@ -5,8 +5,8 @@
 #include <strings.h>
 
 #include "daemon/process.h"
-#include "protocol/report_json.h"
-#include "protocol/terminal.h"
+#include "protocol/reports/report_json.h"
+#include "protocol/terminal/terminal.h"
 #include "readers/decoder/decoder.h"
 
 enum {

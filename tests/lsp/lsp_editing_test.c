@@ -1,7 +1,7 @@
 /* What the user of an editor sees. */
 #include <criterion/criterion.h>
 
-#include "tests/support/editor.h"
+#include "tests/support/clients/editor.h"
 
 #define FAULT " wait/read-before-load"
 #define UNTARGETED EDITOR_LOAD EDITOR_USE "s_endpgm\n"
@@ -316,7 +316,7 @@ Test(editing, works_in_neovim)
                         "lua dofile(vim.env.SCRIPT)", "-c", "cquit"),
         .environment =
             STRINGS(test_printf("SERVER=%s", WAVELINT_BINARY),
-                    test_printf("SCRIPT=%s/tests/support/quick_fix.lua", SOURCE_ROOT),
+                    test_printf("SCRIPT=%s/tests/support/clients/quick_fix.lua", SOURCE_ROOT),
                     test_printf("XDG_CACHE_HOME=%s", home), test_printf("XDG_STATE_HOME=%s", home)),
     });
     cr_assert_eq(outcome.status, 0, "%s", outcome.err);

@@ -3,8 +3,8 @@
 #include <signal.h>
 
 #include "lsp/answers/changes.h"
-#include "tests/support/editor.h"
-#include "tests/support/random.h"
+#include "tests/support/clients/editor.h"
+#include "tests/support/generators/random.h"
 
 #define INITIALIZE "{'jsonrpc':'2.0','id':1,'method':'initialize','params':{'capabilities':{}}}"
 #define SHUTDOWN "{'jsonrpc':'2.0','id':2,'method':'shutdown'}"

@@ -1,7 +1,7 @@
 /* Documents that are not well-formed Unicode. */
 #include <criterion/criterion.h>
 
-#include "tests/support/editor.h"
+#include "tests/support/clients/editor.h"
 
 #define FAULT "2 wait/read-before-load"
 #define HEAD "; wavelint: target=gfx900:xnack-\\nglobal_load_dword v1, v[2:3], off\\n"

@@ -2,8 +2,8 @@
 #include <stdlib.h>
 
 #include "readers/text/spans.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/kernels.h"
-#include "tests/support/random.h"
 
 #define POINTER "ptr addrspace(4)"
 

@@ -4,7 +4,7 @@
 
 #include "project/project.h"
 #include "protocol/json_io.h"
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 #define LOAD "global_load_dword v4, v[0:1], off\n"
 #define USE "v_mul_f32 v6, v4, v4"

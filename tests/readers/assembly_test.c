@@ -2,7 +2,7 @@
 
 #include "readers/assembly/assembly.h"
 #include "readers/problems.h"
-#include "tests/support/random.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/reading.h"
 
 #define LOAD "flat_load_dword v1, v[2:3]"

@@ -11,8 +11,8 @@
 #include "readers/machine/code_object.h"
 #include "readers/machine/elf_file.h"
 #include "tests/support/binaries.h"
-#include "tests/support/peer.h"
-#include "tests/support/random.h"
+#include "tests/support/clients/peer.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/reading.h"
 
 static void expect_same_as_source(const char *processor, const char *option, const char *text,

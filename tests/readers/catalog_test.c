@@ -3,8 +3,8 @@
 
 #include "readers/decoder/catalog.h"
 #include "readers/decoder/decoder.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/process.h"
-#include "tests/support/random.h"
 #include "tests/support/scratch.h"
 
 /* For gfx900. */
@@ -84,7 +84,7 @@ Test(catalog, serves_threads_while_it_starts_anew)
     catalog_close(&catalog);
 }
 
-Test(catalog, keeps_a_full_generation_for_its_last_borrower)
+Test(catalog, keeps_a_full_generation_for_its_last_user)
 {
     struct catalog catalog = CATALOG_OF(1);
     struct worker early = worker_on(&catalog, 1), late = worker_on(&catalog, 1);

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "readers/decoder/decoder.h"
-#include "tests/support/peer.h"
-#include "tests/support/random.h"
+#include "tests/support/clients/peer.h"
+#include "tests/support/generators/random.h"
 
 /* For gfx900: s_load_dword s0, s[4:5], 0; s_mov_b32 s1, s0; s_waitcnt lgkmcnt(0); s_endpgm. */
 #define LOAD ".long 0xc0020002, 0\n"

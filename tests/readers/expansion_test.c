@@ -1,7 +1,7 @@
 #include "readers/assembly/assembly.h"
 #include "tests/support/checking.h"
-#include "tests/support/peer.h"
-#include "tests/support/random.h"
+#include "tests/support/clients/peer.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/reading.h"
 
 #define TARGET "; wavelint: target=gfx900\n"

@@ -1,6 +1,6 @@
 #include "readers/text/expression.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/process.h"
-#include "tests/support/random.h"
 #include "tests/support/reading.h"
 
 /* Knows `four`, and notes every name that it is asked for. */

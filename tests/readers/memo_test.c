@@ -7,7 +7,7 @@
 
 #include "model/flow/blocks.h"
 #include "readers/assembly/assembly.h"
-#include "tests/support/random.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/reading.h"
 
 enum {

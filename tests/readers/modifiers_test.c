@@ -5,8 +5,8 @@
 #include "model/isa.h"
 #include "readers/decoder/decoder.h"
 #include "readers/text/characters.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/process.h"
-#include "tests/support/random.h"
 #include "tests/support/reading.h"
 
 enum {

@@ -3,8 +3,8 @@
 
 #include "model/isa.h"
 #include "readers/syntax/syntax.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/process.h"
-#include "tests/support/random.h"
 
 #define EACH(row, rows) for (size_t row = 0; (row) < COUNT_OF(rows); (row)++)
 

@@ -2,7 +2,7 @@
 #ifndef WAVELINT_TESTS_SUPPORT_BINARIES_H
 #define WAVELINT_TESTS_SUPPORT_BINARIES_H
 
-#include "tests/support/peer.h"
+#include "tests/support/clients/peer.h"
 
 #define LOAD "global_load_dword v4, v[0:1], off\n"
 #define USE "v_mul_f32 v6, v4, v4\n"

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "protocol/report_json.h"
+#include "protocol/reports/report_json.h"
 
 /* An edit in bytes. Those that start at one place keep the order of the report. */
 struct splice {

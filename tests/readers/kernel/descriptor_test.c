@@ -1,6 +1,6 @@
 /* Descriptors in text, against what LLVM's tools encode for them. */
+#include "tests/support/generators/random.h"
 #include "tests/support/kernels.h"
-#include "tests/support/random.h"
 
 /* For an indirect call, llc writes counts as expressions over symbols that it sets last. */
 static const char module[] =

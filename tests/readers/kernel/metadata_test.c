@@ -1,8 +1,8 @@
 #include "readers/kernel/metadata.h"
 
 #include "readers/mir/mir.h"
+#include "tests/support/generators/random.h"
 #include "tests/support/kernels.h"
-#include "tests/support/random.h"
 
 #define KERNEL(name) FUNCTION(name) END DESCRIPTOR(name, "")
 #define LISTED "amdhsa.kernels:\n- .symbol: k.kd\n"

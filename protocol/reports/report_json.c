@@ -1,0 +1,234 @@
+#include "protocol/reports/report_json.h"
+
+#include "protocol/json_io.h"
+
+/* In bytes. A line of up to WHOLE_EXCERPT is kept as it is. */
+enum {
+    WHOLE_EXCERPT = 400,
+    LONGEST_MARK = 200,
+    CONTEXT = 80,
+};
+
+const char *severity_name(enum severity severity)
+{
+    static const char *const names[] = {
+        [SEVERITY_ERROR] = "error",
+        [SEVERITY_WARNING] = "warning",
+        [SEVERITY_NOTE] = "note",
+    };
+    return names[severity];
+}
+
+static void set_text(json_t **object, const char *key, const char *text)
+{
+    if (text)
+        json_put(object, key, json_text_of(text));
+}
+
+static void set_number(json_t **object, const char *key, uint32_t number, uint32_t unknown)
+{
+    if (number != unknown)
+        json_put(object, key, json_integer(number));
+}
+
+static size_t smaller(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+/* Moves a cut back to the start of the character it falls in. */
+static size_t character_start(struct span line, size_t at)
+{
+    for (int steps = 0; steps < 3 && at && at < line.length && continues_code_point(line.data[at]);
+         steps++)
+        at--;
+    return at;
+}
+
+/* The three parts are made text one by one, since that can change their lengths. */
+static json_t *excerpt_json(const struct place *place)
+{
+    struct span line = place->excerpt;
+    size_t end = smaller(place->mark_end, line.length);
+    size_t start = smaller(place->mark_start, end);
+    size_t from = 0;
+    size_t to = line.length;
+    if (line.length > WHOLE_EXCERPT) {
+        if (end - start > LONGEST_MARK)
+            end = character_start(line, start + LONGEST_MARK);
+        from = start > CONTEXT ? character_start(line, start - CONTEXT) : 0;
+        to = character_start(line, smaller(end + CONTEXT, line.length));
+    }
+
+    const size_t cuts[] = {from, start, end, to};
+    size_t ends[3];
+    char text[3 * WHOLE_EXCERPT + 8]; /* A byte becomes three at most; and two ellipses. */
+    char *next = stpcpy(text, from ? "…" : "");
+    for (size_t i = 0; i < COUNT_OF(ends); i++) {
+        json_t *part = json_text((struct span){line.data + cuts[i], cuts[i + 1] - cuts[i]});
+        if (!part)
+            return NULL;
+        next = mempcpy(next, json_string_value(part), json_string_length(part));
+        json_decref(part);
+        ends[i] = (size_t)(next - text);
+    }
+    next = stpcpy(next, to < line.length ? "…" : "");
+    return json_pack("{s:s%,s:i,s:i}", "text", text, (size_t)(next - text), "start", (int)ends[0],
+                     "end", (int)ends[1]);
+}
+
+static void set_position(json_t **object, const struct place *place)
+{
+    set_text(object, "file", place->file);
+    set_number(object, "line", place->line, 0);
+    set_number(object, "column", place->column, 0);
+    set_number(object, "end_column", place->end_column, 0);
+    set_number(object, "index", place->index, NO_INDEX);
+    set_text(object, "binary", place->binary);
+    set_text(object, "target", place->target);
+    if (place->size) {
+        json_put(object, "offset", json_integer((json_int_t)(place->offset & INT64_MAX)));
+        set_number(object, "size", place->size, 0);
+    }
+    if (place->excerpt.length)
+        json_put(object, "excerpt", excerpt_json(place));
+}
+
+/* Sets the list unless it is empty. */
+static void set_list(json_t **object, const char *key, json_t *list)
+{
+    if (!list || json_array_size(list))
+        json_put(object, key, list);
+    else
+        json_decref(list);
+}
+
+static void set_place(json_t **object, const struct place *place)
+{
+    set_position(object, place);
+    json_t *expansions = json_array();
+    for (; place->expanded_from; place = place->expanded_from) {
+        json_t *expansion = json_object();
+        set_text(&expansion, "macro", place->macro);
+        set_position(&expansion, place->expanded_from);
+        json_push(&expansions, expansion);
+    }
+    set_list(object, "expansions", expansions);
+}
+
+static json_t *edit_json(const struct edit *edit)
+{
+    json_t *object = json_object();
+    if (edit->index != NO_INDEX) {
+        set_number(&object, "index", edit->index, NO_INDEX);
+        set_text(&object, "action", edit->replaces ? "replace" : "insert");
+    } else {
+        set_text(&object, "file", edit->file);
+        set_number(&object, "line", edit->line, 0);
+        set_number(&object, "column", edit->column, 0);
+        set_number(&object, "end_line", edit->end_line, 0);
+        set_number(&object, "end_column", edit->end_column, 0);
+    }
+    set_text(&object, "text", edit->text);
+    return object;
+}
+
+static json_t *fix_json(const struct diagnostic *diagnostic)
+{
+    json_t *edits = json_array();
+    FOR_EACH(const struct edit, edit, &diagnostic->edits)
+        json_push(&edits, edit_json(edit));
+    json_t *fix =
+        json_pack("{s:o,s:o}", "description", json_text_of(diagnostic->fix), "edits", edits);
+    set_text(&fix, "declined", diagnostic->declined);
+    return fix;
+}
+
+static void set_targets(json_t **object, const struct diagnostic *diagnostic)
+{
+    if (!diagnostic->targets.count)
+        return;
+    json_t *targets = json_array();
+    for (uint32_t i = 0; i < diagnostic->targets.count; i++)
+        json_push(&targets, json_text_of(diagnostic->targets.items[i]));
+    set_text(object, "target", diagnostic->targets.items[0]);
+    set_list(object, "targets", targets);
+}
+
+static json_t *diagnostic_json(const struct diagnostic *diagnostic)
+{
+    json_t *object = json_object();
+    set_text(&object, "rule", diagnostic->rule->id);
+    set_text(&object, "severity", severity_name(diagnostic->severity));
+    set_text(&object, "message", diagnostic->message);
+    set_place(&object, &diagnostic->place);
+    set_text(&object, "function", diagnostic->function);
+    set_text(&object, "label", diagnostic->label);
+    set_targets(&object, diagnostic);
+
+    json_t *related = json_array();
+    FOR_EACH(const struct related_place, other, &diagnostic->related) {
+        json_t *entry = json_object();
+        set_place(&entry, &other->place);
+        set_text(&entry, "message", other->message);
+        json_push(&related, entry);
+    }
+    json_put(&object, "related", related);
+
+    json_t *notes = json_array();
+    for (uint32_t i = 0; i < diagnostic->notes.count; i++)
+        json_push(&notes, json_text_of(diagnostic->notes.items[i]));
+    set_list(&object, "notes", notes);
+
+    if (diagnostic->sites.count) {
+        json_t *sites = json_array();
+        for (uint32_t i = 0; i < diagnostic->sites.count; i++)
+            json_push(&sites, json_integer(diagnostic->sites.items[i]));
+        json_put(&object, "sites", sites);
+    }
+
+    if (diagnostic->fix)
+        json_put(&object, "fix", fix_json(diagnostic));
+    set_number(&object, "bundle", diagnostic->bundle - 1, UINT32_MAX);
+    return object;
+}
+
+/* Takes over `result`, and adds all that follows the diagnostics. */
+static json_t *with_totals(json_t *result, const struct report *report)
+{
+    json_put(&result, "complete", json_boolean(report->complete));
+    json_put(&result, "instructions", json_integer((json_int_t)report->instructions));
+    json_t *missing = json_array();
+    for (uint32_t i = 0; i < report->missing_files.count; i++)
+        json_push(&missing, json_text_of(report->missing_files.items[i]));
+    set_list(&result, "missing_files", missing);
+    if (report->diagnostics.count)
+        set_text(&result, "target", report->target);
+    set_number(&result, "dropped_warnings", report->dropped_warnings, 0);
+    return result;
+}
+
+json_t *report_to_json(const struct report *report)
+{
+    json_t *diagnostics = json_array();
+    for (uint32_t i = 0; diagnostics && i < report->diagnostics.count; i++)
+        json_push(&diagnostics, diagnostic_json(&report->diagnostics.items[i]));
+    return with_totals(json_pack("{s:o}", "diagnostics", diagnostics), report);
+}
+
+char *report_to_text(const struct report *report, size_t most_bytes, bool *too_long)
+{
+    struct json_writer out = {0};
+    json_write_text(&out, "{\"diagnostics\":[");
+    for (uint32_t i = 0; !out.failed && out.length <= most_bytes && i < report->diagnostics.count;
+         i++) {
+        json_write_text(&out, i ? "," : "");
+        json_write(&out, diagnostic_json(&report->diagnostics.items[i]), 0);
+    }
+    json_write_text(&out, "],");
+    json_write(&out, with_totals(json_object(), report), JSON_EMBED);
+    json_write_text(&out, "}");
+    *too_long = out.length > most_bytes;
+    out.failed |= *too_long;
+    return json_writer_finish(&out);
+}
