@@ -141,6 +141,15 @@ static bool survives(const struct inflight *after, const struct pending *entry)
     return false;
 }
 
+/* The youngest operation of a kind stands for the older ones, which the wait may retire. */
+static bool stands_for_retired(const struct wait_trial *trial, const struct pending *entry)
+{
+    const struct counters *counters = &trial->ctx.inflight.counters;
+    enum counter counter = counters->counter_of[entry->queue];
+    return holds_token(entry, TOKEN_ACTIVE) && queue_is_ordered(entry->queue) &&
+           trial->written.count[counter] < counters->capacity[counter];
+}
+
 /* Leaves in flight only what the wait retires. */
 static void keep_retired(struct wait_trial *trial, struct facts before)
 {
@@ -154,8 +163,13 @@ static void keep_retired(struct wait_trial *trial, struct facts before)
         enum counter counter = inflight->counters.counter_of[entry->queue];
         entry->holding.variant =
             inflight_age(inflight, entry) < trial->written.count[counter] ? VARIANT_IMPLIED : 0;
-        if (!survives(inflight, entry))
+        if (!survives(inflight, entry)) {
             saved.entries.items[kept++] = *entry;
+        } else if (stands_for_retired(trial, entry)) {
+            entry->issue = inflight->issued[entry->queue] - trial->written.count[counter];
+            entry->holding.variant = 0;
+            saved.entries.items[kept++] = *entry;
+        }
     }
     saved.entries.count = kept;
     restore(inflight, &saved);

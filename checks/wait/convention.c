@@ -71,7 +71,7 @@ void convention_require_return(struct wait_ctx *ctx)
 {
     inflight_prune(&ctx->inflight);
     FOR_EACH(const struct pending, entry, &ctx->inflight.entries)
-        if (!(BIT(entry->queue) & (OUTLIVE_CALLS | EXPERT_QUEUES | REPLAY_QUEUES)) &&
+        if (!(BIT(entry->queue) & (OUTLIVE_CALLS | EXPERT_QUEUES | BIT(QUEUE_SMEM_REPLAY))) &&
             (entry->holding.count || holds_token(entry, TOKEN_CALLER) || holds_copy(entry)))
             require_retired(ctx, FAULT_RETURN, NO_OPERAND, entry);
 }

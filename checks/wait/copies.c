@@ -11,10 +11,17 @@ enum {
     VARIANT_FROM_LDS = 1,
 };
 
+/* For a place whose base is a vector register. */
+enum place_lanes {
+    LANES_AS_COPIED,
+    LANES_CHANGED, /* EXEC has been written since the copy. */
+    LANES_ACTIVE, /* Then the base advanced, so the place holds only until EXEC is written again. */
+};
+
 struct copy_place {
     struct lds_place bytes;
-    uint32_t moves;    /* How often its base has advanced since the copy. */
-    bool exec_changed; /* Likewise; for a base that is a vector register. */
+    uint32_t moves; /* How often its base has advanced since the copy. */
+    enum place_lanes lanes;
 };
 
 struct copies {
@@ -111,12 +118,13 @@ void copies_check(struct wait_ctx *ctx)
 static bool same_place(struct copy_place a, struct copy_place b)
 {
     return a.bytes.base == b.bytes.base && a.bytes.offset == b.bytes.offset &&
-           a.bytes.size == b.bytes.size && a.moves == b.moves && a.exec_changed == b.exec_changed;
+           a.bytes.has_address == b.bytes.has_address && a.bytes.address == b.bytes.address &&
+           a.bytes.size == b.bytes.size && a.moves == b.moves && a.lanes == b.lanes;
 }
 
 static bool follows_exec(struct copy_place place)
 {
-    return reg_is_vector(place.bytes.base) && !place.exec_changed;
+    return reg_is_vector(place.bytes.base) && place.lanes != LANES_CHANGED;
 }
 
 static unsigned token_of(struct copies *copies, struct copy_place place)
@@ -139,7 +147,7 @@ static unsigned token_of(struct copies *copies, struct copy_place place)
 
 struct holding copies_holding(const struct wait_ctx *ctx)
 {
-    struct copy_place place = {lds_place_of_copy(registers_of(ctx), ctx->insn), 0, false};
+    struct copy_place place = {lds_place_of_copy(registers_of(ctx), ctx->insn), 0, LANES_AS_COPIED};
     return (struct holding){token_of(ctx->copies, place), 0,
                             ctx->insn->traits & T_TO_LDS ? 0 : VARIANT_FROM_LDS};
 }
@@ -163,26 +171,40 @@ bool copies_may_move(const struct wait_ctx *ctx)
     return false;
 }
 
-/* A place is stated relative to a register. It outlives a write to that register only if the write
- * adds a constant in every lane that copied, as when a loop steps to its next buffer. */
-void copies_follow(const struct wait_ctx *ctx, struct holding *holding)
+static struct copy_place without_its_base(struct copy_place place)
 {
-    struct copies *copies = ctx->copies;
-    if (holding->count || holding->first < TOKEN_KNOWN_COPIES)
-        return;
-    struct copy_place place = copies->places[holding->first - TOKEN_KNOWN_COPIES];
-    if (ctx->insn->traits & T_WRITES_EXEC && follows_exec(place)) {
-        place.exec_changed = true;
-        holding->first = token_of(copies, place);
-    }
-    if (!program_access(ctx->program, ctx->insn, true, place.bytes.base, 1))
-        return;
+    return (struct copy_place){lds_place_without_base(place.bytes), 0, LANES_AS_COPIED};
+}
+
+/* A base outlives a write only if that adds a constant, as when a loop steps to its next buffer. */
+static struct copy_place after_write(const struct wait_ctx *ctx, struct copy_place place)
+{
+    if (place.bytes.has_address)
+        return without_its_base(place);
     struct reg_value result = regs_preview(registers_of(ctx), ctx->index, place.bytes.base);
+    if (result.base != place.bytes.base ||
+        (result.marks & BASE_IN_ONE_LANE && place.lanes != LANES_AS_COPIED))
+        return without_its_base(place);
     place.bytes.offset -= result.offset;
     place.moves++;
-    bool advances = result.base == place.bytes.base && !(result.marks & BASE_IN_ONE_LANE) &&
-                    !(result.marks & PART_WRITTEN && place.exec_changed);
-    holding->first = advances ? token_of(copies, place) : TOKEN_UNKNOWN_COPY;
+    if (result.marks & PART_WRITTEN && place.lanes == LANES_CHANGED)
+        place.lanes = LANES_ACTIVE;
+    return place;
+}
+
+void copies_follow(const struct wait_ctx *ctx, struct holding *holding)
+{
+    if (holding->count || holding->first < TOKEN_KNOWN_COPIES)
+        return;
+    struct copy_place old = ctx->copies->places[holding->first - TOKEN_KNOWN_COPIES], place = old;
+    if (ctx->insn->traits & T_WRITES_EXEC && place.lanes == LANES_ACTIVE)
+        place = without_its_base(place);
+    else if (ctx->insn->traits & T_WRITES_EXEC && follows_exec(place))
+        place.lanes = LANES_CHANGED;
+    if (program_access(ctx->program, ctx->insn, true, place.bytes.base, 1))
+        place = after_write(ctx, place);
+    if (!same_place(old, place))
+        holding->first = token_of(ctx->copies, place);
 }
 
 void copies_step(struct wait_ctx *ctx, uint64_t queues)

@@ -8,12 +8,24 @@ enum {
     MAX_ACCESS_PLACES = 4, /* Two addresses, from two parts of a register. */
 };
 
-/* From a register plus `offset` on, or from `offset` if `base` is NO_REG. */
+/* From the register `base` plus `offset` on, unless that is NO_REG; and from `address` on, if that
+ * is known. Two places can be compared by either. */
 struct lds_place {
     uint32_t base, offset;
-    uint32_t size;  /* 0 when the place is unknown. */
+    uint32_t address;
+    bool has_address;
+    uint32_t size;  /* 0 when neither is known. */
     bool uncertain; /* Perhaps no active lane goes there. */
 };
+
+/* For when the base is lost. */
+static inline struct lds_place lds_place_without_base(struct lds_place place)
+{
+    place.base = NO_REG;
+    place.offset = 0;
+    place.size = place.has_address ? place.size : 0;
+    return place;
+}
 
 /* Returns how many there are, at least one. */
 unsigned lds_places_of(const struct reg_state *state, const struct insn *insn,

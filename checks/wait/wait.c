@@ -138,7 +138,8 @@ struct wait_ctx wait_ctx_of(const struct analysis *analysis)
     struct wait_ctx ctx = {
         .analysis = analysis, .program = analysis->program, .copies = copies_new(analysis)};
     if (ctx.copies || analysis_has_op(analysis, OP_S_SETVSKIP))
-        ctx.values = value_cursor_new(analysis->scratch, flow_values(analysis->flow));
+        ctx.values =
+            value_cursor_new(analysis->scratch, flow_values_on(analysis->flow, analysis->graph));
     return ctx;
 }
 

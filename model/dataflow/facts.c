@@ -263,7 +263,7 @@ const struct facts *solve(struct arena *arena, const struct graph *graph,
 struct visit run_part(struct arena *arena, const struct dataflow *dataflow, const struct node *node,
                       struct facts entry, uint32_t first, uint32_t end)
 {
-    struct node part = {.first = first, .end = end, .origin = node->origin};
+    struct node part = {.first = first, .end = end, .number = node->number, .origin = node->origin};
     struct visit visit = {.arena = arena, .node = &part, .entry = entry};
     dataflow->run(dataflow->self, &visit);
     normalise(&visit.exit);

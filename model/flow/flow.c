@@ -107,3 +107,15 @@ const struct graph *flow_feasible_graph(struct flow *flow)
         flow->feasible_graph = partition_traces(flow->arena, flow_values(flow));
     return &flow->feasible_graph;
 }
+
+const struct values *flow_values_on(struct flow *flow, const struct graph *graph)
+{
+    if (graph != &flow->feasible_graph || graph->successors == flow->lane_graph.successors)
+        return flow_values(flow);
+    if (!flow->feasible_values.program) {
+        flow->feasible_values = values_of(flow->arena, flow->program, &flow->function->target,
+                                          graph, flow->values_scope);
+        flow->feasible_values.by_number = true;
+    }
+    return &flow->feasible_values;
+}

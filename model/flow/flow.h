@@ -38,7 +38,7 @@ struct flow {
     enum values_scope values_scope; /* May be set before values are asked for. */
 
     /* Zero until the functions below are asked for them. */
-    struct values values;
+    struct values values, feasible_values;
     struct dominators dominators, post_dominators;
     struct loops loops;
     struct graph feasible_graph;
@@ -57,5 +57,9 @@ const struct loops *flow_loops(struct flow *flow);
 
 /* The graph without the paths that the values of scalar registers rule out. */
 const struct graph *flow_feasible_graph(struct flow *flow);
+
+/* The most that is known for one of this flow's graphs. In the feasible graph, each copy of a block
+ * has values of its own. */
+const struct values *flow_values_on(struct flow *flow, const struct graph *graph);
 
 #endif

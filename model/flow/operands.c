@@ -110,7 +110,8 @@ static void select_in_node(struct resolver *resolver, const struct node *node)
         }
         struct range banks = regs_slot(state, SLOT_BANKS).range;
         regs_step(state, index);
-        reported = reported && range_equals(banks, regs_slot(state, SLOT_BANKS).range);
+        struct range after = regs_slot(state, SLOT_BANKS).range;
+        reported = reported && banks.zeros == after.zeros && banks.ones == after.ones;
     }
 }
 

@@ -4,6 +4,7 @@
 
 uint32_t draft_add_node(struct draft *draft, struct node node)
 {
+    node.number = draft->nodes.count;
     *VECTOR_PUSH(draft->arena, &draft->nodes) = node;
     return draft->nodes.count - 1;
 }
@@ -99,6 +100,7 @@ struct graph draft_finish(struct draft *draft)
     for (uint32_t i = 0; i < count; i++) {
         number[order[i]] = count - 1 - i;
         graph.nodes.items[count - 1 - i] = unordered.nodes.items[order[i]];
+        graph.nodes.items[count - 1 - i].number = count - 1 - i;
     }
     FOR_EACH(const struct node, node, &graph.nodes)
         for (uint32_t i = node->successors; i < node->successors + node->successor_count; i++)

@@ -26,6 +26,7 @@ enum node_root {
 struct node {
     uint32_t first, end;                  /* Instructions; may be empty. */
     uint32_t successors, successor_count; /* In graph.successors. */
+    uint32_t number;                      /* Its place in its graph. */
     uint32_t origin;               /* The node of the lane graph that this is, or is a copy of. */
     const struct function *callee; /* Of a call or tail call, if it is in the program. */
     uint8_t exit;

@@ -2,15 +2,13 @@
 
 #include <assert.h>
 
-enum {
-    MASK_BOUNDS = MASK_WITHIN_EXEC | MASK_WITHIN_ENTRY,
-};
-
 static struct subterm in_range(struct range range)
 {
     struct subterm subterm = {value_in(range), NO_REG, UINT32_MAX};
     if (range.ones == UINT32_MAX)
         subterm.value.marks = MASK_HAS_ALL | MASK_HAS_SOME;
+    if (range.zeros == UINT32_MAX)
+        subterm.value.depth = UINT16_MAX;
     return subterm;
 }
 
@@ -26,11 +24,13 @@ static struct subterm read_register(const struct evaluation *evaluation, unsigne
     const struct operand *result = evaluation->operation->result;
     bool stays_in_its_half = evaluation->operation->wide || state->target->wave == 32 ||
                              (result && result->first % 2 == reg % 2);
-    if (reg - REG_EXEC < state->target->wave / 32U && stays_in_its_half)
-        subterm.value.marks |= MASK_WITHIN_EXEC;
-    if (!stays_in_its_half)
+    if (reg - REG_EXEC < state->target->wave / 32U)
+        subterm.value.depth = state->status.depth;
+    if (!stays_in_its_half) {
+        subterm.value.depth = 0;
         subterm.value.marks &=
             ~(MASK_WITHIN_ENTRY | (subterm.value.range.ones == UINT32_MAX ? 0 : MASK_HAS_ALL));
+    }
     if (insn->traits & T_SALU && reg_is_scalar(reg) &&
         !program_access(state->program, insn, true, reg, 1))
         subterm.reg = reg;
@@ -116,12 +116,14 @@ static void inherit(unsigned term, const struct subterm *a, const struct subterm
         if (is_constant(b) && !(~a->value.range.zeros & ~constant))
             result->value = a->value;
         result->value.marks |=
-            (either & MASK_BOUNDS) | (both & MASK_HAS_ALL ? MASK_HAS_ALL | MASK_HAS_SOME : 0);
+            (either & MASK_WITHIN_ENTRY) | (both & MASK_HAS_ALL ? MASK_HAS_ALL | MASK_HAS_SOME : 0);
+        result->value.depth = max_unsigned(a->value.depth, b->value.depth);
         result->reg = is_constant(b) ? a->reg : NO_REG;
         result->mask = a->mask & constant;
     } else if (term == TERM_OR || term == TERM_XOR) {
-        result->value.marks |=
-            (both & MASK_BOUNDS) | (term == TERM_OR ? either & (MASK_HAS_ALL | MASK_HAS_SOME) : 0);
+        result->value.depth = min_unsigned(a->value.depth, b->value.depth);
+        result->value.marks |= (both & MASK_WITHIN_ENTRY) |
+                               (term == TERM_OR ? either & (MASK_HAS_ALL | MASK_HAS_SOME) : 0);
     }
 }
 

@@ -5,6 +5,7 @@
 enum {
     BANKS_SHIFT = 12, /* MODE[19:12] holds the banks of dst, src0, src1 and src2, lowest first. */
     BANK_BITS = 0xff << BANKS_SHIFT,
+    INDEX_BITS = 0xff, /* Of M0. Vega ISA, S_SET_GPR_IDX_ON. */
 };
 
 static void set_banks(struct reg_state *state, uint32_t written, struct range bits)
@@ -22,6 +23,13 @@ void modes_start(struct reg_state *state, enum node_root root)
         return;
     set_banks(state, BANK_BITS, range_of(0));
     state->slots[SLOT_BANKS].marks = root == ROOT_ORPHAN ? BANKS_PRESUMED : 0;
+}
+
+static void set_index(struct reg_state *state, struct range m0)
+{
+    if (range_max(m0) > INDEX_BITS)
+        m0 = range_apply(TERM_AND, (struct range[]){m0, range_of(INDEX_BITS)});
+    regs_put(state, SLOT_INDEX, value_in(m0.span < INDEX_BITS ? m0 : any_number));
 }
 
 static struct range source_range(const struct reg_state *state, const struct insn *insn,
@@ -54,10 +62,15 @@ static bool may_turn_vskip_on(const struct reg_state *state, const struct insn *
     return !(range_apply(TERM_LSHR, sources).zeros & 1);
 }
 
-bool sets_index_mode(const struct insn *insn)
+void modes_follow_m0(struct reg_state *state, const struct insn *insn)
 {
-    return insn->op == OP_S_SET_GPR_IDX_ON || insn->op == OP_S_SET_GPR_IDX_IDX ||
-           insn->op == OP_S_SET_GPR_IDX_MODE;
+    struct range index = regs_slot(state, SLOT_INDEX).range;
+    if (insn->op == OP_S_SET_GPR_IDX_ON || insn->op == OP_S_SET_GPR_IDX_IDX ||
+        insn->op == OP_S_SET_GPR_IDX_MODE)
+        regs_put(state, REG_M0,
+                 value_in(range_with_bits(index.zeros & INDEX_BITS, index.ones & INDEX_BITS)));
+    else
+        set_index(state, regs_slot(state, REG_M0).range);
 }
 
 void modes_step(struct reg_state *state, const struct insn *insn)
@@ -65,7 +78,7 @@ void modes_step(struct reg_state *state, const struct insn *insn)
     uint8_t *modes = &state->status.modes;
     unsigned immediate = (unsigned)insn->immediate;
     if (insn->op == OP_S_SET_GPR_IDX_ON || insn->op == OP_S_SET_GPR_IDX_IDX)
-        regs_put(state, SLOT_INDEX, value_in(source_range(state, insn, 0)));
+        set_index(state, source_range(state, insn, 0));
     switch (insn->op) {
     case OP_S_SET_GPR_IDX_ON:
     case OP_S_SET_GPR_IDX_MODE:

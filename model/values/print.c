@@ -41,7 +41,6 @@ void value_print(struct arena *arena, text_buffer *text, unsigned slot, struct r
     if (value.lanes)
         text_printf(arena, text, " in lanes %#" PRIx64 ", else ", value.lanes);
     else
-        text_printf(arena, text, " in %s lanes, else ",
-                    value.marks & PART_COVERS_EXEC ? "the active" : "some");
+        text_printf(arena, text, " in %s lanes, else ", value.depth ? "the active" : "some");
     print_part(arena, text, kept ? *kept : value_in(any_number));
 }

@@ -2,7 +2,7 @@
 
 enum {
     MASK_MARKS = MASK_HAS_ALL | MASK_HAS_SOME,
-    PART_MARKS = PART_WRITTEN | PART_COVERS_EXEC | PART_IS_EXEC,
+    PART_MARKS = PART_WRITTEN | PART_IS_EXEC,
 };
 
 struct reg_state *regs_new(struct arena *arena, const struct program *program,
@@ -13,7 +13,7 @@ struct reg_state *regs_new(struct arena *arena, const struct program *program,
     state->program = program;
     state->target = target;
     state->follows_vectors = follows_vectors;
-    state->status.narrowed_by = NO_INSN;
+    state->status = (struct wave_status){.narrowed_by = NO_INSN, .depth = 1};
     return state;
 }
 
@@ -21,7 +21,8 @@ struct reg_value value_join(struct reg_value a, struct reg_value b)
 {
     struct reg_value both =
         value_in(range_equals(a.range, b.range) ? a.range : range_join(a.range, b.range));
-    both.marks = a.marks & b.marks & (MASK_MARKS | MASK_WITHIN_EXEC | MASK_WITHIN_ENTRY);
+    both.marks = a.marks & b.marks & (MASK_MARKS | MASK_WITHIN_ENTRY);
+    both.depth = min_unsigned(a.depth, b.depth);
     if (a.base == b.base && a.offset == b.offset) {
         both.base = a.base;
         both.offset = a.offset;
@@ -58,6 +59,8 @@ static struct reg_value as_read(struct reg_value value, unsigned reg)
 {
     value.marks &= ~PART_MARKS;
     value.lanes = 0;
+    if (reg_is_vector(reg))
+        value.depth = 0;
     if (value.base == NO_REG)
         value.base = reg;
     return value;
@@ -66,7 +69,7 @@ static struct reg_value as_read(struct reg_value value, unsigned reg)
 unsigned regs_read_parts(const struct reg_state *state, unsigned reg, struct reg_value parts[2])
 {
     struct reg_value written = regs_slot(state, reg);
-    bool uncovered = written.marks & PART_WRITTEN && !(written.marks & PART_COVERS_EXEC);
+    bool uncovered = written.marks & PART_WRITTEN && !written.depth;
     uint64_t lanes = uncovered ? regs_mask(state, REG_EXEC, false) : 0;
     bool shows_kept = lanes & ~written.lanes;
     unsigned count = 0;
@@ -136,10 +139,10 @@ void regs_write(struct reg_state *state, unsigned reg, struct reg_value value)
 {
     bool advances = value.base == reg && !(value.marks & (PART_WRITTEN | BASE_IN_ONE_LANE));
     release_base(state, reg, advances ? &value.offset : NULL);
-    if (value.base == reg || range_is_constant(value.range))
+    if (value.base == reg)
         value = without_base(value);
     if (!reg_is_vector(reg)) {
-        value.marks &= ~MASK_WITHIN_EXEC;
+        value.depth = min_unsigned(value.depth, state->status.depth);
         release_condition(state, reg);
         regs_put(state, reg, value);
         return;
@@ -148,6 +151,8 @@ void regs_write(struct reg_state *state, unsigned reg, struct reg_value value)
     /* Something unknown in unknown lanes leaves little worth keeping. */
     if (range_is_any(value.range) && value.base == NO_REG && !value.lanes)
         value.marks = 0;
+    if (!(value.marks & PART_WRITTEN))
+        value.depth = 0;
     regs_put(state, reg + KEPT_PART,
              value.marks & PART_WRITTEN ? left_under(state, reg, value) : value_in(any_number));
     regs_put(state, reg, value);

@@ -3,7 +3,11 @@
  * A vector register's value holds for each of its lanes. After a write to some lanes only, it has
  * two parts: what was written, and what the other lanes keep. The lanes that count are
  * those active on entry, so a write under that EXEC is a write to all. Nothing is known of
- * the others, so a scalar register learns only from lanes that are sure to count. */
+ * the others, so a scalar register learns only from lanes that are sure to count.
+ *
+ * On each path, the values that EXEC has had form a chain of nested masks, numbered by depth
+ * from 1. The deepest is EXEC itself. That shows when a restored EXEC is again within the lanes
+ * written. */
 #ifndef WAVELINT_MODEL_VALUES_REG_STATE_H
 #define WAVELINT_MODEL_VALUES_REG_STATE_H
 
@@ -23,15 +27,13 @@ enum value_mark {
     /* Of half a lane mask. */
     MASK_HAS_ALL = 1 << 0,  /* It holds every lane that counts; in wave64, the high ones if odd. */
     MASK_HAS_SOME = 1 << 1, /* The whole mask is presumed to hold a lane. This rules out no path. */
-    MASK_WITHIN_EXEC = 1 << 2,  /* Only while an instruction is evaluated. */
-    MASK_WITHIN_ENTRY = 1 << 3, /* It holds only lanes that count. */
+    MASK_WITHIN_ENTRY = 1 << 2, /* It holds only lanes that count. */
     /* Of a vector register that was written in some lanes only. */
-    PART_WRITTEN = 1 << 4,
-    PART_COVERS_EXEC = 1 << 5, /* No lane has become active since. */
-    PART_IS_EXEC = 1 << 6,     /* Nor inactive. */
+    PART_WRITTEN = 1 << 3,
+    PART_IS_EXEC = 1 << 4, /* EXEC has not changed since. */
 
-    BASE_IN_ONE_LANE = 1 << 7, /* The base is a vector register, of which one lane was read. */
-    BANKS_PRESUMED = 1 << 8,   /* Of SLOT_BANKS: only code that nothing reaches leads here. */
+    BASE_IN_ONE_LANE = 1 << 5, /* The base is a vector register, of which one lane was read. */
+    BANKS_PRESUMED = 1 << 6,   /* Of SLOT_BANKS: only code that nothing reaches leads here. */
 };
 
 /* A number in `range` that also equals the register `base`, as it is now, plus `offset`. */
@@ -39,9 +41,12 @@ struct reg_value {
     struct range range;
     uint64_t lanes; /* Of a written part; 0 if they are not known. */
     uint32_t offset;
-    unsigned base : 11; /* Has no base of its own. May be NO_REG. */
-    unsigned marks : 9;
-    unsigned slot : 12; /* Set in a stored state only. */
+    uint16_t base; /* Has no base of its own. May be NO_REG. */
+    uint16_t marks;
+    /* Half a lane mask lies within the mask of this depth, and a written part covers it, and so
+     * covers EXEC. 0 if there is none. */
+    uint16_t depth;
+    uint16_t slot; /* Set in a stored state only. */
 };
 
 /* A test of scalar registers: `left` against `right`, or against `constant` if that is NO_REG. */
@@ -64,6 +69,7 @@ enum mode {
 struct wave_status {
     struct condition scc; /* What SCC stands for. */
     uint32_t narrowed_by; /* The instruction that may have left EXEC empty, or NO_INSN. */
+    uint16_t depth;       /* Of EXEC. */
     uint8_t modes;        /* Those that may be on. */
 };
 
@@ -94,7 +100,7 @@ static inline struct reg_value without_base(struct reg_value value)
 
 static inline bool value_says_something(struct reg_value value)
 {
-    return !range_is_any(value.range) || value.base != NO_REG || value.marks;
+    return !range_is_any(value.range) || value.base != NO_REG || value.marks || value.depth;
 }
 
 static inline struct reg_value regs_slot(const struct reg_state *state, unsigned slot)
@@ -165,8 +171,8 @@ struct reg_value regs_preview(const struct reg_state *state, uint32_t index, uns
 void modes_start(struct reg_state *state, enum node_root root);
 void modes_step(struct reg_state *state, const struct insn *insn);
 
-/* These write M0 in a way of their own. */
-bool sets_index_mode(const struct insn *insn);
+/* After an instruction that writes M0, makes it and the index agree. */
+void modes_follow_m0(struct reg_state *state, const struct insn *insn);
 
 /* The lowest bank that the field may select. False if it may select others. */
 bool regs_bank(const struct reg_state *state, enum bank_field field, unsigned *bank);

@@ -29,7 +29,8 @@ static void add_write_under_exec(const struct reg_state *state, struct effects *
     if (reg_is_vector(reg) && !regs_mask_has(state, REG_EXEC, MASK_HAS_ALL)) {
         uint64_t lanes = regs_mask(state, REG_EXEC, true);
         value.lanes = lanes == regs_mask(state, REG_EXEC, false) ? lanes : 0;
-        value.marks |= PART_WRITTEN | PART_COVERS_EXEC | PART_IS_EXEC;
+        value.marks |= PART_WRITTEN | PART_IS_EXEC;
+        value.depth = state->status.depth;
     }
     add_write(effects, reg, value);
 }
@@ -41,8 +42,8 @@ static void add_mask(const struct reg_state *state, struct effects *effects, uns
         struct reg_value exec = regs_slot(state, REG_EXEC + half);
         struct reg_value mask = value_in(range_with_bits(
             flag.zeros & 1 ? UINT32_MAX : exec.range.zeros, flag.ones & 1 ? exec.range.ones : 0));
-        mask.marks =
-            MASK_WITHIN_EXEC | (flag.ones & 1 ? exec.marks & (MASK_HAS_ALL | MASK_HAS_SOME) : 0);
+        mask.depth = state->status.depth;
+        mask.marks = flag.ones & 1 ? exec.marks & (MASK_HAS_ALL | MASK_HAS_SOME) : 0;
         mask.marks |= reg == REG_EXEC ? exec.marks & MASK_WITHIN_ENTRY : 0;
         add_write(effects, reg + half, mask);
     }
@@ -102,6 +103,7 @@ static bool add_result_in_parts(struct evaluation evaluation, struct effects *ef
             evaluation.part = parts[part];
             evaluate(&evaluation, terms, result);
             result->value.marks |= part ? 0 : PART_WRITTEN;
+            result->value.depth = 0;
             result->value.lanes = part ? 0 : regs_slot(state, evaluation.split).lanes;
             add_write(effects, operation->result->first, result->value);
         }
@@ -139,6 +141,7 @@ static void add_lane_move(struct evaluation *evaluation, struct effects *effects
         evaluate(evaluation, (const uint8_t[]){TERM_SRC0, TERM_END}, written);
         written->value.marks |= PART_WRITTEN;
         written->value.lanes = lane;
+        written->value.depth = 0;
         add_write(effects, operation->result->first, written->value);
     } else if (routing == ROUTE_READ_FIRST_LANE && source && reg_is_vector(source->first)) {
         add_write(effects, operation->result->first, first_lane_of(state, source->first));
@@ -166,8 +169,10 @@ static void add_operation(const struct reg_state *state, const struct operation 
         evaluate(&evaluation, row->clamped, values);
     for (unsigned half = 0; row->routing != ROUTE_PLAIN && half <= operation->wide; half++) {
         add_write(effects, REG_EXEC + half, values[half].value);
-        if (row->routing == ROUTE_SAVE_EXEC)
+        if (row->routing == ROUTE_SAVE_EXEC) {
             values[half].value = regs_slot(state, REG_EXEC + half);
+            values[half].value.depth = half < state->target->wave / 32U ? state->status.depth : 0;
+        }
     }
     if (result &&
         !(reg_is_vector(result->first) && add_result_in_parts(evaluation, effects, row->result)))
@@ -225,28 +230,40 @@ static void drop_stale_bases(const struct reg_state *state, const struct insn *i
     }
 }
 
-static bool only_narrows_exec(const struct effects *effects, const struct insn *insn)
+/* The depth of the mask that the new EXEC lies within. */
+static unsigned enclosing_depth(const struct reg_state *state, const struct insn *insn)
 {
-    bool narrows = insn->traits & T_COMPARE || writes_to(effects, REG_EXEC) ||
-                   writes_to(effects, REG_EXEC + 1);
-    for (unsigned i = 0; i < effects->count; i++)
-        if (effects->writes[i].reg - REG_EXEC < 2)
-            narrows &= !!(effects->writes[i].value.marks & MASK_WITHIN_EXEC);
-    return narrows;
+    unsigned depth = min_unsigned(state->status.depth, UINT16_MAX - 1);
+    for (unsigned half = 0; half < state->target->wave / 32U; half++)
+        if (!(insn->traits & T_COMPARE) &&
+            program_access(state->program, insn, true, REG_EXEC + half, 1))
+            depth = min_unsigned(depth, regs_slot(state, REG_EXEC + half).depth);
+    return depth;
+}
+
+/* The new EXEC takes the place of all masks deeper than that. */
+static void nest_exec(struct reg_state *state, unsigned enclosing)
+{
+    FOR_EACH_SLOT(slot, state, 0, REG_END) {
+        struct reg_value *value = &state->slots[slot];
+        value->marks &= ~PART_IS_EXEC;
+        if (value->depth > enclosing)
+            value->depth = reg_is_vector(slot) ? 0 : enclosing;
+    }
+    state->status.depth = enclosing + 1;
 }
 
 /* Compilers restore EXEC with an `or`, so that is presumed to leave a lane active. */
-static void follow_exec(struct reg_state *state, uint32_t index, const struct effects *effects)
+static void follow_exec(struct reg_state *state, uint32_t index)
 {
     const struct insn *insn = &state->program->insns.items[index];
-    unsigned lost = PART_IS_EXEC | (only_narrows_exec(effects, insn) ? 0 : PART_COVERS_EXEC);
-    FOR_EACH_SLOT(slot, state, REG_VGPR, REG_END)
-        state->slots[slot].marks &= ~lost;
+    nest_exec(state, enclosing_depth(state, insn));
     bool has_lane = regs_mask_has(state, REG_EXEC, MASK_HAS_SOME) ||
                     regs_mask(state, REG_EXEC, true) || scalar_term(insn) == TERM_OR;
     state->status.narrowed_by = has_lane ? NO_INSN : index;
     for (unsigned half = 0; half < state->target->wave / 32U; half++) {
         struct reg_value exec = regs_slot(state, REG_EXEC + half);
+        exec.depth = 0;
         exec.marks = (exec.marks & ~MASK_HAS_SOME) | (has_lane ? MASK_HAS_SOME : 0);
         regs_put(state, REG_EXEC + half, exec);
     }
@@ -328,7 +345,7 @@ void regs_step(struct reg_state *state, uint32_t index)
     else if (writes_unnamed_vectors(state, insn))
         regs_forget(state, REG_VGPR, REG_END - REG_VGPR);
     if (insn->traits & T_WRITES_EXEC && !is_unlowered_control(insn))
-        follow_exec(state, index, &effects);
-    if (insn->traits & T_WRITES_M0 && !sets_index_mode(insn))
-        regs_put(state, SLOT_INDEX, value_in(regs_slot(state, REG_M0).range));
+        follow_exec(state, index);
+    if (insn->traits & T_WRITES_M0)
+        modes_follow_m0(state, insn);
 }

@@ -6,11 +6,10 @@
 #include "model/values/slice.h"
 
 enum {
-    /* How often a cycle may change its head's state: by joining, then by widening, then by giving
-     * up each value that still changes. After that it gives up all. */
+    /* How often a cycle may change its head's state: by joining, then by widening. After that it
+     * gives up each value that still changes. */
     JOINED_ROUNDS = 1,
     WIDENED_ROUNDS = 4,
-    MOST_ROUNDS = 10,
     /* Budgets: a floor, and more for each instruction and node. */
     STORED_FLOOR = 1 << 20,
     STORED_PER_INSN = 1,
@@ -46,7 +45,8 @@ static void load(const struct stored_state *entry, struct reg_state *state)
 {
     memset(state->known, 0, sizeof state->known);
     memset(state->bases, 0, sizeof state->bases);
-    state->status = entry->reached ? entry->status : (struct wave_status){.narrowed_by = NO_INSN};
+    state->status =
+        entry->reached ? entry->status : (struct wave_status){.narrowed_by = NO_INSN, .depth = 1};
     FOR_EACH(const struct reg_value, value, entry) {
         if (value->slot >= REG_VGPR && !state->follows_vectors)
             break;
@@ -125,7 +125,7 @@ static bool refine(void *self, const struct node *from, const struct node *to)
 
 static bool is_always_kept(unsigned slot)
 {
-    return slot == SLOT_BANKS || slot - REG_EXEC < 2;
+    return slot == SLOT_BANKS || slot == SLOT_INDEX || slot == REG_M0 || slot - REG_EXEC < 2;
 }
 
 static void store(struct values_solver *solver, struct stored_state *entry)
@@ -149,7 +149,7 @@ static void store(struct values_solver *solver, struct stored_state *entry)
 static bool same_value(const struct reg_value *a, const struct reg_value *b)
 {
     return range_equals(a->range, b->range) && a->base == b->base && a->offset == b->offset &&
-           a->marks == b->marks && a->lanes == b->lanes;
+           a->marks == b->marks && a->lanes == b->lanes && a->depth == b->depth;
 }
 
 /* A whole register counts as two parts that are alike, in whichever lanes suit the other side. */
@@ -170,7 +170,8 @@ static struct reg_value join_slot(struct reg_value old, struct reg_value next)
         return both;
     const struct reg_value *a = old.marks & PART_WRITTEN ? &old : &next;
     const struct reg_value *b = next.marks & PART_WRITTEN ? &next : &old;
-    both.marks |= a->marks & b->marks & (PART_WRITTEN | PART_COVERS_EXEC | PART_IS_EXEC);
+    both.marks |= a->marks & b->marks & (PART_WRITTEN | PART_IS_EXEC);
+    both.depth = a->depth && b->depth ? max_unsigned(a->depth, b->depth) : 0;
     both.lanes = a->lanes == b->lanes ? a->lanes : 0;
     return both;
 }
@@ -181,12 +182,13 @@ static bool join_status(struct wave_status *old, struct wave_status next)
     bool loses_test = a->width && !(same_operands(*a, *b) && a->comparison == b->comparison &&
                                     a->constant == b->constant);
     bool narrows = old->narrowed_by == NO_INSN && next.narrowed_by != NO_INSN;
-    bool changed = loses_test || narrows || next.modes & ~old->modes;
+    bool changed = loses_test || narrows || next.modes & ~old->modes || next.depth < old->depth;
     if (loses_test)
         old->scc = (struct condition){0};
     if (narrows)
         old->narrowed_by = next.narrowed_by;
     old->modes |= next.modes;
+    old->depth = min_unsigned(old->depth, next.depth);
     return changed;
 }
 
@@ -203,6 +205,7 @@ static uint32_t loop_limit(const struct reg_state *state)
 static bool join_round(struct values_solver *solver, struct stored_state *entry, unsigned round)
 {
     const struct reg_state *state = solver->state;
+    bool same_depth = entry->status.depth == state->status.depth;
     bool changed = join_status(&entry->status, state->status);
     uint32_t kept = 0;
     solver->work -= entry->count / 4;
@@ -211,12 +214,15 @@ static bool join_round(struct values_solver *solver, struct stored_state *entry,
         struct reg_value value = arriving_in(state, slot);
         if (!same_value(old, &value))
             value = join_slot(*old, value);
+        /* On the deeper path, EXEC takes the place of the mask at the depth that is left. */
+        if (!same_depth)
+            value.depth = min_unsigned(value.depth, entry->status.depth - (slot < REG_VGPR));
         bool grows = slot != SLOT_BANKS && !range_equals(value.range, old->range);
         if (grows && (round >= WIDENED_ROUNDS || solver->work < 0))
             value.range = any_number;
         else if (grows && round >= JOINED_ROUNDS)
             value.range = range_widen(old->range, value.range, loop_limit(state));
-        if ((round >= MOST_ROUNDS || solver->work < 0) && !is_always_kept(slot))
+        if (solver->work < 0 && !is_always_kept(slot))
             value = value_in(any_number);
         changed |= !same_value(old, &value);
         value.slot = slot;
@@ -238,7 +244,7 @@ static bool widen(void *self, void *state)
 {
     struct stored_state *entry = state;
     bool changed = join_round(self, entry, entry->rounds);
-    entry->rounds += changed && entry->rounds < MOST_ROUNDS;
+    entry->rounds += changed && entry->rounds < WIDENED_ROUNDS;
     return changed;
 }
 
@@ -285,18 +291,24 @@ struct values values_of(struct arena *arena, const struct program *program,
                            *graph,
                            solver.slices,
                            solve_domain(arena, graph, &values_domain, &solver),
-                           solver.ends};
+                           solver.ends,
+                           false};
+}
+
+static uint32_t analysed_as(const struct values *values, const struct node *node)
+{
+    return values->by_number ? node->number : node->origin;
 }
 
 void values_load(const struct values *values, const struct node *node, struct reg_state *state)
 {
-    load(&values->entries[node->origin], state);
-    enter_slice(state, values->slices, &values->graph, node->origin);
+    load(&values->entries[analysed_as(values, node)], state);
+    enter_slice(state, values->slices, &values->graph, analysed_as(values, node));
 }
 
 bool values_reach(const struct values *values, const struct node *node)
 {
-    return values->entries[node->origin].reached;
+    return values->entries[analysed_as(values, node)].reached;
 }
 
 struct value_cursor *value_cursor_new(struct arena *arena, const struct values *values)
@@ -310,10 +322,11 @@ struct value_cursor *value_cursor_new(struct arena *arena, const struct values *
 const struct reg_state *value_cursor_seek(struct value_cursor *cursor, const struct node *node,
                                           uint32_t index)
 {
-    if (cursor->origin != node->origin || cursor->index > index) {
+    uint32_t analysed = analysed_as(cursor->values, node);
+    if (cursor->node != analysed || cursor->index > index) {
         values_load(cursor->values, node, cursor->state);
-        cursor->origin = node->origin;
-        cursor->index = cursor->values->graph.nodes.items[node->origin].first;
+        cursor->node = analysed;
+        cursor->index = cursor->values->graph.nodes.items[analysed].first;
     }
     for (; cursor->index < index; cursor->index++)
         regs_step(cursor->state, cursor->index);
@@ -323,5 +336,5 @@ const struct reg_state *value_cursor_seek(struct value_cursor *cursor, const str
 void values_print(const struct values *values, const struct node *node, struct arena *arena,
                   text_buffer *text)
 {
-    values_domain.print(NULL, &values->entries[node->origin], arena, text);
+    values_domain.print(NULL, &values->entries[analysed_as(values, node)], arena, text);
 }

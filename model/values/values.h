@@ -18,6 +18,7 @@ struct values {
     uint64_t **slices; /* As control_slice_of gives them, or NULL. */
     struct stored_state *entries;
     struct node_end *ends;
+    bool by_number; /* The graph's nodes are copies, so a node's origin is not its place here. */
 };
 
 enum values_scope {
@@ -34,7 +35,7 @@ struct values values_of(struct arena *arena, const struct program *program,
                         enum values_scope scope);
 
 /* Sets the state to that at a node's entry, from where regs_step leads through the node. The node
- * may be a copy of one that was analysed. Nothing is known of one that no wave reaches. */
+ * may be a copy of one of the lane graph. Nothing is known of one that no wave reaches. */
 void values_load(const struct values *values, const struct node *node, struct reg_state *state);
 
 bool values_reach(const struct values *values, const struct node *node);
@@ -43,7 +44,7 @@ bool values_reach(const struct values *values, const struct node *node);
 struct value_cursor {
     const struct values *values;
     struct reg_state *state;
-    uint32_t origin, index;
+    uint32_t node, index;
 };
 
 struct value_cursor *value_cursor_new(struct arena *arena, const struct values *values);

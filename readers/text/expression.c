@@ -304,8 +304,7 @@ static uint64_t read_term(struct parser *parser)
 }
 
 /* A true comparison is -1, but a true `&&` or `||` is 1. */
-static uint64_t apply(struct parser *parser, enum opcode operation, uint64_t left,
-                      uint64_t right)
+static uint64_t apply(struct parser *parser, enum opcode operation, uint64_t left, uint64_t right)
 {
     switch (operation) {
     case EITHER:

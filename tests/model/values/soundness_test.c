@@ -103,8 +103,7 @@ static bool vector_holds(const struct run *run, const struct reg_state *state, u
         bool in_kept = written.marks & PART_WRITTEN && holds_in_lane(run, kept, reg, lane);
         holds &= in_written || in_kept;
         holds &= !written.lanes || (written.lanes >> lane & 1 ? in_written : in_kept);
-        holds &= active ? in_written || !(written.marks & PART_COVERS_EXEC)
-                        : in_kept || !(written.marks & PART_IS_EXEC);
+        holds &= active ? in_written || !written.depth : in_kept || !(written.marks & PART_IS_EXEC);
         holds &= !active || holds_in_lane(run, read, reg, lane);
     }
     return holds;
@@ -146,7 +145,8 @@ static void check_state(struct run *run, const struct reg_state *state)
         run->tally.bases += value.base != NO_REG;
         run->tally.parts += !!(value.marks & PART_WRITTEN);
     }
-    require(run, range_holds(regs_slot(state, SLOT_INDEX).range, number_in(run->wave, REG_M0, 0)),
+    require(run,
+            range_holds(regs_slot(state, SLOT_INDEX).range, number_in(run->wave, REG_M0, 0) & 0xff),
             "the index is not M0", "");
     if (state->status.scc.width)
         require(run,
