@@ -127,6 +127,13 @@ __attribute__((noreturn)) static void stop_reading(void)
     arena_fail(reading_arena);
 }
 
+/* Whether libdw or libelf has met an error since the last call. */
+static bool take_library_error(void)
+{
+    int dwarf_error = dwarf_errno(), elf_error = elf_errno();
+    return dwarf_error || elf_error;
+}
+
 static void read_rows(struct object *object)
 {
     struct arena *arena = object->arena;
@@ -139,6 +146,7 @@ static void read_rows(struct object *object)
             relocate_debug_section(object, &copy, table);
     void **dwarf = arena_defer(arena, end_dwarf);
     errno = 0;
+    (void)take_library_error();
     *dwarf = dwarf_begin_elf(copy.handle, DWARF_C_READ, NULL);
     reading_arena = arena;
     if (*dwarf)
@@ -154,7 +162,9 @@ static void read_rows(struct object *object)
         for (size_t i = 0; i < count; i++)
             add_row(object, dwarf_onesrcline(lines, i), folder);
     }
-    arena_fail_on_enomem(arena); /* libdw passes over some of what it has no memory for. */
+    /* libdw passes over some of what it has no memory for. A malloc may set errno and succeed. */
+    if (take_library_error())
+        arena_fail_on_enomem(arena);
     if (object->rows.count)
         qsort(object->rows.items, object->rows.count, sizeof *object->rows.items, compare_rows);
 }

@@ -63,10 +63,8 @@ UNSANITIZED static bool fails(void)
     if (!failing || json_is_parsing())
         return false;
     made++;
-    if (made < failing || (made > failing && !keeps_failing))
-        return false;
-    errno = ENOMEM;
-    return true;
+    errno = ENOMEM; /* As glibc leaves it after a success that took a second attempt. */
+    return made == failing || (made > failing && keeps_failing);
 }
 
 UNSANITIZED static void *remember(void *block)
