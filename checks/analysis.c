@@ -26,14 +26,24 @@ bool analysis_fault(const struct analysis *analysis, struct visit *visit)
 {
     struct findings *findings = analysis->findings;
     visit->found_fault = true;
-    if (analysis->suspect) {
-        *analysis->suspect = true;
+    if (analysis->suspicion) {
+        *analysis->suspicion = SUSPICION_ON_PATHS;
         return false;
     }
     findings->node = visit->node ? (uint32_t)(visit->node - analysis->graph->nodes.items) : NO_NODE;
     findings_count(findings, analysis->program);
     findings->overflowed |= visit->reporting && findings->errors >= findings->limit;
     return visit->reporting && !findings->overflowed;
+}
+
+bool analysis_warning(const struct analysis *analysis, struct visit *visit, uint32_t index,
+                      uint32_t cause)
+{
+    if (!analysis->suspicion || cause < visit->node->first || cause > index)
+        return analysis_fault(analysis, visit);
+    if (*analysis->suspicion == SUSPICION_NONE)
+        *analysis->suspicion = SUSPICION_LOCAL;
+    return false;
 }
 
 struct finding *analysis_report(const struct analysis *analysis, const struct rule *rule,

@@ -28,6 +28,13 @@ struct boundary {
     bool calls_others;
 };
 
+/* What screening has found of one family. */
+enum suspicion {
+    SUSPICION_NONE,
+    SUSPICION_LOCAL, /* Only warnings that have their cause in their own block. */
+    SUSPICION_ON_PATHS,
+};
+
 struct analysis {
     struct arena *scratch; /* Freed when the check returns. */
     const struct program *program;
@@ -42,10 +49,9 @@ struct analysis {
     const struct rule_policy *policy;
     struct findings *findings;
     struct boundary *boundaries; /* One for each function; NULL in a program without calls. */
-    bool
-        *suspect; /* While screening: set at a fault, which is then not reported. Otherwise NULL. */
-    bool second_round;  /* The boundaries are complete. */
-    struct rows **rows; /* Where the hazard check keeps its rows between functions. */
+    enum suspicion *suspicion;   /* While screening, when no fault is reported. Otherwise NULL. */
+    bool second_round;           /* The boundaries are complete. */
+    struct rows **rows;          /* Where the hazard check keeps its rows between functions. */
 };
 
 bool analysis_enables(const struct analysis *analysis, const struct rule *rule);
@@ -60,6 +66,11 @@ void analysis_solve(const struct analysis *analysis, const struct dataflow *data
 
 /* Marks the visit as faulty, and says whether to go on and build the finding. */
 bool analysis_fault(const struct analysis *analysis, struct visit *visit);
+
+/* The same for a warning at `index`. If its cause is in its own block, it holds on every path
+ * there, and is no reason to look for paths that cannot run. */
+bool analysis_warning(const struct analysis *analysis, struct visit *visit, uint32_t index,
+                      uint32_t cause);
 
 /* The finding has the rule's severity, and is valid until the next one is made. That of a
  * rule which is off goes nowhere. */

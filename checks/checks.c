@@ -67,19 +67,25 @@ static void report_problems(const struct analysis *analysis, const struct flow *
                             problem->message);
 }
 
+struct screening {
+    uint64_t suspects; /* A bit for each family that found a fault. */
+    bool depends_on_paths;
+};
+
 /* Most functions are clean, and then no path need be ruled out. So each family first only looks
- * for a fault, on the whole graph. Returns a bit for each that found one. */
-static uint64_t screen(struct analysis analysis, struct family_list families)
+ * for a fault, on the whole graph. */
+static struct screening screen(struct analysis analysis, struct family_list families)
 {
-    uint64_t suspects = 0;
+    struct screening found = {0};
     for (size_t family = 0; family < families.count; family++) {
-        bool suspect = false;
-        analysis.suspect = &suspect;
+        enum suspicion suspicion = SUSPICION_NONE;
+        analysis.suspicion = &suspicion;
         families.checks[family](&analysis);
         arena_free(analysis.scratch);
-        suspects |= (uint64_t)suspect << family;
+        found.suspects |= suspicion == SUSPICION_NONE ? 0 : BIT(family);
+        found.depends_on_paths |= suspicion == SUSPICION_ON_PATHS;
     }
-    return suspects;
+    return found;
 }
 
 static void report(const struct analysis *analysis, struct family_list families, uint64_t suspects)
@@ -132,10 +138,10 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
         report_problems(&analysis, &flow);
     findings_count(&run->findings, run->program);
     struct family_list families = second_round ? across_calls : within_functions;
-    uint64_t suspects = screen(analysis, families);
-    if (suspects)
+    struct screening found = screen(analysis, families);
+    if (found.depends_on_paths)
         analysis.graph = flow_feasible_graph(&flow);
-    report(&analysis, families, suspects);
+    report(&analysis, families, found.suspects);
     if (!second_round) {
         if (!function_is_shared(function))
             check_slack(&analysis);

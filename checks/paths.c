@@ -120,8 +120,8 @@ static void trace(struct tracer *tracer, struct finding *finding, uint32_t numbe
 
 void analysis_solve(const struct analysis *analysis, const struct dataflow *dataflow)
 {
-    if (analysis->suspect) {
-        if (!*analysis->suspect)
+    if (analysis->suspicion) {
+        if (*analysis->suspicion != SUSPICION_ON_PATHS)
             solve_to_fault(analysis->scratch, analysis->graph, dataflow);
         return;
     }

@@ -21,8 +21,8 @@ unsigned json_failed_allocations(void);
 /* wavelint-decode, beside this program or where it is installed. */
 const struct decoder_command *process_decoder_command(void);
 
-/* For a short-lived process with many inputs: memory that one frees stays for the next. Threads
- * that keep returning and faulting in pages also wait for each other in the kernel. */
+/* For a process that makes one check after another: memory that one frees stays for the next.
+ * Threads that keep returning and faulting in pages also wait for each other in the kernel. */
 void process_keep_freed_memory(void);
 
 #endif

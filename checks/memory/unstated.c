@@ -36,7 +36,7 @@ static bool is_named(const struct unstated_ctx *ctx, uint32_t index)
 static bool should_report(const struct unstated_ctx *ctx, uint32_t index, uint32_t cause)
 {
     return !is_named(ctx, index) && !is_named(ctx, cause) &&
-           analysis_fault(ctx->analysis, ctx->visit);
+           analysis_warning(ctx->analysis, ctx->visit, index, cause);
 }
 
 static void hold(struct unstated_ctx *ctx, enum tracked_op tracked, uint64_t queues, uint32_t index)

@@ -2,6 +2,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/usage.h"
+#include "daemon/process.h"
 #include "lsp/server.h"
 
 int lsp_command(int argc, char **argv)
@@ -19,5 +20,6 @@ int lsp_command(int argc, char **argv)
             return EXIT_UNCHECKED;
         }
     }
+    process_keep_freed_memory();
     return server_run(usable_cores() + 1) ? EXIT_CLEAN : EXIT_ERRORS;
 }

@@ -1,6 +1,11 @@
 #include <stdlib.h>
 
 #include "model/flow/passes.h"
+#include "model/values/slice.h"
+
+enum {
+    LARGEST_SPLIT_BY_LANES = 1 << 14,
+};
 
 static bool diverges(const struct graph *graph)
 {
@@ -97,14 +102,28 @@ const struct loops *flow_loops(struct flow *flow)
     return &flow->loops;
 }
 
+/* Following lanes is several times as dear and seldom decides a branch. Copies need it anyway. */
+static bool affords_lanes(const struct flow *flow)
+{
+    return graph_size(&flow->lane_graph) <= LARGEST_SPLIT_BY_LANES ||
+           graph_has_lds_copy(flow->program, &flow->lane_graph);
+}
+
 const struct graph *flow_feasible_graph(struct flow *flow)
 {
     /* A wave takes both sides of a divergent branch, and one block leaves nothing to remove. */
     if (diverges(&flow->lane_graph) ||
         (flow->graph.nodes.count == 1 && !flow->graph.nodes.items->successor_count))
         return &flow->graph;
-    if (!flow->feasible_graph.nodes.count)
-        flow->feasible_graph = partition_traces(flow->arena, flow_values(flow));
+    if (flow->feasible_graph.nodes.count)
+        return &flow->feasible_graph;
+    struct arena *scratch = arena_child(flow->arena);
+    struct values values = affords_lanes(flow)
+                               ? *flow_values(flow)
+                               : values_of(scratch, flow->program, &flow->function->target,
+                                           &flow->lane_graph, VALUES_BRANCHES);
+    flow->feasible_graph = partition_traces(flow->arena, &values);
+    arena_free(scratch);
     return &flow->feasible_graph;
 }
 

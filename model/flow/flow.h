@@ -55,7 +55,7 @@ const struct dominators *flow_dominators(struct flow *flow);
 const struct dominators *flow_post_dominators(struct flow *flow);
 const struct loops *flow_loops(struct flow *flow);
 
-/* The graph without the paths that the values of scalar registers rule out. */
+/* The graph without the paths that the values of registers rule out. */
 const struct graph *flow_feasible_graph(struct flow *flow);
 
 /* The most that is known for one of this flow's graphs. In the feasible graph, each copy of a block

@@ -3,12 +3,21 @@
 #include "model/values/slice.h"
 
 #include "model/semantics/operation.h"
+#include "model/values/reg_state.h"
 
 enum {
     MAX_PASSES = 12,
 };
 
-typedef uint64_t register_set[WORDS_FOR(REG_END) + 1];
+struct criterion {
+    bool lanes, addresses;
+};
+
+static bool depends_on_lanes(const struct program *program, const struct insn *insn)
+{
+    return !(insn->traits & T_SALU) ||
+           (insn->traits & T_WRITES_EXEC && program_access(program, insn, false, REG_EXEC, 2));
+}
 
 static bool reads_for_itself(const struct program *program, const struct insn *insn)
 {
@@ -16,15 +25,18 @@ static bool reads_for_itself(const struct program *program, const struct insn *i
            !program_operand(program, insn, ROLE_DST);
 }
 
-static void step_back(const struct program *program, const struct insn *insn, bool has_copies,
-                      uint64_t *live, uint64_t *slice, uint32_t at)
+static void step_back(const struct program *program, const struct insn *insn,
+                      struct criterion criterion, uint64_t *live, uint64_t *slice, uint32_t at)
 {
-    bool feeds = insn->traits & T_WRITES_EXEC;
+    if (!criterion.lanes && !may_write_scalars(insn))
+        return;
+    bool feeds = criterion.lanes && insn->traits & T_WRITES_EXEC;
     FOR_EACH_OPERAND(operand, program, insn)
         feeds |=
             operand->written && operand->count && bits_range(live, operand->first, operand->count);
     struct operation operations[MAX_OPERATIONS];
-    bool evaluated = feeds && operations_of(program, insn, operations);
+    bool evaluated = feeds && (criterion.lanes || !depends_on_lanes(program, insn)) &&
+                     operations_of(program, insn, operations);
     if (evaluated)
         bits_set(slice, at);
     /* Under a partial EXEC, a vector register keeps some of what it held. */
@@ -32,7 +44,7 @@ static void step_back(const struct program *program, const struct insn *insn, bo
         for (unsigned i = 0; feeds && operand->written && i < operand->count; i++)
             if (!evaluated || !reg_is_vector(operand->first))
                 bits_clear(live, operand->first + i);
-    bool addresses = has_copies && insn->traits & (T_DS | T_TO_LDS | T_FROM_LDS);
+    bool addresses = criterion.addresses && insn->traits & (T_DS | T_TO_LDS | T_FROM_LDS);
     bool needs_all = evaluated || reads_for_itself(program, insn);
     if (addresses && (insn->op == OP_DS_ADDTID || !(insn->traits & T_DS)))
         bits_set(live, REG_M0);
@@ -44,7 +56,7 @@ static void step_back(const struct program *program, const struct insn *insn, bo
             bits_set_range(live, operand->first, operand->count);
 }
 
-static bool any_copy(const struct program *program, const struct graph *graph)
+bool graph_has_lds_copy(const struct program *program, const struct graph *graph)
 {
     FOR_EACH(const struct node, node, &graph->nodes)
         for (uint32_t index = node->first; index < node->end; index++)
@@ -54,15 +66,17 @@ static bool any_copy(const struct program *program, const struct graph *graph)
 }
 
 uint64_t **control_slice_of(struct arena *arena, const struct program *program,
-                            const struct graph *graph)
+                            const struct graph *graph, bool follows_lanes)
 {
     uint32_t count = graph->nodes.count;
     struct arena *scratch = arena_child(arena);
     struct graph reversed = graph_reversed(scratch, graph);
-    register_set *live_out = ARENA_NEW(scratch, register_set, count);
+    size_t words = WORDS_FOR(follows_lanes ? REG_END : REG_VGPR);
+    uint64_t *live_out = ARENA_NEW(scratch, uint64_t, words *(size_t)count);
     uint64_t *current = ARENA_NEW(scratch, uint64_t, WORDS_FOR(count));
     uint64_t **slices = ARENA_NEW(arena, uint64_t *, count);
-    bool has_copies = any_copy(program, graph);
+    struct criterion criterion = {follows_lanes,
+                                  follows_lanes && graph_has_lds_copy(program, graph)};
     for (unsigned pass = 0; pass < MAX_PASSES; pass++) {
         for (uint32_t at = count; at-- > 0;) {
             const struct node *node = &graph->nodes.items[at], *back = &reversed.nodes.items[at];
@@ -71,17 +85,18 @@ uint64_t **control_slice_of(struct arena *arena, const struct program *program,
             bits_set(current, at);
             if (!slices[at])
                 slices[at] = ARENA_NEW(arena, uint64_t, WORDS_FOR(node->end - node->first + 1));
-            register_set live;
-            memcpy(live, live_out[at], sizeof live);
+            uint64_t live[WORDS_FOR(REG_END) + 1] = {0};
+            memcpy(live, live_out + at * words, words * sizeof *live);
             for (uint32_t index = node->end; index-- > node->first;)
-                step_back(program, &program->insns.items[index], has_copies, live, slices[at],
+                step_back(program, &program->insns.items[index], criterion, live, slices[at],
                           index - node->first);
             for (uint32_t i = 0; i < back->successor_count; i++) {
                 uint32_t earlier = graph_successors(&reversed, back)[i];
-                for (size_t word = 0; word < COUNT_OF(live); word++) {
-                    if (live[word] & ~live_out[earlier][word])
+                uint64_t *out = live_out + earlier * words;
+                for (size_t word = 0; word < words; word++) {
+                    if (live[word] & ~out[word])
                         bits_clear(current, earlier);
-                    live_out[earlier][word] |= live[word];
+                    out[word] |= live[word];
                 }
             }
             arena_spend(arena, node->end - node->first + 1);

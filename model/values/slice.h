@@ -5,8 +5,11 @@
 
 #include "model/graph/graph.h"
 
-/* For each node, a bit for each of its instructions. */
+/* For each node, a bit for each of its instructions. Without `follows_lanes` it leaves out
+ * addresses, vector instructions, and those that make a new EXEC from the old. */
 uint64_t **control_slice_of(struct arena *arena, const struct program *program,
-                            const struct graph *graph);
+                            const struct graph *graph, bool follows_lanes);
+
+bool graph_has_lds_copy(const struct program *program, const struct graph *graph);
 
 #endif

@@ -274,11 +274,13 @@ struct values values_of(struct arena *arena, const struct program *program,
                         enum values_scope scope)
 {
     int64_t size = (int64_t)graph_size(graph);
+    bool follows_lanes = scope == VALUES_ALL || scope == VALUES_SLICED;
+    bool is_sliced = scope == VALUES_SLICED || scope == VALUES_BRANCHES;
     struct values_solver solver = {
         .arena = arena,
         .graph = graph,
-        .state = regs_new(arena, program, target, scope != VALUES_SCALAR),
-        .slices = scope == VALUES_SLICED ? control_slice_of(arena, program, graph) : NULL,
+        .state = regs_new(arena, program, target, follows_lanes),
+        .slices = is_sliced ? control_slice_of(arena, program, graph, follows_lanes) : NULL,
         .ends = ARENA_NEW(arena, struct node_end, graph->nodes.count),
         .scope = scope,
         .room = STORED_FLOOR + STORED_PER_INSN * size,

@@ -23,7 +23,8 @@ struct values {
 
 enum values_scope {
     VALUES_ALL,
-    VALUES_SLICED, /* Only those that checks use: see slice.h. */
+    VALUES_SLICED,   /* Only those that checks use: see slice.h. */
+    VALUES_BRANCHES, /* Of those, only what scalar branches need. */
     /* For a program whose operands are not resolved yet. It follows no vector register and closes
      * no way, so that every node gets its modes. */
     VALUES_SCALAR,

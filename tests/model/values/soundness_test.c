@@ -243,6 +243,7 @@ static void check_programs(uint64_t seed, const char *processor, unsigned wave_s
         struct tally whole = run.tally;
         check_program(arena, &run, VALUES_SLICED);
         sliced_closed_ways += run.tally.closed_ways - whole.closed_ways;
+        check_program(arena, &run, VALUES_BRANCHES);
         run.tally = whole;
         arena_free(arena);
     }
