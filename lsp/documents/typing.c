@@ -1,9 +1,15 @@
 #include "lsp/documents/typing.h"
 
-static bool same_line(const struct text *a, uint32_t in_a, const struct text *b, uint32_t in_b)
+#include "base/bits.h"
+
+enum {
+    LONG_STRIDE = 256, /* Lines compared at once, since this runs at every keystroke. */
+};
+
+static struct span lines_from(const struct text *text, uint32_t first, uint32_t count)
 {
-    struct span one = text_span(a, text_line(a, in_a)), other = text_span(b, text_line(b, in_b));
-    return span_equals(one, other);
+    return text_span(text, (struct extent){text_line(text, first).start,
+                                           text_line(text, first + count - 1).end});
 }
 
 /* False if several of the lines hold something. */
@@ -24,12 +30,17 @@ static bool only_filled_line(const struct text *text, uint32_t first, uint32_t e
 bool typing_find(const struct text *before, const struct text *after, struct typing *typing)
 {
     uint32_t first = 0, old_end = before->line_starts.count, new_end = after->line_starts.count;
-    while (first < old_end && first < new_end && same_line(before, first, after, first))
-        first++;
-    while (first < old_end && first < new_end &&
-           same_line(before, old_end - 1, after, new_end - 1)) {
-        old_end--;
-        new_end--;
+    for (uint32_t stride = LONG_STRIDE; stride; stride /= LONG_STRIDE)
+        while (first + stride <= min_unsigned(old_end, new_end) &&
+               span_equals(lines_from(before, first, stride), lines_from(after, first, stride)))
+            first += stride;
+    for (uint32_t stride = LONG_STRIDE; stride; stride /= LONG_STRIDE) {
+        while (first + stride <= min_unsigned(old_end, new_end) &&
+               span_equals(lines_from(before, old_end - stride, stride),
+                           lines_from(after, new_end - stride, stride))) {
+            old_end -= stride;
+            new_end -= stride;
+        }
     }
     uint32_t old_line;
     if (!only_filled_line(before, first, old_end, &old_line) ||

@@ -72,7 +72,7 @@ uint64_t **control_slice_of(struct arena *arena, const struct program *program,
     struct arena *scratch = arena_child(arena);
     struct graph reversed = graph_reversed(scratch, graph);
     size_t words = WORDS_FOR(follows_lanes ? REG_END : REG_VGPR);
-    uint64_t *live_out = ARENA_NEW(scratch, uint64_t, words *(size_t)count);
+    uint64_t *live_out = arena_alloc(scratch, count, words * sizeof *live_out);
     uint64_t *current = ARENA_NEW(scratch, uint64_t, WORDS_FOR(count));
     uint64_t **slices = ARENA_NEW(arena, uint64_t *, count);
     struct criterion criterion = {follows_lanes,

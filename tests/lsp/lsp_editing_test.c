@@ -128,6 +128,28 @@ Test(editing, a_half_typed_line_neither_blanks_nor_floods)
     editor_stop(&editor);
 }
 
+Test(editing, a_half_typed_line_is_found_anywhere_in_a_long_file)
+{
+    enum {
+        FILLER = 700
+    };
+    const int lines[] = {1, 255, 256, 257, 447, 448, 449, 512, FILLER};
+    text_buffer text = {0};
+    text_append(test_arena(), &text, span_of(EDITOR_TARGET));
+    for (int i = 0; i < FILLER; i++)
+        text_append(test_arena(), &text, span_of("\n"));
+    text_append(test_arena(), &text, span_of(EDITOR_LOAD EDITOR_USE "s_endpgm\n"));
+    struct editor editor = editor_start("{}");
+    for (size_t i = 0; i < COUNT_OF(lines); i++) {
+        const char *file = test_printf("%zu.s", i);
+        editor_open(&editor, file, text.items);
+        editor_edit(&editor, file, range_json(lines[i], 0, lines[i], 0), "/* a");
+        editor_expect(&editor, file,
+                      test_printf("%d input/syntax, %d" FAULT, lines[i], FILLER + 2));
+    }
+    editor_stop(&editor);
+}
+
 Test(editing, a_half_typed_top_line_does_not_hide_the_target_or_the_code)
 {
     scratch_file("set/.wavelint.json", quoted("{'target':'gfx900'}"));
