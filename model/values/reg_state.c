@@ -59,7 +59,7 @@ static struct reg_value as_read(struct reg_value value, unsigned reg)
 {
     value.marks &= ~PART_MARKS;
     value.lanes = 0;
-    if (reg_is_vector(reg))
+    if (reg >= REG_VGPR)
         value.depth = 0;
     if (value.base == NO_REG)
         value.base = reg;
