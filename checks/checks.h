@@ -10,7 +10,9 @@ struct check_run {
     const struct program *program;
     struct resolved_program resolved; /* What the findings speak of. Set by run_checks. */
     struct rule_policy policy;
+    struct launch launch, fallback_launch; /* Before and after what a function states. */
     struct findings findings;
+    struct lds_coverage coverage; /* run_checks adds to it. */
     struct snapshots *snapshots; /* May be NULL. */
     struct arena scratch, graphs;
     struct rows *rows; /* Set by run_checks. */

@@ -3,6 +3,7 @@
 #define WAVELINT_MODEL_FINDING_H
 
 #include "model/insn.h"
+#include "model/witness.h"
 
 enum severity {
     SEVERITY_ERROR,
@@ -68,6 +69,7 @@ struct finding {
     const struct wait *wait;             /* What the fix waits for just before `at`; may be NULL. */
     VECTOR(struct finding) barrier_fixes; /* Further parts of the fix, each at a barrier. */
     const char *declined;                 /* Why no edit may be made; NULL for most. */
+    const struct witness *witness;        /* Of a race; otherwise NULL. */
     /* Where several contexts show one fault, the finding whose fix demands most is kept. */
     uint32_t demand;
     uint32_t previous; /* While checking: the last finding before it at its instruction, plus 1. */

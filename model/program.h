@@ -4,6 +4,7 @@
 #define WAVELINT_MODEL_PROGRAM_H
 
 #include "model/insn.h"
+#include "model/launch.h"
 #include "model/target.h"
 
 enum ordering {
@@ -57,6 +58,7 @@ struct function {
     uint32_t first, end; /* Instructions. Execution starts at the first. */
     struct target target;
     const struct kernel *kernel; /* model/kernel.h; NULL where the input says nothing. */
+    struct launch launch;        /* As the input's comments state it. */
     bool sized;                  /* The input states its size, as compilers do. */
     bool adjoins_next; /* The next function follows in its section, after padding at most. */
     bool entered_at_start, entered_inside; /* By another function; noted for assembly only. */
