@@ -21,6 +21,8 @@ const char check_help[] =
     "  --target ID             The processor, such as gfx942:xnack-; overrides the input's,\n"
     "                          and in a binary selects code objects\n"
     "  --wave 32|64            The wave size; overrides the input's\n"
+    "  --workgroup X[,Y[,Z]]   The work-group size, for kernels that do not require one\n"
+    "  --lds BYTES             The dynamic LDS that the launch adds to a kernel's own\n"
     "  -I DIR                  Look for included files here too; may be repeated\n"
     "  --defsym NAME=VALUE     Define a symbol, as llvm-mc does; may be repeated\n"
     "  --enable RULE           Run an opt-in rule too; may be repeated\n"
@@ -56,6 +58,8 @@ const char check_help[] =
 enum {
     OPTION_TARGET = UCHAR_MAX + 1,
     OPTION_WAVE,
+    OPTION_WORKGROUP,
+    OPTION_LDS,
     OPTION_DEFSYM,
     OPTION_ENABLE,
     OPTION_CONFIG,
@@ -85,6 +89,8 @@ enum {
 static const struct option long_options[] = {
     {"target", required_argument, NULL, OPTION_TARGET},
     {"wave", required_argument, NULL, OPTION_WAVE},
+    {"workgroup", required_argument, NULL, OPTION_WORKGROUP},
+    {"lds", required_argument, NULL, OPTION_LDS},
     {"defsym", required_argument, NULL, OPTION_DEFSYM},
     {"enable", required_argument, NULL, OPTION_ENABLE},
     {"config", required_argument, NULL, OPTION_CONFIG},
@@ -124,6 +130,13 @@ static bool read_choice(const char *option, const char *value, const char *choic
     }
     complain("%s takes %s, not `%s`", option, choices, value);
     return false;
+}
+
+static bool accept_value(const char *option, const char *value, const char *refusal)
+{
+    if (refusal)
+        complain("%s %s, not `%s`", option, refusal, value);
+    return !refusal;
 }
 
 static bool read_defsym(struct arena *arena, const char *text, struct options *options)
@@ -188,6 +201,11 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
         valid = read_choice("--wave", value, "32|64", &choice);
         options->wave = choice ? 64 : 32;
         break;
+    case OPTION_WORKGROUP:
+        return accept_value("--workgroup", value,
+                            launch_parse_workgroup(&options->launch, span_of(value)));
+    case OPTION_LDS:
+        return accept_value("--lds", value, launch_parse_lds(&options->launch, span_of(value)));
     case 'I':
         *VECTOR_PUSH(arena, &options->include) = value;
         break;
@@ -287,8 +305,9 @@ static bool check_paths(const struct options *options)
 
 static bool describes_input(int option)
 {
-    return option == OPTION_TARGET || option == OPTION_WAVE || option == 'I' ||
-           option == OPTION_DEFSYM || option == OPTION_CONFIG || option == OPTION_NO_CONFIG;
+    return option == OPTION_TARGET || option == OPTION_WAVE || option == OPTION_WORKGROUP ||
+           option == OPTION_LDS || option == 'I' || option == OPTION_DEFSYM ||
+           option == OPTION_CONFIG || option == OPTION_NO_CONFIG;
 }
 
 static bool suits_command(int option, const char *command)

@@ -13,6 +13,7 @@ enum format {
 struct options {
     const char *target; /* A valid id, or NULL. */
     unsigned wave;      /* May be 0. */
+    struct launch launch;
     VECTOR(const char *) enable;
     name_list include;
     defsym_list defsyms;

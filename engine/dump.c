@@ -15,6 +15,7 @@ struct dumper {
     struct arena *arena;
     text_buffer *text;
     const struct reading *reading;
+    const struct check_request *request;
     bool graphviz;
     struct flow flow;
 };
@@ -59,6 +60,13 @@ static void print_title(const struct dumper *dumper)
     print_literally(dumper, span_of(function->name ? function->name : "(no name)"));
     PRINT(dumper, ", %s, wave%u", target_name(dumper->flow.arena, &function->target),
           function->target.wave);
+    struct launch launch = launch_or(launch_or(dumper->request->launch, function->launch),
+                                     dumper->request->fallback_launch);
+    if (launch.workgroup[0])
+        PRINT(dumper, ", workgroup=%u,%u,%u", launch.workgroup[0], launch.workgroup[1],
+              launch.workgroup[2]);
+    if (launch.states_lds)
+        PRINT(dumper, ", lds=%u", launch.lds);
 }
 
 static void print_heading(struct dumper *dumper, const struct node *node)
@@ -177,9 +185,10 @@ static void print_values(struct dumper *dumper)
 }
 
 void report_add_dump(struct report *report, struct arena *scratch, const struct reading *reading,
-                     enum dump dump)
+                     const struct check_request *request)
 {
-    struct dumper dumper = {&report->arena, &report->dump, reading, .graphviz = dump == DUMP_GRAPH};
+    struct dumper dumper = {&report->arena, &report->dump, reading, request,
+                            .graphviz = request->dump == DUMP_GRAPH};
     struct resolved_program resolved = {.program = reading->program};
     uint64_t budget = foreign_budget_of(&reading->program);
     if (dumper.graphviz)

@@ -7,6 +7,6 @@
 /* Appends the dump to the report, with a diagnostic for each jump that cannot be followed. It frees
  * `scratch`. */
 void report_add_dump(struct report *report, struct arena *scratch, const struct reading *reading,
-                     enum dump dump);
+                     const struct check_request *request);
 
 #endif

@@ -45,7 +45,7 @@ static bool check_once(struct engine_run *job, const struct target *fallback, st
         report_add(report, rule_of_problem(problem->kind), problem->place, problem->message)
             ->function = problem->function;
     if (request->dump) {
-        report_add_dump(report, &job->run.graphs, reading, request->dump);
+        report_add_dump(report, &job->run.graphs, reading, request);
         return false;
     }
 
@@ -188,6 +188,8 @@ void engine_check(const struct check_request *request, struct report *report)
         .request = &equipped,
         .report = report,
         .run = {.policy = {.enabled = request->enable, .choices = request->severities},
+                .launch = request->launch,
+                .fallback_launch = request->fallback_launch,
                 .scratch = {.guard = &guard},
                 .graphs = {.guard = &guard}},
     };

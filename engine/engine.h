@@ -59,6 +59,7 @@ struct check_request {
     const assumption_list *assume;          /* NULL for every finding that is not accepted. */
     VECTOR(struct target) fallback_targets; /* An input that has no other is checked for each. */
     unsigned fallback_wave;                 /* May be 0. */
+    struct launch launch, fallback_launch;  /* Before and after what the input states. */
     struct includes includes;
     defsym_list defsyms;
     struct line_range insight_lines; /* Where to say what is in flight; {0} for nowhere. */

@@ -1,6 +1,7 @@
 /* From the entries that match a file to the parameters of `check`. The entries were validated when
  * they were read, and are shared between threads. */
 #include "project/format.h"
+#include "protocol/launch_json.h"
 
 /* A family replaces what came before for its rules, but an opt-in rule that was on stays on. */
 static void set_family(selector_choices *choices, const struct selector_choice *family)
@@ -80,6 +81,10 @@ void file_settings_apply(struct arena *arena, const struct file_settings *settin
         *VECTOR_PUSH(arena, &params->fallback_targets) = json_string_value(list_item(targets, i));
     if (!params->fallback_wave)
         params->fallback_wave = (unsigned)json_integer_value(last_value(settings, "wave"));
+    struct launch launch = {0};
+    launch_read_workgroup(&launch, last_value(settings, "workgroup"));
+    launch_read_lds(&launch, last_value(settings, "lds"));
+    params->fallback_launch = launch_or(params->fallback_launch, launch);
     for (uint32_t i = 0; i < settings->include_folders.count; i++)
         *VECTOR_PUSH(arena, &params->includes.folders) =
             utf8_repaired(arena, span_of(settings->include_folders.items[i])).data;

@@ -6,6 +6,7 @@
 #include "project/locate.h"
 #include "project/paths.h"
 #include "protocol/json_io.h"
+#include "protocol/launch_json.h"
 #include "protocol/severities.h"
 
 enum {
@@ -86,6 +87,18 @@ static bool validate_wave(struct validation *validation, const char *key, const 
 {
     return json_integer_value(value) == 32 || json_integer_value(value) == 64 ||
            refuse(validation, value, "`%s` is the number 32 or 64", key);
+}
+
+static bool validate_workgroup(struct validation *validation, const char *key, const json_t *value)
+{
+    const char *why = launch_read_workgroup(&(struct launch){0}, value);
+    return !why || refuse(validation, value, "`%s` %s", key, why);
+}
+
+static bool validate_lds(struct validation *validation, const char *key, const json_t *value)
+{
+    const char *why = launch_read_lds(&(struct launch){0}, value);
+    return !why || refuse(validation, value, "`%s` %s", key, why);
 }
 
 static bool validate_version(struct validation *validation, const char *key, const json_t *value)
@@ -186,7 +199,8 @@ static const struct settings_key {
     bool (*validate)(struct validation *validation, const char *key, const json_t *value);
 } keys[] = {
     {"paths", IN_OVERRIDE, validate_patterns}, {"target", ANYWHERE, validate_target},
-    {"wave", ANYWHERE, validate_wave},         {"include_dirs", ANYWHERE, validate_folders},
+    {"wave", ANYWHERE, validate_wave},         {"workgroup", ANYWHERE, validate_workgroup},
+    {"lds", ANYWHERE, validate_lds},           {"include_dirs", ANYWHERE, validate_folders},
     {"symbols", ANYWHERE, validate_symbols},   {"rules", ANYWHERE, validate_rules},
     {"exclude", AT_TOP, validate_patterns},    {"overrides", AT_TOP, validate_overrides},
     {"comment", ANYWHERE, validate_text},      {"version", AT_TOP, validate_version},

@@ -78,6 +78,8 @@ const char *request_from_params(struct arena *arena, struct check_params *params
         .severities = severities_by_rule(arena, &params->severities),
         .assume = params->assume,
         .fallback_wave = params->fallback_wave,
+        .launch = params->launch,
+        .fallback_launch = params->fallback_launch,
         .includes = {include_search_resolve, &params->includes},
         .defsyms = params->defsyms,
     };

@@ -19,6 +19,7 @@ struct check_params {
     name_list fallback_targets;
     bool has_fallback_targets; /* Even if they are none. */
     unsigned fallback_wave;
+    struct launch launch, fallback_launch;
     name_list enable;
     selector_choices severities;
     const assumption_list *assume;

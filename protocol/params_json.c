@@ -3,6 +3,7 @@
 #include "checks/rules.h"
 #include "protocol/base64.h"
 #include "protocol/json_io.h"
+#include "protocol/launch_json.h"
 #include "protocol/params.h"
 #include "protocol/reports/report_json.h"
 
@@ -19,6 +20,7 @@ enum parameter_kind {
     KIND_BOOLEAN,
     KIND_ARRAY,
     KIND_OBJECT,
+    KIND_ANY, /* Left to the step that reads it. */
 };
 
 static const char *const kind_names[] = {
@@ -33,6 +35,8 @@ static const struct check_parameter {
 } parameters[] = {
     {"target", KIND_NAME, false},
     {"wave", KIND_INTEGER, false},
+    {"workgroup", KIND_ANY, false},
+    {"lds", KIND_ANY, false},
     {"cumode", KIND_BOOLEAN, false},
     {"tgsplit", KIND_BOOLEAN, false},
     {"name", KIND_NAME, false},
@@ -49,6 +53,8 @@ static const struct check_parameter {
     {"assume", KIND_OBJECT, false},
     {"fallback_targets", KIND_ARRAY, false},
     {"fallback_wave", KIND_INTEGER, false},
+    {"fallback_workgroup", KIND_ANY, false},
+    {"fallback_lds", KIND_ANY, false},
     {"instructions", KIND_ARRAY, true},
     {"blocks", KIND_ARRAY, true},
     {"text", KIND_STRING, true},
@@ -71,6 +77,8 @@ static bool is_kind(const json_t *value, enum parameter_kind kind)
         return json_is_array(value);
     case KIND_OBJECT:
         return json_is_object(value);
+    case KIND_ANY:
+        return true;
     }
     return false;
 }
@@ -174,6 +182,25 @@ static const char *read_targets(struct arena *arena, const json_t *object,
                                 &params->fallback_targets);
 }
 
+static const char *read_launch(struct arena *arena, const json_t *object, const char *workgroup,
+                               const char *lds, struct launch *launch)
+{
+    const char *refusal = launch_read_workgroup(launch, json_object_get(object, workgroup));
+    if (refusal)
+        return arena_printf(arena, "`%s` %s", workgroup, refusal);
+    refusal = launch_read_lds(launch, json_object_get(object, lds));
+    return refusal ? arena_printf(arena, "`%s` %s", lds, refusal) : NULL;
+}
+
+static const char *read_launches(struct arena *arena, const json_t *object,
+                                 struct check_params *params)
+{
+    const char *refusal = read_launch(arena, object, "workgroup", "lds", &params->launch);
+    return refusal ? refusal
+                   : read_launch(arena, object, "fallback_workgroup", "fallback_lds",
+                                 &params->fallback_launch);
+}
+
 static const char *read_rules(struct arena *arena, const json_t *object,
                               struct check_params *params)
 {
@@ -237,7 +264,7 @@ static const char *read_surroundings(struct arena *arena, const json_t *object,
 const char *params_from_json(struct arena *arena, const json_t *object, struct check_params *params)
 {
     static const char *(*const steps[])(struct arena *, const json_t *, struct check_params *) = {
-        read_code, read_targets, read_rules, read_assume, read_surroundings};
+        read_code, read_targets, read_launches, read_rules, read_assume, read_surroundings};
     *params = (struct check_params){.document = object,
                                     .name = json_string_value(json_object_get(object, "name"))};
     const char *refusal = check_version(arena, object);
@@ -282,6 +309,15 @@ static void write_names(json_t **object, const char *key, const name_list *names
     for (uint32_t i = 0; i < names->count; i++)
         json_push(&list, json_text_of(names->items[i]));
     json_put(object, key, list);
+}
+
+static void write_launch(json_t **object, const char *workgroup, const char *lds,
+                         const struct launch *launch)
+{
+    if (launch->workgroup[0])
+        json_put(object, workgroup, workgroup_json(launch->workgroup));
+    if (launch->states_lds)
+        json_put(object, lds, json_integer(launch->lds));
 }
 
 static json_t *write_defsyms(const defsym_list *defsyms)
@@ -343,6 +379,8 @@ json_t *params_to_json(const struct check_params *params)
     write_names(&object, "fallback_targets", &params->fallback_targets);
     if (params->fallback_wave)
         json_put(&object, "fallback_wave", json_integer(params->fallback_wave));
+    write_launch(&object, "workgroup", "lds", &params->launch);
+    write_launch(&object, "fallback_workgroup", "fallback_lds", &params->fallback_launch);
     if (params->severities.count)
         json_put(&object, "severities", write_severities(&params->severities));
     if (params->includes.files)

@@ -76,6 +76,7 @@ static const char *read_remark(struct reader *reader, const struct remark *remar
         return error;
     if (annotation.kind == ANNOTATION_SETTINGS) {
         settings_add_comment(reader, &annotation, remark->comment);
+        launches_add_comment(reader, annotation.launch, insn);
         return NULL;
     }
     if (content == CONTENT_SKIPPED_INSTRUCTION)

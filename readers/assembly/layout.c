@@ -207,6 +207,7 @@ static void record_kernels(struct reader *reader, const start_list *starts)
         struct function *function =
             &program->functions.items[program_function_index(program, start->insn)];
         function->kernel = record_kernel(reader, start->function, function);
+        function->launch = launch_or(start->function->launch, function->launch);
     }
 }
 
@@ -229,6 +230,7 @@ void lay_out_program(struct reader *reader, const struct target *target)
             publish_paddings(reader, reader->code_sections.items[i], placements);
         reader->reading->program.holds_shaders = reader->holds_shaders;
         cut_functions(reader, &starts);
+        launches_publish(reader, placements);
         words_publish(reader, placements);
         links_resolve(&reader->links, &reader->symbols, placements, reader->code_sections.count,
                       &reader->reading->program);

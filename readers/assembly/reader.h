@@ -17,6 +17,12 @@ enum {
     MAX_INCLUDED_FILES = 4096,
 };
 
+/* What comments have said of the launch when a section has come to that instruction. */
+struct launch_mark {
+    uint32_t insn;
+    struct launch launch;
+};
+
 /* A section of code collects a program of its own; they are joined at the end. */
 struct section {
     bool declared, holds_code;
@@ -28,6 +34,7 @@ struct section {
     VECTOR(struct allowance) allowances; /* An `end` of 0 waits for the next instruction. */
     uint32_t size, alignment;
     padding_list paddings;
+    VECTOR(struct launch_mark) launches;
     uint32_t aligned_size; /* The size after the last alignment, plus 1. */
     struct words words;
     VECTOR(struct definition *) open_labels; /* Since the last instruction or data. */
@@ -46,6 +53,7 @@ struct declaration {
     bool kernel, described, sized, preloads;
     uint8_t wave; /* 0 when unsaid. */
     bool tgsplit, cumode;
+    struct launch launch;                  /* By comments inside the descriptor. */
     bool listed;                           /* In the metadata. */
     struct written_descriptor *descriptor; /* May be NULL. */
 };
@@ -85,6 +93,7 @@ struct reader {
     struct line_shape shape; /* ...and that shape. */
     bool needed_processor;   /* Before one was named. */
     struct settings settings;
+    struct launch launch; /* By the comments so far. */
 
     struct name_table section_names;
     VECTOR(struct section *) code_sections;
@@ -196,6 +205,15 @@ void count_registers(struct reader *reader, struct register_ends ends);
 /* If `word` gives another assembler away, says so in place of all else and stops reading. */
 bool refuse_dialect(struct reader *reader, struct span word);
 void refuse_preprocessor(struct reader *reader, const char *hash);
+
+/* launches.c */
+
+/* `insn` is the instruction on the comment's line, or NO_INSN. */
+void launches_add_comment(struct reader *reader, struct launch launch, uint32_t insn);
+/* Carries what has been said into the section of code that was just entered. */
+void launches_enter_section(struct reader *reader);
+/* Gives the program's functions their launches. */
+void launches_publish(struct reader *reader, const struct placement *placements);
 
 /* settings.c */
 

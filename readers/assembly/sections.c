@@ -5,8 +5,10 @@ static void return_to(struct reader *reader, struct section *section, struct sec
 {
     reader->section = section;
     reader->previous_section = previous;
-    if (section->holds_code)
+    if (section->holds_code) {
         reader->last_code_section = section;
+        launches_enter_section(reader);
+    }
     reader->misplaced_code_reported = false;
 }
 

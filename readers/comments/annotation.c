@@ -83,7 +83,13 @@ static const char *parse_allow(struct arena *arena, struct span text, struct ann
     return annotation->rules.count ? NULL : "`allow` needs a rule: `allow FAMILY/NAME -- reason`";
 }
 
-static struct span *value_of(struct annotation *annotation, struct span *wave, struct span key)
+/* The settings that are numbers, as written. */
+struct number_words {
+    struct span wave, workgroup, lds;
+};
+
+static struct span *value_of(struct annotation *annotation, struct number_words *numbers,
+                             struct span key)
 {
     const struct {
         const char *key;
@@ -91,7 +97,8 @@ static struct span *value_of(struct annotation *annotation, struct span *wave, s
     } keys[] = {
         {"ordering", &annotation->words.ordering}, {"scope", &annotation->words.scope},
         {"failure", &annotation->words.failure},   {"space", &annotation->words.space},
-        {"target", &annotation->target},           {"wave", wave},
+        {"target", &annotation->target},           {"wave", &numbers->wave},
+        {"workgroup", &numbers->workgroup},        {"lds", &numbers->lds},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (span_is_word(key, keys[i].key))
@@ -100,13 +107,14 @@ static struct span *value_of(struct annotation *annotation, struct span *wave, s
 }
 
 static const char *parse_pairs(struct arena *arena, struct span text, struct annotation *annotation,
-                               struct span *wave)
+                               struct number_words *numbers)
 {
     for (;;) {
         struct span key = take_word(&text);
         if (span_starts_with_word(key, "--") || (!key.length && !text.length))
             return NULL;
-        struct span *value = value_of(annotation, wave, key);
+        struct span *value = value_of(annotation, numbers, key);
+        bool is_list = value == &annotation->words.space || value == &numbers->workgroup;
         if (span_is_word(key, "tgsplit"))
             annotation->tgsplit = true;
         else if (span_is_word(key, "cumode"))
@@ -114,16 +122,33 @@ static const char *parse_pairs(struct arena *arena, struct span text, struct ann
         else if (!value)
             return arena_printf(arena,
                                 "unknown word `%s` in a `wavelint:` comment; expected target=, "
-                                "wave=, tgsplit, cumode, ordering=, failure=, scope= or space=, "
-                                "or first fence or allow",
+                                "wave=, tgsplit, cumode, workgroup=, lds=, ordering=, failure=, "
+                                "scope= or space=, or first fence or allow",
                                 problems_quote(arena, key.length ? key : text));
         else if (value->data)
             return arena_printf(arena, "`%s` is given twice", problems_quote(arena, key));
         else if (take_equals(&text))
-            *value = value == &annotation->words.space ? take_list(&text) : take_word(&text);
+            *value = is_list ? take_list(&text) : take_word(&text);
         if (value && !value->length)
             return arena_printf(arena, "`%s` needs `=` and a value", problems_quote(arena, key));
     }
+}
+
+static const char *read_numbers(struct arena *arena, const struct number_words *numbers,
+                                struct annotation *annotation)
+{
+    struct span wave = numbers->wave, workgroup = numbers->workgroup, lds = numbers->lds;
+    if (wave.data && !span_is(wave, "32") && !span_is(wave, "64"))
+        return arena_printf(arena, "`wave` is 32 or 64, not `%s`", problems_quote(arena, wave));
+    if (wave.data)
+        annotation->wave = span_is(wave, "32") ? 32 : 64;
+    const char *why =
+        workgroup.data ? launch_parse_workgroup(&annotation->launch, workgroup) : NULL;
+    if (why)
+        return arena_printf(arena, "`workgroup` %s, not `%s`", why,
+                            problems_quote(arena, workgroup));
+    why = lds.data ? launch_parse_lds(&annotation->launch, lds) : NULL;
+    return why ? arena_printf(arena, "`lds` %s, not `%s`", why, problems_quote(arena, lds)) : NULL;
 }
 
 static struct span stray_before_reason(struct span text)
@@ -145,21 +170,20 @@ const char *annotation_parse(struct arena *arena, struct span text, struct annot
     struct span stray = span_is_ascii(text) ? (struct span){0} : stray_before_reason(text);
     if (stray.length)
         return stray_character_message(arena, stray);
-    struct span rest = text, first = take_word(&rest), wave = {0};
+    struct span rest = text, first = take_word(&rest);
+    struct number_words numbers = {0};
     if (span_is_word(first, "allow"))
         return parse_allow(arena, rest, annotation);
     bool fence = span_is_word(first, "fence");
-    const char *error = parse_pairs(arena, fence ? rest : text, annotation, &wave);
+    const char *error = parse_pairs(arena, fence ? rest : text, annotation, &numbers);
+    if (!error)
+        error = read_numbers(arena, &numbers, annotation);
     if (error)
         return error;
 
-    if (wave.data && !span_is(wave, "32") && !span_is(wave, "64"))
-        return arena_printf(arena, "`wave` is 32 or 64, not `%s`", problems_quote(arena, wave));
-    if (wave.data)
-        annotation->wave = span_is(wave, "32") ? 32 : 64;
     const struct intent_words *words = &annotation->words;
-    bool settings =
-        annotation->target.data || wave.data || annotation->tgsplit || annotation->cumode;
+    bool settings = annotation->target.data || annotation->wave || annotation->tgsplit ||
+                    annotation->cumode || launch_is_stated(annotation->launch);
     bool intent = fence || words->ordering.data || words->failure.data || words->scope.data ||
                   words->space.data;
     if (settings == intent)

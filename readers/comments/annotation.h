@@ -22,6 +22,7 @@ struct annotation {
     struct span target; /* `data` is NULL when it is left out. */
     unsigned wave;
     bool tgsplit, cumode;
+    struct launch launch;
     struct intent_words words;
     VECTOR(const char *) rules;
 };

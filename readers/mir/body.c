@@ -219,5 +219,6 @@ void mir_read_function(struct mir_reader *reader, const struct mir_function *fun
             .first = first,
             .end = program->insns.count,
             .target = reader->target,
+            .launch = reader->launch,
             .kernel = kind == FUNCTION_KERNEL ? mir_record_kernel(reader, function, name) : NULL};
 }

@@ -36,6 +36,7 @@ struct mir_reader {
     struct mir_map *map;
     struct ir_module module;
     struct annotation settings;        /* From the `wavelint:` comments so far. */
+    struct launch launch;              /* Likewise. */
     struct source_statement statement; /* For mir_remarks. */
     bool lacks_target;                 /* That has been reported. */
 

@@ -21,6 +21,7 @@ bool mir_read_remark(struct mir_reader *reader, const struct remark *remark)
     if (annotation.kind != ANNOTATION_SETTINGS)
         return mir_fail(reader, PROBLEM_BAD_ANNOTATION, remark->comment,
                         "in MIR, state orderings with memory operands and `ATOMIC_FENCE`");
+    reader->launch = launch_or(annotation.launch, reader->launch);
     struct annotation *settings = &reader->settings;
     if (annotation.target.data)
         *settings = annotation;

@@ -115,6 +115,8 @@ void words_splice(struct reader *reader, struct section *section)
         allowance->first = splice.numbers[allowance->first];
         allowance->end = splice.numbers[allowance->end];
     }
+    FOR_EACH(struct launch_mark, mark, &section->launches)
+        mark->insn = splice.numbers[mark->insn];
     FOR_EACH(struct padding, padding, &section->paddings)
         padding->insn = splice.numbers[padding->insn];
     if (reader->reading->instruction_count > reader->options->max_instructions)
