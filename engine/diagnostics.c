@@ -41,6 +41,19 @@ static void add_path(struct arena *arena, const struct reading *reading,
         *VECTOR_PUSH(arena, &diagnostic->notes) = note.items;
 }
 
+static void add_witness(struct arena *arena, const struct reading *reading,
+                        const struct witness *witness, struct diagnostic *diagnostic)
+{
+    diagnostic->witness = witness;
+    for (size_t i = 0; witness && i < COUNT_OF(witness->sides); i++) {
+        const struct witness_side *side = &witness->sides[i];
+        struct place *places = ARENA_NEW(arena, struct place, side->timeline.count + 1);
+        for (uint32_t at = 0; at < side->timeline.count; at++)
+            places[at] = reading->locate(reading, side->timeline.items[at].insn, POSITION_NONE);
+        diagnostic->moments[i] = places;
+    }
+}
+
 static bool is_new(struct arena *arena, struct name_table *seen, const char *text)
 {
     return !seen || !(*(uint32_t *)name_table_get(arena, seen, span_of(text), sizeof(uint32_t)))++;
@@ -130,6 +143,7 @@ struct diagnostic *report_add_finding(struct report *report, const struct editor
     for (uint32_t i = 0; i < finding->notes.count; i++)
         *VECTOR_PUSH(arena, &diagnostic->notes) = finding->notes.items[i];
     add_path(arena, reading, finding, diagnostic);
+    add_witness(arena, reading, finding->witness, diagnostic);
     add_fix(editor, finding, diagnostic);
     return diagnostic;
 }

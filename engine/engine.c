@@ -56,7 +56,9 @@ static bool check_once(struct engine_run *job, const struct target *fallback, st
     job->run.policy.assumed = assumed_sites(arena, &reading->program, request->assume);
     job->run.snapshots =
         report == job->report ? insights_wanted(arena, reading, request->insight_lines) : NULL;
+    job->run.coverage = report->lds_accesses;
     run_checks(&job->run);
+    report->lds_accesses = job->run.coverage;
     reading->program = job->run.resolved.program; /* Fixes must heed what its jumps pin. */
     if (job->run.snapshots)
         report_add_insights(report, reading, job->run.snapshots);

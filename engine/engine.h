@@ -88,7 +88,9 @@ struct diagnostic {
     uint32_t bundle;      /* The offload bundle that holds the code, from 1; or 0. */
     VECTOR(struct related_place) related;
     VECTOR(const char *) notes;
-    const char *fix; /* May be NULL. */
+    const struct witness *witness;  /* Of a race; otherwise NULL. */
+    const struct place *moments[2]; /* One for each moment of its timelines. */
+    const char *fix;                /* May be NULL. */
     VECTOR(struct edit) edits;
     uint32_t barrier_edits; /* How many of them, the first, are waits before barriers. */
     const char *declined;   /* Why the fix has no edits; may be NULL. */
@@ -125,6 +127,7 @@ struct report {
     text_buffer dump;   /* For the first target too. */
     bool complete;
     uint32_t instructions;
+    struct lds_coverage lds_accesses;
     uint32_t dropped_warnings; /* Past the limit of diagnostics. */
     name_list missing_files;   /* Names under which an included file was sought in vain. */
     enum stop stop;            /* Unless STOP_NONE, one `input/limit` diagnostic is all there is. */

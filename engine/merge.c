@@ -89,6 +89,9 @@ void merge_add(struct merge *merge, struct report *part, const struct target *ta
     add_missing_files(merge, part->missing_files);
     if (part->instructions > report->instructions)
         report->instructions = part->instructions;
+    if (part->lds_accesses.placed + part->lds_accesses.unplaced >
+        report->lds_accesses.placed + report->lds_accesses.unplaced)
+        report->lds_accesses = part->lds_accesses;
     if (add_diagnostics(merge, part->diagnostics.items, part->diagnostics.count, target)) {
         *VECTOR_PUSH(&report->arena, &report->other_arenas) = part->arena;
         part->arena = (struct arena){0};

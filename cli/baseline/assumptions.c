@@ -44,7 +44,8 @@ static json_t *diagnostic_at(const struct checked *checked, size_t index)
 /* NULL for what is no finding on an instruction. */
 static json_t *sites_at(const struct checked *checked, size_t index)
 {
-    return json_object_get(diagnostic_at(checked, index), "sites");
+    const json_t *diagnostic = diagnostic_at(checked, index);
+    return is_coverage_note(diagnostic) ? NULL : json_object_get(diagnostic, "sites");
 }
 
 static size_t count_findings(const struct checked *checked)

@@ -175,7 +175,7 @@ static claim_list meet_claims(struct arena *arena, const struct baseline *baseli
     const struct identity *identities = checked->identities;
     claim_list claims = {0};
     for (size_t i = 0; i < json_array_size(diagnostics); i++) {
-        if (means_unchecked(identities[i].rule))
+        if (means_unchecked(identities[i].rule) || is_coverage_note(json_array_get(diagnostics, i)))
             continue;
         const char *target;
         for (size_t at = 0;

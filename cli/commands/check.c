@@ -228,7 +228,7 @@ static int check_paths(struct arena *arena, struct options *options)
     run.tally.passed_over = run.units.passed_over;
     run.tally.unwanted = run.units.unwanted;
     tally_hide_progress(&run.tally);
-    return output_close(output, conclude(arena, &run));
+    return output_close(output, &run.tally, conclude(arena, &run));
 }
 
 int check_command(int argc, char **argv)

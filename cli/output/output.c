@@ -179,10 +179,11 @@ bool output_settle(struct output *output, struct tally *tally)
     return !failure;
 }
 
-int output_close(struct output *output, int status)
+int output_close(struct output *output, const struct tally *tally, int status)
 {
     if (!output->options->sarif)
         return status;
+    output->sarif.lds_accesses = tally->lds_accesses;
     bool whole = sarif_end(&output->sarif, status != EXIT_UNCHECKED, status);
     if (!whole)
         complain("there is not enough memory to write the SARIF log");

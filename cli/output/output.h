@@ -22,6 +22,6 @@ void output_complain(struct output *output, const char *message);
 bool output_settle(struct output *output, struct tally *tally);
 
 /* Returns the exit status, which is `status` unless the output fails. */
-int output_close(struct output *output, int status);
+int output_close(struct output *output, const struct tally *tally, int status);
 
 #endif

@@ -39,6 +39,9 @@ void tally_add(struct tally *tally, uint32_t file, const char *name, bool is_cod
     }
     tally->instructions += number_of(report, "instructions");
     tally->dropped_warnings += number_of(report, "dropped_warnings");
+    const json_t *lds_accesses = json_object_get(report, "lds_accesses");
+    tally->lds_accesses.placed += number_of(lds_accesses, "placed");
+    tally->lds_accesses.unplaced += number_of(lds_accesses, "unplaced");
     const json_t *diagnostics = json_object_get(report, "diagnostics");
     for (size_t i = 0; i < json_array_size(diagnostics); i++) {
         struct span severity =
@@ -132,6 +135,10 @@ void tally_print(struct arena *arena, const struct tally *tally)
     if (tally->passed_over)
         text_printf(arena, &line, "; passed over %s without AMDGPU code",
                     counted(arena, tally->passed_over, "file"));
+    if (tally->lds_accesses.placed || tally->lds_accesses.unplaced)
+        text_printf(arena, &line, "; LDS accesses: %llu placed, %llu not placed",
+                    (unsigned long long)tally->lds_accesses.placed,
+                    (unsigned long long)tally->lds_accesses.unplaced);
     paint(&(struct terminal){stderr, false}, STYLE_PLAIN, span_of(line.items));
     fputc('\n', stderr);
 }

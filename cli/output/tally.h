@@ -6,9 +6,11 @@
 #include <jansson.h>
 
 #include "base/text.h"
+#include "model/witness.h"
 
 struct tally {
     uint64_t instructions, errors, warnings, dropped_warnings;
+    struct lds_coverage lds_accesses;
     uint64_t files, incomplete;
     uint64_t excluded; /* Files, by the settings. */
     uint64_t code_objects, incomplete_code_objects;

@@ -4,12 +4,24 @@
 #include "lsp/answers/answers.h"
 #include "lsp/answers/rule_links.h"
 #include "protocol/json_io.h"
+#include "protocol/reports/report_json.h"
+#include "protocol/reports/witness_words.h"
 
 enum {
     MAX_SHOWN = 1000 /* Editors slow down long before the engine's limit. */
 };
 
 static const int severities[] = {[SEVERITY_ERROR] = 1, [SEVERITY_WARNING] = 2, [SEVERITY_NOTE] = 3};
+
+static void add_witness(struct arena *arena, text_buffer *message,
+                        const struct diagnostic *diagnostic)
+{
+    json_t *witness = witness_to_json(diagnostic);
+    phrase_list phrases = witness_phrases(arena, witness);
+    for (uint32_t i = 0; i < phrases.count; i++)
+        text_printf(arena, message, "%s%s", i ? ", " : "\nwitness: ", phrases.items[i]);
+    json_decref(witness);
+}
 
 static const char *message_of(struct arena *arena, const struct diagnostic *diagnostic)
 {
@@ -24,6 +36,8 @@ static const char *message_of(struct arena *arena, const struct diagnostic *diag
     for (uint32_t i = 0; i < diagnostic->targets.count; i++)
         text_printf(arena, &message, "%s%s",
                     i ? ", " : "\ntargets: ", diagnostic->targets.items[i]);
+    if (diagnostic->witness)
+        add_witness(arena, &message, diagnostic);
     for (uint32_t i = 0; i < diagnostic->notes.count; i++)
         text_printf(arena, &message, "\nnote: %s", diagnostic->notes.items[i]);
     if (diagnostic->fix)

@@ -240,3 +240,9 @@ bool means_unchecked(const char *rule)
 {
     return holds_at(span_of(rule), 0, "input/") && strcmp(rule, unused_allowance_rule.id) != 0;
 }
+
+bool is_coverage_note(const json_t *diagnostic)
+{
+    return !strcmp(json_member_text(diagnostic, "rule"), "race/not-covered") &&
+           !strcmp(json_member_text(diagnostic, "severity"), "note");
+}

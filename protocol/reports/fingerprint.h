@@ -31,4 +31,7 @@ const char *fingerprint(struct arena *arena, const struct identity *identity, co
 /* Whether findings of the rule say that something was not checked. */
 bool means_unchecked(const char *rule);
 
+/* Whether it only says how far the search for races got. A baseline lists no such note. */
+bool is_coverage_note(const json_t *diagnostic);
+
 #endif

@@ -1,6 +1,7 @@
 #include "protocol/reports/report_json.h"
 
 #include "protocol/json_io.h"
+#include "protocol/launch_json.h"
 
 /* In bytes. A line of up to WHOLE_EXCERPT is kept as it is. */
 enum {
@@ -144,6 +145,63 @@ static json_t *fix_json(const struct diagnostic *diagnostic)
     return fix;
 }
 
+static json_t *timeline_json(const struct witness_side *side, const struct place *places)
+{
+    static const char *const events[] = {
+        [MOMENT_ACCESS] = "access",
+        [MOMENT_FINISH] = "finish",
+        [MOMENT_BARRIER] = "barrier",
+        [MOMENT_SIGNAL] = "signal",
+        [MOMENT_BARRIER_WAIT] = "barrier-wait",
+    };
+    json_t *timeline = json_array();
+    FOR_EACH(const struct moment, moment, &side->timeline) {
+        json_t *entry = json_object();
+        set_text(&entry, "event", events[moment->kind]);
+        if (moment->kind != MOMENT_ACCESS && moment->kind != MOMENT_FINISH)
+            json_put(&entry, "barrier", json_integer(moment->barrier));
+        set_place(&entry, places++);
+        json_push(&timeline, entry);
+    }
+    return timeline;
+}
+
+static json_t *arguments_json(const struct witness *witness)
+{
+    json_t *arguments = json_object();
+    FOR_EACH(const struct witness_argument, argument, &witness->arguments) {
+        json_t *name = json_text_of(argument->name); /* A key must be UTF-8. */
+        json_put(&arguments, name ? json_string_value(name) : "",
+                 name ? json_integer(argument->value) : NULL);
+        json_decref(name);
+    }
+    return arguments;
+}
+
+static json_t *pair_json(uint32_t first, uint32_t second)
+{
+    return json_pack("[I,I]", (json_int_t)first, (json_int_t)second);
+}
+
+json_t *witness_to_json(const struct diagnostic *diagnostic)
+{
+    const struct witness *witness = diagnostic->witness;
+    const struct witness_side *sides = witness->sides;
+    json_t *object = json_object(), *timelines = json_array();
+    json_put(&object, "waves", pair_json(sides[0].wave, sides[1].wave));
+    json_put(&object, "lanes", pair_json(sides[0].lane, sides[1].lane));
+    json_put(&object, "kinds", json_pack("[s,s]", sides[0].kind, sides[1].kind));
+    json_put(&object, "byte", json_integer(witness->byte));
+    json_put(&object, "arguments", arguments_json(witness));
+    json_put(&object, "trips", pair_json(sides[0].trip, sides[1].trip));
+    json_put(&object, "workgroup", workgroup_json(witness->workgroup));
+    json_put(&object, "workgroup_assumed", json_boolean(witness->workgroup_assumed));
+    for (size_t i = 0; i < COUNT_OF(witness->sides); i++)
+        json_push(&timelines, timeline_json(&sides[i], diagnostic->moments[i]));
+    json_put(&object, "timelines", timelines);
+    return object;
+}
+
 static void set_targets(json_t **object, const struct diagnostic *diagnostic)
 {
     if (!diagnostic->targets.count)
@@ -179,6 +237,8 @@ static json_t *diagnostic_json(const struct diagnostic *diagnostic)
     for (uint32_t i = 0; i < diagnostic->notes.count; i++)
         json_push(&notes, json_text_of(diagnostic->notes.items[i]));
     set_list(&object, "notes", notes);
+    if (diagnostic->witness)
+        json_put(&object, "witness", witness_to_json(diagnostic));
 
     if (diagnostic->sites.count) {
         json_t *sites = json_array();
@@ -198,6 +258,10 @@ static json_t *with_totals(json_t *result, const struct report *report)
 {
     json_put(&result, "complete", json_boolean(report->complete));
     json_put(&result, "instructions", json_integer((json_int_t)report->instructions));
+    if (report->lds_accesses.placed || report->lds_accesses.unplaced)
+        json_put(&result, "lds_accesses",
+                 json_pack("{s:I,s:I}", "placed", (json_int_t)report->lds_accesses.placed,
+                           "unplaced", (json_int_t)report->lds_accesses.unplaced));
     json_t *missing = json_array();
     for (uint32_t i = 0; i < report->missing_files.count; i++)
         json_push(&missing, json_text_of(report->missing_files.items[i]));

@@ -14,4 +14,7 @@ char *report_to_text(const struct report *report, size_t most_bytes, bool *too_l
 
 const char *severity_name(enum severity severity);
 
+/* Of a diagnostic that has one. NULL if memory ran out. */
+json_t *witness_to_json(const struct diagnostic *diagnostic);
+
 #endif

@@ -272,13 +272,14 @@ static json_t *result_of(struct step *step)
         append(&step->arena, targets, string_of(&step->arena, target));
     compose_message(step);
     json_t *result = pack(
-        &step->arena, "{s:s,s:O*,s:s,s:{s:O},s:[O],s:O,s:O*,s:O,s:{s:O,s:O*}}", "ruleId",
+        &step->arena, "{s:s,s:O*,s:s,s:{s:O},s:[O],s:O,s:O*,s:O,s:{s:O,s:O*,s:O*}}", "ruleId",
         finding->identity->rule, "ruleIndex", rule_index(&step->arena, finding->identity->rule),
         "level", json_member_text(diagnostic, "severity"), "message", "text",
         string_of(&step->arena, step->message.items), "locations", main_location(step),
         "relatedLocations", step->related, "fixes", fixes_of(step), "partialFingerprints",
         fingerprints_of(step, finding_target(finding->report, diagnostic, 0)), "properties",
-        "targets", targets, "bundle", json_object_get(diagnostic, "bundle"));
+        "targets", targets, "bundle", json_object_get(diagnostic, "bundle"), "witness",
+        json_object_get(diagnostic, "witness"));
     if (uri_at(step, diagnostic) != uri_at(step, NULL))
         set(&step->arena, result, "analysisTarget", artifact_at(step, NULL));
     if (step->sarif->has_baseline) {
@@ -367,6 +368,11 @@ static void write_tail(void *data)
         set(arena, rest, "artifacts",
             pack(arena, "[{s:O,s:{s:s},s:[s]}]", "location", standard_input(arena), "description",
                  "text", "standard input", "roles", "standardStream"));
+    if (sarif->lds_accesses.placed || sarif->lds_accesses.unplaced)
+        set(arena, rest, "properties",
+            pack(arena, "{s:{s:I,s:I}}", "lds_accesses", "placed",
+                 (json_int_t)sarif->lds_accesses.placed, "unplaced",
+                 (json_int_t)sarif->lds_accesses.unplaced));
     write_value(step, "\n],\n", rest, JSON_EMBED);
     fputs("}]}\n", sarif->stream);
 }

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/name_table.h"
+#include "model/witness.h"
 #include "protocol/reports/fingerprint.h"
 
 struct sarif {
@@ -15,6 +16,7 @@ struct sarif {
     const char *(*uri_of)(void *self, const char *name);
     void *self;
     bool has_baseline;
+    struct lds_coverage lds_accesses; /* Of the whole run; read by sarif_end. */
 
     /* Zero at first. */
     struct arena arena;

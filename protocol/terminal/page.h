@@ -65,4 +65,8 @@ const char *mark_place_name(struct page *page, const struct mark *mark);
 void page_fit_gutter(struct page *page, const json_t *edits);
 void page_put_fix(struct page *page, const json_t *fix);
 
+/* witness.c */
+
+void page_put_witness(struct page *page, const json_t *witness);
+
 #endif

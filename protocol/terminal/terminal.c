@@ -116,6 +116,7 @@ static void put_diagnostic(void *data)
     const char *severity = json_member_text(diagnostic, "severity");
     const json_t *related = json_object_get(diagnostic, "related");
     const json_t *fix = json_object_get(diagnostic, "fix");
+    const json_t *witness = json_object_get(diagnostic, "witness");
 
     page->accent = accent_of(severity);
     page_add_place(page, diagnostic, json_member_text(diagnostic, "label"));
@@ -134,6 +135,8 @@ static void put_diagnostic(void *data)
     page_sort_marks(page);
     if (put_snippets(page))
         page_put_rule(page);
+    if (witness)
+        page_put_witness(page, witness);
     put_targets(page, json_object_get(diagnostic, "targets"));
     put_code_object(page, diagnostic);
     put_notes(page, json_object_get(diagnostic, "notes"));
