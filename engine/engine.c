@@ -9,6 +9,7 @@
 #include "engine/dump.h"
 #include "engine/insights.h"
 #include "engine/merge.h"
+#include "engine/races.h"
 #include "engine/read.h"
 #include "readers/containers/cutter.h"
 #include "readers/decoder/decoder.h"
@@ -52,6 +53,9 @@ static bool check_once(struct engine_run *job, const struct target *fallback, st
     struct findings *findings = &job->run.findings;
     *findings = (struct findings){.arena = arena, .limit = request->limits.diagnostics};
     job->run.program = &reading->program;
+    job->run.policy.choices = request->severities;
+    if (request->skips_races && skip_races(arena, &reading->program, &job->run.policy))
+        job->report->skipped_races = true;
     job->run.policy.allowed = allowed_sites(arena, reading);
     job->run.policy.assumed = assumed_sites(arena, &reading->program, request->assume);
     job->run.snapshots =
@@ -189,7 +193,7 @@ void engine_check(const struct check_request *request, struct report *report)
     struct engine_run job = {
         .request = &equipped,
         .report = report,
-        .run = {.policy = {.enabled = request->enable, .choices = request->severities},
+        .run = {.policy = {.enabled = request->enable},
                 .launch = request->launch,
                 .fallback_launch = request->fallback_launch,
                 .scratch = {.guard = &guard},

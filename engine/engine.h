@@ -63,8 +63,9 @@ struct check_request {
     struct includes includes;
     defsym_list defsyms;
     struct line_range insight_lines; /* Where to say what is in flight; {0} for nowhere. */
-    bool only_reads;                 /* Run no check: the point is what `includes` is asked for. */
-    enum dump dump;                  /* Run no check, but fill in the report's `dump`. */
+    bool skips_races; /* For a quick first answer; see the report's `skipped_races`. */
+    bool only_reads;  /* Run no check: the point is what `includes` is asked for. */
+    enum dump dump;   /* Run no check, but fill in the report's `dump`. */
     struct limits limits;
     const atomic_bool *cancelled; /* May be NULL. */
     struct decoder *decoder;      /* The thread's own, until report_free; may be NULL. */
@@ -128,6 +129,7 @@ struct report {
     bool complete;
     uint32_t instructions;
     struct lds_coverage lds_accesses;
+    bool skipped_races;        /* A check without `skips_races` may find more. */
     uint32_t dropped_warnings; /* Past the limit of diagnostics. */
     name_list missing_files;   /* Names under which an included file was sought in vain. */
     enum stop stop;            /* Unless STOP_NONE, one `input/limit` diagnostic is all there is. */

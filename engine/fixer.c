@@ -5,6 +5,7 @@
 #include "engine/fixer.h"
 
 #include "engine/drafts.h"
+#include "engine/races.h"
 
 enum {
     /* After so many rounds of one stage, fixes no longer wait to see whether others cure them. */
@@ -16,6 +17,7 @@ enum {
 
 enum stage {
     STAGE_WAITS,
+    STAGE_RACES,
     STAGE_MEMORY,
     STAGE_HAZARDS,
     STAGE_COUNT,
@@ -38,6 +40,8 @@ static enum stage stage_of(const struct rule *rule)
 {
     if (!strncmp(rule->id, "wait/", strlen("wait/")))
         return STAGE_WAITS;
+    if (rule_is_race(rule))
+        return STAGE_RACES;
     return strncmp(rule->id, "hazard/", strlen("hazard/")) ? STAGE_MEMORY : STAGE_HAZARDS;
 }
 
@@ -117,6 +121,9 @@ static bool is_wanted(const struct fixer *fixer, const struct diagnostic *diagno
  * nothing else is sure to. */
 static bool may_cure(const struct diagnostic *earlier, const struct diagnostic *later)
 {
+    /* A barrier or a wait orders more than the pair of accesses that asked for it. */
+    if (rule_is_race(earlier->rule))
+        return earlier->function == later->function;
     bool assumed = earlier->severity == SEVERITY_ERROR || earlier->sites.count;
     if (stage_of(earlier->rule) == STAGE_WAITS && earlier->rule->severity == SEVERITY_ERROR &&
         assumed && later->rule->severity == SEVERITY_ERROR)

@@ -238,6 +238,7 @@ void session_init(struct session *session, struct pool *pool)
 {
     *session = (struct session){
         .workspace = {.pool = pool, .outbox = &session->outbox, .client = &session->client}};
+    lane_init(&session->workspace.race_lane);
 }
 
 void session_free(struct session *session)

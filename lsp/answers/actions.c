@@ -210,6 +210,13 @@ static bool is_named(const json_t *only, const char *kind)
     return false;
 }
 
+bool actions_are_asked_for(const struct question *question)
+{
+    const json_t *context = json_object_get(question->params, "context");
+    return json_array_size(json_object_get(context, "only")) ||
+           json_integer_value(json_object_get(context, "triggerKind")) != TRIGGER_AUTOMATIC;
+}
+
 json_t *answer_code_actions(struct review *review, const struct question *question)
 {
     const json_t *context = json_object_get(question->params, "context");
@@ -222,9 +229,7 @@ json_t *answer_code_actions(struct review *review, const struct question *questi
         offer_each(review, question->extent, actions, allowance);
     }
     /* It takes several checks, too many for each move of the cursor. */
-    bool automatic =
-        json_integer_value(json_object_get(context, "triggerKind")) == TRIGGER_AUTOMATIC;
-    if (json_array_size(only) ? is_named(only, FIX_ALL_KIND) : !automatic)
+    if (json_array_size(only) ? is_named(only, FIX_ALL_KIND) : actions_are_asked_for(question))
         json_array_append_new(actions, fix_all_action(review));
     return actions;
 }

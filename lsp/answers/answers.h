@@ -11,6 +11,9 @@ struct question {
 
 json_t *diagnostic_to_lsp(struct review *review, const struct shown *shown);
 
+/* Whether a request for code actions stems from more than a move of the cursor. */
+bool actions_are_asked_for(const struct question *question);
+
 json_t *answer_with_diagnostics(struct review *review, const struct question *question);
 json_t *answer_pull(struct review *review, const struct question *question);
 json_t *answer_code_actions(struct review *review, const struct question *question);

@@ -27,7 +27,7 @@ static bool only_filled_line(const struct text *text, uint32_t first, uint32_t e
     return true;
 }
 
-bool typing_find(const struct text *before, const struct text *after, struct typing *typing)
+struct changed_lines lines_changed(const struct text *before, const struct text *after)
 {
     uint32_t first = 0, old_end = before->line_starts.count, new_end = after->line_starts.count;
     for (uint32_t stride = LONG_STRIDE; stride; stride /= LONG_STRIDE)
@@ -42,9 +42,15 @@ bool typing_find(const struct text *before, const struct text *after, struct typ
             new_end -= stride;
         }
     }
+    return (struct changed_lines){first, old_end, new_end};
+}
+
+bool typing_find(const struct text *before, const struct text *after, struct typing *typing)
+{
+    struct changed_lines changed = lines_changed(before, after);
     uint32_t old_line;
-    if (!only_filled_line(before, first, old_end, &old_line) ||
-        !only_filled_line(after, first, new_end, &typing->line))
+    if (!only_filled_line(before, changed.first, changed.old_end, &old_line) ||
+        !only_filled_line(after, changed.first, changed.new_end, &typing->line))
         return false;
     typing->earlier =
         old_line == NO_LINE ? span_of("") : text_span(before, text_line(before, old_line));

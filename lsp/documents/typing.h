@@ -6,6 +6,13 @@
 
 #define NO_LINE UINT32_MAX
 
+/* The texts are the same before `first`, and from the two ends on. */
+struct changed_lines {
+    uint32_t first, old_end, new_end;
+};
+
+struct changed_lines lines_changed(const struct text *before, const struct text *after);
+
 struct typing {
     uint32_t line;       /* In the later text; NO_LINE if the change only removed something. */
     struct span earlier; /* What stood there before. */

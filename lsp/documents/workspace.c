@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "lsp/documents/kept_races.h"
 #include "lsp/work/tasks.h"
 
 #define FOR_EACH_DOCUMENT(each, workspace)                                                         \
@@ -26,14 +27,20 @@ static void publish(struct workspace *workspace, struct document *document)
     task_start(workspace, document, &publishing, NULL, (struct question){0});
 }
 
+static void refresh_diagnostics(struct workspace *workspace, struct document *document)
+{
+    publish(workspace, document);
+    if (!workspace->frozen && workspace->client->pulls_diagnostics)
+        send_request(workspace->outbox, "workspace/diagnostic/refresh", NULL);
+}
+
 /* For a reason other than its own text, of which the client therefore knows nothing. */
 static void recheck(struct workspace *workspace, struct document *document)
 {
     if (workspace->frozen)
         return;
-    publish(workspace, document);
-    if (workspace->client->pulls_diagnostics)
-        send_request(workspace->outbox, "workspace/diagnostic/refresh", NULL);
+    document->races_are_due = false;
+    refresh_diagnostics(workspace, document);
     if (workspace->client->refreshes_hints)
         send_request(workspace->outbox, "workspace/inlayHint/refresh", NULL);
 }
@@ -130,6 +137,12 @@ void workspace_reviewed(struct workspace *workspace, struct document *document,
     forget_dependencies(document);
     document->dependencies = review->snapshot.dependencies;
     review->snapshot.dependencies = (struct dependencies){0};
+    json_decref(document->races);
+    document->races = json_incref(review->races);
+    if (review_skipped_races(review)) {
+        document->races_are_due = true;
+        refresh_diagnostics(workspace, document);
+    }
     recheck_if_stale(workspace, document, NULL);
     update_includers(workspace);
 }
@@ -159,6 +172,8 @@ void workspace_change(struct workspace *workspace, struct document *document,
     if (!typing_find(&document->settled->text, &version->text, &typing))
         settle(document);
     version->revision = ++workspace->revisions;
+    kept_races_follow(document->races, &document->version->text, &version->text);
+    document->races_are_due = false;
     file_version_release(document->version);
     document->version = version;
     publish(workspace, document);
@@ -178,6 +193,7 @@ static void document_free(struct document *document)
     file_version_release(document->version);
     file_version_release(document->settled);
     forget_dependencies(document);
+    json_decref(document->races);
     free(document);
 }
 

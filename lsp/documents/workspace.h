@@ -1,7 +1,8 @@
 /* The open documents and the work on them. It belongs to the loop's thread.
  *
- * Nothing is delayed and no result is kept: a change cancels the work on the earlier text and
- * starts anew, and each request is answered from a review of its own. */
+ * Nothing is delayed: a change cancels the work on the earlier text and starts anew, and each
+ * request is answered from a review of its own. Races take longest to find, so diagnostics are
+ * given first without a search for them, and then again with one. */
 #ifndef WAVELINT_LSP_DOCUMENTS_WORKSPACE_H
 #define WAVELINT_LSP_DOCUMENTS_WORKSPACE_H
 
@@ -15,6 +16,8 @@ struct document {
     struct file_version *settled;     /* See struct review. */
     struct dependencies dependencies; /* Of its last review. */
     const struct document *includer;  /* If set, it is checked as a part of that one. */
+    bool races_are_due;               /* The first diagnostics of this text have been given. */
+    json_t *races;                    /* See kept_races.h. */
 };
 
 struct handler {
@@ -26,6 +29,7 @@ struct handler {
 
 struct workspace {
     struct pool *pool;
+    struct lane race_lane; /* Of all searches for races, so that they leave a worker free. */
     struct outbox *outbox;
     const struct client *client;
     void (*on_task_done)(void *data);

@@ -22,6 +22,7 @@ struct check {
     const struct file_version
         *viewed; /* What the user looks at: the root, or a file that it includes. */
     struct line_range insight_lines;
+    bool skips_races;
     const atomic_bool *cancelled;
 
     VECTOR(struct named_file) sources;

@@ -13,6 +13,11 @@ bool review_is_half_typed(const struct review *review, struct location site)
            line_of(site) == review->half_typed;
 }
 
+bool review_skipped_races(const struct review *review)
+{
+    return review->actual.report.skipped_races || review->steady.report.skipped_races;
+}
+
 bool review_shows_at(const struct review *review, const struct shown *shown, struct extent extent)
 {
     const struct text *text = &review->actual.viewed->text;
@@ -84,6 +89,7 @@ static void check_stand_in(struct review *review, struct typing typing)
         .root = actual->root == actual->viewed ? stand_in : actual->root,
         .viewed = stand_in,
         .insight_lines = actual->insight_lines,
+        .skips_races = actual->skips_races,
         .cancelled = actual->cancelled,
     };
     check_run(&review->steady);
@@ -113,6 +119,7 @@ void review_free(struct review *review)
 {
     check_free(&review->steady);
     check_free(&review->actual);
+    json_decref(review->races);
     file_version_release(review->stand_in);
     file_version_release(review->settled);
     snapshot_free(&review->snapshot);

@@ -27,10 +27,15 @@ struct review {
     uint32_t half_typed;
     struct check steady; /* Of the stand-in. */
     VECTOR(struct shown) shown;
+    /* A copy of the document's kept races, until answer_with_diagnostics puts new ones there. */
+    json_t *races;
 };
 
 void review_run(struct review *review);
 void review_free(struct review *review);
+
+/* Whether a review that includes races may show more. */
+bool review_skipped_races(const struct review *review);
 
 /* Whether the site is on the line for which the stand-in has other text. */
 bool review_is_half_typed(const struct review *review, struct location site);

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/process.h"
+#include "lsp/documents/kept_races.h"
 #include "protocol/json_io.h"
 
 struct task {
@@ -18,11 +19,17 @@ struct task {
     struct review review;
 };
 
+static bool gives_diagnostics(const struct task *task)
+{
+    return !task->id || task->handler->answer == answer_pull;
+}
+
 static void run(struct job *job)
 {
     struct task *task = (struct task *)job;
     unsigned failures = json_failed_allocations();
-    review_run(&task->review);
+    if (!atomic_load(&task->lane.cancelled)) /* The race lane drops no job. */
+        review_run(&task->review);
     if (atomic_load(&task->lane.cancelled))
         return;
     json_t *result = task->handler->answer(&task->review, &task->question);
@@ -57,7 +64,7 @@ static void done(struct job *job)
     if (task->document) {
         deliver(task);
         /* Another request's review would hide that the diagnostics are out of date. */
-        if (!task->id || task->handler->answer == answer_pull)
+        if (gives_diagnostics(task))
             workspace_reviewed(workspace, task->document, &task->review);
     } else if (task->id) {
         send_error(workspace->outbox, task->id, task->cancellation, "cancelled");
@@ -70,6 +77,17 @@ static void done(struct job *job)
     workspace->on_task_done(workspace->data);
 }
 
+static bool needs_races(const struct task *task)
+{
+    const struct document *document = task->document;
+    if (gives_diagnostics(task))
+        return document->races_are_due;
+    if (task->handler->answer == answer_code_actions && actions_are_asked_for(&task->question))
+        return true;
+    return task->handler->answer != answer_inlay_hints &&
+           kept_races_touch(document->races, &document->version->text, task->question.extent);
+}
+
 static void prepare_review(struct task *task)
 {
     const struct document *document = task->document;
@@ -80,9 +98,12 @@ static void prepare_review(struct task *task)
          each = LIST_NEXT(each, link))
         *VECTOR_PUSH(&review->snapshot.arena, &review->snapshot.open) =
             file_version_retain(each->version);
+    if (gives_diagnostics(task))
+        review->races = document->races ? json_deep_copy(document->races) : json_array();
     review->actual = (struct check){
         .root = document->includer ? document->includer->version : document->version,
         .viewed = document->version,
+        .skips_races = !needs_races(task),
         .cancelled = &task->lane.cancelled,
     };
     const struct text *text = &document->version->text;
@@ -112,7 +133,8 @@ void task_start(struct workspace *workspace, struct document *document,
     prepare_review(task);
     LIST_INSERT_HEAD(&workspace->tasks, task, link);
     workspace->task_count++;
-    pool_submit(workspace->pool, &task->lane, &task->job);
+    pool_submit(workspace->pool,
+                task->review.actual.skips_races ? &task->lane : &workspace->race_lane, &task->job);
 }
 
 static void cancel(struct task *task, int code)
