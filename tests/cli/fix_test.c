@@ -126,7 +126,7 @@ Test(fix, leaves_no_empty_baseline_when_it_is_stopped)
                *path = scratch_path("new/known.json");
     struct process check;
     cr_assert(process_hold(STRINGS(WAVELINT_BINARY, "check", "--write-baseline", path, source),
-                           (struct moment){"new", IN_CREATE, 0}, &check));
+                           (struct breakpoint){"new", IN_CREATE, 0}, &check));
     kill(check.pid, SIGTERM);
     process_resume(&check);
     cr_expect_eq(process_wait(&check).status, 128 + SIGTERM);
@@ -139,7 +139,7 @@ Test(fix, leaves_no_temporary_file_when_it_is_stopped)
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         sigaction(signals[i], &(struct sigaction){.sa_handler = SIG_DFL},
                   NULL); /* Under nohup too. */
-        struct moment moment = {"src", IN_CREATE, 0};
+        struct breakpoint moment = {"src", IN_CREATE, 0};
         for (bool held = true; held; moment.calls++) {
             scratch_file("src/k.s", TARGET LOAD USE);
             struct process fix;

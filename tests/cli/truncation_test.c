@@ -20,7 +20,8 @@ struct trial {
 static bool run_cut(struct trial trial, unsigned calls, struct outcome *outcome)
 {
     struct process process;
-    bool held = process_hold(trial.argv, (struct moment){trial.victim, IN_OPEN, calls}, &process);
+    bool held =
+        process_hold(trial.argv, (struct breakpoint){trial.victim, IN_OPEN, calls}, &process);
     if (held) {
         cr_assert_not(truncate(scratch_path(trial.victim), (off_t)trial.kept));
         process_resume(&process);

@@ -36,7 +36,7 @@ static bool hold_after(pid_t pid, int watch, unsigned calls)
     return true;
 }
 
-bool process_hold(const char *const *argv, struct moment moment, struct process *process)
+bool process_hold(const char *const *argv, struct breakpoint moment, struct process *process)
 {
     int watch = inotify_init1(IN_CLOEXEC | IN_NONBLOCK);
     cr_assert_geq(inotify_add_watch(watch, scratch_path(moment.name), moment.event), 0);

@@ -4,14 +4,14 @@
 
 #include "tests/support/process.h"
 
-struct moment {
+struct breakpoint {
     const char *name; /* Of a file or folder in the scratch folder. */
     uint32_t event;   /* Of inotify. */
     unsigned calls;   /* That the first thread makes after the one which causes that event. */
 };
 
 /* Starts the program. False if it ended before that moment. Either way, process_wait reaps it. */
-bool process_hold(const char *const *argv, struct moment moment, struct process *process);
+bool process_hold(const char *const *argv, struct breakpoint moment, struct process *process);
 
 void process_resume(const struct process *process);
 
