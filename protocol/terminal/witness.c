@@ -9,20 +9,21 @@ enum {
     LONGEST_FILE_NAME = 12,
 };
 
-/* Within the ranks of one barrier. */
+/* Within the ranks of one barrier. What follows its halves has two each: accesses come before
+ * finishes, so that they are seen to overlap. */
 enum {
-    RANK_SIGNAL,
-    RANK_AFTER_SIGNAL,
-    RANK_WAIT,
-    RANK_AFTER_WAIT,
-    RANKS_PER_BARRIER,
+    RANK_SIGNAL = 0,
+    RANK_AFTER_SIGNAL = 1,
+    RANK_WAIT = 3,
+    RANK_AFTER_WAIT = 4,
+    RANKS_PER_BARRIER = 6,
 };
 
 struct column {
     const json_t *moments;
     const char *kind;
     size_t next;
-    uint64_t between; /* The rank of a moment that is no barrier. */
+    uint64_t between; /* The rank of an access. */
     bool in_flight;
 };
 
@@ -41,7 +42,7 @@ static uint64_t rank_of(const struct column *column, const json_t *moment)
     if (!moment)
         return UINT64_MAX;
     if (!json_object_get(moment, "barrier"))
-        return column->between;
+        return column->between + is_event(moment, "finish");
     return first_rank_of(moment) + (is_event(moment, "barrier-wait") ? RANK_WAIT : RANK_SIGNAL);
 }
 
@@ -55,7 +56,7 @@ static struct column column_of(const json_t *witness, size_t side)
     for (size_t i = json_array_size(column.moments); i-- > 0;) {
         const json_t *moment = json_array_get(column.moments, i);
         if (json_object_get(moment, "barrier"))
-            column.between = rank_of(&column, moment) - 1;
+            column.between = rank_of(&column, moment) - 2;
     }
     return column;
 }

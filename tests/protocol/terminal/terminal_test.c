@@ -105,3 +105,49 @@ Test(terminal, needs_no_place)
 {
     expect_form("{" HEAD "'related':[]}", "error[wait/x]: m\n  " MORE);
 }
+
+#define SIDES "'waves':[0,2],'lanes':[1,3],'kinds':['copy','read'],'byte':64,"
+
+Test(terminal, draws_barriers_of_one_number_on_one_row)
+{
+    expect_form(
+        "{" HEAD "'witness':{" SIDES "'trips':[1,2],'arguments':{'n':2},"
+        "'workgroup':[16,16,1],'workgroup_assumed':true,'timelines':[["
+        "{'event':'barrier','barrier':1,'line':3},{'event':'access','line':5},"
+        "{'event':'barrier','barrier':2,'line':9},{'event':'finish','line':12},"
+        "{'event':'barrier','barrier':3,'line':13}],["
+        "{'event':'access','line':10,'file':'inc/tile.s'},{'event':'finish','line':11},"
+        "{'event':'barrier','barrier':3,'line':13}]]}}",
+        "error[wait/x]: m\n"
+        "  |    wave 0                                wave 2\n"
+        "  |  3 === barrier 1\n"
+        "  |  5  *  copy issued\n"
+        "  |  9 =|= barrier 2\n"
+        "  |     |                                 10  *  read issued (tile.s)\n"
+        "  | 12  '  copy done                      11  '  read done\n"
+        "  | 13 === barrier 3                      13 === barrier 3\n"
+        "  |\n"
+        "  = witness: byte 64, lane 1 of wave 0 in trip 1, lane 3 of wave 2 in trip 2, n = 2,\n"
+        "             work-group of 16x16 (assumed)\n"
+        "  " MORE);
+}
+
+Test(terminal, draws_split_barriers_and_keeps_names_as_text)
+{
+    expect_form("{" HEAD "'witness':{" SIDES "'trips':[0,0],'arguments':{'\\u001b[2J%s\\n':7,"
+                "'a_name_that_goes_on_for_more_than_forty\u00e9bytes':0},"
+                "'workgroup':[64,1,1],'timelines':[["
+                "{'event':'signal','barrier':1,'index':1},{'event':'access','index':2},"
+                "{'event':'barrier-wait','barrier':1,'index':3}],["
+                "{'event':'barrier-wait','barrier':1,'index':3},{'event':'access','index':4}]]}}",
+                "error[wait/x]: m\n"
+                "  |    wave 0                                wave 2\n"
+                "  | #1 === signal 1\n"
+                "  | #2  *  copy issued\n"
+                "  | #3 =|= wait for barrier 1             #3 === wait for barrier 1\n"
+                "  |     |                                 #4  *  read issued\n"
+                "  |\n"
+                "  = witness: byte 64, lane 1 of wave 0, lane 3 of wave 2, \\x1b[2J%s\\x0a = 7,\n"
+                "             a_name_that_goes_on_for_more_than_forty… = 0, work-group of 64\n"
+                "  " MORE);
+}
