@@ -22,7 +22,7 @@ const char check_help[] =
     "                          and in a binary selects code objects\n"
     "  --wave 32|64            The wave size; overrides the input's\n"
     "  --workgroup X[,Y[,Z]]   The work-group size, for kernels that do not require one\n"
-    "  --lds BYTES             The dynamic LDS that the launch adds to a kernel's own\n"
+    "  --lds BYTES             The dynamic LDS that the launch adds\n"
     "  -I DIR                  Look for included files here too; may be repeated\n"
     "  --defsym NAME=VALUE     Define a symbol, as llvm-mc does; may be repeated\n"
     "  --enable RULE           Run an opt-in rule too; may be repeated\n"

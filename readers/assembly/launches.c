@@ -6,8 +6,8 @@ static void mark(struct reader *reader, uint32_t insn)
 {
     struct section *section = reader->last_code_section;
     frames_keep(reader, sizeof(struct launch_mark));
-    *VECTOR_PUSH(reader->arena, &section->launches) =
-        (struct launch_mark){insn == NO_INSN ? section->code.insns.count : insn, reader->launch};
+    *VECTOR_PUSH(reader->arena, &section->launches) = (struct launch_mark){
+        insn == NO_INSN ? section->code.insns.count : insn, reader->settings.launch};
 }
 
 void launches_add_comment(struct reader *reader, struct launch launch, uint32_t insn)
@@ -15,14 +15,14 @@ void launches_add_comment(struct reader *reader, struct launch launch, uint32_t 
     if (reader->descriptor) {
         reader->descriptor->launch = launch_or(launch, reader->descriptor->launch);
     } else if (launch_is_stated(launch)) {
-        reader->launch = launch_or(launch, reader->launch);
+        reader->settings.launch = launch_or(launch, reader->settings.launch);
         mark(reader, insn);
     }
 }
 
 void launches_enter_section(struct reader *reader)
 {
-    if (launch_is_stated(reader->launch))
+    if (launch_is_stated(reader->settings.launch))
         mark(reader, NO_INSN);
 }
 
@@ -45,5 +45,5 @@ void launches_publish(struct reader *reader, const struct placement *placements)
     }
     /* Even a comment below the code can mean no other. */
     if (program->functions.count == 1)
-        program->functions.items[0].launch = reader->launch;
+        program->functions.items[0].launch = reader->settings.launch;
 }

@@ -65,12 +65,13 @@ struct deferred_field {
     struct formula formula;
 };
 
-/* What the input says of its target. */
+/* What the input says of its target and its launch. */
 struct settings {
     struct mentioned comment_target, directive_target;
     struct mentioned wave_comment, tgsplit_comment;
     unsigned wave;
     bool cumode;
+    struct launch launch; /* By the comments so far. */
 };
 
 struct reader {
@@ -93,7 +94,6 @@ struct reader {
     struct line_shape shape; /* ...and that shape. */
     bool needed_processor;   /* Before one was named. */
     struct settings settings;
-    struct launch launch; /* By the comments so far. */
 
     struct name_table section_names;
     VECTOR(struct section *) code_sections;
