@@ -113,6 +113,17 @@ static inline bool op_arrives_at_barrier(enum op op)
     return op == OP_S_BARRIER || op == OP_S_BARRIER_SIGNAL || op == OP_S_BARRIER_SIGNAL_ISFIRST;
 }
 
+static inline bool op_waits_at_barrier(enum op op)
+{
+    return op == OP_S_BARRIER || op == OP_S_BARRIER_WAIT;
+}
+
+static inline bool op_is_barrier(enum op op)
+{
+    return op_arrives_at_barrier(op) || op == OP_S_BARRIER_WAIT || op == OP_S_BARRIER_INIT ||
+           op == OP_S_BARRIER_JOIN || op == OP_S_BARRIER_LEAVE;
+}
+
 static inline bool analysis_arrives_at_barrier(const struct analysis *analysis)
 {
     return analysis_has_op(analysis, OP_S_BARRIER) ||

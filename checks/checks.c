@@ -3,7 +3,8 @@
  * 1. flow_of builds its graph and resolves its operands.
  * 2. Each family screens that graph for a fault.
  * 3. If one finds any, paths that cannot run are removed, and those families report on the rest.
- * 4. Slack and snapshots, if they are wanted.
+ * 4. Races between its waves.
+ * 5. Slack and snapshots, if they are wanted.
  *
  * Once every function has been through it, hazards that cross calls take steps 1 to 3. */
 #include "checks/checks.h"
@@ -137,12 +138,19 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
     if (!second_round)
         report_problems(&analysis, &flow);
     findings_count(&run->findings, run->program);
+    uint32_t first_finding = run->findings.list.count;
     struct family_list families = second_round ? across_calls : within_functions;
     struct screening found = screen(analysis, families);
     if (found.depends_on_paths)
         analysis.graph = flow_feasible_graph(&flow);
     report(&analysis, families, found.suspects);
     if (!second_round) {
+        struct launch launch =
+            launch_or(run->launch, launch_or(function->launch, run->fallback_launch));
+        check_races(&analysis, (struct race_request){launch, unit->joined, first_finding,
+                                                     &run->coverage, &run->wave});
+        findings_count(&run->findings, run->program);
+        arena_free(&run->scratch);
         if (!function_is_shared(function))
             check_slack(&analysis);
         if (run->snapshots)
@@ -185,6 +193,7 @@ void run_checks(struct check_run *run)
     uint64_t size = program->insns.count, spent = 0;
     uint64_t budget = foreign_budget_of(program);
     run->rows = NULL;
+    run->wave = NULL;
     run->resolved = (struct resolved_program){.program = *program};
     struct boundary *boundaries =
         has_calls(program) ? ARENA_NEW(run->findings.arena, struct boundary, count) : NULL;

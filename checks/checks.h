@@ -13,9 +13,10 @@ struct check_run {
     struct launch launch, fallback_launch; /* Before and after what a function states. */
     struct findings findings;
     struct lds_coverage coverage; /* run_checks adds to it. */
-    struct snapshots *snapshots; /* May be NULL. */
+    struct snapshots *snapshots;  /* May be NULL. */
     struct arena scratch, graphs;
-    struct rows *rows; /* Set by run_checks. */
+    struct rows *rows; /* These two are set by run_checks. */
+    struct wave *wave;
 };
 
 void run_checks(struct check_run *run);
@@ -40,6 +41,18 @@ const struct rule *slack_rule_at(size_t index);
 
 void check_flow(const struct analysis *analysis);
 const struct rule *flow_rule_at(size_t index);
+
+struct race_request {
+    struct launch launch;
+    bool is_joined;         /* The function stands for several. */
+    uint32_t first_finding; /* The first of the other families in this function. */
+    struct lds_coverage *coverage;
+    struct wave **wave; /* Where it keeps its registers between functions. */
+};
+
+/* Runs on the lane graph, after the other families. */
+void check_races(const struct analysis *analysis, struct race_request request);
+const struct rule *race_rule_at(size_t index);
 
 const struct rule *input_rule_at(size_t index);
 

@@ -74,12 +74,12 @@ static bool repeats(const struct finding *finding, const struct finding *kept, u
 void findings_sort_and_merge(struct findings *findings)
 {
     struct finding *items = findings->list.items;
-    if (findings->list.count < 2)
+    if (!findings->list.count)
         return;
     qsort(items, findings->list.count, sizeof *items, compare_findings);
     uint32_t count = 0;
     for (uint32_t i = 0; i < findings->list.count; i++)
-        if (!repeats(&items[i], items, count))
+        if (!items[i].withdrawn && !repeats(&items[i], items, count))
             items[count++] = items[i];
     findings->list.count = count;
 }

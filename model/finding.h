@@ -62,6 +62,7 @@ struct finding {
     path;            /* Latest first; empty if the finding holds whatever the path. */
     uint32_t node;   /* In the graph that was being checked. */
     bool accepted;   /* The user means to leave it, so its fix was not assumed. */
+    bool withdrawn;  /* A later check has shown it to be wrong. */
     bool waived;     /* It will not be shown as an error, whatever `severity` says. */
     const char *fix; /* `insert s_waitcnt vmcnt(1)`; NULL when there is no advice. */
     VECTOR(struct fix_step) fix_steps;

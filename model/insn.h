@@ -31,8 +31,9 @@ enum reg {
     REG_INLINE = 1552,  /* REG_INLINE + n is the integer n, from -16 to 64. */
     REG_LITERAL = 1620, /* insn.literal, sign-extended in a 64-bit operand. */
     REG_RELOCATED, /* The linker's. For a function here, insn.literal is its value, or ~address. */
-    REG_OPAQUE,    /* Any other value: a float, an aperture, a wide literal. */
-    REG_NULL,      /* `null` and `off` */
+    REG_OPAQUE,    /* Any other value: a float, a limit, a wide literal. */
+    REG_SHARED_BASE, /* The flat address of LDS. */
+    REG_NULL,        /* `null` and `off` */
 };
 
 enum role {
@@ -209,11 +210,13 @@ enum hwreg {
     HWREG_MODE = 1,
     HWREG_STATUS = 2,
     HWREG_TRAPSTS = 3,
+    HWREG_SH_MEM_BASES = 15,
     HWREG_STATE_PRIV = 4, /* gfx12, as are the rest. */
     HWREG_EXCP_FLAG_PRIV = 17,
     HWREG_EXCP_FLAG_USER = 18,
     HWREG_SCRATCH_BASE_LO = 20,
     HWREG_SCHED_MODE = 26,
+    HWREG_IB_STS2 = 28,
     HWREG_ID_MASK = 63,
 };
 

@@ -1,279 +1,182 @@
 #include "model/semantics/lanes.h"
 
-#include "model/isa.h"
-#include "model/semantics/dpp.h"
-#include "model/semantics/operation.h"
+#include "model/semantics/routes.h"
+#include "model/semantics/scalars.h"
 
-/* Numbers of up to 64 bits in each lane. */
-struct column {
-    uint64_t values[MAX_LANES];
-    uint64_t known;
-};
-
-/* Bits that are known to be set, and that may be. */
-struct mask {
-    uint64_t certain, possible;
-};
-
-/* What an operation will write, once all of its instruction has been read. */
-struct pending_write {
-    struct column result, swapped, flag;
-    struct mask exec, written;
-};
-
-/* What a lane gets from another that is not active. */
-struct fetch_rule {
-    bool fetches_inactive; /* Its value all the same. */
-    bool gives_zero;       /* Otherwise 0, or else the lane is not written. */
-};
-
-static uint64_t all_lanes(const struct wave *wave)
+/* `half` is the one that the reader needs, or HALF_BOTH. */
+static void read_vectors(const struct wave *wave, const struct operand *operand, unsigned half,
+                         struct mask exec, struct column *column)
 {
-    return UINT64_MAX >> (MAX_LANES - wave->size);
-}
-
-static struct mask read_mask(const struct wave *wave, unsigned reg)
-{
-    if (reg + 1 >= REG_SCC)
-        return (struct mask){0, all_lanes(wave)};
-    struct scalar low = wave->scalars[reg], high = wave->scalars[reg + 1];
-    uint64_t value = (uint64_t)high.value << 32 | low.value;
-    uint64_t known = (uint64_t)high.known << 32 | low.known;
-    return (struct mask){value & known & all_lanes(wave), (value | ~known) & all_lanes(wave)};
-}
-
-static void write_mask(struct wave *wave, unsigned reg, struct mask mask)
-{
-    for (unsigned half = 0; half < (wave->size == MAX_LANES ? 2 : 1) && reg_is_scalar(reg + half);
-         half++)
-        wave->scalars[reg + half] =
-            (struct scalar){(uint32_t)(mask.certain >> 32 * half),
-                            (uint32_t)((mask.certain | ~mask.possible) >> 32 * half)};
-}
-
-static void fill(struct column *column, uint64_t value, bool known)
-{
-    for (unsigned lane = 0; lane < MAX_LANES; lane++)
-        column->values[lane] = value;
-    column->known = known ? UINT64_MAX : 0;
-}
-
-static void read_registers(const struct wave *wave, unsigned first, unsigned count,
-                           struct column *column)
-{
-    fill(column, 0, count);
-    for (unsigned half = 0; half < min_unsigned(count, 2); half++) {
-        unsigned reg = first + half;
-        if (reg <= REG_SCC && wave->scalars[reg].known == UINT32_MAX) {
-            for (unsigned lane = 0; lane < MAX_LANES; lane++)
-                column->values[lane] |= (uint64_t)wave->scalars[reg].value << 32 * half;
-        } else if (reg - REG_VGPR < COUNT_OF(wave->vectors)) {
-            const struct lanes *lanes = &wave->vectors[reg - REG_VGPR];
-            column->known &= lanes->known;
-            for (unsigned lane = 0; lane < MAX_LANES; lane++)
-                column->values[lane] |= (uint64_t)lanes->values[lane] << 32 * half;
-        } else {
-            column->known = 0;
-        }
+    const struct lanes *lanes = &wave->vectors[operand->first - REG_VGPR];
+    memcpy(column->low, lanes->values, sizeof column->low);
+    column->known = lanes_known(lanes, exec);
+    if (half != HALF_BOTH)
+        column->known |=
+            lanes->known_halves[half == HALF_HIGH] & ~lanes->absent[0] & ~lanes->absent[1];
+    if (operand->count > 1) {
+        memcpy(column->high, lanes[1].values, sizeof column->high);
+        column->known &= lanes_known(lanes + 1, exec);
     }
+}
+
+static bool is_high_half(const struct operation *operation, const struct operand *operand,
+                         unsigned op_sel_bit)
+{
+    return (operand->count && operand->halves == HALF_HIGH) ||
+           operation->insn->modifiers.op_sel >> op_sel_bit & 1;
+}
+
+/* The part of a source that is read, as an enum sdwa_select. */
+static unsigned part_read(const struct operation *operation, unsigned source)
+{
+    const struct insn *insn = operation->insn;
+    unsigned select =
+        insn->traits & T_SDWA && source < 2
+            ? modifier_field_of(insn->modifiers, source ? SDWA_SRC1_SEL : SDWA_SRC0_SEL)
+            : SDWA_DWORD;
+    if (select == SDWA_DWORD && operation->row->halves >> source & 1)
+        return SDWA_WORD_0 + is_high_half(operation, operation->sources[source], source);
+    return select;
+}
+
+/* Compilers widen a 16-bit result by masking it. */
+static bool masks_low_half(const struct operation *operation, unsigned source)
+{
+    const uint8_t *terms = operation->row->result;
+    uint32_t mask;
+    return source < 2 && terms && terms[0] == TERM_SRC0 && terms[1] == TERM_SRC1 &&
+           terms[2] == TERM_AND && !terms[3] && operation_constant(operation, !source, 0, &mask) &&
+           mask <= UINT16_MAX;
 }
 
 static void read_source(const struct wave *wave, const struct operation *operation, unsigned source,
-                        struct column *column)
+                        struct pending_write *write, struct column *column)
 {
     const struct operand *operand = operation->sources[source];
-    uint32_t low = 0, high = 0;
-    if (operand && operand->count) {
-        read_registers(wave, operand->first, operand->count, column);
+    const struct insn *insn = operation->insn;
+    unsigned part = operand ? part_read(operation, source) : SDWA_DWORD;
+    if (operand && reg_is_vector(operand->first)) {
+        unsigned half = part == SDWA_DWORD
+                            ? masks_low_half(operation, source) ? HALF_LOW : HALF_BOTH
+                        : part >= SDWA_WORD_0 ? HALF_LOW << (part - SDWA_WORD_0)
+                                              : HALF_LOW << part / 2;
+        if (operation->wide)
+            memset(column->high, 0, sizeof column->high);
+        read_vectors(wave, operand, half, write->exec, column);
+    } else {
+        struct wide_scalar scalar = scalar_input(wave, operation, TERM_SRC0 + source);
+        column_fill(column, scalar.value, operation->wide);
+        column->known = scalar.known == UINT64_MAX ? UINT64_MAX : 0;
+    }
+    if (insn->traits & T_DPP && !source)
+        route_dpp(insn->modifiers, column, write);
+    if (part == SDWA_DWORD)
+        return;
+    route_from_part(
+        column, part,
+        insn->traits & T_SDWA &&
+            modifier_field_of(insn->modifiers, source ? SDWA_SRC1_SEXT : SDWA_SRC0_SEXT));
+    if (operation->row->halves >> source & 1)
+        route_from_part(column, SDWA_WORD_0, operation->row->signed_halves);
+}
+
+static void read_input(const struct wave *wave, const struct operation *operation, unsigned term,
+                       struct pending_write *write, struct column *column)
+{
+    if (term <= TERM_SRC2) {
+        read_source(wave, operation, term - TERM_SRC0, write, column);
         return;
     }
-    bool known = operation_constant(operation, source, 0, &low) &&
-                 (!operation->wide || operation_constant(operation, source, 1, &high));
-    fill(column, (uint64_t)high << 32 | low, known);
+    column_fill(column, operation->truth_table, operation->wide);
+    column->known = UINT64_MAX;
+    if (term == TERM_OLD) {
+        read_vectors(wave, operation->result, HALF_BOTH, write->exec, column);
+    } else if (term == TERM_LANE) {
+        for (unsigned lane = 0; lane < MAX_LANES; lane++)
+            column->low[lane] = lane;
+    } else if (term == TERM_FLAG) {
+        struct mask flags =
+            wave_mask(wave, operation->mask_in ? operation->mask_in->first : REG_END);
+        column->known = ~(flags.worlds[0] ^ flags.worlds[1]);
+        for (unsigned lane = 0; lane < MAX_LANES; lane++)
+            column->low[lane] = flags.worlds[0] >> lane & 1;
+    }
 }
 
-static void read_inputs(const struct wave *wave, const struct operation *operation,
-                        struct column inputs[TERM_INPUT_END])
+static uint64_t nonzero_lanes(const struct column *column)
 {
-    for (unsigned source = 0; source < 3; source++)
-        read_source(wave, operation, source, &inputs[TERM_SRC0 + source]);
-    const struct operand *old = operation->result;
-    read_registers(wave, old ? old->first : 0, old ? old->count : 0, &inputs[TERM_OLD]);
-    read_registers(wave, REG_EXEC, 1 + operation->wide, &inputs[TERM_EXEC]);
-    read_registers(wave, REG_SCC, 1, &inputs[TERM_FLAG]);
-    fill(&inputs[TERM_TABLE], operation->truth_table, true);
-    fill(&inputs[TERM_RESULT], 0, false);
-    inputs[TERM_LANE].known = UINT64_MAX;
+    uint64_t lanes = 0;
     for (unsigned lane = 0; lane < MAX_LANES; lane++)
-        inputs[TERM_LANE].values[lane] = lane;
-    if (!(operation->insn->traits & T_VALU))
-        return;
-    struct mask flags = read_mask(wave, operation->mask_in ? operation->mask_in->first : REG_END);
-    inputs[TERM_FLAG].known = flags.certain | ~flags.possible;
-    for (unsigned lane = 0; lane < MAX_LANES; lane++)
-        inputs[TERM_FLAG].values[lane] = flags.certain >> lane & 1;
+        lanes |= (uint64_t)(column->low[lane] != 0) << lane;
+    return lanes;
 }
 
-/* The lanes in which all that the expression needs is known. A plain select needs only the input
- * that it picks, as where llc gives inactive lanes a neutral value. */
-static uint64_t evaluable_lanes(const uint8_t *terms, const struct column inputs[TERM_INPUT_END])
+/* A select needs only the input that it picks, as where llc gives inactive lanes a neutral value.
+ */
+static uint64_t known_after(unsigned term, const struct column *const *arguments, bool wide)
 {
-    if (terms[0] == TERM_FLAG && terms[1] < TERM_INPUT_END && terms[2] < TERM_INPUT_END &&
-        terms[3] == TERM_SELECT && !terms[4]) {
-        uint64_t known = 0;
-        FOR_EACH_BIT(lane, inputs[TERM_FLAG].known)
-            known |= inputs[terms[inputs[TERM_FLAG].values[lane] ? 1 : 2]].known & BIT(lane);
-        return known;
+    if (term == TERM_SELECT && !wide) {
+        uint64_t first = nonzero_lanes(arguments[0]);
+        return arguments[0]->known &
+               ((first & arguments[1]->known) | (~first & arguments[2]->known));
     }
     uint64_t known = UINT64_MAX;
-    FOR_EACH_BIT(input, terms_inputs(terms))
-        known &= inputs[input].known;
+    for (unsigned i = term_arity(term); i-- > 0;)
+        known &= arguments[i]->known;
     return known;
 }
 
 static void evaluate(const uint8_t *terms, const struct column inputs[TERM_INPUT_END], bool wide,
-                     unsigned lane_count, struct column *result)
+                     struct column *result)
 {
-    unsigned used = terms_inputs(terms);
-    fill(result, 0, false);
-    result->known = terms ? evaluable_lanes(terms, inputs) : 0;
-    FOR_EACH_BIT(lane, result->known & UINT64_MAX >> (MAX_LANES - lane_count)) {
-        uint64_t numbers[TERM_INPUT_END] = {0};
-        FOR_EACH_BIT(input, used)
-            numbers[input] = inputs[input].values[lane];
-        result->values[lane] = terms_evaluate(terms, numbers, wide);
-    }
-}
-
-static void copy_lane(struct column *to, unsigned lane, const struct column *from, unsigned source)
-{
-    to->values[lane] = from->values[source];
-    to->known = (to->known & ~BIT(lane)) | (from->known >> source & 1) << lane;
-}
-
-/* Gives `lane` the value of lane `source`, which may be DPP_OUT_OF_RANGE or DPP_UNDEFINED. */
-static void fetch_lane(struct column *to, unsigned lane, const struct column *from, unsigned source,
-                       struct fetch_rule rule, struct pending_write *write)
-{
-    struct mask valid = rule.fetches_inactive ? (struct mask){UINT64_MAX, UINT64_MAX} : write->exec;
-    bool in_range = source < MAX_LANES;
-    to->known &= ~BIT(lane);
-    if (in_range && valid.certain >> source & 1) {
-        copy_lane(to, lane, from, source);
-    } else if (in_range ? valid.possible >> source & 1 : source == DPP_UNDEFINED) {
-        return;
-    } else if (rule.gives_zero) {
-        to->values[lane] = 0;
-        to->known |= BIT(lane);
-    } else {
-        write->written.certain &= ~BIT(lane);
-        write->written.possible &= ~BIT(lane);
-    }
-}
-
-static void apply_dpp(struct alu_modifiers modifiers, struct column *source,
-                      struct pending_write *write)
-{
-    struct fetch_rule rule = {modifier_field_of(modifiers, DPP_FETCH_INACTIVE),
-                              modifier_field_of(modifiers, DPP_IS_DPP8) ||
-                                  modifier_field_of(modifiers, DPP_BOUND_CTRL)};
-    const struct column before = *source;
-    write->written.certain &= dpp_enabled_lanes(modifiers);
-    write->written.possible &= dpp_enabled_lanes(modifiers);
-    FOR_EACH_BIT(lane, write->written.possible)
-        fetch_lane(source, lane, &before, dpp_source_lane(modifiers, lane), rule, write);
-}
-
-/* The bits that an enum sdwa_select names. */
-static uint32_t sdwa_bits(unsigned select)
-{
-    if (select >= SDWA_DWORD)
-        return UINT32_MAX;
-    return select >= SDWA_WORD_0 ? 0xffffU << 16 * (select - SDWA_WORD_0) : 0xffU << 8 * select;
-}
-
-/* Fills what is above `bits` with the highest of them. */
-static uint32_t sign_extended(uint32_t value, uint32_t bits)
-{
-    return value - ((value & bits & ~(bits >> 1)) << 1);
-}
-
-static void select_source(struct column *source, unsigned select, bool is_signed)
-{
-    uint32_t bits = sdwa_bits(select);
-    unsigned shift = (unsigned)__builtin_ctz(bits);
-    for (unsigned lane = 0; lane < MAX_LANES; lane++) {
-        uint32_t part = ((uint32_t)source->values[lane] & bits) >> shift;
-        source->values[lane] = is_signed ? sign_extended(part, bits >> shift) : part;
-    }
-}
-
-static void place_result(struct alu_modifiers modifiers, const struct column *old,
-                         struct column *result)
-{
-    uint32_t bits = sdwa_bits(modifier_field_of(modifiers, SDWA_DST_SEL));
-    unsigned unused = modifier_field_of(modifiers, SDWA_DST_UNUSED);
-    if (bits == UINT32_MAX)
-        return;
-    if (modifiers.clamp) /* The manuals do not say to which width. */
-        result->known = 0;
-    if (unused == SDWA_UNUSED_PRESERVE)
-        result->known &= old->known;
-    for (unsigned lane = 0; lane < MAX_LANES; lane++) {
-        uint32_t part = (uint32_t)result->values[lane] << __builtin_ctz(bits) & bits;
-        result->values[lane] = unused == SDWA_UNUSED_PAD    ? part
-                               : unused == SDWA_UNUSED_SEXT ? sign_extended(part, bits)
-                                                            : part | (old->values[lane] & ~bits);
-    }
-}
-
-/* inputs[TERM_RESULT] holds the numbers of lanes. */
-static void move_lanes(const struct wave *wave, const struct operation *operation,
-                       const struct column inputs[TERM_INPUT_END], struct pending_write *write)
-{
-    const struct column *numbers = &inputs[TERM_RESULT], *source = &inputs[TERM_SRC0];
-    struct mask exec = write->exec;
-    unsigned op_sel = operation->insn->modifiers.op_sel;
-    struct fetch_rule rule = {op_sel & PERMUTE_FETCH_INACTIVE, op_sel & PERMUTE_BOUND_CTRL};
-    unsigned named = numbers->values[0] % wave->size;
-    write->result.known = 0;
-    switch (operation->row->routing) {
-    case ROUTE_READ_FIRST_LANE:
-        named = exec.possible ? (unsigned)__builtin_ctzll(exec.possible) : named;
-        if (!exec.possible || exec.certain >> named & 1)
-            copy_lane(&write->result, 0, source, named);
-        break;
-    case ROUTE_READ_LANE:
-        if (numbers->known & 1)
-            copy_lane(&write->result, 0, source, named);
-        break;
-    case ROUTE_WRITE_LANE:
-        write->result = *source;
-        write->written = numbers->known & 1 ? (struct mask){BIT(named), BIT(named)}
-                                            : (struct mask){0, UINT64_MAX};
-        break;
-    case ROUTE_PERMUTE:
-        FOR_EACH_BIT(lane, numbers->known & all_lanes(wave))
-            fetch_lane(&write->result, lane, source, numbers->values[lane] % wave->size, rule,
-                       write);
-        break;
-    default: {
-        struct column second;
-        read_registers(wave, operation->swapped->first, 1, &second);
-        write->result = inputs[TERM_OLD];
-        write->swapped = second;
-        FOR_EACH_BIT(lane, all_lanes(wave)) {
-            unsigned other = (unsigned)numbers->values[lane];
-            if (other >= wave->size)
-                continue;
-            copy_lane(&write->result, lane, &second, other);
-            copy_lane(&write->swapped, other, &inputs[TERM_OLD], lane);
-            if (!(exec.certain >> lane & exec.certain >> other & 1) && other != lane) {
-                write->result.known &= ~BIT(lane);
-                write->swapped.known &= ~BIT(other);
-            }
+    struct column made[MAX_TERM_DEPTH];
+    const struct column *stack[MAX_TERM_DEPTH] = {0};
+    for (unsigned depth = 0; terms && *terms; terms++, depth++) {
+        depth -= term_arity(*terms);
+        if (*terms < TERM_INPUT_END) {
+            stack[depth] = &inputs[*terms];
+            continue;
         }
+        uint64_t known = known_after(*terms, stack + depth, wide);
+        term_apply_to_lanes(*terms, stack + depth, wide, &made[depth]);
+        made[depth].known = known;
+        stack[depth] = &made[depth];
     }
+    if (!stack[0]) {
+        *result = (struct column){0};
+        return;
+    }
+    memcpy(result->low, stack[0]->low, sizeof result->low);
+    if (wide)
+        memcpy(result->high, stack[0]->high, sizeof result->high);
+    result->known = stack[0]->known;
+}
+
+static void place_result(const struct wave *wave, const struct operation *operation,
+                         struct pending_write *write)
+{
+    const struct insn *insn = operation->insn;
+    const struct lanes *old = &wave->vectors[operation->result->first - REG_VGPR];
+    bool has_16_bits = operation->row->halves & HALF_RESULT;
+    unsigned sources = 1U + !!operation->sources[1] + !!operation->sources[2];
+    if (insn->traits & T_SDWA) {
+        unsigned select = modifier_field_of(insn->modifiers, SDWA_DST_SEL);
+        if (has_16_bits)
+            route_from_part(&write->result, SDWA_WORD_0, false);
+        if (select == SDWA_DWORD)
+            return;
+        if (insn->modifiers.clamp) /* The manuals do not say to which width. */
+            write->result.known = 0;
+        route_to_part(old, select, modifier_field_of(insn->modifiers, SDWA_DST_UNUSED), write);
+    } else if (has_16_bits) {
+        bool high = is_high_half(operation, operation->result, sources);
+        /* Of gfx9's forms with three sources, some keep the other half. Compilers rely on neither
+         * for an index. */
+        route_to_part(old, SDWA_WORD_0 + high,
+                      wave->zeroes_high_half && !high ? SDWA_UNUSED_PAD : SDWA_UNUSED_PRESERVE,
+                      write);
+        if (wave->zeroes_high_half && !high && sources == 3 && !wave->guesses)
+            write->result.known = 0;
     }
 }
 
@@ -281,121 +184,157 @@ static void run(const struct wave *wave, const struct operation *operation,
                 struct pending_write *write)
 {
     const struct semantics *row = operation->row;
-    const struct insn *insn = operation->insn;
-    unsigned lane_count = insn->traits & T_VALU ? wave->size : 1;
     struct column inputs[TERM_INPUT_END];
-    read_inputs(wave, operation, inputs);
-    write->exec = write->written = read_mask(wave, REG_EXEC);
-    if (insn->traits & T_DPP)
-        apply_dpp(insn->modifiers, &inputs[TERM_SRC0], write);
-    if (insn->traits & T_SDWA) {
-        select_source(&inputs[TERM_SRC0], modifier_field_of(insn->modifiers, SDWA_SRC0_SEL),
-                      modifier_field_of(insn->modifiers, SDWA_SRC0_SEXT));
-        select_source(&inputs[TERM_SRC1], modifier_field_of(insn->modifiers, SDWA_SRC1_SEL),
-                      modifier_field_of(insn->modifiers, SDWA_SRC1_SEXT));
-    }
-    evaluate(row->result, inputs, operation->wide, lane_count, &write->result);
-    inputs[TERM_RESULT] = write->result;
-    evaluate(row->flag, inputs, operation->wide, lane_count, &write->flag);
+    write->exec = write->written = wave_mask(wave, REG_EXEC);
+    write->known_halves[0] = write->known_halves[1] = 0;
+    FOR_EACH_BIT(term, operation->inputs)
+        read_input(wave, operation, (unsigned)term, write, &inputs[term]);
+    bool routes = routing_is_between_lanes(row->routing);
+    evaluate(row->result, inputs, operation->wide, &write->result);
+    if (routes || operation->sets_flag || operation->clamps)
+        inputs[TERM_RESULT] = write->result;
+    if (operation->sets_flag)
+        evaluate(row->flag, inputs, operation->wide, &write->flag);
     if (operation->clamps)
-        evaluate(row->clamped, inputs, operation->wide, lane_count, &write->result);
-    if (insn->traits & T_SDWA)
-        place_result(insn->modifiers, &inputs[TERM_OLD], &write->result);
-    if (routing_is_between_lanes(row->routing))
-        move_lanes(wave, operation, inputs, write);
-    if (row->routing == ROUTE_SAVE_EXEC)
-        write->swapped = inputs[TERM_EXEC];
+        evaluate(row->clamped, inputs, operation->wide, &write->result);
+    if (operation->result && reg_is_vector(operation->result->first))
+        place_result(wave, operation, write);
+    if (operation->swapped)
+        read_vectors(wave, operation->swapped, HALF_BOTH, write->exec, &write->swapped);
+    if (routes)
+        route_between_lanes(wave, operation, inputs, write);
 }
 
-static void write_registers(struct wave *wave, unsigned first, unsigned count,
-                            const struct column *column, struct mask written)
+void wave_reset(struct wave *wave, const struct target *target)
 {
-    for (unsigned i = 0; i < count; i++) {
-        unsigned shift = 32 * (i % 2);
-        if (first + i <= REG_SCC)
-            wave->scalars[first + i] = (struct scalar){(uint32_t)(column->values[0] >> shift),
-                                                       column->known & 1 ? UINT32_MAX : 0};
-        if (!reg_is_vector(first + i))
-            continue;
-        struct lanes *lanes = &wave->vectors[first + i - REG_VGPR];
-        lanes->known = (lanes->known & ~written.possible) | (column->known & written.certain);
-        FOR_EACH_BIT(lane, column->known & written.certain)
-            lanes->values[lane] = (uint32_t)(column->values[lane] >> shift);
-    }
+    for (unsigned word = 0; word < COUNT_OF(wave->written); word++)
+        FOR_EACH_BIT(bit, wave->written[word])
+            wave->vectors[64 * word + bit] = (struct lanes){0};
+    memset(wave, 0, offsetof(struct wave, vectors));
+    wave->size = target->wave;
+    wave->zeroes_high_half = target_in(target, GFX6_TO_9);
 }
 
+void wave_write_lanes(struct wave *wave, unsigned reg, const uint32_t *values, uint64_t known,
+                      struct mask written)
+{
+    struct lanes *lanes = &wave->vectors[reg - REG_VGPR];
+    uint64_t changed = mask_possible(written);
+    lanes->writes++;
+    bits_set(wave->written, reg - REG_VGPR);
+    lanes->known =
+        (lanes->known & ~changed) | (known & (wave->guesses ? changed : mask_certain(written)));
+    for (unsigned i = 0; i < 2; i++) {
+        lanes->known_halves[i] &= ~changed;
+        lanes->absent[i] = (lanes->absent[i] & ~changed) | (changed & ~written.worlds[i]);
+    }
+    if (values && !(wave_all_lanes(wave) & ~changed))
+        memcpy(lanes->values, values, sizeof lanes->values);
+    else if (values)
+        FOR_EACH_BIT(lane, changed)
+            lanes->values[lane] = values[lane];
+}
+
+static void write_mask(struct wave *wave, unsigned reg, struct mask mask)
+{
+    for (unsigned half = 0; half < wave->size / 32 && reg_is_scalar(reg + half); half++)
+        wave->scalars[reg + half] =
+            (struct scalar){(uint32_t)(mask.worlds[0] >> 32 * half),
+                            (uint32_t)(~(mask.worlds[0] ^ mask.worlds[1]) >> 32 * half), true};
+}
+
+/* An inactive lane's bit is 0. That of a lane which DPP does not write is in doubt. A test in doubt
+ * holds in the first world in which its lane is active. */
 static void write_flag(struct wave *wave, const struct program *program,
                        const struct operation *operation, const struct pending_write *write)
 {
-    const struct insn *insn = operation->insn;
-    if (insn->traits & T_SALU) {
-        if (program_access(program, insn, true, REG_SCC, 1))
-            write_registers(wave, REG_SCC, 1, &write->flag, write->written);
-        return;
-    }
-    /* An inactive lane's bit is 0. That of a lane which DPP does not write is in doubt. */
-    uint64_t known = write->flag.known & write->written.possible;
-    struct mask mask = {0, ~known};
-    FOR_EACH_BIT(lane, known)
-        mask.certain |= write->flag.values[lane] << lane;
-    mask.possible = (mask.possible | mask.certain) & write->exec.possible;
-    mask.certain &= write->exec.certain;
+    uint64_t known = write->flag.known & mask_possible(write->written);
+    uint64_t set = nonzero_lanes(&write->flag) & known;
+    const uint64_t *exec = write->exec.worlds;
+    struct mask mask = {{(set | ~known) & exec[0], (set | (~known & ~exec[0])) & exec[1]}};
     if (operation->mask_out && operation->mask_out->count)
         write_mask(wave, operation->mask_out->first, mask);
-    if (insn->traits & T_COMPARE && program_access(program, insn, true, REG_EXEC, 1))
+    if (operation->insn->traits & T_COMPARE &&
+        program_access(program, operation->insn, true, REG_EXEC, 1))
         write_mask(wave, REG_EXEC, mask);
 }
 
 static void commit(struct wave *wave, const struct program *program,
                    const struct operation *operation, const struct pending_write *write)
 {
-    unsigned routing = operation->row->routing;
     const struct operand *result = operation->result;
-    if (routing == ROUTE_SAVE_EXEC || routing == ROUTE_WRITE_EXEC)
-        write_registers(wave, REG_EXEC, 1 + operation->wide, &write->result, write->written);
-    if (result)
-        write_registers(wave, result->first, result->count,
-                        routing == ROUTE_SAVE_EXEC ? &write->swapped : &write->result,
-                        write->written);
+    const struct column *column = &write->result;
+    if (result && result->count && reg_is_scalar(result->first)) {
+        wave->scalars[result->first] =
+            (struct scalar){column->low[0], column->known & 1 ? UINT32_MAX : 0, false};
+    } else if (result && reg_is_vector(result->first)) {
+        for (unsigned i = 0; i < result->count; i++)
+            wave_write_lanes(wave, result->first + i, i % 2 ? column->high : column->low,
+                             column->known, write->written);
+        for (unsigned half = 0; half < 2; half++)
+            wave->vectors[result->first - REG_VGPR].known_halves[half] |=
+                write->known_halves[half] & mask_certain(write->written);
+    }
     if (operation->swapped)
-        write_registers(wave, operation->swapped->first, 1, &write->swapped, write->written);
-    write_flag(wave, program, operation, write);
+        wave_write_lanes(wave, operation->swapped->first, write->swapped.low, write->swapped.known,
+                         write->written);
+    if (operation->sets_flag)
+        write_flag(wave, program, operation, write);
 }
 
 static bool is_result_of(const struct operand *operand, const struct operation *operations,
                          unsigned count)
 {
     for (unsigned i = 0; i < count; i++)
-        if (operand == operations[i].result || operand == operations[i].swapped)
+        if (operand == operations[i].result || operand == operations[i].swapped ||
+            (operations[i].sets_flag && !reg_is_vector(operand->first)))
             return true;
     return false;
 }
 
-/* Against the manuals, some hardware applies DPP to the second source of v_subrev, v_lshlrev and
- * their like: llvm-project pull request 216835. */
-static bool is_reversed_dpp(const struct program *program, const struct insn *insn)
+/* A vector instruction without a row writes only active lanes, unless it ignores EXEC. */
+static void forget(struct wave *wave, const struct insn *insn, unsigned first, unsigned count,
+                   struct mask exec)
 {
-    return insn->traits & T_DPP && program_operand(program, insn, ROLE_SRC1) &&
-           strstr(isa_mnemonic_name(insn->mnemonic), "rev_");
+    bool writes_mask = insn->traits & T_COMPARE;
+    if (insn->traits & (T_MFMA | T_WMMA) || insn->op != OP_OTHER)
+        exec = (struct mask){{UINT64_MAX, UINT64_MAX}};
+    for (unsigned reg = first; reg < first + count; reg++)
+        if (reg_is_vector(reg))
+            wave_write_lanes(wave, reg, NULL, 0, exec);
+        else if (reg <= REG_SCC)
+            wave->scalars[reg] = (struct scalar){0};
+    if (writes_mask && count && reg_is_scalar(first))
+        write_mask(wave, first, (struct mask){{exec.worlds[0], exec.worlds[1] & ~exec.worlds[0]}});
 }
 
-void wave_step(struct wave *wave, const struct program *program, const struct insn *insn)
+void wave_apply(struct wave *wave, const struct program *program, const struct insn *insn,
+                const struct operation *operations, unsigned count)
 {
-    static const struct column unknown;
-    if (insn->op == OP_UNREAD || insn->marks & MARK_UNBOUNDED_RESULT) {
-        memset(wave->scalars, 0, sizeof wave->scalars);
-        write_registers(wave, REG_VGPR, REG_END - REG_VGPR, &unknown, (struct mask){0, UINT64_MAX});
+    if (count && insn->traits & T_SALU) {
+        scalar_run(wave, operations);
         return;
     }
-    struct operation operations[MAX_OPERATIONS];
+    if (insn->op == OP_UNREAD || insn->marks & MARK_UNBOUNDED_RESULT) {
+        struct mask all = {{UINT64_MAX, UINT64_MAX}};
+        if (insn->op == OP_UNREAD || insn->traits & T_SALU)
+            forget(wave, insn, 0, REG_SCC + 1, all);
+        forget(wave, insn, REG_VGPR, REG_END - REG_VGPR, all);
+        return;
+    }
     struct pending_write writes[MAX_OPERATIONS];
-    unsigned count = is_reversed_dpp(program, insn) ? 0 : operations_of(program, insn, operations);
+    struct mask exec = wave_mask(wave, REG_EXEC);
     for (unsigned i = 0; i < count; i++)
         run(wave, &operations[i], &writes[i]);
     FOR_EACH_OPERAND(operand, program, insn)
         if (operand->written && !is_result_of(operand, operations, count))
-            write_registers(wave, operand->first, operand->count, &unknown,
-                            (struct mask){0, UINT64_MAX});
+            forget(wave, insn, operand->first, operand->count, exec);
     for (unsigned i = 0; i < count; i++)
         commit(wave, program, &operations[i], &writes[i]);
+}
+
+void wave_step(struct wave *wave, const struct program *program, const struct insn *insn)
+{
+    struct operation operations[MAX_OPERATIONS];
+    wave_apply(wave, program, insn, operations, lane_operations_of(program, insn, operations));
 }

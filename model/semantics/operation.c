@@ -54,7 +54,7 @@ static bool match_operands(struct operation *operation, const struct operand *fi
                            const struct operand *end)
 {
     for (const struct operand *operand = first; operand < end; operand++) {
-        if (operand->count && operand->halves != HALF_BOTH)
+        if (operand->count && operand->halves != HALF_BOTH && !operation->row->halves)
             return false;
         if (operand->role >= ROLE_SRC0 && operand->role <= ROLE_SRC2)
             operation->sources[operand->role - ROLE_SRC0] = operand;
@@ -78,32 +78,67 @@ static bool match_modifiers(struct operation *operation)
     bool permutes =
         operation->row->routing == ROUTE_PERMUTE || operation->row->routing == ROUTE_SWAP;
     return !insn->modifiers.other && (!operation->clamps || operation->row->clamped) &&
-           (!insn->modifiers.op_sel || permutes);
+           (!insn->modifiers.op_sel || permutes || operation->row->halves);
 }
 
 static bool match(struct operation *operation, const struct insn *insn, unsigned mnemonic,
-                  const struct operand *first, const struct operand *end)
+                  const struct operand *first, const struct operand *end, bool any_row)
 {
     const struct semantics *row = row_of(insn, mnemonic);
-    if (!row)
+    if (!row || (!any_row && (row->halves || row->floating)))
         return false;
     *operation = (struct operation){row, insn, .wide = rows_by_mnemonic[mnemonic].wide};
     return match_operands(operation, first, end) && match_modifiers(operation);
 }
 
-unsigned operations_of(const struct program *program, const struct insn *insn,
-                       struct operation operations[MAX_OPERATIONS])
+static unsigned match_all(const struct program *program, const struct insn *insn,
+                          struct operation operations[MAX_OPERATIONS], bool any_row)
 {
     const struct operand *first = program->operands.items + insn->operands;
     const struct operand *end = first + insn->operand_count;
     if (!(insn->traits & T_VOPD))
-        return match(operations, insn, insn->mnemonic, first, end);
+        return match(operations, insn, insn->mnemonic, first, end, any_row);
     const struct operand *second = program_operand(program, insn, ROLE_DST2);
     if (!second)
         return 0;
-    unsigned count = match(operations, insn, insn->mnemonic, first, second);
+    unsigned count = match(operations, insn, insn->mnemonic, first, second, any_row);
     return count + match(operations + count, insn,
-                         modifier_field_of(insn->modifiers, PLAIN_Y_MNEMONIC), second, end);
+                         modifier_field_of(insn->modifiers, PLAIN_Y_MNEMONIC), second, end,
+                         any_row);
+}
+
+unsigned operations_of(const struct program *program, const struct insn *insn,
+                       struct operation operations[MAX_OPERATIONS])
+{
+    return match_all(program, insn, operations, false);
+}
+
+/* Against the manuals, some hardware applies DPP to the second source of v_subrev, v_lshlrev and
+ * their like: llvm-project pull request 216835. */
+static bool is_reversed_dpp(const struct program *program, const struct insn *insn)
+{
+    return insn->traits & T_DPP && program_operand(program, insn, ROLE_SRC1) &&
+           strstr(isa_mnemonic_name(insn->mnemonic), "rev_");
+}
+
+unsigned lane_operations_of(const struct program *program, const struct insn *insn,
+                            struct operation operations[MAX_OPERATIONS])
+{
+    unsigned count =
+        is_reversed_dpp(program, insn) ? 0 : match_all(program, insn, operations, true);
+    for (struct operation *each = operations; each < operations + count; each++) {
+        const struct semantics *row = each->row;
+        each->sets_flag = insn->traits & T_SALU
+                              ? program_access(program, insn, true, REG_SCC, 1) != NULL
+                              : each->mask_out || insn->traits & T_COMPARE;
+        each->inputs = (uint16_t)(terms_inputs(row->result) |
+                                  terms_inputs(each->sets_flag ? row->flag : NULL) |
+                                  terms_inputs(each->clamps ? row->clamped : NULL));
+        each->inputs &= ~BIT(TERM_RESULT);
+        if (routing_is_between_lanes(row->routing))
+            each->inputs |= row->routing == ROUTE_SWAP ? BIT(TERM_OLD) : BIT(TERM_SRC0);
+    }
+    return count;
 }
 
 bool operation_constant(const struct operation *operation, unsigned source, unsigned half,
@@ -151,7 +186,7 @@ bool terms_are_bitwise(const uint8_t *terms)
 enum term scalar_term(const struct insn *insn)
 {
     const struct semantics *row = insn->traits & T_SALU ? row_of(insn, insn->mnemonic) : NULL;
-    if (!row || !row->result || row->routing != ROUTE_PLAIN)
+    if (!row || !row->result || row->routing != ROUTE_PLAIN || row->floating)
         return TERM_END;
     const uint8_t *term = row->result;
     while (term[1] && *term < TERM_INPUT_END)

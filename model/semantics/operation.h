@@ -20,12 +20,19 @@ struct operation {
     const struct operand *result;
     const struct operand *swapped; /* ROUTE_SWAP's second operand. */
     const struct operand *mask_in, *mask_out;
+    /* Only lane_operations_of sets these. */
+    bool sets_flag;
+    uint16_t inputs; /* A bit for each input term that it reads. */
 };
 
 /* How many operations are known. Whatever else the instruction writes is unknown. DPP and SDWA
  * are the evaluator's to apply, or to give up on. */
 unsigned operations_of(const struct program *program, const struct insn *insn,
                        struct operation operations[MAX_OPERATIONS]);
+
+/* The same for an evaluator of numbers, which can also run the rows on halves and on floats. */
+unsigned lane_operations_of(const struct program *program, const struct insn *insn,
+                            struct operation operations[MAX_OPERATIONS]);
 
 /* One 32-bit half of a source that is a constant. False if it is none, or if that half is in doubt.
  */

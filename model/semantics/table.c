@@ -67,6 +67,13 @@ static const uint8_t nonzero[] = {IS(NE, RESULT, N(0)), TERM_END};
 #define ORDERED_COMPARE(suffix, comparison)                                                        \
     {"s_cmp_" suffix "32 s_cmpk_" suffix "32 " VECTOR_COMPARES(suffix "32"),                       \
      VECTOR_COMPARES(suffix "64"), .flag = TERMS(IS(comparison, A, B))}
+#define ALL_HALVES (7 | HALF_RESULT)
+#define HALF_COMPARES(name, plain, with_sign)                                                      \
+    {VECTOR_COMPARES(name "_u16"), .flag = TERMS(IS(plain, A, B)), .halves = 3},                   \
+    {                                                                                              \
+        VECTOR_COMPARES(name "_i16"), .flag = TERMS(IS(with_sign, A, B)), .halves = 3,             \
+            .signed_halves = true                                                                  \
+    }
 #define BOTH_WIDTHS(name) name "_b32", name "_b64"
 #define RENAMED(old, new) old "_b32 " new "_b32", old "_b64 " new "_b64"
 
@@ -251,6 +258,45 @@ const struct semantics semantics_table[] = {
      .narrow_sources = 2},
     {BOTH_WIDTHS("s_bitcmp1"), .flag = TERMS(IS(NE, AND(A, SHL(N(1), B)), N(0))),
      .narrow_sources = 2},
+
+    /* 16 bits, which compilers use for indices that they know to be small. */
+    {"v_mov_b16", .result = TERMS(A), .halves = ALL_HALVES},
+    {"v_cndmask_b16", .result = TERMS(SELECT(FLAG, B, A)), .halves = ALL_HALVES},
+    {"v_add_u16 v_add_nc_u16 v_add_i16 v_add_nc_i16", .result = TERMS(ADD(A, B)),
+     .halves = ALL_HALVES},
+    {"v_sub_u16 v_sub_nc_u16 v_sub_i16 v_sub_nc_i16", .result = TERMS(SUB(A, B)),
+     .halves = ALL_HALVES},
+    {"v_subrev_u16", .result = TERMS(SUB(B, A)), .halves = ALL_HALVES},
+    {"v_mul_lo_u16", .result = TERMS(MUL(A, B)), .halves = ALL_HALVES},
+    {"v_mad_u16 v_mad_i16 v_mad_legacy_u16 v_mad_legacy_i16", .result = TERMS(ADD(MUL(A, B), C)),
+     .halves = ALL_HALVES},
+    {"v_mad_u32_u16", .result = TERMS(ADD(MUL(A, B), C)), .halves = 3},
+    {"v_mad_i32_i16", .result = TERMS(ADD(MUL(A, B), C)), .halves = 3, .signed_halves = true},
+    {"v_min_u16", .result = TERMS(UMIN(A, B)), .halves = ALL_HALVES},
+    {"v_max_u16", .result = TERMS(UMAX(A, B)), .halves = ALL_HALVES},
+    {"v_not_b16", .result = TERMS(NOT(A)), .halves = ALL_HALVES},
+    {"v_and_b16", .result = TERMS(AND(A, B)), .halves = ALL_HALVES},
+    {"v_or_b16", .result = TERMS(OR(A, B)), .halves = ALL_HALVES},
+    {"v_xor_b16", .result = TERMS(XOR(A, B)), .halves = ALL_HALVES},
+    {"v_bitop3_b16", .result = TERMS(A, B, C, TERM_TABLE, TERM_BITOP3), .halves = ALL_HALVES},
+    {"v_lshlrev_b16", .result = TERMS(SHL(B, AND(A, N(15)))), .halves = ALL_HALVES},
+    {"v_lshrrev_b16", .result = TERMS(LSHR(B, AND(A, N(15)))), .halves = ALL_HALVES},
+    {"v_ashrrev_i16", .result = TERMS(ASHR(B, AND(A, N(15)))), .halves = ALL_HALVES,
+     .signed_halves = true},
+    HALF_COMPARES("eq", EQ, EQ),
+    HALF_COMPARES("ne", NE, NE),
+    HALF_COMPARES("lt", ULT, SLT),
+    HALF_COMPARES("le", ULE, SLE),
+    HALF_COMPARES("gt", UGT, SGT),
+    HALF_COMPARES("ge", UGE, SGE),
+
+    /* The steps of an integer division. Hardware's reciprocal may be off by one in the last place,
+     * which the integer steps after it correct. */
+    {"v_cvt_f32_u32 s_cvt_f32_u32", .result = TERMS(A, TERM_TO_FLOAT), .floating = true},
+    {"v_cvt_u32_f32 s_cvt_u32_f32", .result = TERMS(A, TERM_FROM_FLOAT), .floating = true},
+    {"v_rcp_iflag_f32 v_rcp_f32 v_s_rcp_f32", .result = TERMS(A, TERM_RECIPROCAL),
+     .floating = true},
+    {"v_mul_f32 v_dual_mul_f32 s_mul_f32", .result = TERMS(A, B, TERM_FLOAT_MUL), .floating = true},
 
     /* EXEC. */
     {BOTH_WIDTHS("s_and_saveexec"), .result = TERMS(AND(A, EXEC)), .flag = nonzero,

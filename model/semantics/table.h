@@ -26,6 +26,10 @@ static inline bool routing_is_between_lanes(enum routing routing)
     return routing != ROUTE_PLAIN && routing != ROUTE_SAVE_EXEC && routing != ROUTE_WRITE_EXEC;
 }
 
+enum {
+    HALF_RESULT = 8,
+};
+
 struct semantics {
     /* Mnemonics with a space after each but the last: those that work on 32 bits, and on 64. */
     const char *names, *wide_names;
@@ -34,6 +38,9 @@ struct semantics {
     const uint8_t *clamped; /* The result under `clamp`. NULL leaves that unknown. */
     uint8_t routing;
     uint8_t narrow_sources; /* A bit for each source that has 32 bits under a wide name. */
+    uint8_t halves;         /* A bit for each source that has 16 bits, and HALF_RESULT. */
+    bool signed_halves;
+    bool floating;
 };
 
 extern const struct semantics semantics_table[];

@@ -61,6 +61,21 @@ static uint64_t looked_up(const uint64_t *inputs, uint64_t table)
     return result;
 }
 
+union float_bits {
+    uint32_t bits;
+    float value;
+};
+
+static float as_float(uint64_t number)
+{
+    return (union float_bits){(uint32_t)number}.value;
+}
+
+static uint64_t bits_of(float value)
+{
+    return (union float_bits){.value = value}.bits;
+}
+
 static uint64_t apply_unary(unsigned term, uint64_t a, unsigned width)
 {
     switch (term) {
@@ -70,12 +85,18 @@ static uint64_t apply_unary(unsigned term, uint64_t a, unsigned width)
         return a ? (uint64_t)__builtin_clzll(a) - (64 - width) : UINT64_MAX;
     case TERM_TRAILING_ZEROS:
         return a ? (uint64_t)__builtin_ctzll(a) : UINT64_MAX;
+    case TERM_TO_FLOAT:
+        return bits_of((float)a);
+    case TERM_FROM_FLOAT:
+        return as_float(a) >= 0x1p32F ? UINT32_MAX : as_float(a) > 0 ? (uint64_t)as_float(a) : 0;
+    case TERM_RECIPROCAL:
+        return bits_of(1 / as_float(a));
     default:
         return reversed(a, width);
     }
 }
 
-static uint64_t apply_binary(unsigned term, uint64_t a, uint64_t b, bool wide)
+static inline uint64_t apply_binary(unsigned term, uint64_t a, uint64_t b, bool wide)
 {
     unsigned amount = b & (wide ? 63 : 31);
     switch (term) {
@@ -109,6 +130,8 @@ static uint64_t apply_binary(unsigned term, uint64_t a, uint64_t b, bool wide)
         return as_signed(a, wide) < as_signed(b, wide) ? a : b;
     case TERM_SMAX:
         return as_signed(a, wide) > as_signed(b, wide) ? a : b;
+    case TERM_FLOAT_MUL:
+        return bits_of(as_float(a) * as_float(b));
     default:
         return !!((term - TERM_COMPARE) & comparison_of(a, b, wide));
     }
@@ -130,4 +153,61 @@ uint64_t term_apply(unsigned term, const uint64_t *arguments, bool wide)
     default:
         return all & looked_up(arguments, arguments[3]);
     }
+}
+
+/* With a constant term, the compiler makes each of these loops a few vector instructions. */
+#define NARROW_CASE(term)                                                                          \
+    case term:                                                                                     \
+        for (unsigned lane = 0; lane < MAX_LANES; lane++)                                          \
+            result[lane] = (uint32_t)apply_binary(term, a[lane], b[lane], false);                  \
+        return true
+
+static bool apply_common(unsigned term, const uint32_t *a, const uint32_t *b, uint32_t *result)
+{
+    switch (term) {
+        NARROW_CASE(TERM_ADD);
+        NARROW_CASE(TERM_SUB);
+        NARROW_CASE(TERM_MUL);
+        NARROW_CASE(TERM_AND);
+        NARROW_CASE(TERM_OR);
+        NARROW_CASE(TERM_XOR);
+        NARROW_CASE(TERM_SHL);
+        NARROW_CASE(TERM_LSHR);
+        NARROW_CASE(TERM_ASHR);
+    default:
+        return false;
+    }
+}
+
+static bool lanes_agree(const struct column *column, bool wide)
+{
+    uint32_t differences = 0;
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        differences |= column->low[lane] ^ column->low[0];
+    for (unsigned lane = 0; wide && lane < MAX_LANES; lane++)
+        differences |= column->high[lane] ^ column->high[0];
+    return !differences;
+}
+
+void term_apply_to_lanes(unsigned term, const struct column *const *arguments, bool wide,
+                         struct column *result)
+{
+    unsigned arity = term_arity(term);
+    if (!wide && arity == 2 &&
+        apply_common(term, arguments[0]->low, arguments[1]->low, result->low))
+        return;
+    bool uniform = true;
+    for (unsigned i = 0; i < arity && uniform; i++)
+        uniform = lanes_agree(arguments[i], wide);
+    uint64_t numbers[4] = {0}, number = 0;
+    for (unsigned lane = 0; lane < (uniform ? 1 : MAX_LANES); lane++) {
+        for (unsigned i = 0; i < arity; i++)
+            numbers[i] =
+                (wide ? (uint64_t)arguments[i]->high[lane] << 32 : 0) | arguments[i]->low[lane];
+        number = term_apply(term, numbers, wide);
+        result->low[lane] = (uint32_t)number;
+        result->high[lane] = (uint32_t)(number >> 32);
+    }
+    if (uniform)
+        column_fill(result, number, wide);
 }

@@ -50,6 +50,9 @@ enum term {
     TERM_LEADING_ZEROS,
     TERM_TRAILING_ZEROS,
     TERM_REVERSE,
+    TERM_TO_FLOAT, /* From and to unsigned numbers. These, and TERM_FLOAT_MUL, have 32 bits. */
+    TERM_FROM_FLOAT,
+    TERM_RECIPROCAL,
 
     /* Two. A shift takes its amount modulo the width. */
     TERM_ADD,
@@ -67,6 +70,7 @@ enum term {
     TERM_UMAX,
     TERM_SMIN,
     TERM_SMAX,
+    TERM_FLOAT_MUL,
 
     /* Three. */
     TERM_SELECT,  /* The second if the first is not 0, else the third. */
@@ -81,6 +85,13 @@ enum term {
 
 enum {
     MAX_TERM_DEPTH = 8, /* Of the stack that any expression needs. */
+    MAX_LANES = 64,
+};
+
+/* A number for each lane. `high` is used only where they have 64 bits. */
+struct column {
+    uint32_t low[MAX_LANES], high[MAX_LANES];
+    uint64_t known; /* A bit for each lane. */
 };
 
 unsigned term_arity(unsigned term);
@@ -88,11 +99,23 @@ unsigned term_arity(unsigned term);
 /* Applies a term that is no input to numbers of 32 bits, or of 64 if `wide`. */
 uint64_t term_apply(unsigned term, const uint64_t *arguments, bool wide);
 
+/* The same in every lane, known or not. `result` may be one of the arguments. */
+void term_apply_to_lanes(unsigned term, const struct column *const *arguments, bool wide,
+                         struct column *result);
+
 /* The one way in which the two compare. */
 enum comparison comparison_of(uint64_t a, uint64_t b, bool wide);
 
 /* The same test with its operands exchanged. */
 enum comparison comparison_swapped(enum comparison comparison);
+
+static inline void column_fill(struct column *column, uint64_t number, bool wide)
+{
+    for (unsigned lane = 0; lane < MAX_LANES; lane++)
+        column->low[lane] = (uint32_t)number;
+    for (unsigned lane = 0; wide && lane < MAX_LANES; lane++)
+        column->high[lane] = (uint32_t)(number >> 32);
+}
 
 static inline bool term_compares(unsigned term)
 {

@@ -2,6 +2,7 @@
  * which costs knowledge but cannot make any of it wrong. */
 #include "model/values/slice.h"
 
+#include "model/dataflow/liveness.h"
 #include "model/semantics/operation.h"
 #include "model/values/reg_state.h"
 
@@ -65,43 +66,37 @@ bool graph_has_lds_copy(const struct program *program, const struct graph *graph
     return false;
 }
 
+struct slicer {
+    struct arena *arena;
+    const struct program *program;
+    struct criterion criterion;
+    uint64_t **slices;
+};
+
+static void run_back(void *self, const struct node *node, uint64_t *live)
+{
+    const struct slicer *slicer = self;
+    uint64_t **slice = &slicer->slices[node->number];
+    if (!*slice)
+        *slice = ARENA_NEW(slicer->arena, uint64_t, WORDS_FOR(node->end - node->first + 1));
+    for (uint32_t index = node->end; index-- > node->first;)
+        step_back(slicer->program, &slicer->program->insns.items[index], slicer->criterion, live,
+                  *slice, index - node->first);
+}
+
 uint64_t **control_slice_of(struct arena *arena, const struct program *program,
                             const struct graph *graph, bool follows_lanes)
 {
-    uint32_t count = graph->nodes.count;
+    struct slicer slicer = {arena,
+                            program,
+                            {follows_lanes, follows_lanes && graph_has_lds_copy(program, graph)},
+                            ARENA_NEW(arena, uint64_t *, graph->nodes.count)};
+    struct liveness problem = {.words = WORDS_FOR(follows_lanes ? REG_END : REG_VGPR),
+                               .max_passes = MAX_PASSES,
+                               .run_back = run_back,
+                               .self = &slicer};
     struct arena *scratch = arena_child(arena);
-    struct graph reversed = graph_reversed(scratch, graph);
-    size_t words = WORDS_FOR(follows_lanes ? REG_END : REG_VGPR);
-    uint64_t *live_out = arena_alloc(scratch, count, words * sizeof *live_out);
-    uint64_t *current = ARENA_NEW(scratch, uint64_t, WORDS_FOR(count));
-    uint64_t **slices = ARENA_NEW(arena, uint64_t *, count);
-    struct criterion criterion = {follows_lanes,
-                                  follows_lanes && graph_has_lds_copy(program, graph)};
-    for (unsigned pass = 0; pass < MAX_PASSES; pass++) {
-        for (uint32_t at = count; at-- > 0;) {
-            const struct node *node = &graph->nodes.items[at], *back = &reversed.nodes.items[at];
-            if (bits_test(current, at))
-                continue;
-            bits_set(current, at);
-            if (!slices[at])
-                slices[at] = ARENA_NEW(arena, uint64_t, WORDS_FOR(node->end - node->first + 1));
-            uint64_t live[WORDS_FOR(REG_END) + 1] = {0};
-            memcpy(live, live_out + at * words, words * sizeof *live);
-            for (uint32_t index = node->end; index-- > node->first;)
-                step_back(program, &program->insns.items[index], criterion, live, slices[at],
-                          index - node->first);
-            for (uint32_t i = 0; i < back->successor_count; i++) {
-                uint32_t earlier = graph_successors(&reversed, back)[i];
-                uint64_t *out = live_out + earlier * words;
-                for (size_t word = 0; word < words; word++) {
-                    if (live[word] & ~out[word])
-                        bits_clear(current, earlier);
-                    out[word] |= live[word];
-                }
-            }
-            arena_spend(arena, node->end - node->first + 1);
-        }
-    }
+    liveness_solve(scratch, graph, &problem);
     arena_free(scratch);
-    return slices;
+    return slicer.slices;
 }

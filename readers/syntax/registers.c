@@ -51,7 +51,7 @@ static const struct named_register named_registers[] = {
     SOURCE("scc", REG_SCC, GFX_ALL, 0),
     SOURCE("vccz", REG_OPAQUE, GFX6_TO_9 | GFX10, TOKEN_TESTS_VCC),
     SOURCE("execz", REG_OPAQUE, GFX6_TO_9 | GFX10, TOKEN_TESTS_EXEC),
-    SOURCE("shared_base", REG_OPAQUE, GFX9 | GFX10_UP, 0),
+    SOURCE("shared_base", REG_SHARED_BASE, GFX9 | GFX10_UP, 0),
     SOURCE("shared_limit", REG_OPAQUE, GFX9 | GFX10_UP, 0),
     SOURCE("private_base", REG_OPAQUE, GFX9 | GFX10_UP, 0),
     SOURCE("private_limit", REG_OPAQUE, GFX9 | GFX10_UP, 0),

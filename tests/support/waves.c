@@ -20,7 +20,7 @@ const struct program *waves_read(const char *processor, unsigned wave_size, cons
 
 void wave_set_scalar(struct wave *wave, unsigned reg, uint32_t value)
 {
-    wave->scalars[reg] = (struct scalar){value, UINT32_MAX};
+    wave->scalars[reg] = (struct scalar){value, UINT32_MAX, false};
 }
 
 struct wave *wave_new(unsigned size)
@@ -52,10 +52,11 @@ bool wave_takes_branch(const struct wave *wave, const struct program *program,
 bool wave_run(struct wave *wave, const struct program *program, const struct function *function,
               bool *rows)
 {
+    wave->zeroes_high_half = target_in(&function->target, GFX6_TO_9);
     for (uint32_t at = function->first; function_holds(function, at);) {
         const struct insn *insn = &program->insns.items[at];
         struct operation operations[MAX_OPERATIONS];
-        for (unsigned i = operations_of(program, insn, operations); i--;)
+        for (unsigned i = lane_operations_of(program, insn, operations); i--;)
             rows[operations[i].row - semantics_table] = true;
         wave_step(wave, program, insn);
         bool taken = false;

@@ -1,0 +1,394 @@
+/* The suspects of a phase are put in the order of the code. The first that races with an earlier
+ * one lacks a barrier, and the search goes on as if that were there. An access that was issued
+ * before a barrier and had not finished lacks a wait there instead. */
+#include "checks/race/judge/causes.h"
+
+#include <stdlib.h>
+
+#include "checks/race/judge/barrier_places.h"
+#include "checks/race/judge/witnesses.h"
+#include "checks/race/run/accesses.h"
+
+enum {
+    MAX_CAUSES = 256,
+    PAIRS_PER_WORK = 8,
+};
+
+struct suspect {
+    const struct lifetime *lifetime;
+    struct position position;
+    const struct suspect *cut; /* The first after the last missing barrier before it; or NULL. */
+};
+
+struct phase {
+    struct verdict *verdict;
+    struct hearing *hearing;
+    uint32_t number;
+    VECTOR(struct suspect) suspects;
+    struct meeting apart;      /* A race of waves that run different code, if `sides` are set. */
+    struct meeting same_bytes; /* Likewise, one of a single instruction with itself. */
+    bool lacks_barrier;
+};
+
+struct verdict verdict_open(struct runner *runner, struct arena *arena, gap_list added)
+{
+    return (struct verdict){.arena = arena,
+                            .sets = byte_sets_new(arena, runner->group.lds),
+                            .added = added,
+                            .blame = ARENA_NEW(arena, uint8_t, runner->insn_count),
+                            .reported = ARENA_NEW(arena, uint8_t, runner->insn_count),
+                            .stuck = NO_INSN};
+}
+
+static uint8_t *blame_of(const struct phase *phase, const struct lifetime *lifetime)
+{
+    return &phase->verdict->blame[lifetime->access->insn - phase->hearing->runner->first_insn];
+}
+
+static bool is_copy(const struct hearing *hearing, const struct lifetime *lifetime)
+{
+    return insn_is_copy(&hearing->runner->program->insns.items[lifetime->access->insn]);
+}
+
+static bool accepts(const struct phase *phase, enum race_kind kind, const struct lifetime *later)
+{
+    const struct analysis *analysis = phase->hearing->runner->plan->analysis;
+    if (phase->verdict->added.count)
+        return !analysis_enables(analysis, race_rule(kind)) ||
+               sites_hold(&analysis->policy->allowed, race_rule(kind), later->access->insn);
+    return analysis_accepts(analysis, race_rule(kind), later->access->insn);
+}
+
+/* Whether a race of that kind there would add nothing. */
+static bool is_settled(const struct phase *phase, enum race_kind kind, const struct lifetime *later)
+{
+    const struct runner *runner = phase->hearing->runner;
+    return phase->verdict->reported[later->access->insn - runner->first_insn] >> kind & 1 ||
+           !analysis_enables(runner->plan->analysis, race_rule(kind));
+}
+
+static void describe(const struct phase *phase, struct cause *cause, enum race_kind kind,
+                     const struct meeting *meeting)
+{
+    cause->kind = kind;
+    cause->witness = witness_of(phase->hearing, meeting);
+    cause->guessed = meeting->sides[0]->access->guessed || meeting->sides[1]->access->guessed;
+}
+
+static struct cause *add_cause(const struct phase *phase, enum race_kind kind,
+                               const struct meeting *meeting)
+{
+    struct verdict *verdict = phase->verdict;
+    bool accepted = accepts(phase, kind, meeting->sides[1]);
+    verdict->overflowed |= !accepted && verdict->causes.count >= MAX_CAUSES;
+    struct cause *cause = verdict->overflowed
+                              ? ARENA_NEW(phase->hearing->run->arena, struct cause, 1)
+                              : VECTOR_PUSH(verdict->arena, &verdict->causes);
+    *cause = (struct cause){.accepted = accepted, .gap = {NO_INSN, false}};
+    describe(phase, cause, kind, meeting);
+    verdict->reported[meeting->sides[1]->access->insn - phase->hearing->runner->first_insn] |=
+        (uint8_t)(accepted << kind);
+    return cause;
+}
+
+/* Returns whether to go on as if the barrier were there. */
+static bool blame_barrier(struct phase *phase, const struct meeting *meeting)
+{
+    struct gap gap = barrier_place(phase->hearing, meeting);
+    bool known = false;
+    FOR_EACH(const struct cause, cause, &phase->verdict->causes)
+        known |= !cause->accepted && gap.insn != NO_INSN && cause->gap.insn == gap.insn &&
+                 cause->gap.after == gap.after;
+    if (!known)
+        add_cause(phase, RACE_MISSING_BARRIER, meeting)->gap = gap;
+    if (!known && accepts(phase, RACE_MISSING_BARRIER, meeting->sides[1]))
+        return false;
+    *blame_of(phase, meeting->sides[1]) |= BLAME_FOLLOWS_GAP;
+    return true;
+}
+
+static bool are_concurrent(const struct lifetime *a, const struct lifetime *b)
+{
+    return a->access->wave != b->access->wave && may_meet(a->access, b->access) &&
+           !issues_before(a, b) && !issues_before(b, a);
+}
+
+/* Looks for a race with the suspects from `first` on. True if a barrier is taken to stand before
+ * it.
+ */
+static bool look_back(struct phase *phase, const struct suspect *first, const struct suspect *later)
+{
+    struct hearing *hearing = phase->hearing;
+    runner_spend(hearing->runner, (uint32_t)(later - first) / PAIRS_PER_WORK);
+    for (const struct suspect *earlier = later; earlier-- > first;) {
+        if (!are_concurrent(earlier->lifetime, later->lifetime))
+            continue;
+        struct meeting meeting = {.sides = {earlier->lifetime, later->lifetime}};
+        if (!compare_positions(hearing->run, earlier->position, later->position)) {
+            if (!phase->same_bytes.sides[0] &&
+                !(*blame_of(phase, later->lifetime) & BLAME_SAME_BYTES) &&
+                !is_settled(phase, RACE_SAME_BYTES, later->lifetime) &&
+                sides_meet(hearing, &meeting))
+                phase->same_bytes = meeting;
+        } else if (is_settled(phase, RACE_MISSING_BARRIER, later->lifetime)) {
+            break;
+        } else if (hearing->visitors[earlier->position.passage.node] &
+                   hearing->visitors[later->position.passage.node]) {
+            if (sides_meet(hearing, &meeting))
+                return blame_barrier(phase, &meeting);
+        } else if (!phase->apart.sides[0] &&
+                   !(*blame_of(phase, earlier->lifetime) & *blame_of(phase, later->lifetime) &
+                     BLAME_UNORDERED) &&
+                   sides_meet(hearing, &meeting)) {
+            phase->apart = meeting;
+        }
+    }
+    return false;
+}
+
+static void find_missing_barriers(struct phase *phase)
+{
+    struct runner *runner = phase->hearing->runner;
+    const struct suspect *cut = NULL, *group = phase->suspects.items;
+    FOR_EACH(struct suspect, suspect, &phase->suspects) {
+        if (compare_positions(phase->hearing->run, group->position, suspect->position))
+            group = suspect;
+        bool follows_gap = *blame_of(phase, suspect->lifetime) & BLAME_FOLLOWS_GAP &&
+                           suspect->lifetime->start->phase == phase->number;
+        cut = follows_gap ? group : cut;
+        if (runner->work < runner->budget &&
+            look_back(phase, cut ? cut : phase->suspects.items, suspect))
+            cut = group;
+        suspect->cut = cut;
+    }
+    phase->lacks_barrier = cut;
+    if (phase->apart.sides[0] && !cut) {
+        phase->lacks_barrier = blame_barrier(phase, &phase->apart);
+        *blame_of(phase, phase->apart.sides[1]) &= (uint8_t)~BLAME_FOLLOWS_GAP;
+    }
+    uint8_t blame = phase->lacks_barrier ? BLAME_UNORDERED : 0;
+    if (phase->same_bytes.sides[0]) {
+        const struct access *a = phase->same_bytes.sides[0]->access,
+                            *b = phase->same_bytes.sides[1]->access;
+        struct cause *cause = add_cause(phase, RACE_SAME_BYTES, &phase->same_bytes);
+        cause->same_role = a->low == b->low && a->high == b->high;
+        blame |= cause->accepted ? 0 : BLAME_SAME_BYTES;
+    }
+    FOR_EACH(const struct suspect, suspect, &phase->suspects)
+        *blame_of(phase, suspect->lifetime) |= blame;
+}
+
+static struct needed_wait *wait_at(const struct cause *cause, struct gap gap, bool is_added)
+{
+    FOR_EACH(struct needed_wait, wait, &cause->waits)
+        if (wait->gap.insn == gap.insn && wait->gap.after == gap.after &&
+            wait->is_added == is_added)
+            return wait;
+    return NULL;
+}
+
+/* The cause that has a wait at the barrier, or else at an earlier one that the access passes in
+ * flight: one stronger wait there would end both races. */
+static struct cause *cause_for_wait(const struct phase *phase, const struct lifetime *pending,
+                                    const struct sync *signal, enum race_kind kind)
+{
+    unsigned counter = phase->hearing->runner->plan->counters.counter_of[pending->access->queue];
+    for (const struct sync *sync = signal; sync > pending->start; sync--) {
+        FOR_EACH(struct cause, cause, &phase->verdict->causes) {
+            const struct needed_wait *wait = wait_at(cause, sync->gap, sync->is_added);
+            if (wait && !cause->accepted && cause->kind != RACE_OWN_COPY &&
+                (wait->wait.count[counter] != NO_WAIT || (sync == signal && cause->kind == kind)))
+                return cause;
+        }
+        runner_spend(phase->hearing->runner, phase->verdict->causes.count / PAIRS_PER_WORK);
+    }
+    return NULL;
+}
+
+static void require(const struct phase *phase, struct cause *cause, struct needed_wait place,
+                    const struct lifetime *pending, uint32_t age)
+{
+    struct needed_wait *wait = wait_at(cause, place.gap, place.is_added);
+    if (!wait) {
+        wait = VECTOR_PUSH(phase->verdict->arena, &cause->waits);
+        *wait = (struct needed_wait){place.gap, place.is_added, wait_for_nothing()};
+    }
+    wait_require(&wait->wait,
+                 phase->hearing->runner->plan->counters.counter_of[pending->access->queue], age);
+}
+
+static void blame_wait(struct phase *phase, const struct lifetime *pending,
+                       const struct lifetime *later)
+{
+    struct hearing *hearing = phase->hearing;
+    const struct wave_order *order = &hearing->order.waves[pending->access->wave];
+    const struct sync *signal =
+        &order->syncs.items[order->signals.items[later->start->clock[pending->access->wave] - 1]];
+    unsigned queue = pending->access->queue;
+    uint32_t age = signal->issued[queue] - pending->sequence;
+    enum race_kind kind = is_copy(hearing, pending) || is_copy(hearing, later) || signal->is_added
+                              ? RACE_MISSING_WAIT
+                              : RACE_DS_IN_FLIGHT;
+    if (is_settled(phase, kind, later))
+        return;
+    struct cause *cause = cause_for_wait(phase, pending, signal, kind);
+    const struct needed_wait *wait = cause ? wait_at(cause, signal->gap, signal->is_added) : NULL;
+    bool worsens = cause && kind == RACE_MISSING_WAIT && cause->kind != kind;
+    struct meeting meeting = {.sides = {pending, later}};
+    if ((wait && !worsens &&
+         wait->wait.count[hearing->runner->plan->counters.counter_of[queue]] <= age) ||
+        !sides_meet(hearing, &meeting))
+        return;
+    if (!cause || (worsens && accepts(phase, kind, later)))
+        cause = add_cause(phase, kind, &meeting);
+    else if (worsens)
+        describe(phase, cause, kind, &meeting);
+    require(phase, cause, (struct needed_wait){.gap = signal->gap, .is_added = signal->is_added},
+            pending, age);
+    *blame_of(phase, pending) |= cause->accepted ? 0 : BLAME_IN_FLIGHT;
+}
+
+/* Whether the access finishes before a barrier that is taken to stand before `later`. */
+static bool finishes_before_cut(const struct hearing *hearing, const struct lifetime *pending,
+                                const struct suspect *later)
+{
+    unsigned wave = pending->access->wave;
+    return later->cut && pending->finish < hearing->run->traces[wave].events.count &&
+           compare_positions(hearing->run, position_of(hearing->run, wave, pending->finish),
+                             later->cut->position) < 0;
+}
+
+static void find_missing_waits(struct phase *phase)
+{
+    struct hearing *hearing = phase->hearing;
+    lifetime_list crossing = {0};
+    FOR_EACH(const struct suspect, suspect, &phase->suspects)
+        if (suspect->lifetime->end->epoch > suspect->lifetime->start->epoch)
+            *VECTOR_PUSH(hearing->run->arena, &crossing) = suspect->lifetime;
+    FOR_EACH(const struct suspect, later, &phase->suspects) {
+        if (later->lifetime->start->phase != phase->number ||
+            !runner_spend(hearing->runner, crossing.count / PAIRS_PER_WORK))
+            continue;
+        for (uint32_t i = crossing.count; i-- > 0;) {
+            const struct lifetime *pending = crossing.items[i];
+            if (pending->access->wave != later->lifetime->access->wave &&
+                may_meet(pending->access, later->lifetime->access) &&
+                issues_before(pending, later->lifetime) &&
+                !finishes_before(pending, later->lifetime) &&
+                !finishes_before_cut(hearing, pending, later))
+                blame_wait(phase, pending, later->lifetime);
+        }
+    }
+}
+
+static int compare_suspects(const void *left, const void *right, void *run)
+{
+    const struct suspect *a = left, *b = right;
+    int order = compare_positions(run, a->position, b->position);
+    order = order ? order : compare_unsigned(a->lifetime->access->wave, b->lifetime->access->wave);
+    return order ? order : (a->lifetime > b->lifetime) - (a->lifetime < b->lifetime);
+}
+
+static void add_suspect(struct phase *phase, const struct lifetime *lifetime)
+{
+    struct run *run = phase->hearing->run;
+    *VECTOR_PUSH(run->arena, &phase->suspects) =
+        (struct suspect){lifetime, lifetime_position(run, lifetime), NULL};
+}
+
+static void judge_phase(struct phase *phase, const struct sweep *sweep)
+{
+    struct hearing *hearing = phase->hearing;
+    const struct runner *runner = hearing->runner;
+    if (!hearing->visitors) {
+        hearing->visitors =
+            ARENA_NEW(hearing->run->arena, uint32_t, runner->plan->graph->nodes.count);
+        for (unsigned wave = 0; wave < runner->group.waves; wave++)
+            FOR_EACH(const struct passage, passage, &hearing->run->traces[wave].passages)
+                hearing->visitors[passage->node] |= 1U << wave;
+    }
+    /* An access that follows a missing barrier marks its place, whether it contends or not. */
+    FOR_EACH(const lifetime_ref, each, &sweep->suspects)
+        if (!(*blame_of(phase, *each) & BLAME_FOLLOWS_GAP))
+            add_suspect(phase, *each);
+    for (unsigned wave = 0; wave < runner->group.waves; wave++)
+        FOR_EACH(const lifetime_ref, each, &sweep->live[wave])
+            if (*blame_of(phase, *each) & BLAME_FOLLOWS_GAP)
+                add_suspect(phase, *each);
+    qsort_r(phase->suspects.items, phase->suspects.count, sizeof(struct suspect), compare_suspects,
+            hearing->run);
+    runner_spend(hearing->runner, 4 * phase->suspects.count);
+    find_missing_barriers(phase);
+    find_missing_waits(phase);
+}
+
+/* `*covered` is the last copy that a wait is taken to cover, plus 1. */
+static void check_own_copies(struct phase *phase, lifetime_list copies,
+                             const struct lifetime *later, const uint32_t *issued,
+                             uint32_t *covered)
+{
+    struct hearing *hearing = phase->hearing;
+    for (uint32_t i = copies.count; i-- > *covered;) {
+        const struct lifetime *copy = copies.items[i];
+        struct meeting meeting = {.sides = {copy, later}};
+        if (copy->finish <= later->access->event || !may_meet(copy->access, later->access) ||
+            copy->access->queue == later->access->queue ||
+            *blame_of(phase, copy) & BLAME_IN_FLIGHT || is_settled(phase, RACE_OWN_COPY, later) ||
+            !sides_meet(hearing, &meeting))
+            continue;
+        struct cause *cause = NULL;
+        FOR_EACH(struct cause, known, &phase->verdict->causes)
+            if (known->kind == RACE_OWN_COPY &&
+                known->witness->sides[1].insn == later->access->insn)
+                cause = known;
+        cause = cause ? cause : add_cause(phase, RACE_OWN_COPY, &meeting);
+        require(phase, cause, (struct needed_wait){.gap = {later->access->insn, false}}, copy,
+                issued[copy->access->queue] - copy->sequence);
+        *covered = cause->accepted ? *covered : i + 1;
+        return;
+    }
+}
+
+/* A wave's copies are not ordered with its other accesses either. */
+static void find_own_copies(struct phase *phase, unsigned wave)
+{
+    struct hearing *hearing = phase->hearing;
+    const struct wave_order *order = &hearing->order.waves[wave];
+    const struct event *events = hearing->run->traces[wave].events.items;
+    lifetime_list copies = {0};
+    uint32_t issued[QUEUE_FIRST_SOURCE] = {0}, counted = 0, covered = 0;
+    for (uint32_t i = 0; i < order->lifetime_count; i++) {
+        const struct lifetime *lifetime = &order->lifetimes[i];
+        for (; counted < lifetime->access->event; counted++)
+            FOR_EACH_BIT(queue, events[counted].step->queues)
+                issued[queue]++;
+        while (covered < copies.count && copies.items[covered]->finish <= lifetime->access->event)
+            covered++;
+        if (!runner_spend(hearing->runner, (copies.count - covered) / PAIRS_PER_WORK))
+            return;
+        check_own_copies(phase, copies, lifetime, issued, &covered);
+        if (is_copy(hearing, lifetime))
+            *VECTOR_PUSH(hearing->run->arena, &copies) = lifetime;
+    }
+}
+
+void judge_run(struct verdict *verdict, struct runner *runner, struct run *run)
+{
+    struct hearing hearing = {.runner = runner, .run = run, .later = &verdict->later};
+    order_run(runner, run, verdict->added, &hearing.order);
+    verdict->stuck = verdict->stuck == NO_INSN ? hearing.order.stuck : verdict->stuck;
+    verdict->splits_barrier |= hearing.order.splits_barrier;
+    struct sweep sweep = {
+        .runner = runner, .arena = run->arena, .order = &hearing.order, .sets = &verdict->sets};
+    struct phase phase = {0};
+    while (!verdict->overflowed && sweep_next(&sweep)) {
+        phase = (struct phase){verdict, &hearing, sweep.phase,
+                               .suspects = {phase.suspects.items, 0, phase.suspects.capacity}};
+        judge_phase(&phase, &sweep);
+    }
+    phase = (struct phase){.verdict = verdict, .hearing = &hearing};
+    bool has_copies = runner->plan->analysis->traits & (T_TO_LDS | T_FROM_LDS);
+    for (unsigned wave = 0; has_copies && !verdict->added.count && wave < runner->group.waves;
+         wave++)
+        find_own_copies(&phase, wave);
+}

@@ -1,0 +1,98 @@
+#include "checks/race/judge/meeting.h"
+
+#include "checks/race/run/accesses.h"
+#include "model/isa.h"
+
+static const struct insn *insn_of(const struct hearing *hearing, const struct access *access)
+{
+    return &hearing->runner->program->insns.items[access->insn];
+}
+
+static const struct payload *payload_of(struct hearing *hearing, const struct access *access)
+{
+    const struct payload **payloads = &hearing->payloads[access->wave];
+    if (!*payloads)
+        *payloads = replay_wave(hearing->runner, hearing->run, access->wave, hearing->later);
+    return *payloads + (access - hearing->run->traces[access->wave].accesses.items);
+}
+
+/* Equal numbers mean equal bytes. */
+static uint32_t content_of(struct hearing *hearing, const struct access *access, unsigned lane,
+                           uint32_t byte)
+{
+    const struct payload *payload = payload_of(hearing, access);
+    uint32_t within = (uint32_t)(byte - access_start(access, lane));
+    if (!payload->data)
+        return UINT32_MAX - access->wave;
+    return insn_is_copy(insn_of(hearing, access))
+               ? payload->data[0][lane] + within
+               : payload->data[within / 4][lane] >> within % 4 * 8 & 0xff;
+}
+
+static bool does_harm(struct hearing *hearing, const struct meeting *meeting)
+{
+    const struct access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
+    if (a->kind == ACCESS_WRITE && b->kind == ACCESS_WRITE)
+        return content_of(hearing, a, meeting->lanes[0], meeting->byte) !=
+               content_of(hearing, b, meeting->lanes[1], meeting->byte);
+    if (a->kind != ACCESS_READ && b->kind != ACCESS_READ)
+        return true;
+    const struct access *read = a->kind == ACCESS_READ ? a : b;
+    unsigned lane = meeting->lanes[read == b];
+    uint32_t word = (uint32_t)(meeting->byte - access_start(read, lane)) / 4;
+    return payload_of(hearing, read)->used[min_unsigned(word, MAX_ACCESS_WORDS - 1)] >> lane & 1;
+}
+
+/* A loop around a compare-and-swap starts from a plain read, whose staleness the swap notices. */
+static bool seeds_swap(const struct hearing *hearing, const struct access *read,
+                       const struct access *other)
+{
+    const char *name = isa_mnemonic_name(insn_of(hearing, other)->mnemonic);
+    return read->kind == ACCESS_READ && other->kind == ACCESS_ATOMIC && strstr(name, "_cmps");
+}
+
+/* The lanes of `access` that may touch the bytes. */
+static uint64_t lanes_near(const struct access *access, int64_t low, int64_t high)
+{
+    const struct footprint *footprint = access->footprint;
+    if (!footprint->is_dense)
+        return footprint->lanes;
+    unsigned first = (unsigned)__builtin_ctzll(footprint->lanes);
+    int64_t start = access_start(access, first);
+    return UINT64_MAX << (first + (low - start) / footprint->size) &
+           UINT64_MAX >> (MAX_LANES - 1 - first - (high - 1 - start) / footprint->size);
+}
+
+static void clip(int64_t *low, int64_t *high, int64_t least, int64_t end)
+{
+    *low = *low > least ? *low : least;
+    *high = *high < end ? *high : end;
+}
+
+bool sides_meet(struct hearing *hearing, struct meeting *meeting)
+{
+    const struct access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
+    if (seeds_swap(hearing, a, b) || seeds_swap(hearing, b, a))
+        return false;
+    /* Within a lane, the bytes of two copies are either all the same or all different. */
+    bool are_copies = insn_is_copy(insn_of(hearing, a)) && insn_is_copy(insn_of(hearing, b));
+    uint32_t work = 8;
+    FOR_EACH_BIT(lane, a->footprint->lanes) {
+        int64_t start = access_start(a, (unsigned)lane), end = start + a->footprint->size;
+        clip(&start, &end, max_unsigned(a->low, b->low), min_unsigned(a->high, b->high));
+        work += start < end && !b->footprint->is_dense;
+        FOR_EACH_BIT(other, start < end ? lanes_near(b, start, end) : 0) {
+            int64_t low = access_start(b, (unsigned)other), high = low + b->footprint->size;
+            clip(&low, &high, start, end);
+            for (; low < high; low = are_copies ? high : low + 1) {
+                *meeting = (struct meeting){{meeting->sides[0], meeting->sides[1]},
+                                            (uint32_t)low,
+                                            {(uint32_t)lane, (uint32_t)other}};
+                if (does_harm(hearing, meeting))
+                    return true;
+            }
+        }
+    }
+    runner_spend(hearing->runner, work);
+    return false;
+}

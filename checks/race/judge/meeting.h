@@ -1,0 +1,40 @@
+/* Whether two accesses touch one byte in a way that can change a result. */
+#ifndef WAVELINT_CHECKS_RACE_JUDGE_MEETING_H
+#define WAVELINT_CHECKS_RACE_JUDGE_MEETING_H
+
+#include "checks/race/judge/order.h"
+#include "checks/race/judge/replay.h"
+
+/* One run that is being judged. */
+struct hearing {
+    struct runner *runner;
+    struct run *run;
+    struct order order;
+    struct later_uses *later;
+    const struct payload *payloads[MAX_WAVES]; /* Made on demand. */
+    uint32_t *visitors;                        /* For each node, the waves that pass it. */
+    bool *divergent;                           /* For barrier_places.c; made on demand. */
+};
+
+struct meeting {
+    const struct lifetime *sides[2];
+    uint32_t byte, lanes[2];
+};
+
+/* Whatever their order. Writes of the same data do no harm, nor do reads that are never used. Fills
+ * in the rest of the meeting. */
+bool sides_meet(struct hearing *hearing, struct meeting *meeting);
+
+static inline bool may_meet(const struct access *a, const struct access *b)
+{
+    return a->low < b->high && b->low < a->high &&
+           (a->kind != b->kind || a->kind == ACCESS_WRITE) && !(a->guessed && b->guessed);
+}
+
+static inline struct position lifetime_position(const struct run *run,
+                                                const struct lifetime *lifetime)
+{
+    return position_of(run, lifetime->access->wave, lifetime->access->event);
+}
+
+#endif

@@ -1,0 +1,102 @@
+#include "checks/race/judge/witnesses.h"
+
+#include "checks/race/run/accesses.h"
+
+enum {
+    MAX_ARGUMENTS = 16,
+    MAX_PASSED_SYNCS = 6, /* That are shown while an access is in flight. */
+};
+
+static const char *kind_name(const struct insn *insn, const struct access *access)
+{
+    static const char *const names[ACCESS_KINDS] = {"read", "write", "atomic"};
+    return !insn_is_copy(insn)       ? names[access->kind]
+           : insn->traits & T_TO_LDS ? "copy"
+                                     : "copy-out";
+}
+
+/* False for one that is not shown. The wait stands for both parts of an s_barrier. */
+static bool add_sync(struct arena *arena, const struct program *program, struct witness_side *side,
+                     const struct sync *sync)
+{
+    bool waits = sync->op == OP_S_BARRIER_WAIT;
+    if (!waits && (sync->op == OP_S_BARRIER || !op_arrives_at_barrier(sync->op)))
+        return false;
+    enum moment_kind kind = !waits ? MOMENT_SIGNAL
+                            : program->insns.items[sync->gap.insn].op == OP_S_BARRIER
+                                ? MOMENT_BARRIER
+                                : MOMENT_BARRIER_WAIT;
+    *VECTOR_PUSH(arena, &side->timeline) =
+        (struct moment){kind, sync->gap.insn, waits ? sync->waits : sync->epoch};
+    return true;
+}
+
+static void draw_timeline(struct arena *arena, const struct hearing *hearing,
+                          const struct lifetime *lifetime, struct witness_side *side)
+{
+    const struct program *program = hearing->runner->program;
+    const struct wave_order *order = &hearing->order.waves[side->wave];
+    const struct trace *trace = &hearing->run->traces[side->wave];
+    const struct sync *sync = lifetime->start, *end = order->syncs.items + order->syncs.count;
+    while (sync > order->syncs.items && !add_sync(arena, program, side, sync))
+        sync--;
+    *VECTOR_PUSH(arena, &side->timeline) = (struct moment){MOMENT_ACCESS, side->insn, 0};
+    for (sync = lifetime->start + 1; sync <= lifetime->end; sync++)
+        if (sync - lifetime->start <= MAX_PASSED_SYNCS)
+            add_sync(arena, program, side, sync);
+    uint32_t finish = lifetime->finish < trace->events.count
+                          ? trace->events.items[lifetime->finish].step->insn
+                          : NO_INSN;
+    if (finish != NO_INSN)
+        *VECTOR_PUSH(arena, &side->timeline) = (struct moment){MOMENT_FINISH, finish, 0};
+    while (finish != NO_INSN && sync < end && !add_sync(arena, program, side, sync))
+        sync++;
+}
+
+/* Those that were chosen come first, then other arguments, then data. */
+static void list_arguments(struct arena *arena, const struct hearing *hearing,
+                           struct witness *witness)
+{
+    const struct inputs *inputs = &hearing->runner->inputs;
+    for (unsigned round = 0; round < 3; round++) {
+        for (uint32_t i = 0; i < inputs->list.count && witness->arguments.count < MAX_ARGUMENTS;
+             i++) {
+            const struct input *input = inputs->list.items[i];
+            uint32_t value = input_value(input, hearing->run->choices);
+            if (input->seen == hearing->runner->run_count && !(input->is_pointer && value) &&
+                round == (value != input->usual           ? 0U
+                          : input->kind == INPUT_ARGUMENT ? 1U
+                                                          : 2U))
+                *VECTOR_PUSH(arena, &witness->arguments) =
+                    (struct witness_argument){input_name(arena, inputs, input), value};
+        }
+    }
+    runner_spend(hearing->runner, inputs->list.count);
+}
+
+const struct witness *witness_of(const struct hearing *hearing, const struct meeting *meeting)
+{
+    const struct runner *runner = hearing->runner;
+    struct arena *arena = runner->plan->analysis->findings->arena;
+    struct witness *witness = ARENA_NEW(arena, struct witness, 1);
+    witness->byte = meeting->byte;
+    witness->workgroup_assumed = runner->group.source != GROUP_STATED;
+    memcpy(witness->workgroup, runner->group.size, sizeof witness->workgroup);
+    for (unsigned i = 0; i < 2; i++) {
+        const struct access *access = meeting->sides[i]->access;
+        const struct trip *trip =
+            &hearing->run->trips
+                 .items[lifetime_position(hearing->run, meeting->sides[i]).passage.trip];
+        witness->sides[i] = (struct witness_side){
+            .wave = access->wave,
+            .lane = runner->program->insns.items[access->insn].traits & T_TENSOR
+                        ? 0
+                        : meeting->lanes[i],
+            .kind = kind_name(&runner->program->insns.items[access->insn], access),
+            .insn = access->insn,
+            .trip = trip->depth || trip->number > 1 ? trip->number : 0};
+        draw_timeline(arena, hearing, meeting->sides[i], &witness->sides[i]);
+    }
+    list_arguments(arena, hearing, witness);
+    return witness;
+}

@@ -1,0 +1,10 @@
+/* Records a race for people, before its run is freed. */
+#ifndef WAVELINT_CHECKS_RACE_JUDGE_WITNESSES_H
+#define WAVELINT_CHECKS_RACE_JUDGE_WITNESSES_H
+
+#include "checks/race/judge/meeting.h"
+
+/* It is in the findings' arena. */
+const struct witness *witness_of(const struct hearing *hearing, const struct meeting *meeting);
+
+#endif

@@ -1,0 +1,192 @@
+/* First come the branches that lead to accesses not yet reached. While there is budget left for
+ * variety, there follow the other ways of branches, odd values for what decides addresses and
+ * masks, and exits from loops after each of the first few trips. */
+#include "checks/race/run/agenda.h"
+
+enum {
+    COUNTED_TRIPS = 6,
+    USUAL_TRIP = 2, /* At which a loop is first left. */
+    MAX_FAILURES = 4,
+    MAX_VARIED_INPUTS = 8,
+};
+
+enum rank {
+    RANK_NEW_ACCESS,
+    RANK_NEW_WAY,
+    RANK_NEW_TRIP,
+    RANK_NONE,
+};
+
+/* Around the sizes of waves and work-groups. */
+static const uint16_t odd_values[] = {31, 255, 1, 97, 0, 449};
+
+struct agenda agenda_open(struct runner *runner, uint64_t variety_budget)
+{
+    struct arena *arena = runner->inputs.arena;
+    uint32_t count = runner->plan->graph->nodes.count;
+    struct agenda agenda = {.runner = runner,
+                            .variety_budget = variety_budget,
+                            .reached = ARENA_NEW(arena, bool, count),
+                            .before_new = ARENA_NEW(arena, bool, count)};
+    agenda.ways = arena_alloc(arena, count, sizeof *agenda.ways);
+    return agenda;
+}
+
+static uint8_t trip_bit(const struct decision *decision)
+{
+    return (uint8_t)BIT(min_unsigned(decision->trip, COUNTED_TRIPS + 1));
+}
+
+void agenda_learn(struct agenda *agenda)
+{
+    struct runner *runner = agenda->runner;
+    struct formulas *formulas = &runner->recorder->formulas;
+    struct course *course = NULL;
+    FOR_EACH(const struct passage, passage, &runner->trace->passages)
+        agenda->reached[passage->node] = true;
+    uint32_t accesses = runner->trace->accesses.count;
+    if (runner->trace->ended && accesses > agenda->widest_accesses) {
+        agenda->widest_accesses = accesses;
+        agenda->widest = runner->run->choices;
+    }
+    FOR_EACH(const struct decision, decision, &formulas->decisions)
+        agenda->ways[decision->node][decision->way].taken |= trip_bit(decision);
+    FOR_EACH(const struct decision, decision, &formulas->decisions) {
+        struct way_record *other = &agenda->ways[decision->node][!decision->way];
+        if ((other->taken | other->wanted) & trip_bit(decision) || decision->trip > COUNTED_TRIPS ||
+            other->failures >= MAX_FAILURES)
+            continue;
+        other->wanted |= trip_bit(decision);
+        course = course ? course : ARENA_NEW(runner->inputs.arena, struct course, 1);
+        *VECTOR_PUSH(runner->inputs.arena, &agenda->goals) =
+            (struct goal){course, (uint32_t)(decision - formulas->decisions.items)};
+    }
+    if (course) {
+        *course = (struct course){.formulas = *formulas, .choices = runner->run->choices};
+        *formulas = (struct formulas){0};
+    }
+}
+
+/* Marks the nodes from which an access that is not yet reached can be. */
+static void find_new_accesses(struct agenda *agenda)
+{
+    const struct plan *plan = agenda->runner->plan;
+    uint32_t count = plan->graph->nodes.count;
+    memset(agenda->before_new, 0, count * sizeof *agenda->before_new);
+    for (unsigned pass = 0; pass < 2; pass++) {
+        for (uint32_t at = count; at-- > 0;) {
+            const struct node *node = &plan->graph->nodes.items[at];
+            bool leads = plan->nodes[at].has_access && !agenda->reached[at];
+            for (uint32_t i = 0; i < node->successor_count; i++)
+                leads |= agenda->before_new[graph_successors(plan->graph, node)[i]];
+            agenda->before_new[at] = leads;
+        }
+    }
+    runner_spend(agenda->runner, count / 4 + agenda->goals.count / 4);
+}
+
+static const struct decision *decision_of(struct goal goal)
+{
+    return &goal.course->formulas.decisions.items[goal.decision];
+}
+
+static enum rank rank_of(const struct agenda *agenda, struct goal goal)
+{
+    const struct decision *decision = decision_of(goal);
+    const struct plan_node *node = &agenda->runner->plan->nodes[decision->node];
+    const struct way_record *way = &agenda->ways[decision->node][!decision->way];
+    bool ends_long_loop = agenda->ways[decision->node][decision->way].taken >> (COUNTED_TRIPS + 1);
+    if (way->taken & trip_bit(decision) || way->failures >= MAX_FAILURES ||
+        !(node->matters || (ends_long_loop && !way->taken)))
+        return RANK_NONE;
+    if (way->taken)
+        return RANK_NEW_TRIP;
+    return agenda->before_new[node->ways[!decision->way]] ? RANK_NEW_ACCESS : RANK_NEW_WAY;
+}
+
+/* Takes out the best goal that is of that rank or better. False if there is none. */
+static bool take_goal(struct agenda *agenda, enum rank worst, struct goal *taken)
+{
+    struct goal *best = NULL;
+    unsigned best_score = 2 * (worst + 1);
+    FOR_EACH(struct goal, goal, &agenda->goals) {
+        unsigned score = 2 * rank_of(agenda, *goal) + (decision_of(*goal)->trip != USUAL_TRIP);
+        if (score < best_score || (best && score == best_score && goal->course != best->course)) {
+            best = goal;
+            best_score = score;
+        }
+    }
+    runner_spend(agenda->runner, agenda->goals.count / 4);
+    if (!best)
+        return false;
+    *taken = *best;
+    memmove(best, best + 1,
+            (size_t)(agenda->goals.items + --agenda->goals.count - best) * sizeof *best);
+    return true;
+}
+
+static bool pursue(struct agenda *agenda, enum rank worst, uint64_t budget, struct run *run)
+{
+    for (struct goal goal; agenda->runner->work < budget && take_goal(agenda, worst, &goal);) {
+        const struct decision *decision = decision_of(goal);
+        struct way_record *way = &agenda->ways[decision->node][!decision->way];
+        run->choices = steer(agenda->runner, goal.course, goal.decision);
+        /* A later run may get there another way. A run that misses its goal also counts. */
+        way->wanted &= (uint8_t)~trip_bit(decision);
+        way->failures += !run->choices || !way->taken;
+        if (run->choices) {
+            way->wanted |= way->taken ? trip_bit(decision) : 0;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Each input that decides a mask or an address gets each odd value in turn. For an address, that is
+ * added to the usual value, since a small stride would make most kernels race. */
+static bool vary(struct agenda *agenda, struct run *run)
+{
+    struct inputs *inputs = &agenda->runner->inputs;
+    const struct input *varied[MAX_VARIED_INPUTS];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < inputs->list.count && count < MAX_VARIED_INPUTS; i++) {
+        const struct input *input = inputs->list.items[i];
+        if (input->kind == INPUT_ARGUMENT && !input->is_pointer &&
+            input->uses & (USE_MASK | USE_ADDRESS))
+            varied[count++] = input;
+    }
+    while (agenda->variations < 2 * COUNT_OF(odd_values) * count) {
+        uint32_t turn = agenda->variations++;
+        const struct input *input = varied[turn / 2 % count];
+        uint32_t value = odd_values[turn / 2 / count] + (turn % 2 ? input->usual : 0);
+        if (!(input->uses & (turn % 2 ? USE_ADDRESS : USE_MASK)) ||
+            value == input_value(input, agenda->widest))
+            continue;
+        struct choice *choice = ARENA_NEW(inputs->arena, struct choice, 1);
+        *choice = (struct choice){input, value, agenda->widest};
+        run->choices = choice;
+        return true;
+    }
+    return false;
+}
+
+bool agenda_next(struct agenda *agenda, struct run *run)
+{
+    struct runner *runner = agenda->runner;
+    if (!runner->run_count)
+        return true;
+    find_new_accesses(agenda);
+    if (pursue(agenda, RANK_NEW_ACCESS, runner->budget, run))
+        return true;
+    if (runner->made_guess && !agenda->guessed_otherwise && runner->work < runner->budget) {
+        run->choices = agenda->widest;
+        return run->guesses_otherwise = agenda->guessed_otherwise = true;
+    }
+    uint64_t budget = agenda->variety_budget;
+    if (pursue(agenda, RANK_NEW_WAY, budget, run))
+        return true;
+    /* The last two take turns. */
+    bool varies = runner->work < budget && runner->run_count % 2 && vary(agenda, run);
+    return varies || pursue(agenda, RANK_NEW_TRIP, budget, run) ||
+           (runner->work < budget && vary(agenda, run));
+}

@@ -1,0 +1,39 @@
+/* Decides which arguments to run next. */
+#ifndef WAVELINT_CHECKS_RACE_RUN_AGENDA_H
+#define WAVELINT_CHECKS_RACE_RUN_AGENDA_H
+
+#include "checks/race/run/steering.h"
+
+/* To turn one decision of an earlier run. */
+struct goal {
+    struct course *course;
+    uint32_t decision;
+};
+
+/* Of one way out of a node. Trips have a bit each. */
+struct way_record {
+    uint8_t taken, wanted; /* In which trips. */
+    uint8_t failures;
+};
+
+struct agenda {
+    struct runner *runner;
+    uint64_t variety_budget; /* Past this much work, only accesses not yet reached are sought. */
+    struct way_record (*ways)[2];
+    bool *reached, *before_new; /* For each node. */
+    VECTOR(struct goal) goals;
+    const struct choice *widest; /* Those of the run that got furthest to a wave's end. */
+    uint32_t widest_accesses;
+    uint32_t variations;
+    bool guessed_otherwise;
+};
+
+struct agenda agenda_open(struct runner *runner, uint64_t variety_budget);
+
+/* Call it after each wave of a run. */
+void agenda_learn(struct agenda *agenda);
+
+/* Sets what the next run is given. False when there is nothing more to try. */
+bool agenda_next(struct agenda *agenda, struct run *run);
+
+#endif

@@ -1,0 +1,91 @@
+/* The registers that a wave starts with. */
+#include "checks/race/run/loads.h"
+#include "model/kernel.h"
+
+static void set_bits(struct wave *wave, unsigned reg, const struct entry_register *entry,
+                     uint32_t value)
+{
+    wave->scalars[reg].value |= value << entry->shift;
+    wave->scalars[reg].known = UINT32_MAX;
+}
+
+static void set_item_ids(struct runner *runner, const struct entry_register *entry)
+{
+    struct wave *wave = runner->wave;
+    struct lanes *lanes = &wave->vectors[entry->first - REG_VGPR];
+    const uint16_t *size = runner->group.size;
+    unsigned axis = entry->value - ENTRY_WORKITEM_ID_X;
+    uint32_t stride = axis == 0 ? 1U : axis == 1 ? size[0] : (uint32_t)size[0] * size[1];
+    uint32_t first = runner->wave_number * wave->size;
+    uint32_t within = first % stride, id = first / stride % size[axis];
+    for (unsigned lane = 0; lane < wave->size; lane++) {
+        lanes->values[lane] = (entry->shift ? lanes->values[lane] : 0) | id << entry->shift;
+        within = within + 1 < stride ? within + 1 : 0;
+        id = within ? id : id + 1 < size[axis] ? id + 1 : 0;
+    }
+    wave_write_lanes(wave, entry->first, NULL, UINT64_MAX, (struct mask){{UINT64_MAX, UINT64_MAX}});
+}
+
+static void set_entry(struct runner *runner, const struct entry_register *entry)
+{
+    static const uint8_t spaces[ENTRY_VALUE_COUNT] = {[ENTRY_DISPATCH_PTR] = INPUTS_DISPATCH,
+                                                      [ENTRY_QUEUE_PTR] = INPUTS_QUEUE,
+                                                      [ENTRY_KERNARG_PTR] = INPUTS_KERNARG};
+    struct wave *wave = runner->wave;
+    enum entry_value value = entry->value;
+    uint32_t items =
+        min_unsigned(runner->group.items - runner->wave_number * wave->size, wave->size);
+    for (unsigned i = 0, reg = entry->first; i < entry->count; i++, reg++) {
+        if (spaces[value])
+            set_bits(wave, reg, entry, i ? spaces[value] : 0);
+        else if (value == ENTRY_KERNARGS)
+            load_input(runner, reg, input_key(INPUTS_KERNARG, entry->kernarg_offset + 4 * i), 4,
+                       false);
+        else if (value >= ENTRY_WORKGROUP_ID_X && value <= ENTRY_WORKGROUP_ID_Z && !entry->shift)
+            load_input(runner, reg, input_key(INPUTS_GROUP_ID, 4 * (value - ENTRY_WORKGROUP_ID_X)),
+                       4, false);
+        else if (value >= ENTRY_WORKGROUP_COUNT_X && value <= ENTRY_WORKGROUP_COUNT_Z)
+            set_bits(wave, reg, entry, GRID_GROUPS);
+        else if (value >= ENTRY_WAVE_ID && value <= ENTRY_CLUSTER_WORKGROUP_MAX_FLAT_ID)
+            set_bits(wave, reg, entry, value == ENTRY_WAVE_ID ? runner->wave_number : 0);
+        else if (value == ENTRY_EXEC)
+            set_bits(wave, reg, entry, (uint32_t)(UINT64_MAX >> (MAX_LANES - items) >> 32 * i));
+        else if (value >= ENTRY_WORKITEM_ID_X && value <= ENTRY_WORKITEM_ID_Z)
+            set_item_ids(runner, entry);
+    }
+}
+
+/* Code without a descriptor has its work-item ids where a kernel would. Any SGPR may hold data. */
+static void list_snippet_entries(struct runner *runner, struct entry_registers *entries)
+{
+    const uint16_t *size = runner->group.size;
+    struct kernel plain = {.descriptor = {.stated = KERNEL_ENTRY_FIELDS}};
+    kernel_set(&plain.descriptor, KERNEL_ENABLE_WORKITEM_ID, size[2] > 1 ? 2 : size[1] > 1);
+    kernel_entry_registers(&plain, runner->plan->analysis->target, entries);
+    for (unsigned reg = 0; reg < REG_VCC; reg++)
+        if (bits_test(runner->plan->entry_reads, reg))
+            load_input(runner, reg, input_key(INPUTS_REGISTER, 4 * reg), 4, false);
+}
+
+void enter_wave(struct runner *runner, struct run *run, unsigned wave_number)
+{
+    const struct analysis *analysis = runner->plan->analysis;
+    struct wave *wave = runner->wave;
+    runner->run = run;
+    runner->trace = &run->traces[wave_number];
+    runner->wave_number = wave_number;
+    runner->wave_count++;
+    runner->barriers = 0;
+    runner->guessed_until = NO_NODE;
+    runner->polled = runner->skips_vectors = false;
+    recorder_reset(runner->recorder);
+    wave_reset(wave, analysis->target);
+    wave->guesses = true;
+    struct entry_registers entries;
+    const struct kernel *kernel = analysis->function->kernel;
+    if (!kernel || !kernel_entry_registers(kernel, analysis->target, &entries))
+        list_snippet_entries(runner, &entries);
+    for (unsigned i = 0; i < entries.count; i++)
+        set_entry(runner, &entries.items[i]);
+    runner_spend(runner, 20);
+}

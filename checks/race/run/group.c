@@ -1,0 +1,90 @@
+#include "checks/race/run/group.h"
+
+#include "model/kernel.h"
+
+/* The most that one work-group can have. LLVM 22, AMDGPU.td, "addressablelocalmemorysize". */
+static const struct {
+    unsigned families;
+    uint32_t bytes;
+} lds_sizes[] = {
+    {GFX125, MAX_LDS_SIZE},
+    {GFX950, 160 * 1024},
+    {GFX6, 32 * 1024},
+    {GFX_ALL, 64 * 1024},
+};
+
+static bool declares_dynamic_lds(const struct kernel_metadata *metadata)
+{
+    FOR_EACH(const struct kernel_argument, argument, &metadata->arguments)
+        if (!strcmp(argument->kind, "dynamic_shared_pointer") ||
+            !strcmp(argument->kind, "hidden_dynamic_lds_size"))
+            return true;
+    return false;
+}
+
+static void size_lds(const struct analysis *analysis, const struct kernel *kernel,
+                     struct launch launch, struct group *group)
+{
+    size_t row = 0;
+    while (!target_in(analysis->target, lds_sizes[row].families))
+        row++;
+    const struct kernel_metadata *metadata = kernel_metadata(kernel);
+    group->lds = lds_sizes[row].bytes;
+    group->fixed_lds = min_unsigned(max_unsigned(kernel->descriptor.values[KERNEL_LDS_SIZE],
+                                                 metadata->fields.values[KERNEL_LDS_SIZE]),
+                                    group->lds);
+    if (launch.states_lds && group->fixed_lds + launch.lds)
+        group->lds = min_unsigned(group->fixed_lds + launch.lds, group->lds);
+    group->may_overflow = group->fixed_lds && !launch.states_lds && !declares_dynamic_lds(metadata);
+}
+
+static void set_size(struct group *group, const uint32_t size[3], unsigned wave_size)
+{
+    for (unsigned i = 0; i < 3; i++)
+        group->size[i] = (uint16_t)size[i];
+    group->items = size[0] * size[1] * size[2];
+    group->waves = (group->items + wave_size - 1) / wave_size;
+}
+
+static bool fits(const uint32_t size[3], uint32_t most)
+{
+    return size[0] && size[1] && size[2] && size[0] <= most && size[1] <= most && size[2] <= most &&
+           size[0] * size[1] * size[2] <= most;
+}
+
+const char *group_of(const struct analysis *analysis, struct launch launch, struct group *group)
+{
+    static const struct kernel no_kernel;
+    const struct kernel *kernel =
+        analysis->function->kernel ? analysis->function->kernel : &no_kernel;
+    const struct kernel_fields *fields = &kernel_metadata(kernel)->fields;
+    const uint32_t *required = &fields->values[KERNEL_WORKGROUP_SIZE_X];
+    uint32_t largest[3] = {fields->values[KERNEL_MAX_WORKGROUP_SIZE], 1, 1};
+    uint32_t given[3] = {launch.workgroup[0], launch.workgroup[1], launch.workgroup[2]};
+    bool has_largest = fits(largest, MAX_WORKGROUP_SIZE);
+    *group = (struct group){0};
+    size_lds(analysis, kernel, launch, group);
+    if (fits(required, MAX_WORKGROUP_SIZE)) {
+        set_size(group, required, analysis->target->wave);
+    } else if (given[0]) {
+        if (has_largest && !fits(given, largest[0]))
+            return "the work-group that was given is larger than the kernel allows";
+        set_size(group, given, analysis->target->wave);
+    } else if (has_largest && (largest[0] <= analysis->target->wave ||
+                               (kernel_states(&kernel->descriptor, KERNEL_ENABLE_WORKITEM_ID) &&
+                                !kernel->descriptor.values[KERNEL_ENABLE_WORKITEM_ID]))) {
+        set_size(group, largest, analysis->target->wave);
+        group->source = GROUP_LARGEST;
+    } else {
+        return has_largest ? "the shape of the work-group is not known"
+                           : "the size of the work-group is not known";
+    }
+    return NULL;
+}
+
+void group_reduce(struct group *group, unsigned wave_size)
+{
+    uint32_t size[3] = {1U << (31 - __builtin_clz(group->items - 1)), 1, 1};
+    set_size(group, size, wave_size);
+    group->source = GROUP_REDUCED;
+}

@@ -1,0 +1,68 @@
+/* The words that a run takes from outside: arguments, work-group ids and memory. */
+#ifndef WAVELINT_CHECKS_RACE_RUN_INPUTS_H
+#define WAVELINT_CHECKS_RACE_RUN_INPUTS_H
+
+#include "base/name_table.h"
+#include "checks/race/run/group.h"
+
+/* An input's key is its address. These are the high halves of made-up ones. */
+enum input_space {
+    INPUTS_KERNARG = 0x10,
+    INPUTS_DISPATCH,
+    INPUTS_QUEUE,
+    INPUTS_BUFFERS = 0x100, /* One for each pointer argument. */
+    INPUTS_GROUP_ID = 1 << 28,
+    INPUTS_REGISTER, /* What a snippet finds in an SGPR. */
+    INPUTS_LDS,      /* Plus the number of barriers passed. */
+};
+
+enum input_kind {
+    INPUT_FIXED,    /* The launch decides it. */
+    INPUT_ARGUMENT, /* The same for all waves. */
+    INPUT_DATA,     /* Others may have made it, by rules that the kernel does not show. */
+};
+
+enum input_use {
+    USE_BRANCH = 1,
+    USE_MASK = 2,
+    USE_ADDRESS = 4,
+};
+
+struct input {
+    uint64_t key;
+    uint32_t number;
+    uint32_t usual, most;
+    enum input_kind kind;
+    bool is_pointer; /* Its high half, which is either the usual one or 0. */
+    uint8_t uses;    /* In any run so far. */
+    uint32_t seen;   /* The last run that depended on it, from 1. */
+};
+
+struct inputs {
+    struct arena *arena;
+    const struct kernel *kernel; /* May be NULL. */
+    const struct group *group;
+    struct name_table by_key;
+    VECTOR(struct input *) list;
+};
+
+/* The inputs that a run does not leave at their usual values. */
+struct choice {
+    const struct input *input;
+    uint32_t value;
+    const struct choice *earlier; /* Which this one overrides. */
+};
+
+static inline uint64_t input_key(uint32_t space, uint32_t offset)
+{
+    return (uint64_t)space << 32 | offset;
+}
+
+/* `key` is a multiple of 4. */
+struct input *input_at(struct inputs *inputs, uint64_t key);
+
+uint32_t input_value(const struct input *input, const struct choice *choices);
+
+const char *input_name(struct arena *arena, const struct inputs *inputs, const struct input *input);
+
+#endif

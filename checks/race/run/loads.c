@@ -1,0 +1,125 @@
+#include "checks/race/run/loads.h"
+
+#include "model/isa.h"
+
+/* Words of a mnemonic. The first that it holds decides. */
+static const struct {
+    const char *word;
+    uint8_t size;
+    bool is_signed;
+} load_types[] = {
+    {"format", 0, false}, {"d16", 0, false},    {"_tr", 0, false},  {"addtid", 0, false},
+    {"block", 0, false},  {"ubyte", 1, false},  {"_u8", 1, false},  {"sbyte", 1, true},
+    {"_i8", 1, true},     {"ushort", 2, false}, {"_u16", 2, false}, {"sshort", 2, true},
+    {"_i16", 2, true},    {"", 4, false},
+};
+
+static size_t load_type_of(const struct insn *insn)
+{
+    size_t row = 0;
+    while (!strstr(isa_mnemonic_name(insn->mnemonic), load_types[row].word))
+        row++;
+    return row;
+}
+
+unsigned load_size(const struct insn *insn)
+{
+    if (!(insn->traits & T_LOAD) ||
+        insn->traits & (T_STORE | T_TO_LDS | T_IMAGE | T_SCRATCH | T_GDS | T_DS_PAIR))
+        return 0;
+    return load_types[load_type_of(insn)].size;
+}
+
+static bool is_addend(const struct operand *operand)
+{
+    return operand->role == ROLE_ADDRESS || operand->role == ROLE_BASE ||
+           operand->role == ROLE_DESCRIPTOR || operand->role == ROLE_OFFSET;
+}
+
+static uint32_t register_value(const struct wave *wave, unsigned reg, unsigned lane)
+{
+    return reg_is_vector(reg) ? wave->vectors[reg - REG_VGPR].values[lane]
+           : reg <= REG_SCC   ? wave->scalars[reg].value
+                              : 0;
+}
+
+uint64_t memory_address(const struct runner *runner, const struct insn *insn, unsigned lane)
+{
+    /* These count a constant scalar offset in words. */
+    int64_t unit =
+        insn->traits & T_SMEM && target_in(runner->plan->analysis->target, GFX6 | GFX7) ? 4 : 1;
+    uint64_t address = (uint64_t)(unit * insn->immediate);
+    FOR_EACH_OPERAND(operand, runner->program, insn) {
+        int32_t constant;
+        if (!is_addend(operand))
+            continue;
+        if (operand_constant(insn, *operand, &constant))
+            address += (uint64_t)(unit * constant);
+        if (operand->count)
+            address += register_value(runner->wave, operand->first, lane);
+        /* A descriptor has other fields above its 48 bits. */
+        if (operand->count > 1)
+            address += (uint64_t)(register_value(runner->wave, operand->first + 1, lane) &
+                                  (operand->count > 2 ? UINT16_MAX : UINT32_MAX))
+                       << 32;
+    }
+    return address;
+}
+
+static bool is_uniform(const struct wave *wave, unsigned reg, struct mask exec)
+{
+    if (!reg_is_vector(reg))
+        return reg <= REG_SCC && wave->scalars[reg].known == UINT32_MAX;
+    const struct lanes *lanes = &wave->vectors[reg - REG_VGPR];
+    uint64_t active = mask_possible(exec);
+    if (!active || active & ~lanes_known(lanes, exec))
+        return false;
+    FOR_EACH_BIT(lane, active)
+        if (lanes->values[lane] != lanes->values[__builtin_ctzll(active)])
+            return false;
+    return true;
+}
+
+void load_input(struct runner *runner, unsigned reg, uint64_t key, unsigned size, bool is_signed)
+{
+    struct input *input = input_at(&runner->inputs, key & ~UINT64_C(3));
+    unsigned shift = (unsigned)key % 4 * 8, spare = 32 - 8 * size;
+    uint32_t whole = input_value(input, runner->run->choices), value = whole >> shift << spare;
+    value = is_signed ? (uint32_t)((int32_t)value >> spare) : value >> spare;
+    unsigned taints = input->kind == INPUT_DATA ? TAINT_DATA : TAINT_ARGUMENT;
+    if (whole != input->usual && input->usual > runner->group.items && whole < runner->group.items)
+        taints |= TAINT_SMALL;
+    runner->recorder->references[reg] =
+        input->kind == INPUT_FIXED ? 0
+                                   : record_input(runner->recorder, input, shift, 8 * size, taints);
+    if (reg_is_vector(reg)) {
+        struct column column;
+        column_fill(&column, value, false);
+        wave_write_lanes(runner->wave, reg, column.low, UINT64_MAX,
+                         wave_mask(runner->wave, REG_EXEC));
+    } else if (reg < REG_SCC) {
+        runner->wave->scalars[reg] = (struct scalar){value, UINT32_MAX, false};
+    }
+}
+
+bool load_inputs(struct runner *runner, const struct insn *insn)
+{
+    struct mask exec = wave_mask(runner->wave, REG_EXEC);
+    const struct operand *result = program_operand(runner->program, insn, ROLE_DST);
+    FOR_EACH_OPERAND(operand, runner->program, insn)
+        for (unsigned i = 0; is_addend(operand) && i < min_unsigned(operand->count, 2); i++)
+            if (!is_uniform(runner->wave, operand->first + i, exec))
+                return false;
+    uint64_t active = mask_possible(exec);
+    uint64_t address = memory_address(runner, insn, active ? (unsigned)__builtin_ctzll(active) : 0);
+    size_t type = load_type_of(insn);
+    if (!result || address % load_types[type].size)
+        return false;
+    if (insn->traits & T_DS || address >> 32 == SHARED_APERTURE)
+        address = input_key(INPUTS_LDS + runner->barriers, (uint32_t)address);
+    for (unsigned i = 0; i < result->count; i++)
+        load_input(runner, result->first + i, address + UINT64_C(4) * i, load_types[type].size,
+                   load_types[type].is_signed);
+    runner_spend(runner, 4U * result->count);
+    return true;
+}

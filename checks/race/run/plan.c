@@ -1,0 +1,282 @@
+#include "checks/race/run/plan.h"
+
+#include "checks/race/run/loads.h"
+#include "checks/race/run/slice.h"
+#include "model/kernel.h"
+
+enum {
+    LONGEST_SPIN = 16, /* In nodes. */
+    COPY_QUEUES =
+        BIT(QUEUE_VMEM) | BIT(QUEUE_ASYNC_LOAD) | BIT(QUEUE_ASYNC_STORE) | BIT(QUEUE_TENSOR),
+};
+
+bool accesses_lds(const struct program *program, uint32_t index, bool has_flat_lds)
+{
+    uint64_t traits = program->insns.items[index].traits;
+    if (traits & T_DS)
+        return traits & (T_LOAD | T_STORE) && !(traits & (T_GDS | T_ASYNC));
+    if (!(traits & T_FLAT && traits & (T_LOAD | T_STORE)))
+        return traits & (T_TO_LDS | T_FROM_LDS);
+    const struct intent *intent = program_intent(program, index);
+    return intent && intent->spaces
+               ? intent->spaces == SPACE_LDS || (intent->spaces & SPACE_LDS && has_flat_lds)
+               : has_flat_lds;
+}
+
+/* gfx7 and gfx8 load the aperture from the queue or the arguments, which a run supplies. */
+bool kernel_has_flat_lds(const struct analysis *analysis)
+{
+    if (!(analysis->traits & T_FLAT))
+        return false;
+    const struct kernel *kernel = analysis->function->kernel;
+    if (target_in(analysis->target, GFX7 | GFX8))
+        return kernel && kernel->descriptor.values[KERNEL_LDS_SIZE];
+    FOR_EACH(const struct node, node, &analysis->flow->lane_graph.nodes) {
+        for (uint32_t index = node->first; index < node->end; index++) {
+            const struct insn *insn = analysis_insn(analysis, index);
+            if (insn->op == OP_S_GETREG && hwreg_id(insn) == HWREG_SH_MEM_BASES)
+                return true;
+            FOR_EACH_OPERAND(operand, analysis->program, insn)
+                if (operand->first == REG_SHARED_BASE)
+                    return true;
+        }
+    }
+    return false;
+}
+
+bool plan_loop_holds(const struct plan *plan, uint32_t header, uint32_t node)
+{
+    uint32_t loop = node < plan->graph->nodes.count ? plan->loops->header[node] : NO_NODE;
+    for (; loop != NO_NODE && loop > header; loop = plan->loops->outer[loop])
+        arena_spend(plan->analysis->scratch, 1);
+    return loop == header;
+}
+
+uint32_t plan_known_way(const struct plan_node *node, const struct wave *wave)
+{
+    if (node->condition == REG_SCC) {
+        struct scalar scc = wave->scalars[REG_SCC];
+        return scc.known & 1 ? node->ways[scc.value & 1] : NO_NODE;
+    }
+    if (!node->condition)
+        return node->ways[0];
+    struct mask mask = wave_mask(wave, node->condition);
+    return mask_certain(mask) ? node->ways[1] : mask_possible(mask) ? NO_NODE : node->ways[0];
+}
+
+static uint32_t successor_at(const struct graph *graph, const struct node *node, uint32_t insn)
+{
+    for (uint32_t i = 0; i < node->successor_count; i++)
+        if (graph->nodes.items[graph_successors(graph, node)[i]].first == insn)
+            return graph_successors(graph, node)[i];
+    return NO_NODE;
+}
+
+static void find_ways(const struct plan *plan, const struct node *node, struct plan_node *planned)
+{
+    static const struct {
+        enum op op;
+        uint16_t condition;
+        bool on_nonzero;
+    } branches[] = {
+        {OP_S_CBRANCH_SCC0, REG_SCC, false},   {OP_S_CBRANCH_SCC1, REG_SCC, true},
+        {OP_S_CBRANCH_VCCZ, REG_VCC, false},   {OP_S_CBRANCH_VCCNZ, REG_VCC, true},
+        {OP_S_CBRANCH_EXECZ, REG_EXEC, false}, {OP_S_CBRANCH_EXECNZ, REG_EXEC, true},
+    };
+    planned->ways[0] = planned->ways[1] =
+        node->successor_count == 1 ? *graph_successors(plan->graph, node) : NO_NODE;
+    if (node->successor_count < 2 || node->first == node->end)
+        return;
+    /* A stated block may end in two branches. */
+    const struct insn *branch = analysis_insn(plan->analysis, node->end - 1);
+    uint32_t otherwise = branch->op == OP_S_BRANCH ? branch->destination : node->end;
+    branch -= branch->op == OP_S_BRANCH && node->end - node->first > 1;
+    for (size_t i = 0; i < COUNT_OF(branches); i++) {
+        if (branches[i].op != branch->op)
+            continue;
+        uint32_t taken = successor_at(plan->graph, node, branch->destination);
+        uint32_t other = successor_at(plan->graph, node, otherwise);
+        for (uint32_t k = 0; other == NO_NODE && k < node->successor_count; k++)
+            if (graph_successors(plan->graph, node)[k] != taken)
+                other = graph_successors(plan->graph, node)[k];
+        planned->condition = branches[i].condition;
+        planned->ways[branches[i].on_nonzero] = taken;
+        planned->ways[!branches[i].on_nonzero] = other;
+    }
+}
+
+static void survey_node(struct plan *plan, const struct node *node)
+{
+    const struct program *program = plan->analysis->program;
+    struct plan_node *planned = &plan->nodes[node->number];
+    planned->unread = NO_INSN;
+    for (uint32_t index = node->first; index < node->end; index++) {
+        const struct insn *insn = &program->insns.items[index];
+        if (insn->op == OP_UNREAD)
+            planned->unread = min_unsigned(planned->unread, index);
+        planned->narrowed |= (insn->traits & T_WRITES_EXEC) != 0;
+        planned->has_barrier |= op_is_barrier(insn->op);
+        if (!(insn->traits & (T_SALU | T_VALU)))
+            planned->has_access |= accesses_lds(program, index, plan->has_flat_lds);
+    }
+    /* A callee may hold anything. */
+    planned->has_barrier |= node->exit == EXIT_CALL;
+    planned->is_tail = true;
+    find_ways(plan, node, planned);
+    if (node->root == ROOT_ENTRY && plan->entry == NO_NODE)
+        plan->entry = node->number;
+}
+
+/* Spreads `narrowed` forwards, or else the want of `is_tail` backwards. */
+static void spread(struct plan *plan, const struct graph *graph, bool backwards)
+{
+    uint32_t count = plan->graph->nodes.count, depth = 0;
+    uint32_t *stack = ARENA_NEW(plan->analysis->scratch, uint32_t, count);
+    for (uint32_t at = 0; at < count; at++) {
+        struct plan_node *node = &plan->nodes[at];
+        node->is_tail &= !node->has_access && !node->has_barrier;
+        if (backwards ? !node->is_tail : node->narrowed)
+            stack[depth++] = at;
+    }
+    while (depth) {
+        const struct node *node = &graph->nodes.items[stack[--depth]];
+        for (uint32_t i = 0; i < node->successor_count; i++) {
+            uint32_t next = graph_successors(graph, node)[i];
+            bool *flag = backwards ? &plan->nodes[next].is_tail : &plan->nodes[next].narrowed;
+            if (*flag == backwards)
+                stack[depth++] = next;
+            *flag = !backwards;
+        }
+    }
+}
+
+/* A loop that holds no barrier, and reads one address again and again. */
+static bool spins_on(const struct plan *plan, const struct node *node, const struct insn *read)
+{
+    const struct program *program = plan->analysis->program;
+    const struct operand *address = program_operand(program, read, ROLE_ADDRESS);
+    uint32_t header = plan->loops->header[node->number];
+    if (header == NO_NODE || !address || node->number - header >= LONGEST_SPIN)
+        return false;
+    uint32_t end = min_unsigned(header + LONGEST_SPIN, plan->graph->nodes.count);
+    for (uint32_t at = header; at < end; at++) {
+        const struct node *member = &plan->graph->nodes.items[at];
+        if (!plan_loop_holds(plan, header, at))
+            continue;
+        if (plan->nodes[at].has_barrier || member->end - member->first > 4 * LONGEST_SPIN)
+            return false;
+        for (uint32_t index = member->first; index < member->end; index++) {
+            const struct insn *insn = &program->insns.items[index];
+            if (insn->traits & T_VALU && program_source(program, insn, 1) &&
+                !(insn->traits & T_VOPD) && program_access(program, insn, true, address->first, 1))
+                return false;
+        }
+    }
+    return true;
+}
+
+static struct step step_of(const struct plan *plan, const struct node *node, uint32_t index,
+                           bool feeds)
+{
+    const struct analysis *analysis = plan->analysis;
+    const struct insn *insn = analysis_insn(analysis, index);
+    struct step step = {.insn = index};
+    if (feeds || insn->op == OP_S_SETVSKIP) {
+        struct operation operations[MAX_OPERATIONS];
+        unsigned count = lane_operations_of(analysis->program, insn, operations);
+        step.duties = STEP_COMPUTES | (load_size(insn) ? STEP_LOADS : 0);
+        step.operation_count = (uint8_t)count;
+        if (count)
+            step.operations = memcpy(ARENA_NEW(analysis->scratch, struct operation, count),
+                                     operations, count * sizeof *operations);
+    }
+    if (insn->traits & T_VALU)
+        return step;
+    if (insn->traits & T_WAIT && wait_of(&plan->counters, analysis->program, insn, &step.wait))
+        step.duties |= STEP_WAITS;
+    /* By the calling convention, a callee waits for all that is in flight. */
+    if (node->exit == EXIT_CALL && index + 1 == node->end)
+        step.duties |= STEP_WAITS;
+    if (op_is_barrier(insn->op))
+        step.duties |= STEP_SYNCS;
+    if (insn->traits & (T_SALU | T_SMEM))
+        return step;
+    uint64_t timed = LDS_QUEUES | (analysis->traits & (T_TO_LDS | T_FROM_LDS) ? COPY_QUEUES : 0);
+    step.queues = (uint16_t)(queues_joined(&plan->counters, analysis->program, index) & timed);
+    step.duties |= step.queues ? STEP_ISSUES : 0;
+    if (accesses_lds(analysis->program, index, plan->has_flat_lds))
+        step.duties |= STEP_ACCESSES;
+    if (feeds && step.duties & STEP_ACCESSES &&
+        (insn->traits & T_ATOMIC || spins_on(plan, node, insn)))
+        step.duties |= STEP_POLLS;
+    return step;
+}
+
+static void list_steps(struct plan *plan, uint64_t *const *slices)
+{
+    VECTOR(struct step) steps = {0};
+    FOR_EACH(const struct node, node, &plan->graph->nodes) {
+        const uint64_t *slice = slices[node->number];
+        uint32_t first = steps.count;
+        for (uint32_t index = node->first;
+             slice && index < min_unsigned(node->end, plan->nodes[node->number].unread); index++) {
+            struct step step = step_of(plan, node, index, bits_test(slice, index - node->first));
+            if (step.duties)
+                *VECTOR_PUSH(plan->analysis->scratch, &steps) = step;
+        }
+        plan->nodes[node->number].step_count = steps.count - first;
+    }
+    const struct step *next = steps.items;
+    for (uint32_t at = 0; next && at < plan->graph->nodes.count; at++) {
+        plan->nodes[at].steps = next;
+        next += plan->nodes[at].step_count;
+    }
+}
+
+/* What lies between a branch and its join is taken from the order of the nodes. */
+static void find_branches_that_matter(struct plan *plan)
+{
+    uint32_t count = plan->graph->nodes.count;
+    uint32_t *before = ARENA_NEW(plan->analysis->scratch, uint32_t, count + 1);
+    bool *in_loop = ARENA_NEW(plan->analysis->scratch, bool, count);
+    for (uint32_t at = 0; at < count; at++) {
+        const struct plan_node *node = &plan->nodes[at];
+        bool timed = node->has_access || node->has_barrier;
+        for (uint32_t i = 0; plan->analysis->traits & T_TO_LDS && i < node->step_count; i++)
+            timed |= node->steps[i].duties & STEP_WAITS;
+        before[at + 1] = before[at] + timed;
+        for (uint32_t loop = plan->loops->header[at]; timed && loop != NO_NODE && !in_loop[loop];
+             loop = plan->loops->outer[loop])
+            in_loop[loop] = true;
+    }
+    for (uint32_t at = 0; at < count; at++) {
+        uint32_t join = plan->joins[at], loop = plan->loops->header[at];
+        plan->nodes[at].matters =
+            join <= at || before[join] > before[at + 1] ||
+            (loop != NO_NODE && in_loop[loop] && !plan_loop_holds(plan, loop, join));
+    }
+}
+
+struct plan plan_of(const struct analysis *analysis)
+{
+    const struct graph *graph = &analysis->flow->lane_graph;
+    struct plan plan = {
+        .analysis = analysis,
+        .graph = graph,
+        .loops = flow_loops(analysis->flow),
+        .joins = flow_post_dominators(analysis->flow)->parent,
+        .counters = counters_of(analysis->target),
+        .nodes = ARENA_NEW(analysis->scratch, struct plan_node, graph->nodes.count),
+        .entry = NO_NODE,
+        .has_flat_lds = kernel_has_flat_lds(analysis),
+    };
+    FOR_EACH(const struct node, node, &graph->nodes)
+        survey_node(&plan, node);
+    struct graph reversed = graph_reversed(analysis->scratch, graph);
+    spread(&plan, graph, false);
+    spread(&plan, &reversed, true);
+    list_steps(&plan, slice_of(&plan));
+    find_branches_that_matter(&plan);
+    plan.complete &= plan.entry != NO_NODE;
+    return plan;
+}

@@ -1,0 +1,134 @@
+/* One run of a work-group with concrete arguments. Each wave runs alone, since none depends on what
+ * another wrote: that is an input, or unknown. */
+#ifndef WAVELINT_CHECKS_RACE_RUN_RUN_H
+#define WAVELINT_CHECKS_RACE_RUN_RUN_H
+
+#include "checks/race/run/formulas.h"
+
+/* One trip of a loop. The first of a run stands for the code outside loops. */
+struct trip {
+    uint32_t header, number; /* From 1. */
+    uint32_t outer, depth;
+};
+
+struct passage {
+    uint32_t node, trip;
+};
+
+/* A step with a STEP_TIMED duty. */
+struct event {
+    const struct step *step;
+    uint32_t passage;
+    uint32_t operand; /* Of a barrier instruction. */
+};
+
+/* Where the lanes of an access go, before its offset. Many accesses share one. */
+struct footprint {
+    uint64_t lanes;
+    uint32_t size;
+    int64_t low, high;
+    bool is_dense; /* The lanes lie one after another. */
+    int32_t starts[MAX_LANES];
+};
+
+enum access_kind {
+    ACCESS_READ,
+    ACCESS_WRITE,
+    ACCESS_ATOMIC,
+    ACCESS_KINDS,
+};
+
+struct access {
+    const struct footprint *footprint;
+    uint32_t offset;
+    uint32_t low, high; /* Bytes outside these do not count. */
+    uint32_t insn, event;
+    uint8_t wave, kind, queue;
+    uint8_t part; /* 1 for the second address of a pair. */
+    bool guessed; /* Whether it happens depends on unknown data. */
+};
+
+struct trace {
+    VECTOR(struct passage) passages;
+    VECTOR(struct event) events;
+    VECTOR(struct access) accesses;
+    bool ended; /* Otherwise it was cut short. */
+};
+
+struct run {
+    struct arena *arena;
+    const struct choice *choices;
+    bool guesses_otherwise; /* Takes the other way where a branch tests unknown data. */
+    VECTOR(struct trip) trips;
+    struct trace traces[MAX_WAVES];
+};
+
+/* What all runs have shown of an instruction. */
+enum sighting {
+    SEEN_PLACED = 1,
+    SEEN_UNKNOWN_ADDRESS = 2,
+    SEEN_GUESSED = 4,
+    SEEN_AFTER_POLL = 8,
+    SEEN_OUT_OF_RANGE = 16,
+    SEEN_ANYTHING = 31,
+    SEEN_NOT_LDS = 32, /* A flat access that went elsewhere. */
+    SEEN_IN_FIXED_LDS = 64,
+    SEEN_PAST_FIXED_LDS = 128,
+};
+
+struct cached_footprint {
+    const struct footprint *footprint;
+    uint32_t writes, wave;
+};
+
+/* What the runs of one kernel share. */
+struct runner {
+    const struct plan *plan;
+    const struct program *program;
+    struct group group;
+    struct inputs inputs;
+    uint8_t *sightings; /* For each instruction of the program, from `first_insn` on. */
+    uint32_t first_insn, insn_count;
+    uint64_t work, budget;
+    bool exhausted; /* The budget has cut something short. */
+    uint32_t run_count, wave_count;
+    uint32_t obstacle; /* The first call, jump or divergent branch that ended a wave, or NO_INSN. */
+    bool made_guess;   /* At a branch that matters. */
+
+    /* Of the wave that is running. */
+    struct run *run;
+    struct trace *trace;
+    struct wave *wave;
+    struct recorder *recorder;
+    struct cached_footprint *footprints; /* For each vector register, and one more for M0. */
+    uint32_t wave_number, barriers;
+    uint32_t guessed_until; /* The node where a guessed branch joins, or NO_NODE. */
+    bool polled;            /* Since the last barrier. */
+    bool skips_vectors;
+};
+
+/* Gives the wave the registers of its launch. */
+void enter_wave(struct runner *runner, struct run *run, unsigned wave);
+
+/* Fills in its trace, and leaves its formulas in the recorder. */
+void run_wave(struct runner *runner, struct run *run, unsigned wave);
+
+/* Does what the step computes or loads. */
+void compute_step(struct runner *runner, const struct step *step);
+
+/* Makes unknown what the node's call may change. False if the callee may do more than compute. */
+bool skip_call(struct runner *runner, const struct node *node);
+
+static inline bool runner_spend(struct runner *runner, uint32_t work)
+{
+    arena_spend(runner->plan->analysis->scratch, work);
+    runner->work += work;
+    return runner->work < runner->budget;
+}
+
+static inline uint8_t *sighting_of(const struct runner *runner, uint32_t insn)
+{
+    return &runner->sightings[insn - runner->first_insn];
+}
+
+#endif

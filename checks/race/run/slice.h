@@ -1,0 +1,11 @@
+/* Finds the instructions that feed LDS addresses, EXEC, barriers and branches. */
+#ifndef WAVELINT_CHECKS_RACE_RUN_SLICE_H
+#define WAVELINT_CHECKS_RACE_RUN_SLICE_H
+
+#include "checks/race/run/plan.h"
+
+/* For each node, a bit for each of its instructions; NULL for a tail. Needs the plan's nodes but
+ * for their steps, and sets its `complete` and `entry_reads`. */
+uint64_t **slice_of(struct plan *plan);
+
+#endif

@@ -1,0 +1,232 @@
+/* Takes one wave through the graph. A branch on known registers goes its real way. One on unknown
+ * data is guessed alike in all waves, and what follows is marked as guessed up to its join. */
+#include "checks/race/run/accesses.h"
+#include "checks/race/run/loads.h"
+
+enum {
+    MAX_OPEN_TRIPS = 8, /* Of a loop that the inputs end. Another run will leave it sooner. */
+    GUESSED_TRIPS = 2,  /* Of one that unknown data ends. */
+    LONGEST_CALLEE = 4096,
+    VECTOR_WORK = 4,
+};
+
+/* What s_getreg gives. A run has no cluster, whose id is in IB_STS2. */
+static const struct {
+    enum hwreg id;
+    unsigned families;
+    uint32_t value;
+} known_hwregs[] = {
+    {HWREG_SH_MEM_BASES, GFX9 | GFX10 | GFX11, SHARED_APERTURE},
+    {HWREG_IB_STS2, GFX125, 0},
+};
+
+static bool source_value(const struct runner *runner, const struct insn *insn, unsigned nth,
+                         uint32_t *value)
+{
+    const struct operand *source = program_source(runner->program, insn, nth);
+    int32_t constant = 0;
+    if (source && reg_is_scalar(source->first)) {
+        *value = runner->wave->scalars[source->first].value;
+        return runner->wave->scalars[source->first].known == UINT32_MAX;
+    }
+    bool known = source && operand_constant(insn, *source, &constant);
+    *value = (uint32_t)constant;
+    return known;
+}
+
+/* For instructions whose effect depends on the launch. */
+static void compute_special(struct runner *runner, const struct insn *insn)
+{
+    struct scalar *scalars = runner->wave->scalars;
+    const struct operand *result = program_operand(runner->program, insn, ROLE_DST);
+    uint32_t bits, bit;
+    if (insn->op == OP_S_BARRIER_SIGNAL_ISFIRST)
+        scalars[REG_SCC] = (struct scalar){!runner->wave_number, UINT32_MAX, false};
+    else if (insn->op == OP_S_SETVSKIP)
+        runner->skips_vectors = source_value(runner, insn, 0, &bits) &&
+                                source_value(runner, insn, 1, &bit) && bits >> bit % 32 & 1;
+    for (size_t i = 0; insn->op == OP_S_GETREG && i < COUNT_OF(known_hwregs); i++)
+        if (known_hwregs[i].id == hwreg_id(insn) && result && reg_is_scalar(result->first) &&
+            target_in(runner->plan->analysis->target, known_hwregs[i].families))
+            scalars[result->first] =
+                (struct scalar){(known_hwregs[i].value & hwreg_mask(insn)) >> hwreg_offset(insn),
+                                UINT32_MAX, false};
+}
+
+void compute_step(struct runner *runner, const struct step *step)
+{
+    const struct insn *insn = &runner->program->insns.items[step->insn];
+    if (step->duties & STEP_LOADS && load_inputs(runner, insn))
+        return;
+    record_step(runner->recorder, runner->wave, runner->program, step);
+    wave_apply(runner->wave, runner->program, insn, step->operations, step->operation_count);
+    if (insn->op != OP_OTHER)
+        compute_special(runner, insn);
+    /* Once all lanes are back, what had turned them off no longer matters. */
+    if (insn->traits & T_WRITES_EXEC && scalar_term(insn) == TERM_OR &&
+        mask_certain(wave_mask(runner->wave, REG_EXEC)) == wave_all_lanes(runner->wave))
+        runner->recorder->references[REG_EXEC] = runner->recorder->references[REG_EXEC + 1] = 0;
+    runner->work += insn->traits & T_VALU && step->operation_count ? VECTOR_WORK : 0;
+}
+
+static uint32_t barrier_operand(struct runner *runner, const struct insn *insn)
+{
+    if (op_waits_at_barrier(insn->op)) {
+        runner->barriers++;
+        runner->polled = false;
+        return insn->op == OP_S_BARRIER ? UINT32_MAX : (uint32_t)(int16_t)insn->immediate;
+    }
+    struct scalar m0 = runner->wave->scalars[REG_M0];
+    uint32_t value = m0.value;
+    bool known = program_access(runner->program, insn, false, REG_M0, 1)
+                     ? m0.known == UINT32_MAX
+                     : source_value(runner, insn, 0, &value);
+    return known ? value : 0;
+}
+
+static void run_node(struct runner *runner, const struct plan_node *node)
+{
+    struct trace *trace = runner->trace;
+    for (uint32_t i = 0; i < node->step_count; i++) {
+        const struct step *step = &node->steps[i];
+        const struct insn *insn = &runner->program->insns.items[step->insn];
+        if (runner->skips_vectors && !(insn->traits & (T_SALU | T_SMEM)))
+            continue;
+        if (step->duties & STEP_TIMED)
+            *VECTOR_PUSH(runner->run->arena, &trace->events) =
+                (struct event){step, trace->passages.count - 1,
+                               step->duties & STEP_SYNCS ? barrier_operand(runner, insn) : 0};
+        if (step->duties & STEP_ACCESSES)
+            place_accesses(runner, step);
+        if (step->duties & STEP_COMPUTES)
+            compute_step(runner, step);
+    }
+}
+
+bool skip_call(struct runner *runner, const struct node *node)
+{
+    const struct function *callee = node->callee;
+    if (!callee || callee->end - callee->first > LONGEST_CALLEE)
+        return false;
+    struct scalar *scalars = runner->wave->scalars,
+                  exec[2] = {scalars[REG_EXEC], scalars[REG_EXEC + 1]};
+    runner_spend(runner, callee->end - callee->first);
+    for (uint32_t index = callee->first; index < callee->end; index++) {
+        const struct insn *insn = &runner->program->insns.items[index];
+        if (op_is_barrier(insn->op) || insn->op == OP_S_SWAPPC || insn->op == OP_S_CALL ||
+            insn->op == OP_UNREAD ||
+            (insn->op == OP_S_SETPC && !program_is_return(runner->program, insn)) ||
+            accesses_lds(runner->program, index, runner->plan->has_flat_lds))
+            return false;
+        record_step(runner->recorder, runner->wave, runner->program, &(struct step){.insn = index});
+        wave_apply(runner->wave, runner->program, insn, NULL, 0);
+        memcpy(scalars + REG_EXEC, exec, sizeof exec);
+    }
+    return true;
+}
+
+/* An edge back into a cycle that is no natural loop counts as a trip of the loop around it. */
+static uint32_t trip_at(struct runner *runner, struct passage from, uint32_t node)
+{
+    struct run *run = runner->run;
+    const struct plan *plan = runner->plan;
+    uint32_t at = from.trip;
+    while (run->trips.items[at].depth && !plan_loop_holds(plan, run->trips.items[at].header, node))
+        at = run->trips.items[at].outer;
+    struct trip trip = run->trips.items[at];
+    if (plan->loops->header[node] == node && trip.header != node)
+        trip = (struct trip){node, 1, at, trip.depth + 1};
+    else if (node <= from.node && from.node != NO_NODE)
+        trip.number++;
+    else
+        return at;
+    *VECTOR_PUSH(run->arena, &run->trips) = trip;
+    return run->trips.count - 1;
+}
+
+static bool leaves_loop(const struct plan *plan, uint32_t from, uint32_t to, uint32_t other)
+{
+    uint32_t loop = plan->loops->header[from];
+    if (loop != NO_NODE && plan_loop_holds(plan, loop, to) != plan_loop_holds(plan, loop, other))
+        return !plan_loop_holds(plan, loop, to);
+    return other <= from && to > from;
+}
+
+static uint32_t guess_way(struct runner *runner, struct passage passage)
+{
+    const struct plan *plan = runner->plan;
+    const struct node *node = &plan->graph->nodes.items[passage.node];
+    const struct plan_node *planned = &plan->nodes[passage.node];
+    const uint32_t *ways = planned->condition ? planned->ways : graph_successors(plan->graph, node);
+    if (ways[0] == NO_NODE || ways[1] == NO_NODE)
+        return NO_NODE;
+    uint32_t join = plan->joins[passage.node];
+    bool stays = runner->run->trips.items[passage.trip].number < GUESSED_TRIPS;
+    unsigned way = runner->run->guesses_otherwise;
+    if (leaves_loop(plan, passage.node, ways[0], ways[1]))
+        way = stays;
+    else if (leaves_loop(plan, passage.node, ways[1], ways[0]))
+        way = !stays;
+    else if (planned->condition == REG_EXEC)
+        way = 1;
+    else if (plan->nodes[ways[0]].is_tail || plan->nodes[ways[1]].is_tail)
+        return ways[plan->nodes[ways[0]].is_tail];
+    else if (ways[0] == join || ways[1] == join)
+        way = ways[0] == join;
+    else
+        runner->made_guess |= planned->matters;
+    /* Where EXEC is in doubt, the accesses show that themselves. */
+    if (planned->condition != REG_EXEC && runner->guessed_until == NO_NODE)
+        runner->guessed_until = join;
+    return ways[way];
+}
+
+static uint32_t choose_way(struct runner *runner, struct passage passage)
+{
+    const struct plan *plan = runner->plan;
+    const struct node *node = &plan->graph->nodes.items[passage.node];
+    const struct plan_node *planned = &plan->nodes[passage.node];
+    if (node->divergent || planned->unread != NO_INSN ||
+        (node->exit == EXIT_CALL ? !skip_call(runner, node)
+                                 : node->exit != EXIT_PLAIN && node->exit != EXIT_RETURN)) {
+        runner->obstacle = runner->obstacle == NO_INSN
+                               ? min_unsigned(planned->unread, node->end - 1)
+                               : runner->obstacle;
+        return NO_NODE;
+    }
+    runner->trace->ended = !node->successor_count;
+    uint32_t next = plan_known_way(planned, runner->wave);
+    if (next == NO_NODE)
+        return node->successor_count > 1 ? guess_way(runner, passage) : NO_NODE;
+    struct recorder *recorder = runner->recorder;
+    if (!planned->condition || !record_use(recorder, planned->condition, USE_BRANCH))
+        return next;
+    uint32_t trip = runner->run->trips.items[passage.trip].number;
+    bool way = next == planned->ways[1];
+    *VECTOR_PUSH(recorder->arena, &recorder->formulas.decisions) =
+        (struct decision){recorder->references[planned->condition], passage.node, trip, way};
+    return trip >= MAX_OPEN_TRIPS && leaves_loop(plan, passage.node, planned->ways[!way], next)
+               ? NO_NODE
+               : next;
+}
+
+void run_wave(struct runner *runner, struct run *run, unsigned wave)
+{
+    enter_wave(runner, run, wave);
+    if (!run->trips.count)
+        *VECTOR_PUSH(run->arena, &run->trips) = (struct trip){.header = NO_NODE, .number = 1};
+    struct passage passage = {NO_NODE, 0};
+    for (uint32_t node = runner->plan->entry; node != NO_NODE;) {
+        const struct plan_node *planned = &runner->plan->nodes[node];
+        passage = (struct passage){node, trip_at(runner, passage, node)};
+        if (!runner_spend(runner, planned->step_count + 2))
+            break;
+        *VECTOR_PUSH(run->arena, &runner->trace->passages) = passage;
+        if (node == runner->guessed_until)
+            runner->guessed_until = NO_NODE;
+        run_node(runner, planned);
+        runner->trace->ended = planned->is_tail;
+        node = planned->is_tail ? NO_NODE : choose_way(runner, passage);
+    }
+    recorder_finish(runner->recorder, runner->run_count);
+}
