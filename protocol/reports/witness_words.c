@@ -42,7 +42,8 @@ phrase_list witness_phrases(struct arena *arena, const json_t *witness)
 {
     phrase_list phrases = {0};
     *VECTOR_PUSH(arena, &phrases) =
-        arena_printf(arena, "byte %lld", json_integer_value(json_object_get(witness, "byte")));
+        arena_printf(arena, "byte 0x%llx",
+                     (unsigned long long)json_integer_value(json_object_get(witness, "byte")));
     for (size_t side = 0; side < 2; side++)
         *VECTOR_PUSH(arena, &phrases) = side_phrase(arena, witness, side);
     const char *name;

@@ -10,7 +10,7 @@ static inline json_t *witness_side(const json_t *witness, const char *key, size_
     return json_array_get(json_object_get(witness, key), side);
 }
 
-/* Phrases such as `byte 2048` and `n = 1`. Those of arguments may hold any character. */
+/* Phrases such as `byte 0x800` and `n = 1`. Those of arguments may hold any character. */
 typedef VECTOR(const char *) phrase_list;
 phrase_list witness_phrases(struct arena *arena, const json_t *witness);
 

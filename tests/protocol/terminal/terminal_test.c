@@ -127,7 +127,7 @@ Test(terminal, draws_barriers_of_one_number_on_one_row)
         "  | 12  '  copy done                      11  '  read done\n"
         "  | 13 === barrier 3                      13 === barrier 3\n"
         "  |\n"
-        "  = witness: byte 64, lane 1 of wave 0 in trip 1, lane 3 of wave 2 in trip 2, n = 2,\n"
+        "  = witness: byte 0x40, lane 1 of wave 0 in trip 1, lane 3 of wave 2 in trip 2, n = 2,\n"
         "             work-group of 16x16 (assumed)\n"
         "  " MORE);
 }
@@ -147,7 +147,7 @@ Test(terminal, draws_split_barriers_and_keeps_names_as_text)
                 "  | #3 =|= wait for barrier 1             #3 === wait for barrier 1\n"
                 "  |     |                                 #4  *  read issued\n"
                 "  |\n"
-                "  = witness: byte 64, lane 1 of wave 0, lane 3 of wave 2, \\x1b[2J%s\\x0a = 7,\n"
+                "  = witness: byte 0x40, lane 1 of wave 0, lane 3 of wave 2, \\x1b[2J%s\\x0a = 7,\n"
                 "             a_name_that_goes_on_for_more_than_forty… = 0, work-group of 64\n"
                 "  " MORE);
 }
