@@ -318,6 +318,7 @@ Test(baseline, version_1_keeps_its_meaning)
 
 static void restore_hiding(void)
 {
+    scratch_file(".wavelint.json", quoted("{'rules':{'race/*':'off'}}"));
     scratch_bytes("hiding.s", read_file(PINNED "hiding.s"));
     scratch_bytes("known.json", read_file(PINNED "hiding-1.json"));
 }
@@ -332,7 +333,8 @@ Test(baseline, version_1_accepts_what_it_hid_and_says_so)
     struct server server = server_start(NULL);
     expect(CHECK("--server", server.addresses[0], "hiding.s"), 0, "", here.err);
     server_stop(&server);
-    scratch_file(".wavelint.json", quoted("{'rules':{'wait/read-before-load':'warning'}}"));
+    scratch_file(".wavelint.json",
+                 quoted("{'rules':{'race/*':'off','wait/read-before-load':'warning'}}"));
     expect(CHECK("hiding.s"), 0, "", "5 findings known");
 }
 

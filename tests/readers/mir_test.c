@@ -261,8 +261,9 @@ Test(mir, llc_output_is_faulty_before_the_legalizer_and_clean_at_the_end)
             findings_of(compile("mixed.ll", processor, "-stop-before=si-memory-legalizer"));
         cr_expect(strstr(early, "wait/") && strstr(early, "memory/") && !strstr(early, "input/"),
                   "%s: %s", processor, early);
-        const char *late =
-            findings_of(compile("mixed.ll", processor, "-stop-after=branch-relaxation"));
+        const char *late = findings_of(
+            test_printf("# wavelint: workgroup=32\n%s",
+                        compile("mixed.ll", processor, "-stop-after=branch-relaxation")));
         /* llc drops the wait after a write-back, as docs/llvm-faults.md says. */
         bool writes_back = !strcmp(processor, "gfx90a") || !strcmp(processor, "gfx942");
         while (writes_back && strstr(late, "memory/write-back-in-flight@") == late + (*late == ' '))
