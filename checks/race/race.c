@@ -11,13 +11,20 @@
 enum {
     BUDGET_FLOOR = 1 << 21,
     BUDGET_PER_INSN = 512,
-    VARIETY_FLOOR = 1 << 17,
+    VARIETY_PER_WAVE = 1 << 12,
     VARIETY_PER_INSN = 16,
     DEFAULT_LARGEST_GROUP = MAX_WORKGROUP_SIZE, /* What HIP allows a kernel that sets no bound. */
 };
 
 static const char launch_help[] =
     "give its size with `--workgroup X,Y,Z` or a comment `wavelint: workgroup=X,Y,Z`";
+
+/* The last two are for a launch that was assumed. */
+enum outcome {
+    OUTCOME_DONE,
+    OUTCOME_TOO_LARGE,
+    OUTCOME_HAS_ROWS,
+};
 
 struct survey {
     insn_list accesses;
@@ -93,27 +100,36 @@ static bool drop_overflow(struct runner *runner, struct run *run)
     return writes;
 }
 
-/* Returns whether a write overflowed. */
-static bool try_run(struct runner *runner, struct run run, struct agenda *agenda,
-                    struct verdict *verdict)
+enum run_result {
+    RUN_JUDGED,
+    RUN_OVERFLOWS, /* Judged too, and a write went past the kernel's LDS. */
+    RUN_REPEATS,   /* The wave that was steered did nothing new, so the others were not run. */
+};
+
+static enum run_result try_run(struct runner *runner, struct run run, struct agenda *agenda,
+                               struct verdict *verdict)
 {
     run.arena = arena_child(runner->inputs.arena);
     runner->run_count++;
     /* Most of the budget is kept for judging, so that a loop that never ends leaves some. */
     uint64_t budget = runner->budget, share = (budget - runner->work) / 4 / runner->group.waves;
-    for (unsigned wave = 0; wave < runner->group.waves; wave++) {
+    bool scouts = agenda && agenda->scout != NO_SCOUT, is_new = true;
+    for (unsigned turn = 0; is_new && turn < runner->group.waves; turn++) {
         runner->budget = runner->work + share;
-        run_wave(runner, &run, wave);
+        run_wave(runner, &run, (turn + (scouts ? agenda->scout : 0)) % runner->group.waves);
         runner->exhausted |= runner->work >= runner->budget;
-        if (agenda)
-            agenda_learn(agenda);
+        is_new = !agenda || agenda_learn(agenda) || turn || !scouts;
     }
     runner->budget = budget;
+    if (!is_new) {
+        arena_free(run.arena);
+        return RUN_REPEATS;
+    }
     bool overflows = drop_overflow(runner, &run);
     judge_run(verdict, runner, &run);
     runner->exhausted |= runner->work >= budget;
     arena_free(run.arena);
-    return overflows;
+    return overflows ? RUN_OVERFLOWS : RUN_JUDGED;
 }
 
 /* Two waves that write the same bytes show a launch that is too large, where nothing bounds it. */
@@ -130,9 +146,8 @@ static bool shows_wrong_launch(const struct search *search)
     return false;
 }
 
-/* False if the launch was assumed and the kernel is evidently not written for it. */
-static bool search_races(struct search *search, const struct plan *plan, struct group group,
-                         struct wave *wave)
+static enum outcome search_races(struct search *search, const struct plan *plan, struct group group,
+                                 struct wave *wave)
 {
     struct arena *arena = search->arena;
     struct runner *runner = &search->runner;
@@ -156,17 +171,23 @@ static bool search_races(struct search *search, const struct plan *plan, struct 
     };
     runner->recorder->arena = arena;
     search->verdict = verdict_open(runner, arena, (gap_list){0});
-    struct agenda agenda = agenda_open(runner, VARIETY_FLOOR + VARIETY_PER_INSN * size);
+    struct agenda agenda =
+        agenda_open(runner, (uint64_t)VARIETY_PER_WAVE * group.waves + VARIETY_PER_INSN * size);
     for (struct run run = {0}; !search->verdict.overflowed && agenda_next(&agenda, &run);
          run = (struct run){0}) {
-        *VECTOR_PUSH(arena, &search->runs) = run;
-        bool overflows = try_run(runner, run, &agenda, &search->verdict);
+
+        enum run_result result = try_run(runner, run, &agenda, &search->verdict);
+        if (result != RUN_REPEATS)
+            *VECTOR_PUSH(arena, &search->runs) = run;
+        if (group.may_have_rows &&
+            input_at(&runner->inputs, input_key(INPUTS_ROWS, 0))->uses & ~USE_OTHER)
+            return OUTCOME_HAS_ROWS;
         if (group.source != GROUP_STATED &&
-            ((overflows && !run.choices) || shows_wrong_launch(search)))
-            return false;
+            ((result == RUN_OVERFLOWS && !run.choices) || shows_wrong_launch(search)))
+            return OUTCOME_TOO_LARGE;
     }
     runner->exhausted |= runner->work >= runner->budget;
-    return true;
+    return OUTCOME_DONE;
 }
 
 static int compare_gaps(const void *left, const void *right)
@@ -234,16 +255,19 @@ void check_races(const struct analysis *analysis, struct race_request request)
     if (!*request.wave)
         *request.wave = ARENA_NEW(analysis->findings->arena, struct wave, 1);
     struct search search = {arena_child(analysis->scratch), &survey, .runs = {0}};
-    while (!search_races(&search, &plan, group, *request.wave)) {
+    for (enum outcome outcome;
+         (outcome = search_races(&search, &plan, group, *request.wave)) != OUTCOME_DONE;) {
+        if (group.waves == 1)
+            return;
         arena_free(search.arena);
         search = (struct search){search.arena, &survey, .runs = {0}};
-        if (group.waves > 1)
-            group_reduce(&group, analysis->target->wave);
-        if (group.waves == 1) {
-            cover_nothing(
-                analysis, survey.accesses,
-                "the kernel is evidently not written for the largest work-group that it allows",
-                launch_help, request.coverage);
+        group_reduce(&group, analysis->target->wave);
+        if (group.waves == 1 || outcome == OUTCOME_HAS_ROWS) {
+            cover_nothing(analysis, survey.accesses,
+                          outcome == OUTCOME_HAS_ROWS ? "the shape of the work-group is not known"
+                                                      : "the kernel is evidently not written for "
+                                                        "the largest work-group that it allows",
+                          launch_help, request.coverage);
             return;
         }
     }

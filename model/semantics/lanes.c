@@ -212,6 +212,7 @@ void wave_reset(struct wave *wave, const struct target *target)
             wave->vectors[64 * word + bit] = (struct lanes){0};
     memset(wave, 0, offsetof(struct wave, vectors));
     wave->size = target->wave;
+    wave->permutes_by_halves = target_in(target, GFX10 | GFX11);
     wave->zeroes_high_half = target_in(target, GFX6_TO_9);
 }
 
@@ -259,6 +260,21 @@ static void write_flag(struct wave *wave, const struct program *program,
         write_mask(wave, REG_EXEC, mask);
 }
 
+/* Each word of a 64-bit move is known by itself: compilers move pairs of which one is undefined. */
+static bool moves_pair(const struct operation *operation)
+{
+    const uint8_t *terms = operation->row->result;
+    return operation->wide && terms && terms[0] == TERM_SRC0 && !terms[1] &&
+           !(operation->insn->traits & T_DPP) && operation->sources[0]->count == 2;
+}
+
+static uint64_t known_lanes_of(const struct wave *wave, unsigned reg, struct mask exec)
+{
+    if (reg_is_vector(reg))
+        return lanes_known(&wave->vectors[reg - REG_VGPR], exec);
+    return reg < REG_SCC && wave->scalars[reg].known == UINT32_MAX ? UINT64_MAX : 0;
+}
+
 static void commit(struct wave *wave, const struct program *program,
                    const struct operation *operation, const struct pending_write *write)
 {
@@ -268,9 +284,12 @@ static void commit(struct wave *wave, const struct program *program,
         wave->scalars[result->first] =
             (struct scalar){column->low[0], column->known & 1 ? UINT32_MAX : 0, false};
     } else if (result && reg_is_vector(result->first)) {
+        uint64_t known[2] = {column->known, column->known};
+        for (unsigned i = 0; moves_pair(operation) && i < 2; i++)
+            known[i] = known_lanes_of(wave, operation->sources[0]->first + i, write->exec);
         for (unsigned i = 0; i < result->count; i++)
             wave_write_lanes(wave, result->first + i, i % 2 ? column->high : column->low,
-                             column->known, write->written);
+                             known[i % 2], write->written);
         for (unsigned half = 0; half < 2; half++)
             wave->vectors[result->first - REG_VGPR].known_halves[half] |=
                 write->known_halves[half] & mask_certain(write->written);
@@ -306,6 +325,26 @@ static void forget(struct wave *wave, const struct insn *insn, unsigned first, u
             wave->scalars[reg] = (struct scalar){0};
     if (writes_mask && count && reg_is_scalar(first))
         write_mask(wave, first, (struct mask){{exec.worlds[0], exec.worlds[1] & ~exec.worlds[0]}});
+}
+
+bool wave_may_know(const struct wave *wave, const struct operation *operations, unsigned count)
+{
+    if (count != 1 || operations->insn->traits & T_SALU ||
+        operations->row->routing != ROUTE_PLAIN || operations->mask_in || operations->row->halves ||
+        operations->insn->traits & (T_SDWA | T_DPP))
+        return true;
+    struct mask exec = wave_mask(wave, REG_EXEC);
+    uint64_t known = mask_possible(exec);
+    for (unsigned i = 0; i < COUNT_OF(operations->sources); i++) {
+        const struct operand *source = operations->sources[i];
+        const struct lanes *lanes = source && reg_is_vector(source->first)
+                                        ? &wave->vectors[source->first - REG_VGPR]
+                                        : NULL;
+        if (lanes)
+            known &=
+                lanes->known | lanes->known_halves[0] | (source->count > 1 ? lanes[1].known : 0);
+    }
+    return known;
 }
 
 void wave_apply(struct wave *wave, const struct program *program, const struct insn *insn,

@@ -34,7 +34,8 @@ struct mask {
 /* Start one zeroed, with wave_reset. */
 struct wave {
     unsigned size;
-    bool zeroes_high_half; /* A 16-bit result does, on gfx8 and gfx9. */
+    bool zeroes_high_half;   /* A 16-bit result does, on gfx8 and gfx9. */
+    bool permutes_by_halves; /* ds_bpermute stays within 32 lanes, on gfx10 and gfx11. */
     /* Trust the two worlds where several tests meet, and keep what is written in only one of them.
      * Then what is known holds in both worlds, but perhaps not for all data. */
     bool guesses;
@@ -85,7 +86,10 @@ void wave_write_lanes(struct wave *wave, unsigned reg, const uint32_t *values, u
 /* Runs an instruction whose operands are resolved. It does not branch, and loads give unknowns. */
 void wave_step(struct wave *wave, const struct program *program, const struct insn *insn);
 
-/* The same, with what lane_operations_of gave for it. */
+/* False if the operations are of a vector instruction and can give no active lane a known value. */
+bool wave_may_know(const struct wave *wave, const struct operation *operations, unsigned count);
+
+/* Like wave_step, with what lane_operations_of gave for it, or with none of that. */
 void wave_apply(struct wave *wave, const struct program *program, const struct insn *insn,
                 const struct operation *operations, unsigned count);
 

@@ -41,7 +41,7 @@ static void index_rows(void)
 static const struct semantics *row_of(const struct insn *insn, unsigned mnemonic)
 {
     static pthread_once_t indexed = PTHREAD_ONCE_INIT;
-    if (!(insn->traits & (T_SALU | T_VALU)) ||
+    if (!(insn->traits & (T_SALU | T_VALU | T_DS)) ||
         insn->traits & (T_SOPP | T_MFMA | T_WMMA | T_INTERP) || insn->marks & MARK_INDEXED)
         return NULL;
     pthread_once(&indexed, index_rows);
@@ -60,6 +60,8 @@ static bool match_operands(struct operation *operation, const struct operand *fi
             operation->sources[operand->role - ROLE_SRC0] = operand;
         else if (operand->role == ROLE_DST || operand->role == ROLE_DST2)
             *(operation->result ? &operation->swapped : &operation->result) = operand;
+        else if (operand->role == ROLE_DATA || operand->role == ROLE_ADDRESS)
+            operation->sources[operand->role == ROLE_ADDRESS] = operand;
         else if (operand->role == ROLE_MASK_OUT)
             operation->mask_out = operand;
         else if (operand->role == ROLE_MASK_IN)
@@ -71,8 +73,10 @@ static bool match_operands(struct operation *operation, const struct operand *fi
 static bool match_modifiers(struct operation *operation)
 {
     const struct insn *insn = operation->insn;
-    if (!(insn->traits & T_VALU))
+    if (!(insn->traits & T_VALU)) {
+        operation->truth_table = (uint8_t)insn->immediate;
         return true;
+    }
     operation->clamps = insn->modifiers.clamp;
     operation->truth_table = (uint8_t)modifier_field_of(insn->modifiers, PLAIN_BITOP3);
     bool permutes =
@@ -85,7 +89,7 @@ static bool match(struct operation *operation, const struct insn *insn, unsigned
                   const struct operand *first, const struct operand *end, bool any_row)
 {
     const struct semantics *row = row_of(insn, mnemonic);
-    if (!row || (!any_row && (row->halves || row->floating)))
+    if (!row || (!any_row && (row->halves || row->floating || row->through_lds)))
         return false;
     *operation = (struct operation){row, insn, .wide = rows_by_mnemonic[mnemonic].wide};
     return match_operands(operation, first, end) && match_modifiers(operation);

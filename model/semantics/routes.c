@@ -121,7 +121,9 @@ void route_between_lanes(const struct wave *wave, const struct operation *operat
 {
     const struct column *numbers = &inputs[TERM_RESULT], *source = &inputs[TERM_SRC0];
     uint64_t possible = mask_possible(write->exec);
-    unsigned op_sel = operation->insn->modifiers.op_sel;
+    bool through_lds = operation->row->through_lds;
+    unsigned op_sel = through_lds ? PERMUTE_BOUND_CTRL : operation->insn->modifiers.op_sel;
+    unsigned reach = through_lds && wave->permutes_by_halves ? 32 : wave->size;
     struct fetch_rule rule = {op_sel & PERMUTE_FETCH_INACTIVE, op_sel & PERMUTE_BOUND_CTRL};
     unsigned named = numbers->low[0] % wave->size;
     write->result.known = 0;
@@ -143,7 +145,8 @@ void route_between_lanes(const struct wave *wave, const struct operation *operat
         break;
     case ROUTE_PERMUTE:
         FOR_EACH_BIT(lane, numbers->known & wave_all_lanes(wave))
-            fetch_lane(&write->result, lane, source, numbers->low[lane] % wave->size, rule, write);
+            fetch_lane(&write->result, lane, source,
+                       lane / reach * reach + numbers->low[lane] % reach, rule, write);
         break;
     default:
         swap_lanes(wave, inputs, write);

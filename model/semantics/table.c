@@ -326,6 +326,8 @@ const struct semantics semantics_table[] = {
      .routing = ROUTE_PERMUTE},
     {"v_permlanex16_b32", .result = TERMS(OR(XOR(AND(LANE, N(48)), N(16)), LANE_SELECTOR)),
      .routing = ROUTE_PERMUTE},
+    {"ds_bpermute_b32", .result = TERMS(LSHR(ADD(B, TERM_TABLE), N(2))), .routing = ROUTE_PERMUTE,
+     .through_lds = true},
     {"v_swap_b32", .result = TERMS(LANE), .routing = ROUTE_SWAP},
     {"v_permlane16_swap_b32", .result = TERMS(SELECT(AND(LANE, N(16)), XOR(LANE, N(16)), ONES)),
      .routing = ROUTE_SWAP},

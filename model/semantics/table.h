@@ -41,6 +41,8 @@ struct semantics {
     uint8_t halves;         /* A bit for each source that has 16 bits, and HALF_RESULT. */
     bool signed_halves;
     bool floating;
+    bool through_lds; /* A DS instruction: its data is source 0, its address source 1, and
+                         TERM_TABLE its offset. */
 };
 
 extern const struct semantics semantics_table[];

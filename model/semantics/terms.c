@@ -1,14 +1,5 @@
 #include "model/semantics/terms.h"
 
-unsigned term_arity(unsigned term)
-{
-    if (term < TERM_POPCOUNT || term >= TERM_NUMBER)
-        return 0;
-    if (term < TERM_SELECT || term_compares(term))
-        return term < TERM_ADD ? 1 : 2;
-    return term == TERM_BITOP3 ? 4 : 3;
-}
-
 static int64_t as_signed(uint64_t number, bool wide)
 {
     return wide ? (int64_t)number : (int32_t)number;
@@ -174,9 +165,39 @@ static bool apply_common(unsigned term, const uint32_t *a, const uint32_t *b, ui
         NARROW_CASE(TERM_SHL);
         NARROW_CASE(TERM_LSHR);
         NARROW_CASE(TERM_ASHR);
+        NARROW_CASE(TERM_UMIN);
+        NARROW_CASE(TERM_SMIN);
+        NARROW_CASE(TERM_UMAX);
+        NARROW_CASE(TERM_SMAX);
+        NARROW_CASE(TERM_UMUL_HIGH);
     default:
         return false;
     }
+}
+
+static void compare_lanes(enum comparison comparison, const uint32_t *a, const uint32_t *b,
+                          uint32_t *result)
+{
+    for (unsigned lane = 0; lane < MAX_LANES; lane++) {
+        uint32_t plain = a[lane] < b[lane] ? COMPARE_ULT : COMPARE_UGT;
+        uint32_t with_sign = (int32_t)a[lane] < (int32_t)b[lane] ? COMPARE_SLT : COMPARE_SGT;
+        result[lane] = (comparison & (a[lane] == b[lane] ? COMPARE_EQ : plain & with_sign)) != 0;
+    }
+}
+
+static bool apply_narrow(unsigned term, const struct column *const *arguments, uint32_t *result)
+{
+    if (term_compares(term))
+        compare_lanes(term - TERM_COMPARE, arguments[0]->low, arguments[1]->low, result);
+    else if (term == TERM_SELECT)
+        for (unsigned lane = 0; lane < MAX_LANES; lane++) {
+            uint32_t first = -(uint32_t)(arguments[0]->low[lane] != 0);
+            result[lane] = (arguments[1]->low[lane] & first) | (arguments[2]->low[lane] & ~first);
+        }
+    else
+        return term_arity(term) == 2 &&
+               apply_common(term, arguments[0]->low, arguments[1]->low, result);
+    return true;
 }
 
 static bool lanes_agree(const struct column *column, bool wide)
@@ -193,8 +214,7 @@ void term_apply_to_lanes(unsigned term, const struct column *const *arguments, b
                          struct column *result)
 {
     unsigned arity = term_arity(term);
-    if (!wide && arity == 2 &&
-        apply_common(term, arguments[0]->low, arguments[1]->low, result->low))
+    if (!wide && apply_narrow(term, arguments, result->low))
         return;
     bool uniform = true;
     for (unsigned i = 0; i < arity && uniform; i++)

@@ -94,8 +94,6 @@ struct column {
     uint64_t known; /* A bit for each lane. */
 };
 
-unsigned term_arity(unsigned term);
-
 /* Applies a term that is no input to numbers of 32 bits, or of 64 if `wide`. */
 uint64_t term_apply(unsigned term, const uint64_t *arguments, bool wide);
 
@@ -120,6 +118,15 @@ static inline void column_fill(struct column *column, uint64_t number, bool wide
 static inline bool term_compares(unsigned term)
 {
     return term >= TERM_COMPARE && term < TERM_NUMBER;
+}
+
+static inline unsigned term_arity(unsigned term)
+{
+    if (term < TERM_POPCOUNT || term >= TERM_NUMBER)
+        return 0;
+    if (term < TERM_SELECT || term_compares(term))
+        return term < TERM_ADD ? 1 : 2;
+    return term == TERM_BITOP3 ? 4 : 3;
 }
 
 #endif

@@ -71,6 +71,7 @@ static void describe(const struct phase *phase, struct cause *cause, enum race_k
                      const struct meeting *meeting)
 {
     cause->kind = kind;
+    cause->node = lifetime_position(phase->hearing->run, meeting->sides[1]).passage.node;
     cause->witness = witness_of(phase->hearing, meeting);
     cause->guessed = meeting->sides[0]->access->guessed || meeting->sides[1]->access->guessed;
 }
@@ -119,17 +120,25 @@ static bool are_concurrent(const struct lifetime *a, const struct lifetime *b)
 static bool look_back(struct phase *phase, const struct suspect *first, const struct suspect *later)
 {
     struct hearing *hearing = phase->hearing;
+    bool has_twin = false;
     runner_spend(hearing->runner, (uint32_t)(later - first) / PAIRS_PER_WORK);
     for (const struct suspect *earlier = later; earlier-- > first;) {
         if (!are_concurrent(earlier->lifetime, later->lifetime))
             continue;
         struct meeting meeting = {.sides = {earlier->lifetime, later->lifetime}};
         if (!compare_positions(hearing->run, earlier->position, later->position)) {
+            if (has_twin)
+                continue;
             if (!phase->same_bytes.sides[0] &&
                 !(*blame_of(phase, later->lifetime) & BLAME_SAME_BYTES) &&
                 !is_settled(phase, RACE_SAME_BYTES, later->lifetime) &&
                 sides_meet(hearing, &meeting))
                 phase->same_bytes = meeting;
+            /* What agrees with one wave's write of just the same bytes agrees with the others. */
+            has_twin = earlier->lifetime->access->low == later->lifetime->access->low &&
+                       earlier->lifetime->access->high == later->lifetime->access->high &&
+                       earlier->lifetime->access->footprint->lanes ==
+                           later->lifetime->access->footprint->lanes;
         } else if (is_settled(phase, RACE_MISSING_BARRIER, later->lifetime)) {
             break;
         } else if (hearing->visitors[earlier->position.passage.node] &
@@ -232,6 +241,14 @@ static void blame_wait(struct phase *phase, const struct lifetime *pending,
     if (is_settled(phase, kind, later))
         return;
     struct cause *cause = cause_for_wait(phase, pending, signal, kind);
+    /* Several ways into one block may each lack the wait. */
+    FOR_EACH(struct cause, other, &phase->verdict->causes)
+        if (!cause && !other->accepted && other->kind == kind &&
+            other->node == lifetime_position(hearing->run, later).passage.node &&
+            later->start->passage != hearing->run->traces[later->access->wave]
+                                         .events.items[later->access->event]
+                                         .passage)
+            cause = other;
     const struct needed_wait *wait = cause ? wait_at(cause, signal->gap, signal->is_added) : NULL;
     bool worsens = cause && kind == RACE_MISSING_WAIT && cause->kind != kind;
     struct meeting meeting = {.sides = {pending, later}};
@@ -245,7 +262,6 @@ static void blame_wait(struct phase *phase, const struct lifetime *pending,
         describe(phase, cause, kind, &meeting);
     require(phase, cause, (struct needed_wait){.gap = signal->gap, .is_added = signal->is_added},
             pending, age);
-    *blame_of(phase, pending) |= cause->accepted ? 0 : BLAME_IN_FLIGHT;
 }
 
 /* Whether the access finishes before a barrier that is taken to stand before `later`. */
@@ -322,31 +338,63 @@ static void judge_phase(struct phase *phase, const struct sweep *sweep)
     find_missing_waits(phase);
 }
 
-/* `*covered` is the last copy that a wait is taken to cover, plus 1. */
-static void check_own_copies(struct phase *phase, lifetime_list copies,
-                             const struct lifetime *later, const uint32_t *issued,
-                             uint32_t *covered)
+/* One wave on its way through its accesses. */
+struct own_copies {
+    lifetime_list copies;
+    uint32_t oldest; /* That may be in flight. */
+    uint32_t issued[QUEUE_FIRST_SOURCE];
+    /* The last access before which a wait is missing, and the state there. */
+    const struct lifetime *anchor;
+    uint32_t issued_at_anchor[QUEUE_FIRST_SOURCE];
+};
+
+static void set_anchor(struct own_copies *own, const struct lifetime *access)
 {
-    struct hearing *hearing = phase->hearing;
-    for (uint32_t i = copies.count; i-- > *covered;) {
-        const struct lifetime *copy = copies.items[i];
-        struct meeting meeting = {.sides = {copy, later}};
-        if (copy->finish <= later->access->event || !may_meet(copy->access, later->access) ||
-            copy->access->queue == later->access->queue ||
-            *blame_of(phase, copy) & BLAME_IN_FLIGHT || is_settled(phase, RACE_OWN_COPY, later) ||
-            !sides_meet(hearing, &meeting))
-            continue;
-        struct cause *cause = NULL;
-        FOR_EACH(struct cause, known, &phase->verdict->causes)
-            if (known->kind == RACE_OWN_COPY &&
-                known->witness->sides[1].insn == later->access->insn)
-                cause = known;
-        cause = cause ? cause : add_cause(phase, RACE_OWN_COPY, &meeting);
-        require(phase, cause, (struct needed_wait){.gap = {later->access->insn, false}}, copy,
-                issued[copy->access->queue] - copy->sequence);
-        *covered = cause->accepted ? *covered : i + 1;
-        return;
+    own->anchor = access;
+    memcpy(own->issued_at_anchor, own->issued, sizeof own->issued);
+}
+
+static struct cause *cause_at(const struct verdict *verdict, const struct lifetime *access)
+{
+    FOR_EACH(struct cause, cause, &verdict->causes)
+        if (cause->kind == RACE_OWN_COPY && cause->witness->sides[1].insn == access->access->insn)
+            return cause;
+    return NULL;
+}
+
+/* A wait that is missing anyway, at a barrier or an access since the copy, is made to cover it. */
+static void blame_own_copy(struct phase *phase, struct own_copies *own, const struct lifetime *copy,
+                           const struct lifetime *later)
+{
+    const struct sync *signal = later->start;
+    while (signal > copy->start && !op_arrives_at_barrier(signal->op))
+        signal--;
+    unsigned queue = copy->access->queue;
+    struct cause *cause =
+        signal > copy->start ? cause_for_wait(phase, copy, signal, RACE_MISSING_WAIT) : NULL;
+    struct needed_wait place = {.gap = signal->gap};
+    uint32_t age = signal->issued[queue] - copy->sequence;
+    bool is_anchored = own->anchor && own->anchor > copy && own->anchor->start == later->start;
+    if (!cause && is_anchored) {
+        cause = cause_at(phase->verdict, own->anchor);
+        place.gap = (struct gap){own->anchor->access->insn, false};
+        age = own->issued_at_anchor[queue] - copy->sequence;
     }
+    const struct needed_wait *wait = cause ? wait_at(cause, place.gap, false) : NULL;
+    struct meeting meeting = {.sides = {copy, later}};
+    if ((wait &&
+         wait->wait.count[phase->hearing->runner->plan->counters.counter_of[queue]] <= age) ||
+        !sides_meet(phase->hearing, &meeting))
+        return;
+    if (!cause) {
+        cause = add_cause(phase, RACE_OWN_COPY, &meeting);
+        place.gap = (struct gap){later->access->insn, false};
+        age = own->issued[queue] - copy->sequence;
+        *blame_of(phase, later) |= cause->accepted ? 0 : BLAME_FOLLOWS_WAIT;
+        if (!cause->accepted)
+            set_anchor(own, later);
+    }
+    require(phase, cause, place, copy, age);
 }
 
 /* A wave's copies are not ordered with its other accesses either. */
@@ -355,20 +403,28 @@ static void find_own_copies(struct phase *phase, unsigned wave)
     struct hearing *hearing = phase->hearing;
     const struct wave_order *order = &hearing->order.waves[wave];
     const struct event *events = hearing->run->traces[wave].events.items;
-    lifetime_list copies = {0};
-    uint32_t issued[QUEUE_FIRST_SOURCE] = {0}, counted = 0, covered = 0;
-    for (uint32_t i = 0; i < order->lifetime_count; i++) {
-        const struct lifetime *lifetime = &order->lifetimes[i];
-        for (; counted < lifetime->access->event; counted++)
+    struct own_copies own = {0};
+    for (uint32_t at = 0, counted = 0; at < order->lifetime_count; at++) {
+        const struct lifetime *later = &order->lifetimes[at];
+        for (; counted < later->access->event; counted++)
             FOR_EACH_BIT(queue, events[counted].step->queues)
-                issued[queue]++;
-        while (covered < copies.count && copies.items[covered]->finish <= lifetime->access->event)
-            covered++;
-        if (!runner_spend(hearing->runner, (copies.count - covered) / PAIRS_PER_WORK))
+                own.issued[queue]++;
+        while (own.oldest < own.copies.count && own.copies.items[own.oldest]->finish <= counted)
+            own.oldest++;
+        if (phase->verdict->overflowed ||
+            !runner_spend(hearing->runner, (own.copies.count - own.oldest) / PAIRS_PER_WORK))
             return;
-        check_own_copies(phase, copies, lifetime, issued, &covered);
-        if (is_copy(hearing, lifetime))
-            *VECTOR_PUSH(hearing->run->arena, &copies) = lifetime;
+        if (*blame_of(phase, later) & BLAME_FOLLOWS_WAIT)
+            set_anchor(&own, later);
+        for (uint32_t i = own.copies.count; i-- > own.oldest;) {
+            const struct lifetime *copy = own.copies.items[i];
+            if (may_meet(copy->access, later->access) && copy->finish > counted &&
+                copy->access->queue != later->access->queue &&
+                !is_settled(phase, RACE_OWN_COPY, later))
+                blame_own_copy(phase, &own, copy, later);
+        }
+        if (is_copy(hearing, later))
+            *VECTOR_PUSH(hearing->run->arena, &own.copies) = later;
     }
 }
 

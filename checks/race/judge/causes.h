@@ -18,6 +18,7 @@ struct cause {
     const struct witness *witness;
     bool accepted; /* The user leaves it, so it explains no other race. */
     bool guessed;
+    uint32_t node;  /* Of the later access. */
     bool same_role; /* RACE_SAME_BYTES: the two waves write exactly the same bytes. */
     struct gap gap; /* RACE_MISSING_BARRIER: where one can go; its instruction may be NO_INSN. */
     VECTOR(struct needed_wait) waits;
@@ -28,7 +29,7 @@ enum blame {
     BLAME_FOLLOWS_GAP = 1, /* A barrier is taken to stand before it. */
     BLAME_UNORDERED = 2,   /* It has contended in a phase that lacks a barrier. */
     BLAME_SAME_BYTES = 4,
-    BLAME_IN_FLIGHT = 8,
+    BLAME_FOLLOWS_WAIT = 8, /* A wait for a copy of its own wave is missing before it. */
 };
 
 struct verdict {

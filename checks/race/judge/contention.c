@@ -47,7 +47,7 @@ static inline bool visit_bytes(struct runner *runner, uint64_t *set, const struc
         footprint->is_dense ? 1 + (access->high - access->low) / 512 : 6 + footprint->size / 16;
     if (footprint->is_dense)
         return visit_range(set, access, access->low, access->high, adds);
-    FOR_EACH_BIT(lane, footprint->lanes) {
+    FOR_EACH_BIT(lane, footprint->distinct) {
         int64_t start = access_start(access, (unsigned)lane);
         if (visit_range(set, access, start, start + footprint->size, adds) && !adds)
             return true;

@@ -10,9 +10,12 @@ static const struct insn *insn_of(const struct hearing *hearing, const struct ac
 
 static const struct payload *payload_of(struct hearing *hearing, const struct access *access)
 {
-    const struct payload **payloads = &hearing->payloads[access->wave];
+    enum question question =
+        access->kind == ACCESS_READ ? ASK_USES : question_about(insn_of(hearing, access));
+    const struct payload **payloads = &hearing->payloads[access->wave][question];
     if (!*payloads)
-        *payloads = replay_wave(hearing->runner, hearing->run, access->wave, hearing->later);
+        *payloads =
+            replay_wave(hearing->runner, hearing->run, access->wave, question, hearing->later);
     return *payloads + (access - hearing->run->traces[access->wave].accesses.items);
 }
 
@@ -33,8 +36,9 @@ static bool does_harm(struct hearing *hearing, const struct meeting *meeting)
 {
     const struct access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
     if (a->kind == ACCESS_WRITE && b->kind == ACCESS_WRITE)
-        return content_of(hearing, a, meeting->lanes[0], meeting->byte) !=
-               content_of(hearing, b, meeting->lanes[1], meeting->byte);
+        return insn_is_copy(insn_of(hearing, a)) != insn_is_copy(insn_of(hearing, b)) ||
+               content_of(hearing, a, meeting->lanes[0], meeting->byte) !=
+                   content_of(hearing, b, meeting->lanes[1], meeting->byte);
     if (a->kind != ACCESS_READ && b->kind != ACCESS_READ)
         return true;
     const struct access *read = a->kind == ACCESS_READ ? a : b;
@@ -51,12 +55,18 @@ static bool seeds_swap(const struct hearing *hearing, const struct access *read,
     return read->kind == ACCESS_READ && other->kind == ACCESS_ATOMIC && strstr(name, "_cmps");
 }
 
+/* Of lanes that write one address, the last wins. */
+static uint64_t lanes_of(const struct access *access)
+{
+    return access->kind == ACCESS_READ ? access->footprint->lanes : access->footprint->distinct;
+}
+
 /* The lanes of `access` that may touch the bytes. */
 static uint64_t lanes_near(const struct access *access, int64_t low, int64_t high)
 {
     const struct footprint *footprint = access->footprint;
     if (!footprint->is_dense)
-        return footprint->lanes;
+        return lanes_of(access);
     unsigned first = (unsigned)__builtin_ctzll(footprint->lanes);
     int64_t start = access_start(access, first);
     return UINT64_MAX << (first + (low - start) / footprint->size) &
@@ -77,7 +87,7 @@ bool sides_meet(struct hearing *hearing, struct meeting *meeting)
     /* Within a lane, the bytes of two copies are either all the same or all different. */
     bool are_copies = insn_is_copy(insn_of(hearing, a)) && insn_is_copy(insn_of(hearing, b));
     uint32_t work = 8;
-    FOR_EACH_BIT(lane, a->footprint->lanes) {
+    FOR_EACH_BIT(lane, lanes_of(a)) {
         int64_t start = access_start(a, (unsigned)lane), end = start + a->footprint->size;
         clip(&start, &end, max_unsigned(a->low, b->low), min_unsigned(a->high, b->high));
         work += start < end && !b->footprint->is_dense;
@@ -88,6 +98,7 @@ bool sides_meet(struct hearing *hearing, struct meeting *meeting)
                 *meeting = (struct meeting){{meeting->sides[0], meeting->sides[1]},
                                             (uint32_t)low,
                                             {(uint32_t)lane, (uint32_t)other}};
+                work += low % 4 == 0;
                 if (does_harm(hearing, meeting))
                     return true;
             }

@@ -5,6 +5,7 @@
 #include "checks/race/judge/uses.h"
 #include "checks/race/run/accesses.h"
 #include "checks/race/run/loads.h"
+#include "checks/race/run/spills.h"
 #include "model/isa.h"
 
 struct replay {
@@ -14,6 +15,7 @@ struct replay {
     struct payload *payloads;
     execution executed;
     uint32_t next_access;
+    enum question question;
 };
 
 static uint32_t mixed(uint32_t digest, uint32_t value)
@@ -40,7 +42,7 @@ static void digest_sources(const struct runner *runner, const struct insn *insn,
     const struct wave *wave = runner->wave;
     uint32_t common = mixed(insn->mnemonic, (uint32_t)insn->immediate);
     common = mixed(common, insn->traits & T_ATOMIC ? runner->wave_count
-                           : insn->traits & T_DS   ? runner->barriers
+                           : insn->traits & T_DS   ? runner->trip
                                                    : 0);
     memset(digests, 0, MAX_LANES * sizeof *digests);
     FOR_EACH_OPERAND(operand, runner->program, insn) {
@@ -69,7 +71,7 @@ static bool keeps_digests_apart(const struct wave *wave, const struct operation 
         if (each->result != result && each->swapped != result)
             continue;
         struct mask flags = wave_mask(wave, each->mask_in ? each->mask_in->first : REG_END);
-        return !each->row->floating &&
+        return !each->row->floating && !each->row->through_lds &&
                !(each->mask_in && !each->sets_flag && mask_certain(flags) != mask_possible(flags));
     }
     return false;
@@ -159,10 +161,47 @@ static void take_accesses(struct replay *replay, uint32_t passage, struct execut
         if (access->insn != executed->insn || trace->events.items[access->event].passage != passage)
             break;
         executed->access_count++;
-        if (access->kind == ACCESS_WRITE)
-            note_data(replay, &replay->runner->program->insns.items[access->insn], access,
-                      &replay->payloads[replay->next_access]);
+        const struct insn *insn = &replay->runner->program->insns.items[access->insn];
+        if (access->kind == ACCESS_WRITE && replay->question == question_about(insn))
+            note_data(replay, insn, access, &replay->payloads[replay->next_access]);
     }
+}
+
+static void replay_insn(struct replay *replay, uint32_t passage, uint32_t index,
+                        const struct step *step)
+{
+    struct runner *runner = replay->runner;
+    const struct insn *insn = &runner->program->insns.items[index];
+    /* No address comes from a matrix instruction. */
+    if (replay->question == ASK_SOURCES && !step && insn->traits & (T_MFMA | T_WMMA))
+        return;
+    struct operation operations[MAX_OPERATIONS];
+    unsigned count = lane_operations_of(runner->program, insn, operations);
+    struct executed executed = {.insn = index,
+                                .crosses_lanes = crosses_lanes(insn, operations, count),
+                                .selects = count && !(insn->traits & (T_VOPD | T_DPP)) &&
+                                           operations->mask_in && !operations->sets_flag,
+                                .exec = wave_mask(runner->wave, REG_EXEC)};
+    if (executed.selects)
+        executed.selector = wave_mask(runner->wave, operations->mask_in->first);
+    take_accesses(replay, passage, &executed);
+    if (replay->question == ASK_USES)
+        *VECTOR_PUSH(replay->arena, &replay->executed) = executed;
+    bool is_exact = count && replay->question != ASK_USES && !operations->row->floating;
+    if (!is_exact && !wave_may_know(runner->wave, operations, count))
+        count = 0;
+    struct spill spill = spill_of(runner->plan, insn);
+    if (spill.count)
+        spill_move(runner->wave, spill);
+    else if (step && step->duties & STEP_COMPUTES && insn->op != OP_OTHER && !count)
+        compute_step(runner, step);
+    else if (step && step->duties & STEP_LOADS && load_inputs(runner, insn, true))
+        return;
+    else if (replay->question == ASK_DATA ||
+             (replay->question == ASK_SOURCES && !count && !(insn->traits & T_VALU)))
+        compute(runner, insn, &executed, operations, count);
+    else
+        wave_apply(runner->wave, runner->program, insn, operations, count);
 }
 
 static void replay_node(struct replay *replay, uint32_t passage, uint32_t number)
@@ -172,40 +211,25 @@ static void replay_node(struct replay *replay, uint32_t passage, uint32_t number
     const struct plan_node *planned = &runner->plan->nodes[number];
     for (uint32_t index = node->first, next = 0; index < node->end; index++) {
         const struct insn *insn = &runner->program->insns.items[index];
-        const struct step *step = next < planned->step_count && planned->steps[next].insn == index
-                                      ? &planned->steps[next++]
-                                      : NULL;
+        bool is_step = next < planned->step_count && planned->steps[next].insn == index;
         runner->barriers += op_waits_at_barrier(insn->op);
-        if ((runner->skips_vectors && !(insn->traits & (T_SALU | T_SMEM))) || !insn->operand_count)
-            continue;
-        struct operation operations[MAX_OPERATIONS];
-        unsigned count = lane_operations_of(runner->program, insn, operations);
-        struct executed *executed = VECTOR_PUSH(replay->arena, &replay->executed);
-        *executed = (struct executed){.insn = index,
-                                      .crosses_lanes = crosses_lanes(insn, operations, count),
-                                      .selects = count && !(insn->traits & (T_VOPD | T_DPP)) &&
-                                                 operations->mask_in && !operations->sets_flag,
-                                      .exec = wave_mask(runner->wave, REG_EXEC)};
-        if (executed->selects)
-            executed->selector = wave_mask(runner->wave, operations->mask_in->first);
-        take_accesses(replay, passage, executed);
-        if (step && step->duties & STEP_COMPUTES && insn->op != OP_OTHER && !count)
-            compute_step(runner, step);
-        else if (!(step && step->duties & STEP_LOADS && load_inputs(runner, insn)))
-            compute(runner, insn, executed, operations, count);
+        if (insn->operand_count && (!runner->skips_vectors || insn->traits & (T_SALU | T_SMEM)))
+            replay_insn(replay, passage, index, is_step ? &planned->steps[next] : NULL);
+        next += is_step;
     }
     if (node->exit == EXIT_CALL)
         skip_call(runner, node);
-    runner_spend(runner, 4 * (node->end - node->first) + 1);
+    runner_spend(runner, (2 + replay->question) * (node->end - node->first) + 1);
 }
 
 const struct payload *replay_wave(struct runner *runner, struct run *run, unsigned wave,
-                                  struct later_uses *later)
+                                  enum question question, struct later_uses *later)
 {
     const struct plan *plan = runner->plan;
     const struct trace *trace = &run->traces[wave];
     struct replay replay = {.runner = runner,
                             .trace = trace,
+                            .question = question,
                             .arena = arena_child(run->arena),
                             .payloads =
                                 ARENA_NEW(run->arena, struct payload, trace->accesses.count)};
@@ -213,15 +237,17 @@ const struct payload *replay_wave(struct runner *runner, struct run *run, unsign
     uint32_t node = plan->entry, passage = 0;
     for (; passage < trace->passages.count; passage++) {
         node = trace->passages.items[passage].node;
+        runner->trip = run->trips.items[trace->passages.items[passage].trip].number;
         replay_node(&replay, passage, node);
     }
     /* The run stopped at its last access, or in a loop. The uses may come later. */
-    uint64_t limit = runner->work + 8 * graph_size(plan->graph);
+    uint64_t limit = question == ASK_USES ? runner->work + 4 * graph_size(plan->graph) : 0;
     for (uint32_t next; runner->work < limit && plan->graph->nodes.items[node].exit == EXIT_PLAIN &&
                         (next = plan_known_way(&plan->nodes[node], runner->wave)) != NO_NODE;
          node = next)
         replay_node(&replay, passage, next);
-    find_uses(runner, trace, replay.executed, node, later, replay.payloads);
+    if (question == ASK_USES)
+        find_uses(runner, trace, replay.executed, node, later, replay.payloads);
     arena_free(replay.arena);
     return replay.payloads;
 }

@@ -21,8 +21,21 @@ struct later_uses {
     const uint64_t *at_ends; /* Made on demand. */
 };
 
-/* One for each of the wave's accesses. */
+/* Each costs more than the one before. */
+enum question {
+    ASK_USES,
+    ASK_SOURCES, /* Of copies. */
+    ASK_DATA,    /* Of other writes. */
+    QUESTION_COUNT,
+};
+
+static inline enum question question_about(const struct insn *write)
+{
+    return write->traits & T_TO_LDS ? ASK_SOURCES : ASK_DATA;
+}
+
+/* One for each of the wave's accesses, with the answers to that question. */
 const struct payload *replay_wave(struct runner *runner, struct run *run, unsigned wave,
-                                  struct later_uses *later);
+                                  enum question question, struct later_uses *later);
 
 #endif

@@ -63,7 +63,8 @@ static void list_arguments(struct arena *arena, const struct hearing *hearing,
              i++) {
             const struct input *input = inputs->list.items[i];
             uint32_t value = input_value(input, hearing->run->choices);
-            if (input->seen == hearing->runner->run_count && !(input->is_pointer && value) &&
+            if (input->seen == hearing->runner->run_count && input->key >> 32 != INPUTS_GUESS &&
+                !(input->is_pointer && value == input->usual) &&
                 round == (value != input->usual           ? 0U
                           : input->kind == INPUT_ARGUMENT ? 1U
                                                           : 2U))

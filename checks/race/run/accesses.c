@@ -86,7 +86,11 @@ static const struct footprint *new_footprint(struct runner *runner, const uint32
         strays |= ((uint32_t)start - (uint32_t)footprint->starts[first]) ^
                   ((uint32_t)lane - first) * size;
     }
-    footprint->lanes = lanes;
+    footprint->lanes = footprint->distinct = lanes;
+    if (strays)
+        FOR_EACH_BIT(lane, lanes & lanes >> 1)
+            footprint->distinct &=
+                footprint->starts[lane] == footprint->starts[lane + 1] ? ~BIT(lane) : UINT64_MAX;
     footprint->size = size;
     footprint->low = low;
     footprint->high = (int64_t)high + size;
@@ -124,12 +128,12 @@ static unsigned add_access(struct runner *runner, struct access access)
            (high > runner->group.fixed_lds ? SEEN_PAST_FIXED_LDS : 0);
 }
 
-/* An argument that is small for the work-group may be a stride that no host passes. */
 static bool is_trusted(struct runner *runner, unsigned reg)
 {
     return !(record_use(runner->recorder, reg, USE_ADDRESS) & TAINT_DATA);
 }
 
+/* An argument that is small for the work-group may be a stride that no host passes. */
 static bool is_doubted(struct runner *runner, unsigned reg)
 {
     return record_use(runner->recorder, reg, USE_ADDRESS) & TAINT_SMALL;

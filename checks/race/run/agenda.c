@@ -8,6 +8,8 @@ enum {
     USUAL_TRIP = 2, /* At which a loop is first left. */
     MAX_FAILURES = 4,
     MAX_VARIED_INPUTS = 8,
+    ARGUMENT_BONUS =
+        8, /* Where arguments alone decide, there are few enough cases to try them all. */
 };
 
 enum rank {
@@ -37,13 +39,39 @@ static uint8_t trip_bit(const struct decision *decision)
     return (uint8_t)BIT(min_unsigned(decision->trip, COUNTED_TRIPS + 1));
 }
 
-void agenda_learn(struct agenda *agenda)
+static uint64_t stirred(uint64_t digest, uint64_t value)
+{
+    digest = (digest ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return digest ^ digest >> 32;
+}
+
+static bool behaves_anew(struct agenda *agenda)
+{
+    const struct runner *runner = agenda->runner;
+    uint64_t *digest = ARENA_NEW(runner->inputs.arena, uint64_t, 1);
+    *digest = runner->wave_number + 1;
+    FOR_EACH(const struct event, event, &runner->trace->events)
+        if (event->step->duties & (STEP_ACCESSES | STEP_SYNCS) ||
+            runner->plan->analysis->traits & T_TO_LDS)
+            *digest = stirred(*digest, event->step->insn);
+    FOR_EACH(const struct access, access, &runner->trace->accesses)
+        *digest = stirred(stirred(*digest, access->footprint->lanes),
+                          (uint64_t)access->low << 32 | access->high);
+    bool *known =
+        name_table_get(runner->inputs.arena, &agenda->behaviours, BYTES_OF(*digest), sizeof *known);
+    return !*known && (*known = true);
+}
+
+bool agenda_learn(struct agenda *agenda)
 {
     struct runner *runner = agenda->runner;
     struct formulas *formulas = &runner->recorder->formulas;
     struct course *course = NULL;
-    FOR_EACH(const struct passage, passage, &runner->trace->passages)
+    FOR_EACH(const struct passage, passage, &runner->trace->passages) {
+        agenda->has_progressed |=
+            !agenda->reached[passage->node] && runner->plan->nodes[passage->node].has_access;
         agenda->reached[passage->node] = true;
+    }
     uint32_t accesses = runner->trace->accesses.count;
     if (runner->trace->ended && accesses > agenda->widest_accesses) {
         agenda->widest_accesses = accesses;
@@ -53,18 +81,22 @@ void agenda_learn(struct agenda *agenda)
         agenda->ways[decision->node][decision->way].taken |= trip_bit(decision);
     FOR_EACH(const struct decision, decision, &formulas->decisions) {
         struct way_record *other = &agenda->ways[decision->node][!decision->way];
-        if ((other->taken | other->wanted) & trip_bit(decision) || decision->trip > COUNTED_TRIPS ||
-            other->failures >= MAX_FAILURES)
+        const struct plan_node *node = &runner->plan->nodes[decision->node];
+        bool turns_away = agenda->before_new[node->ways[!decision->way]] &&
+                          !agenda->before_new[node->ways[decision->way]];
+        if (((turns_away ? 0 : other->taken) | other->wanted) & trip_bit(decision) ||
+            decision->trip > COUNTED_TRIPS || other->failures >= MAX_FAILURES)
             continue;
         other->wanted |= trip_bit(decision);
         course = course ? course : ARENA_NEW(runner->inputs.arena, struct course, 1);
-        *VECTOR_PUSH(runner->inputs.arena, &agenda->goals) =
-            (struct goal){course, (uint32_t)(decision - formulas->decisions.items)};
+        *VECTOR_PUSH(runner->inputs.arena, &agenda->goals) = (struct goal){
+            course, (uint32_t)(decision - formulas->decisions.items), runner->wave_number};
     }
     if (course) {
         *course = (struct course){.formulas = *formulas, .choices = runner->run->choices};
         *formulas = (struct formulas){0};
     }
+    return behaves_anew(agenda);
 }
 
 /* Marks the nodes from which an access that is not yet reached can be. */
@@ -96,8 +128,13 @@ static enum rank rank_of(const struct agenda *agenda, struct goal goal)
     const struct plan_node *node = &agenda->runner->plan->nodes[decision->node];
     const struct way_record *way = &agenda->ways[decision->node][!decision->way];
     bool ends_long_loop = agenda->ways[decision->node][decision->way].taken >> (COUNTED_TRIPS + 1);
-    if (way->taken & trip_bit(decision) || way->failures >= MAX_FAILURES ||
-        !(node->matters || (ends_long_loop && !way->taken)))
+    if (way->failures >= MAX_FAILURES)
+        return RANK_NONE;
+    /* A way that was taken before may lead further with these arguments. */
+    if (agenda->before_new[node->ways[!decision->way]] &&
+        !agenda->before_new[node->ways[decision->way]])
+        return RANK_NEW_ACCESS;
+    if (way->taken & trip_bit(decision) || !(node->matters || (ends_long_loop && !way->taken)))
         return RANK_NONE;
     if (way->taken)
         return RANK_NEW_TRIP;
@@ -130,12 +167,14 @@ static bool pursue(struct agenda *agenda, enum rank worst, uint64_t budget, stru
     for (struct goal goal; agenda->runner->work < budget && take_goal(agenda, worst, &goal);) {
         const struct decision *decision = decision_of(goal);
         struct way_record *way = &agenda->ways[decision->node][!decision->way];
-        run->choices = steer(agenda->runner, goal.course, goal.decision);
+        enum rank rank = rank_of(agenda, goal);
+        run->choices = steer(agenda->runner, goal.course, goal.decision, rank != RANK_NEW_TRIP);
         /* A later run may get there another way. A run that misses its goal also counts. */
         way->wanted &= (uint8_t)~trip_bit(decision);
-        way->failures += !run->choices || !way->taken;
+        way->failures += !run->choices || rank != RANK_NEW_TRIP;
         if (run->choices) {
-            way->wanted |= way->taken ? trip_bit(decision) : 0;
+            way->wanted |= rank == RANK_NEW_TRIP ? trip_bit(decision) : 0;
+            agenda->scout = goal.wave;
             return true;
         }
     }
@@ -170,19 +209,29 @@ static bool vary(struct agenda *agenda, struct run *run)
     return false;
 }
 
+static bool depends_on_data(const struct inputs *inputs)
+{
+    for (uint32_t i = 0; i < inputs->list.count; i++)
+        if (inputs->list.items[i]->kind == INPUT_DATA && inputs->list.items[i]->uses)
+            return true;
+    return false;
+}
+
 bool agenda_next(struct agenda *agenda, struct run *run)
 {
     struct runner *runner = agenda->runner;
+    agenda->scout = NO_SCOUT;
     if (!runner->run_count)
         return true;
+    agenda->progress = agenda->has_progressed ? runner->work : agenda->progress;
+    agenda->has_progressed = false;
     find_new_accesses(agenda);
-    if (pursue(agenda, RANK_NEW_ACCESS, runner->budget, run))
+    /* Some accesses cannot be reached, so the search for them ends once it stops finding any. */
+    uint64_t patience = agenda->progress + agenda->variety_budget;
+    if (pursue(agenda, RANK_NEW_ACCESS, patience < runner->budget ? patience : runner->budget, run))
         return true;
-    if (runner->made_guess && !agenda->guessed_otherwise && runner->work < runner->budget) {
-        run->choices = agenda->widest;
-        return run->guesses_otherwise = agenda->guessed_otherwise = true;
-    }
-    uint64_t budget = agenda->variety_budget;
+    uint64_t budget =
+        agenda->variety_budget * (depends_on_data(&runner->inputs) ? 1 : ARGUMENT_BONUS);
     if (pursue(agenda, RANK_NEW_WAY, budget, run))
         return true;
     /* The last two take turns. */

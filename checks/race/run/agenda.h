@@ -4,10 +4,13 @@
 
 #include "checks/race/run/steering.h"
 
+#define NO_SCOUT UINT32_MAX
+
 /* To turn one decision of an earlier run. */
 struct goal {
     struct course *course;
     uint32_t decision;
+    uint32_t wave;
 };
 
 /* Of one way out of a node. Trips have a bit each. */
@@ -25,13 +28,17 @@ struct agenda {
     const struct choice *widest; /* Those of the run that got furthest to a wave's end. */
     uint32_t widest_accesses;
     uint32_t variations;
-    bool guessed_otherwise;
+    uint64_t progress;   /* The work that had been done when a run last reached a new access. */
+    bool has_progressed; /* Since the last call of agenda_next. */
+    uint32_t scout;      /* The wave whose decision the next run turns, or NO_SCOUT. */
+    struct name_table behaviours; /* Digests of what scouts have done with LDS. */
 };
 
 struct agenda agenda_open(struct runner *runner, uint64_t variety_budget);
 
-/* Call it after each wave of a run. */
-void agenda_learn(struct agenda *agenda);
+/* Call it after each wave of a run. Returns whether the wave did anything with LDS that it has not
+ * done in an earlier run. */
+bool agenda_learn(struct agenda *agenda);
 
 /* Sets what the next run is given. False when there is nothing more to try. */
 bool agenda_next(struct agenda *agenda, struct run *run);

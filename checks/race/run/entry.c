@@ -23,6 +23,10 @@ static void set_item_ids(struct runner *runner, const struct entry_register *ent
         within = within + 1 < stride ? within + 1 : 0;
         id = within ? id : id + 1 < size[axis] ? id + 1 : 0;
     }
+    if (axis && runner->group.may_have_rows)
+        runner->recorder->references[entry->first] =
+            record_input(runner->recorder, input_at(&runner->inputs, input_key(INPUTS_ROWS, 0)), 0,
+                         32, TAINT_ROWS);
     wave_write_lanes(wave, entry->first, NULL, UINT64_MAX, (struct mask){{UINT64_MAX, UINT64_MAX}});
 }
 

@@ -53,6 +53,27 @@ static uint64_t value_of(const struct wave *wave, const struct operation *operat
     return (operand.count > 1 ? (uint64_t)lanes[1].values[lane] << 32 : 0) | lanes->values[lane];
 }
 
+/* A mask or a remainder gives a small result for any argument. */
+static bool keeps_within_bounds(const struct semantics *row)
+{
+    const char *terms = row->result ? (const char *)row->result : "";
+    return strchr(terms, TERM_UMUL_HIGH) || (strchr(terms, TERM_AND) && !strchr(terms, TERM_MUL));
+}
+
+/* Where the three ids share a register, that for x has the low 10 bits. */
+static bool extracts_x(const struct operation *operation)
+{
+    const char *name = operation->row->names ? operation->row->names : "";
+    uint32_t first, second, third;
+    if (!operation_constant(operation, 0, 0, &first) &&
+        !operation_constant(operation, 1, 0, &first))
+        return false;
+    if (!strcmp(name, "v_bfe_u32"))
+        return operation_constant(operation, 1, 0, &second) &&
+               operation_constant(operation, 2, 0, &third) && second + third <= 10;
+    return strstr(name, "v_and_") && first < MAX_WORKGROUP_SIZE && !operation->sources[2];
+}
+
 static uint32_t record_operation(struct recorder *recorder, const struct wave *wave,
                                  const struct operation *operation)
 {
@@ -76,6 +97,10 @@ static uint32_t record_operation(struct recorder *recorder, const struct wave *w
                 reference, (uint32_t)(value >> 32 * half), (uint8_t)term, (uint8_t)half};
         }
     }
+    if (keeps_within_bounds(operation->row))
+        formula.taints &= ~TAINT_SMALL;
+    if (formula.taints == TAINT_ROWS && extracts_x(operation))
+        formula.taints = 0;
     if (formula.taints)
         return add(recorder, formula);
     formulas->operands.count = formula.operands;
@@ -115,21 +140,23 @@ static void assign_results(struct recorder *recorder, const struct wave *wave,
 }
 
 void record_step(struct recorder *recorder, const struct wave *wave, const struct program *program,
-                 const struct step *step)
+                 const struct insn *insn, const struct operation *operations, unsigned count)
 {
-    const struct insn *insn = &program->insns.items[step->insn];
     uint32_t reads = 0, references[MAX_OPERATIONS] = {0};
+    if ((insn->traits & (T_WRITES_VECTOR | T_WRITES_SCALAR)) == T_WRITES_VECTOR &&
+        insn->op == OP_OTHER && !mask_possible(wave_mask(wave, REG_EXEC)))
+        return;
     FOR_EACH_OPERAND(operand, program, insn)
-        for (unsigned i = 0; step->operation_count && operand->read && i < operand->count; i++)
+        for (unsigned i = 0; count && operand->read && i < operand->count; i++)
             reads |= recorder->references[operand->first + i];
-    for (unsigned i = 0; reads && i < step->operation_count; i++)
-        references[i] = record_operation(recorder, wave, &step->operations[i]);
+    for (unsigned i = 0; reads && i < count; i++)
+        references[i] = record_operation(recorder, wave, &operations[i]);
     if (!reads && insn->op != OP_V_WRITELANE)
         FOR_EACH_OPERAND(operand, program, insn)
             if (operand->written)
                 assign(recorder, operand->first, operand->count, 0, 0);
-    for (unsigned i = 0; reads && i < step->operation_count; i++)
-        assign_results(recorder, wave, &step->operations[i], references[i]);
+    for (unsigned i = 0; reads && i < count; i++)
+        assign_results(recorder, wave, &operations[i], references[i]);
 }
 
 void recorder_finish(struct recorder *recorder, uint32_t run)
@@ -139,7 +166,7 @@ void recorder_finish(struct recorder *recorder, uint32_t run)
         const struct formula *formula = &formulas->list.items[at];
         if (formula->input && formula->uses) {
             formula->input->uses |= formula->uses;
-            formula->input->seen = run;
+            formula->input->seen = formula->uses & ~USE_OTHER ? run : formula->input->seen;
         }
         for (unsigned i = 0; formula->uses && i < formula->operand_count; i++)
             formulas->list

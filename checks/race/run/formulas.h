@@ -19,6 +19,7 @@ enum taint {
     TAINT_ARGUMENT = 1,
     TAINT_DATA = 2,
     TAINT_SMALL = 4, /* An argument that is less than the number of work-items. */
+    TAINT_ROWS = 8,  /* INPUTS_ROWS */
 };
 
 struct formula_operand {
@@ -60,9 +61,9 @@ void recorder_reset(struct recorder *recorder);
 uint32_t record_input(struct recorder *recorder, struct input *input, unsigned shift,
                       unsigned width, unsigned taints);
 
-/* Call it before the wave runs the step. */
+/* Call it before the wave runs the instruction. */
 void record_step(struct recorder *recorder, const struct wave *wave, const struct program *program,
-                 const struct step *step);
+                 const struct insn *insn, const struct operation *operations, unsigned count);
 
 /* Notes the use, and gives the taints. */
 static inline unsigned record_use(struct recorder *recorder, unsigned reg, enum input_use use)

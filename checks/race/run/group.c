@@ -70,14 +70,12 @@ const char *group_of(const struct analysis *analysis, struct launch launch, stru
         if (has_largest && !fits(given, largest[0]))
             return "the work-group that was given is larger than the kernel allows";
         set_size(group, given, analysis->target->wave);
-    } else if (has_largest && (largest[0] <= analysis->target->wave ||
-                               (kernel_states(&kernel->descriptor, KERNEL_ENABLE_WORKITEM_ID) &&
-                                !kernel->descriptor.values[KERNEL_ENABLE_WORKITEM_ID]))) {
+    } else if (has_largest && kernel_states(&kernel->descriptor, KERNEL_ENABLE_WORKITEM_ID)) {
         set_size(group, largest, analysis->target->wave);
         group->source = GROUP_LARGEST;
+        group->may_have_rows = kernel->descriptor.values[KERNEL_ENABLE_WORKITEM_ID];
     } else {
-        return has_largest ? "the shape of the work-group is not known"
-                           : "the size of the work-group is not known";
+        return "the size of the work-group is not known";
     }
     return NULL;
 }

@@ -20,6 +20,7 @@ struct group {
     uint32_t items, waves;
     enum group_source source;
     uint32_t fixed_lds, lds; /* The kernel's own bytes, and all that a run may use. */
+    bool may_have_rows;      /* The kernel is given ids for y or z, and is taken not to use them. */
     bool may_overflow;       /* Nothing says whether there is any LDS past its own. */
 };
 

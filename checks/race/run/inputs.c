@@ -77,8 +77,8 @@ static void describe_argument(const struct inputs *inputs, struct input *input)
             fixed |= is_high
                          ? 0
                          : hidden_value(inputs->group, argument->kind) << argument->offset % 4 * 8;
-        } else if (is_high) {
-            fixed = INPUTS_BUFFERS + (uint32_t)(argument - metadata->arguments.items);
+        } else {
+            fixed = is_high ? INPUTS_BUFFERS + (uint32_t)(argument - metadata->arguments.items) : 0;
             input->kind = INPUT_ARGUMENT;
             input->is_pointer = true;
         }
@@ -123,6 +123,9 @@ struct input *input_at(struct inputs *inputs, uint64_t key)
         input->kind = INPUT_ARGUMENT;
         input->usual = 0;
         input->most = GRID_GROUPS - 1;
+    } else if (space == INPUTS_GUESS) {
+        input->usual = 0;
+        input->most = 1;
     } else if (space == INPUTS_DISPATCH) {
         input->kind = INPUT_FIXED;
         input->usual = packet_word(inputs->group, offset);

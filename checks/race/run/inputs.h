@@ -12,6 +12,8 @@ enum input_space {
     INPUTS_QUEUE,
     INPUTS_BUFFERS = 0x100, /* One for each pointer argument. */
     INPUTS_GROUP_ID = 1 << 28,
+    INPUTS_ROWS,     /* Stands for the ids in y and z, where they are taken not to matter. */
+    INPUTS_GUESS,    /* For each node, whether its branch on unknown data goes the unusual way. */
     INPUTS_REGISTER, /* What a snippet finds in an SGPR. */
     INPUTS_LDS,      /* Plus the number of barriers passed. */
 };
@@ -25,7 +27,8 @@ enum input_kind {
 enum input_use {
     USE_BRANCH = 1,
     USE_MASK = 2,
-    USE_ADDRESS = 4,
+    USE_ADDRESS = 4, /* In LDS. */
+    USE_OTHER = 8,
 };
 
 struct input {
@@ -33,7 +36,7 @@ struct input {
     uint32_t number;
     uint32_t usual, most;
     enum input_kind kind;
-    bool is_pointer; /* Its high half, which is either the usual one or 0. */
+    bool is_pointer; /* Either half of one, if the metadata is right. */
     uint8_t uses;    /* In any run so far. */
     uint32_t seen;   /* The last run that depended on it, from 1. */
 };

@@ -2,6 +2,10 @@
 
 #include "model/isa.h"
 
+enum {
+    LONGEST_MOVE = 32, /* Instructions from a move to the load that it is for. */
+};
+
 /* Words of a mnemonic. The first that it holds decides. */
 static const struct {
     const char *word;
@@ -22,12 +26,27 @@ static size_t load_type_of(const struct insn *insn)
     return row;
 }
 
-unsigned load_size(const struct insn *insn)
+static bool is_moved(const struct program *program, uint32_t index, unsigned reg)
 {
+    for (uint32_t at = index; at-- > 0 && index - at < LONGEST_MOVE;) {
+        const struct insn *insn = &program->insns.items[at];
+        if (program_access(program, insn, true, reg, 1))
+            return !program_source(program, insn, 1) && program_source(program, insn, 0) &&
+                   !reg_is_vector(program_source(program, insn, 0)->first);
+    }
+    return false;
+}
+
+bool may_load_input(const struct program *program, uint32_t index)
+{
+    const struct insn *insn = &program->insns.items[index];
     if (!(insn->traits & T_LOAD) ||
         insn->traits & (T_STORE | T_TO_LDS | T_IMAGE | T_SCRATCH | T_GDS | T_DS_PAIR))
-        return 0;
-    return load_types[load_type_of(insn)].size;
+        return false;
+    const struct operand *address = program_operand(program, insn, ROLE_ADDRESS);
+    /* A compiler that knows a 64-bit address to be the same in all lanes makes it in SGPRs. */
+    return load_types[load_type_of(insn)].size &&
+           (!address || address->count < 2 || is_moved(program, index, address->first));
 }
 
 static bool is_addend(const struct operand *operand)
@@ -102,7 +121,7 @@ void load_input(struct runner *runner, unsigned reg, uint64_t key, unsigned size
     }
 }
 
-bool load_inputs(struct runner *runner, const struct insn *insn)
+bool load_inputs(struct runner *runner, const struct insn *insn, bool if_used)
 {
     struct mask exec = wave_mask(runner->wave, REG_EXEC);
     const struct operand *result = program_operand(runner->program, insn, ROLE_DST);
@@ -117,6 +136,17 @@ bool load_inputs(struct runner *runner, const struct insn *insn)
         return false;
     if (insn->traits & T_DS || address >> 32 == SHARED_APERTURE)
         address = input_key(INPUTS_LDS + runner->barriers, (uint32_t)address);
+    bool is_used = !if_used;
+    for (unsigned i = 0; !is_used && i < result->count; i++) {
+        const struct input *input =
+            input_at(&runner->inputs, (address & ~UINT64_C(3)) + UINT64_C(4) * i);
+        is_used = input->uses || input->kind == INPUT_FIXED;
+    }
+    if (!is_used)
+        return false;
+    FOR_EACH_OPERAND(operand, runner->program, insn)
+        for (unsigned i = 0; is_addend(operand) && i < min_unsigned(operand->count, 2); i++)
+            record_use(runner->recorder, operand->first + i, USE_OTHER);
     for (unsigned i = 0; i < result->count; i++)
         load_input(runner, result->first + i, address + UINT64_C(4) * i, load_types[type].size,
                    load_types[type].is_signed);

@@ -4,14 +4,15 @@
 
 #include "checks/race/run/run.h"
 
-/* Bytes in each register of a load whose result can be an input; otherwise 0. */
-unsigned load_size(const struct insn *insn);
+/* Whether it is a load whose lanes may well all read one address. */
+bool may_load_input(const struct program *program, uint32_t index);
 
 /* The sum of a memory instruction's address operands in one lane, known or not. */
 uint64_t memory_address(const struct runner *runner, const struct insn *insn, unsigned lane);
 
-/* False, with nothing changed, unless all active lanes read one known address. */
-bool load_inputs(struct runner *runner, const struct insn *insn);
+/* False, with nothing changed, unless all active lanes read one known address. With `if_used`, also
+ * if nothing has depended on what is there. */
+bool load_inputs(struct runner *runner, const struct insn *insn, bool if_used);
 
 /* Gives a register some bits of the input with that key, in each active lane. */
 void load_input(struct runner *runner, unsigned reg, uint64_t key, unsigned size, bool is_signed);

@@ -1,11 +1,12 @@
 #include "checks/race/run/plan.h"
 
 #include "checks/race/run/loads.h"
+#include "checks/race/run/polls.h"
 #include "checks/race/run/slice.h"
+#include "checks/race/run/spills.h"
 #include "model/kernel.h"
 
 enum {
-    LONGEST_SPIN = 16, /* In nodes. */
     COPY_QUEUES =
         BIT(QUEUE_VMEM) | BIT(QUEUE_ASYNC_LOAD) | BIT(QUEUE_ASYNC_STORE) | BIT(QUEUE_TENSOR),
 };
@@ -150,31 +151,6 @@ static void spread(struct plan *plan, const struct graph *graph, bool backwards)
     }
 }
 
-/* A loop that holds no barrier, and reads one address again and again. */
-static bool spins_on(const struct plan *plan, const struct node *node, const struct insn *read)
-{
-    const struct program *program = plan->analysis->program;
-    const struct operand *address = program_operand(program, read, ROLE_ADDRESS);
-    uint32_t header = plan->loops->header[node->number];
-    if (header == NO_NODE || !address || node->number - header >= LONGEST_SPIN)
-        return false;
-    uint32_t end = min_unsigned(header + LONGEST_SPIN, plan->graph->nodes.count);
-    for (uint32_t at = header; at < end; at++) {
-        const struct node *member = &plan->graph->nodes.items[at];
-        if (!plan_loop_holds(plan, header, at))
-            continue;
-        if (plan->nodes[at].has_barrier || member->end - member->first > 4 * LONGEST_SPIN)
-            return false;
-        for (uint32_t index = member->first; index < member->end; index++) {
-            const struct insn *insn = &program->insns.items[index];
-            if (insn->traits & T_VALU && program_source(program, insn, 1) &&
-                !(insn->traits & T_VOPD) && program_access(program, insn, true, address->first, 1))
-                return false;
-        }
-    }
-    return true;
-}
-
 static struct step step_of(const struct plan *plan, const struct node *node, uint32_t index,
                            bool feeds)
 {
@@ -184,7 +160,7 @@ static struct step step_of(const struct plan *plan, const struct node *node, uin
     if (feeds || insn->op == OP_S_SETVSKIP) {
         struct operation operations[MAX_OPERATIONS];
         unsigned count = lane_operations_of(analysis->program, insn, operations);
-        step.duties = STEP_COMPUTES | (load_size(insn) ? STEP_LOADS : 0);
+        step.duties = STEP_COMPUTES | (may_load_input(analysis->program, index) ? STEP_LOADS : 0);
         step.operation_count = (uint8_t)count;
         if (count)
             step.operations = memcpy(ARENA_NEW(analysis->scratch, struct operation, count),
@@ -206,8 +182,7 @@ static struct step step_of(const struct plan *plan, const struct node *node, uin
     step.duties |= step.queues ? STEP_ISSUES : 0;
     if (accesses_lds(analysis->program, index, plan->has_flat_lds))
         step.duties |= STEP_ACCESSES;
-    if (feeds && step.duties & STEP_ACCESSES &&
-        (insn->traits & T_ATOMIC || spins_on(plan, node, insn)))
+    if (feeds && step.duties & STEP_ACCESSES && is_poll(plan, node, index))
         step.duties |= STEP_POLLS;
     return step;
 }
@@ -269,6 +244,7 @@ struct plan plan_of(const struct analysis *analysis)
         .nodes = ARENA_NEW(analysis->scratch, struct plan_node, graph->nodes.count),
         .entry = NO_NODE,
         .has_flat_lds = kernel_has_flat_lds(analysis),
+        .follows_spills = spills_can_be_followed(analysis),
     };
     FOR_EACH(const struct node, node, &graph->nodes)
         survey_node(&plan, node);

@@ -48,7 +48,8 @@ struct plan {
     struct plan_node *nodes;
     uint32_t entry;
     bool has_flat_lds; /* The kernel can make a flat address of LDS. */
-    bool complete;     /* Otherwise the slice did not settle, and the plan must not be run. */
+    bool follows_spills;
+    bool complete; /* Otherwise the slice did not settle, and the plan must not be run. */
     uint64_t entry_reads[WORDS_FOR(REG_END) + 1];
 };
 

@@ -25,6 +25,7 @@ struct event {
 /* Where the lanes of an access go, before its offset. Many accesses share one. */
 struct footprint {
     uint64_t lanes;
+    uint64_t distinct; /* Of those, the ones whose address the next lane does not share. */
     uint32_t size;
     int64_t low, high;
     bool is_dense; /* The lanes lie one after another. */
@@ -58,7 +59,7 @@ struct trace {
 struct run {
     struct arena *arena;
     const struct choice *choices;
-    bool guesses_otherwise; /* Takes the other way where a branch tests unknown data. */
+
     VECTOR(struct trip) trips;
     struct trace traces[MAX_WAVES];
 };
@@ -93,7 +94,6 @@ struct runner {
     bool exhausted; /* The budget has cut something short. */
     uint32_t run_count, wave_count;
     uint32_t obstacle; /* The first call, jump or divergent branch that ended a wave, or NO_INSN. */
-    bool made_guess;   /* At a branch that matters. */
 
     /* Of the wave that is running. */
     struct run *run;
@@ -102,6 +102,7 @@ struct runner {
     struct recorder *recorder;
     struct cached_footprint *footprints; /* For each vector register, and one more for M0. */
     uint32_t wave_number, barriers;
+    uint32_t trip;          /* In a replay, which takes LDS to hold the same throughout one. */
     uint32_t guessed_until; /* The node where a guessed branch joins, or NO_NODE. */
     bool polled;            /* Since the last barrier. */
     bool skips_vectors;

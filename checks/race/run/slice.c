@@ -5,6 +5,7 @@
 
 #include "checks/race/run/accesses.h"
 #include "checks/race/run/loads.h"
+#include "checks/race/run/spills.h"
 #include "model/dataflow/liveness.h"
 
 enum {
@@ -56,7 +57,7 @@ static void step_back(const struct program *program, const struct insn *insn, ui
         for (unsigned i = 0; operand->written && i < operand->count; i++)
             if (!keeps || !reg_is_vector(operand->first))
                 bits_clear(active, operand->first + i);
-    if (!count && !load_size(insn))
+    if (!count && !may_load_input(program, (uint32_t)(insn - program->insns.items)))
         return;
     FOR_EACH_OPERAND(operand, program, insn) {
         if (operand->read)
@@ -64,6 +65,18 @@ static void step_back(const struct program *program, const struct insn *insn, ui
         if (operand->read && crosses && reg_is_vector(operand->first))
             need(active + SET_WORDS, operand);
     }
+}
+
+/* Returns whether it is needed. */
+static bool spill_back(struct spill spill, uint64_t *active)
+{
+    uint64_t needed = bits_range(active, spill.to, spill.count) |
+                      bits_range(active + SET_WORDS, spill.to, spill.count);
+    FOR_EACH_BIT(word, needed) {
+        bits_clear(active, spill.to + (unsigned)word);
+        bits_set(active, spill.from + (unsigned)word);
+    }
+    return needed;
 }
 
 static void need_for_duties(const struct plan *plan, uint32_t index, uint64_t *active)
@@ -100,7 +113,11 @@ static void run_back(void *self, const struct node *node, uint64_t *active)
     }
     for (uint32_t index = node->end; index-- > node->first;) {
         const struct insn *insn = &program->insns.items[index];
-        if (feeds(program, insn, active)) {
+        struct spill spill = spill_of(plan, insn);
+        if (spill.count) {
+            if (spill_back(spill, active))
+                bits_set(*slice, index - node->first);
+        } else if (feeds(program, insn, active)) {
             bits_set(*slice, index - node->first);
             step_back(program, insn, active);
         }

@@ -6,6 +6,7 @@
 enum {
     MAX_TRIED_INPUTS = 6,
     MAX_TRIED_CONSTANTS = 8,
+    MAX_DETOURS = 8,
     MAX_PATH_CHECKS = 24, /* For one input. */
 };
 
@@ -19,7 +20,8 @@ struct steering {
     bool *changed;
     struct choice trial;
     unsigned path_checks;
-    bool solved;
+    struct choice best;
+    uint32_t fewest_detours;
 };
 
 static void gather(const struct formulas *formulas, const struct formula *formula,
@@ -83,26 +85,33 @@ static bool turns(const struct steering *steering, uint32_t decision)
     return !steering->values[at][part] != !steering->course->values[at][part];
 }
 
-static bool keeps_path(struct steering *steering)
+/* How many of the earlier decisions that matter the trial turns too, up to the best count so far.
+ */
+static uint32_t detours(struct steering *steering)
 {
     const struct formulas *formulas = &steering->course->formulas;
-    uint32_t next = 1;
-    bool kept = true;
+    uint32_t next = 1, count = 0;
     steering->path_checks++;
-    for (uint32_t decision = 0; decision < steering->decision && kept; decision++) {
-        const struct decision *made = &formulas->decisions.items[decision];
+    for (uint32_t at = 0; at < steering->decision && count < steering->fewest_detours; at++) {
+        const struct decision *made = &formulas->decisions.items[at];
+        const struct plan_node *node = &steering->runner->plan->nodes[made->node];
         for (; next <= made->reference / FORMULA_PARTS; next++)
             if (formulas->list.items[next].uses & USE_BRANCH)
                 update(steering, next);
-        kept = !turns(steering, decision) || !steering->runner->plan->nodes[made->node].matters;
+        /* One that ends the wave, or leaves the goal's own loop, cannot lead there. */
+        if (node->matters && turns(steering, at))
+            count += steering->runner->plan->nodes[node->ways[!made->way]].is_tail ||
+                             made->node == formulas->decisions.items[steering->decision].node
+                         ? MAX_DETOURS
+                         : 1;
     }
     runner_spend(steering->runner, next / 2 + steering->decision / 4);
-    return kept;
+    return count;
 }
 
 static bool gives_up(const struct steering *steering)
 {
-    return steering->solved || steering->path_checks >= MAX_PATH_CHECKS ||
+    return !steering->fewest_detours || steering->path_checks >= MAX_PATH_CHECKS ||
            steering->runner->work >= steering->runner->budget;
 }
 
@@ -118,7 +127,11 @@ static enum comparison try_value(struct steering *steering, uint32_t value)
     runner_spend(steering->runner, steering->cone.count / 2 + 1);
     uint64_t inputs[TERM_INPUT_END];
     gather(formulas, &formulas->list.items[steering->compare], steering->values, inputs);
-    steering->solved = turns(steering, steering->decision) && keeps_path(steering);
+    uint32_t count = turns(steering, steering->decision) ? detours(steering) : MAX_DETOURS;
+    if (count < steering->fewest_detours) {
+        steering->fewest_detours = count;
+        steering->best = steering->trial;
+    }
     return comparison_of(inputs[TERM_SRC0], inputs[TERM_SRC1], false);
 }
 
@@ -167,10 +180,8 @@ static void try_input(struct steering *steering, const struct input *input)
     uint32_t value = input_value(input, steering->course->choices);
     steering->trial = (struct choice){input, value, steering->course->choices};
     steering->path_checks = 0;
-    if (input->is_pointer) {
+    if (input->is_pointer)
         try_value(steering, value ? 0 : input->usual);
-        return;
-    }
     try_direction(steering, value, false);
     try_direction(steering, value, true);
     for (uint32_t step = 1 << 9; step && !gives_up(steering); step /= 2)
@@ -198,7 +209,8 @@ static void find_cone(struct steering *steering, struct arena *arena, uint32_t r
     runner_spend(steering->runner, root / 16);
 }
 
-const struct choice *steer(struct runner *runner, struct course *course, uint32_t decision)
+const struct choice *steer(struct runner *runner, struct course *course, uint32_t decision,
+                           bool may_detour)
 {
     struct arena *lasting = runner->inputs.arena, *arena = runner->recorder->arena;
     const struct formulas *formulas = &course->formulas;
@@ -214,16 +226,18 @@ const struct choice *steer(struct runner *runner, struct course *course, uint32_
     struct steering steering = {.runner = runner,
                                 .course = course,
                                 .decision = decision,
+                                .fewest_detours = may_detour ? MAX_DETOURS : 1,
                                 .values = arena_alloc(arena, count, sizeof *course->values),
                                 .changed = ARENA_NEW(arena, bool, count)};
     runner_spend(runner, count / 16);
     find_cone(&steering, arena, formulas->decisions.items[decision].reference / FORMULA_PARTS);
     unsigned tried = 0;
     FOR_EACH(const uint32_t, at, &steering.cone)
-        if (formulas->list.items[*at].input && !steering.solved && tried++ < MAX_TRIED_INPUTS)
+        if (formulas->list.items[*at].input && steering.fewest_detours &&
+            tried++ < MAX_TRIED_INPUTS)
             try_input(&steering, formulas->list.items[*at].input);
     arena_free(arena);
-    if (!steering.solved)
+    if (!steering.best.input)
         return NULL;
-    return memcpy(ARENA_NEW(lasting, struct choice, 1), &steering.trial, sizeof steering.trial);
+    return memcpy(ARENA_NEW(lasting, struct choice, 1), &steering.best, sizeof steering.best);
 }

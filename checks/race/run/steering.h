@@ -12,7 +12,8 @@ struct course {
 };
 
 /* The choices with which the wave makes its earlier decisions as before and that one otherwise.
- * NULL if none is found. */
-const struct choice *steer(struct runner *runner, struct course *course, uint32_t decision);
+ * Failing that, with `may_detour`, a few of those may turn too. NULL if none is found. */
+const struct choice *steer(struct runner *runner, struct course *course, uint32_t decision,
+                           bool may_detour);
 
 #endif

@@ -2,6 +2,7 @@
  * data is guessed alike in all waves, and what follows is marked as guessed up to its join. */
 #include "checks/race/run/accesses.h"
 #include "checks/race/run/loads.h"
+#include "checks/race/run/spills.h"
 
 enum {
     MAX_OPEN_TRIPS = 8, /* Of a loop that the inputs end. Another run will leave it sooner. */
@@ -56,17 +57,27 @@ static void compute_special(struct runner *runner, const struct insn *insn)
 void compute_step(struct runner *runner, const struct step *step)
 {
     const struct insn *insn = &runner->program->insns.items[step->insn];
-    if (step->duties & STEP_LOADS && load_inputs(runner, insn))
+    struct spill spill = spill_of(runner->plan, insn);
+    if (spill.count) {
+        uint32_t *references = runner->recorder->references;
+        memcpy(references + spill.to, references + spill.from, spill.count * sizeof *references);
+        spill_move(runner->wave, spill);
         return;
-    record_step(runner->recorder, runner->wave, runner->program, step);
-    wave_apply(runner->wave, runner->program, insn, step->operations, step->operation_count);
+    }
+    if (step->duties & STEP_LOADS && load_inputs(runner, insn, false))
+        return;
+    unsigned count = wave_may_know(runner->wave, step->operations, step->operation_count)
+                         ? step->operation_count
+                         : 0;
+    record_step(runner->recorder, runner->wave, runner->program, insn, step->operations, count);
+    wave_apply(runner->wave, runner->program, insn, step->operations, count);
     if (insn->op != OP_OTHER)
         compute_special(runner, insn);
     /* Once all lanes are back, what had turned them off no longer matters. */
     if (insn->traits & T_WRITES_EXEC && scalar_term(insn) == TERM_OR &&
         mask_certain(wave_mask(runner->wave, REG_EXEC)) == wave_all_lanes(runner->wave))
         runner->recorder->references[REG_EXEC] = runner->recorder->references[REG_EXEC + 1] = 0;
-    runner->work += insn->traits & T_VALU && step->operation_count ? VECTOR_WORK : 0;
+    runner->work += insn->traits & T_VALU && count ? VECTOR_WORK : 0;
 }
 
 static uint32_t barrier_operand(struct runner *runner, const struct insn *insn)
@@ -118,7 +129,7 @@ bool skip_call(struct runner *runner, const struct node *node)
             (insn->op == OP_S_SETPC && !program_is_return(runner->program, insn)) ||
             accesses_lds(runner->program, index, runner->plan->has_flat_lds))
             return false;
-        record_step(runner->recorder, runner->wave, runner->program, &(struct step){.insn = index});
+        record_step(runner->recorder, runner->wave, runner->program, insn, NULL, 0);
         wave_apply(runner->wave, runner->program, insn, NULL, 0);
         memcpy(scalars + REG_EXEC, exec, sizeof exec);
     }
@@ -152,6 +163,26 @@ static bool leaves_loop(const struct plan *plan, uint32_t from, uint32_t to, uin
     return other <= from && to > from;
 }
 
+static void record_decision(struct runner *runner, struct passage passage, uint32_t reference,
+                            bool way)
+{
+    struct recorder *recorder = runner->recorder;
+    recorder->formulas.list.items[reference / FORMULA_PARTS].uses |= USE_BRANCH;
+    *VECTOR_PUSH(recorder->arena, &recorder->formulas.decisions) = (struct decision){
+        reference, passage.node, runner->run->trips.items[passage.trip].number, way};
+}
+
+/* The guess is an input, so that another run can be steered the other way. */
+static bool free_choice(struct runner *runner, struct passage passage, bool usual_way)
+{
+    struct input *input = input_at(&runner->inputs, input_key(INPUTS_GUESS, 4 * passage.node));
+    bool way = usual_way != (input_value(input, runner->run->choices) != 0);
+    if (runner->plan->nodes[passage.node].condition)
+        record_decision(runner, passage, record_input(runner->recorder, input, 0, 32, TAINT_DATA),
+                        way);
+    return way;
+}
+
 static uint32_t guess_way(struct runner *runner, struct passage passage)
 {
     const struct plan *plan = runner->plan;
@@ -162,7 +193,7 @@ static uint32_t guess_way(struct runner *runner, struct passage passage)
         return NO_NODE;
     uint32_t join = plan->joins[passage.node];
     bool stays = runner->run->trips.items[passage.trip].number < GUESSED_TRIPS;
-    unsigned way = runner->run->guesses_otherwise;
+    unsigned way;
     if (leaves_loop(plan, passage.node, ways[0], ways[1]))
         way = stays;
     else if (leaves_loop(plan, passage.node, ways[1], ways[0]))
@@ -171,10 +202,10 @@ static uint32_t guess_way(struct runner *runner, struct passage passage)
         way = 1;
     else if (plan->nodes[ways[0]].is_tail || plan->nodes[ways[1]].is_tail)
         return ways[plan->nodes[ways[0]].is_tail];
-    else if (ways[0] == join || ways[1] == join)
-        way = ways[0] == join;
+    else if (planned->matters && (ways[0] == join || ways[1] == join))
+        way = ways[0] == join; /* Skipping a barrier by a guess could make a race. */
     else
-        runner->made_guess |= planned->matters;
+        way = free_choice(runner, passage, ways[1] == join);
     /* Where EXEC is in doubt, the accesses show that themselves. */
     if (planned->condition != REG_EXEC && runner->guessed_until == NO_NODE)
         runner->guessed_until = join;
@@ -199,12 +230,11 @@ static uint32_t choose_way(struct runner *runner, struct passage passage)
     if (next == NO_NODE)
         return node->successor_count > 1 ? guess_way(runner, passage) : NO_NODE;
     struct recorder *recorder = runner->recorder;
-    if (!planned->condition || !record_use(recorder, planned->condition, USE_BRANCH))
+    if (!planned->condition || !recorder->references[planned->condition])
         return next;
     uint32_t trip = runner->run->trips.items[passage.trip].number;
     bool way = next == planned->ways[1];
-    *VECTOR_PUSH(recorder->arena, &recorder->formulas.decisions) =
-        (struct decision){recorder->references[planned->condition], passage.node, trip, way};
+    record_decision(runner, passage, recorder->references[planned->condition], way);
     return trip >= MAX_OPEN_TRIPS && leaves_loop(plan, passage.node, planned->ways[!way], next)
                ? NO_NODE
                : next;
