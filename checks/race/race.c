@@ -56,7 +56,8 @@ static struct survey survey_of(const struct analysis *analysis)
         survey.end_insn = max_unsigned(survey.end_insn, node->end);
         for (uint32_t index = node->first; index < node->end; index++) {
             uint64_t traits = analysis_insn(analysis, index)->traits;
-            if (traits & (T_SALU | T_VALU) || !accesses_lds(analysis->program, index, has_flat_lds))
+            if (!(traits & T_MAY_ACCESS_LDS) ||
+                !accesses_lds(analysis->program, index, has_flat_lds))
                 continue;
             *VECTOR_PUSH(analysis->scratch, &survey.accesses) = index;
             survey.writes |= traits & T_TO_LDS || (traits & T_STORE && !(traits & T_FROM_LDS));
@@ -202,8 +203,8 @@ static const struct verdict *recheck(struct search *search)
 {
     gap_list gaps = {0};
     FOR_EACH(const struct cause, cause, &search->verdict.causes)
-        if (!cause->accepted && cause->gap.insn != NO_INSN)
-            *VECTOR_PUSH(search->arena, &gaps) = cause->gap;
+        if (!cause->accepted && cause->places.count)
+            *VECTOR_PUSH(search->arena, &gaps) = cause->places.gaps[0];
     if (!gaps.count)
         return NULL;
     qsort(gaps.items, gaps.count, sizeof *gaps.items, compare_gaps);

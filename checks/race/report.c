@@ -56,8 +56,7 @@ static const struct needed_wait *find_wait(const struct verdict *verdict, struct
     *merged = wait_for_nothing();
     FOR_EACH(const struct cause, cause, &verdict->causes) {
         FOR_EACH(const struct needed_wait, wait, &cause->waits) {
-            if (cause->accepted || wait->gap.insn != gap.insn || wait->gap.after != gap.after ||
-                wait->is_added != is_added)
+            if (cause->accepted || !same_gap(wait->gap, gap) || wait->is_added != is_added)
                 continue;
             found = wait;
             for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
@@ -85,12 +84,14 @@ static bool recheck_is_clean(const struct verdict *verdict, const struct verdict
     return true;
 }
 
-static void advise_barrier(const struct analysis *analysis, struct finding *finding, struct gap gap,
-                           const struct verdict *recheck, bool is_clean)
+static void advise_barrier(const struct analysis *analysis, struct finding *finding,
+                           const struct barrier_places *places, const struct verdict *recheck,
+                           bool is_clean)
 {
     struct arena *arena = analysis->findings->arena;
-    if (gap.insn == NO_INSN) {
-        finding->fix = "order the two accesses with a barrier that all waves pass";
+    struct gap gap = places->gaps[0];
+    if (!places->count) {
+        finding->fix = "put a barrier between the two accesses, on the path of every wave";
         finding->declined = "waves may take different branches between the two accesses, so there "
                             "is no one place for a barrier";
         return;
@@ -216,7 +217,8 @@ void report_races(const struct runner *runner, const struct verdict *verdict,
             finding_relate(analysis, finding, mention_of(arena, witness, 0));
         note_assumptions(runner, cause, finding);
         if (cause->kind == RACE_MISSING_BARRIER)
-            advise_barrier(analysis, finding, cause->gap, recheck, is_clean && !cause->accepted);
+            advise_barrier(analysis, finding, &cause->places, recheck,
+                           is_clean && !cause->accepted);
         else
             advise_waits(analysis, finding, verdict, cause);
     }

@@ -52,12 +52,11 @@ static void mark_divergence(struct hearing *hearing, const struct trace *trace)
     }
 }
 
-static bool suits(const struct hearing *hearing, uint32_t node, uint32_t earlier_node)
+static bool all_waves_pass(const struct hearing *hearing, uint32_t node)
 {
     const struct plan *plan = hearing->runner->plan;
     uint32_t loop = plan->loops->header[node];
-    if (loop != NO_NODE && !plan_loop_holds(plan, loop, earlier_node))
-        return false;
+
     while (loop != NO_NODE && !hearing->divergent[loop])
         loop = plan->loops->outer[loop];
     return loop == NO_NODE && !hearing->divergent[node] &&
@@ -72,7 +71,26 @@ static struct gap last_gap_of(const struct program *program, const struct node *
     return (struct gap){last, !(program->insns.items[last].traits & T_CONTROL)};
 }
 
-struct gap barrier_place(struct hearing *hearing, const struct meeting *meeting)
+static bool holds_gap(const struct barrier_places *places, struct gap gap)
+{
+    for (unsigned i = 0; i < places->count; i++)
+        if (same_gap(places->gaps[i], gap))
+            return true;
+    return false;
+}
+
+bool barrier_places_share(struct barrier_places *places, const struct barrier_places *other)
+{
+    struct barrier_places shared = {0};
+    for (unsigned i = 0; i < places->count; i++)
+        if (holds_gap(other, places->gaps[i]))
+            shared.gaps[shared.count++] = places->gaps[i];
+    *places = shared.count ? shared : *places;
+    return shared.count;
+}
+
+struct barrier_places barrier_places_for(struct hearing *hearing, const struct meeting *meeting,
+                                         bool *leaves_loop)
 {
     const struct runner *runner = hearing->runner;
     const struct run *run = hearing->run;
@@ -85,7 +103,11 @@ struct gap barrier_place(struct hearing *hearing, const struct meeting *meeting)
     const struct trace *trace = &run->traces[later->access->wave];
     struct position earlier = lifetime_position(run, meeting->sides[0]);
     uint32_t last = trace->events.items[later->access->event].passage;
-    for (uint32_t at = last + 1; at-- > later->start->passage;) {
+    struct barrier_places places = {0};
+    bool has_best = false;
+    *leaves_loop = false;
+    for (uint32_t at = last + 1; at-- > later->start->passage && places.count < MAX_PLACES &&
+                                 runner_spend(hearing->runner, 1);) {
         struct passage passage = trace->passages.items[at];
         const struct node *node = &runner->plan->graph->nodes.items[passage.node];
         if (node->first == node->end)
@@ -94,8 +116,18 @@ struct gap barrier_place(struct hearing *hearing, const struct meeting *meeting)
                                     : last_gap_of(runner->program, node);
         if (compare_positions(run, (struct position){passage, gap.insn + gap.after}, earlier) <= 0)
             break;
-        if (suits(hearing, passage.node, earlier.passage.node))
-            return gap;
+        uint32_t loop = runner->plan->loops->header[passage.node];
+        bool is_best = !has_best && (loop == NO_NODE ||
+                                     plan_loop_holds(runner->plan, loop, earlier.passage.node));
+        if (!all_waves_pass(hearing, passage.node) || holds_gap(&places, gap) ||
+            (!has_best && !is_best && places.count))
+            continue;
+        places.gaps[places.count++] = is_best ? places.gaps[0] : gap;
+        places.gaps[0] = is_best ? gap : places.gaps[0];
+        has_best |= is_best;
+        uint32_t own_loop = runner->plan->loops->header[trace->passages.items[last].node];
+        *leaves_loop |= is_best && own_loop != NO_NODE &&
+                        !plan_loop_holds(runner->plan, own_loop, passage.node);
     }
-    return (struct gap){NO_INSN, false};
+    return places;
 }

@@ -4,8 +4,22 @@
 
 #include "checks/race/judge/meeting.h"
 
-/* The last gap between them that no branch lets a wave skip or repeat alone, and that is in no loop
- * which the earlier one is outside of. Its instruction is NO_INSN if there is none. */
-struct gap barrier_place(struct hearing *hearing, const struct meeting *meeting);
+enum {
+    MAX_PLACES = 8,
+};
+
+/* Gaps that no branch lets a wave skip or repeat alone. The best comes first. */
+struct barrier_places {
+    unsigned count;
+    struct gap gaps[MAX_PLACES];
+};
+
+/* The best is the last that is in no loop which the earlier access is outside of. `leaves_loop`
+ * says whether that has taken it out of the later one's loop. */
+struct barrier_places barrier_places_for(struct hearing *hearing, const struct meeting *meeting,
+                                         bool *leaves_loop);
+
+/* Keeps those that `other` has too, unless that would leave none. Then it is false. */
+bool barrier_places_share(struct barrier_places *places, const struct barrier_places *other);
 
 #endif

@@ -5,7 +5,6 @@
 
 #include <stdlib.h>
 
-#include "checks/race/judge/barrier_places.h"
 #include "checks/race/judge/witnesses.h"
 #include "checks/race/run/accesses.h"
 
@@ -85,27 +84,36 @@ static struct cause *add_cause(const struct phase *phase, enum race_kind kind,
     struct cause *cause = verdict->overflowed
                               ? ARENA_NEW(phase->hearing->run->arena, struct cause, 1)
                               : VECTOR_PUSH(verdict->arena, &verdict->causes);
-    *cause = (struct cause){.accepted = accepted, .gap = {NO_INSN, false}};
+    *cause = (struct cause){.accepted = accepted};
     describe(phase, cause, kind, meeting);
     verdict->reported[meeting->sides[1]->access->insn - phase->hearing->runner->first_insn] |=
         (uint8_t)(accepted << kind);
     return cause;
 }
 
-/* Returns whether to go on as if the barrier were there. */
+/* Returns whether to go on as if the barrier were there. One barrier may serve several races. */
 static bool blame_barrier(struct phase *phase, const struct meeting *meeting)
 {
-    struct gap gap = barrier_place(phase->hearing, meeting);
-    bool known = false;
-    FOR_EACH(const struct cause, cause, &phase->verdict->causes)
-        known |= !cause->accepted && gap.insn != NO_INSN && cause->gap.insn == gap.insn &&
-                 cause->gap.after == gap.after;
+    bool leaves_loop, known = false;
+    struct barrier_places places = barrier_places_for(phase->hearing, meeting, &leaves_loop);
+    FOR_EACH(struct cause, cause, &phase->verdict->causes)
+        known = known || (!cause->accepted && barrier_places_share(&cause->places, &places));
     if (!known)
-        add_cause(phase, RACE_MISSING_BARRIER, meeting)->gap = gap;
+        add_cause(phase, RACE_MISSING_BARRIER, meeting)->places = places;
     if (!known && accepts(phase, RACE_MISSING_BARRIER, meeting->sides[1]))
         return false;
-    *blame_of(phase, meeting->sides[1]) |= BLAME_FOLLOWS_GAP;
+    *blame_of(phase, meeting->sides[1]) |= leaves_loop ? BLAME_LOOP_FOLLOWS_GAP : BLAME_FOLLOWS_GAP;
     return true;
+}
+
+static bool follows_gap(const struct phase *phase, const struct lifetime *lifetime)
+{
+    const struct run *run = phase->hearing->run;
+    unsigned blame = *blame_of(phase, lifetime);
+    return lifetime->start->phase == phase->number &&
+           (blame & BLAME_FOLLOWS_GAP ||
+            (blame & BLAME_LOOP_FOLLOWS_GAP &&
+             run->trips.items[lifetime_position(run, lifetime).passage.trip].number == 1));
 }
 
 static bool are_concurrent(const struct lifetime *a, const struct lifetime *b)
@@ -162,9 +170,7 @@ static void find_missing_barriers(struct phase *phase)
     FOR_EACH(struct suspect, suspect, &phase->suspects) {
         if (compare_positions(phase->hearing->run, group->position, suspect->position))
             group = suspect;
-        bool follows_gap = *blame_of(phase, suspect->lifetime) & BLAME_FOLLOWS_GAP &&
-                           suspect->lifetime->start->phase == phase->number;
-        cut = follows_gap ? group : cut;
+        cut = follows_gap(phase, suspect->lifetime) ? group : cut;
         if (runner->work < runner->budget &&
             look_back(phase, cut ? cut : phase->suspects.items, suspect))
             cut = group;
@@ -173,7 +179,8 @@ static void find_missing_barriers(struct phase *phase)
     phase->lacks_barrier = cut;
     if (phase->apart.sides[0] && !cut) {
         phase->lacks_barrier = blame_barrier(phase, &phase->apart);
-        *blame_of(phase, phase->apart.sides[1]) &= (uint8_t)~BLAME_FOLLOWS_GAP;
+        *blame_of(phase, phase->apart.sides[1]) &=
+            (uint8_t)~(BLAME_FOLLOWS_GAP | BLAME_LOOP_FOLLOWS_GAP);
     }
     uint8_t blame = phase->lacks_barrier ? BLAME_UNORDERED : 0;
     if (phase->same_bytes.sides[0]) {
@@ -190,8 +197,7 @@ static void find_missing_barriers(struct phase *phase)
 static struct needed_wait *wait_at(const struct cause *cause, struct gap gap, bool is_added)
 {
     FOR_EACH(struct needed_wait, wait, &cause->waits)
-        if (wait->gap.insn == gap.insn && wait->gap.after == gap.after &&
-            wait->is_added == is_added)
+        if (same_gap(wait->gap, gap) && wait->is_added == is_added)
             return wait;
     return NULL;
 }
@@ -325,11 +331,11 @@ static void judge_phase(struct phase *phase, const struct sweep *sweep)
     }
     /* An access that follows a missing barrier marks its place, whether it contends or not. */
     FOR_EACH(const lifetime_ref, each, &sweep->suspects)
-        if (!(*blame_of(phase, *each) & BLAME_FOLLOWS_GAP))
+        if (!follows_gap(phase, *each))
             add_suspect(phase, *each);
     for (unsigned wave = 0; wave < runner->group.waves; wave++)
         FOR_EACH(const lifetime_ref, each, &sweep->live[wave])
-            if (*blame_of(phase, *each) & BLAME_FOLLOWS_GAP)
+            if (follows_gap(phase, *each))
                 add_suspect(phase, *each);
     qsort_r(phase->suspects.items, phase->suspects.count, sizeof(struct suspect), compare_suspects,
             hearing->run);

@@ -3,6 +3,7 @@
 #ifndef WAVELINT_CHECKS_RACE_JUDGE_CAUSES_H
 #define WAVELINT_CHECKS_RACE_JUDGE_CAUSES_H
 
+#include "checks/race/judge/barrier_places.h"
 #include "checks/race/judge/contention.h"
 #include "checks/race/judge/meeting.h"
 #include "checks/race/rules.h"
@@ -18,18 +19,19 @@ struct cause {
     const struct witness *witness;
     bool accepted; /* The user leaves it, so it explains no other race. */
     bool guessed;
-    uint32_t node;  /* Of the later access. */
-    bool same_role; /* RACE_SAME_BYTES: the two waves write exactly the same bytes. */
-    struct gap gap; /* RACE_MISSING_BARRIER: where one can go; its instruction may be NO_INSN. */
+    uint32_t node;                /* Of the later access. */
+    bool same_role;               /* RACE_SAME_BYTES: the two waves write exactly the same bytes. */
+    struct barrier_places places; /* RACE_MISSING_BARRIER; there may be none. */
     VECTOR(struct needed_wait) waits;
 };
 
 /* What is known of each instruction, over all runs. */
 enum blame {
-    BLAME_FOLLOWS_GAP = 1, /* A barrier is taken to stand before it. */
-    BLAME_UNORDERED = 2,   /* It has contended in a phase that lacks a barrier. */
-    BLAME_SAME_BYTES = 4,
-    BLAME_FOLLOWS_WAIT = 8, /* A wait for a copy of its own wave is missing before it. */
+    BLAME_FOLLOWS_GAP = 1,      /* A barrier is taken to stand before it. */
+    BLAME_LOOP_FOLLOWS_GAP = 2, /* Or before its loop. */
+    BLAME_UNORDERED = 4,        /* It has contended in a phase that lacks a barrier. */
+    BLAME_SAME_BYTES = 8,
+    BLAME_FOLLOWS_WAIT = 16, /* A wait for a copy of its own wave is missing before it. */
 };
 
 struct verdict {

@@ -1,7 +1,11 @@
 #include "checks/race/judge/meeting.h"
 
 #include "checks/race/run/accesses.h"
-#include "model/isa.h"
+#include "checks/race/run/polls.h"
+
+enum {
+    LOOKAHEAD = 4, /* In accesses. */
+};
 
 static const struct insn *insn_of(const struct hearing *hearing, const struct access *access)
 {
@@ -32,13 +36,47 @@ static uint32_t content_of(struct hearing *hearing, const struct access *access,
                : payload->data[within / 4][lane] >> within % 4 * 8 & 0xff;
 }
 
+static bool touches(const struct access *access, uint32_t byte)
+{
+    FOR_EACH_BIT(lane, byte >= access->low && byte < access->high ? access->footprint->distinct : 0)
+        if ((uint64_t)(byte - access_start(access, (unsigned)lane)) < access->footprint->size)
+            return true;
+    return false;
+}
+
+/* Whether its own wave writes the byte again before any barrier, so that this write cannot be the
+ * one that stays. */
+static bool is_superseded(const struct hearing *hearing, const struct lifetime *write,
+                          uint32_t byte)
+{
+    const struct wave_order *order = &hearing->order.waves[write->access->wave];
+    const struct lifetime *end = order->lifetimes + order->lifetime_count;
+    runner_spend(hearing->runner, 1);
+    for (const struct lifetime *next = write + 1;
+         next < end && next - write <= LOOKAHEAD && next->start == write->start; next++)
+        if (next->access->kind == ACCESS_WRITE && next->access->queue == write->access->queue &&
+            !next->access->guessed && next->access->insn != write->access->insn &&
+            touches(next->access, byte))
+            return true;
+    return false;
+}
+
+static bool writes_differ(struct hearing *hearing, const struct meeting *meeting)
+{
+    const struct access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
+    return insn_is_copy(insn_of(hearing, a)) != insn_is_copy(insn_of(hearing, b)) ||
+           content_of(hearing, a, meeting->lanes[0], meeting->byte) !=
+               content_of(hearing, b, meeting->lanes[1], meeting->byte);
+}
+
 static bool does_harm(struct hearing *hearing, const struct meeting *meeting)
 {
     const struct access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
     if (a->kind == ACCESS_WRITE && b->kind == ACCESS_WRITE)
-        return insn_is_copy(insn_of(hearing, a)) != insn_is_copy(insn_of(hearing, b)) ||
-               content_of(hearing, a, meeting->lanes[0], meeting->byte) !=
-                   content_of(hearing, b, meeting->lanes[1], meeting->byte);
+        return writes_differ(hearing, meeting) &&
+               (a->queue != QUEUE_LDS || b->queue != QUEUE_LDS ||
+                !(is_superseded(hearing, meeting->sides[0], meeting->byte) ||
+                  is_superseded(hearing, meeting->sides[1], meeting->byte)));
     if (a->kind != ACCESS_READ && b->kind != ACCESS_READ)
         return true;
     const struct access *read = a->kind == ACCESS_READ ? a : b;
@@ -47,12 +85,11 @@ static bool does_harm(struct hearing *hearing, const struct meeting *meeting)
     return payload_of(hearing, read)->used[min_unsigned(word, MAX_ACCESS_WORDS - 1)] >> lane & 1;
 }
 
-/* A loop around a compare-and-swap starts from a plain read, whose staleness the swap notices. */
-static bool seeds_swap(const struct hearing *hearing, const struct access *read,
-                       const struct access *other)
+static bool is_checked_later(const struct hearing *hearing, const struct access *read,
+                             const struct access *other)
 {
-    const char *name = isa_mnemonic_name(insn_of(hearing, other)->mnemonic);
-    return read->kind == ACCESS_READ && other->kind == ACCESS_ATOMIC && strstr(name, "_cmps");
+    return read->kind == ACCESS_READ && other->kind == ACCESS_ATOMIC &&
+           seeds_swap(hearing->runner->program, read->insn);
 }
 
 /* Of lanes that write one address, the last wins. */
@@ -82,7 +119,7 @@ static void clip(int64_t *low, int64_t *high, int64_t least, int64_t end)
 bool sides_meet(struct hearing *hearing, struct meeting *meeting)
 {
     const struct access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
-    if (seeds_swap(hearing, a, b) || seeds_swap(hearing, b, a))
+    if (is_checked_later(hearing, a, b) || is_checked_later(hearing, b, a))
         return false;
     /* Within a lane, the bytes of two copies are either all the same or all different. */
     bool are_copies = insn_is_copy(insn_of(hearing, a)) && insn_is_copy(insn_of(hearing, b));

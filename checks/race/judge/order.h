@@ -16,6 +16,11 @@ struct gap {
 
 typedef VECTOR(struct gap) gap_list;
 
+static inline bool same_gap(struct gap a, struct gap b)
+{
+    return a.insn == b.insn && a.after == b.after;
+}
+
 /* One operation on a barrier, and the wave's state after it. s_barrier is a signal and a wait. */
 struct sync {
     enum op op;

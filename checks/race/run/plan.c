@@ -17,7 +17,7 @@ bool accesses_lds(const struct program *program, uint32_t index, bool has_flat_l
     if (traits & T_DS)
         return traits & (T_LOAD | T_STORE) && !(traits & (T_GDS | T_ASYNC));
     if (!(traits & T_FLAT && traits & (T_LOAD | T_STORE)))
-        return traits & (T_TO_LDS | T_FROM_LDS);
+        return traits & (T_TO_LDS | T_FROM_LDS | T_READS_LDS_DIRECT);
     const struct intent *intent = program_intent(program, index);
     return intent && intent->spaces
                ? intent->spaces == SPACE_LDS || (intent->spaces & SPACE_LDS && has_flat_lds)
@@ -117,8 +117,8 @@ static void survey_node(struct plan *plan, const struct node *node)
             planned->unread = min_unsigned(planned->unread, index);
         planned->narrowed |= (insn->traits & T_WRITES_EXEC) != 0;
         planned->has_barrier |= op_is_barrier(insn->op);
-        if (!(insn->traits & (T_SALU | T_VALU)))
-            planned->has_access |= accesses_lds(program, index, plan->has_flat_lds);
+        planned->has_access |=
+            insn->traits & T_MAY_ACCESS_LDS && accesses_lds(program, index, plan->has_flat_lds);
     }
     /* A callee may hold anything. */
     planned->has_barrier |= node->exit == EXIT_CALL;
@@ -166,7 +166,7 @@ static struct step step_of(const struct plan *plan, const struct node *node, uin
             step.operations = memcpy(ARENA_NEW(analysis->scratch, struct operation, count),
                                      operations, count * sizeof *operations);
     }
-    if (insn->traits & T_VALU)
+    if (insn->traits & T_VALU && !(insn->traits & T_MAY_ACCESS_LDS))
         return step;
     if (insn->traits & T_WAIT && wait_of(&plan->counters, analysis->program, insn, &step.wait))
         step.duties |= STEP_WAITS;

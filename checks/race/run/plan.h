@@ -57,6 +57,8 @@ struct plan plan_of(const struct analysis *analysis);
 
 bool kernel_has_flat_lds(const struct analysis *analysis);
 
+#define T_MAY_ACCESS_LDS (T_DS | T_FLAT | T_TO_LDS | T_FROM_LDS | T_READS_LDS_DIRECT)
+
 /* Whether the instruction may read or write LDS. */
 bool accesses_lds(const struct program *program, uint32_t index, bool has_flat_lds);
 

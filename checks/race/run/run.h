@@ -9,6 +9,7 @@
 struct trip {
     uint32_t header, number; /* From 1. */
     uint32_t outer, depth;
+    bool is_irregular; /* It began at an edge back into a cycle that is no natural loop. */
 };
 
 struct passage {

@@ -182,8 +182,9 @@ static void try_input(struct steering *steering, const struct input *input)
     steering->path_checks = 0;
     if (input->is_pointer)
         try_value(steering, value ? 0 : input->usual);
-    try_direction(steering, value, false);
-    try_direction(steering, value, true);
+    /* Data is often the end of a range whose start has the same usual value. */
+    try_direction(steering, value, input->kind == INPUT_DATA);
+    try_direction(steering, value, input->kind != INPUT_DATA);
     for (uint32_t step = 1 << 9; step && !gives_up(steering); step /= 2)
         if (value + step <= input->most)
             try_value(steering, value + step);

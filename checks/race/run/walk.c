@@ -136,7 +136,7 @@ bool skip_call(struct runner *runner, const struct node *node)
     return true;
 }
 
-/* An edge back into a cycle that is no natural loop counts as a trip of the loop around it. */
+/* An irregular trip counts as one of the loop around its cycle. */
 static uint32_t trip_at(struct runner *runner, struct passage from, uint32_t node)
 {
     struct run *run = runner->run;
@@ -146,9 +146,10 @@ static uint32_t trip_at(struct runner *runner, struct passage from, uint32_t nod
         at = run->trips.items[at].outer;
     struct trip trip = run->trips.items[at];
     if (plan->loops->header[node] == node && trip.header != node)
-        trip = (struct trip){node, 1, at, trip.depth + 1};
+        trip = (struct trip){node, 1, at, trip.depth + 1, false};
     else if (node <= from.node && from.node != NO_NODE)
-        trip.number++;
+        trip = (struct trip){trip.header, trip.number + 1, trip.outer, trip.depth,
+                             trip.header != node};
     else
         return at;
     *VECTOR_PUSH(run->arena, &run->trips) = trip;
@@ -227,15 +228,20 @@ static uint32_t choose_way(struct runner *runner, struct passage passage)
     }
     runner->trace->ended = !node->successor_count;
     uint32_t next = plan_known_way(planned, runner->wave);
+    struct trip trip = runner->run->trips.items[passage.trip];
+    bool is_open =
+        next == NO_NODE || (planned->condition && runner->recorder->references[planned->condition]);
+    if (is_open && trip.is_irregular && trip.number >= MAX_OPEN_TRIPS)
+        return NO_NODE;
     if (next == NO_NODE)
         return node->successor_count > 1 ? guess_way(runner, passage) : NO_NODE;
     struct recorder *recorder = runner->recorder;
-    if (!planned->condition || !recorder->references[planned->condition])
+    if (!is_open)
         return next;
-    uint32_t trip = runner->run->trips.items[passage.trip].number;
     bool way = next == planned->ways[1];
     record_decision(runner, passage, recorder->references[planned->condition], way);
-    return trip >= MAX_OPEN_TRIPS && leaves_loop(plan, passage.node, planned->ways[!way], next)
+    return trip.number >= MAX_OPEN_TRIPS &&
+                   leaves_loop(plan, passage.node, planned->ways[!way], next)
                ? NO_NODE
                : next;
 }
