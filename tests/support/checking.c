@@ -12,10 +12,12 @@ struct splice {
 
 void check_text(const char *text, const char *const *enable, struct report *report)
 {
+    struct rule_choice no_notes = {.rule = rule_find(span_of("race/not-covered")), .off = true};
     struct check_request request = {
         .name = "test.s",
         .text = span_of(text),
         .enable = enable,
+        .severities = {&no_notes, 1, 1},
         .decoder_command = &test_decoder_command,
     };
     engine_check(&request, report);
@@ -69,6 +71,10 @@ const char *apply_edits(const char *text, const struct report *report)
 
     text_buffer edited = {0};
     FOR_EACH(const struct splice, splice, &splices) {
+        /* Races that need one wait tightened all offer the same edit. */
+        if (splice->from < text && splice->from == splice[-1].from &&
+            !strcmp(splice->text, splice[-1].text))
+            continue;
         if (splice->from < text)
             return NULL;
         text_printf(test_arena(), &edited, "%.*s%s", (int)(splice->from - text), text,

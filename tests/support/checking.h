@@ -5,7 +5,8 @@
 #include "engine/engine.h"
 #include "tests/support/scratch.h"
 
-/* With the default limits. `enable` is as in the request. The caller frees the report. */
+/* With the default limits. `enable` is as in the request, and race/not-covered needs it too. The
+ * caller frees the report. */
 void check_text(const char *text, const char *const *enable, struct report *report);
 
 /* The text with every edit of its report applied; NULL if edits overlap or lie outside it. */
