@@ -53,6 +53,7 @@ bool wave_run(struct wave *wave, const struct program *program, const struct fun
               bool *rows)
 {
     wave->zeroes_high_half = target_in(&function->target, GFX6_TO_9);
+    wave->permutes_by_halves = target_in(&function->target, GFX10 | GFX11);
     for (uint32_t at = function->first; function_holds(function, at);) {
         const struct insn *insn = &program->insns.items[at];
         struct operation operations[MAX_OPERATIONS];

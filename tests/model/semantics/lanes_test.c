@@ -1,5 +1,5 @@
 /* The concrete evaluator, on what LLVM cannot fold. The examples' values were worked out from the
- * pseudocode in AMD's manuals for CDNA4 and RDNA4. */
+ * pseudocode in AMD's manuals for Vega, CDNA4 and RDNA2 to RDNA4. */
 #include <criterion/criterion.h>
 #include <stdlib.h>
 
@@ -13,6 +13,18 @@
 #define SCC1 "s_cmp_eq_u32 0, 0\n"
 #define DPP(controls) "v_mov_b32 v2, v1 " controls
 #define SDWA(rest) "v_mov_b32 v1, 0x8192a3b4\nv_mov_b32 v2, 0x11223344\n" rest
+/* The halves of v3 are -32765 and -2, and those of v4 are 2 and 5. */
+#define HALVES(rest)                                                                               \
+    "v_mov_b32 v3, 0x8003fffe\nv_mov_b32 v4, 0x20005\nv_mov_b32 v5, 0x11112222\n" rest
+/* Lanes 0 to 2 compare -1, 0 and 1 with 0, under a high half that differs. */
+#define COMPARE_HALVES(name)                                                                       \
+    EXEC(7, 0)                                                                                     \
+    "v_add_u32 v3, 0x4ffff, v0\nv_cmp_" name "_u16 s[0:1], v3, 0\n"                                \
+    "v_cmp_" name "_i16 s[2:3], v3, 0"
+/* An `if` on unknown data, whose first arm sets v3. */
+#define IF_UNKNOWN "v_cmp_eq_u32 vcc, 0, v9\ns_and_saveexec_b64 s[0:1], vcc\nv_mov_b32 v3, 7\n"
+#define ELSE "s_xor_b64 s[0:1], exec, s[0:1]\ns_andn2_saveexec_b64 s[0:1], s[0:1]\n"
+#define END_IF "s_or_b64 exec, exec, s[0:1]\n"
 /* Each combination of a bit of EXEC and one of the source. */
 #define SAVE(mnemonic) EXEC(12, 0) mnemonic " s[0:1], 10"
 
@@ -156,6 +168,75 @@ static const struct example {
      "v2.0=0xa3b40000"},
     {"gfx900", 64, SDWA("v_mov_b32 v9, v1 dst_sel:WORD_0"), "v9.0=?"},
 
+    /* 16 bits. A result clears the high half on gfx9, and keeps the other half later. */
+    {"gfx900", 64, HALVES("v_add_u16 v5, v3, v4\nv_sub_u16 v6, v4, v3\nv_subrev_u16 v7, v4, v3"),
+     "v5.0=3 v6.0=7 v7.0=0xfff9"},
+    {"gfx900", 64, HALVES("v_mul_lo_u16 v5, v3, v4\nv_min_u16 v6, v3, v4\nv_max_u16 v7, v3, v4"),
+     "v5.0=0xfff6 v6.0=5 v7.0=0xfffe"},
+    {"gfx900", 64,
+     HALVES("v_lshlrev_b16 v5, 17, v3\nv_lshrrev_b16 v6, 17, v3\nv_ashrrev_i16 v7, 17, v3"),
+     "v5.0=0xfffc v6.0=0x7fff v7.0=0xffff"},
+    {"gfx900", 64,
+     HALVES("v_mad_u32_u16 v6, v3, v4, v5\nv_mad_i32_i16 v7, v3, v4, v5 op_sel:[0,1,0,0]"),
+     "v6.0=0x11162218 v7.0=0x1111221e"},
+    {"gfx900", 64, HALVES("v_mad_u16 v5, v3, v4, v4 op_sel:[1,0,1,1]"), "v5.0=0x80112222"},
+    {"gfx900", 64, HALVES("v_sub_i16 v5, v4, v3 op_sel:[1,0,1]"), "v5.0=0x42222"},
+    {"gfx900", 64, HALVES("v_add_u16 v5, v3, v4 dst_sel:WORD_1 src0_sel:WORD_1 src1_sel:BYTE_2"),
+     "v5.0=0x80052222"},
+    {"gfx900", 64,
+     HALVES("v_add_u16 v5, sext(v3), v4 dst_sel:DWORD dst_unused:UNUSED_PAD src0_sel:BYTE_3"),
+     "v5.0=0xff85"},
+    {"gfx1030", 32, HALVES("v_add_nc_u16 v5, v3, v4"), "v5.0=0x11110003"},
+    {"gfx1100", 32, HALVES("v_mov_b16 v5.h, v3.l\nv_not_b16 v4.l, v3.h"),
+     "v5.0=0xfffe2222 v4.0=0x27ffc"},
+    {"gfx1100", 32, HALVES("v_and_b16 v5.l, v3.h, v4.l\nv_or_b16 v5.h, v3.h, v4.l"),
+     "v5.0=0x80070001"},
+    {"gfx1100", 32, HALVES("v_xor_b16 v5.l, v3.l, v4.h\nv_mad_u16 v5.h, v4.h, v4.l, v3.h"),
+     "v5.0=0x800dfffc"},
+    {"gfx1100", 32, HALVES("v_add_nc_u16 v5, v3, v4 op_sel:[1,0,1]"), "v5.0=0x80082222"},
+    {"gfx1100", 32, HALVES("s_mov_b32 s0, 1\nv_cndmask_b16 v5.h, v4.l, v3.h, s0"),
+     "v5.0=0x80032222 v5.1=0x52222"},
+    {"gfx1100", 32, HALVES("v_cmp_gt_u16 s0, v4.h, v0.l"), "s0=3"},
+    {"gfx1250", 32, HALVES("v_bitop3_b16 v5, v3, v4, v5 bitop3:0x96"), "v5.0=0x1111ddd9"},
+    {"gfx900", 64, COMPARE_HALVES("eq"), "s0=2 s2=2"},
+    {"gfx900", 64, COMPARE_HALVES("ne"), "s0=5 s2=5"},
+    {"gfx900", 64, COMPARE_HALVES("lt"), "s0=0 s2=1"},
+    {"gfx900", 64, COMPARE_HALVES("le"), "s0=2 s2=3"},
+    {"gfx900", 64, COMPARE_HALVES("gt"), "s0=5 s2=4"},
+    {"gfx900", 64, COMPARE_HALVES("ge"), "s0=7 s2=6"},
+
+    /* Registers that are known in part. */
+    {"gfx1100", 32,
+     "v_mov_b16 v9.l, v1.l\nv_and_b32 v3, 0xffff, v9\nv_and_b32 v4, 0x1ffff, v9\n"
+     "v_mov_b16 v2.l, v9.h",
+     "v9.1=? v3.1=101 v4.1=? v2.1=?"},
+    {"gfx1100", 32, "v_mov_b16 v9.h, v0.l\nv_mov_b16 v9.l, v1.l", "v9.1=0x10065"},
+    {"gfx950", 64, "v_mov_b64 v[4:5], v[2:3]\ns_mov_b32 s1, 7\nv_mov_b64 v[6:7], s[0:1]",
+     "v4.1=201 v5.1=? v6.1=? v7.1=7"},
+
+    /* The steps of a division. Conversions round to even one way, and saturate the other. */
+    {"gfx950", 64, "v_cvt_f32_u32 v3, v0\nv_cvt_f32_u32 v4, -1\nv_cvt_f32_u32 v5, 0x1000001",
+     "v3.3=0x40400000 v4.0=0x4f800000 v5.0=0x4b800000"},
+    {"gfx950", 64,
+     "v_cvt_u32_f32 v3, 0x403fffff\nv_cvt_u32_f32 v4, 0x4f800000\nv_cvt_u32_f32 v5, 0xc0400000\n"
+     "v_cvt_u32_f32 v6, 0x7fc00000",
+     "v3.0=2 v4.0=-1 v5.0=0 v6.0=0"},
+    {"gfx950", 64, "v_cvt_f32_u32 v3, v0\nv_rcp_iflag_f32 v3, v3\nv_mul_f32 v4, 0x4f7ffffe, v3",
+     "v3.0=0x7f800000 v3.4=0x3e800000 v4.4=0x4e7ffffe"},
+    {"gfx1201", 32,
+     "s_cvt_f32_u32 s0, 8\nv_s_rcp_f32 s1, s0\ns_mul_f32 s2, s1, 0x42200000\ns_cvt_u32_f32 s3, s2",
+     "s0=0x41000000 s1=0x3e000000 s3=5"},
+
+    /* ds_bpermute counts in bytes. On gfx10 and gfx11 it stays within 32 lanes. */
+    {"gfx950", 64, "ds_bpermute_b32 v3, v2, v1 offset:8", "v3.0=152 v3.5=153 v3.48=100"},
+    {"gfx1030", 64, "ds_bpermute_b32 v3, v2, v1", "v3.0=118 v3.40=160"},
+    {"gfx1201", 64, "ds_bpermute_b32 v3, v2, v1", "v3.0=150 v3.56=100"},
+    {"gfx950", 64, EXEC(0x11, 0) "ds_bpermute_b32 v2, v0, v1", "v2.0=100 v2.4=0 v2.1=201"},
+
+    /* EXEC is known again after a test of unknown data, but not what was written under it. */
+    {"gfx950", 64, IF_UNKNOWN, "exec_lo=? v3.0=?"},
+    {"gfx950", 64, EXEC(5, 0) IF_UNKNOWN END_IF, "exec_lo=5 exec_hi=0 v3.0=?"},
+
     /* A pair reads before it writes, and each half has its own meaning. */
     {"gfx1201", 32, "v_dual_mov_b32 v1, v2 :: v_dual_mov_b32 v2, v1", "v1.0=200 v2.0=100"},
     {"gfx1201", 32,
@@ -166,8 +247,22 @@ static const struct example {
     {"gfx950", 64, "v_add_f32 v1, v1, v2\nds_read_b32 v2, v0", "v1.0=? v2.0=?"},
     {"gfx950", 64, "v_cndmask_b32 v3, v1, -v2, exec\nv_mad_u32_u24 v4, v0, v0, v0 clamp",
      "v3.0=? v4.0=?"},
+    {"gfx900", 64, HALVES("v_add_u16 v5, v3, v4 clamp\nv_mul_f32 v6, -v4, v4"), "v5.0=? v6.0=?"},
     {"gfx950", 64, "v_cndmask_b32 v3, v9, v2, exec\nv_cndmask_b32 v4, v2, v9, exec",
      "v3.0=200 v4.0=?"},
+};
+
+/* For a wave that guesses. A value holds for as long as only the lanes that wrote it are active. */
+static const struct example guessed_examples[] = {
+    {"gfx950", 64, EXEC(5, 0) IF_UNKNOWN ELSE END_IF, "exec_lo=5 exec_hi=0"},
+    {"gfx950", 64, IF_UNKNOWN "v_add_u32 v4, v3, v0", "exec_lo=? v4.2=9"},
+    {"gfx950", 64, IF_UNKNOWN ELSE "v_add_u32 v4, v3, v0", "v4.2=?"},
+    {"gfx950", 64, IF_UNKNOWN END_IF "v_add_u32 v4, v3, v0", "v4.2=?"},
+    {"gfx950", 64, IF_UNKNOWN ELSE "v_mov_b32 v3, 8\n" END_IF "v_add_u32 v4, v3, v0", "v4.2=?"},
+    {"gfx950", 64,
+     IF_UNKNOWN "v_cmp_eq_u32 vcc, 0, v8\ns_and_saveexec_b64 s[2:3], vcc\n"
+                "s_or_b64 exec, exec, s[2:3]\n" ELSE END_IF,
+     "exec_lo=-1 exec_hi=-1"},
 };
 
 static struct wave *numbered_wave(unsigned size)
@@ -197,11 +292,12 @@ static const char *value_named(const struct wave *wave, struct span name)
     return lanes->known >> lane & 1 ? test_printf("%#x", lanes->values[lane]) : "?";
 }
 
-static void try_example(const struct example *example, bool *rows)
+static void try_example(const struct example *example, bool guesses, bool *rows)
 {
     const struct program *program =
         waves_read(example->processor, example->wave_size, example->code);
     struct wave *wave = numbered_wave(example->wave_size);
+    wave->guesses = guesses;
     cr_assert(wave_run(wave, program, program->functions.items, rows));
     for (const char *at = example->expected; *at; at += strcspn(at, " "), at += *at == ' ') {
         struct span name = {at, strcspn(at, "=")};
@@ -217,7 +313,9 @@ Test(lanes, examples_hold_and_cover_the_rows_that_llc_does_not)
 {
     bool *rows = ARENA_NEW(test_arena(), bool, semantics_count);
     for (size_t i = 0; i < COUNT_OF(examples); i++)
-        try_example(&examples[i], rows);
+        try_example(&examples[i], false, rows);
+    for (size_t i = 0; i < COUNT_OF(guessed_examples); i++)
+        try_example(&guessed_examples[i], true, rows);
     for (const char *at = expression_mnemonics; *at; at += strcspn(at, " ") + 1)
         rows[row_named((struct span){at, strcspn(at, " ")})] = true;
     for (unsigned i = 0; i < semantics_count; i++)

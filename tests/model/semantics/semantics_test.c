@@ -28,6 +28,7 @@ static const struct configuration {
     {"gfx950", 64, "-O2"},
     {"gfx1030", 32, "-O2"},
     {"gfx1100", 32, "-mattr=-real-true16"},
+    {"gfx1100", 32, "-mattr=+real-true16"},
     {"gfx1201", 64, "-mattr=+wavefrontsize64"},
     {"gfx1250", 32, "-O2"},
 };

@@ -47,6 +47,8 @@ static const struct pattern {
     {I32, "add sub @umax x y @umin x y z"},
     {I32, "udiv x 7"},
     {I32, "srem x 1000"},
+    {I32, "udiv x @umax y 1"},
+    {I32, "urem x @umax y 1"},
 
     {I32, "trunc:64 lshr mul zext:32 x zext:32 y 32"},
     {I32, "trunc:64 lshr mul sext:32 x sext:32 y 32"},
@@ -161,7 +163,8 @@ const char expression_mnemonics[] =
     "s_bfm_b32 s_sext_i32_i8 s_sext_i32_i16 v_perm_b32 s_brev_b32 s_bcnt1_i32_b32 v_bcnt_u32_b32 "
     "s_ff1_i32_b32 s_flbit_i32_b32 s_cmp_eq_i32 s_cmp_lg_i32 s_cmp_lt_u32 s_cmp_lt_i32 "
     "s_cmp_le_u32 s_cmp_le_i32 s_cmp_gt_u32 s_cmp_gt_i32 s_cmp_ge_u32 s_cmp_ge_i32 "
-    "s_and_saveexec_b32 s_andn2_saveexec_b32 ";
+    "s_and_saveexec_b32 s_andn2_saveexec_b32 v_add_u16 v_sub_u16 v_mul_lo_u16 v_lshlrev_b16 "
+    "v_lshrrev_b16 v_cvt_f32_u32 v_cvt_u32_f32 v_rcp_iflag_f32 v_mul_f32 ";
 
 struct maker {
     struct random *random;
