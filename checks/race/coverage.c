@@ -13,6 +13,8 @@ static const struct {
     {0, "no arguments were found that take a lane there"},
 };
 
+static const char call_help[] = "code that is inlined, as it is from `-O1` on, can be checked";
+
 static struct finding *report(const struct analysis *analysis, uint32_t insn, const char *message)
 {
     analysis->findings->node = NO_NODE;
@@ -28,7 +30,7 @@ static size_t reason_for(unsigned seen)
     return row;
 }
 
-static void note_limits(const struct runner *runner, const struct verdict *verdict,
+static void note_limits(const struct group_runner *runner, const struct race_verdict *verdict,
                         struct finding *finding)
 {
     const struct analysis *analysis = runner->plan->analysis;
@@ -38,13 +40,17 @@ static void note_limits(const struct runner *runner, const struct verdict *verdi
         finding_note(analysis, finding,
                      "the search stopped at %u races; mend those and check again",
                      verdict->causes.count);
+    enum op op =
+        runner->obstacle == NO_INSN ? OP_OTHER : analysis_insn(analysis, runner->obstacle)->op;
+    if (op == OP_S_SWAPPC || op == OP_S_CALL)
+        finding_note(analysis, finding, "%s", call_help);
     finding_relate(analysis, finding,
                    whole_insn(runner->obstacle, "waves were not followed past this"));
     finding_relate(analysis, finding, whole_insn(verdict->stuck, "this barrier does not complete"));
 }
 
-void cover_run(const struct runner *runner, const struct verdict *verdict, insn_list accesses,
-               struct lds_coverage *coverage)
+void cover_run(const struct group_runner *runner, const struct race_verdict *verdict,
+               insn_list accesses, struct lds_coverage *coverage)
 {
     const struct analysis *analysis = runner->plan->analysis;
     uint32_t counts[COUNT_OF(reasons)] = {0}, firsts[COUNT_OF(reasons)] = {0};
@@ -96,4 +102,14 @@ void cover_nothing(const struct analysis *analysis, insn_list accesses, const ch
         arena_printf(analysis->findings->arena, "LDS was not checked for races, since %s", reason));
     if (help)
         finding_note(analysis, finding, "%s", help);
+}
+
+void cover_call(const struct analysis *analysis, uint32_t call, insn_list accesses,
+                struct lds_coverage *coverage)
+{
+    coverage->unplaced += accesses.count;
+    finding_note(
+        analysis,
+        report(analysis, call, "LDS was not checked for races, since calls are not followed"), "%s",
+        call_help);
 }

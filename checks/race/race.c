@@ -6,6 +6,7 @@
 #include "checks/race/coverage.h"
 #include "checks/race/report.h"
 #include "checks/race/run/agenda.h"
+#include "model/kernel.h"
 
 /* A unit of work is about one scalar instruction of one wave. */
 enum {
@@ -20,23 +21,24 @@ static const char launch_help[] =
     "give its size with `--workgroup X,Y,Z` or a comment `wavelint: workgroup=X,Y,Z`";
 
 /* The last two are for a launch that was assumed. */
-enum outcome {
+enum search_outcome {
     OUTCOME_DONE,
     OUTCOME_TOO_LARGE,
     OUTCOME_HAS_ROWS,
 };
 
-struct survey {
+struct lds_survey {
     insn_list accesses;
     uint32_t first_insn, end_insn;
     bool writes;
+    uint32_t call; /* The first, or NO_INSN. */
 };
 
 struct search {
     struct arena *arena;
-    const struct survey *survey;
-    struct runner runner;
-    struct verdict verdict;
+    const struct lds_survey *survey;
+    struct group_runner runner;
+    struct race_verdict verdict;
     VECTOR(struct run) runs; /* Only what each was given. */
 };
 
@@ -46,14 +48,16 @@ static int compare_indices(const void *left, const void *right)
 }
 
 /* Code that the entry never reaches cannot race. */
-static struct survey survey_of(const struct analysis *analysis)
+static struct lds_survey survey_of(const struct analysis *analysis)
 {
     const struct graph *graph = &analysis->flow->lane_graph;
-    struct survey survey = {.first_insn = UINT32_MAX};
+    struct lds_survey survey = {.first_insn = UINT32_MAX, .call = NO_INSN};
     bool has_flat_lds = kernel_has_flat_lds(analysis);
     FOR_EACH(const struct node, node, &graph->nodes) {
         survey.first_insn = min_unsigned(survey.first_insn, node->first);
         survey.end_insn = max_unsigned(survey.end_insn, node->end);
+        if (node->exit == EXIT_CALL)
+            survey.call = min_unsigned(survey.call, node->end - 1);
         for (uint32_t index = node->first; index < node->end; index++) {
             uint64_t traits = analysis_insn(analysis, index)->traits;
             if (!(traits & T_MAY_ACCESS_LDS) ||
@@ -73,7 +77,7 @@ static struct survey survey_of(const struct analysis *analysis)
     return survey;
 }
 
-static bool straddles_fixed_lds(const struct runner *runner, uint32_t insn)
+static bool straddles_fixed_lds(const struct group_runner *runner, uint32_t insn)
 {
     unsigned both = SEEN_IN_FIXED_LDS | SEEN_PAST_FIXED_LDS;
     return runner->group.may_overflow && (*sighting_of(runner, insn) & both) == both;
@@ -81,15 +85,15 @@ static bool straddles_fixed_lds(const struct runner *runner, uint32_t insn)
 
 /* What lies wholly past the kernel's own LDS is taken to be dynamic. An instruction that also goes
  * inside has lanes out of range, which hardware drops. Returns whether a write does. */
-static bool drop_overflow(struct runner *runner, struct run *run)
+static bool drop_overflow(struct group_runner *runner, struct run *run)
 {
     bool writes = false;
     for (unsigned wave = 0; runner->group.may_overflow && wave < runner->group.waves; wave++) {
         struct trace *trace = &run->traces[wave];
         uint32_t kept = 0;
-        FOR_EACH(struct access, access, &trace->accesses) {
+        FOR_EACH(struct lds_access, access, &trace->accesses) {
             if (straddles_fixed_lds(runner, access->insn)) {
-                writes |= access->kind != ACCESS_READ && !access->guessed &&
+                writes |= access->kind != TOUCH_READ && !access->guessed &&
                           access->high > runner->group.fixed_lds;
                 access->high = min_unsigned(access->high, runner->group.fixed_lds);
             }
@@ -107,8 +111,8 @@ enum run_result {
     RUN_REPEATS,   /* The wave that was steered did nothing new, so the others were not run. */
 };
 
-static enum run_result try_run(struct runner *runner, struct run run, struct agenda *agenda,
-                               struct verdict *verdict)
+static enum run_result try_run(struct group_runner *runner, struct run run, struct agenda *agenda,
+                               struct race_verdict *verdict)
 {
     run.arena = arena_child(runner->inputs.arena);
     runner->run_count++;
@@ -147,14 +151,14 @@ static bool shows_wrong_launch(const struct search *search)
     return false;
 }
 
-static enum outcome search_races(struct search *search, const struct plan *plan, struct group group,
-                                 struct wave *wave)
+static enum search_outcome search_races(struct search *search, const struct run_plan *plan,
+                                        struct group group, struct wave *wave)
 {
     struct arena *arena = search->arena;
-    struct runner *runner = &search->runner;
+    struct group_runner *runner = &search->runner;
     uint64_t size = graph_size(plan->graph);
     uint32_t insn_count = search->survey->end_insn - search->survey->first_insn;
-    *runner = (struct runner){
+    *runner = (struct group_runner){
         .plan = plan,
         .program = plan->analysis->program,
         .group = group,
@@ -199,7 +203,7 @@ static int compare_gaps(const void *left, const void *right)
 
 /* Runs the same arguments again with the missing barriers in place. NULL if none has a place, or if
  * the budget does not allow it. */
-static const struct verdict *recheck(struct search *search)
+static const struct race_verdict *recheck(struct search *search)
 {
     gap_list gaps = {0};
     FOR_EACH(const struct cause, cause, &search->verdict.causes)
@@ -208,8 +212,8 @@ static const struct verdict *recheck(struct search *search)
     if (!gaps.count)
         return NULL;
     qsort(gaps.items, gaps.count, sizeof *gaps.items, compare_gaps);
-    struct runner runner = search->runner;
-    struct verdict *verdict = ARENA_NEW(search->arena, struct verdict, 1);
+    struct group_runner runner = search->runner;
+    struct race_verdict *verdict = ARENA_NEW(search->arena, struct race_verdict, 1);
     runner.work = 0;
     runner.inputs.group = &runner.group;
     *verdict = verdict_open(&runner, search->arena, gaps);
@@ -220,12 +224,18 @@ static const struct verdict *recheck(struct search *search)
     return runner.work < runner.budget ? verdict : NULL;
 }
 
+static bool has_fixed_lds(const struct analysis *analysis)
+{
+    return analysis->function->kernel &&
+           analysis->function->kernel->descriptor.values[KERNEL_LDS_SIZE];
+}
+
 static bool is_wanted(const struct analysis *analysis)
 {
     bool wanted = false;
     for (enum race_kind kind = 0; kind < RACE_NOT_COVERED; kind++)
         wanted |= analysis_enables(analysis, race_rule(kind));
-    return wanted && analysis->traits & (T_DS | T_FLAT | T_TO_LDS) &&
+    return wanted && (analysis->traits & T_MAY_ACCESS_LDS || has_fixed_lds(analysis)) &&
            analysis->function->kind != FUNCTION_CALLABLE;
 }
 
@@ -233,9 +243,12 @@ void check_races(const struct analysis *analysis, struct race_request request)
 {
     if (!is_wanted(analysis))
         return;
-    struct survey survey = survey_of(analysis);
-    if (!survey.writes)
+    struct lds_survey survey = survey_of(analysis);
+    if (!survey.writes) {
+        if (survey.call != NO_INSN && has_fixed_lds(analysis))
+            cover_call(analysis, survey.call, survey.accesses, request.coverage);
         return;
+    }
     struct group group;
     const char *obstacle = group_of(analysis, request.launch, &group);
     if (obstacle) {
@@ -247,7 +260,7 @@ void check_races(const struct analysis *analysis, struct race_request request)
     }
     if (group.waves == 1 && !(analysis->traits & (T_TO_LDS | T_FROM_LDS)))
         return;
-    struct plan plan = request.is_joined ? (struct plan){0} : plan_of(analysis);
+    struct run_plan plan = request.is_joined ? (struct run_plan){0} : plan_of(analysis);
     if (!plan.complete) {
         cover_nothing(analysis, survey.accesses, "its budget of work ran out", NULL,
                       request.coverage);
@@ -256,7 +269,7 @@ void check_races(const struct analysis *analysis, struct race_request request)
     if (!*request.wave)
         *request.wave = ARENA_NEW(analysis->findings->arena, struct wave, 1);
     struct search search = {arena_child(analysis->scratch), &survey, .runs = {0}};
-    for (enum outcome outcome;
+    for (enum search_outcome outcome;
          (outcome = search_races(&search, &plan, group, *request.wave)) != OUTCOME_DONE;) {
         if (group.waves == 1)
             return;

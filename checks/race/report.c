@@ -49,7 +49,7 @@ static struct mention mention_of(struct arena *arena, const struct witness *witn
                                               wording_of(own)->active, witness->byte));
 }
 
-static const struct needed_wait *find_wait(const struct verdict *verdict, struct gap gap,
+static const struct needed_wait *find_wait(const struct race_verdict *verdict, struct gap gap,
                                            bool is_added, struct wait *merged)
 {
     const struct needed_wait *found = NULL;
@@ -67,7 +67,7 @@ static const struct needed_wait *find_wait(const struct verdict *verdict, struct
 }
 
 /* Waits may still be missing, if they are before the added barriers or are reported anyway. */
-static bool recheck_is_clean(const struct verdict *verdict, const struct verdict *recheck)
+static bool recheck_is_clean(const struct race_verdict *verdict, const struct race_verdict *recheck)
 {
     struct wait merged;
     if (!recheck || recheck->splits_barrier || recheck->stuck != verdict->stuck ||
@@ -85,7 +85,7 @@ static bool recheck_is_clean(const struct verdict *verdict, const struct verdict
 }
 
 static void advise_barrier(const struct analysis *analysis, struct finding *finding,
-                           const struct barrier_places *places, const struct verdict *recheck,
+                           const struct barrier_places *places, const struct race_verdict *recheck,
                            bool is_clean)
 {
     struct arena *arena = analysis->findings->arena;
@@ -117,7 +117,7 @@ static void advise_barrier(const struct analysis *analysis, struct finding *find
 }
 
 static void advise_waits(const struct analysis *analysis, struct finding *finding,
-                         const struct verdict *verdict, const struct cause *cause)
+                         const struct race_verdict *verdict, const struct cause *cause)
 {
     FOR_EACH(const struct needed_wait, needed, &cause->waits) {
         struct wait wait = needed->wait;
@@ -137,7 +137,7 @@ static void advise_waits(const struct analysis *analysis, struct finding *findin
     }
 }
 
-static void note_assumptions(const struct runner *runner, const struct cause *cause,
+static void note_assumptions(const struct group_runner *runner, const struct cause *cause,
                              struct finding *finding)
 {
     const struct analysis *analysis = runner->plan->analysis;
@@ -174,13 +174,13 @@ static bool is_reported(const struct findings *findings, uint32_t first, const s
     return false;
 }
 
-static bool is_decided(const struct runner *runner, uint32_t insn)
+static bool is_decided(const struct group_runner *runner, uint32_t insn)
 {
     return (*sighting_of(runner, insn) & SEEN_ANYTHING) == SEEN_PLACED;
 }
 
 /* That warning is for addresses that cannot be compared. */
-static void withdraw_guesses(const struct runner *runner, uint32_t first)
+static void withdraw_guesses(const struct group_runner *runner, uint32_t first)
 {
     struct findings *findings = runner->plan->analysis->findings;
     for (uint32_t i = first;
@@ -196,8 +196,8 @@ static void withdraw_guesses(const struct runner *runner, uint32_t first)
     }
 }
 
-void report_races(const struct runner *runner, const struct verdict *verdict,
-                  const struct verdict *recheck, uint32_t first_finding)
+void report_races(const struct group_runner *runner, const struct race_verdict *verdict,
+                  const struct race_verdict *recheck, uint32_t first_finding)
 {
     const struct analysis *analysis = runner->plan->analysis;
     struct arena *arena = analysis->findings->arena;

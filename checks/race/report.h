@@ -6,7 +6,7 @@
 
 /* `recheck` is the verdict with the missing barriers added, or NULL if that was not reached. The
  * function's other findings begin at `first_finding`. */
-void report_races(const struct runner *runner, const struct verdict *verdict,
-                  const struct verdict *recheck, uint32_t first_finding);
+void report_races(const struct group_runner *runner, const struct race_verdict *verdict,
+                  const struct race_verdict *recheck, uint32_t first_finding);
 
 #endif

@@ -5,7 +5,7 @@
 
 /* `half` is the one that the reader needs, or HALF_BOTH. */
 static void read_vectors(const struct wave *wave, const struct operand *operand, unsigned half,
-                         struct mask exec, struct column *column)
+                         struct mask exec, struct lane_column *column)
 {
     const struct lanes *lanes = &wave->vectors[operand->first - REG_VGPR];
     memcpy(column->low, lanes->values, sizeof column->low);
@@ -50,7 +50,7 @@ static bool masks_low_half(const struct operation *operation, unsigned source)
 }
 
 static void read_source(const struct wave *wave, const struct operation *operation, unsigned source,
-                        struct pending_write *write, struct column *column)
+                        struct pending_write *write, struct lane_column *column)
 {
     const struct operand *operand = operation->sources[source];
     const struct insn *insn = operation->insn;
@@ -81,7 +81,7 @@ static void read_source(const struct wave *wave, const struct operation *operati
 }
 
 static void read_input(const struct wave *wave, const struct operation *operation, unsigned term,
-                       struct pending_write *write, struct column *column)
+                       struct pending_write *write, struct lane_column *column)
 {
     if (term <= TERM_SRC2) {
         read_source(wave, operation, term - TERM_SRC0, write, column);
@@ -103,7 +103,7 @@ static void read_input(const struct wave *wave, const struct operation *operatio
     }
 }
 
-static uint64_t nonzero_lanes(const struct column *column)
+static uint64_t nonzero_lanes(const struct lane_column *column)
 {
     uint64_t lanes = 0;
     for (unsigned lane = 0; lane < MAX_LANES; lane++)
@@ -113,7 +113,7 @@ static uint64_t nonzero_lanes(const struct column *column)
 
 /* A select needs only the input that it picks, as where llc gives inactive lanes a neutral value.
  */
-static uint64_t known_after(unsigned term, const struct column *const *arguments, bool wide)
+static uint64_t known_after(unsigned term, const struct lane_column *const *arguments, bool wide)
 {
     if (term == TERM_SELECT && !wide) {
         uint64_t first = nonzero_lanes(arguments[0]);
@@ -126,11 +126,11 @@ static uint64_t known_after(unsigned term, const struct column *const *arguments
     return known;
 }
 
-static void evaluate(const uint8_t *terms, const struct column inputs[TERM_INPUT_END], bool wide,
-                     struct column *result)
+static void evaluate(const uint8_t *terms, const struct lane_column inputs[TERM_INPUT_END],
+                     bool wide, struct lane_column *result)
 {
-    struct column made[MAX_TERM_DEPTH];
-    const struct column *stack[MAX_TERM_DEPTH] = {0};
+    struct lane_column made[MAX_TERM_DEPTH];
+    const struct lane_column *stack[MAX_TERM_DEPTH] = {0};
     for (unsigned depth = 0; terms && *terms; terms++, depth++) {
         depth -= term_arity(*terms);
         if (*terms < TERM_INPUT_END) {
@@ -143,7 +143,7 @@ static void evaluate(const uint8_t *terms, const struct column inputs[TERM_INPUT
         stack[depth] = &made[depth];
     }
     if (!stack[0]) {
-        *result = (struct column){0};
+        *result = (struct lane_column){0};
         return;
     }
     memcpy(result->low, stack[0]->low, sizeof result->low);
@@ -170,13 +170,9 @@ static void place_result(const struct wave *wave, const struct operation *operat
         route_to_part(old, select, modifier_field_of(insn->modifiers, SDWA_DST_UNUSED), write);
     } else if (has_16_bits) {
         bool high = is_high_half(operation, operation->result, sources);
-        /* Of gfx9's forms with three sources, some keep the other half. Compilers rely on neither
-         * for an index. */
-        route_to_part(old, SDWA_WORD_0 + high,
-                      wave->zeroes_high_half && !high ? SDWA_UNUSED_PAD : SDWA_UNUSED_PRESERVE,
+        bool zeroes = !high && wave->families & (operation->row->keeps_half ? GFX8 : GFX6_TO_9);
+        route_to_part(old, SDWA_WORD_0 + high, zeroes ? SDWA_UNUSED_PAD : SDWA_UNUSED_PRESERVE,
                       write);
-        if (wave->zeroes_high_half && !high && sources == 3 && !wave->guesses)
-            write->result.known = 0;
     }
 }
 
@@ -184,7 +180,7 @@ static void run(const struct wave *wave, const struct operation *operation,
                 struct pending_write *write)
 {
     const struct semantics *row = operation->row;
-    struct column inputs[TERM_INPUT_END];
+    struct lane_column inputs[TERM_INPUT_END];
     write->exec = write->written = wave_mask(wave, REG_EXEC);
     write->known_halves[0] = write->known_halves[1] = 0;
     FOR_EACH_BIT(term, operation->inputs)
@@ -212,8 +208,7 @@ void wave_reset(struct wave *wave, const struct target *target)
             wave->vectors[64 * word + bit] = (struct lanes){0};
     memset(wave, 0, offsetof(struct wave, vectors));
     wave->size = target->wave;
-    wave->permutes_by_halves = target_in(target, GFX10 | GFX11);
-    wave->zeroes_high_half = target_in(target, GFX6_TO_9);
+    wave->families = target->processor->families;
 }
 
 void wave_write_lanes(struct wave *wave, unsigned reg, const uint32_t *values, uint64_t known,
@@ -279,7 +274,7 @@ static void commit(struct wave *wave, const struct program *program,
                    const struct operation *operation, const struct pending_write *write)
 {
     const struct operand *result = operation->result;
-    const struct column *column = &write->result;
+    const struct lane_column *column = &write->result;
     if (result && result->count && reg_is_scalar(result->first)) {
         wave->scalars[result->first] =
             (struct scalar){column->low[0], column->known & 1 ? UINT32_MAX : 0, false};

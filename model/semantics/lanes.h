@@ -34,8 +34,7 @@ struct mask {
 /* Start one zeroed, with wave_reset. */
 struct wave {
     unsigned size;
-    bool zeroes_high_half;   /* A 16-bit result does, on gfx8 and gfx9. */
-    bool permutes_by_halves; /* ds_bpermute stays within 32 lanes, on gfx10 and gfx11. */
+    unsigned families;
     /* Trust the two worlds where several tests meet, and keep what is written in only one of them.
      * Then what is known holds in both worlds, but perhaps not for all data. */
     bool guesses;

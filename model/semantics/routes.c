@@ -8,9 +8,11 @@ struct fetch_rule {
     bool gives_zero;       /* Otherwise 0, or else the lane is not written. */
 };
 
-static void copy_lane(struct column *to, unsigned lane, const struct column *from, unsigned source)
+static void copy_lane(struct lane_column *to, unsigned lane, const struct lane_column *from,
+                      unsigned source)
 {
     to->low[lane] = from->low[source];
+    to->high[lane] = from->high[source];
     to->known = (to->known & ~BIT(lane)) | (from->known >> source & 1) << lane;
 }
 
@@ -21,8 +23,8 @@ static void write_only(struct pending_write *write, uint64_t lanes)
 }
 
 /* Gives `lane` the value of lane `source`, which may be DPP_OUT_OF_RANGE or DPP_UNDEFINED. */
-static void fetch_lane(struct column *to, unsigned lane, const struct column *from, unsigned source,
-                       struct fetch_rule rule, struct pending_write *write)
+static void fetch_lane(struct lane_column *to, unsigned lane, const struct lane_column *from,
+                       unsigned source, struct fetch_rule rule, struct pending_write *write)
 {
     struct mask valid =
         rule.fetches_inactive ? (struct mask){{UINT64_MAX, UINT64_MAX}} : write->exec;
@@ -33,19 +35,20 @@ static void fetch_lane(struct column *to, unsigned lane, const struct column *fr
     } else if (in_range ? mask_possible(valid) >> source & 1 : source == DPP_UNDEFINED) {
         return;
     } else if (rule.gives_zero) {
-        to->low[lane] = 0;
+        to->low[lane] = to->high[lane] = 0;
         to->known |= BIT(lane);
     } else {
         write_only(write, ~BIT(lane));
     }
 }
 
-void route_dpp(struct alu_modifiers modifiers, struct column *source, struct pending_write *write)
+void route_dpp(struct alu_modifiers modifiers, struct lane_column *source,
+               struct pending_write *write)
 {
     struct fetch_rule rule = {modifier_field_of(modifiers, DPP_FETCH_INACTIVE),
                               modifier_field_of(modifiers, DPP_IS_DPP8) ||
                                   modifier_field_of(modifiers, DPP_BOUND_CTRL)};
-    const struct column before = *source;
+    const struct lane_column before = *source;
     write_only(write, dpp_enabled_lanes(modifiers));
     FOR_EACH_BIT(lane, mask_possible(write->written))
         fetch_lane(source, lane, &before, dpp_source_lane(modifiers, lane), rule, write);
@@ -65,7 +68,7 @@ static uint32_t sign_extended(uint32_t value, uint32_t bits)
     return value - ((value & bits & ~(bits >> 1)) << 1);
 }
 
-void route_from_part(struct column *source, unsigned select, bool is_signed)
+void route_from_part(struct lane_column *source, unsigned select, bool is_signed)
 {
     uint32_t bits = sdwa_bits(select);
     unsigned shift = (unsigned)__builtin_ctz(bits);
@@ -78,7 +81,7 @@ void route_from_part(struct column *source, unsigned select, bool is_signed)
 void route_to_part(const struct lanes *old, unsigned select, unsigned unused,
                    struct pending_write *write)
 {
-    struct column *result = &write->result;
+    struct lane_column *result = &write->result;
     uint32_t bits = sdwa_bits(select);
     if (unused == SDWA_UNUSED_PRESERVE && select >= SDWA_WORD_0) {
         unsigned half = select - SDWA_WORD_0;
@@ -97,10 +100,10 @@ void route_to_part(const struct lanes *old, unsigned select, unsigned unused,
     }
 }
 
-static void swap_lanes(const struct wave *wave, const struct column inputs[TERM_INPUT_END],
+static void swap_lanes(const struct wave *wave, const struct lane_column inputs[TERM_INPUT_END],
                        struct pending_write *write)
 {
-    const struct column second = write->swapped;
+    const struct lane_column second = write->swapped;
     uint64_t active = mask_certain(write->exec);
     write->result = inputs[TERM_OLD];
     FOR_EACH_BIT(lane, wave_all_lanes(wave)) {
@@ -117,13 +120,14 @@ static void swap_lanes(const struct wave *wave, const struct column inputs[TERM_
 }
 
 void route_between_lanes(const struct wave *wave, const struct operation *operation,
-                         const struct column inputs[TERM_INPUT_END], struct pending_write *write)
+                         const struct lane_column inputs[TERM_INPUT_END],
+                         struct pending_write *write)
 {
-    const struct column *numbers = &inputs[TERM_RESULT], *source = &inputs[TERM_SRC0];
+    const struct lane_column *numbers = &inputs[TERM_RESULT], *source = &inputs[TERM_SRC0];
     uint64_t possible = mask_possible(write->exec);
     bool through_lds = operation->row->through_lds;
     unsigned op_sel = through_lds ? PERMUTE_BOUND_CTRL : operation->insn->modifiers.op_sel;
-    unsigned reach = through_lds && wave->permutes_by_halves ? 32 : wave->size;
+    unsigned reach = through_lds && wave->families & (GFX10 | GFX11) ? 32 : wave->size;
     struct fetch_rule rule = {op_sel & PERMUTE_FETCH_INACTIVE, op_sel & PERMUTE_BOUND_CTRL};
     unsigned named = numbers->low[0] % wave->size;
     write->result.known = 0;

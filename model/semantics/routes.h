@@ -6,15 +6,16 @@
 
 /* What an operation will write, once all of its instruction has been read. */
 struct pending_write {
-    struct column result, swapped, flag;
+    struct lane_column result, swapped, flag;
     struct mask exec, written;
     uint64_t known_halves[2]; /* As in struct lanes. */
 };
 
-void route_dpp(struct alu_modifiers modifiers, struct column *source, struct pending_write *write);
+void route_dpp(struct alu_modifiers modifiers, struct lane_column *source,
+               struct pending_write *write);
 
 /* Leaves the part that an enum sdwa_select names, extended to 32 bits. */
-void route_from_part(struct column *source, unsigned select, bool is_signed);
+void route_from_part(struct lane_column *source, unsigned select, bool is_signed);
 
 /* Puts the result into such a part of `old`. `unused` is an enum sdwa_unused. */
 void route_to_part(const struct lanes *old, unsigned select, unsigned unused,
@@ -23,6 +24,7 @@ void route_to_part(const struct lanes *old, unsigned select, unsigned unused,
 /* For routing_is_between_lanes. inputs[TERM_RESULT] holds the numbers of lanes, and
  * `write->swapped` the second operand of a swap. */
 void route_between_lanes(const struct wave *wave, const struct operation *operation,
-                         const struct column inputs[TERM_INPUT_END], struct pending_write *write);
+                         const struct lane_column inputs[TERM_INPUT_END],
+                         struct pending_write *write);
 
 #endif

@@ -40,6 +40,7 @@ struct semantics {
     uint8_t narrow_sources; /* A bit for each source that has 32 bits under a wide name. */
     uint8_t halves;         /* A bit for each source that has 16 bits, and HALF_RESULT. */
     bool signed_halves;
+    bool keeps_half; /* On gfx9 too, where most 16-bit results clear the other half. */
     bool floating;
     bool through_lds; /* A DS instruction: its data is source 0, its address source 1, and
                          TERM_TABLE its offset. */

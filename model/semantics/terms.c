@@ -185,7 +185,8 @@ static void compare_lanes(enum comparison comparison, const uint32_t *a, const u
     }
 }
 
-static bool apply_narrow(unsigned term, const struct column *const *arguments, uint32_t *result)
+static bool apply_narrow(unsigned term, const struct lane_column *const *arguments,
+                         uint32_t *result)
 {
     if (term_compares(term))
         compare_lanes(term - TERM_COMPARE, arguments[0]->low, arguments[1]->low, result);
@@ -200,7 +201,7 @@ static bool apply_narrow(unsigned term, const struct column *const *arguments, u
     return true;
 }
 
-static bool lanes_agree(const struct column *column, bool wide)
+static bool lanes_agree(const struct lane_column *column, bool wide)
 {
     uint32_t differences = 0;
     for (unsigned lane = 0; lane < MAX_LANES; lane++)
@@ -210,8 +211,8 @@ static bool lanes_agree(const struct column *column, bool wide)
     return !differences;
 }
 
-void term_apply_to_lanes(unsigned term, const struct column *const *arguments, bool wide,
-                         struct column *result)
+void term_apply_to_lanes(unsigned term, const struct lane_column *const *arguments, bool wide,
+                         struct lane_column *result)
 {
     unsigned arity = term_arity(term);
     if (!wide && apply_narrow(term, arguments, result->low))

@@ -89,7 +89,7 @@ enum {
 };
 
 /* A number for each lane. `high` is used only where they have 64 bits. */
-struct column {
+struct lane_column {
     uint32_t low[MAX_LANES], high[MAX_LANES];
     uint64_t known; /* A bit for each lane. */
 };
@@ -98,8 +98,8 @@ struct column {
 uint64_t term_apply(unsigned term, const uint64_t *arguments, bool wide);
 
 /* The same in every lane, known or not. `result` may be one of the arguments. */
-void term_apply_to_lanes(unsigned term, const struct column *const *arguments, bool wide,
-                         struct column *result);
+void term_apply_to_lanes(unsigned term, const struct lane_column *const *arguments, bool wide,
+                         struct lane_column *result);
 
 /* The one way in which the two compare. */
 enum comparison comparison_of(uint64_t a, uint64_t b, bool wide);
@@ -107,7 +107,7 @@ enum comparison comparison_of(uint64_t a, uint64_t b, bool wide);
 /* The same test with its operands exchanged. */
 enum comparison comparison_swapped(enum comparison comparison);
 
-static inline void column_fill(struct column *column, uint64_t number, bool wide)
+static inline void column_fill(struct lane_column *column, uint64_t number, bool wide)
 {
     for (unsigned lane = 0; lane < MAX_LANES; lane++)
         column->low[lane] = (uint32_t)number;

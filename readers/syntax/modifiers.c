@@ -83,7 +83,7 @@ static const struct modifier modifier_table[] = {
     ROW("th", SHAPE_HINT, GROUP_POLICY, GFX12, .effect = EFFECT_POLICY),
     CHOICE("scope", GROUP_POLICY, GFX12, "scope_", "CU SE DEV SYS", .effect = EFFECT_POLICY,
            .shift = 3),
-    FLAG("scale_offset", GROUP_POLICY, GFX125),
+    POLICY("scale_offset", GFX125, 7),
     FLAG("nv", GROUP_POLICY, GFX125),
     BITS("op_sel", GROUP_OP_SEL, SETS(OP_SEL)),
     BITS("op_sel_hi", GROUP_PACKED, SETS(OP_SEL_HI)),

@@ -52,8 +52,7 @@ bool wave_takes_branch(const struct wave *wave, const struct program *program,
 bool wave_run(struct wave *wave, const struct program *program, const struct function *function,
               bool *rows)
 {
-    wave->zeroes_high_half = target_in(&function->target, GFX6_TO_9);
-    wave->permutes_by_halves = target_in(&function->target, GFX10 | GFX11);
+    wave->families = function->target.processor->families;
     for (uint32_t at = function->first; function_holds(function, at);) {
         const struct insn *insn = &program->insns.items[at];
         struct operation operations[MAX_OPERATIONS];

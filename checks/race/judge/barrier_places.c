@@ -6,7 +6,7 @@ enum {
     REG_WAVE_ID = REG_TTMP + 8,
 };
 
-static void follow_step(const struct program *program, const struct step *step, bool diverged,
+static void follow_step(const struct program *program, const struct plan_step *step, bool diverged,
                         uint64_t *varying)
 {
     const struct insn *insn = &program->insns.items[step->insn];
@@ -30,7 +30,7 @@ static void follow_step(const struct program *program, const struct step *step, 
 /* A loop that a divergent branch leaves is marked at its header. */
 static void mark_divergence(struct hearing *hearing, const struct trace *trace)
 {
-    const struct plan *plan = hearing->runner->plan;
+    const struct run_plan *plan = hearing->runner->plan;
     uint64_t varying[WORDS_FOR(REG_END) + 1] = {0};
     bits_set_range(varying, REG_VGPR, 3);
     bits_set(varying, REG_WAVE_ID);
@@ -54,7 +54,7 @@ static void mark_divergence(struct hearing *hearing, const struct trace *trace)
 
 static bool all_waves_pass(const struct hearing *hearing, uint32_t node)
 {
-    const struct plan *plan = hearing->runner->plan;
+    const struct run_plan *plan = hearing->runner->plan;
     uint32_t loop = plan->loops->header[node];
 
     while (loop != NO_NODE && !hearing->divergent[loop])
@@ -79,20 +79,39 @@ static bool holds_gap(const struct barrier_places *places, struct gap gap)
     return false;
 }
 
-bool barrier_places_share(struct barrier_places *places, const struct barrier_places *other)
+static bool separates(struct hearing *hearing, const struct meeting *meeting, struct gap gap)
 {
-    struct barrier_places shared = {0};
+    const struct run *run = hearing->run;
+    const struct lifetime *later = meeting->sides[1];
+    const struct trace *trace = &run->traces[later->access->wave];
+    struct position first = lifetime_position(run, meeting->sides[0]),
+                    last = lifetime_position(run, later);
+    for (uint32_t at = trace->events.items[later->access->event].passage + 1;
+         at-- > later->start->passage && runner_spend(hearing->runner, 1);) {
+        struct position position = {trace->passages.items[at], gap.insn + gap.after};
+        const struct node *node = &hearing->runner->plan->graph->nodes.items[position.passage.node];
+        if (gap.insn >= node->first && gap.insn < node->end &&
+            compare_positions(run, position, last) <= 0)
+            return compare_positions(run, first, position) < 0;
+    }
+    return false;
+}
+
+bool barrier_places_serve(struct hearing *hearing, const struct meeting *meeting,
+                          struct barrier_places *places)
+{
+    struct barrier_places kept = {0};
     for (unsigned i = 0; i < places->count; i++)
-        if (holds_gap(other, places->gaps[i]))
-            shared.gaps[shared.count++] = places->gaps[i];
-    *places = shared.count ? shared : *places;
-    return shared.count;
+        if (separates(hearing, meeting, places->gaps[i]))
+            kept.gaps[kept.count++] = places->gaps[i];
+    *places = kept.count ? kept : *places;
+    return kept.count;
 }
 
 struct barrier_places barrier_places_for(struct hearing *hearing, const struct meeting *meeting,
                                          bool *leaves_loop)
 {
-    const struct runner *runner = hearing->runner;
+    const struct group_runner *runner = hearing->runner;
     const struct run *run = hearing->run;
     if (!hearing->divergent) {
         hearing->divergent = ARENA_NEW(run->arena, bool, runner->plan->graph->nodes.count);

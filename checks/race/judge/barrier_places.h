@@ -19,7 +19,8 @@ struct barrier_places {
 struct barrier_places barrier_places_for(struct hearing *hearing, const struct meeting *meeting,
                                          bool *leaves_loop);
 
-/* Keeps those that `other` has too, unless that would leave none. Then it is false. */
-bool barrier_places_share(struct barrier_places *places, const struct barrier_places *other);
+/* Keeps those that lie between the two accesses, unless that would leave none. Then it is false. */
+bool barrier_places_serve(struct hearing *hearing, const struct meeting *meeting,
+                          struct barrier_places *places);
 
 #endif

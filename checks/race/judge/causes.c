@@ -19,8 +19,8 @@ struct suspect {
     const struct suspect *cut; /* The first after the last missing barrier before it; or NULL. */
 };
 
-struct phase {
-    struct verdict *verdict;
+struct judged_phase {
+    struct race_verdict *verdict;
     struct hearing *hearing;
     uint32_t number;
     VECTOR(struct suspect) suspects;
@@ -29,17 +29,17 @@ struct phase {
     bool lacks_barrier;
 };
 
-struct verdict verdict_open(struct runner *runner, struct arena *arena, gap_list added)
+struct race_verdict verdict_open(struct group_runner *runner, struct arena *arena, gap_list added)
 {
-    return (struct verdict){.arena = arena,
-                            .sets = byte_sets_new(arena, runner->group.lds),
-                            .added = added,
-                            .blame = ARENA_NEW(arena, uint8_t, runner->insn_count),
-                            .reported = ARENA_NEW(arena, uint8_t, runner->insn_count),
-                            .stuck = NO_INSN};
+    return (struct race_verdict){.arena = arena,
+                                 .sets = byte_sets_new(arena, runner->group.lds),
+                                 .added = added,
+                                 .blame = ARENA_NEW(arena, uint8_t, runner->insn_count),
+                                 .reported = ARENA_NEW(arena, uint8_t, runner->insn_count),
+                                 .stuck = NO_INSN};
 }
 
-static uint8_t *blame_of(const struct phase *phase, const struct lifetime *lifetime)
+static uint8_t *blame_of(const struct judged_phase *phase, const struct lifetime *lifetime)
 {
     return &phase->verdict->blame[lifetime->access->insn - phase->hearing->runner->first_insn];
 }
@@ -49,7 +49,8 @@ static bool is_copy(const struct hearing *hearing, const struct lifetime *lifeti
     return insn_is_copy(&hearing->runner->program->insns.items[lifetime->access->insn]);
 }
 
-static bool accepts(const struct phase *phase, enum race_kind kind, const struct lifetime *later)
+static bool accepts(const struct judged_phase *phase, enum race_kind kind,
+                    const struct lifetime *later)
 {
     const struct analysis *analysis = phase->hearing->runner->plan->analysis;
     if (phase->verdict->added.count)
@@ -59,14 +60,15 @@ static bool accepts(const struct phase *phase, enum race_kind kind, const struct
 }
 
 /* Whether a race of that kind there would add nothing. */
-static bool is_settled(const struct phase *phase, enum race_kind kind, const struct lifetime *later)
+static bool is_settled(const struct judged_phase *phase, enum race_kind kind,
+                       const struct lifetime *later)
 {
-    const struct runner *runner = phase->hearing->runner;
+    const struct group_runner *runner = phase->hearing->runner;
     return phase->verdict->reported[later->access->insn - runner->first_insn] >> kind & 1 ||
            !analysis_enables(runner->plan->analysis, race_rule(kind));
 }
 
-static void describe(const struct phase *phase, struct cause *cause, enum race_kind kind,
+static void describe(const struct judged_phase *phase, struct cause *cause, enum race_kind kind,
                      const struct meeting *meeting)
 {
     cause->kind = kind;
@@ -75,10 +77,10 @@ static void describe(const struct phase *phase, struct cause *cause, enum race_k
     cause->guessed = meeting->sides[0]->access->guessed || meeting->sides[1]->access->guessed;
 }
 
-static struct cause *add_cause(const struct phase *phase, enum race_kind kind,
+static struct cause *add_cause(const struct judged_phase *phase, enum race_kind kind,
                                const struct meeting *meeting)
 {
-    struct verdict *verdict = phase->verdict;
+    struct race_verdict *verdict = phase->verdict;
     bool accepted = accepts(phase, kind, meeting->sides[1]);
     verdict->overflowed |= !accepted && verdict->causes.count >= MAX_CAUSES;
     struct cause *cause = verdict->overflowed
@@ -92,12 +94,13 @@ static struct cause *add_cause(const struct phase *phase, enum race_kind kind,
 }
 
 /* Returns whether to go on as if the barrier were there. One barrier may serve several races. */
-static bool blame_barrier(struct phase *phase, const struct meeting *meeting)
+static bool blame_barrier(struct judged_phase *phase, const struct meeting *meeting)
 {
     bool leaves_loop, known = false;
     struct barrier_places places = barrier_places_for(phase->hearing, meeting, &leaves_loop);
     FOR_EACH(struct cause, cause, &phase->verdict->causes)
-        known = known || (!cause->accepted && barrier_places_share(&cause->places, &places));
+        known = known ||
+                (!cause->accepted && barrier_places_serve(phase->hearing, meeting, &cause->places));
     if (!known)
         add_cause(phase, RACE_MISSING_BARRIER, meeting)->places = places;
     if (!known && accepts(phase, RACE_MISSING_BARRIER, meeting->sides[1]))
@@ -106,7 +109,7 @@ static bool blame_barrier(struct phase *phase, const struct meeting *meeting)
     return true;
 }
 
-static bool follows_gap(const struct phase *phase, const struct lifetime *lifetime)
+static bool follows_gap(const struct judged_phase *phase, const struct lifetime *lifetime)
 {
     const struct run *run = phase->hearing->run;
     unsigned blame = *blame_of(phase, lifetime);
@@ -125,7 +128,8 @@ static bool are_concurrent(const struct lifetime *a, const struct lifetime *b)
 /* Looks for a race with the suspects from `first` on. True if a barrier is taken to stand before
  * it.
  */
-static bool look_back(struct phase *phase, const struct suspect *first, const struct suspect *later)
+static bool look_back(struct judged_phase *phase, const struct suspect *first,
+                      const struct suspect *later)
 {
     struct hearing *hearing = phase->hearing;
     bool has_twin = false;
@@ -163,9 +167,9 @@ static bool look_back(struct phase *phase, const struct suspect *first, const st
     return false;
 }
 
-static void find_missing_barriers(struct phase *phase)
+static void find_missing_barriers(struct judged_phase *phase)
 {
-    struct runner *runner = phase->hearing->runner;
+    struct group_runner *runner = phase->hearing->runner;
     const struct suspect *cut = NULL, *group = phase->suspects.items;
     FOR_EACH(struct suspect, suspect, &phase->suspects) {
         if (compare_positions(phase->hearing->run, group->position, suspect->position))
@@ -184,8 +188,8 @@ static void find_missing_barriers(struct phase *phase)
     }
     uint8_t blame = phase->lacks_barrier ? BLAME_UNORDERED : 0;
     if (phase->same_bytes.sides[0]) {
-        const struct access *a = phase->same_bytes.sides[0]->access,
-                            *b = phase->same_bytes.sides[1]->access;
+        const struct lds_access *a = phase->same_bytes.sides[0]->access,
+                                *b = phase->same_bytes.sides[1]->access;
         struct cause *cause = add_cause(phase, RACE_SAME_BYTES, &phase->same_bytes);
         cause->same_role = a->low == b->low && a->high == b->high;
         blame |= cause->accepted ? 0 : BLAME_SAME_BYTES;
@@ -204,8 +208,9 @@ static struct needed_wait *wait_at(const struct cause *cause, struct gap gap, bo
 
 /* The cause that has a wait at the barrier, or else at an earlier one that the access passes in
  * flight: one stronger wait there would end both races. */
-static struct cause *cause_for_wait(const struct phase *phase, const struct lifetime *pending,
-                                    const struct sync *signal, enum race_kind kind)
+static struct cause *cause_for_wait(const struct judged_phase *phase,
+                                    const struct lifetime *pending, const struct sync *signal,
+                                    enum race_kind kind)
 {
     unsigned counter = phase->hearing->runner->plan->counters.counter_of[pending->access->queue];
     for (const struct sync *sync = signal; sync > pending->start; sync--) {
@@ -220,7 +225,7 @@ static struct cause *cause_for_wait(const struct phase *phase, const struct life
     return NULL;
 }
 
-static void require(const struct phase *phase, struct cause *cause, struct needed_wait place,
+static void require(const struct judged_phase *phase, struct cause *cause, struct needed_wait place,
                     const struct lifetime *pending, uint32_t age)
 {
     struct needed_wait *wait = wait_at(cause, place.gap, place.is_added);
@@ -232,7 +237,7 @@ static void require(const struct phase *phase, struct cause *cause, struct neede
                  phase->hearing->runner->plan->counters.counter_of[pending->access->queue], age);
 }
 
-static void blame_wait(struct phase *phase, const struct lifetime *pending,
+static void blame_wait(struct judged_phase *phase, const struct lifetime *pending,
                        const struct lifetime *later)
 {
     struct hearing *hearing = phase->hearing;
@@ -280,7 +285,7 @@ static bool finishes_before_cut(const struct hearing *hearing, const struct life
                              later->cut->position) < 0;
 }
 
-static void find_missing_waits(struct phase *phase)
+static void find_missing_waits(struct judged_phase *phase)
 {
     struct hearing *hearing = phase->hearing;
     lifetime_list crossing = {0};
@@ -311,17 +316,17 @@ static int compare_suspects(const void *left, const void *right, void *run)
     return order ? order : (a->lifetime > b->lifetime) - (a->lifetime < b->lifetime);
 }
 
-static void add_suspect(struct phase *phase, const struct lifetime *lifetime)
+static void add_suspect(struct judged_phase *phase, const struct lifetime *lifetime)
 {
     struct run *run = phase->hearing->run;
     *VECTOR_PUSH(run->arena, &phase->suspects) =
         (struct suspect){lifetime, lifetime_position(run, lifetime), NULL};
 }
 
-static void judge_phase(struct phase *phase, const struct sweep *sweep)
+static void judge_phase(struct judged_phase *phase, const struct sweep *sweep)
 {
     struct hearing *hearing = phase->hearing;
-    const struct runner *runner = hearing->runner;
+    const struct group_runner *runner = hearing->runner;
     if (!hearing->visitors) {
         hearing->visitors =
             ARENA_NEW(hearing->run->arena, uint32_t, runner->plan->graph->nodes.count);
@@ -360,7 +365,7 @@ static void set_anchor(struct own_copies *own, const struct lifetime *access)
     memcpy(own->issued_at_anchor, own->issued, sizeof own->issued);
 }
 
-static struct cause *cause_at(const struct verdict *verdict, const struct lifetime *access)
+static struct cause *cause_at(const struct race_verdict *verdict, const struct lifetime *access)
 {
     FOR_EACH(struct cause, cause, &verdict->causes)
         if (cause->kind == RACE_OWN_COPY && cause->witness->sides[1].insn == access->access->insn)
@@ -369,8 +374,8 @@ static struct cause *cause_at(const struct verdict *verdict, const struct lifeti
 }
 
 /* A wait that is missing anyway, at a barrier or an access since the copy, is made to cover it. */
-static void blame_own_copy(struct phase *phase, struct own_copies *own, const struct lifetime *copy,
-                           const struct lifetime *later)
+static void blame_own_copy(struct judged_phase *phase, struct own_copies *own,
+                           const struct lifetime *copy, const struct lifetime *later)
 {
     const struct sync *signal = later->start;
     while (signal > copy->start && !op_arrives_at_barrier(signal->op))
@@ -404,7 +409,7 @@ static void blame_own_copy(struct phase *phase, struct own_copies *own, const st
 }
 
 /* A wave's copies are not ordered with its other accesses either. */
-static void find_own_copies(struct phase *phase, unsigned wave)
+static void find_own_copies(struct judged_phase *phase, unsigned wave)
 {
     struct hearing *hearing = phase->hearing;
     const struct wave_order *order = &hearing->order.waves[wave];
@@ -434,7 +439,7 @@ static void find_own_copies(struct phase *phase, unsigned wave)
     }
 }
 
-void judge_run(struct verdict *verdict, struct runner *runner, struct run *run)
+void judge_run(struct race_verdict *verdict, struct group_runner *runner, struct run *run)
 {
     struct hearing hearing = {.runner = runner, .run = run, .later = &verdict->later};
     order_run(runner, run, verdict->added, &hearing.order);
@@ -442,13 +447,14 @@ void judge_run(struct verdict *verdict, struct runner *runner, struct run *run)
     verdict->splits_barrier |= hearing.order.splits_barrier;
     struct sweep sweep = {
         .runner = runner, .arena = run->arena, .order = &hearing.order, .sets = &verdict->sets};
-    struct phase phase = {0};
+    struct judged_phase phase = {0};
     while (!verdict->overflowed && sweep_next(&sweep)) {
-        phase = (struct phase){verdict, &hearing, sweep.phase,
-                               .suspects = {phase.suspects.items, 0, phase.suspects.capacity}};
+        phase =
+            (struct judged_phase){verdict, &hearing, sweep.phase,
+                                  .suspects = {phase.suspects.items, 0, phase.suspects.capacity}};
         judge_phase(&phase, &sweep);
     }
-    phase = (struct phase){.verdict = verdict, .hearing = &hearing};
+    phase = (struct judged_phase){.verdict = verdict, .hearing = &hearing};
     bool has_copies = runner->plan->analysis->traits & (T_TO_LDS | T_FROM_LDS);
     for (unsigned wave = 0; has_copies && !verdict->added.count && wave < runner->group.waves;
          wave++)

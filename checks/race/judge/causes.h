@@ -34,7 +34,7 @@ enum blame {
     BLAME_FOLLOWS_WAIT = 16, /* A wait for a copy of its own wave is missing before it. */
 };
 
-struct verdict {
+struct race_verdict {
     struct arena *arena;
     struct byte_sets sets;
     struct later_uses later;
@@ -47,9 +47,9 @@ struct verdict {
     bool overflowed; /* There are more causes than are kept. */
 };
 
-struct verdict verdict_open(struct runner *runner, struct arena *arena, gap_list added);
+struct race_verdict verdict_open(struct group_runner *runner, struct arena *arena, gap_list added);
 
 /* Adds the causes of the run's races. */
-void judge_run(struct verdict *verdict, struct runner *runner, struct run *run);
+void judge_run(struct race_verdict *verdict, struct group_runner *runner, struct run *run);
 
 #endif

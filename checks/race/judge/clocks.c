@@ -22,7 +22,7 @@ struct completion {
     uint32_t number;
 };
 
-struct listener {
+struct barrier_listener {
     uint32_t at; /* Its last sync. */
     uint32_t joined;
     struct completion group, cluster, named;
@@ -34,7 +34,7 @@ struct schedule {
     unsigned wave_count;
     uint64_t arrived, ended; /* A bit for each wave; the first is for the work-group's barrier. */
     struct barrier barriers[BARRIER_COUNT];
-    struct listener listeners[MAX_WAVES];
+    struct barrier_listener listeners[MAX_WAVES];
 };
 
 static unsigned barrier_of(const struct sync *sync)
@@ -45,7 +45,7 @@ static unsigned barrier_of(const struct sync *sync)
     return (id & 31) <= NAMED_BARRIERS ? id & 31 : 0;
 }
 
-static struct completion *completion_for(struct listener *listener, unsigned barrier)
+static struct completion *completion_for(struct barrier_listener *listener, unsigned barrier)
 {
     return barrier == GROUP_BARRIER     ? &listener->group
            : barrier == CLUSTER_BARRIER ? &listener->cluster
@@ -94,7 +94,8 @@ static const uint32_t *later_clock(struct schedule *schedule, const uint32_t *ow
     return clock;
 }
 
-static bool try_wait(struct schedule *schedule, struct listener *listener, struct sync *sync)
+static bool try_wait(struct schedule *schedule, struct barrier_listener *listener,
+                     struct sync *sync)
 {
     unsigned id = barrier_of(sync);
     struct completion *completion = completion_for(listener, id);
@@ -127,7 +128,7 @@ static bool try_signal(struct schedule *schedule, unsigned wave, struct sync *sy
 
 static bool try_sync(struct schedule *schedule, unsigned wave, struct sync *sync)
 {
-    struct listener *listener = &schedule->listeners[wave];
+    struct barrier_listener *listener = &schedule->listeners[wave];
     unsigned id = barrier_of(sync), members = sync->operand >> MEMBERS_SHIFT & MEMBERS_MASK;
     sync->clock = sync[-1].clock;
     sync->epoch = sync[-1].epoch;
@@ -159,7 +160,7 @@ static bool try_sync(struct schedule *schedule, unsigned wave, struct sync *sync
 static bool advance(struct schedule *schedule, unsigned wave)
 {
     struct wave_order *order = &schedule->order->waves[wave];
-    struct listener *listener = &schedule->listeners[wave];
+    struct barrier_listener *listener = &schedule->listeners[wave];
     struct sync *last = &order->syncs.items[listener->at];
     if (listener->at + 1 < order->syncs.count) {
         bool advanced = try_sync(schedule, wave, last + 1);
@@ -182,7 +183,7 @@ static void abandon(struct wave_order *order, uint32_t last)
         order->lifetimes[i].end = order->lifetimes[i].end > limit ? limit : order->lifetimes[i].end;
 }
 
-void set_clocks(struct runner *runner, const struct run *run, struct order *order)
+void set_clocks(struct group_runner *runner, const struct run *run, struct order *order)
 {
     static const uint32_t launch_clock[MAX_WAVES];
     unsigned count = runner->group.waves;

@@ -5,6 +5,6 @@
 #include "checks/race/judge/order.h"
 
 /* Fills in the state after each sync. A wave that gets stuck loses its later syncs and accesses. */
-void set_clocks(struct runner *runner, const struct run *run, struct order *order);
+void set_clocks(struct group_runner *runner, const struct run *run, struct order *order);
 
 #endif

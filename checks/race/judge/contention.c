@@ -14,7 +14,7 @@ struct byte_sets byte_sets_new(struct arena *arena, uint32_t lds)
 {
     struct byte_sets sets = {.contested = ARENA_NEW(arena, uint64_t, WORDS_FOR(lds)),
                              .writers = ARENA_NEW(arena, uint32_t, lds / BLOCK_SIZE + 1)};
-    for (unsigned kind = 0; kind < ACCESS_KINDS; kind++) {
+    for (unsigned kind = 0; kind < TOUCH_KINDS; kind++) {
         sets.own[kind] = ARENA_NEW(arena, uint64_t, WORDS_FOR(lds));
         sets.others[kind] = ARENA_NEW(arena, uint64_t, WORDS_FOR(lds));
     }
@@ -22,7 +22,7 @@ struct byte_sets byte_sets_new(struct arena *arena, uint32_t lds)
 }
 
 /* Adds the bytes to the set, or else says whether it holds any of them. */
-static inline bool visit_range(uint64_t *set, const struct access *access, int64_t low,
+static inline bool visit_range(uint64_t *set, const struct lds_access *access, int64_t low,
                                int64_t high, bool adds)
 {
     uint64_t found = 0;
@@ -39,8 +39,8 @@ static inline bool visit_range(uint64_t *set, const struct access *access, int64
     return found;
 }
 
-static inline bool visit_bytes(struct runner *runner, uint64_t *set, const struct access *access,
-                               bool adds)
+static inline bool visit_bytes(struct group_runner *runner, uint64_t *set,
+                               const struct lds_access *access, bool adds)
 {
     const struct footprint *footprint = access->footprint;
     runner->work +=
@@ -55,7 +55,7 @@ static inline bool visit_bytes(struct runner *runner, uint64_t *set, const struc
     return false;
 }
 
-static void widen(struct word_range *range, const struct access *access)
+static void widen(struct word_range *range, const struct lds_access *access)
 {
     range->first = min_unsigned(range->first, access->low / 64);
     range->end = max_unsigned(range->end, WORDS_FOR(access->high));
@@ -84,7 +84,7 @@ static bool gather_live(struct sweep *sweep)
     return any;
 }
 
-static uint32_t writers_of(const struct byte_sets *sets, const struct access *access,
+static uint32_t writers_of(const struct byte_sets *sets, const struct lds_access *access,
                            uint32_t added)
 {
     uint32_t writers = 0;
@@ -106,7 +106,7 @@ static void find_candidates(struct sweep *sweep)
     sweep->candidates.count = 0;
     for (unsigned wave = 0; wave < wave_count; wave++) {
         FOR_EACH(const lifetime_ref, each, &sweep->live[wave]) {
-            if ((*each)->access->kind == ACCESS_READ)
+            if ((*each)->access->kind == TOUCH_READ)
                 continue;
             shared |= writers_of(sweep->sets, (*each)->access, 1U << wave) != 1U << wave;
             widen(&written, (*each)->access);
@@ -114,11 +114,10 @@ static void find_candidates(struct sweep *sweep)
     }
     for (unsigned wave = 0; written.end && wave < wave_count; wave++) {
         FOR_EACH(const lifetime_ref, each, &sweep->live[wave]) {
-            const struct access *access = (*each)->access;
-            if (access->kind == ACCESS_READ &&
-                !(writers_of(sweep->sets, access, 0) & ~(1U << wave)))
+            const struct lds_access *access = (*each)->access;
+            if (access->kind == TOUCH_READ && !(writers_of(sweep->sets, access, 0) & ~(1U << wave)))
                 continue;
-            shared |= access->kind == ACCESS_READ;
+            shared |= access->kind == TOUCH_READ;
             *VECTOR_PUSH(sweep->arena, &sweep->candidates) = *each;
         }
     }
@@ -133,15 +132,15 @@ static bool merge_wave(const struct byte_sets *sets, struct word_range range)
 {
     uint64_t any = 0;
     for (uint32_t word = range.first; word < range.end; word++) {
-        uint64_t read = sets->own[ACCESS_READ][word], written = sets->own[ACCESS_WRITE][word];
-        uint64_t atomic = sets->own[ACCESS_ATOMIC][word];
-        uint64_t contested = ((read | written | atomic) & sets->others[ACCESS_WRITE][word]) |
-                             ((written | atomic) & sets->others[ACCESS_READ][word]) |
-                             ((read | written) & sets->others[ACCESS_ATOMIC][word]);
+        uint64_t read = sets->own[TOUCH_READ][word], written = sets->own[TOUCH_WRITE][word];
+        uint64_t atomic = sets->own[TOUCH_ATOMIC][word];
+        uint64_t contested = ((read | written | atomic) & sets->others[TOUCH_WRITE][word]) |
+                             ((written | atomic) & sets->others[TOUCH_READ][word]) |
+                             ((read | written) & sets->others[TOUCH_ATOMIC][word]);
         sets->contested[word] |= contested;
         any |= contested;
     }
-    for (unsigned kind = 0; kind < ACCESS_KINDS; kind++) {
+    for (unsigned kind = 0; kind < TOUCH_KINDS; kind++) {
         for (uint32_t word = range.first; word < range.end; word++) {
             sets->others[kind][word] |= sets->own[kind][word];
             sets->own[kind][word] = 0;
@@ -157,7 +156,7 @@ static void find_suspects(struct sweep *sweep)
     struct word_range all = {UINT32_MAX, 0}, own = all;
     bool contested = false;
     for (uint32_t i = 0; i < candidates->count; i++) {
-        const struct access *access = candidates->items[i]->access;
+        const struct lds_access *access = candidates->items[i]->access;
         visit_bytes(sweep->runner, sets->own[access->kind], access, true);
         widen(&own, access);
         widen(&all, access);
@@ -170,8 +169,8 @@ static void find_suspects(struct sweep *sweep)
     for (uint32_t i = 0; contested && i < candidates->count; i++)
         if (visit_bytes(sweep->runner, sets->contested, candidates->items[i]->access, false))
             *VECTOR_PUSH(sweep->arena, &sweep->suspects) = candidates->items[i];
-    for (unsigned kind = 0; all.end && kind <= ACCESS_KINDS; kind++)
-        memset((kind < ACCESS_KINDS ? sets->others[kind] : sets->contested) + all.first, 0,
+    for (unsigned kind = 0; all.end && kind <= TOUCH_KINDS; kind++)
+        memset((kind < TOUCH_KINDS ? sets->others[kind] : sets->contested) + all.first, 0,
                (all.end - all.first) * sizeof(uint64_t));
 }
 

@@ -10,14 +10,14 @@ typedef VECTOR(lifetime_ref) lifetime_list;
 
 /* Sets of bytes of LDS. All are empty between phases, so one serves every run. */
 struct byte_sets {
-    uint64_t *own[ACCESS_KINDS], *others[ACCESS_KINDS], *contested;
+    uint64_t *own[TOUCH_KINDS], *others[TOUCH_KINDS], *contested;
     uint32_t *writers; /* For each block of bytes, the waves that may write there. */
 };
 
 struct byte_sets byte_sets_new(struct arena *arena, uint32_t lds);
 
 struct sweep {
-    struct runner *runner;
+    struct group_runner *runner;
     struct arena *arena;
     const struct order *order;
     const struct byte_sets *sets;

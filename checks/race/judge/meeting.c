@@ -7,15 +7,15 @@ enum {
     LOOKAHEAD = 4, /* In accesses. */
 };
 
-static const struct insn *insn_of(const struct hearing *hearing, const struct access *access)
+static const struct insn *insn_of(const struct hearing *hearing, const struct lds_access *access)
 {
     return &hearing->runner->program->insns.items[access->insn];
 }
 
-static const struct payload *payload_of(struct hearing *hearing, const struct access *access)
+static const struct payload *payload_of(struct hearing *hearing, const struct lds_access *access)
 {
-    enum question question =
-        access->kind == ACCESS_READ ? ASK_USES : question_about(insn_of(hearing, access));
+    enum replay_question question =
+        access->kind == TOUCH_READ ? ASK_USES : question_about(insn_of(hearing, access));
     const struct payload **payloads = &hearing->payloads[access->wave][question];
     if (!*payloads)
         *payloads =
@@ -24,7 +24,7 @@ static const struct payload *payload_of(struct hearing *hearing, const struct ac
 }
 
 /* Equal numbers mean equal bytes. */
-static uint32_t content_of(struct hearing *hearing, const struct access *access, unsigned lane,
+static uint32_t content_of(struct hearing *hearing, const struct lds_access *access, unsigned lane,
                            uint32_t byte)
 {
     const struct payload *payload = payload_of(hearing, access);
@@ -36,7 +36,7 @@ static uint32_t content_of(struct hearing *hearing, const struct access *access,
                : payload->data[within / 4][lane] >> within % 4 * 8 & 0xff;
 }
 
-static bool touches(const struct access *access, uint32_t byte)
+static bool touches(const struct lds_access *access, uint32_t byte)
 {
     FOR_EACH_BIT(lane, byte >= access->low && byte < access->high ? access->footprint->distinct : 0)
         if ((uint64_t)(byte - access_start(access, (unsigned)lane)) < access->footprint->size)
@@ -54,7 +54,7 @@ static bool is_superseded(const struct hearing *hearing, const struct lifetime *
     runner_spend(hearing->runner, 1);
     for (const struct lifetime *next = write + 1;
          next < end && next - write <= LOOKAHEAD && next->start == write->start; next++)
-        if (next->access->kind == ACCESS_WRITE && next->access->queue == write->access->queue &&
+        if (next->access->kind == TOUCH_WRITE && next->access->queue == write->access->queue &&
             !next->access->guessed && next->access->insn != write->access->insn &&
             touches(next->access, byte))
             return true;
@@ -63,7 +63,7 @@ static bool is_superseded(const struct hearing *hearing, const struct lifetime *
 
 static bool writes_differ(struct hearing *hearing, const struct meeting *meeting)
 {
-    const struct access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
+    const struct lds_access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
     return insn_is_copy(insn_of(hearing, a)) != insn_is_copy(insn_of(hearing, b)) ||
            content_of(hearing, a, meeting->lanes[0], meeting->byte) !=
                content_of(hearing, b, meeting->lanes[1], meeting->byte);
@@ -71,35 +71,35 @@ static bool writes_differ(struct hearing *hearing, const struct meeting *meeting
 
 static bool does_harm(struct hearing *hearing, const struct meeting *meeting)
 {
-    const struct access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
-    if (a->kind == ACCESS_WRITE && b->kind == ACCESS_WRITE)
+    const struct lds_access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
+    if (a->kind == TOUCH_WRITE && b->kind == TOUCH_WRITE)
         return writes_differ(hearing, meeting) &&
                (a->queue != QUEUE_LDS || b->queue != QUEUE_LDS ||
                 !(is_superseded(hearing, meeting->sides[0], meeting->byte) ||
                   is_superseded(hearing, meeting->sides[1], meeting->byte)));
-    if (a->kind != ACCESS_READ && b->kind != ACCESS_READ)
+    if (a->kind != TOUCH_READ && b->kind != TOUCH_READ)
         return true;
-    const struct access *read = a->kind == ACCESS_READ ? a : b;
+    const struct lds_access *read = a->kind == TOUCH_READ ? a : b;
     unsigned lane = meeting->lanes[read == b];
     uint32_t word = (uint32_t)(meeting->byte - access_start(read, lane)) / 4;
     return payload_of(hearing, read)->used[min_unsigned(word, MAX_ACCESS_WORDS - 1)] >> lane & 1;
 }
 
-static bool is_checked_later(const struct hearing *hearing, const struct access *read,
-                             const struct access *other)
+static bool is_checked_later(const struct hearing *hearing, const struct lds_access *read,
+                             const struct lds_access *other)
 {
-    return read->kind == ACCESS_READ && other->kind == ACCESS_ATOMIC &&
+    return read->kind == TOUCH_READ && other->kind == TOUCH_ATOMIC &&
            seeds_swap(hearing->runner->program, read->insn);
 }
 
 /* Of lanes that write one address, the last wins. */
-static uint64_t lanes_of(const struct access *access)
+static uint64_t lanes_of(const struct lds_access *access)
 {
-    return access->kind == ACCESS_READ ? access->footprint->lanes : access->footprint->distinct;
+    return access->kind == TOUCH_READ ? access->footprint->lanes : access->footprint->distinct;
 }
 
 /* The lanes of `access` that may touch the bytes. */
-static uint64_t lanes_near(const struct access *access, int64_t low, int64_t high)
+static uint64_t lanes_near(const struct lds_access *access, int64_t low, int64_t high)
 {
     const struct footprint *footprint = access->footprint;
     if (!footprint->is_dense)
@@ -118,7 +118,7 @@ static void clip(int64_t *low, int64_t *high, int64_t least, int64_t end)
 
 bool sides_meet(struct hearing *hearing, struct meeting *meeting)
 {
-    const struct access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
+    const struct lds_access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
     if (is_checked_later(hearing, a, b) || is_checked_later(hearing, b, a))
         return false;
     /* Within a lane, the bytes of two copies are either all the same or all different. */

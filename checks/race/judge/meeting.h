@@ -7,7 +7,7 @@
 
 /* One run that is being judged. */
 struct hearing {
-    struct runner *runner;
+    struct group_runner *runner;
     struct run *run;
     struct order order;
     struct later_uses *later;
@@ -25,10 +25,13 @@ struct meeting {
  * in the rest of the meeting. */
 bool sides_meet(struct hearing *hearing, struct meeting *meeting);
 
-static inline bool may_meet(const struct access *a, const struct access *b)
+/* Two addresses that the arguments move apart meet only if the host passes a stride or an offset
+ * that is too small. */
+static inline bool may_meet(const struct lds_access *a, const struct lds_access *b)
 {
     return a->low < b->high && b->low < a->high &&
-           (a->kind != b->kind || a->kind == ACCESS_WRITE) && !(a->guessed && b->guessed);
+           a->drift - b->drift + LARGE_DRIFT / 2 < LARGE_DRIFT &&
+           (a->kind != b->kind || a->kind == TOUCH_WRITE) && !(a->guessed && b->guessed);
 }
 
 static inline struct position lifetime_position(const struct run *run,

@@ -46,7 +46,7 @@ static void retire(struct timing *timing, unsigned queue, unsigned age, uint32_t
     }
 }
 
-static void time_event(struct timing *timing, const struct step *step, uint32_t event)
+static void time_event(struct timing *timing, const struct plan_step *step, uint32_t event)
 {
     const struct counters *counters = timing->counters;
     if (step->duties & STEP_WAITS)
@@ -74,7 +74,8 @@ static void pass_gaps(struct timing *timing, gap_list added, const struct node *
                                            .passage = passage});
 }
 
-static uint32_t most_syncs(const struct runner *runner, const struct trace *trace, gap_list added)
+static uint32_t most_syncs(const struct group_runner *runner, const struct trace *trace,
+                           gap_list added)
 {
     uint32_t count = 0;
     FOR_EACH(const struct event, event, &trace->events)
@@ -88,7 +89,7 @@ static uint32_t most_syncs(const struct runner *runner, const struct trace *trac
     return 2 * count + 1;
 }
 
-static void time_wave(struct runner *runner, const struct trace *trace, gap_list added,
+static void time_wave(struct group_runner *runner, const struct trace *trace, gap_list added,
                       struct timing *timing)
 {
     struct wave_order *order = timing->order;
@@ -130,7 +131,8 @@ static void time_wave(struct runner *runner, const struct trace *trace, gap_list
     runner_spend(runner, at / 2 + (added.count + 1) * trace->passages.count / 4);
 }
 
-void order_run(struct runner *runner, const struct run *run, gap_list added, struct order *order)
+void order_run(struct group_runner *runner, const struct run *run, gap_list added,
+               struct order *order)
 {
     *order = (struct order){.stuck = NO_INSN};
     for (unsigned wave = 0; wave < runner->group.waves; wave++) {

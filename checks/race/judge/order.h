@@ -37,7 +37,7 @@ struct sync {
 };
 
 struct lifetime {
-    const struct access *access;
+    const struct lds_access *access;
     const struct sync *start, *end; /* The last before it issues, and before it has finished. */
     uint32_t sequence;              /* Its place in its queue. */
     uint32_t finish;                /* The event that ends it; past the last for the wave's end. */
@@ -57,7 +57,8 @@ struct order {
 };
 
 /* With a barrier added in each of the gaps. */
-void order_run(struct runner *runner, const struct run *run, gap_list added, struct order *order);
+void order_run(struct group_runner *runner, const struct run *run, gap_list added,
+               struct order *order);
 
 static inline bool finishes_before(const struct lifetime *a, const struct lifetime *b)
 {

@@ -9,13 +9,13 @@
 #include "model/isa.h"
 
 struct replay {
-    struct runner *runner;
+    struct group_runner *runner;
     const struct trace *trace;
     struct arena *arena; /* Until the uses are found. */
     struct payload *payloads;
     execution executed;
     uint32_t next_access;
-    enum question question;
+    enum replay_question question;
 };
 
 static uint32_t mixed(uint32_t digest, uint32_t value)
@@ -36,7 +36,7 @@ static bool crosses_lanes(const struct insn *insn, const struct operation *opera
            (count && routing_is_between_lanes(operations->row->routing));
 }
 
-static void digest_sources(const struct runner *runner, const struct insn *insn, bool crosses,
+static void digest_sources(const struct group_runner *runner, const struct insn *insn, bool crosses,
                            uint32_t digests[MAX_LANES])
 {
     const struct wave *wave = runner->wave;
@@ -77,8 +77,9 @@ static bool keeps_digests_apart(const struct wave *wave, const struct operation 
     return false;
 }
 
-static void compute(struct runner *runner, const struct insn *insn, const struct executed *executed,
-                    const struct operation *operations, unsigned count)
+static void compute(struct group_runner *runner, const struct insn *insn,
+                    const struct executed *executed, const struct operation *operations,
+                    unsigned count)
 {
     struct wave *wave = runner->wave;
     uint32_t digests[MAX_LANES];
@@ -113,8 +114,8 @@ static void compute(struct runner *runner, const struct insn *insn, const struct
     }
 }
 
-static void note_sources(const struct runner *runner, const struct insn *insn,
-                         const struct access *access, uint32_t *sources)
+static void note_sources(const struct group_runner *runner, const struct insn *insn,
+                         const struct lds_access *access, uint32_t *sources)
 {
     if (insn->traits & T_TENSOR) {
         /* Two descriptors copy the same bytes if they are alike. */
@@ -129,10 +130,10 @@ static void note_sources(const struct runner *runner, const struct insn *insn,
     }
 }
 
-static void note_data(struct replay *replay, const struct insn *insn, const struct access *access,
-                      struct payload *payload)
+static void note_data(struct replay *replay, const struct insn *insn,
+                      const struct lds_access *access, struct payload *payload)
 {
-    struct runner *runner = replay->runner;
+    struct group_runner *runner = replay->runner;
     if (insn_is_copy(insn)) {
         payload->data = arena_alloc(runner->run->arena, 1, sizeof *payload->data);
         note_sources(runner, insn, access, *payload->data);
@@ -157,20 +158,20 @@ static void take_accesses(struct replay *replay, uint32_t passage, struct execut
     const struct trace *trace = replay->trace;
     executed->first_access = replay->next_access;
     for (; replay->next_access < trace->accesses.count; replay->next_access++) {
-        const struct access *access = &trace->accesses.items[replay->next_access];
+        const struct lds_access *access = &trace->accesses.items[replay->next_access];
         if (access->insn != executed->insn || trace->events.items[access->event].passage != passage)
             break;
         executed->access_count++;
         const struct insn *insn = &replay->runner->program->insns.items[access->insn];
-        if (access->kind == ACCESS_WRITE && replay->question == question_about(insn))
+        if (access->kind == TOUCH_WRITE && replay->question == question_about(insn))
             note_data(replay, insn, access, &replay->payloads[replay->next_access]);
     }
 }
 
 static void replay_insn(struct replay *replay, uint32_t passage, uint32_t index,
-                        const struct step *step)
+                        const struct plan_step *step)
 {
-    struct runner *runner = replay->runner;
+    struct group_runner *runner = replay->runner;
     const struct insn *insn = &runner->program->insns.items[index];
     /* No address comes from a matrix instruction. */
     if (replay->question == ASK_SOURCES && !step && insn->traits & (T_MFMA | T_WMMA))
@@ -206,7 +207,7 @@ static void replay_insn(struct replay *replay, uint32_t passage, uint32_t index,
 
 static void replay_node(struct replay *replay, uint32_t passage, uint32_t number)
 {
-    struct runner *runner = replay->runner;
+    struct group_runner *runner = replay->runner;
     const struct node *node = &runner->plan->graph->nodes.items[number];
     const struct plan_node *planned = &runner->plan->nodes[number];
     for (uint32_t index = node->first, next = 0; index < node->end; index++) {
@@ -222,10 +223,10 @@ static void replay_node(struct replay *replay, uint32_t passage, uint32_t number
     runner_spend(runner, (2 + replay->question) * (node->end - node->first) + 1);
 }
 
-const struct payload *replay_wave(struct runner *runner, struct run *run, unsigned wave,
-                                  enum question question, struct later_uses *later)
+const struct payload *replay_wave(struct group_runner *runner, struct run *run, unsigned wave,
+                                  enum replay_question question, struct later_uses *later)
 {
-    const struct plan *plan = runner->plan;
+    const struct run_plan *plan = runner->plan;
     const struct trace *trace = &run->traces[wave];
     struct replay replay = {.runner = runner,
                             .trace = trace,

@@ -22,20 +22,20 @@ struct later_uses {
 };
 
 /* Each costs more than the one before. */
-enum question {
+enum replay_question {
     ASK_USES,
     ASK_SOURCES, /* Of copies. */
     ASK_DATA,    /* Of other writes. */
     QUESTION_COUNT,
 };
 
-static inline enum question question_about(const struct insn *write)
+static inline enum replay_question question_about(const struct insn *write)
 {
     return write->traits & T_TO_LDS ? ASK_SOURCES : ASK_DATA;
 }
 
 /* One for each of the wave's accesses, with the answers to that question. */
-const struct payload *replay_wave(struct runner *runner, struct run *run, unsigned wave,
-                                  enum question question, struct later_uses *later);
+const struct payload *replay_wave(struct group_runner *runner, struct run *run, unsigned wave,
+                                  enum replay_question question, struct later_uses *later);
 
 #endif

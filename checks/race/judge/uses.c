@@ -40,7 +40,7 @@ static void run_back(void *self, const struct node *node, uint64_t *live)
     }
 }
 
-static void start_from(struct runner *runner, uint32_t node, struct later_uses *later,
+static void start_from(struct group_runner *runner, uint32_t node, struct later_uses *later,
                        uint64_t *live)
 {
     const struct node *last = &runner->plan->graph->nodes.items[node];
@@ -63,7 +63,8 @@ static void start_from(struct runner *runner, uint32_t node, struct later_uses *
 }
 
 static void note_read(const struct program *program, const struct executed *executed,
-                      const struct access *access, const uint64_t *live, struct payload *payload)
+                      const struct lds_access *access, const uint64_t *live,
+                      struct payload *payload)
 {
     const struct insn *insn = &program->insns.items[executed->insn];
     const struct operand *result = program_operand(program, insn, ROLE_DST);
@@ -105,7 +106,7 @@ static void step_back(const struct program *program, const struct executed *exec
     }
 }
 
-void find_uses(struct runner *runner, const struct trace *trace, execution executed,
+void find_uses(struct group_runner *runner, const struct trace *trace, execution executed,
                uint32_t last_node, struct later_uses *later, struct payload *payloads)
 {
     uint64_t *live = ARENA_NEW(runner->run->arena, uint64_t, REG_END);
@@ -113,7 +114,7 @@ void find_uses(struct runner *runner, const struct trace *trace, execution execu
     for (uint32_t at = executed.count; at-- > 0;) {
         const struct executed *each = &executed.items[at];
         for (uint32_t i = each->first_access; i < each->first_access + each->access_count; i++)
-            if (trace->accesses.items[i].kind == ACCESS_READ)
+            if (trace->accesses.items[i].kind == TOUCH_READ)
                 note_read(runner->program, each, &trace->accesses.items[i], live, &payloads[i]);
         step_back(runner->program, each, live);
     }

@@ -14,7 +14,7 @@ struct executed {
 typedef VECTOR(struct executed) execution;
 
 /* The execution stops at the end of `last_node`. Fills in `used`. */
-void find_uses(struct runner *runner, const struct trace *trace, execution executed,
+void find_uses(struct group_runner *runner, const struct trace *trace, execution executed,
                uint32_t last_node, struct later_uses *later, struct payload *payloads);
 
 #endif

@@ -7,9 +7,9 @@ enum {
     MAX_PASSED_SYNCS = 6, /* That are shown while an access is in flight. */
 };
 
-static const char *kind_name(const struct insn *insn, const struct access *access)
+static const char *kind_name(const struct insn *insn, const struct lds_access *access)
 {
-    static const char *const names[ACCESS_KINDS] = {"read", "write", "atomic"};
+    static const char *const names[TOUCH_KINDS] = {"read", "write", "atomic"};
     return !insn_is_copy(insn)       ? names[access->kind]
            : insn->traits & T_TO_LDS ? "copy"
                                      : "copy-out";
@@ -61,7 +61,7 @@ static void list_arguments(struct arena *arena, const struct hearing *hearing,
     for (unsigned round = 0; round < 3; round++) {
         for (uint32_t i = 0; i < inputs->list.count && witness->arguments.count < MAX_ARGUMENTS;
              i++) {
-            const struct input *input = inputs->list.items[i];
+            const struct run_input *input = inputs->list.items[i];
             uint32_t value = input_value(input, hearing->run->choices);
             if (input->seen == hearing->runner->run_count && input->key >> 32 != INPUTS_GUESS &&
                 !(input->is_pointer && value == input->usual) &&
@@ -77,14 +77,14 @@ static void list_arguments(struct arena *arena, const struct hearing *hearing,
 
 const struct witness *witness_of(const struct hearing *hearing, const struct meeting *meeting)
 {
-    const struct runner *runner = hearing->runner;
+    const struct group_runner *runner = hearing->runner;
     struct arena *arena = runner->plan->analysis->findings->arena;
     struct witness *witness = ARENA_NEW(arena, struct witness, 1);
     witness->byte = meeting->byte;
     witness->workgroup_assumed = runner->group.source != GROUP_STATED;
     memcpy(witness->workgroup, runner->group.size, sizeof witness->workgroup);
     for (unsigned i = 0; i < 2; i++) {
-        const struct access *access = meeting->sides[i]->access;
+        const struct lds_access *access = meeting->sides[i]->access;
         const struct trip *trip =
             &hearing->run->trips
                  .items[lifetime_position(hearing->run, meeting->sides[i]).passage.trip];

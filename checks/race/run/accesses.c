@@ -69,15 +69,15 @@ void access_registers(const struct program *program, const struct insn *insn, ui
         bits_set(set, REG_M0);
 }
 
-/* Without `starts`, the lanes are `stride` apart. */
-static const struct footprint *new_footprint(struct runner *runner, const uint32_t *starts,
+/* A lane goes to `stride` times its start, or without `starts` times its number. */
+static const struct footprint *new_footprint(struct group_runner *runner, const uint32_t *starts,
                                              uint32_t stride, uint64_t lanes, uint32_t size)
 {
     struct footprint *footprint = ARENA_NEW(runner->run->arena, struct footprint, 1);
     int32_t low = INT32_MAX, high = INT32_MIN;
     uint32_t strays = 0;
     for (uint32_t lane = 0; lane < MAX_LANES; lane++)
-        footprint->starts[lane] = (int32_t)(starts ? starts[lane] : lane * stride);
+        footprint->starts[lane] = (int32_t)((starts ? starts[lane] : lane) * stride);
     unsigned first = (unsigned)__builtin_ctzll(lanes);
     FOR_EACH_BIT(lane, lanes) {
         int32_t start = footprint->starts[lane];
@@ -99,22 +99,27 @@ static const struct footprint *new_footprint(struct runner *runner, const uint32
     return footprint;
 }
 
-static const struct footprint *footprint_of(struct runner *runner, unsigned slot, uint64_t lanes,
-                                            uint32_t size)
+static const struct footprint *footprint_of(struct group_runner *runner, unsigned slot,
+                                            uint64_t lanes, uint32_t size, uint32_t scale)
 {
     const struct lanes *address = slot == M0_SLOT ? NULL : &runner->wave->vectors[slot];
+    if (scale > 1)
+        return new_footprint(runner, address->values, scale, lanes, size);
     struct cached_footprint *cached = &runner->footprints[slot];
     uint32_t writes = address ? address->writes : 0;
     if (cached->wave != runner->wave_count || cached->writes != writes ||
         cached->footprint->lanes != lanes || cached->footprint->size != size)
-        *cached = (struct cached_footprint){
-            new_footprint(runner, address ? address->values : NULL, size > 4 ? 16 : 4, lanes, size),
-            writes, runner->wave_count};
+        *cached = (struct cached_footprint){new_footprint(runner, address ? address->values : NULL,
+                                                          address    ? 1
+                                                          : size > 4 ? 16
+                                                                     : 4,
+                                                          lanes, size),
+                                            writes, runner->wave_count};
     return cached->footprint;
 }
 
 /* Returns what it has seen. */
-static unsigned add_access(struct runner *runner, struct access access)
+static unsigned add_access(struct group_runner *runner, struct lds_access access)
 {
     int64_t low = access.footprint->low + (int32_t)access.offset;
     int64_t high = access.footprint->high + (int32_t)access.offset;
@@ -128,18 +133,16 @@ static unsigned add_access(struct runner *runner, struct access access)
            (high > runner->group.fixed_lds ? SEEN_PAST_FIXED_LDS : 0);
 }
 
-static bool is_trusted(struct runner *runner, unsigned reg)
+/* False if the address depends on data, whose rules the kernel does not show. */
+static bool follow_address(struct group_runner *runner, unsigned reg, struct lds_access *access)
 {
-    return !(record_use(runner->recorder, reg, USE_ADDRESS) & TAINT_DATA);
+    unsigned taints = record_use(runner->recorder, reg, USE_ADDRESS);
+    int32_t drift = record_drift(runner->recorder, reg, runner->run->choices);
+    access->drift += (uint32_t)drift;
+    return !(taints & TAINT_DATA && drift);
 }
 
-/* An argument that is small for the work-group may be a stride that no host passes. */
-static bool is_doubted(struct runner *runner, unsigned reg)
-{
-    return record_use(runner->recorder, reg, USE_ADDRESS) & TAINT_SMALL;
-}
-
-static unsigned place_tile(struct runner *runner, struct access access, uint64_t bytes,
+static unsigned place_tile(struct group_runner *runner, struct lds_access access, uint64_t bytes,
                            uint32_t run_size, uint32_t stride)
 {
     unsigned seen = 0;
@@ -156,7 +159,8 @@ static unsigned place_tile(struct runner *runner, struct access access, uint64_t
     return seen ? seen : SEEN_OUT_OF_RANGE;
 }
 
-static unsigned place_tensor(struct runner *runner, const struct insn *insn, struct access access)
+static unsigned place_tensor(struct group_runner *runner, const struct insn *insn,
+                             struct lds_access access)
 {
     uint32_t fields[TENSOR_FIELDS] = {0};
     for (unsigned field = 0; field < TENSOR_FIELDS; field++) {
@@ -166,7 +170,7 @@ static unsigned place_tensor(struct runner *runner, const struct insn *insn, str
         if (reg >= REG_SCC || (field >= TENSOR_TILE_2 && fields[TENSOR_GATHERS]))
             continue;
         if (~runner->wave->scalars[reg].known >> shift & bits ||
-            (field == TENSOR_LDS_ADDRESS && !is_trusted(runner, reg)))
+            (field == TENSOR_LDS_ADDRESS && !follow_address(runner, reg, &access)))
             return SEEN_UNKNOWN_ADDRESS;
         fields[field] = runner->wave->scalars[reg].value >> shift & bits;
         record_use(runner->recorder, reg, field ? 0 : USE_MASK);
@@ -201,8 +205,9 @@ static uint32_t flat_size(const struct program *program, const struct insn *insn
 }
 
 /* Narrows `lanes` to those that go to LDS. Returns what it has seen of the others. */
-static unsigned select_flat_lanes(struct runner *runner, const struct step *step,
-                                  const struct operand *address, uint64_t *lanes, uint32_t *offset)
+static unsigned select_flat_lanes(struct group_runner *runner, const struct plan_step *step,
+                                  const struct operand *address, uint64_t *lanes,
+                                  struct lds_access *access)
 {
     const struct wave *wave = runner->wave;
     const struct intent *intent = program_intent(runner->program, step->insn);
@@ -211,9 +216,9 @@ static unsigned select_flat_lanes(struct runner *runner, const struct step *step
     uint64_t active = *lanes;
     if (base && base->count) {
         const struct scalar *pair = &wave->scalars[base->first];
-        bool known =
-            (pair[0].known & pair[1].known) == UINT32_MAX && is_trusted(runner, base->first);
-        *offset += pair[0].value;
+        bool known = (pair[0].known & pair[1].known) == UINT32_MAX &&
+                     follow_address(runner, base->first, access);
+        access->offset += pair[0].value;
         *lanes = known && pair[1].value == SHARED_APERTURE ? active : 0;
         return *lanes ? 0 : known ? SEEN_NOT_LDS : SEEN_UNKNOWN_ADDRESS;
     }
@@ -224,36 +229,39 @@ static unsigned select_flat_lanes(struct runner *runner, const struct step *step
     FOR_EACH_BIT(lane, active)
         if (high->values[lane] != SHARED_APERTURE)
             *lanes &= ~BIT(lane);
-    /* What was made from another pointer and unknown data is not near the aperture. */
-    unsigned seen = *lanes & ~known ? SEEN_UNKNOWN_ADDRESS : *lanes ? 0 : SEEN_NOT_LDS;
+    /* gfx7 and gfx8 reach global memory this way too, so there an unknown pointer is taken for
+     * that. */
+    uint64_t doubtful = ~known & (wave->families & (GFX7 | GFX8) ? *lanes : active);
+    unsigned seen = doubtful ? SEEN_UNKNOWN_ADDRESS : *lanes ? 0 : SEEN_NOT_LDS;
     *lanes &= known;
     return seen;
 }
 
-static unsigned place_lanes(struct runner *runner, const struct step *step, struct access access,
-                            struct mask exec)
+static unsigned place_lanes(struct group_runner *runner, const struct plan_step *step,
+                            struct lds_access access, struct mask exec)
 {
     const struct insn *insn = &runner->program->insns.items[step->insn];
     const struct operand *address = lane_address(runner->program, insn);
     uint64_t lanes = mask_possible(exec);
     unsigned reg = address ? address->first : REG_M0, seen = 0;
-    uint32_t size = insn->access_size;
+    uint32_t size = insn->access_size, scale = 1;
     access.offset = (uint32_t)insn->immediate;
     if (insn->traits & T_FLAT && address) {
-        seen = select_flat_lanes(runner, step, address, &lanes, &access.offset);
+        seen = select_flat_lanes(runner, step, address, &lanes, &access);
         size = flat_size(runner->program, insn);
         if (!lanes)
             return seen;
+        /* The offset then counts elements. */
+        if (insn->policy & POLICY_SCALE_OFFSET && address->count == 1)
+            scale = size;
     }
     struct scalar m0 = runner->wave->scalars[REG_M0];
     uint64_t known = address ? lanes_known(&runner->wave->vectors[reg - REG_VGPR], exec)
                      : m0.known == UINT32_MAX && (insn_is_copy(insn) || insn->op == OP_DS_ADDTID)
                          ? UINT64_MAX
                          : 0;
-    if (!is_trusted(runner, reg) || !(lanes & known))
+    if (!(lanes & known) || !follow_address(runner, reg, &access))
         return SEEN_UNKNOWN_ADDRESS;
-    if (is_doubted(runner, reg))
-        return SEEN_PLACED;
     seen |= lanes & ~known ? SEEN_UNKNOWN_ADDRESS : 0;
     lanes &= known;
     /* M0 has 18 bits of address where LDS is larger than 64 KiB. */
@@ -267,7 +275,8 @@ static unsigned place_lanes(struct runner *runner, const struct step *step, stru
         if (!members)
             continue;
         access.guessed |= group;
-        access.footprint = footprint_of(runner, address ? reg - REG_VGPR : M0_SLOT, members, size);
+        access.footprint =
+            footprint_of(runner, address ? reg - REG_VGPR : M0_SLOT, members, size, scale);
         for (access.part = 0; access.part <= !!(insn->traits & T_DS_PAIR); access.part++) {
             if (insn->traits & T_DS_PAIR)
                 access.offset = ((uint32_t)insn->immediate >> 8 * access.part & 0xff) * unit;
@@ -277,18 +286,18 @@ static unsigned place_lanes(struct runner *runner, const struct step *step, stru
     return seen;
 }
 
-static enum access_kind kind_of(const struct program *program, uint32_t index)
+static enum touch_kind kind_of(const struct program *program, uint32_t index)
 {
     const struct insn *insn = &program->insns.items[index];
     const struct intent *intent = insn->marks & MARK_INTENT ? program_intent(program, index) : NULL;
     if (insn_is_copy(insn))
-        return insn->traits & T_TO_LDS ? ACCESS_WRITE : ACCESS_READ;
+        return insn->traits & T_TO_LDS ? TOUCH_WRITE : TOUCH_READ;
     if (insn->traits & T_ATOMIC || (intent && intent->ordering != ORDERING_NONE))
-        return ACCESS_ATOMIC;
-    return insn->traits & T_STORE ? ACCESS_WRITE : ACCESS_READ;
+        return TOUCH_ATOMIC;
+    return insn->traits & T_STORE ? TOUCH_WRITE : TOUCH_READ;
 }
 
-void place_accesses(struct runner *runner, const struct step *step)
+void place_accesses(struct group_runner *runner, const struct plan_step *step)
 {
     const struct insn *insn = &runner->program->insns.items[step->insn];
     struct mask exec = wave_mask(runner->wave, REG_EXEC);
@@ -298,15 +307,15 @@ void place_accesses(struct runner *runner, const struct step *step)
     }
     uint8_t *seen = sighting_of(runner, step->insn);
     uint64_t queues = insn_is_copy(insn) ? step->queues : step->queues & LDS_QUEUES;
-    struct access access = {.insn = step->insn,
-                            .event = runner->trace->events.count - 1,
-                            .wave = (uint8_t)runner->wave_number,
-                            .kind = (uint8_t)kind_of(runner->program, step->insn),
-                            .queue = queues ? (uint8_t)__builtin_ctzll(queues) : QUEUE_FLAT_LDS,
-                            .guessed = runner->guessed_until != NO_NODE};
+    struct lds_access access = {.insn = step->insn,
+                                .event = runner->trace->events.count - 1,
+                                .wave = (uint8_t)runner->wave_number,
+                                .kind = (uint8_t)kind_of(runner->program, step->insn),
+                                .queue = queues ? (uint8_t)__builtin_ctzll(queues) : QUEUE_FLAT_LDS,
+                                .guessed = runner->guessed_until != NO_NODE};
     record_use(runner->recorder, REG_EXEC, USE_MASK);
     bool polls = step->duties & STEP_POLLS;
-    if (runner->polled || (polls && access.kind != ACCESS_ATOMIC) ||
+    if (runner->polled || (polls && access.kind != TOUCH_ATOMIC) ||
         (insn->traits & T_ASYNC &&
          analysis_has_op(runner->plan->analysis, OP_DS_ASYNC_BARRIER_ARRIVE)))
         *seen |= SEEN_AFTER_POLL;

@@ -8,10 +8,10 @@
 void access_registers(const struct program *program, const struct insn *insn, uint64_t *set);
 
 /* Adds the step's accesses to the trace, after its event, and notes what was seen of it. */
-void place_accesses(struct runner *runner, const struct step *step);
+void place_accesses(struct group_runner *runner, const struct plan_step *step);
 
 /* The lane's first byte, which may be negative. */
-static inline int64_t access_start(const struct access *access, unsigned lane)
+static inline int64_t access_start(const struct lds_access *access, unsigned lane)
 {
     return (int64_t)access->footprint->starts[lane] + (int32_t)access->offset;
 }

@@ -22,7 +22,7 @@ enum rank {
 /* Around the sizes of waves and work-groups. */
 static const uint16_t odd_values[] = {31, 255, 1, 97, 0, 449};
 
-struct agenda agenda_open(struct runner *runner, uint64_t variety_budget)
+struct agenda agenda_open(struct group_runner *runner, uint64_t variety_budget)
 {
     struct arena *arena = runner->inputs.arena;
     uint32_t count = runner->plan->graph->nodes.count;
@@ -47,14 +47,14 @@ static uint64_t stirred(uint64_t digest, uint64_t value)
 
 static bool behaves_anew(struct agenda *agenda)
 {
-    const struct runner *runner = agenda->runner;
+    const struct group_runner *runner = agenda->runner;
     uint64_t *digest = ARENA_NEW(runner->inputs.arena, uint64_t, 1);
     *digest = runner->wave_number + 1;
     FOR_EACH(const struct event, event, &runner->trace->events)
         if (event->step->duties & (STEP_ACCESSES | STEP_SYNCS) ||
             runner->plan->analysis->traits & T_TO_LDS)
             *digest = stirred(*digest, event->step->insn);
-    FOR_EACH(const struct access, access, &runner->trace->accesses)
+    FOR_EACH(const struct lds_access, access, &runner->trace->accesses)
         *digest = stirred(stirred(*digest, access->footprint->lanes),
                           (uint64_t)access->low << 32 | access->high);
     bool *known =
@@ -64,8 +64,8 @@ static bool behaves_anew(struct agenda *agenda)
 
 bool agenda_learn(struct agenda *agenda)
 {
-    struct runner *runner = agenda->runner;
-    struct formulas *formulas = &runner->recorder->formulas;
+    struct group_runner *runner = agenda->runner;
+    struct derivations *derivations = &runner->recorder->derivations;
     struct course *course = NULL;
     FOR_EACH(const struct passage, passage, &runner->trace->passages) {
         agenda->has_progressed |=
@@ -77,9 +77,9 @@ bool agenda_learn(struct agenda *agenda)
         agenda->widest_accesses = accesses;
         agenda->widest = runner->run->choices;
     }
-    FOR_EACH(const struct decision, decision, &formulas->decisions)
+    FOR_EACH(const struct decision, decision, &derivations->decisions)
         agenda->ways[decision->node][decision->way].taken |= trip_bit(decision);
-    FOR_EACH(const struct decision, decision, &formulas->decisions) {
+    FOR_EACH(const struct decision, decision, &derivations->decisions) {
         struct way_record *other = &agenda->ways[decision->node][!decision->way];
         const struct plan_node *node = &runner->plan->nodes[decision->node];
         bool turns_away = agenda->before_new[node->ways[!decision->way]] &&
@@ -90,11 +90,11 @@ bool agenda_learn(struct agenda *agenda)
         other->wanted |= trip_bit(decision);
         course = course ? course : ARENA_NEW(runner->inputs.arena, struct course, 1);
         *VECTOR_PUSH(runner->inputs.arena, &agenda->goals) = (struct goal){
-            course, (uint32_t)(decision - formulas->decisions.items), runner->wave_number};
+            course, (uint32_t)(decision - derivations->decisions.items), runner->wave_number};
     }
     if (course) {
-        *course = (struct course){.formulas = *formulas, .choices = runner->run->choices};
-        *formulas = (struct formulas){0};
+        *course = (struct course){.derivations = *derivations, .choices = runner->run->choices};
+        *derivations = (struct derivations){0};
     }
     return behaves_anew(agenda);
 }
@@ -102,7 +102,7 @@ bool agenda_learn(struct agenda *agenda)
 /* Marks the nodes from which an access that is not yet reached can be. */
 static void find_new_accesses(struct agenda *agenda)
 {
-    const struct plan *plan = agenda->runner->plan;
+    const struct run_plan *plan = agenda->runner->plan;
     uint32_t count = plan->graph->nodes.count;
     memset(agenda->before_new, 0, count * sizeof *agenda->before_new);
     for (unsigned pass = 0; pass < 2; pass++) {
@@ -119,7 +119,7 @@ static void find_new_accesses(struct agenda *agenda)
 
 static const struct decision *decision_of(struct goal goal)
 {
-    return &goal.course->formulas.decisions.items[goal.decision];
+    return &goal.course->derivations.decisions.items[goal.decision];
 }
 
 static enum rank rank_of(const struct agenda *agenda, struct goal goal)
@@ -186,23 +186,23 @@ static bool pursue(struct agenda *agenda, enum rank worst, uint64_t budget, stru
 static bool vary(struct agenda *agenda, struct run *run)
 {
     struct inputs *inputs = &agenda->runner->inputs;
-    const struct input *varied[MAX_VARIED_INPUTS];
+    const struct run_input *varied[MAX_VARIED_INPUTS];
     uint32_t count = 0;
     for (uint32_t i = 0; i < inputs->list.count && count < MAX_VARIED_INPUTS; i++) {
-        const struct input *input = inputs->list.items[i];
+        const struct run_input *input = inputs->list.items[i];
         if (input->kind == INPUT_ARGUMENT && !input->is_pointer &&
             input->uses & (USE_MASK | USE_ADDRESS))
             varied[count++] = input;
     }
     while (agenda->variations < 2 * COUNT_OF(odd_values) * count) {
         uint32_t turn = agenda->variations++;
-        const struct input *input = varied[turn / 2 % count];
+        const struct run_input *input = varied[turn / 2 % count];
         uint32_t value = odd_values[turn / 2 / count] + (turn % 2 ? input->usual : 0);
         if (!(input->uses & (turn % 2 ? USE_ADDRESS : USE_MASK)) ||
             value == input_value(input, agenda->widest))
             continue;
-        struct choice *choice = ARENA_NEW(inputs->arena, struct choice, 1);
-        *choice = (struct choice){input, value, agenda->widest};
+        struct input_choice *choice = ARENA_NEW(inputs->arena, struct input_choice, 1);
+        *choice = (struct input_choice){input, value, agenda->widest};
         run->choices = choice;
         return true;
     }
@@ -219,7 +219,7 @@ static bool depends_on_data(const struct inputs *inputs)
 
 bool agenda_next(struct agenda *agenda, struct run *run)
 {
-    struct runner *runner = agenda->runner;
+    struct group_runner *runner = agenda->runner;
     agenda->scout = NO_SCOUT;
     if (!runner->run_count)
         return true;

@@ -20,12 +20,12 @@ struct way_record {
 };
 
 struct agenda {
-    struct runner *runner;
+    struct group_runner *runner;
     uint64_t variety_budget; /* Past this much work, only accesses not yet reached are sought. */
     struct way_record (*ways)[2];
     bool *reached, *before_new; /* For each node. */
     VECTOR(struct goal) goals;
-    const struct choice *widest; /* Those of the run that got furthest to a wave's end. */
+    const struct input_choice *widest; /* Those of the run that got furthest to a wave's end. */
     uint32_t widest_accesses;
     uint32_t variations;
     uint64_t progress;   /* The work that had been done when a run last reached a new access. */
@@ -34,7 +34,7 @@ struct agenda {
     struct name_table behaviours; /* Digests of what scouts have done with LDS. */
 };
 
-struct agenda agenda_open(struct runner *runner, uint64_t variety_budget);
+struct agenda agenda_open(struct group_runner *runner, uint64_t variety_budget);
 
 /* Call it after each wave of a run. Returns whether the wave did anything with LDS that it has not
  * done in an earlier run. */

@@ -9,7 +9,7 @@ static void set_bits(struct wave *wave, unsigned reg, const struct entry_registe
     wave->scalars[reg].known = UINT32_MAX;
 }
 
-static void set_item_ids(struct runner *runner, const struct entry_register *entry)
+static void set_item_ids(struct group_runner *runner, const struct entry_register *entry)
 {
     struct wave *wave = runner->wave;
     struct lanes *lanes = &wave->vectors[entry->first - REG_VGPR];
@@ -30,7 +30,7 @@ static void set_item_ids(struct runner *runner, const struct entry_register *ent
     wave_write_lanes(wave, entry->first, NULL, UINT64_MAX, (struct mask){{UINT64_MAX, UINT64_MAX}});
 }
 
-static void set_entry(struct runner *runner, const struct entry_register *entry)
+static void set_entry(struct group_runner *runner, const struct entry_register *entry)
 {
     static const uint8_t spaces[ENTRY_VALUE_COUNT] = {[ENTRY_DISPATCH_PTR] = INPUTS_DISPATCH,
                                                       [ENTRY_QUEUE_PTR] = INPUTS_QUEUE,
@@ -60,7 +60,7 @@ static void set_entry(struct runner *runner, const struct entry_register *entry)
 }
 
 /* Code without a descriptor has its work-item ids where a kernel would. Any SGPR may hold data. */
-static void list_snippet_entries(struct runner *runner, struct entry_registers *entries)
+static void list_snippet_entries(struct group_runner *runner, struct entry_registers *entries)
 {
     const uint16_t *size = runner->group.size;
     struct kernel plain = {.descriptor = {.stated = KERNEL_ENTRY_FIELDS}};
@@ -71,7 +71,7 @@ static void list_snippet_entries(struct runner *runner, struct entry_registers *
             load_input(runner, reg, input_key(INPUTS_REGISTER, 4 * reg), 4, false);
 }
 
-void enter_wave(struct runner *runner, struct run *run, unsigned wave_number)
+void enter_wave(struct group_runner *runner, struct run *run, unsigned wave_number)
 {
     const struct analysis *analysis = runner->plan->analysis;
     struct wave *wave = runner->wave;

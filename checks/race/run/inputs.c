@@ -58,7 +58,7 @@ static uint32_t hidden_value(const struct group *group, const char *kind)
     return strstr(kind, "_shared_base") ? SHARED_APERTURE : 0;
 }
 
-static void describe_argument(const struct inputs *inputs, struct input *input)
+static void describe_argument(const struct inputs *inputs, struct run_input *input)
 {
     uint32_t offset = (uint32_t)input->key, fixed = 0;
     input->kind = INPUT_ARGUMENT;
@@ -102,19 +102,19 @@ static uint32_t packet_word(const struct group *group, uint32_t offset)
     }
 }
 
-struct input *input_at(struct inputs *inputs, uint64_t key)
+struct run_input *input_at(struct inputs *inputs, uint64_t key)
 {
-    struct input *input = name_table_find(inputs->arena, &inputs->by_key, BYTES_OF(key));
+    struct run_input *input = name_table_find(inputs->arena, &inputs->by_key, BYTES_OF(key));
     if (input)
         return input;
     uint64_t *kept = ARENA_NEW(inputs->arena, uint64_t, 1);
     *kept = key;
     input = name_table_get(inputs->arena, &inputs->by_key, BYTES_OF(*kept), sizeof *input);
-    *input = (struct input){.key = key,
-                            .number = inputs->list.count,
-                            .usual = USUAL_VALUE,
-                            .most = LARGEST_VALUE,
-                            .kind = INPUT_DATA};
+    *input = (struct run_input){.key = key,
+                                .number = inputs->list.count,
+                                .usual = USUAL_VALUE,
+                                .most = LARGEST_VALUE,
+                                .kind = INPUT_DATA};
     *VECTOR_PUSH(inputs->arena, &inputs->list) = input;
     uint32_t space = (uint32_t)(key >> 32), offset = (uint32_t)key;
     if (space == INPUTS_KERNARG) {
@@ -136,14 +136,15 @@ struct input *input_at(struct inputs *inputs, uint64_t key)
     return input;
 }
 
-uint32_t input_value(const struct input *input, const struct choice *choices)
+uint32_t input_value(const struct run_input *input, const struct input_choice *choices)
 {
     while (choices && choices->input != input)
         choices = choices->earlier;
     return choices ? choices->value : input->usual;
 }
 
-const char *input_name(struct arena *arena, const struct inputs *inputs, const struct input *input)
+const char *input_name(struct arena *arena, const struct inputs *inputs,
+                       const struct run_input *input)
 {
     uint32_t space = (uint32_t)(input->key >> 32), offset = (uint32_t)input->key;
     if (space == INPUTS_GROUP_ID)

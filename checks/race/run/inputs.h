@@ -18,7 +18,7 @@ enum input_space {
     INPUTS_LDS,      /* Plus the number of barriers passed. */
 };
 
-enum input_kind {
+enum run_input_kind {
     INPUT_FIXED,    /* The launch decides it. */
     INPUT_ARGUMENT, /* The same for all waves. */
     INPUT_DATA,     /* Others may have made it, by rules that the kernel does not show. */
@@ -31,11 +31,11 @@ enum input_use {
     USE_OTHER = 8,
 };
 
-struct input {
+struct run_input {
     uint64_t key;
     uint32_t number;
     uint32_t usual, most;
-    enum input_kind kind;
+    enum run_input_kind kind;
     bool is_pointer; /* Either half of one, if the metadata is right. */
     uint8_t uses;    /* In any run so far. */
     uint32_t seen;   /* The last run that depended on it, from 1. */
@@ -46,14 +46,14 @@ struct inputs {
     const struct kernel *kernel; /* May be NULL. */
     const struct group *group;
     struct name_table by_key;
-    VECTOR(struct input *) list;
+    VECTOR(struct run_input *) list;
 };
 
 /* The inputs that a run does not leave at their usual values. */
-struct choice {
-    const struct input *input;
+struct input_choice {
+    const struct run_input *input;
     uint32_t value;
-    const struct choice *earlier; /* Which this one overrides. */
+    const struct input_choice *earlier; /* Which this one overrides. */
 };
 
 static inline uint64_t input_key(uint32_t space, uint32_t offset)
@@ -62,10 +62,11 @@ static inline uint64_t input_key(uint32_t space, uint32_t offset)
 }
 
 /* `key` is a multiple of 4. */
-struct input *input_at(struct inputs *inputs, uint64_t key);
+struct run_input *input_at(struct inputs *inputs, uint64_t key);
 
-uint32_t input_value(const struct input *input, const struct choice *choices);
+uint32_t input_value(const struct run_input *input, const struct input_choice *choices);
 
-const char *input_name(struct arena *arena, const struct inputs *inputs, const struct input *input);
+const char *input_name(struct arena *arena, const struct inputs *inputs,
+                       const struct run_input *input);
 
 #endif

@@ -62,7 +62,13 @@ static uint32_t register_value(const struct wave *wave, unsigned reg, unsigned l
                               : 0;
 }
 
-uint64_t memory_address(const struct runner *runner, const struct insn *insn, unsigned lane)
+static uint32_t element_size(const struct program *program, const struct insn *insn)
+{
+    const struct operand *result = program_operand(program, insn, ROLE_DST);
+    return result ? result->count * load_types[load_type_of(insn)].size : insn->access_size;
+}
+
+uint64_t memory_address(const struct group_runner *runner, const struct insn *insn, unsigned lane)
 {
     /* These count a constant scalar offset in words. */
     int64_t unit =
@@ -74,7 +80,11 @@ uint64_t memory_address(const struct runner *runner, const struct insn *insn, un
             continue;
         if (operand_constant(insn, *operand, &constant))
             address += (uint64_t)(unit * constant);
-        if (operand->count)
+        bool is_scaled = insn->policy & POLICY_SCALE_OFFSET && operand->count == 1;
+        if (is_scaled)
+            address += (uint64_t)register_value(runner->wave, operand->first, lane) *
+                       element_size(runner->program, insn);
+        else if (operand->count)
             address += register_value(runner->wave, operand->first, lane);
         /* A descriptor has other fields above its 48 bits. */
         if (operand->count > 1)
@@ -99,20 +109,20 @@ static bool is_uniform(const struct wave *wave, unsigned reg, struct mask exec)
     return true;
 }
 
-void load_input(struct runner *runner, unsigned reg, uint64_t key, unsigned size, bool is_signed)
+void load_input(struct group_runner *runner, unsigned reg, uint64_t key, unsigned size,
+                bool is_signed)
 {
-    struct input *input = input_at(&runner->inputs, key & ~UINT64_C(3));
+    struct run_input *input = input_at(&runner->inputs, key & ~UINT64_C(3));
     unsigned shift = (unsigned)key % 4 * 8, spare = 32 - 8 * size;
     uint32_t whole = input_value(input, runner->run->choices), value = whole >> shift << spare;
     value = is_signed ? (uint32_t)((int32_t)value >> spare) : value >> spare;
     unsigned taints = input->kind == INPUT_DATA ? TAINT_DATA : TAINT_ARGUMENT;
-    if (whole != input->usual && input->usual > runner->group.items && whole < runner->group.items)
-        taints |= TAINT_SMALL;
+
     runner->recorder->references[reg] =
         input->kind == INPUT_FIXED ? 0
                                    : record_input(runner->recorder, input, shift, 8 * size, taints);
     if (reg_is_vector(reg)) {
-        struct column column;
+        struct lane_column column;
         column_fill(&column, value, false);
         wave_write_lanes(runner->wave, reg, column.low, UINT64_MAX,
                          wave_mask(runner->wave, REG_EXEC));
@@ -121,7 +131,7 @@ void load_input(struct runner *runner, unsigned reg, uint64_t key, unsigned size
     }
 }
 
-bool load_inputs(struct runner *runner, const struct insn *insn, bool if_used)
+bool load_inputs(struct group_runner *runner, const struct insn *insn, bool if_used)
 {
     struct mask exec = wave_mask(runner->wave, REG_EXEC);
     const struct operand *result = program_operand(runner->program, insn, ROLE_DST);
@@ -138,7 +148,7 @@ bool load_inputs(struct runner *runner, const struct insn *insn, bool if_used)
         address = input_key(INPUTS_LDS + runner->barriers, (uint32_t)address);
     bool is_used = !if_used;
     for (unsigned i = 0; !is_used && i < result->count; i++) {
-        const struct input *input =
+        const struct run_input *input =
             input_at(&runner->inputs, (address & ~UINT64_C(3)) + UINT64_C(4) * i);
         is_used = input->uses || input->kind == INPUT_FIXED;
     }

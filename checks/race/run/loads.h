@@ -8,13 +8,14 @@
 bool may_load_input(const struct program *program, uint32_t index);
 
 /* The sum of a memory instruction's address operands in one lane, known or not. */
-uint64_t memory_address(const struct runner *runner, const struct insn *insn, unsigned lane);
+uint64_t memory_address(const struct group_runner *runner, const struct insn *insn, unsigned lane);
 
 /* False, with nothing changed, unless all active lanes read one known address. With `if_used`, also
  * if nothing has depended on what is there. */
-bool load_inputs(struct runner *runner, const struct insn *insn, bool if_used);
+bool load_inputs(struct group_runner *runner, const struct insn *insn, bool if_used);
 
 /* Gives a register some bits of the input with that key, in each active lane. */
-void load_input(struct runner *runner, unsigned reg, uint64_t key, unsigned size, bool is_signed);
+void load_input(struct group_runner *runner, unsigned reg, uint64_t key, unsigned size,
+                bool is_signed);
 
 #endif

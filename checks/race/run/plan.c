@@ -45,7 +45,7 @@ bool kernel_has_flat_lds(const struct analysis *analysis)
     return false;
 }
 
-bool plan_loop_holds(const struct plan *plan, uint32_t header, uint32_t node)
+bool plan_loop_holds(const struct run_plan *plan, uint32_t header, uint32_t node)
 {
     uint32_t loop = node < plan->graph->nodes.count ? plan->loops->header[node] : NO_NODE;
     for (; loop != NO_NODE && loop > header; loop = plan->loops->outer[loop])
@@ -73,7 +73,8 @@ static uint32_t successor_at(const struct graph *graph, const struct node *node,
     return NO_NODE;
 }
 
-static void find_ways(const struct plan *plan, const struct node *node, struct plan_node *planned)
+static void find_ways(const struct run_plan *plan, const struct node *node,
+                      struct plan_node *planned)
 {
     static const struct {
         enum op op;
@@ -106,7 +107,7 @@ static void find_ways(const struct plan *plan, const struct node *node, struct p
     }
 }
 
-static void survey_node(struct plan *plan, const struct node *node)
+static void survey_node(struct run_plan *plan, const struct node *node)
 {
     const struct program *program = plan->analysis->program;
     struct plan_node *planned = &plan->nodes[node->number];
@@ -129,7 +130,7 @@ static void survey_node(struct plan *plan, const struct node *node)
 }
 
 /* Spreads `narrowed` forwards, or else the want of `is_tail` backwards. */
-static void spread(struct plan *plan, const struct graph *graph, bool backwards)
+static void spread(struct run_plan *plan, const struct graph *graph, bool backwards)
 {
     uint32_t count = plan->graph->nodes.count, depth = 0;
     uint32_t *stack = ARENA_NEW(plan->analysis->scratch, uint32_t, count);
@@ -151,12 +152,12 @@ static void spread(struct plan *plan, const struct graph *graph, bool backwards)
     }
 }
 
-static struct step step_of(const struct plan *plan, const struct node *node, uint32_t index,
-                           bool feeds)
+static struct plan_step step_of(const struct run_plan *plan, const struct node *node,
+                                uint32_t index, bool feeds)
 {
     const struct analysis *analysis = plan->analysis;
     const struct insn *insn = analysis_insn(analysis, index);
-    struct step step = {.insn = index};
+    struct plan_step step = {.insn = index};
     if (feeds || insn->op == OP_S_SETVSKIP) {
         struct operation operations[MAX_OPERATIONS];
         unsigned count = lane_operations_of(analysis->program, insn, operations);
@@ -187,32 +188,48 @@ static struct step step_of(const struct plan *plan, const struct node *node, uin
     return step;
 }
 
-static void list_steps(struct plan *plan, uint64_t *const *slices)
+static void list_steps(struct run_plan *plan, uint64_t *const *slices)
 {
-    VECTOR(struct step) steps = {0};
+    VECTOR(struct plan_step) steps = {0};
     FOR_EACH(const struct node, node, &plan->graph->nodes) {
         const uint64_t *slice = slices[node->number];
         uint32_t first = steps.count;
         for (uint32_t index = node->first;
              slice && index < min_unsigned(node->end, plan->nodes[node->number].unread); index++) {
-            struct step step = step_of(plan, node, index, bits_test(slice, index - node->first));
+            struct plan_step step =
+                step_of(plan, node, index, bits_test(slice, index - node->first));
             if (step.duties)
                 *VECTOR_PUSH(plan->analysis->scratch, &steps) = step;
         }
         plan->nodes[node->number].step_count = steps.count - first;
     }
-    const struct step *next = steps.items;
+    const struct plan_step *next = steps.items;
     for (uint32_t at = 0; next && at < plan->graph->nodes.count; at++) {
         plan->nodes[at].steps = next;
         next += plan->nodes[at].step_count;
     }
 }
 
+/* Compilers leave a loop from its middle by setting a mask to all or none, and testing it later. */
+static bool sets_flag(const struct run_plan *plan, const struct plan_node *node)
+{
+    for (uint32_t i = 0; i < node->step_count; i++) {
+        const struct insn *insn = analysis_insn(plan->analysis, node->steps[i].insn);
+        uint32_t constant;
+        if (node->steps[i].operation_count && scalar_term(insn) == TERM_SRC0 &&
+            !(insn->traits & T_WRITES_EXEC) &&
+            operation_constant(node->steps[i].operations, 0, 0, &constant) && constant + 1 <= 1)
+            return true;
+    }
+    return false;
+}
+
 /* What lies between a branch and its join is taken from the order of the nodes. */
-static void find_branches_that_matter(struct plan *plan)
+static void find_branches_that_matter(struct run_plan *plan)
 {
     uint32_t count = plan->graph->nodes.count;
     uint32_t *before = ARENA_NEW(plan->analysis->scratch, uint32_t, count + 1);
+    uint32_t *flags_before = ARENA_NEW(plan->analysis->scratch, uint32_t, count + 1);
     bool *in_loop = ARENA_NEW(plan->analysis->scratch, bool, count);
     for (uint32_t at = 0; at < count; at++) {
         const struct plan_node *node = &plan->nodes[at];
@@ -220,22 +237,25 @@ static void find_branches_that_matter(struct plan *plan)
         for (uint32_t i = 0; plan->analysis->traits & T_TO_LDS && i < node->step_count; i++)
             timed |= node->steps[i].duties & STEP_WAITS;
         before[at + 1] = before[at] + timed;
+        flags_before[at + 1] = flags_before[at] + sets_flag(plan, node);
         for (uint32_t loop = plan->loops->header[at]; timed && loop != NO_NODE && !in_loop[loop];
              loop = plan->loops->outer[loop])
             in_loop[loop] = true;
     }
     for (uint32_t at = 0; at < count; at++) {
         uint32_t join = plan->joins[at], loop = plan->loops->header[at];
+        plan->nodes[at].decides_flag = loop != NO_NODE && in_loop[loop] && join > at &&
+                                       flags_before[join] > flags_before[at + 1];
         plan->nodes[at].matters =
-            join <= at || before[join] > before[at + 1] ||
+            join <= at || plan->nodes[at].decides_flag || before[join] > before[at + 1] ||
             (loop != NO_NODE && in_loop[loop] && !plan_loop_holds(plan, loop, join));
     }
 }
 
-struct plan plan_of(const struct analysis *analysis)
+struct run_plan plan_of(const struct analysis *analysis)
 {
     const struct graph *graph = &analysis->flow->lane_graph;
-    struct plan plan = {
+    struct run_plan plan = {
         .analysis = analysis,
         .graph = graph,
         .loops = flow_loops(analysis->flow),

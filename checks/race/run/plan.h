@@ -16,7 +16,7 @@ enum step_duty {
     STEP_TIMED = STEP_ACCESSES | STEP_ISSUES | STEP_WAITS | STEP_SYNCS,
 };
 
-struct step {
+struct plan_step {
     uint32_t insn;
     uint8_t duties;
     uint8_t operation_count;
@@ -27,19 +27,20 @@ struct step {
 _Static_assert(QUEUE_FIRST_SOURCE <= 16, "a step has a bit for each queue of results");
 
 struct plan_node {
-    const struct step *steps;
+    const struct plan_step *steps;
     uint32_t step_count;
     uint32_t condition; /* The register that its branch tests, or 0. */
     uint32_t ways[2];   /* The successor if that is zero, and if not; either may be NO_NODE. */
     uint32_t
         unread; /* The first instruction that could not be read, or NO_INSN. No step follows it. */
     bool has_access, has_barrier;
-    bool is_tail;  /* No access or barrier is in it or follows it. */
-    bool matters;  /* Its branch may skip or repeat an access, a wait or a barrier. */
-    bool narrowed; /* EXEC may have been written before its end. */
+    bool is_tail;      /* No access or barrier is in it or follows it. */
+    bool matters;      /* Its branch may skip or repeat an access, a wait or a barrier. */
+    bool decides_flag; /* Or a constant that a later branch may test. */
+    bool narrowed;     /* EXEC may have been written before its end. */
 };
 
-struct plan {
+struct run_plan {
     const struct analysis *analysis;
     const struct graph *graph;
     const struct loops *loops;
@@ -53,7 +54,7 @@ struct plan {
     uint64_t entry_reads[WORDS_FOR(REG_END) + 1];
 };
 
-struct plan plan_of(const struct analysis *analysis);
+struct run_plan plan_of(const struct analysis *analysis);
 
 bool kernel_has_flat_lds(const struct analysis *analysis);
 
@@ -66,6 +67,6 @@ bool accesses_lds(const struct program *program, uint32_t index, bool has_flat_l
 uint32_t plan_known_way(const struct plan_node *node, const struct wave *wave);
 
 /* Whether the node is in the loop that has that header. */
-bool plan_loop_holds(const struct plan *plan, uint32_t header, uint32_t node);
+bool plan_loop_holds(const struct run_plan *plan, uint32_t header, uint32_t node);
 
 #endif

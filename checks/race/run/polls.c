@@ -58,7 +58,8 @@ enum {
 };
 
 /* What the access's result does in one trip round its loop. */
-static unsigned follow_round_loop(const struct plan *plan, const struct node *node, uint32_t index)
+static unsigned follow_round_loop(const struct run_plan *plan, const struct node *node,
+                                  uint32_t index)
 {
     const struct program *program = plan->analysis->program;
     uint32_t header = plan->loops->header[node->number];
@@ -89,7 +90,7 @@ static unsigned follow_round_loop(const struct plan *plan, const struct node *no
 
 /* A register changes from trip to trip if the loop writes it, unless that only copies a constant or
  * a register that the loop does not write. */
-static bool repeats_in_place(const struct plan *plan, uint32_t header, unsigned address)
+static bool repeats_in_place(const struct run_plan *plan, uint32_t header, unsigned address)
 {
     const struct program *program = plan->analysis->program;
     uint64_t written[WORDS_FOR(REG_END) + 1] = {0};
@@ -115,7 +116,7 @@ static bool repeats_in_place(const struct plan *plan, uint32_t header, unsigned 
     return true;
 }
 
-bool is_poll(const struct plan *plan, const struct node *node, uint32_t index)
+bool is_poll(const struct run_plan *plan, const struct node *node, uint32_t index)
 {
     const struct program *program = plan->analysis->program;
     const struct insn *insn = &program->insns.items[index];
@@ -137,6 +138,8 @@ bool seeds_swap(const struct program *program, uint32_t read)
         const struct insn *insn = &program->insns.items[at];
         if (is_swap(insn) && reads_any(program, insn, derived))
             return true;
+        if (insn->op == OP_S_ENDPGM || insn->op == OP_S_SETPC)
+            break;
         derive(program, insn, derived);
     }
     return false;

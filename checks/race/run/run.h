@@ -3,7 +3,7 @@
 #ifndef WAVELINT_CHECKS_RACE_RUN_RUN_H
 #define WAVELINT_CHECKS_RACE_RUN_RUN_H
 
-#include "checks/race/run/formulas.h"
+#include "checks/race/run/derivations.h"
 
 /* One trip of a loop. The first of a run stands for the code outside loops. */
 struct trip {
@@ -18,7 +18,7 @@ struct passage {
 
 /* A step with a STEP_TIMED duty. */
 struct event {
-    const struct step *step;
+    const struct plan_step *step;
     uint32_t passage;
     uint32_t operand; /* Of a barrier instruction. */
 };
@@ -33,18 +33,19 @@ struct footprint {
     int32_t starts[MAX_LANES];
 };
 
-enum access_kind {
-    ACCESS_READ,
-    ACCESS_WRITE,
-    ACCESS_ATOMIC,
-    ACCESS_KINDS,
+enum touch_kind {
+    TOUCH_READ,
+    TOUCH_WRITE,
+    TOUCH_ATOMIC,
+    TOUCH_KINDS,
 };
 
-struct access {
+struct lds_access {
     const struct footprint *footprint;
     uint32_t offset;
     uint32_t low, high; /* Bytes outside these do not count. */
     uint32_t insn, event;
+    uint32_t drift; /* Of its address, as record_drift gives it. */
     uint8_t wave, kind, queue;
     uint8_t part; /* 1 for the second address of a pair. */
     bool guessed; /* Whether it happens depends on unknown data. */
@@ -53,13 +54,13 @@ struct access {
 struct trace {
     VECTOR(struct passage) passages;
     VECTOR(struct event) events;
-    VECTOR(struct access) accesses;
+    VECTOR(struct lds_access) accesses;
     bool ended; /* Otherwise it was cut short. */
 };
 
 struct run {
     struct arena *arena;
-    const struct choice *choices;
+    const struct input_choice *choices;
 
     VECTOR(struct trip) trips;
     struct trace traces[MAX_WAVES];
@@ -84,8 +85,8 @@ struct cached_footprint {
 };
 
 /* What the runs of one kernel share. */
-struct runner {
-    const struct plan *plan;
+struct group_runner {
+    const struct run_plan *plan;
     const struct program *program;
     struct group group;
     struct inputs inputs;
@@ -110,25 +111,25 @@ struct runner {
 };
 
 /* Gives the wave the registers of its launch. */
-void enter_wave(struct runner *runner, struct run *run, unsigned wave);
+void enter_wave(struct group_runner *runner, struct run *run, unsigned wave);
 
-/* Fills in its trace, and leaves its formulas in the recorder. */
-void run_wave(struct runner *runner, struct run *run, unsigned wave);
+/* Fills in its trace, and leaves its derivations in the recorder. */
+void run_wave(struct group_runner *runner, struct run *run, unsigned wave);
 
 /* Does what the step computes or loads. */
-void compute_step(struct runner *runner, const struct step *step);
+void compute_step(struct group_runner *runner, const struct plan_step *step);
 
 /* Makes unknown what the node's call may change. False if the callee may do more than compute. */
-bool skip_call(struct runner *runner, const struct node *node);
+bool skip_call(struct group_runner *runner, const struct node *node);
 
-static inline bool runner_spend(struct runner *runner, uint32_t work)
+static inline bool runner_spend(struct group_runner *runner, uint32_t work)
 {
     arena_spend(runner->plan->analysis->scratch, work);
     runner->work += work;
     return runner->work < runner->budget;
 }
 
-static inline uint8_t *sighting_of(const struct runner *runner, uint32_t insn)
+static inline uint8_t *sighting_of(const struct group_runner *runner, uint32_t insn)
 {
     return &runner->sightings[insn - runner->first_insn];
 }

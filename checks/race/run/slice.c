@@ -14,8 +14,8 @@ enum {
     FIRST_VECTOR_WORD = REG_VGPR / 64,
 };
 
-struct slicer {
-    struct plan *plan;
+struct plan_slicer {
+    struct run_plan *plan;
     uint64_t **slices;
 };
 
@@ -79,7 +79,7 @@ static bool spill_back(struct spill spill, uint64_t *active)
     return needed;
 }
 
-static void need_for_duties(const struct plan *plan, uint32_t index, uint64_t *active)
+static void need_for_duties(const struct run_plan *plan, uint32_t index, uint64_t *active)
 {
     const struct program *program = plan->analysis->program;
     const struct insn *insn = &program->insns.items[index];
@@ -94,8 +94,8 @@ static void need_for_duties(const struct plan *plan, uint32_t index, uint64_t *a
 
 static void run_back(void *self, const struct node *node, uint64_t *active)
 {
-    struct slicer *slicer = self;
-    struct plan *plan = slicer->plan;
+    struct plan_slicer *slicer = self;
+    struct run_plan *plan = slicer->plan;
     const struct program *program = plan->analysis->program;
     const struct plan_node *planned = &plan->nodes[node->number];
     if (planned->is_tail)
@@ -128,10 +128,10 @@ static void run_back(void *self, const struct node *node, uint64_t *active)
         plan->entry_reads[word] = active[word] | active[SET_WORDS + word];
 }
 
-uint64_t **slice_of(struct plan *plan)
+uint64_t **slice_of(struct run_plan *plan)
 {
     struct arena *arena = plan->analysis->scratch;
-    struct slicer slicer = {plan, ARENA_NEW(arena, uint64_t *, plan->graph->nodes.count)};
+    struct plan_slicer slicer = {plan, ARENA_NEW(arena, uint64_t *, plan->graph->nodes.count)};
     struct liveness problem = {.words = (size_t)2 * SET_WORDS,
                                .max_passes = MAX_PASSES,
                                .run_back = run_back,

@@ -6,6 +6,6 @@
 
 /* For each node, a bit for each of its instructions; NULL for a tail. Needs the plan's nodes but
  * for their steps, and sets its `complete` and `entry_reads`. */
-uint64_t **slice_of(struct plan *plan);
+uint64_t **slice_of(struct run_plan *plan);
 
 #endif

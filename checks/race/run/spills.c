@@ -45,7 +45,7 @@ bool spills_can_be_followed(const struct analysis *analysis)
     return true;
 }
 
-struct spill spill_of(const struct plan *plan, const struct insn *insn)
+struct spill spill_of(const struct run_plan *plan, const struct insn *insn)
 {
     return insn->traits & T_SCRATCH && plan->follows_spills ? words_moved(plan->analysis, insn)
                                                             : (struct spill){0};

@@ -12,7 +12,7 @@ struct spill {
 /* Whether every write to scratch goes to a constant address, and in whole words. */
 bool spills_can_be_followed(const struct analysis *analysis);
 
-struct spill spill_of(const struct plan *plan, const struct insn *insn);
+struct spill spill_of(const struct run_plan *plan, const struct insn *insn);
 
 void spill_move(struct wave *wave, struct spill spill);
 

@@ -5,8 +5,9 @@
 #include "checks/race/run/spills.h"
 
 enum {
-    MAX_OPEN_TRIPS = 8, /* Of a loop that the inputs end. Another run will leave it sooner. */
-    GUESSED_TRIPS = 2,  /* Of one that unknown data ends. */
+    MAX_OPEN_TRIPS = 8,     /* Of a loop that the inputs end. Another run will leave it sooner. */
+    MAX_FLAGGED_TRIPS = 24, /* Of one that they may end through a flag. */
+    GUESSED_TRIPS = 2,      /* Of one that unknown data ends. */
     LONGEST_CALLEE = 4096,
     VECTOR_WORK = 4,
 };
@@ -21,7 +22,7 @@ static const struct {
     {HWREG_IB_STS2, GFX125, 0},
 };
 
-static bool source_value(const struct runner *runner, const struct insn *insn, unsigned nth,
+static bool source_value(const struct group_runner *runner, const struct insn *insn, unsigned nth,
                          uint32_t *value)
 {
     const struct operand *source = program_source(runner->program, insn, nth);
@@ -36,7 +37,7 @@ static bool source_value(const struct runner *runner, const struct insn *insn, u
 }
 
 /* For instructions whose effect depends on the launch. */
-static void compute_special(struct runner *runner, const struct insn *insn)
+static void compute_special(struct group_runner *runner, const struct insn *insn)
 {
     struct scalar *scalars = runner->wave->scalars;
     const struct operand *result = program_operand(runner->program, insn, ROLE_DST);
@@ -54,7 +55,7 @@ static void compute_special(struct runner *runner, const struct insn *insn)
                                 UINT32_MAX, false};
 }
 
-void compute_step(struct runner *runner, const struct step *step)
+void compute_step(struct group_runner *runner, const struct plan_step *step)
 {
     const struct insn *insn = &runner->program->insns.items[step->insn];
     struct spill spill = spill_of(runner->plan, insn);
@@ -80,7 +81,7 @@ void compute_step(struct runner *runner, const struct step *step)
     runner->work += insn->traits & T_VALU && count ? VECTOR_WORK : 0;
 }
 
-static uint32_t barrier_operand(struct runner *runner, const struct insn *insn)
+static uint32_t barrier_operand(struct group_runner *runner, const struct insn *insn)
 {
     if (op_waits_at_barrier(insn->op)) {
         runner->barriers++;
@@ -95,11 +96,11 @@ static uint32_t barrier_operand(struct runner *runner, const struct insn *insn)
     return known ? value : 0;
 }
 
-static void run_node(struct runner *runner, const struct plan_node *node)
+static void run_node(struct group_runner *runner, const struct plan_node *node)
 {
     struct trace *trace = runner->trace;
     for (uint32_t i = 0; i < node->step_count; i++) {
-        const struct step *step = &node->steps[i];
+        const struct plan_step *step = &node->steps[i];
         const struct insn *insn = &runner->program->insns.items[step->insn];
         if (runner->skips_vectors && !(insn->traits & (T_SALU | T_SMEM)))
             continue;
@@ -114,7 +115,7 @@ static void run_node(struct runner *runner, const struct plan_node *node)
     }
 }
 
-bool skip_call(struct runner *runner, const struct node *node)
+bool skip_call(struct group_runner *runner, const struct node *node)
 {
     const struct function *callee = node->callee;
     if (!callee || callee->end - callee->first > LONGEST_CALLEE)
@@ -137,10 +138,10 @@ bool skip_call(struct runner *runner, const struct node *node)
 }
 
 /* An irregular trip counts as one of the loop around its cycle. */
-static uint32_t trip_at(struct runner *runner, struct passage from, uint32_t node)
+static uint32_t trip_at(struct group_runner *runner, struct passage from, uint32_t node)
 {
     struct run *run = runner->run;
-    const struct plan *plan = runner->plan;
+    const struct run_plan *plan = runner->plan;
     uint32_t at = from.trip;
     while (run->trips.items[at].depth && !plan_loop_holds(plan, run->trips.items[at].header, node))
         at = run->trips.items[at].outer;
@@ -156,7 +157,7 @@ static uint32_t trip_at(struct runner *runner, struct passage from, uint32_t nod
     return run->trips.count - 1;
 }
 
-static bool leaves_loop(const struct plan *plan, uint32_t from, uint32_t to, uint32_t other)
+static bool leaves_loop(const struct run_plan *plan, uint32_t from, uint32_t to, uint32_t other)
 {
     uint32_t loop = plan->loops->header[from];
     if (loop != NO_NODE && plan_loop_holds(plan, loop, to) != plan_loop_holds(plan, loop, other))
@@ -164,19 +165,19 @@ static bool leaves_loop(const struct plan *plan, uint32_t from, uint32_t to, uin
     return other <= from && to > from;
 }
 
-static void record_decision(struct runner *runner, struct passage passage, uint32_t reference,
+static void record_decision(struct group_runner *runner, struct passage passage, uint32_t reference,
                             bool way)
 {
     struct recorder *recorder = runner->recorder;
-    recorder->formulas.list.items[reference / FORMULA_PARTS].uses |= USE_BRANCH;
-    *VECTOR_PUSH(recorder->arena, &recorder->formulas.decisions) = (struct decision){
+    recorder->derivations.list.items[reference / DERIVATION_PARTS].uses |= USE_BRANCH;
+    *VECTOR_PUSH(recorder->arena, &recorder->derivations.decisions) = (struct decision){
         reference, passage.node, runner->run->trips.items[passage.trip].number, way};
 }
 
 /* The guess is an input, so that another run can be steered the other way. */
-static bool free_choice(struct runner *runner, struct passage passage, bool usual_way)
+static bool free_choice(struct group_runner *runner, struct passage passage, bool usual_way)
 {
-    struct input *input = input_at(&runner->inputs, input_key(INPUTS_GUESS, 4 * passage.node));
+    struct run_input *input = input_at(&runner->inputs, input_key(INPUTS_GUESS, 4 * passage.node));
     bool way = usual_way != (input_value(input, runner->run->choices) != 0);
     if (runner->plan->nodes[passage.node].condition)
         record_decision(runner, passage, record_input(runner->recorder, input, 0, 32, TAINT_DATA),
@@ -184,9 +185,9 @@ static bool free_choice(struct runner *runner, struct passage passage, bool usua
     return way;
 }
 
-static uint32_t guess_way(struct runner *runner, struct passage passage)
+static uint32_t guess_way(struct group_runner *runner, struct passage passage)
 {
-    const struct plan *plan = runner->plan;
+    const struct run_plan *plan = runner->plan;
     const struct node *node = &plan->graph->nodes.items[passage.node];
     const struct plan_node *planned = &plan->nodes[passage.node];
     const uint32_t *ways = planned->condition ? planned->ways : graph_successors(plan->graph, node);
@@ -213,9 +214,9 @@ static uint32_t guess_way(struct runner *runner, struct passage passage)
     return ways[way];
 }
 
-static uint32_t choose_way(struct runner *runner, struct passage passage)
+static uint32_t choose_way(struct group_runner *runner, struct passage passage)
 {
-    const struct plan *plan = runner->plan;
+    const struct run_plan *plan = runner->plan;
     const struct node *node = &plan->graph->nodes.items[passage.node];
     const struct plan_node *planned = &plan->nodes[passage.node];
     if (node->divergent || planned->unread != NO_INSN ||
@@ -231,7 +232,8 @@ static uint32_t choose_way(struct runner *runner, struct passage passage)
     struct trip trip = runner->run->trips.items[passage.trip];
     bool is_open =
         next == NO_NODE || (planned->condition && runner->recorder->references[planned->condition]);
-    if (is_open && trip.is_irregular && trip.number >= MAX_OPEN_TRIPS)
+    if (is_open && (trip.is_irregular ? trip.number >= MAX_OPEN_TRIPS
+                                      : planned->decides_flag && trip.number >= MAX_FLAGGED_TRIPS))
         return NO_NODE;
     if (next == NO_NODE)
         return node->successor_count > 1 ? guess_way(runner, passage) : NO_NODE;
@@ -246,7 +248,7 @@ static uint32_t choose_way(struct runner *runner, struct passage passage)
                : next;
 }
 
-void run_wave(struct runner *runner, struct run *run, unsigned wave)
+void run_wave(struct group_runner *runner, struct run *run, unsigned wave)
 {
     enter_wave(runner, run, wave);
     if (!run->trips.count)

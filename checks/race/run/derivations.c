@@ -1,28 +1,29 @@
-#include "checks/race/run/formulas.h"
+#include "checks/race/run/derivations.h"
 
 #include "model/semantics/scalars.h"
 
 void recorder_reset(struct recorder *recorder)
 {
-    struct formulas *formulas = &recorder->formulas;
-    formulas->list.count = formulas->operands.count = formulas->decisions.count = 0;
-    *VECTOR_PUSH(recorder->arena, &formulas->list) = (struct formula){0};
+    struct derivations *derivations = &recorder->derivations;
+    derivations->list.count = derivations->operands.count = derivations->decisions.count = 0;
+    *VECTOR_PUSH(recorder->arena, &derivations->list) = (struct derivation){0};
+    recorder->values[0].count = recorder->values[1].count = 0;
     memset(recorder->references, 0, sizeof recorder->references);
 }
 
-static uint32_t add(struct recorder *recorder, struct formula formula)
+static uint32_t add(struct recorder *recorder, struct derivation derivation)
 {
-    *VECTOR_PUSH(recorder->arena, &recorder->formulas.list) = formula;
-    return (recorder->formulas.list.count - 1) * FORMULA_PARTS;
+    *VECTOR_PUSH(recorder->arena, &recorder->derivations.list) = derivation;
+    return (recorder->derivations.list.count - 1) * DERIVATION_PARTS;
 }
 
-uint32_t record_input(struct recorder *recorder, struct input *input, unsigned shift,
+uint32_t record_input(struct recorder *recorder, struct run_input *input, unsigned shift,
                       unsigned width, unsigned taints)
 {
-    return add(recorder, (struct formula){.input = input,
-                                          .shift = (uint8_t)shift,
-                                          .width = (uint8_t)width,
-                                          .taints = (uint8_t)taints});
+    return add(recorder, (struct derivation){.input = input,
+                                             .shift = (uint8_t)shift,
+                                             .width = (uint8_t)width,
+                                             .taints = (uint8_t)taints});
 }
 
 /* The registers behind an input term; none for a constant. */
@@ -53,13 +54,6 @@ static uint64_t value_of(const struct wave *wave, const struct operation *operat
     return (operand.count > 1 ? (uint64_t)lanes[1].values[lane] << 32 : 0) | lanes->values[lane];
 }
 
-/* A mask or a remainder gives a small result for any argument. */
-static bool keeps_within_bounds(const struct semantics *row)
-{
-    const char *terms = row->result ? (const char *)row->result : "";
-    return strchr(terms, TERM_UMUL_HIGH) || (strchr(terms, TERM_AND) && !strchr(terms, TERM_MUL));
-}
-
 /* Where the three ids share a register, that for x has the low 10 bits. */
 static bool extracts_x(const struct operation *operation)
 {
@@ -77,8 +71,9 @@ static bool extracts_x(const struct operation *operation)
 static uint32_t record_operation(struct recorder *recorder, const struct wave *wave,
                                  const struct operation *operation)
 {
-    struct formulas *formulas = &recorder->formulas;
-    struct formula formula = {.operation = operation, .operands = formulas->operands.count};
+    struct derivations *derivations = &recorder->derivations;
+    struct derivation derivation = {.operation = operation,
+                                    .operands = derivations->operands.count};
     if (routing_is_between_lanes(operation->row->routing)) {
         const struct operand *source = operation->sources[0];
         return source && source->count ? recorder->references[source->first] : 0;
@@ -91,19 +86,18 @@ static uint32_t record_operation(struct recorder *recorder, const struct wave *w
         for (unsigned half = 0; half <= (operation->wide && term != TERM_FLAG); half++) {
             uint32_t reference =
                 half < operand.count ? recorder->references[operand.first + half] : 0;
-            formula.taints |= formulas->list.items[reference / FORMULA_PARTS].taints;
-            formula.operand_count++;
-            *VECTOR_PUSH(recorder->arena, &formulas->operands) = (struct formula_operand){
+            derivation.taints |= derivations->list.items[reference / DERIVATION_PARTS].taints;
+            derivation.operand_count++;
+            *VECTOR_PUSH(recorder->arena, &derivations->operands) = (struct derivation_operand){
                 reference, (uint32_t)(value >> 32 * half), (uint8_t)term, (uint8_t)half};
         }
     }
-    if (keeps_within_bounds(operation->row))
-        formula.taints &= ~TAINT_SMALL;
-    if (formula.taints == TAINT_ROWS && extracts_x(operation))
-        formula.taints = 0;
-    if (formula.taints)
-        return add(recorder, formula);
-    formulas->operands.count = formula.operands;
+
+    if (derivation.taints == TAINT_ROWS && extracts_x(operation))
+        derivation.taints = 0;
+    if (derivation.taints)
+        return add(recorder, derivation);
+    derivations->operands.count = derivation.operands;
     return 0;
 }
 
@@ -161,16 +155,87 @@ void record_step(struct recorder *recorder, const struct wave *wave, const struc
 
 void recorder_finish(struct recorder *recorder, uint32_t run)
 {
-    struct formulas *formulas = &recorder->formulas;
-    for (uint32_t at = formulas->list.count; at-- > 1;) {
-        const struct formula *formula = &formulas->list.items[at];
-        if (formula->input && formula->uses) {
-            formula->input->uses |= formula->uses;
-            formula->input->seen = formula->uses & ~USE_OTHER ? run : formula->input->seen;
+    struct derivations *derivations = &recorder->derivations;
+    for (uint32_t at = derivations->list.count; at-- > 1;) {
+        const struct derivation *derivation = &derivations->list.items[at];
+        if (derivation->input && derivation->uses) {
+            derivation->input->uses |= derivation->uses;
+            derivation->input->seen = derivation->uses & ~USE_OTHER ? run : derivation->input->seen;
         }
-        for (unsigned i = 0; formula->uses && i < formula->operand_count; i++)
-            formulas->list
-                .items[formulas->operands.items[formula->operands + i].reference / FORMULA_PARTS]
-                .uses |= formula->uses;
+        for (unsigned i = 0; derivation->uses && i < derivation->operand_count; i++)
+            derivations->list
+                .items[derivations->operands.items[derivation->operands + i].reference /
+                       DERIVATION_PARTS]
+                .uses |= derivation->uses;
     }
+}
+
+void derivation_gather(const struct derivations *derivations, const struct derivation *derivation,
+                       derivation_value *values, uint64_t inputs[TERM_INPUT_END])
+{
+    memset(inputs, 0, TERM_INPUT_END * sizeof *inputs);
+    for (unsigned i = 0; i < derivation->operand_count; i++) {
+        const struct derivation_operand *operand =
+            &derivations->operands.items[derivation->operands + i];
+        uint32_t reference = operand->reference;
+        uint32_t value = reference
+                             ? values[reference / DERIVATION_PARTS][reference % DERIVATION_PARTS]
+                             : operand->constant;
+        inputs[operand->term] |= (uint64_t)(operand->term == TERM_FLAG ? value != 0 : value)
+                                 << 32 * operand->half;
+    }
+}
+
+void derivation_evaluate(const struct derivations *derivations, uint32_t at,
+                         const struct input_choice *choices, derivation_value *values)
+{
+    const struct derivation *derivation = &derivations->list.items[at];
+    const struct operation *operation = derivation->operation;
+    if (!operation) {
+        values[at][PART_LOW] = input_value(derivation->input, choices) >> derivation->shift &
+                               UINT32_MAX >> (32 - derivation->width);
+        return;
+    }
+    const struct semantics *row = operation->row;
+    uint64_t inputs[TERM_INPUT_END];
+    derivation_gather(derivations, derivation, values, inputs);
+    if (row->result)
+        inputs[TERM_RESULT] = terms_evaluate(row->result, inputs, operation->wide);
+    uint32_t flag =
+        row->flag && operation->sets_flag && terms_evaluate(row->flag, inputs, operation->wide);
+    values[at][PART_LOW] = (uint32_t)inputs[TERM_RESULT];
+    values[at][PART_HIGH] = (uint32_t)(inputs[TERM_RESULT] >> 32);
+    values[at][PART_FLAG] = flag;
+    values[at][PART_MASK] = -flag;
+}
+
+/* Arguments grow by different amounts, each far more than there is LDS. */
+static uint32_t shifted_value(const struct run_input *input, uint32_t value)
+{
+    if (input->kind == INPUT_DATA)
+        return 3 * value + 1237 + input->number;
+    return value + (input->most > GRID_GROUPS && !input->is_pointer
+                        ? LARGE_DRIFT * (2 + input->number % 8)
+                        : 0);
+}
+
+int32_t record_drift(struct recorder *recorder, unsigned reg, const struct input_choice *choices)
+{
+    uint32_t reference = recorder->references[reg], at = reference / DERIVATION_PARTS;
+    if (!reference)
+        return 0;
+    for (unsigned world = 0; world < 2; world++) {
+        derivation_values *values = &recorder->values[world];
+        VECTOR_RESERVE(recorder->arena, values, recorder->derivations.list.count - values->count);
+        for (; values->count <= at; values->count++) {
+            const struct run_input *input = recorder->derivations.list.items[values->count].input;
+            struct input_choice shifted = {
+                input, input ? shifted_value(input, input_value(input, choices)) : 0, NULL};
+            if (values->count)
+                derivation_evaluate(&recorder->derivations, values->count,
+                                    world ? &shifted : choices, values->items);
+        }
+    }
+    unsigned part = reference % DERIVATION_PARTS;
+    return (int32_t)(recorder->values[1].items[at][part] - recorder->values[0].items[at][part]);
 }
