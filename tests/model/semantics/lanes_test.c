@@ -168,7 +168,7 @@ static const struct example {
      "v2.0=0xa3b40000"},
     {"gfx900", 64, SDWA("v_mov_b32 v9, v1 dst_sel:WORD_0"), "v9.0=?"},
 
-    /* 16 bits. A result clears the high half on gfx9, and keeps the other half later. */
+    /* 16 bits. Most results clear the high half on gfx9; later ones keep the other half. */
     {"gfx900", 64, HALVES("v_add_u16 v5, v3, v4\nv_sub_u16 v6, v4, v3\nv_subrev_u16 v7, v4, v3"),
      "v5.0=3 v6.0=7 v7.0=0xfff9"},
     {"gfx900", 64, HALVES("v_mul_lo_u16 v5, v3, v4\nv_min_u16 v6, v3, v4\nv_max_u16 v7, v3, v4"),
@@ -180,6 +180,9 @@ static const struct example {
      HALVES("v_mad_u32_u16 v6, v3, v4, v5\nv_mad_i32_i16 v7, v3, v4, v5 op_sel:[0,1,0,0]"),
      "v6.0=0x11162218 v7.0=0x1111221e"},
     {"gfx900", 64, HALVES("v_mad_u16 v5, v3, v4, v4 op_sel:[1,0,1,1]"), "v5.0=0x80112222"},
+    {"gfx900", 64, HALVES("v_mad_u16 v5, v4, v4, v3\nv_mad_legacy_u16 v4, v4, v4, v3"),
+     "v5.0=0x11110017 v4.0=23"},
+    {"gfx900", 64, HALVES("v_add_i16 v5, v3, v4"), "v5.0=0x11110003"},
     {"gfx900", 64, HALVES("v_sub_i16 v5, v4, v3 op_sel:[1,0,1]"), "v5.0=0x42222"},
     {"gfx900", 64, HALVES("v_add_u16 v5, v3, v4 dst_sel:WORD_1 src0_sel:WORD_1 src1_sel:BYTE_2"),
      "v5.0=0x80052222"},
