@@ -167,3 +167,12 @@ void kernel_describe(struct arena *arena, text_buffer *text, const struct kernel
     for (unsigned i = 0; i < registers.count; i++)
         describe_register(arena, text, &registers.items[i]);
 }
+
+bool declares_dynamic_lds(const struct kernel_metadata *metadata)
+{
+    FOR_EACH(const struct kernel_argument, argument, &metadata->arguments)
+        if (!strcmp(argument->kind, "dynamic_shared_pointer") ||
+            !strcmp(argument->kind, "hidden_dynamic_lds_size"))
+            return true;
+    return false;
+}

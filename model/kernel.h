@@ -134,6 +134,9 @@ struct kernel {
 /* Never NULL. The first call for an input allocates in the program's arena, under its guard. */
 const struct kernel_metadata *kernel_metadata(const struct kernel *kernel);
 
+/* Whether an argument shows that the launch adds LDS. It may do so without one. */
+bool declares_dynamic_lds(const struct kernel_metadata *metadata);
+
 /* What the launch puts in a register. Values for x, y and z are consecutive. */
 enum entry_value {
     ENTRY_PRIVATE_SEGMENT_BUFFER,

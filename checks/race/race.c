@@ -224,10 +224,11 @@ static const struct race_verdict *recheck(struct search *search)
     return runner.work < runner.budget ? verdict : NULL;
 }
 
-static bool has_fixed_lds(const struct analysis *analysis)
+static bool has_lds(const struct analysis *analysis)
 {
-    return analysis->function->kernel &&
-           analysis->function->kernel->descriptor.values[KERNEL_LDS_SIZE];
+    const struct kernel *kernel = analysis->function->kernel;
+    return kernel && (kernel->descriptor.values[KERNEL_LDS_SIZE] ||
+                      declares_dynamic_lds(kernel_metadata(kernel)));
 }
 
 static bool is_wanted(const struct analysis *analysis)
@@ -235,7 +236,9 @@ static bool is_wanted(const struct analysis *analysis)
     bool wanted = false;
     for (enum race_kind kind = 0; kind < RACE_NOT_COVERED; kind++)
         wanted |= analysis_enables(analysis, race_rule(kind));
-    return wanted && (analysis->traits & T_MAY_ACCESS_LDS || has_fixed_lds(analysis)) &&
+    return wanted &&
+           (analysis->traits & T_MAY_ACCESS_LDS || analysis_has_op(analysis, OP_S_SWAPPC) ||
+            analysis_has_op(analysis, OP_S_CALL)) &&
            analysis->function->kind != FUNCTION_CALLABLE;
 }
 
@@ -245,7 +248,7 @@ void check_races(const struct analysis *analysis, struct race_request request)
         return;
     struct lds_survey survey = survey_of(analysis);
     if (!survey.writes) {
-        if (survey.call != NO_INSN && has_fixed_lds(analysis))
+        if (survey.call != NO_INSN && has_lds(analysis))
             cover_call(analysis, survey.call, survey.accesses, request.coverage);
         return;
     }

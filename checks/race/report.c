@@ -117,7 +117,8 @@ static void advise_barrier(const struct analysis *analysis, struct finding *find
 }
 
 static void advise_waits(const struct analysis *analysis, struct finding *finding,
-                         const struct race_verdict *verdict, const struct cause *cause)
+                         const struct race_verdict *verdict, const struct race_verdict *recheck,
+                         const struct cause *cause)
 {
     FOR_EACH(const struct needed_wait, needed, &cause->waits) {
         struct wait wait = needed->wait;
@@ -127,8 +128,8 @@ static void advise_waits(const struct analysis *analysis, struct finding *findin
         }
         /* Findings that need waits before one barrier all get the strongest, so their edits agree.
          */
-        if (!cause->accepted)
-            find_wait(verdict, needed->gap, false, &wait);
+        if (!cause->accepted && !find_wait(recheck ? recheck : verdict, needed->gap, false, &wait))
+            continue;
         struct finding *part = VECTOR_PUSH(analysis->findings->arena, &finding->barrier_fixes);
         *part = (struct finding){.rule = finding->rule, .at = whole_insn(needed->gap.insn, NULL)};
         wait_fix(analysis, part, needed->gap.insn, wait);
@@ -157,6 +158,16 @@ static void note_assumptions(const struct group_runner *runner, const struct cau
                      "evidently not written for more; `--workgroup` sets its size",
                      runner->group.items);
     }
+}
+
+/* The waits that come with the missing barriers may do for this one too. */
+static bool is_cured(const struct race_verdict *recheck, const struct cause *cause)
+{
+    struct wait wait;
+    FOR_EACH(const struct needed_wait, needed, &cause->waits)
+        if (find_wait(recheck, needed->gap, false, &wait))
+            return false;
+    return cause->waits.count && !cause->accepted && cause->kind != RACE_OWN_COPY;
 }
 
 /* The wait family may have found the same by itself. */
@@ -204,7 +215,8 @@ void report_races(const struct group_runner *runner, const struct race_verdict *
     bool is_clean = recheck_is_clean(verdict, recheck);
     withdraw_guesses(runner, first_finding);
     FOR_EACH(const struct cause, cause, &verdict->causes) {
-        if ((cause->kind == RACE_OWN_COPY &&
+        if ((is_clean && is_cured(recheck, cause)) ||
+            (cause->kind == RACE_OWN_COPY &&
              is_reported(analysis->findings, first_finding, cause)) ||
             !analysis_fault(analysis, &(struct visit){.reporting = true}))
             continue;
@@ -220,6 +232,6 @@ void report_races(const struct group_runner *runner, const struct race_verdict *
             advise_barrier(analysis, finding, &cause->places, recheck,
                            is_clean && !cause->accepted);
         else
-            advise_waits(analysis, finding, verdict, cause);
+            advise_waits(analysis, finding, verdict, is_clean ? recheck : NULL, cause);
     }
 }

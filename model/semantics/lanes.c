@@ -255,12 +255,19 @@ static void write_flag(struct wave *wave, const struct program *program,
         write_mask(wave, REG_EXEC, mask);
 }
 
-/* Each word of a 64-bit move is known by itself: compilers move pairs of which one is undefined. */
-static bool moves_pair(const struct operation *operation)
+/* The words of a 64-bit result that need only the same word of the sources: both for a move, and
+ * the low one for sums and products. Compilers leave the other undefined where they do not need it.
+ */
+static unsigned separate_words(const struct operation *operation)
 {
     const uint8_t *terms = operation->row->result;
-    return operation->wide && terms && terms[0] == TERM_SRC0 && !terms[1] &&
-           !(operation->insn->traits & T_DPP) && operation->sources[0]->count == 2;
+    if (!operation->wide || !terms || operation->clamps || operation->insn->traits & T_DPP)
+        return 0;
+    const uint8_t *term = terms;
+    while (*term &&
+           (*term <= TERM_SRC2 || *term == TERM_ADD || *term == TERM_SUB || *term == TERM_MUL))
+        term++;
+    return *term ? 0 : terms[1] ? 1 : 2;
 }
 
 static uint64_t known_lanes_of(const struct wave *wave, unsigned reg, struct mask exec)
@@ -268,6 +275,21 @@ static uint64_t known_lanes_of(const struct wave *wave, unsigned reg, struct mas
     if (reg_is_vector(reg))
         return lanes_known(&wave->vectors[reg - REG_VGPR], exec);
     return reg < REG_SCC && wave->scalars[reg].known == UINT32_MAX ? UINT64_MAX : 0;
+}
+
+static uint64_t known_word(const struct wave *wave, const struct operation *operation,
+                           unsigned word, struct mask exec)
+{
+    uint64_t known = UINT64_MAX;
+    uint32_t constant;
+    FOR_EACH_BIT(term, operation->inputs) {
+        const struct operand *source = operation->sources[term - TERM_SRC0];
+        known &= source->count > word ? known_lanes_of(wave, source->first + word, exec)
+                 : operation_constant(operation, (unsigned)term - TERM_SRC0, word, &constant)
+                     ? UINT64_MAX
+                     : 0;
+    }
+    return known;
 }
 
 static void commit(struct wave *wave, const struct program *program,
@@ -280,8 +302,8 @@ static void commit(struct wave *wave, const struct program *program,
             (struct scalar){column->low[0], column->known & 1 ? UINT32_MAX : 0, false};
     } else if (result && reg_is_vector(result->first)) {
         uint64_t known[2] = {column->known, column->known};
-        for (unsigned i = 0; moves_pair(operation) && i < 2; i++)
-            known[i] = known_lanes_of(wave, operation->sources[0]->first + i, write->exec);
+        for (unsigned i = separate_words(operation); i-- > 0;)
+            known[i] |= known_word(wave, operation, i, write->exec);
         for (unsigned i = 0; i < result->count; i++)
             wave_write_lanes(wave, result->first + i, i % 2 ? column->high : column->low,
                              known[i % 2], write->written);

@@ -194,7 +194,8 @@ static void replay_insn(struct replay *replay, uint32_t passage, uint32_t index,
     struct spill spill = spill_of(runner->plan, insn);
     if (spill.count)
         spill_move(runner->wave, spill);
-    else if (step && step->duties & STEP_COMPUTES && insn->op != OP_OTHER && !count)
+    else if (step && step->duties & STEP_COMPUTES &&
+             (step->duties & STEP_TESTS_FLOATS || (insn->op != OP_OTHER && !count)))
         compute_step(runner, step);
     else if (step && step->duties & STEP_LOADS && load_inputs(runner, insn, true))
         return;

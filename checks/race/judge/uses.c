@@ -97,7 +97,10 @@ static void step_back(const struct program *program, const struct executed *exec
     }
     FOR_EACH_OPERAND(operand, program, insn) {
         uint64_t lanes = needed;
-        if (executed->selects && operand->role == ROLE_SRC0)
+        uint64_t certain = mask_certain(executed->exec);
+        if (insn->op == OP_V_READFIRSTLANE && certain)
+            lanes &= certain ^ (certain - 1);
+        else if (executed->selects && operand->role == ROLE_SRC0)
             lanes &= ~mask_certain(executed->selector);
         else if (executed->selects && operand->role == ROLE_SRC1)
             lanes &= mask_possible(executed->selector);

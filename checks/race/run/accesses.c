@@ -137,7 +137,7 @@ static unsigned add_access(struct group_runner *runner, struct lds_access access
 static bool follow_address(struct group_runner *runner, unsigned reg, struct lds_access *access)
 {
     unsigned taints = record_use(runner->recorder, reg, USE_ADDRESS);
-    int32_t drift = record_drift(runner->recorder, reg, runner->run->choices);
+    int32_t drift = record_drift(runner->recorder, reg, runner->run->choices, runner->group.items);
     access->drift += (uint32_t)drift;
     return !(taints & TAINT_DATA && drift);
 }

@@ -20,7 +20,7 @@ enum rank {
 };
 
 /* Around the sizes of waves and work-groups. */
-static const uint16_t odd_values[] = {31, 255, 1, 97, 0, 449};
+static const uint16_t odd_values[] = {31, 0, 255, 1, 97, 449};
 
 struct agenda agenda_open(struct group_runner *runner, uint64_t variety_budget)
 {
@@ -182,7 +182,8 @@ static bool pursue(struct agenda *agenda, enum rank worst, uint64_t budget, stru
 }
 
 /* Each input that decides a mask or an address gets each odd value in turn. For an address, that is
- * added to the usual value, since a small stride would make most kernels race. */
+ * added to the usual value, since a small stride would make most kernels race; and 0 stands for the
+ * size of the work-group. */
 static bool vary(struct agenda *agenda, struct run *run)
 {
     struct inputs *inputs = &agenda->runner->inputs;
@@ -190,14 +191,16 @@ static bool vary(struct agenda *agenda, struct run *run)
     uint32_t count = 0;
     for (uint32_t i = 0; i < inputs->list.count && count < MAX_VARIED_INPUTS; i++) {
         const struct run_input *input = inputs->list.items[i];
-        if (input->kind == INPUT_ARGUMENT && !input->is_pointer &&
+        if (input->kind == INPUT_ARGUMENT && !input->is_pointer && input->most > 1 &&
             input->uses & (USE_MASK | USE_ADDRESS))
             varied[count++] = input;
     }
     while (agenda->variations < 2 * COUNT_OF(odd_values) * count) {
         uint32_t turn = agenda->variations++;
         const struct run_input *input = varied[turn / 2 % count];
-        uint32_t value = odd_values[turn / 2 / count] + (turn % 2 ? input->usual : 0);
+        uint32_t value = odd_values[turn / 2 / count];
+        if (turn % 2)
+            value = value ? value + input->usual : agenda->runner->group.items;
         if (!(input->uses & (turn % 2 ? USE_ADDRESS : USE_MASK)) ||
             value == input_value(input, agenda->widest))
             continue;

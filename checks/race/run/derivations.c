@@ -26,6 +26,13 @@ uint32_t record_input(struct recorder *recorder, struct run_input *input, unsign
                                              .taints = (uint8_t)taints});
 }
 
+uint32_t record_test(struct recorder *recorder, struct run_input *input, bool negates)
+{
+    return add(recorder,
+               (struct derivation){
+                   .input = input, .width = 32, .negates = negates, .taints = TAINT_ARGUMENT});
+}
+
 /* The registers behind an input term; none for a constant. */
 static struct operand registers_of(const struct operation *operation, unsigned term)
 {
@@ -194,6 +201,8 @@ void derivation_evaluate(const struct derivations *derivations, uint32_t at,
     if (!operation) {
         values[at][PART_LOW] = input_value(derivation->input, choices) >> derivation->shift &
                                UINT32_MAX >> (32 - derivation->width);
+        values[at][PART_FLAG] = !values[at][PART_LOW] == derivation->negates;
+        values[at][PART_MASK] = -values[at][PART_FLAG];
         return;
     }
     const struct semantics *row = operation->row;
@@ -209,17 +218,20 @@ void derivation_evaluate(const struct derivations *derivations, uint32_t at,
     values[at][PART_MASK] = -flag;
 }
 
-/* Arguments grow by different amounts, each far more than there is LDS. */
-static uint32_t shifted_value(const struct run_input *input, uint32_t value)
+/* Arguments grow by different amounts, each far more than there is LDS. One that may well be the
+ * number of elements grows by 2^31, which moves no address that counts in elements. */
+static uint32_t shifted_value(const struct run_input *input, uint32_t value, uint32_t items)
 {
     if (input->kind == INPUT_DATA)
         return 3 * value + 1237 + input->number;
-    return value + (input->most > GRID_GROUPS && !input->is_pointer
-                        ? LARGE_DRIFT * (2 + input->number % 8)
-                        : 0);
+    if (input->most <= GRID_GROUPS || input->is_pointer)
+        return value;
+    bool is_count = value == items || (value > items && input->uses & (USE_BRANCH | USE_MASK));
+    return value + (is_count ? 1U << 31 : LARGE_DRIFT * (2 + input->number % 8));
 }
 
-int32_t record_drift(struct recorder *recorder, unsigned reg, const struct input_choice *choices)
+int32_t record_drift(struct recorder *recorder, unsigned reg, const struct input_choice *choices,
+                     uint32_t items)
 {
     uint32_t reference = recorder->references[reg], at = reference / DERIVATION_PARTS;
     if (!reference)
@@ -230,7 +242,7 @@ int32_t record_drift(struct recorder *recorder, unsigned reg, const struct input
         for (; values->count <= at; values->count++) {
             const struct run_input *input = recorder->derivations.list.items[values->count].input;
             struct input_choice shifted = {
-                input, input ? shifted_value(input, input_value(input, choices)) : 0, NULL};
+                input, input ? shifted_value(input, input_value(input, choices), items) : 0, NULL};
             if (values->count)
                 derivation_evaluate(&recorder->derivations, values->count,
                                     world ? &shifted : choices, values->items);

@@ -32,6 +32,7 @@ struct derivation {
     uint32_t operands;
     uint8_t operand_count;
     uint8_t shift, width; /* Of an input: the bits that were loaded. */
+    bool negates;         /* Of an input: its flag is that it is 0, and not that it is not. */
     uint8_t taints, uses;
 };
 
@@ -68,6 +69,9 @@ void recorder_reset(struct recorder *recorder);
 uint32_t record_input(struct recorder *recorder, struct run_input *input, unsigned shift,
                       unsigned width, unsigned taints);
 
+/* For an input that stands for the outcome of a test. */
+uint32_t record_test(struct recorder *recorder, struct run_input *input, bool negates);
+
 /* Call it before the wave runs the instruction. */
 void record_step(struct recorder *recorder, const struct wave *wave, const struct program *program,
                  const struct insn *insn, const struct operation *operations, unsigned count);
@@ -82,8 +86,10 @@ static inline unsigned record_use(struct recorder *recorder, unsigned reg, enum 
 }
 
 /* How far the register would move if every input were different. It is LARGE_DRIFT or more if an
- * argument is added to it, and less if only a remainder or some bits of one are. */
-int32_t record_drift(struct recorder *recorder, unsigned reg, const struct input_choice *choices);
+ * argument is added to it, and less if only a remainder or some bits of one are. `items` is the
+ * size of the work-group. */
+int32_t record_drift(struct recorder *recorder, unsigned reg, const struct input_choice *choices,
+                     uint32_t items);
 
 /* Passes the uses on to the inputs, and marks those as seen in that run. */
 void recorder_finish(struct recorder *recorder, uint32_t run);

@@ -13,15 +13,6 @@ static const struct {
     {GFX_ALL, 64 * 1024},
 };
 
-static bool declares_dynamic_lds(const struct kernel_metadata *metadata)
-{
-    FOR_EACH(const struct kernel_argument, argument, &metadata->arguments)
-        if (!strcmp(argument->kind, "dynamic_shared_pointer") ||
-            !strcmp(argument->kind, "hidden_dynamic_lds_size"))
-            return true;
-    return false;
-}
-
 static void size_lds(const struct analysis *analysis, const struct kernel *kernel,
                      struct launch launch, struct group *group)
 {

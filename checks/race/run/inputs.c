@@ -124,6 +124,7 @@ struct run_input *input_at(struct inputs *inputs, uint64_t key)
         input->usual = 0;
         input->most = GRID_GROUPS - 1;
     } else if (space == INPUTS_GUESS) {
+        input->kind = INPUT_ARGUMENT;
         input->usual = 0;
         input->most = 1;
     } else if (space == INPUTS_DISPATCH) {

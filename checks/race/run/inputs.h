@@ -12,8 +12,8 @@ enum input_space {
     INPUTS_QUEUE,
     INPUTS_BUFFERS = 0x100, /* One for each pointer argument. */
     INPUTS_GROUP_ID = 1 << 28,
-    INPUTS_ROWS,     /* Stands for the ids in y and z, where they are taken not to matter. */
-    INPUTS_GUESS,    /* For each node, whether its branch on unknown data goes the unusual way. */
+    INPUTS_ROWS,  /* Stands for the ids in y and z, where they are taken not to matter. */
+    INPUTS_GUESS, /* Whether a branch on unknown data, or a test of floats, goes the unusual way. */
     INPUTS_REGISTER, /* What a snippet finds in an SGPR. */
     INPUTS_LDS,      /* Plus the number of barriers passed. */
 };

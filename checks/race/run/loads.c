@@ -95,7 +95,7 @@ uint64_t memory_address(const struct group_runner *runner, const struct insn *in
     return address;
 }
 
-static bool is_uniform(const struct wave *wave, unsigned reg, struct mask exec)
+bool is_uniform(const struct wave *wave, unsigned reg, struct mask exec)
 {
     if (!reg_is_vector(reg))
         return reg <= REG_SCC && wave->scalars[reg].known == UINT32_MAX;

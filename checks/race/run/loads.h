@@ -10,6 +10,9 @@ bool may_load_input(const struct program *program, uint32_t index);
 /* The sum of a memory instruction's address operands in one lane, known or not. */
 uint64_t memory_address(const struct group_runner *runner, const struct insn *insn, unsigned lane);
 
+/* Whether it is known, and the same in all active lanes. */
+bool is_uniform(const struct wave *wave, unsigned reg, struct mask exec);
+
 /* False, with nothing changed, unless all active lanes read one known address. With `if_used`, also
  * if nothing has depended on what is there. */
 bool load_inputs(struct group_runner *runner, const struct insn *insn, bool if_used);

@@ -4,6 +4,7 @@
 #include "checks/race/run/polls.h"
 #include "checks/race/run/slice.h"
 #include "checks/race/run/spills.h"
+#include "model/isa.h"
 #include "model/kernel.h"
 
 enum {
@@ -43,6 +44,17 @@ bool kernel_has_flat_lds(const struct analysis *analysis)
         }
     }
     return false;
+}
+
+bool tests_floats(const struct program *program, const struct insn *insn, unsigned operation_count)
+{
+    if (insn->traits & (T_WRITES_EXEC | T_WRITES_VECTOR) || !(insn->traits & (T_SALU | T_COMPARE)))
+        return false;
+    const struct operand *second = program_operand(program, insn, ROLE_SRC1);
+    if (!second || (operation_count && second->first != REG_OPAQUE))
+        return false;
+    const char *name = isa_mnemonic_name(insn->mnemonic);
+    return strstr(name, "cmp_eq_") || strstr(name, "cmp_neq_") || strstr(name, "cmp_lg_");
 }
 
 bool plan_loop_holds(const struct run_plan *plan, uint32_t header, uint32_t node)
@@ -162,6 +174,7 @@ static struct plan_step step_of(const struct run_plan *plan, const struct node *
         struct operation operations[MAX_OPERATIONS];
         unsigned count = lane_operations_of(analysis->program, insn, operations);
         step.duties = STEP_COMPUTES | (may_load_input(analysis->program, index) ? STEP_LOADS : 0);
+        step.duties |= tests_floats(analysis->program, insn, count) ? STEP_TESTS_FLOATS : 0;
         step.operation_count = (uint8_t)count;
         if (count)
             step.operations = memcpy(ARENA_NEW(analysis->scratch, struct operation, count),

@@ -11,8 +11,9 @@ enum step_duty {
     STEP_ACCESSES = 4,
     STEP_ISSUES = 8, /* It joins a queue that an LDS access may be in. */
     STEP_WAITS = 16,
-    STEP_SYNCS = 32, /* Any barrier instruction. */
-    STEP_POLLS = 64, /* What it reads from LDS may be another wave's signal. */
+    STEP_SYNCS = 32,         /* Any barrier instruction. */
+    STEP_POLLS = 64,         /* What it reads from LDS may be another wave's signal. */
+    STEP_TESTS_FLOATS = 128, /* For equality. */
     STEP_TIMED = STEP_ACCESSES | STEP_ISSUES | STEP_WAITS | STEP_SYNCS,
 };
 
@@ -62,6 +63,9 @@ bool kernel_has_flat_lds(const struct analysis *analysis);
 
 /* Whether the instruction may read or write LDS. */
 bool accesses_lds(const struct program *program, uint32_t index, bool has_flat_lds);
+
+/* `operation_count` is what lane_operations_of gives. */
+bool tests_floats(const struct program *program, const struct insn *insn, unsigned operation_count);
 
 /* The node that a branch on known registers leads to; otherwise NO_NODE. */
 uint32_t plan_known_way(const struct plan_node *node, const struct wave *wave);

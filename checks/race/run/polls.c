@@ -11,6 +11,11 @@ static bool is_swap(const struct insn *insn)
     return insn->traits & T_ATOMIC && strstr(isa_mnemonic_name(insn->mnemonic), "_cmps");
 }
 
+static bool ends_function(const struct insn *insn)
+{
+    return insn->op == OP_S_ENDPGM || insn->op == OP_S_SETPC;
+}
+
 static bool reads_any(const struct program *program, const struct insn *insn, const uint64_t *set)
 {
     FOR_EACH_OPERAND(operand, program, insn)
@@ -45,7 +50,7 @@ static bool is_tested(const struct program *program, uint32_t index)
         const struct insn *insn = &program->insns.items[at];
         if (insn->traits & (T_CONTROL | T_WRITES_EXEC) && reads_any(program, insn, derived))
             return true;
-        if (op_is_barrier(insn->op))
+        if (op_is_barrier(insn->op) || ends_function(insn))
             break;
         derive(program, insn, derived);
     }
@@ -138,7 +143,7 @@ bool seeds_swap(const struct program *program, uint32_t read)
         const struct insn *insn = &program->insns.items[at];
         if (is_swap(insn) && reads_any(program, insn, derived))
             return true;
-        if (insn->op == OP_S_ENDPGM || insn->op == OP_S_SETPC)
+        if (ends_function(insn))
             break;
         derive(program, insn, derived);
     }

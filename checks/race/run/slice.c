@@ -57,7 +57,8 @@ static void step_back(const struct program *program, const struct insn *insn, ui
         for (unsigned i = 0; operand->written && i < operand->count; i++)
             if (!keeps || !reg_is_vector(operand->first))
                 bits_clear(active, operand->first + i);
-    if (!count && !may_load_input(program, (uint32_t)(insn - program->insns.items)))
+    if (!count && !tests_floats(program, insn, count) &&
+        !may_load_input(program, (uint32_t)(insn - program->insns.items)))
         return;
     FOR_EACH_OPERAND(operand, program, insn) {
         if (operand->read)

@@ -2,6 +2,7 @@
  * data is guessed alike in all waves, and what follows is marked as guessed up to its join. */
 #include "checks/race/run/accesses.h"
 #include "checks/race/run/loads.h"
+#include "checks/race/run/specials.h"
 #include "checks/race/run/spills.h"
 
 enum {
@@ -11,49 +12,6 @@ enum {
     LONGEST_CALLEE = 4096,
     VECTOR_WORK = 4,
 };
-
-/* What s_getreg gives. A run has no cluster, whose id is in IB_STS2. */
-static const struct {
-    enum hwreg id;
-    unsigned families;
-    uint32_t value;
-} known_hwregs[] = {
-    {HWREG_SH_MEM_BASES, GFX9 | GFX10 | GFX11, SHARED_APERTURE},
-    {HWREG_IB_STS2, GFX125, 0},
-};
-
-static bool source_value(const struct group_runner *runner, const struct insn *insn, unsigned nth,
-                         uint32_t *value)
-{
-    const struct operand *source = program_source(runner->program, insn, nth);
-    int32_t constant = 0;
-    if (source && reg_is_scalar(source->first)) {
-        *value = runner->wave->scalars[source->first].value;
-        return runner->wave->scalars[source->first].known == UINT32_MAX;
-    }
-    bool known = source && operand_constant(insn, *source, &constant);
-    *value = (uint32_t)constant;
-    return known;
-}
-
-/* For instructions whose effect depends on the launch. */
-static void compute_special(struct group_runner *runner, const struct insn *insn)
-{
-    struct scalar *scalars = runner->wave->scalars;
-    const struct operand *result = program_operand(runner->program, insn, ROLE_DST);
-    uint32_t bits, bit;
-    if (insn->op == OP_S_BARRIER_SIGNAL_ISFIRST)
-        scalars[REG_SCC] = (struct scalar){!runner->wave_number, UINT32_MAX, false};
-    else if (insn->op == OP_S_SETVSKIP)
-        runner->skips_vectors = source_value(runner, insn, 0, &bits) &&
-                                source_value(runner, insn, 1, &bit) && bits >> bit % 32 & 1;
-    for (size_t i = 0; insn->op == OP_S_GETREG && i < COUNT_OF(known_hwregs); i++)
-        if (known_hwregs[i].id == hwreg_id(insn) && result && reg_is_scalar(result->first) &&
-            target_in(runner->plan->analysis->target, known_hwregs[i].families))
-            scalars[result->first] =
-                (struct scalar){(known_hwregs[i].value & hwreg_mask(insn)) >> hwreg_offset(insn),
-                                UINT32_MAX, false};
-}
 
 void compute_step(struct group_runner *runner, const struct plan_step *step)
 {
@@ -65,6 +23,8 @@ void compute_step(struct group_runner *runner, const struct plan_step *step)
         spill_move(runner->wave, spill);
         return;
     }
+    if (step->duties & STEP_TESTS_FLOATS && compare_uniform_floats(runner, insn))
+        return;
     if (step->duties & STEP_LOADS && load_inputs(runner, insn, false))
         return;
     unsigned count = wave_may_know(runner->wave, step->operations, step->operation_count)
@@ -92,7 +52,7 @@ static uint32_t barrier_operand(struct group_runner *runner, const struct insn *
     uint32_t value = m0.value;
     bool known = program_access(runner->program, insn, false, REG_M0, 1)
                      ? m0.known == UINT32_MAX
-                     : source_value(runner, insn, 0, &value);
+                     : scalar_source(runner, insn, 0, &value);
     return known ? value : 0;
 }
 
