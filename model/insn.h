@@ -32,8 +32,9 @@ enum reg {
     REG_LITERAL = 1620, /* insn.literal, sign-extended in a 64-bit operand. */
     REG_RELOCATED, /* The linker's. For a function here, insn.literal is its value, or ~address. */
     REG_OPAQUE,    /* Any other value: a float, a limit, a wide literal. */
-    REG_SHARED_BASE, /* The flat address of LDS. */
-    REG_NULL,        /* `null` and `off` */
+    REG_HIGH_LITERAL, /* insn.literal with its top bit set, as an unsigned 64-bit operand has it. */
+    REG_SHARED_BASE,  /* The flat address of LDS. */
+    REG_NULL,         /* `null` and `off` */
 };
 
 enum role {

@@ -4,6 +4,7 @@
 
 #include "checks/checks.h"
 #include "checks/race/coverage.h"
+#include "checks/race/judge/judge.h"
 #include "checks/race/report.h"
 #include "checks/race/run/agenda.h"
 #include "model/kernel.h"

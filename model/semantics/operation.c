@@ -150,6 +150,11 @@ bool operation_constant(const struct operation *operation, unsigned source, unsi
 {
     const struct operand *operand = operation->sources[source];
     int32_t constant = 0;
+    /* The manuals: a signed operation extends the sign, whatever the assembler was told. */
+    if (operand && operand->first == REG_HIGH_LITERAL) {
+        *value = half ? 0 : operation->insn->literal;
+        return !half || !strstr(isa_mnemonic_name(operation->insn->mnemonic), "_i64");
+    }
     if (!operand ||
         (operand->first != REG_NULL && !operand_constant(operation->insn, *operand, &constant)))
         return false;

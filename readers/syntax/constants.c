@@ -113,7 +113,10 @@ static bool encode_wide_literal(const struct isa_slot *slot, struct token *token
     if (wide || slot->value == VALUE_LITERAL64)
         token->literal_bytes = 8;
     if (slot->value != VALUE_INT64 || sign_extend(bits, 32) != (int64_t)bits)
-        token->first = REG_OPAQUE;
+        token->first =
+            slot->value == VALUE_INT64 && token->first == REG_LITERAL && bits <= UINT32_MAX
+                ? REG_HIGH_LITERAL
+                : REG_OPAQUE;
     return room || !wide;
 }
 

@@ -70,7 +70,7 @@ static bool same_literal(const struct token *a, const struct token *b)
 static bool add_literal(struct builder *builder, const struct token *token)
 {
     struct parsed_insn *parsed = builder->parsed;
-    if (token->first == REG_LITERAL)
+    if (token->first == REG_LITERAL || token->first == REG_HIGH_LITERAL)
         parsed->insn.literal = (uint32_t)token->literal;
     if (!token->literal_bytes)
         return true;

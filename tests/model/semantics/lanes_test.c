@@ -65,6 +65,8 @@ static const struct example {
      "s0=1 s1=0xffff8000"},
     {"gfx950", 64, "s_bcnt0_i32_b64 s0, 7\ns_bcnt0_i32_b32 s1, -1", "s0=61 s1=0 scc=0"},
     {"gfx950", 64, "s_ff1_i32_b64 s0, 0\ns_flbit_i32_b64 s1, 1", "s0=-1 s1=63"},
+    {"gfx950", 64, "s_mov_b64 s[0:1], 0xffffffff", "s0=-1 s1=0"},
+    {"gfx1250", 32, "s_mov_b64 s[0:1], 0x80000000", "s0=0x80000000 s1=0"},
     {"gfx950", 64, "s_mov_b64 s[0:1], -1\ns_bitset0_b64 s[0:1], 33", "s0=-1 s1=-3"},
     {"gfx950", 64, "s_mov_b32 s0, 1\ns_bitset1_b32 s0, 33", "s0=3"},
     {"gfx950", 64, "s_bfm_b64 s[0:1], 8, 28", "s0=0xf0000000 s1=15"},

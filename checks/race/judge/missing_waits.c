@@ -1,0 +1,76 @@
+/* An access that was issued before a barrier and has not finished lacks a wait there. */
+#include "checks/race/judge/judge.h"
+
+static void blame_wait(struct judged_phase *phase, const struct lifetime *pending,
+                       const struct lifetime *later)
+{
+    struct hearing *hearing = phase->hearing;
+    const struct wave_order *order = &hearing->order.waves[pending->access->wave];
+    const struct sync *signal =
+        &order->syncs.items[order->signals.items[later->start->clock[pending->access->wave] - 1]];
+    unsigned queue = pending->access->queue;
+    uint32_t age = signal->issued[queue] - pending->sequence;
+    enum race_kind kind =
+        lifetime_is_copy(hearing, pending) || lifetime_is_copy(hearing, later) || signal->is_added
+            ? RACE_MISSING_WAIT
+            : RACE_DS_IN_FLIGHT;
+    if (race_is_settled(phase, kind, later))
+        return;
+    struct cause *cause = cause_for_wait(phase, pending, signal, kind);
+    /* Several ways into one block may each lack the wait. */
+    FOR_EACH(struct cause, other, &phase->verdict->causes)
+        if (!cause && !other->accepted && other->kind == kind &&
+            other->node == lifetime_position(hearing->run, later).passage.node &&
+            later->start->passage != hearing->run->traces[later->access->wave]
+                                         .events.items[later->access->event]
+                                         .passage)
+            cause = other;
+    const struct needed_wait *wait =
+        cause ? cause_wait_at(cause, signal->gap, signal->is_added) : NULL;
+    bool worsens = cause && kind == RACE_MISSING_WAIT && cause->kind != kind;
+    struct meeting meeting = {.sides = {pending, later}};
+    if ((wait && !worsens &&
+         wait->wait.count[hearing->runner->plan->counters.counter_of[queue]] <= age) ||
+        !sides_meet(hearing, &meeting))
+        return;
+    if (!cause || (worsens && race_is_accepted(phase, kind, later)))
+        cause = cause_add(phase, kind, &meeting);
+    else if (worsens)
+        cause_describe(phase, cause, kind, &meeting);
+    cause_require(phase, cause,
+                  (struct needed_wait){.gap = signal->gap, .is_added = signal->is_added}, pending,
+                  age);
+}
+
+/* Whether the access finishes before a barrier that is taken to stand before `later`. */
+static bool finishes_before_cut(const struct hearing *hearing, const struct lifetime *pending,
+                                const struct suspect *later)
+{
+    unsigned wave = pending->access->wave;
+    return later->cut && pending->finish < hearing->run->traces[wave].events.count &&
+           compare_positions(hearing->run, position_of(hearing->run, wave, pending->finish),
+                             later->cut->position) < 0;
+}
+
+void find_missing_waits(struct judged_phase *phase)
+{
+    struct hearing *hearing = phase->hearing;
+    lifetime_list crossing = {0};
+    FOR_EACH(const struct suspect, suspect, &phase->suspects)
+        if (suspect->lifetime->end->epoch > suspect->lifetime->start->epoch)
+            *VECTOR_PUSH(hearing->run->arena, &crossing) = suspect->lifetime;
+    FOR_EACH(const struct suspect, later, &phase->suspects) {
+        if (later->lifetime->start->phase != phase->number ||
+            !runner_spend(hearing->runner, crossing.count / PAIRS_PER_WORK))
+            continue;
+        for (uint32_t i = crossing.count; i-- > 0;) {
+            const struct lifetime *pending = crossing.items[i];
+            if (pending->access->wave != later->lifetime->access->wave &&
+                may_meet(pending->access, later->lifetime->access) &&
+                issues_before(pending, later->lifetime) &&
+                !finishes_before(pending, later->lifetime) &&
+                !finishes_before_cut(hearing, pending, later))
+                blame_wait(phase, pending, later->lifetime);
+        }
+    }
+}
