@@ -99,8 +99,11 @@ static void advise_barrier(const struct analysis *analysis, struct finding *find
     const char *text =
         target_in(analysis->target, GFX12) ? "s_barrier_signal -1\ns_barrier_wait -1" : "s_barrier";
     struct counters counters = counters_of(analysis->target);
-    struct wait wait;
-    if (recheck && find_wait(recheck, gap, true, &wait))
+    struct wait nothing = wait_for_nothing(), wait = nothing;
+    if (recheck)
+        find_wait(recheck, gap, true, &wait);
+    drains_for_new_barrier(analysis, &counters, gap.insn + gap.after, &wait);
+    if (memcmp(&wait, &nothing, sizeof wait) != 0)
         text = arena_printf(arena, "%s\n%s", wait_spelling(arena, &counters, wait), text);
     if (gap.insn != finding->at.insn)
         finding_relate(analysis, finding,

@@ -43,6 +43,28 @@ enum severity drains_barrier_severity(const struct analysis *analysis)
     return analysis->target->xnack == SETTING_ON ? SEVERITY_ERROR : SEVERITY_WARNING;
 }
 
+void drains_for_new_barrier(const struct analysis *analysis, const struct counters *counters,
+                            uint32_t before, struct wait *wait)
+{
+    uint64_t open = target_in(analysis->target, NO_BARRIER_BACK_OFF) ? FAULTING_QUEUES : 0;
+    for (uint32_t index = before; open && index > analysis->function->first; index--) {
+        const struct insn *earlier = analysis_insn(analysis, index - 1);
+        struct wait awaited;
+        bool waits = wait_of(counters, analysis->program, earlier, &awaited);
+        /* Anything may be in flight on another way to a label. */
+        uint64_t issued =
+            index < analysis->function->end && analysis_insn(analysis, index)->marks & MARK_LABEL
+                ? open
+                : open & queues_joined(counters, analysis->program, index - 1);
+        FOR_EACH_BIT(queue, open) {
+            if (issued & BIT(queue))
+                wait_require(wait, counters->counter_of[queue], 0);
+            if (issued & BIT(queue) || (waits && !awaited.count[counters->counter_of[queue]]))
+                open &= ~BIT(queue);
+        }
+    }
+}
+
 void drains_check_barrier(struct wait_ctx *ctx)
 {
     const struct analysis *analysis = ctx->analysis;

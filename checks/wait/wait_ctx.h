@@ -153,6 +153,9 @@ void convention_after_call(struct wait_ctx *ctx);
 uint64_t drains_watched(const struct analysis *analysis);
 void drains_require(struct wait_ctx *ctx);
 void drains_check_barrier(struct wait_ctx *ctx);
+/* Adds to `wait` what a barrier needs that a fix inserts before that instruction. */
+void drains_for_new_barrier(const struct analysis *analysis, const struct counters *counters,
+                            uint32_t before, struct wait *wait);
 enum severity drains_barrier_severity(const struct analysis *analysis);
 
 /* vccz.c */

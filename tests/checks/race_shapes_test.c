@@ -101,6 +101,8 @@ static void test_shapes(const char *processor, const char *option)
         test_shapes(processor, option);                                                            \
     }
 
+SHAPES(gfx803, "gfx803", NULL)
+SHAPES(gfx906, "gfx906", NULL)
 SHAPES(gfx942, "gfx942", NULL)
 SHAPES(gfx1030, "gfx1030", NULL)
 SHAPES(gfx1100, "gfx1100", NULL)
