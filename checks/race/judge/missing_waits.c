@@ -1,6 +1,26 @@
 /* An access that was issued before a barrier and has not finished lacks a wait there. */
 #include "checks/race/judge/judge.h"
 
+/* Whether the wait that an added barrier brings with it ends the access before this signal. */
+static bool ends_at_added_barrier(const struct judged_phase *phase, const struct lifetime *pending,
+                                  const struct sync *signal)
+{
+    unsigned queue = pending->access->queue,
+             counter = phase->hearing->runner->plan->counters.counter_of[queue];
+    for (const struct sync *sync = signal; phase->verdict->added.count && sync > pending->start;
+         sync--) {
+        runner_spend(phase->hearing->runner, 1);
+        FOR_EACH(const struct cause, cause, &phase->verdict->causes) {
+            const struct needed_wait *wait =
+                sync->is_added && !cause->accepted ? cause_wait_at(cause, sync->gap, true) : NULL;
+            if (wait && wait->wait.count[counter] != NO_WAIT &&
+                wait->wait.count[counter] <= sync->issued[queue] - pending->sequence)
+                return true;
+        }
+    }
+    return false;
+}
+
 static void blame_wait(struct judged_phase *phase, const struct lifetime *pending,
                        const struct lifetime *later)
 {
@@ -14,7 +34,7 @@ static void blame_wait(struct judged_phase *phase, const struct lifetime *pendin
         lifetime_is_copy(hearing, pending) || lifetime_is_copy(hearing, later) || signal->is_added
             ? RACE_MISSING_WAIT
             : RACE_DS_IN_FLIGHT;
-    if (race_is_settled(phase, kind, later))
+    if (race_is_settled(phase, kind, later) || ends_at_added_barrier(phase, pending, signal))
         return;
     struct cause *cause = cause_for_wait(phase, pending, signal, kind);
     /* Several ways into one block may each lack the wait. */
