@@ -21,6 +21,22 @@ static bool ends_at_added_barrier(const struct judged_phase *phase, const struct
     return false;
 }
 
+/* Several ways into one block may each lack the wait, and so may the barriers of waves that are out
+ * of step. */
+static struct cause *cause_sharing_access(const struct judged_phase *phase,
+                                          const struct lifetime *later, enum race_kind kind)
+{
+    const struct run *run = phase->hearing->run;
+    bool enters_block = later->start->passage !=
+                        run->traces[later->access->wave].events.items[later->access->event].passage;
+    FOR_EACH(struct cause, cause, &phase->verdict->causes)
+        if (!cause->accepted && cause->kind == kind &&
+            (enters_block ? cause->node == lifetime_position(run, later).passage.node
+                          : cause->witness->sides[1].insn == later->access->insn))
+            return cause;
+    return NULL;
+}
+
 static void blame_wait(struct judged_phase *phase, const struct lifetime *pending,
                        const struct lifetime *later)
 {
@@ -37,14 +53,7 @@ static void blame_wait(struct judged_phase *phase, const struct lifetime *pendin
     if (race_is_settled(phase, kind, later) || ends_at_added_barrier(phase, pending, signal))
         return;
     struct cause *cause = cause_for_wait(phase, pending, signal, kind);
-    /* Several ways into one block may each lack the wait. */
-    FOR_EACH(struct cause, other, &phase->verdict->causes)
-        if (!cause && !other->accepted && other->kind == kind &&
-            other->node == lifetime_position(hearing->run, later).passage.node &&
-            later->start->passage != hearing->run->traces[later->access->wave]
-                                         .events.items[later->access->event]
-                                         .passage)
-            cause = other;
+    cause = cause ? cause : cause_sharing_access(phase, later, kind);
     const struct needed_wait *wait =
         cause ? cause_wait_at(cause, signal->gap, signal->is_added) : NULL;
     bool worsens = cause && kind == RACE_MISSING_WAIT && cause->kind != kind;
