@@ -44,14 +44,16 @@ static bool look_back(struct judged_phase *phase, const struct suspect *first,
     bool has_twin = false;
     runner_spend(hearing->runner, (uint32_t)(later - first) / PAIRS_PER_WORK);
     for (const struct suspect *earlier = later; earlier-- > first;) {
-        if (!are_concurrent(earlier->lifetime, later->lifetime))
+        /* An instruction that races with itself does so in different trips too. */
+        bool is_repeated = earlier->lifetime->access->insn == later->lifetime->access->insn &&
+                           *blame_of(phase, later->lifetime) & BLAME_SAME_BYTES;
+        if (is_repeated || !are_concurrent(earlier->lifetime, later->lifetime))
             continue;
         struct meeting meeting = {.sides = {earlier->lifetime, later->lifetime}};
         if (!compare_positions(hearing->run, earlier->position, later->position)) {
             if (has_twin)
                 continue;
             if (!phase->same_bytes.sides[0] &&
-                !(*blame_of(phase, later->lifetime) & BLAME_SAME_BYTES) &&
                 !race_is_settled(phase, RACE_SAME_BYTES, later->lifetime) &&
                 sides_meet(hearing, &meeting))
                 phase->same_bytes = meeting;
