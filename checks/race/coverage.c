@@ -35,7 +35,9 @@ static void note_limits(const struct group_runner *runner, const struct race_ver
 {
     const struct analysis *analysis = runner->plan->analysis;
     if (runner->exhausted)
-        finding_note(analysis, finding, "the budget of work for this kernel ran out");
+        finding_note(analysis, finding,
+                     "the budget of work for this kernel ran out, so races may be missed even "
+                     "where accesses were placed; a smaller `--workgroup` takes less");
     if (verdict->overflowed)
         finding_note(analysis, finding,
                      "the search stopped at %u races; mend those and check again",

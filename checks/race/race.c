@@ -13,6 +13,7 @@
 enum {
     BUDGET_FLOOR = 1 << 21,
     BUDGET_PER_INSN = 512,
+    BUDGET_CEILING = 1 << 24, /* Which bounds the memory too. */
     VARIETY_PER_WAVE = 1 << 12,
     VARIETY_PER_INSN = 16,
     DEFAULT_LARGEST_GROUP = MAX_WORKGROUP_SIZE, /* What HIP allows a kernel that sets no bound. */
@@ -26,6 +27,13 @@ enum search_outcome {
     OUTCOME_DONE,
     OUTCOME_TOO_LARGE,
     OUTCOME_HAS_ROWS,
+};
+
+enum run_result {
+    RUN_JUDGED,
+    RUN_OVERFLOWS,     /* Judged too, and a write went past the kernel's LDS. */
+    RUN_EXCEEDS_BOUND, /* An argument let it, so it is larger than any host passes. Not judged. */
+    RUN_REPEATS,       /* The wave that was steered did nothing new, so the others were not run. */
 };
 
 struct lds_survey {
@@ -85,17 +93,19 @@ static bool straddles_fixed_lds(const struct group_runner *runner, uint32_t insn
 }
 
 /* What lies wholly past the kernel's own LDS is taken to be dynamic. An instruction that also goes
- * inside has lanes out of range, which hardware drops. Returns whether a write does. */
-static bool drop_overflow(struct group_runner *runner, struct run *run)
+ * inside has lanes out of range, which hardware drops. Returns what the writes among them show. */
+static enum run_result drop_overflow(struct group_runner *runner, struct run *run)
 {
-    bool writes = false;
+    enum run_result result = RUN_JUDGED;
     for (unsigned wave = 0; runner->group.may_overflow && wave < runner->group.waves; wave++) {
         struct trace *trace = &run->traces[wave];
         uint32_t kept = 0;
         FOR_EACH(struct lds_access, access, &trace->accesses) {
             if (straddles_fixed_lds(runner, access->insn)) {
-                writes |= access->kind != TOUCH_READ && !access->guessed &&
-                          access->high > runner->group.fixed_lds;
+                if (access->kind != TOUCH_READ && !access->guessed &&
+                    access->high > runner->group.fixed_lds)
+                    result = max_unsigned(result,
+                                          access->is_bounded ? RUN_EXCEEDS_BOUND : RUN_OVERFLOWS);
                 access->high = min_unsigned(access->high, runner->group.fixed_lds);
             }
             if (access->low < access->high)
@@ -103,20 +113,17 @@ static bool drop_overflow(struct group_runner *runner, struct run *run)
         }
         trace->accesses.count = kept;
     }
-    return writes;
+    return result;
 }
-
-enum run_result {
-    RUN_JUDGED,
-    RUN_OVERFLOWS, /* Judged too, and a write went past the kernel's LDS. */
-    RUN_REPEATS,   /* The wave that was steered did nothing new, so the others were not run. */
-};
 
 static enum run_result try_run(struct group_runner *runner, struct run run, struct agenda *agenda,
                                struct race_verdict *verdict)
 {
     run.arena = arena_child(runner->inputs.arena);
     runner->run_count++;
+    uint8_t *sightings = memcpy(ARENA_NEW(run.arena, uint8_t, runner->insn_count),
+                                runner->sightings, runner->insn_count);
+    runner->work += runner->insn_count / 256;
     /* Most of the budget is kept for judging, so that a loop that never ends leaves some. */
     uint64_t budget = runner->budget, share = (budget - runner->work) / 4 / runner->group.waves;
     bool scouts = agenda && agenda->scout != NO_SCOUT, is_new = true;
@@ -131,11 +138,15 @@ static enum run_result try_run(struct group_runner *runner, struct run run, stru
         arena_free(run.arena);
         return RUN_REPEATS;
     }
-    bool overflows = drop_overflow(runner, &run);
-    judge_run(verdict, runner, &run);
+    enum run_result result = drop_overflow(runner, &run);
+    if (result != RUN_EXCEEDS_BOUND)
+        judge_run(verdict, runner, &run);
+    for (uint32_t i = 0; result == RUN_EXCEEDS_BOUND && i < runner->insn_count; i++)
+        if (runner->sightings[i] & ~sightings[i] & SEEN_PLACED)
+            runner->sightings[i] = (runner->sightings[i] & ~SEEN_PLACED) | SEEN_OUT_OF_RANGE;
     runner->exhausted |= runner->work >= budget;
     arena_free(run.arena);
-    return overflows ? RUN_OVERFLOWS : RUN_JUDGED;
+    return result;
 }
 
 /* Two waves that write the same bytes show a launch that is too large, where nothing bounds it. */
@@ -169,7 +180,9 @@ static enum search_outcome search_races(struct search *search, const struct run_
         .sightings = ARENA_NEW(arena, uint8_t, insn_count),
         .first_insn = search->survey->first_insn,
         .insn_count = insn_count,
-        .budget = BUDGET_FLOOR + BUDGET_PER_INSN * size,
+        .budget = size < (BUDGET_CEILING - BUDGET_FLOOR) / BUDGET_PER_INSN
+                      ? BUDGET_FLOOR + BUDGET_PER_INSN * size
+                      : BUDGET_CEILING,
         .obstacle = NO_INSN,
         .wave = wave,
         .recorder = ARENA_NEW(arena, struct recorder, 1),
@@ -189,7 +202,7 @@ static enum search_outcome search_races(struct search *search, const struct run_
             input_at(&runner->inputs, input_key(INPUTS_ROWS, 0))->uses & ~USE_OTHER)
             return OUTCOME_HAS_ROWS;
         if (group.source != GROUP_STATED &&
-            ((result == RUN_OVERFLOWS && !run.choices) || shows_wrong_launch(search)))
+            ((result != RUN_JUDGED && runner->run_count == 1) || shows_wrong_launch(search)))
             return OUTCOME_TOO_LARGE;
     }
     runner->exhausted |= runner->work >= runner->budget;

@@ -1,66 +1,14 @@
-/* A branch is divergent if its condition comes from a work-item's or a wave's id, or from what was
- * set under another such branch. That does not depend on the arguments of the run. */
 #include "checks/race/judge/barrier_places.h"
 
-enum {
-    REG_WAVE_ID = REG_TTMP + 8,
-};
-
-static void follow_step(const struct program *program, const struct plan_step *step, bool diverged,
-                        uint64_t *varying)
-{
-    const struct insn *insn = &program->insns.items[step->insn];
-    bool writes_exec = insn->traits & T_WRITES_EXEC;
-    bool varies = diverged || insn->traits & (T_ATOMIC | T_SCRATCH) || op_is_barrier(insn->op) ||
-                  (step->operation_count && step->operations->inputs & BIT(TERM_LANE)) ||
-                  (insn->traits & T_WRITES_VECTOR && bits_test(varying, REG_EXEC));
-    FOR_EACH_OPERAND(operand, program, insn)
-        if (operand->read && operand->count && (writes_exec || operand->first != REG_EXEC))
-            varies |= bits_range(varying, operand->first, operand->count) != 0;
-    FOR_EACH_OPERAND(operand, program, insn) {
-        bool restores = operand->first == REG_EXEC && scalar_term(insn) == TERM_OR;
-        for (unsigned i = 0; operand->written && i < operand->count; i++)
-            if (varies && !restores)
-                bits_set(varying, operand->first + i);
-            else if (insn->op != OP_V_WRITELANE)
-                bits_clear(varying, operand->first + i);
-    }
-}
-
-/* A loop that a divergent branch leaves is marked at its header. */
-static void mark_divergence(struct hearing *hearing, const struct trace *trace)
-{
-    const struct run_plan *plan = hearing->runner->plan;
-    uint64_t varying[WORDS_FOR(REG_END) + 1] = {0};
-    bits_set_range(varying, REG_VGPR, 3);
-    bits_set(varying, REG_WAVE_ID);
-    uint32_t join = NO_NODE;
-    FOR_EACH(const struct passage, passage, &trace->passages) {
-        const struct plan_node *node = &plan->nodes[passage->node];
-        join = passage->node == join ? NO_NODE : join;
-        hearing->divergent[passage->node] |= join != NO_NODE;
-        for (uint32_t i = 0; i < node->step_count; i++)
-            if (node->steps[i].duties & STEP_COMPUTES)
-                follow_step(hearing->runner->program, &node->steps[i], join != NO_NODE, varying);
-        runner_spend(hearing->runner, node->step_count + 1);
-        if (!node->condition || !bits_test(varying, node->condition) || join != NO_NODE)
-            continue;
-        join = plan->joins[passage->node];
-        for (uint32_t loop = plan->loops->header[passage->node];
-             loop != NO_NODE && !plan_loop_holds(plan, loop, join); loop = plan->loops->outer[loop])
-            hearing->divergent[loop] = true;
-    }
-}
+#include "checks/race/judge/uniformity.h"
 
 static bool all_waves_pass(const struct hearing *hearing, uint32_t node)
 {
-    const struct run_plan *plan = hearing->runner->plan;
-    uint32_t loop = plan->loops->header[node];
-
-    while (loop != NO_NODE && !hearing->divergent[loop])
-        loop = plan->loops->outer[loop];
-    return loop == NO_NODE && !hearing->divergent[node] &&
-           hearing->visitors[node] == (uint32_t)(BIT(hearing->runner->group.waves) - 1);
+    struct group_runner *runner = hearing->runner;
+    if (!runner->uneven)
+        runner->uneven = find_uneven_nodes(runner->inputs.arena, runner->plan);
+    return !runner->uneven[node] &&
+           hearing->visitors[node] == (uint32_t)(BIT(runner->group.waves) - 1);
 }
 
 static struct gap last_gap_of(const struct program *program, const struct node *node)
@@ -113,11 +61,6 @@ struct barrier_places barrier_places_for(struct hearing *hearing, const struct m
 {
     const struct group_runner *runner = hearing->runner;
     const struct run *run = hearing->run;
-    if (!hearing->divergent) {
-        hearing->divergent = ARENA_NEW(run->arena, bool, runner->plan->graph->nodes.count);
-        for (unsigned wave = 0; wave < runner->group.waves; wave++)
-            mark_divergence(hearing, &run->traces[wave]);
-    }
     const struct lifetime *later = meeting->sides[1];
     const struct trace *trace = &run->traces[later->access->wave];
     struct position earlier = lifetime_position(run, meeting->sides[0]);

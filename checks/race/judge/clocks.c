@@ -65,7 +65,10 @@ static void complete_if_due(struct schedule *schedule, unsigned id)
     barrier->completions++;
     schedule->arrived &= id == GROUP_BARRIER ? 0 : UINT64_MAX;
     for (unsigned wave = 0; wave < schedule->wave_count; wave++)
-        if (id > NAMED_BARRIERS || schedule->listeners[wave].joined == id)
+        /* A wave may go on after the first completion of a named barrier, however late it waits
+         * here. */
+        if (id > NAMED_BARRIERS ||
+            (schedule->listeners[wave].joined == id && !schedule->listeners[wave].named.clock))
             *completion_for(&schedule->listeners[wave], id) =
                 (struct completion){clock, barrier->completions};
 }

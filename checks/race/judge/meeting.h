@@ -13,7 +13,6 @@ struct hearing {
     struct later_uses *later;
     const struct payload *payloads[MAX_WAVES][QUESTION_COUNT]; /* Made on demand. */
     uint32_t *visitors; /* For each node, the waves that pass it. */
-    bool *divergent;    /* For barrier_places.c; made on demand. */
 };
 
 struct meeting {

@@ -136,7 +136,8 @@ static unsigned add_access(struct group_runner *runner, struct lds_access access
 /* False if the address depends on data, whose rules the kernel does not show. */
 static bool follow_address(struct group_runner *runner, unsigned reg, struct lds_access *access)
 {
-    unsigned taints = record_use(runner->recorder, reg, USE_ADDRESS);
+    unsigned taints = record_use(runner->recorder, reg,
+                                 USE_ADDRESS | (access->kind == TOUCH_READ ? 0 : USE_LAYOUT));
     int32_t drift = record_drift(runner->recorder, reg, runner->run->choices, runner->group.items);
     access->drift += (uint32_t)drift;
     return !(taints & TAINT_DATA && drift);
@@ -313,7 +314,7 @@ void place_accesses(struct group_runner *runner, const struct plan_step *step)
                                 .kind = (uint8_t)kind_of(runner->program, step->insn),
                                 .queue = queues ? (uint8_t)__builtin_ctzll(queues) : QUEUE_FLAT_LDS,
                                 .guessed = runner->guessed_until != NO_NODE};
-    record_use(runner->recorder, REG_EXEC, USE_MASK);
+    access.is_bounded = record_use(runner->recorder, REG_EXEC, USE_MASK) & TAINT_ARGUMENT;
     bool polls = step->duties & STEP_POLLS;
     if (runner->polled || (polls && access.kind != TOUCH_ATOMIC) ||
         (insn->traits & T_ASYNC &&

@@ -8,6 +8,7 @@ enum {
     USUAL_TRIP = 2, /* At which a loop is first left. */
     MAX_FAILURES = 4,
     MAX_VARIED_INPUTS = 8,
+    MAX_KEPT_DERIVATIONS = 1 << 19, /* About 64 MiB. */
     ARGUMENT_BONUS =
         8, /* Where arguments alone decide, there are few enough cases to try them all. */
 };
@@ -20,7 +21,7 @@ enum rank {
 };
 
 /* Around the sizes of waves and work-groups. */
-static const uint16_t odd_values[] = {31, 0, 255, 1, 97, 449};
+static const uint16_t odd_values[] = {31, 0, 255, 1, 97, 455};
 
 struct agenda agenda_open(struct group_runner *runner, uint64_t variety_budget)
 {
@@ -84,7 +85,8 @@ bool agenda_learn(struct agenda *agenda)
         const struct plan_node *node = &runner->plan->nodes[decision->node];
         bool turns_away = agenda->before_new[node->ways[!decision->way]] &&
                           !agenda->before_new[node->ways[decision->way]];
-        if (((turns_away ? 0 : other->taken) | other->wanted) & trip_bit(decision) ||
+        if (agenda->kept >= MAX_KEPT_DERIVATIONS ||
+            ((turns_away ? 0 : other->taken) | other->wanted) & trip_bit(decision) ||
             decision->trip > COUNTED_TRIPS || other->failures >= MAX_FAILURES)
             continue;
         other->wanted |= trip_bit(decision);
@@ -94,6 +96,8 @@ bool agenda_learn(struct agenda *agenda)
     }
     if (course) {
         *course = (struct course){.derivations = *derivations, .choices = runner->run->choices};
+        agenda->kept += derivations->list.count;
+        runner->exhausted |= agenda->kept >= MAX_KEPT_DERIVATIONS;
         *derivations = (struct derivations){0};
     }
     return behaves_anew(agenda);
@@ -181,9 +185,9 @@ static bool pursue(struct agenda *agenda, enum rank worst, uint64_t budget, stru
     return false;
 }
 
-/* Each input that decides a mask or an address gets each odd value in turn. For an address, that is
- * added to the usual value, since a small stride would make most kernels race; and 0 stands for the
- * size of the work-group. */
+/* Each input that decides a mask or an address gets each odd value in turn. Where it decides the
+ * layout, that is added to the usual value, since a small stride would make most kernels race; and
+ * 0 stands for the size of the work-group. */
 static bool vary(struct agenda *agenda, struct run *run)
 {
     struct inputs *inputs = &agenda->runner->inputs;
@@ -199,9 +203,10 @@ static bool vary(struct agenda *agenda, struct run *run)
         uint32_t turn = agenda->variations++;
         const struct run_input *input = varied[turn / 2 % count];
         uint32_t value = odd_values[turn / 2 / count];
-        if (turn % 2)
+        if (turn % 2 && !input_is_selector(input))
             value = value ? value + input->usual : agenda->runner->group.items;
-        if (!(input->uses & (turn % 2 ? USE_ADDRESS : USE_MASK)) ||
+        bool is_repeated = turn % 2 && input_is_selector(input) && input->uses & USE_MASK;
+        if (is_repeated || !(input->uses & (turn % 2 ? USE_ADDRESS : USE_MASK)) ||
             value == input_value(input, agenda->widest))
             continue;
         struct input_choice *choice = ARENA_NEW(inputs->arena, struct input_choice, 1);
@@ -220,12 +225,22 @@ static bool depends_on_data(const struct inputs *inputs)
     return false;
 }
 
+/* A ring of many buffers goes wrong only where it wraps. */
+static bool run_long(struct agenda *agenda, uint64_t budget, struct run *run)
+{
+    run->is_long = agenda->runner->has_cut_loop && !agenda->has_run_long &&
+                   agenda->runner->work + LONG_RUN_FACTOR * agenda->first_cost < budget;
+    agenda->has_run_long |= run->is_long;
+    return run->is_long;
+}
+
 bool agenda_next(struct agenda *agenda, struct run *run)
 {
     struct group_runner *runner = agenda->runner;
     agenda->scout = NO_SCOUT;
     if (!runner->run_count)
         return true;
+    agenda->first_cost = runner->run_count == 1 ? runner->work : agenda->first_cost;
     agenda->progress = agenda->has_progressed ? runner->work : agenda->progress;
     agenda->has_progressed = false;
     find_new_accesses(agenda);
@@ -240,5 +255,5 @@ bool agenda_next(struct agenda *agenda, struct run *run)
     /* The last two take turns. */
     bool varies = runner->work < budget && runner->run_count % 2 && vary(agenda, run);
     return varies || pursue(agenda, RANK_NEW_TRIP, budget, run) ||
-           (runner->work < budget && vary(agenda, run));
+           (runner->work < budget && vary(agenda, run)) || run_long(agenda, budget, run);
 }

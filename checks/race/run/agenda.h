@@ -28,6 +28,9 @@ struct agenda {
     const struct input_choice *widest; /* Those of the run that got furthest to a wave's end. */
     uint32_t widest_accesses;
     uint32_t variations;
+    uint32_t kept; /* Derivations, in all courses. */
+    uint64_t first_cost;
+    bool has_run_long;
     uint64_t progress;   /* The work that had been done when a run last reached a new access. */
     bool has_progressed; /* Since the last call of agenda_next. */
     uint32_t scout;      /* The wave whose decision the next run turns, or NO_SCOUT. */

@@ -224,7 +224,10 @@ static uint32_t shifted_value(const struct run_input *input, uint32_t value, uin
 {
     if (input->kind == INPUT_DATA)
         return 3 * value + 1237 + input->number;
-    if (input->most <= GRID_GROUPS || input->is_pointer)
+    if (input->is_lds_pointer)
+        return value + LARGE_DRIFT * (16 + (uint32_t)input->key / 4 % 1024);
+    if (input->most <= GRID_GROUPS || input->is_pointer ||
+        (input_is_selector(input) && value < input->usual))
         return value;
     bool is_count = value == items || (value > items && input->uses & (USE_BRANCH | USE_MASK));
     return value + (is_count ? 1U << 31 : LARGE_DRIFT * (2 + input->number % 8));
@@ -240,10 +243,17 @@ int32_t record_drift(struct recorder *recorder, unsigned reg, const struct input
         derivation_values *values = &recorder->values[world];
         VECTOR_RESERVE(recorder->arena, values, recorder->derivations.list.count - values->count);
         for (; values->count <= at; values->count++) {
-            const struct run_input *input = recorder->derivations.list.items[values->count].input;
+            const struct derivation *derivation = &recorder->derivations.list.items[values->count];
+            const struct run_input *input = derivation->input;
             struct input_choice shifted = {
                 input, input ? shifted_value(input, input_value(input, choices), items) : 0, NULL};
-            if (values->count)
+            /* A derivation ignores that SDWA keeps a byte or two of an argument, which cannot drift
+             * far. */
+            if (world && derivation->operation && derivation->operation->insn->traits & T_SDWA &&
+                !(derivation->taints & TAINT_DATA))
+                memcpy(values->items[values->count], recorder->values[0].items[values->count],
+                       sizeof *values->items);
+            else if (values->count)
                 derivation_evaluate(&recorder->derivations, values->count,
                                     world ? &shifted : choices, values->items);
         }

@@ -73,6 +73,8 @@ static void describe_argument(const struct inputs *inputs, struct run_input *inp
         input->kind = INPUT_FIXED;
         if (is_lds_pointer(argument)) {
             fixed = lds_pointer(inputs, metadata, argument);
+            input->kind = INPUT_ARGUMENT;
+            input->is_pointer = input->is_lds_pointer = true;
         } else if (!strncmp(argument->kind, "hidden_", strlen("hidden_"))) {
             fixed |= is_high
                          ? 0

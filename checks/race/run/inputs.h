@@ -29,6 +29,7 @@ enum input_use {
     USE_MASK = 2,
     USE_ADDRESS = 4, /* In LDS. */
     USE_OTHER = 8,
+    USE_LAYOUT = 16, /* The address of a write, so that it decides where data lies. */
 };
 
 struct run_input {
@@ -37,8 +38,9 @@ struct run_input {
     uint32_t usual, most;
     enum run_input_kind kind;
     bool is_pointer; /* Either half of one, if the metadata is right. */
-    uint8_t uses;    /* In any run so far. */
-    uint32_t seen;   /* The last run that depended on it, from 1. */
+    bool is_lds_pointer;
+    uint8_t uses;  /* In any run so far. */
+    uint32_t seen; /* The last run that depended on it, from 1. */
 };
 
 struct inputs {
@@ -59,6 +61,13 @@ struct input_choice {
 static inline uint64_t input_key(uint32_t space, uint32_t offset)
 {
     return (uint64_t)space << 32 | offset;
+}
+
+/* Whether it only chooses what is read, as the radius of a stencil does. Any value makes sense. */
+static inline bool input_is_selector(const struct run_input *input)
+{
+    return input->kind == INPUT_ARGUMENT &&
+           (input->uses & (USE_ADDRESS | USE_LAYOUT)) == USE_ADDRESS;
 }
 
 /* `key` is a multiple of 4. */

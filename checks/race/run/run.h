@@ -5,6 +5,10 @@
 
 #include "checks/race/run/derivations.h"
 
+enum {
+    LONG_RUN_FACTOR = 5, /* For the trips that a long run follows. */
+};
+
 /* One trip of a loop. The first of a run stands for the code outside loops. */
 struct trip {
     uint32_t header, number; /* From 1. */
@@ -47,8 +51,9 @@ struct lds_access {
     uint32_t insn, event;
     uint32_t drift; /* Of its address, as record_drift gives it. */
     uint8_t wave, kind, queue;
-    uint8_t part; /* 1 for the second address of a pair. */
-    bool guessed; /* Whether it happens depends on unknown data. */
+    uint8_t part;    /* 1 for the second address of a pair. */
+    bool is_bounded; /* An argument decides which lanes make it. */
+    bool guessed;    /* Whether it happens depends on unknown data. */
 };
 
 struct trace {
@@ -61,6 +66,7 @@ struct trace {
 struct run {
     struct arena *arena;
     const struct input_choice *choices;
+    bool is_long; /* It follows loops further. */
 
     VECTOR(struct trip) trips;
     struct trace traces[MAX_WAVES];
@@ -96,6 +102,9 @@ struct group_runner {
     bool exhausted; /* The budget has cut something short. */
     uint32_t run_count, wave_count;
     uint32_t obstacle; /* The first call, jump or divergent branch that ended a wave, or NO_INSN. */
+
+    const bool *uneven; /* As find_uneven_nodes gives it; made on demand. */
+    bool has_cut_loop;
 
     /* Of the wave that is running. */
     struct run *run;

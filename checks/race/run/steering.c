@@ -200,7 +200,8 @@ const struct input_choice *steer(struct group_runner *runner, struct course *cou
               derivations->decisions.items[decision].reference / DERIVATION_PARTS);
     unsigned tried = 0;
     FOR_EACH(const uint32_t, at, &steering.cone)
-        if (derivations->list.items[*at].input && steering.fewest_detours &&
+        if (derivations->list.items[*at].input &&
+            !derivations->list.items[*at].input->is_lds_pointer && steering.fewest_detours &&
             tried++ < MAX_TRIED_INPUTS)
             try_input(&steering, derivations->list.items[*at].input);
     arena_free(arena);

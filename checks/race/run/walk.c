@@ -9,6 +9,7 @@ enum {
     MAX_OPEN_TRIPS = 8,     /* Of a loop that the inputs end. Another run will leave it sooner. */
     MAX_FLAGGED_TRIPS = 24, /* Of one that they may end through a flag. */
     GUESSED_TRIPS = 2,      /* Of one that unknown data ends. */
+    MAX_LOOP_DEPTH = 64,    /* Comparing two places in a run takes a step for each. */
     LONGEST_CALLEE = 4096,
     VECTOR_WORK = 4,
 };
@@ -202,10 +203,10 @@ static uint32_t choose_way(struct group_runner *runner, struct passage passage)
         return next;
     bool way = next == planned->ways[1];
     record_decision(runner, passage, recorder->references[planned->condition], way);
-    return trip.number >= MAX_OPEN_TRIPS &&
-                   leaves_loop(plan, passage.node, planned->ways[!way], next)
-               ? NO_NODE
-               : next;
+    bool is_cut = trip.number >= MAX_OPEN_TRIPS * (runner->run->is_long ? LONG_RUN_FACTOR : 1) &&
+                  leaves_loop(plan, passage.node, planned->ways[!way], next);
+    runner->has_cut_loop |= is_cut;
+    return is_cut ? NO_NODE : next;
 }
 
 void run_wave(struct group_runner *runner, struct run *run, unsigned wave)
@@ -217,7 +218,9 @@ void run_wave(struct group_runner *runner, struct run *run, unsigned wave)
     for (uint32_t node = runner->plan->entry; node != NO_NODE;) {
         const struct plan_node *planned = &runner->plan->nodes[node];
         passage = (struct passage){node, trip_at(runner, passage, node)};
-        if (!runner_spend(runner, planned->step_count + 2))
+        bool is_too_deep = run->trips.items[passage.trip].depth > MAX_LOOP_DEPTH;
+        runner->exhausted |= is_too_deep;
+        if (is_too_deep || !runner_spend(runner, planned->step_count + 2))
             break;
         *VECTOR_PUSH(run->arena, &runner->trace->passages) = passage;
         if (node == runner->guessed_until)
