@@ -324,4 +324,5 @@ void place_accesses(struct group_runner *runner, const struct plan_step *step)
         *seen |= insn->traits & T_TENSOR ? place_tensor(runner, insn, access)
                                          : place_lanes(runner, step, access, exec);
     runner->polled |= polls;
+    runner->has_guessed |= *seen & SEEN_GUESSED;
 }

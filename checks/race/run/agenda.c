@@ -217,12 +217,13 @@ static bool vary(struct agenda *agenda, struct run *run)
     return false;
 }
 
-static bool depends_on_data(const struct inputs *inputs)
+static bool depends_on_data(const struct group_runner *runner)
 {
+    const struct inputs *inputs = &runner->inputs;
     for (uint32_t i = 0; i < inputs->list.count; i++)
         if (inputs->list.items[i]->kind == INPUT_DATA && inputs->list.items[i]->uses)
             return true;
-    return false;
+    return runner->has_guessed;
 }
 
 /* A ring of many buffers goes wrong only where it wraps. */
@@ -248,8 +249,7 @@ bool agenda_next(struct agenda *agenda, struct run *run)
     uint64_t patience = agenda->progress + agenda->variety_budget;
     if (pursue(agenda, RANK_NEW_ACCESS, patience < runner->budget ? patience : runner->budget, run))
         return true;
-    uint64_t budget =
-        agenda->variety_budget * (depends_on_data(&runner->inputs) ? 1 : ARGUMENT_BONUS);
+    uint64_t budget = agenda->variety_budget * (depends_on_data(runner) ? 1 : ARGUMENT_BONUS);
     if (pursue(agenda, RANK_NEW_WAY, budget, run))
         return true;
     /* The last two take turns. */

@@ -103,8 +103,8 @@ struct group_runner {
     uint32_t run_count, wave_count;
     uint32_t obstacle; /* The first call, jump or divergent branch that ended a wave, or NO_INSN. */
 
-    const bool *uneven; /* As find_uneven_nodes gives it; made on demand. */
-    bool has_cut_loop;
+    const bool *uneven;             /* As find_uneven_nodes gives it; made on demand. */
+    bool has_cut_loop, has_guessed; /* The second is of an access. */
 
     /* Of the wave that is running. */
     struct run *run;
