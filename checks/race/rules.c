@@ -18,7 +18,8 @@ static const struct rule rules[RACE_OWN_COPY] = {
              "Waves run at their own pace, so either access may come first. Put a barrier between "
              "the two, where every wave reaches it, and wait for the earlier access before it. If "
              "the waves were meant to use different bytes, the fault is in an address or a buffer "
-             "index.",
+             "index. If both accesses are atomic in the source, say so with a comment such as "
+             "`wavelint: ordering=monotonic scope=workgroup`.",
          .source = EXECUTION_MODEL,
          .example_target = TWO_WAVES,
          .example = ADDRESSES "ds_write_b32 v1, v0\n"
