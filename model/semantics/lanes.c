@@ -111,6 +111,7 @@ static uint64_t nonzero_lanes(const struct lane_column *column)
     return lanes;
 }
 
+/* NOLINTBEGIN(*.ArrayBound): every term of a row finds its arguments on the stack */
 /* A select needs only the input that it picks, as where llc gives inactive lanes a neutral value.
  */
 static uint64_t known_after(unsigned term, const struct lane_column *const *arguments, bool wide)
@@ -125,6 +126,8 @@ static uint64_t known_after(unsigned term, const struct lane_column *const *argu
         known &= arguments[i]->known;
     return known;
 }
+
+/* NOLINTEND(*.ArrayBound) */
 
 static void evaluate(const uint8_t *terms, const struct lane_column inputs[TERM_INPUT_END],
                      bool wide, struct lane_column *result)
@@ -233,7 +236,7 @@ void wave_write_lanes(struct wave *wave, unsigned reg, const uint32_t *values, u
 
 static void write_mask(struct wave *wave, unsigned reg, struct mask mask)
 {
-    for (unsigned half = 0; half < wave->size / 32 && reg_is_scalar(reg + half); half++)
+    for (unsigned half = 0; half < (wave->size > 32 ? 2U : 1U) && reg_is_scalar(reg + half); half++)
         wave->scalars[reg + half] =
             (struct scalar){(uint32_t)(mask.worlds[0] >> 32 * half),
                             (uint32_t)(~(mask.worlds[0] ^ mask.worlds[1]) >> 32 * half), true};

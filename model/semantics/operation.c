@@ -169,6 +169,7 @@ uint64_t terms_evaluate(const uint8_t *terms, const uint64_t inputs[TERM_INPUT_E
     uint64_t stack[MAX_TERM_DEPTH] = {0};
     for (unsigned depth = 0; *terms; terms++, depth++) {
         depth -= term_arity(*terms);
+        /* NOLINTNEXTLINE(*.ArrayBound): every term of a row finds its arguments on the stack */
         stack[depth] =
             *terms < TERM_INPUT_END ? inputs[*terms] : term_apply(*terms, stack + depth, wide);
     }

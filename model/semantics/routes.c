@@ -84,7 +84,7 @@ void route_to_part(const struct lanes *old, unsigned select, unsigned unused,
     struct lane_column *result = &write->result;
     uint32_t bits = sdwa_bits(select);
     if (unused == SDWA_UNUSED_PRESERVE && select >= SDWA_WORD_0) {
-        unsigned half = select - SDWA_WORD_0;
+        bool half = select != SDWA_WORD_0;
         uint64_t kept = old->known | old->known_halves[!half];
         write->known_halves[half] = result->known;
         write->known_halves[!half] = kept & ~old->absent[0] & ~old->absent[1];

@@ -36,8 +36,9 @@ static void judge_phase(struct judged_phase *phase, const struct sweep *sweep)
         FOR_EACH(const lifetime_ref, each, &sweep->live[wave])
             if (follows_gap(phase, *each))
                 add_suspect(phase, *each);
-    qsort_r(phase->suspects.items, phase->suspects.count, sizeof(struct suspect), compare_suspects,
-            hearing->run);
+    if (phase->suspects.items)
+        qsort_r(phase->suspects.items, phase->suspects.count, sizeof(struct suspect),
+                compare_suspects, hearing->run);
     runner_spend(hearing->runner, 4 * phase->suspects.count);
     find_missing_barriers(phase);
     find_missing_waits(phase);

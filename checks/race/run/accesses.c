@@ -278,7 +278,8 @@ static unsigned place_lanes(struct group_runner *runner, const struct plan_step 
         access.guessed |= group;
         access.footprint =
             footprint_of(runner, address ? reg - REG_VGPR : M0_SLOT, members, size, scale);
-        for (access.part = 0; access.part <= !!(insn->traits & T_DS_PAIR); access.part++) {
+        for (unsigned part = 0; part < (insn->traits & T_DS_PAIR ? 2U : 1U); part++) {
+            access.part = (uint8_t)part;
             if (insn->traits & T_DS_PAIR)
                 access.offset = ((uint32_t)insn->immediate >> 8 * access.part & 0xff) * unit;
             seen |= add_access(runner, access);

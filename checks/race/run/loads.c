@@ -28,8 +28,8 @@ static size_t load_type_of(const struct insn *insn)
 
 static bool is_moved(const struct program *program, uint32_t index, unsigned reg)
 {
-    for (uint32_t at = index; at-- > 0 && index - at < LONGEST_MOVE;) {
-        const struct insn *insn = &program->insns.items[at];
+    for (uint32_t back = 1; back <= index && back < LONGEST_MOVE; back++) {
+        const struct insn *insn = &program->insns.items[index - back];
         if (program_access(program, insn, true, reg, 1))
             return !program_source(program, insn, 1) && program_source(program, insn, 0) &&
                    !reg_is_vector(program_source(program, insn, 0)->first);

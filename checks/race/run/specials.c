@@ -55,7 +55,7 @@ static uint32_t key_of_test(const struct group_runner *runner, const struct insn
         if (operand->role != ROLE_SRC0 && operand->role != ROLE_SRC1)
             continue;
         uint32_t name = operand->first == REG_LITERAL ? insn->literal : operand->first;
-        if (operand->count) {
+        if (operand->first < REG_END) {
             const struct run_input *input =
                 recorder->derivations.list
                     .items[recorder->references[operand->first] / DERIVATION_PARTS]
