@@ -26,6 +26,12 @@ static bool reads_for_itself(const struct program *program, const struct insn *i
            !program_operand(program, insn, ROLE_DST);
 }
 
+/* Without lanes, a state has no room for vector registers. */
+static bool is_followed(struct criterion criterion, const struct operand *operand)
+{
+    return operand->count && (criterion.lanes || !reg_is_vector(operand->first));
+}
+
 static void step_back(const struct program *program, const struct insn *insn,
                       struct criterion criterion, uint64_t *live, uint64_t *slice, uint32_t at)
 {
@@ -33,8 +39,8 @@ static void step_back(const struct program *program, const struct insn *insn,
         return;
     bool feeds = criterion.lanes && insn->traits & T_WRITES_EXEC;
     FOR_EACH_OPERAND(operand, program, insn)
-        feeds |=
-            operand->written && operand->count && bits_range(live, operand->first, operand->count);
+        feeds |= operand->written && is_followed(criterion, operand) &&
+                 bits_range(live, operand->first, operand->count);
     struct operation operations[MAX_OPERATIONS];
     bool evaluated = feeds && (criterion.lanes || !depends_on_lanes(program, insn)) &&
                      operations_of(program, insn, operations);
@@ -43,7 +49,7 @@ static void step_back(const struct program *program, const struct insn *insn,
     /* Under a partial EXEC, a vector register keeps some of what it held. */
     FOR_EACH_OPERAND(operand, program, insn)
         for (unsigned i = 0; feeds && operand->written && i < operand->count; i++)
-            if (!evaluated || !reg_is_vector(operand->first))
+            if (is_followed(criterion, operand) && (!evaluated || !reg_is_vector(operand->first)))
                 bits_clear(live, operand->first + i);
     bool addresses = criterion.addresses && insn->traits & (T_DS | T_TO_LDS | T_FROM_LDS);
     bool needs_all = evaluated || reads_for_itself(program, insn);
@@ -52,7 +58,7 @@ static void step_back(const struct program *program, const struct insn *insn,
     if (!addresses && !needs_all)
         return;
     FOR_EACH_OPERAND(operand, program, insn)
-        if (operand->read && operand->count &&
+        if (operand->read && is_followed(criterion, operand) &&
             (needs_all || operand->role == (insn->traits & T_DS ? ROLE_ADDRESS : ROLE_LDS_ADDRESS)))
             bits_set_range(live, operand->first, operand->count);
 }
