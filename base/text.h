@@ -41,6 +41,15 @@ static inline bool continues_code_point(char byte)
     return (byte & 0xc0) == 0x80;
 }
 
+/* Moves a cut back to the start of the character it falls in. */
+static inline size_t character_start(struct span text, size_t at)
+{
+    for (int steps = 0; steps < 3 && at && at < text.length && continues_code_point(text.data[at]);
+         steps++)
+        at--;
+    return at;
+}
+
 /* The size of the UTF-8 character that `bytes` starts with; 0 if there is none. */
 size_t utf8_character_size(struct span bytes);
 

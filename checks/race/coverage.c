@@ -1,5 +1,7 @@
 #include "checks/race/coverage.h"
 
+#include "model/flow/blocks.h"
+
 /* The first row that fits an instruction explains it. */
 static const struct {
     enum sighting seen;
@@ -42,9 +44,8 @@ static void note_limits(const struct group_runner *runner, const struct race_ver
         finding_note(analysis, finding,
                      "the search stopped at %u races; mend those and check again",
                      verdict->causes.count);
-    enum op op =
-        runner->obstacle == NO_INSN ? OP_OTHER : analysis_insn(analysis, runner->obstacle)->op;
-    if (op == OP_S_SWAPPC || op == OP_S_CALL)
+    if (runner->obstacle != NO_INSN &&
+        control_of(analysis_insn(analysis, runner->obstacle)) == CONTROL_CALL)
         finding_note(analysis, finding, "%s", call_help);
     finding_relate(analysis, finding,
                    whole_insn(runner->obstacle, "waves were not followed past this"));

@@ -39,7 +39,7 @@ enum run_result {
 struct lds_survey {
     insn_list accesses;
     uint32_t first_insn, end_insn;
-    bool writes;
+    bool writes, has_flat_lds;
     uint32_t call; /* The first, or NO_INSN. */
 };
 
@@ -60,8 +60,8 @@ static int compare_indices(const void *left, const void *right)
 static struct lds_survey survey_of(const struct analysis *analysis)
 {
     const struct graph *graph = &analysis->flow->lane_graph;
-    struct lds_survey survey = {.first_insn = UINT32_MAX, .call = NO_INSN};
-    bool has_flat_lds = kernel_has_flat_lds(analysis);
+    struct lds_survey survey = {
+        .first_insn = UINT32_MAX, .has_flat_lds = kernel_has_flat_lds(analysis), .call = NO_INSN};
     FOR_EACH(const struct node, node, &graph->nodes) {
         survey.first_insn = min_unsigned(survey.first_insn, node->first);
         survey.end_insn = max_unsigned(survey.end_insn, node->end);
@@ -70,7 +70,7 @@ static struct lds_survey survey_of(const struct analysis *analysis)
         for (uint32_t index = node->first; index < node->end; index++) {
             uint64_t traits = analysis_insn(analysis, index)->traits;
             if (!(traits & T_MAY_ACCESS_LDS) ||
-                !accesses_lds(analysis->program, index, has_flat_lds))
+                !accesses_lds(analysis->program, index, survey.has_flat_lds))
                 continue;
             *VECTOR_PUSH(analysis->scratch, &survey.accesses) = index;
             survey.writes |= traits & T_TO_LDS || (traits & T_STORE && !(traits & T_FROM_LDS));
@@ -194,7 +194,6 @@ static enum search_outcome search_races(struct search *search, const struct run_
         agenda_open(runner, (uint64_t)VARIETY_PER_WAVE * group.waves + VARIETY_PER_INSN * size);
     for (struct run run = {0}; !search->verdict.overflowed && agenda_next(&agenda, &run);
          run = (struct run){0}) {
-
         enum run_result result = try_run(runner, run, &agenda, &search->verdict);
         if (result != RUN_REPEATS)
             *VECTOR_PUSH(arena, &search->runs) = run;
@@ -277,7 +276,8 @@ void check_races(const struct analysis *analysis, struct race_request request)
     }
     if (group.waves == 1 && !(analysis->traits & (T_TO_LDS | T_FROM_LDS)))
         return;
-    struct run_plan plan = request.is_joined ? (struct run_plan){0} : plan_of(analysis);
+    struct run_plan plan =
+        request.is_joined ? (struct run_plan){0} : plan_of(analysis, survey.has_flat_lds);
     if (!plan.complete) {
         cover_nothing(analysis, survey.accesses, "its budget of work ran out", NULL,
                       request.coverage);

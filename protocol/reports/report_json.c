@@ -37,15 +37,6 @@ static size_t smaller(size_t a, size_t b)
     return a < b ? a : b;
 }
 
-/* Moves a cut back to the start of the character it falls in. */
-static size_t character_start(struct span line, size_t at)
-{
-    for (int steps = 0; steps < 3 && at && at < line.length && continues_code_point(line.data[at]);
-         steps++)
-        at--;
-    return at;
-}
-
 /* The three parts are made text one by one, since that can change their lengths. */
 static json_t *excerpt_json(const struct place *place)
 {

@@ -15,9 +15,7 @@ static const char *side_phrase(struct arena *arena, const json_t *witness, size_
 
 static const char *argument_phrase(struct arena *arena, const char *name, const json_t *value)
 {
-    size_t length = strnlen(name, LONGEST_NAME);
-    while (length && continues_code_point(name[length]))
-        length--;
+    size_t length = character_start(span_of(name), strnlen(name, LONGEST_NAME));
     return arena_printf(arena, "%.*s%s = %lld", (int)length, name, name[length] ? "…" : "",
                         json_integer_value(value));
 }

@@ -1,6 +1,7 @@
 #include "checks/race/judge/uses.h"
 
 #include "model/dataflow/liveness.h"
+#include "model/flow/blocks.h"
 
 enum {
     MAX_PASSES = 8, /* Stopping early can only hide a race. */
@@ -84,8 +85,8 @@ static void step_back(const struct program *program, const struct executed *exec
     bool per_lane = !(insn->traits & (T_SALU | T_SMEM)) && !executed->crosses_lanes;
     uint64_t active = per_lane ? mask_possible(executed->exec) : UINT64_MAX;
     uint64_t needed = has_effect(insn) ? active : 0;
-    if (insn->op == OP_UNREAD || insn->marks & MARK_UNBOUNDED_SOURCES || insn->op == OP_S_SWAPPC ||
-        insn->op == OP_S_CALL)
+    if (insn->op == OP_UNREAD || insn->marks & MARK_UNBOUNDED_SOURCES ||
+        control_of(insn) == CONTROL_CALL)
         memset(live, 0xff, REG_END * sizeof *live);
     FOR_EACH_OPERAND(operand, program, insn) {
         for (unsigned reg = operand->first;

@@ -6,6 +6,7 @@
 #include "checks/race/run/spills.h"
 #include "model/isa.h"
 #include "model/kernel.h"
+#include "model/values/reg_state.h"
 
 enum {
     COPY_QUEUES =
@@ -88,35 +89,29 @@ static uint32_t successor_at(const struct graph *graph, const struct node *node,
 static void find_ways(const struct run_plan *plan, const struct node *node,
                       struct plan_node *planned)
 {
-    static const struct {
-        enum op op;
-        uint16_t condition;
-        bool on_nonzero;
-    } branches[] = {
-        {OP_S_CBRANCH_SCC0, REG_SCC, false},   {OP_S_CBRANCH_SCC1, REG_SCC, true},
-        {OP_S_CBRANCH_VCCZ, REG_VCC, false},   {OP_S_CBRANCH_VCCNZ, REG_VCC, true},
-        {OP_S_CBRANCH_EXECZ, REG_EXEC, false}, {OP_S_CBRANCH_EXECNZ, REG_EXEC, true},
-    };
     planned->ways[0] = planned->ways[1] =
         node->successor_count == 1 ? *graph_successors(plan->graph, node) : NO_NODE;
     if (node->successor_count < 2 || node->first == node->end)
         return;
     /* A stated block may end in two branches. */
-    const struct insn *branch = analysis_insn(plan->analysis, node->end - 1);
-    uint32_t otherwise = branch->op == OP_S_BRANCH ? branch->destination : node->end;
-    branch -= branch->op == OP_S_BRANCH && node->end - node->first > 1;
-    for (size_t i = 0; i < COUNT_OF(branches); i++) {
-        if (branches[i].op != branch->op)
-            continue;
-        uint32_t taken = successor_at(plan->graph, node, branch->destination);
-        uint32_t other = successor_at(plan->graph, node, otherwise);
-        for (uint32_t k = 0; other == NO_NODE && k < node->successor_count; k++)
-            if (graph_successors(plan->graph, node)[k] != taken)
-                other = graph_successors(plan->graph, node)[k];
-        planned->condition = branches[i].condition;
-        planned->ways[branches[i].on_nonzero] = taken;
-        planned->ways[!branches[i].on_nonzero] = other;
-    }
+    const struct insn *last = analysis_insn(plan->analysis, node->end - 1);
+    uint32_t otherwise = last->op == OP_S_BRANCH ? last->destination : node->end;
+    struct node tested = *node;
+    tested.end -= last->op == OP_S_BRANCH;
+    struct condition condition =
+        branch_condition(plan->analysis->program, plan->analysis->target, &tested);
+    if (!condition.width)
+        return;
+    uint32_t taken =
+        successor_at(plan->graph, node, analysis_insn(plan->analysis, tested.end - 1)->destination);
+    uint32_t other = successor_at(plan->graph, node, otherwise);
+    for (uint32_t i = 0; other == NO_NODE && i < node->successor_count; i++)
+        if (graph_successors(plan->graph, node)[i] != taken)
+            other = graph_successors(plan->graph, node)[i];
+    bool on_nonzero = condition.comparison == COMPARE_NE;
+    planned->condition = condition.left;
+    planned->ways[on_nonzero] = taken;
+    planned->ways[!on_nonzero] = other;
 }
 
 static void survey_node(struct run_plan *plan, const struct node *node)
@@ -265,7 +260,7 @@ static void find_branches_that_matter(struct run_plan *plan)
     }
 }
 
-struct run_plan plan_of(const struct analysis *analysis)
+struct run_plan plan_of(const struct analysis *analysis, bool has_flat_lds)
 {
     const struct graph *graph = &analysis->flow->lane_graph;
     struct run_plan plan = {
@@ -276,7 +271,7 @@ struct run_plan plan_of(const struct analysis *analysis)
         .counters = counters_of(analysis->target),
         .nodes = ARENA_NEW(analysis->scratch, struct plan_node, graph->nodes.count),
         .entry = NO_NODE,
-        .has_flat_lds = kernel_has_flat_lds(analysis),
+        .has_flat_lds = has_flat_lds,
         .follows_spills = spills_can_be_followed(analysis),
     };
     FOR_EACH(const struct node, node, &graph->nodes)

@@ -55,7 +55,8 @@ struct run_plan {
     uint64_t entry_reads[WORDS_FOR(REG_END) + 1];
 };
 
-struct run_plan plan_of(const struct analysis *analysis);
+/* `has_flat_lds` is what kernel_has_flat_lds gives. */
+struct run_plan plan_of(const struct analysis *analysis, bool has_flat_lds);
 
 bool kernel_has_flat_lds(const struct analysis *analysis);
 

@@ -4,6 +4,7 @@
 #include "checks/race/run/loads.h"
 #include "checks/race/run/specials.h"
 #include "checks/race/run/spills.h"
+#include "model/flow/blocks.h"
 
 enum {
     MAX_OPEN_TRIPS = 8,     /* Of a loop that the inputs end. Another run will leave it sooner. */
@@ -86,8 +87,7 @@ bool skip_call(struct group_runner *runner, const struct node *node)
     runner_spend(runner, callee->end - callee->first);
     for (uint32_t index = callee->first; index < callee->end; index++) {
         const struct insn *insn = &runner->program->insns.items[index];
-        if (op_is_barrier(insn->op) || insn->op == OP_S_SWAPPC || insn->op == OP_S_CALL ||
-            insn->op == OP_UNREAD ||
+        if (op_is_barrier(insn->op) || control_of(insn) == CONTROL_CALL || insn->op == OP_UNREAD ||
             (insn->op == OP_S_SETPC && !program_is_return(runner->program, insn)) ||
             accesses_lds(runner->program, index, runner->plan->has_flat_lds))
             return false;
