@@ -30,11 +30,11 @@ struct check_unit {
 
 struct family_list {
     size_t count;
-    void (*checks[4])(const struct analysis *);
+    void (*checks[5])(const struct analysis *);
 };
 
 static const struct family_list within_functions = {
-    4, {check_waits, check_hazards, check_memory, check_flow}};
+    5, {check_waits, check_hazards, check_memory, check_barriers, check_divergence}};
 static const struct family_list across_calls = {1, {check_hazards_across_calls}};
 
 /* Lets each check skip what the function cannot need. */

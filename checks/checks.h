@@ -39,8 +39,11 @@ const struct rule *memory_rule_at(size_t index);
 void check_slack(const struct analysis *analysis);
 const struct rule *slack_rule_at(size_t index);
 
-void check_flow(const struct analysis *analysis);
-const struct rule *flow_rule_at(size_t index);
+void check_barriers(const struct analysis *analysis);
+const struct rule *barrier_rule_at(size_t index);
+
+void check_divergence(const struct analysis *analysis);
+const struct rule *divergence_rule_at(size_t index);
 
 struct race_request {
     struct launch launch;

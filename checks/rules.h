@@ -44,7 +44,8 @@ bool sites_hold(const site_sets *sets, const struct rule *rule, uint32_t insn);
 struct rule_policy {
     const char *const *enabled; /* On whatever the choices say. Up to a NULL; may be NULL. */
     rule_choices choices;
-    site_sets allowed;        /* By comments. */
+    bool strict;       /* Also report what one source demands and another shows to be needless. */
+    site_sets allowed; /* By comments. */
     const site_sets *assumed; /* If set, no other fix is. The set of no rule is for all rules. */
 };
 

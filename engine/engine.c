@@ -193,7 +193,7 @@ void engine_check(const struct check_request *request, struct report *report)
     struct engine_run job = {
         .request = &equipped,
         .report = report,
-        .run = {.policy = {.enabled = request->enable},
+        .run = {.policy = {.enabled = request->enable, .strict = request->strict},
                 .launch = request->launch,
                 .fallback_launch = request->fallback_launch,
                 .scratch = {.guard = &guard},

@@ -56,6 +56,7 @@ struct check_request {
     const json_t *stream;        /* An object with `instructions` or `blocks`. */
     const char *const *enable;   /* Opt-in rules to run, up to a NULL; may be NULL. */
     rule_choices severities;
+    bool strict;
     const assumption_list *assume;          /* NULL for every finding that is not accepted. */
     VECTOR(struct target) fallback_targets; /* An input that has no other is checked for each. */
     unsigned fallback_wave;                 /* May be 0. */

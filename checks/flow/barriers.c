@@ -27,7 +27,7 @@ static const struct rule divergent_barrier_rule = {
                "s_endpgm\n",
 };
 
-const struct rule *flow_rule_at(size_t index)
+const struct rule *barrier_rule_at(size_t index)
 {
     return index == 0 ? &divergent_barrier_rule : NULL;
 }
@@ -73,7 +73,7 @@ static uint32_t narrowing_at(const struct analysis *analysis, const struct node 
                : NO_INSN;
 }
 
-void check_flow(const struct analysis *analysis)
+void check_barriers(const struct analysis *analysis)
 {
     if (!analysis_enables(analysis, &divergent_barrier_rule) ||
         !(analysis_arrives_at_barrier(analysis) || analysis_has_op(analysis, OP_S_BARRIER_WAIT)))

@@ -7,6 +7,7 @@
  *   ; expect-edit            a fix inserts its lines before this one
  *   ; expect-no-fix          the edits need not make the case clean
  *   ; enable: RULE           runs an opt-in rule
+ *   ; strict                 checks as `--strict` does
  *   ; with: A | B            runs the case with A for $1 and B for $2; may be repeated
  *   ; clean with: A | B      likewise, and then nothing is expected
  *
@@ -93,6 +94,8 @@ static bool read_comment(struct run *run, struct fixture *fixture, struct span c
         read_expectation(run, fixture, expected);
     else if (enabled)
         *VECTOR_PUSH(test_arena(), &fixture->enable) = take_word(&enabled);
+    else if (!strcmp(text, "; strict"))
+        *VECTOR_PUSH(test_arena(), &fixture->enable) = STRICTLY;
     else if (after(text, "; expect-no-fix"))
         fixture->no_fix = true;
     else if (after(text, "; expect-edit"))

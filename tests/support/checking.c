@@ -20,6 +20,8 @@ void check_text(const char *text, const char *const *enable, struct report *repo
         .severities = {&no_notes, 1, 1},
         .decoder_command = &test_decoder_command,
     };
+    for (; enable && *enable; enable++)
+        request.strict |= !strcmp(*enable, STRICTLY);
     engine_check(&request, report);
 }
 

@@ -5,6 +5,9 @@
 #include "engine/engine.h"
 #include "tests/support/scratch.h"
 
+/* Among the rules to enable, this asks for a strict check. */
+#define STRICTLY "--strict"
+
 /* With the default limits. `enable` is as in the request, and race/not-covered needs it too. The
  * caller frees the report. */
 void check_text(const char *text, const char *const *enable, struct report *report);
