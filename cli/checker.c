@@ -63,6 +63,8 @@ static void drop_overridden(json_t *document, const struct checker *checker)
         json_object_del(document, "workgroup");
     if (checker->options->launch.states_lds)
         json_object_del(document, "lds");
+    if (checker->options->strict)
+        json_object_del(document, "strict");
     if (checker->assume)
         json_object_del(document, "assume");
     FOR_EACH(const struct defsym, defsym, &checker->options->defsyms)
@@ -106,6 +108,8 @@ static void apply_options(struct arena *arena, const struct options *options,
         params->target = options->target;
     if (options->wave)
         params->wave = options->wave;
+    if (options->strict)
+        params->strict = true;
     params->launch = launch_or(options->launch, params->launch);
     name_list folders = {0};
     for (uint32_t i = 0; i < options->include.count; i++)

@@ -26,6 +26,8 @@ const char check_help[] =
     "  -I DIR                  Look for included files here too; may be repeated\n"
     "  --defsym NAME=VALUE     Define a symbol, as llvm-mc does; may be repeated\n"
     "  --enable RULE           Run an opt-in rule too; may be repeated\n"
+    "  --strict                Also report what one source demands and another shows to be\n"
+    "                          needless\n"
     "  --config FILE           Use these settings, not the nearest .wavelint.json\n"
     "  --no-config             Use no settings file\n"
     "  --skip-foreign          Pass over files for other architectures\n"
@@ -62,6 +64,7 @@ enum {
     OPTION_LDS,
     OPTION_DEFSYM,
     OPTION_ENABLE,
+    OPTION_STRICT,
     OPTION_CONFIG,
     OPTION_NO_CONFIG,
     OPTION_SKIP_FOREIGN,
@@ -93,6 +96,7 @@ static const struct option long_options[] = {
     {"lds", required_argument, NULL, OPTION_LDS},
     {"defsym", required_argument, NULL, OPTION_DEFSYM},
     {"enable", required_argument, NULL, OPTION_ENABLE},
+    {"strict", no_argument, NULL, OPTION_STRICT},
     {"config", required_argument, NULL, OPTION_CONFIG},
     {"no-config", no_argument, NULL, OPTION_NO_CONFIG},
     {"skip-foreign", no_argument, NULL, OPTION_SKIP_FOREIGN},
@@ -214,6 +218,9 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
     case OPTION_ENABLE:
         valid = rule_argument(value) != NULL;
         *VECTOR_PUSH(arena, &options->enable) = value;
+        break;
+    case OPTION_STRICT:
+        options->strict = true;
         break;
     case OPTION_CONFIG:
     case OPTION_NO_CONFIG:

@@ -15,6 +15,7 @@ struct options {
     unsigned wave;      /* May be 0. */
     struct launch launch;
     VECTOR(const char *) enable;
+    bool strict;
     name_list include;
     defsym_list defsyms;
     const char *config; /* The one settings file; NULL to look for them. */

@@ -81,6 +81,8 @@ void file_settings_apply(struct arena *arena, const struct file_settings *settin
         *VECTOR_PUSH(arena, &params->fallback_targets) = json_string_value(list_item(targets, i));
     if (!params->fallback_wave)
         params->fallback_wave = (unsigned)json_integer_value(last_value(settings, "wave"));
+    if (!params->has_strict)
+        params->strict |= json_is_true(last_value(settings, "strict"));
     struct launch launch = {0};
     launch_read_workgroup(&launch, last_value(settings, "workgroup"));
     launch_read_lds(&launch, last_value(settings, "lds"));

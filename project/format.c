@@ -115,6 +115,11 @@ static bool validate_text(struct validation *validation, const char *key, const 
     return json_is_string(value) || refuse(validation, value, "`%s` is a string", key);
 }
 
+static bool validate_switch(struct validation *validation, const char *key, const json_t *value)
+{
+    return json_is_boolean(value) || refuse(validation, value, "`%s` is true or false", key);
+}
+
 static bool validate_file(struct validation *validation, const char *key, const json_t *value)
 {
     return json_string_length(value) ? validate_strings(validation, key, value, NULL)
@@ -202,9 +207,10 @@ static const struct settings_key {
     {"wave", ANYWHERE, validate_wave},         {"workgroup", ANYWHERE, validate_workgroup},
     {"lds", ANYWHERE, validate_lds},           {"include_dirs", ANYWHERE, validate_folders},
     {"symbols", ANYWHERE, validate_symbols},   {"rules", ANYWHERE, validate_rules},
-    {"exclude", AT_TOP, validate_patterns},    {"overrides", AT_TOP, validate_overrides},
-    {"comment", ANYWHERE, validate_text},      {"version", AT_TOP, validate_version},
-    {"$schema", AT_TOP, validate_text},        {"baseline", AT_TOP, validate_file},
+    {"strict", ANYWHERE, validate_switch},     {"exclude", AT_TOP, validate_patterns},
+    {"overrides", AT_TOP, validate_overrides}, {"comment", ANYWHERE, validate_text},
+    {"version", AT_TOP, validate_version},     {"$schema", AT_TOP, validate_text},
+    {"baseline", AT_TOP, validate_file},
 };
 
 static bool validate_member(struct validation *validation, enum level level, const char *name,

@@ -76,6 +76,7 @@ const char *request_from_params(struct arena *arena, struct check_params *params
         .binary = params->binary,
         .stream = params->text.data || params->binary.data ? NULL : params->document,
         .severities = severities_by_rule(arena, &params->severities),
+        .strict = params->strict,
         .assume = params->assume,
         .fallback_wave = params->fallback_wave,
         .launch = params->launch,

@@ -21,6 +21,8 @@ struct check_params {
     unsigned fallback_wave;
     struct launch launch, fallback_launch;
     name_list enable;
+    bool strict;
+    bool has_strict; /* Even if it is false. */
     selector_choices severities;
     const assumption_list *assume;
     defsym_list defsyms; /* Of two with one name, the later counts. */

@@ -41,6 +41,7 @@ static const struct check_parameter {
     {"tgsplit", KIND_BOOLEAN, false},
     {"name", KIND_NAME, false},
     {"enable", KIND_ARRAY, false},
+    {"strict", KIND_BOOLEAN, false},
     {"function", KIND_NAME, false},
     {"callable", KIND_BOOLEAN, false},
     {"version", KIND_INTEGER, false},
@@ -204,6 +205,8 @@ static const char *read_launches(struct arena *arena, const json_t *object,
 static const char *read_rules(struct arena *arena, const json_t *object,
                               struct check_params *params)
 {
+    params->has_strict = json_object_get(object, "strict");
+    params->strict = json_is_true(json_object_get(object, "strict"));
     const char *refusal =
         severities_read(arena, json_object_get(object, "severities"), &params->severities);
     return refusal ? arena_printf(arena, "`severities`: %s", refusal)
@@ -374,6 +377,8 @@ json_t *params_to_json(const struct check_params *params)
     if (params->defsyms.count)
         json_put(&object, "defsym", write_defsyms(&params->defsyms));
     write_names(&object, "enable", &params->enable);
+    if (params->strict)
+        json_put(&object, "strict", json_true());
     if (params->assume)
         json_put(&object, "assume", write_assume(params->assume));
     write_names(&object, "fallback_targets", &params->fallback_targets);

@@ -16,9 +16,9 @@ static const char dump_help[] =
     "\n"
     "Options:\n"
     "  -h, --help              Show this help\n"
-    "and those of `wavelint check`, except --enable, --skip-foreign, --hook, --staged, --format,\n"
-    "--baseline, --write-baseline, --no-baseline, --server, --token-file, --ca-file, --retries,\n"
-    "--timeout and --jobs.\n"
+    "and those of `wavelint check`, except --enable, --strict, --skip-foreign, --hook, --staged,\n"
+    "--format, --baseline, --write-baseline, --no-baseline, --server, --token-file, --ca-file,\n"
+    "--retries, --timeout and --jobs.\n"
     "\n"
     "Exit status: 0, or 2 if something could not be read or followed.\n";
 

@@ -204,10 +204,10 @@ Test(dump, refuses_wrong_arguments)
     expect_failure(RUN_WAVELINT("dump", "values", "missing.s"), "missing.s");
     expect_failure(RUN_WAVELINT("dump", "values", "--target=gfx1", "a.s"), "gfx1");
     for (const char *const *option =
-             STRINGS("--enable=wait/lds-copy-pending", "--skip-foreign", "--hook", "--staged",
-                     "--format=json", "--baseline=b", "--write-baseline=b", "--no-baseline",
-                     "--server=s", "--token-file=t", "--ca-file=c", "--retries=1", "--timeout=1",
-                     "--jobs=1", "--diff", "--errors-only");
+             STRINGS("--enable=wait/lds-copy-pending", "--strict", "--skip-foreign", "--hook",
+                     "--staged", "--format=json", "--baseline=b", "--write-baseline=b",
+                     "--no-baseline", "--server=s", "--token-file=t", "--ca-file=c", "--retries=1",
+                     "--timeout=1", "--jobs=1", "--diff", "--errors-only");
          *option; option++)
         expect_failure(RUN_WAVELINT("dump", "values", *option, "a.s"), "option of `wavelint ");
     struct outcome help = RUN_WAVELINT("dump", "--help");

@@ -205,6 +205,27 @@ Test(settings, several_targets_share_their_diagnostics)
     expect_found(CHECK("k.s"), 2, TARGETS, "input/unknown-instruction gfx803;");
 }
 
+static bool is_strict(const char *path, struct check_params params)
+{
+    struct project *project = project_open(test_arena(), settings_on_disk, NULL);
+    struct file_settings settings = project_settings(project, scratch_path(path));
+    file_settings_apply(test_arena(), &settings, &params);
+    struct check_request request;
+    cr_assert_null(request_from_params(test_arena(), &params, &request));
+    return request.strict;
+}
+
+Test(settings, strictness_goes_by_path_and_yields_to_a_parameter)
+{
+    const char *json = "{'strict':true,'overrides':[{'paths':'mesa','strict':false}]}";
+    settle(json);
+    expect_schema("settings", quoted(json));
+    cr_expect(is_strict("k.s", (struct check_params){0}));
+    cr_expect(!is_strict("k.s", (struct check_params){.has_strict = true}));
+    cr_expect(!is_strict("mesa/k.s", (struct check_params){0}));
+    cr_expect(is_strict("mesa/k.s", (struct check_params){.strict = true}));
+}
+
 Test(settings, a_daemon_gives_the_same_output)
 {
     settle("{'target':['gfx1030','gfx900'],'wave':64,'rules':{'hazard/*':'note','" BARRIER_RULE
@@ -274,6 +295,7 @@ static const struct refusal {
      "did you mean `gfx942`?", true},
     {"{'target':[]}", "1 11", "1 to 64 targets", false},
     {"{'target':'gfx942','wave':32}", "1 27", "gfx942", true},
+    {"{'strict':1}", "1 11", "true or false", false},
     {"{'wave':'64'}", "1 9", "32 or 64", false},
     {"{'rules':{'wait/read-befor-load':'off'}}", "1 11", "did you mean `" READ_RULE "`?", true},
     {"{'rules':{'hazard':'off'}}", "1 11", "did you mean `hazard/*`?", false},

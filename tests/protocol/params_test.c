@@ -25,7 +25,7 @@ static void expect_written_back(const char *quoted)
 Test(params, every_one_is_written_as_it_was_read)
 {
     expect_written_back("{'text': ''}");
-    expect_written_back("{'binary': 'AAEC', 'assume': {}}");
+    expect_written_back("{'binary': 'AAEC', 'assume': {}, 'strict': true}");
     expect_written_back("{'instructions': ['s_nop 0'], 'function': 'f', 'callable': true}");
     expect_written_back(
         "{'text': 'a', 'language': 'mir', 'name': 'k', 'target': 'gfx1030', 'wave': 64,"
