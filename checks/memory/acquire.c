@@ -111,13 +111,17 @@ void record_invalidate(struct memory_state *state, unsigned steps, uint32_t orig
     settle_notes(state);
 }
 
-/* The invalidates on which the event depends. An atomic sees past the caches of its own scope. */
+/* The invalidates on which the event depends. An atomic sees past the caches of its stated scope,
+ * and any load past those that its policy says. */
 static unsigned invalidates_needed_by(const struct memory_state *state,
                                       const struct memory_event *event)
 {
     if (!event->loads || !(event->spaces & SPACE_GLOBAL))
         return 0;
     unsigned bypassed = event->intent ? state->model.at[event->intent->scope].invalidates : 0;
+    const struct insn *insn = analysis_insn(state->analysis, event->index);
+    if (!(insn->traits & (T_CONTROL | T_ATOMIC)))
+        bypassed |= invalidates_bypassed(&state->model, insn);
     return INVALIDATES & ~steps_included(bypassed);
 }
 

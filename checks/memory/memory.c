@@ -1,6 +1,7 @@
 /* Holds a function to the orderings that its intents state: turns each instruction into an event
  * of the memory model, and runs the acquire and release checks on it. */
 #include "checks/checks.h"
+#include "checks/memory/hand_offs.h"
 #include "checks/memory/ordering.h"
 #include "checks/memory/scalar_stores.h"
 #include "checks/memory/unstated.h"
@@ -237,5 +238,6 @@ void check_memory(const struct analysis *analysis)
     if (analysis->marks & MARK_INTENT)
         check_stated(analysis);
     check_unstated(analysis, first_stated);
+    check_hand_offs(analysis);
     wait_before_barriers(analysis, first_stated);
 }

@@ -112,7 +112,7 @@ struct memory_model memory_model_of(const struct target *target)
     return model;
 }
 
-static enum access_kind kind_of(const struct insn *insn)
+enum access_kind access_kind_of(const struct insn *insn)
 {
     if (insn->traits & T_ATOMIC)
         return ACCESS_RMW;
@@ -132,7 +132,10 @@ const char *missing_policy(const struct memory_model *model, const struct insn *
 {
     static const char *const scopes[] = {"scope:SCOPE_SE", "scope:SCOPE_DEV", "scope:SCOPE_SYS"};
     static const char *const bits[][3] = {{"glc", "dlc", "glc dlc"}, {"sc0", "sc1", "sc0 sc1"}};
-    unsigned needed = model->at[scope].policy[kind_of(insn)];
+    unsigned needed = model->at[scope].policy[access_kind_of(insn)];
+    /* Scalar loads have kept their one bit. CDNA3 ISA, "Memory Scope and Temporal Control". */
+    if (insn->traits & T_SMEM && model->families & GFX942_UP)
+        return insn->policy & GLC ? NULL : "glc";
     if (policy_serves(model->families, insn->policy, needed))
         return NULL;
     if (model->families & GFX12)
@@ -141,14 +144,23 @@ const char *missing_policy(const struct memory_model *model, const struct insn *
     return bits[!!(model->families & GFX942_UP)][missing & ~GLC ? 1 + (missing & GLC) : 0];
 }
 
+unsigned invalidates_bypassed(const struct memory_model *model, const struct insn *load)
+{
+    unsigned steps = 0;
+    for (enum scope scope = SCOPE_WORKGROUP; scope <= SCOPE_SYSTEM; scope++)
+        if (!missing_policy(model, load, scope))
+            steps |= model->at[scope].invalidates;
+    return steps_included(steps & ~INV_L2); /* No bit takes a load past gfx90a's L2. */
+}
+
 unsigned write_backs_needed(const struct memory_model *model, const struct insn *store,
                             enum scope stated)
 {
     unsigned needed = 0;
     for (enum scope scope = SCOPE_WORKGROUP; scope <= SCOPE_SYSTEM; scope++) {
         const struct requirement *row = &model->at[scope];
-        bool reaches = scope <= stated ||
-                       policy_serves(model->families, store->policy, row->policy[kind_of(store)]);
+        bool reaches = scope <= stated || policy_serves(model->families, store->policy,
+                                                        row->policy[access_kind_of(store)]);
         if (!reaches || !row->policy[ACCESS_STORE])
             needed |= row->write_back;
     }

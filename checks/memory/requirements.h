@@ -54,9 +54,14 @@ struct memory_model {
 
 struct memory_model memory_model_of(const struct target *target);
 
+enum access_kind access_kind_of(const struct insn *insn);
+
 /* The modifiers that an access lacks to be coherent at that scope, or NULL. */
 const char *missing_policy(const struct memory_model *model, const struct insn *insn,
                            enum scope scope);
+
+/* The invalidates of the caches that a load's policy takes it past. */
+unsigned invalidates_bypassed(const struct memory_model *model, const struct insn *load);
 
 /* The write-backs that a store's data needs: none for a scope that it writes through to. It is
  * taken to have the policy of its `stated` scope. */

@@ -64,6 +64,48 @@ const struct rule unstated_rules[UNSTATED_RULE_COUNT] = {
             .example = "-global_load_dword v1, v[4:5], off dlc\n"
                        "+global_load_dword v1, v[4:5], off glc dlc\n",
         },
+    [RULE_CACHED_POLL] =
+        {
+            .id = "memory/cached-poll",
+            .severity = SEVERITY_WARNING,
+            .families = GFX_ALL,
+            .summary = "A spin loop polls through a cache that another work-group's store misses",
+            .explanation =
+                "The loop ends only when a load of one address gives another value. A cache keeps "
+                "its line when a work-group elsewhere stores there, so the load may hit that line "
+                "for ever. Give the load the policy bits of agent scope, or invalidate on each "
+                "trip. It is a warning because the store may come from the same work-group.",
+            .source = MEMORY_MODEL_SOURCE "; AMD's ISA manuals, on cache controls",
+            .example_target = "gfx942:xnack-",
+            .example = "poll:\n"
+                       "-global_load_dword v1, v[4:5], off\n"
+                       "+global_load_dword v1, v[4:5], off sc1\n"
+                       "s_waitcnt vmcnt(0)\n"
+                       "v_cmp_eq_u32 vcc, 0, v1\n"
+                       "s_cbranch_vccnz poll\n",
+        },
+    [RULE_STALE_AFTER_SPIN] =
+        {
+            .id = "memory/stale-after-spin",
+            .severity = SEVERITY_WARNING,
+            .families = GFX_ALL,
+            .summary = "A cached load follows a spin loop with no invalidate between",
+            .explanation =
+                "A wave that waits for a flag or a lock usually goes on to read what another "
+                "work-group has stored. Its caches may still hold older lines. Invalidate them "
+                "after the loop, as an acquire does, or give the load policy bits that take it "
+                "past them. It is a warning because the load may be of other data, or of memory "
+                "that is not cached.",
+            .source = MEMORY_MODEL_SOURCE,
+            .example_target = "gfx942:xnack-",
+            .example = "poll:\n"
+                       "global_load_dword v1, v[4:5], off sc1\n"
+                       "s_waitcnt vmcnt(0)\n"
+                       "v_cmp_eq_u32 vcc, 0, v1\n"
+                       "s_cbranch_vccnz poll\n"
+                       "+buffer_inv sc1\n"
+                       "global_load_dword v2, v[6:7], off\n",
+        },
     [RULE_LDS_WRITE_AT_BARRIER] =
         {
             .id = "memory/lds-write-at-barrier",
