@@ -297,13 +297,14 @@ static const char *random_program(struct random *random)
     return test_printf("%s\ts_endpgm\n", text.items);
 }
 
-/* Whether all of `before` but its waits and nops is in `after`, in order. */
+/* Whether all of `before` but its waits and nops is in `after`, in order. A load that happens to
+ * poll may gain policy bits. */
 static bool keeps_the_code(const char *before, const char *after)
 {
     for (size_t length; after && *before; before += length) {
         length = strcspn(before, "\n") + 1;
         if (strncmp(before, "\ts_wait", 7) != 0 && strncmp(before, "\ts_nop", 6) != 0)
-            after = memmem(after, strlen(after), before, length);
+            after = memmem(after, strlen(after), before, strcspn(before, ";\n"));
     }
     return after;
 }
