@@ -307,7 +307,7 @@ static bool add_to_slice(struct spin_search *search, struct exit_slice *slice, u
     /* A flag that one arm of a branch sets depends on that branch. */
     uint64_t before = loop->nodes[loop->node_of[place]].predecessors;
     if (!loop->node_of[place] || before & (before - 1) ||
-        insn_at(search, place)->traits & T_CONTROL)
+        control_of(insn_at(search, place)) == CONTROL_CONDITIONAL)
         return true;
     const struct loop_node *chooser = &loop->nodes[__builtin_ctzll(before)];
     return chooser->node->successor_count < 2 || chooser->first == chooser->end ||
@@ -331,6 +331,11 @@ static bool feeds_itself(const struct exit_slice *slice, unsigned place)
     return bits_test(reached.words, place);
 }
 
+static bool is_branch(const struct insn *insn)
+{
+    return has_destination(insn) || insn->op == OP_DIVERGENT_BRANCH;
+}
+
 /* Returns the last branch that leaves a spin, or NO_INSN for another kind of loop. */
 static uint32_t slice_exits(struct spin_search *search, struct exit_slice *slice)
 {
@@ -341,7 +346,8 @@ static uint32_t slice_exits(struct spin_search *search, struct exit_slice *slice
          node++) {
         if (!node->exits)
             continue;
-        if (node->first == node->end || !add_to_slice(search, slice, node->end - 1))
+        if (node->first == node->end || !is_branch(insn_at(search, node->end - 1)) ||
+            !add_to_slice(search, slice, node->end - 1))
             return NO_INSN;
         exit = loop->insns[node->end - 1];
     }
@@ -376,8 +382,8 @@ static void add_peeled_poll(struct spin_search *search, struct spin_access poll)
         if (at == search->graph->nodes.count)
             return;
         const struct node *node = &search->graph->nodes.items[at];
-        for (uint32_t index = node->end;
-             index-- > node->first && node->end - index < MAX_LOOP_INSNS;) {
+        uint32_t first = node->end - min_unsigned(node->end - node->first, MAX_LOOP_INSNS);
+        for (uint32_t index = node->end; index-- > first;) {
             if (!reads_global_memory(analysis, index))
                 continue;
             if (!is_same_access(analysis->program, analysis_insn(analysis, index),
