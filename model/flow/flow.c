@@ -102,6 +102,13 @@ const struct loops *flow_loops(struct flow *flow)
     return &flow->loops;
 }
 
+const struct masks *flow_masks(struct flow *flow)
+{
+    if (!flow->masks.program)
+        flow->masks = masks_of(flow->arena, flow->program, flow->function, &flow->lane_graph);
+    return &flow->masks;
+}
+
 /* Following lanes is several times as dear and seldom decides a branch. Copies need it anyway. */
 static bool affords_lanes(const struct flow *flow)
 {

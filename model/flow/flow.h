@@ -4,6 +4,7 @@
 #define WAVELINT_MODEL_FLOW_FLOW_H
 
 #include "model/graph/dominators.h"
+#include "model/masks/masks.h"
 #include "model/problem.h"
 #include "model/values/values.h"
 
@@ -41,6 +42,7 @@ struct flow {
     struct values values, feasible_values;
     struct dominators dominators, post_dominators;
     struct loops loops;
+    struct masks masks;
     struct graph feasible_graph;
 };
 
@@ -49,11 +51,12 @@ struct flow {
 struct flow flow_of(struct arena *arena, struct resolved_program *resolved,
                     const struct function *function, uint64_t foreign_budget);
 
-/* Each is worked out on the first call. These four are of the lane graph. */
+/* Each is worked out on the first call. These five are of the lane graph. */
 const struct values *flow_values(struct flow *flow);
 const struct dominators *flow_dominators(struct flow *flow);
 const struct dominators *flow_post_dominators(struct flow *flow);
 const struct loops *flow_loops(struct flow *flow);
+const struct masks *flow_masks(struct flow *flow);
 
 /* The graph without the paths that the values of registers rule out. */
 const struct graph *flow_feasible_graph(struct flow *flow);
