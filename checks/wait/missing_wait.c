@@ -18,12 +18,17 @@ void require_retired(struct wait_ctx *ctx, enum wait_fault fault, struct operand
     if (!analysis_enables(ctx->analysis, rule))
         return;
     unsigned slot = analysis_accepts(ctx->analysis, rule, ctx->index) ? fault : UNACCEPTED;
+    bool in_other_lanes =
+        (fault == FAULT_READ || fault == FAULT_OVERWRITE) && loads_other_lanes(ctx, operand, entry);
+    if (in_other_lanes && !ctx->analysis->policy->strict)
+        return;
     struct missing_wait *missing = &ctx->missing[slot];
     const struct inflight *inflight = &ctx->inflight;
     bool first = !(ctx->lacks & BIT(slot));
     ctx->lacks |= BIT(slot);
     if (first)
-        *missing = (struct missing_wait){.wait = wait_for_nothing()};
+        *missing = (struct missing_wait){.wait = wait_for_nothing(), .in_other_lanes = true};
+    missing->in_other_lanes &= in_other_lanes;
     inflight_require(inflight, entry, &missing->wait);
     missing->queues |= BIT(entry->queue);
 
@@ -130,6 +135,10 @@ static void report(const struct wait_ctx *ctx, const struct missing_wait *missin
         finding_relate(analysis, finding,
                        (struct mention){missing->others[i], POSITION_NONE, "also still pending"});
     explain_count(ctx, missing, finding);
+    if (missing->in_other_lanes)
+        finding_note(analysis, finding,
+                     "the load is for other lanes, so only `--strict` reports this: LLVM waits "
+                     "here, and Mesa's ACO does not before gfx11");
     if (missing->fault == FAULT_VCCZ) {
         finding_waits(analysis, finding, missing->wait);
         finding_fix(analysis, finding, FIX_INSERT, ctx->index,

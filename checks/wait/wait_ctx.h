@@ -69,6 +69,7 @@ struct missing_wait {
     struct wait wait;
     uint64_t queues;
     uint32_t others[MAX_CAUSES], other_count;
+    bool in_other_lanes; /* Of all its causes, so only a strict check asks for it. */
 };
 
 struct wait_ctx {
@@ -85,8 +86,9 @@ struct wait_ctx {
     uint64_t watched;
     /* The faults that the user accepts here have one each; all the others share the last. */
     struct missing_wait missing[FAULT_COUNT + 1];
-    uint32_t lacks;        /* A bit for each of them that is in use. */
-    struct copies *copies; /* NULL in a function without copies to or from LDS. */
+    uint32_t lacks;                /* A bit for each of them that is in use. */
+    struct copies *copies;         /* NULL in a function without copies to or from LDS. */
+    struct load_lanes *load_lanes; /* NULL until loads_other_lanes needs it. */
 };
 
 #define NO_OPERAND ((struct operand){.position = POSITION_NONE})
@@ -133,6 +135,10 @@ static inline bool holds_token(const struct pending *entry, enum wait_token toke
 void registers_require(struct wait_ctx *ctx);
 void registers_check_indexed(struct wait_ctx *ctx);
 void registers_hold(struct wait_ctx *ctx, uint64_t queues);
+
+/* load_lanes.c. Whether the entry's loads write none of the lanes of the operand that the current
+ * instruction uses, on a target where that spares the wait. */
+bool loads_other_lanes(struct wait_ctx *ctx, struct operand operand, const struct pending *entry);
 
 /* clobbers.c. Declines the finding's fix if its wait lets a load land on an address by accident. */
 void clobbers_decline(const struct wait_ctx *ctx, struct wait wait, struct finding *finding);

@@ -26,7 +26,7 @@ class Checker:
     def check(self, changes: dict[int, str]) -> list[Finding]:
         text = "\n".join(changes.get(*each) for each in enumerate(self.lines, 1))
         run = subprocess.run([self.binary, "check", "--server=", "--no-config", "--format=jsonl",
-                              "-j1", "-"], input=text, capture_output=True, text=True)
+                              "--strict", "-j1", "-"], input=text, capture_output=True, text=True)
         if run.returncode not in (0, 1, 2) or (run.returncode and not run.stdout):
             raise RuntimeError(f"wavelint failed on the output of {self.lines[0]}: {run.stderr}")
         # The random programs do race, which is no fault of llc's.
