@@ -3,10 +3,11 @@
  * 1. flow_of builds its graph and resolves its operands.
  * 2. Each family screens that graph for a fault.
  * 3. If one finds any, paths that cannot run are removed, and those families report on the rest.
- * 4. Races between its waves.
+ * 4. The state that it is given, and races between its waves.
  * 5. Slack and snapshots, if they are wanted.
  *
- * Once every function has been through it, hazards that cross calls take steps 1 to 3. */
+ * Once every function has been through it, hazards that cross calls take steps 1 to 3, and each
+ * kernel is compared with its record. */
 #include "checks/checks.h"
 
 #include "checks/rules.h"
@@ -145,6 +146,9 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
         analysis.graph = flow_feasible_graph(&flow);
     report(&analysis, families, found.suspects);
     if (!second_round) {
+        check_state(&analysis, run->state, unit->joined);
+        findings_count(&run->findings, run->program);
+        arena_free(&run->scratch);
         struct launch launch =
             launch_or(run->launch, launch_or(function->launch, run->fallback_launch));
         check_races(&analysis, (struct race_request){launch, unit->joined, first_finding,
@@ -194,6 +198,7 @@ void run_checks(struct check_run *run)
     uint64_t budget = foreign_budget_of(program);
     run->rows = NULL;
     run->wave = NULL;
+    run->state = state_run_new(run->findings.arena, program);
     run->resolved = (struct resolved_program){.program = *program};
     struct boundary *boundaries =
         has_calls(program) ? ARENA_NEW(run->findings.arena, struct boundary, count) : NULL;
@@ -222,5 +227,10 @@ void run_checks(struct check_run *run)
         if (own->calls_others || own->entering.count)
             check_unit(run, unit, boundaries, true);
     }
+    check_kernel_records(&(struct analysis){.scratch = &run->scratch,
+                                            .program = &run->resolved.program,
+                                            .policy = &run->policy,
+                                            .findings = &run->findings},
+                         run->state);
     findings_sort_and_merge(&run->findings);
 }

@@ -15,8 +15,9 @@ struct check_run {
     struct lds_coverage coverage; /* run_checks adds to it. */
     struct snapshots *snapshots;  /* May be NULL. */
     struct arena scratch, graphs;
-    struct rows *rows; /* These two are set by run_checks. */
+    struct rows *rows; /* These three are set by run_checks. */
     struct wave *wave;
+    struct state_run *state;
 };
 
 void run_checks(struct check_run *run);
@@ -56,6 +57,13 @@ struct race_request {
 /* Runs on the lane graph, after the other families. */
 void check_races(const struct analysis *analysis, struct race_request request);
 const struct rule *race_rule_at(size_t index);
+
+/* What the state family keeps between functions. check_kernel_records comes after them all, and
+ * its analysis has no function or graph. */
+struct state_run *state_run_new(struct arena *arena, const struct program *program);
+void check_state(const struct analysis *given, struct state_run *run, bool is_joined);
+void check_kernel_records(const struct analysis *analysis, struct state_run *run);
+const struct rule *state_rule_at(size_t index);
 
 const struct rule *input_rule_at(size_t index);
 

@@ -3,8 +3,8 @@
 #include "checks/checks.h"
 
 static const struct rule *(*const families[])(size_t) = {
-    wait_rule_at,    hazard_rule_at,     slack_rule_at, memory_rule_at,
-    barrier_rule_at, divergence_rule_at, race_rule_at,  input_rule_at,
+    wait_rule_at,       hazard_rule_at, slack_rule_at, memory_rule_at, barrier_rule_at,
+    divergence_rule_at, state_rule_at,  race_rule_at,  input_rule_at,
 };
 
 const struct rule *rule_at(size_t index)

@@ -4,8 +4,7 @@
 #define WAVELINT_MODEL_KERNEL_H
 
 #include "base/name_table.h"
-#include "model/insn.h"
-#include "model/target.h"
+#include "model/program.h"
 
 /* Sizes are in bytes. */
 enum kernel_field {
@@ -67,6 +66,7 @@ enum kernel_field {
 enum {
     /* The hardware sets FLAT_SCRATCH itself. AMDGPUUsage, "Processors". */
     ARCHITECTED_FLAT_SCRATCH = GFX942_UP | GFX11 | GFX12,
+    PACKED_WORKITEM_IDS = GFX90A_UP | GFX11 | GFX12, /* All three are in v0. */
 };
 
 /* A default of the assembler counts as stated; an expression that never gets a value does not. */
@@ -130,6 +130,11 @@ struct kernel {
     struct kernel_fields descriptor;
     struct metadata_table *metadata; /* For kernel_metadata; may be NULL. */
 };
+
+static inline bool function_has_descriptor(const struct function *function)
+{
+    return function->kernel && function->kernel->descriptor.stated;
+}
 
 /* Never NULL. The first call for an input allocates in the program's arena, under its guard. */
 const struct kernel_metadata *kernel_metadata(const struct kernel *kernel);

@@ -4,7 +4,7 @@
 #include "model/kernel.h"
 
 enum {
-    PACKED_WORKITEM_IDS = GFX90A_UP | GFX11 | GFX12,
+
     WORKITEM_ID_BITS = 10,
 };
 

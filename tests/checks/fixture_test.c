@@ -281,7 +281,7 @@ Test(fixtures, hold_with_crlf)
     expect_fixtures_to_hold("\r\n");
 }
 
-Test(fixtures, expect_every_wait_hazard_and_race_rule)
+Test(fixtures, expect_every_wait_hazard_race_and_state_rule)
 {
     struct run run = run_fixtures("\n", NULL);
     const struct rule *rule;
@@ -289,7 +289,8 @@ Test(fixtures, expect_every_wait_hazard_and_race_rule)
         bool met = false;
         for (uint32_t j = 0; j < run.met_rules.count; j++)
             met |= run.met_rules.items[j] == rule;
-        if (after(rule->id, "wait/") || after(rule->id, "hazard/") || after(rule->id, "race/"))
+        if (after(rule->id, "wait/") || after(rule->id, "hazard/") || after(rule->id, "race/") ||
+            after(rule->id, "state/"))
             cr_expect(met, "no fixture expects %s", rule->id);
     }
 }

@@ -21,8 +21,9 @@ Test(rules, have_complete_records)
     for (size_t i = 0; rule_at(i); i++) {
         const struct rule *rule = rule_at(i);
         const char *id = rule->id;
-        cr_assert(matches(id, "^(wait|hazard|memory|race|flow|input)/[a-z0-9]+(-[a-z0-9]+)*$"),
-                  "%s", id);
+        cr_assert(
+            matches(id, "^(wait|hazard|memory|race|flow|state|input)/[a-z0-9]+(-[a-z0-9]+)*$"),
+            "%s", id);
         cr_expect_eq(rule_find(span_of(id)), rule, "%s is there twice", id);
         cr_expect(matches(rule->summary, "^[^\n]*[^.\n]$"), "%s: summary", id);
         cr_expect(matches(rule->explanation, "\\.$"), "%s: explanation", id);

@@ -61,13 +61,14 @@ Test(code_object, has_the_findings_of_its_source)
     expect_same_as_source(
         "gfx942", PLAIN,
         FUNCTION("k") "s_load_dwordx2 s[2:3], s[0:1], 0\ns_waitcnt lgkmcnt(0)\ns_branch "
-                      ".Lbody\n.p2align 8\n.Lbody:\n" LOAD USE END DESCRIPTOR(
-                          "k", ".amdhsa_accum_offset 16\n.amdhsa_user_sgpr_kernarg_segment_ptr "
-                               "1\n.amdhsa_user_sgpr_kernarg_preload_length 2\n"),
+                      ".Lbody\n.p2align 8\n.Lbody:\nv_mov_b32 v1, 0\n" LOAD USE END DESCRIPTOR(
+                          "k",
+                          ".amdhsa_accum_offset 16\n.amdhsa_user_sgpr_kernarg_preload_length 2\n"),
         "wait/read-before-load k; ");
 }
 
-#define USES_VCC_HI "s_load_dword vcc_hi, s[0:1], 0\ns_cbranch_vccz .Lend\n.Lend:\n" END
+#define USES_VCC_HI                                                                                \
+    "s_mov_b32 vcc_lo, 0\ns_load_dword vcc_hi, s[0:1], 0\ns_cbranch_vccz .Lend\n.Lend:\n" END
 
 Test(code_object, takes_the_wave_size_from_its_descriptor)
 {
@@ -108,9 +109,9 @@ Test(code_object, takes_modes_from_descriptors_and_metadata)
          "pal.o");
     cr_expect_eq(first_function("pal.o", &reading)->target.wave, 64);
 
-    scratch_file(
-        "old.s",
-        ".amdgpu_hsa_kernel k\nk:\n.amd_kernel_code_t\n.end_amd_kernel_code_t\n" LOAD USE END);
+    scratch_file("old.s", ".amdgpu_hsa_kernel k\nk:\n.amd_kernel_code_t\nenable_vgpr_workitem_id = "
+                          "1\ngranulated_workitem_vgpr_count = 1\n"
+                          ".end_amd_kernel_code_t\n" LOAD USE END);
     TOOL("llvm-mc-22", "-triple=amdgcn-mesa-mesa3d", "-mcpu=gfx900", "-filetype=obj", "old.s", "-o",
          "old.o");
     EXPECT_TEXT(FIELDS(CHECK("old.o"), "function", "offset"), "k 264; ");

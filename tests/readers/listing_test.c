@@ -32,7 +32,7 @@ static void expect_same_as_object(const char *text, const char *expected)
 Test(listing, tells_functions_from_labels)
 {
     expect_same_as_object(
-        FUNCTION("a") "s_nop 1\ntop:\n" USE LOAD "s_cbranch_scc1 top\ns_branch far\n" END
+        FUNCTION("a") "s_nop 1\ntop:\n" USE LOAD "s_cbranch_execz top\ns_branch far\n" END
                       ".p2align 8\nfar:\n" USE END FUNCTION("b") LOAD END FUNCTION("c") USE LOAD
         "inside:\n" USE END DESCRIPTOR("a", ""),
         "wait/read-before-load a; wait/read-before-load a; "

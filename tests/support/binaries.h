@@ -12,7 +12,9 @@
     "\n"
 #define DESCRIPTOR(name, fields)                                                                   \
     ".rodata\n.p2align 6\n.amdhsa_kernel " name                                                    \
-    "\n.amdhsa_next_free_vgpr 16\n.amdhsa_next_free_sgpr 40\n" fields ".end_amdhsa_kernel\n"
+    "\n.amdhsa_next_free_vgpr 16\n.amdhsa_next_free_sgpr 40\n"                                     \
+    ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n.amdhsa_system_vgpr_workitem_id 1\n" fields          \
+    ".end_amdhsa_kernel\n"
 #define FAULTY FUNCTION("k") LOAD USE END
 #define CALL(name)                                                                                 \
     "s_getpc_b64 s[4:5]\ns_add_u32 s4, s4, " name "@rel32@lo+4\ns_addc_u32 s5, s5, " name          \

@@ -9,7 +9,7 @@
 #define RACE_WRITE                                                                                 \
     "v_lshlrev_b32 v1, 2, v0\nv_xor_b32 v2, 256, v1\nds_write_b32 v1, v0\ns_waitcnt lgkmcnt(0)\n"
 #define RACE_READ "ds_read_b32 v3, v2\n"
-#define RACE_TAIL "s_waitcnt lgkmcnt(0)\nglobal_store_dword v[4:5], v3, off\ns_endpgm\n"
+#define RACE_TAIL "s_waitcnt lgkmcnt(0)\nglobal_store_dword v1, v3, s[0:1]\ns_endpgm\n"
 #define RACE_BODY RACE_WRITE RACE_READ RACE_TAIL
 
 #endif

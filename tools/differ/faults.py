@@ -142,6 +142,8 @@ FAULTS: list[tuple[str, str, str, Callable[[Case], bool]]] = [
                       for each in case.user.recent(LONGEST_HAZARD))),
     ("hazard/", BEFORE_GFX10, "llc counts a branch that the path skips", skips_a_branch),
     ("hazard/", "gfx([6-9]|125)", "llc's backward search enters a block once", has_a_detour),
+    ("state/lost-across-call", "gfx[6-8]", "llc sets M0 once, although a call may change it",
+     lambda case: case.cause.matches("s_swappc") and case.user.matches("ds_")),
     # No fault of llc's, but a limit that docs/waits.md states.
     ("wait/indexed-register", ALL, "assembly does not show where an indexed array ends",
      loads_past_the_array),

@@ -114,7 +114,7 @@ Test(metadata, says_why_it_cannot_be_read)
         cr_expect(!metadata->fields.stated && !metadata->arguments.count);
         expect_in(metadata->failure, cases[i][1]);
         expect_in(record_of(function), "metadata: cannot be read: ");
-        expect_in(record_of(function), "entry: s0 = workgroup_id_x\n");
+        expect_in(record_of(function), "entry: s2 = workgroup_id_x\n");
     }
 }
 
@@ -135,7 +135,7 @@ Test(metadata, holds_very_many_arguments, .timeout = 60)
     cr_expect_eq(kernel_metadata(kernel_with(yaml)->kernel)->arguments.count, 100000);
 }
 
-Test(metadata, changes_no_finding_when_damaged)
+Test(metadata, only_adds_a_note_when_damaged)
 {
     assemble("k", "gfx900", PLAIN, FAULTY DESCRIPTOR("k", "") BLOCK(WHOLE("k", "1")));
     struct span object = read_file(scratch_path("k.co"));
@@ -145,7 +145,9 @@ Test(metadata, changes_no_finding_when_damaged)
     expect_in(record_of(reading_of_object(object)->program.functions.items), "is damaged");
     const char *text = scratch_file("k.s", FAULTY DESCRIPTOR("k", "") BLOCK("{[*a\n"));
     struct outcome outcome = CHECK("--target=gfx900", scratch_bytes("k.co", object), text);
-    EXPECT_TEXT(FIELDS(outcome, "rule"), "wait/read-before-load; wait/read-before-load; ");
+    EXPECT_TEXT(
+        FIELDS(outcome, "rule"),
+        "state/not-covered; wait/read-before-load; state/not-covered; wait/read-before-load; ");
 }
 
 static bool is_readable(enum metadata_format format, struct span bytes)
