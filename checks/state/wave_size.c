@@ -18,10 +18,11 @@ static void note_sign(struct mention *first, uint32_t index, struct operand oper
         *first = (struct mention){index, operand.position, label};
 }
 
-static void look_at(const struct analysis *analysis, uint32_t index, struct signs *signs)
+static void look_at(const struct analysis *analysis, uint32_t index, unsigned width,
+                    struct signs *signs)
 {
     const struct insn *insn = analysis_insn(analysis, index);
-    unsigned width = analysis->target->wave / 32;
+
     FOR_EACH_OPERAND(operand, analysis->program, insn) {
         if (insn->traits & T_VALU) {
             if ((operand->role == ROLE_MASK_IN || operand->role == ROLE_MASK_OUT) &&
@@ -42,18 +43,14 @@ static void look_at(const struct analysis *analysis, uint32_t index, struct sign
     }
 }
 
-bool check_wave_size(const struct analysis *analysis)
+static bool differs_from(const struct analysis *analysis, unsigned size, bool launched_so)
 {
-    if (!target_in(analysis->target, GFX10_UP))
-        return false;
     struct signs signs = {.mask.insn = NO_INSN, .exec.insn = NO_INSN};
     FOR_EACH(const struct node, node, &analysis->flow->lane_graph.nodes)
         for (uint32_t index = node->first; index < node->end; index++)
             if (analysis_insn(analysis, index)->traits & (T_READS_SCALAR | T_WRITES_SCALAR))
-                look_at(analysis, index, &signs);
-    const struct kernel *kernel = analysis->function->kernel;
-    unsigned size = analysis->target->wave, other = size == 32 ? 64 : 32;
-    bool launched_so = kernel && kernel->descriptor.values[KERNEL_WAVE_SIZE] == size;
+                look_at(analysis, index, size / 32, &signs);
+    unsigned other = size == 32 ? 64 : 32;
     /* A wave32 ignores the high half of EXEC, and MIOpen's kernels compute it all the same. */
     bool ignores_exec = signs.has_own_exec || (launched_so && size == 32);
     struct mention at = ignores_exec || signs.mask.insn < signs.exec.insn ? signs.mask : signs.exec;
@@ -73,4 +70,17 @@ bool check_wave_size(const struct analysis *analysis)
                      "`; wavelint: wave=%u`",
                      other, other);
     return true;
+}
+
+/* An option or a comment can have the code checked for another size than it is launched with. */
+bool check_wave_size(const struct analysis *analysis)
+{
+    const struct kernel *kernel = analysis->function->kernel;
+    unsigned checked = analysis->target->wave;
+    unsigned launched = kernel ? kernel->descriptor.values[KERNEL_WAVE_SIZE] : 0;
+    if (!target_in(analysis->target, GFX10_UP))
+        return false;
+    return differs_from(analysis, checked, launched == checked) ||
+           (launched && launched != checked && !target_in(analysis->target, GFX125) &&
+            differs_from(analysis, launched, true));
 }

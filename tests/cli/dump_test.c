@@ -60,8 +60,7 @@ Test(dump, shows_the_record_of_a_kernel_in_text_and_in_an_object)
 {
     assemble("k", "gfx900", PLAIN,
              ".amdgcn_target \"amdgcn-amd-amdhsa--gfx900\"\n" FUNCTION("k")
-                 COUNTED_LOOP DESCRIPTOR("k", ".amdhsa_group_segment_fixed_size 512\n"
-                                              ".amdhsa_user_sgpr_kernarg_segment_ptr 1\n"));
+                 COUNTED_LOOP DESCRIPTOR("k", ".amdhsa_group_segment_fixed_size 512\n"));
     for (const char *const *file = STRINGS("k.s", "k.o", "k.co"); *file; file++) {
         const char *values = dump("values", *file);
         expect_in(values, "k, gfx900");

@@ -70,8 +70,8 @@ def is_clean_on_gfx942(case: Case) -> bool:
     changes = {number: line.replace("gfx9-4-generic", "gfx942")
                for number, line in enumerate(case.checker.lines, 1)
                if "gfx9-4-generic" in line}
-    return not any(each.line == case.user.line and not explain_finding(Target("gfx942"),
-                                                                       case.checker, each)
+    return not any(each.line == case.user.line and each.rule.startswith("hazard/")
+                   and not explain_finding(Target("gfx942"), case.checker, each)
                    for each in case.checker.check(changes))
 
 
