@@ -93,12 +93,15 @@ static bool picks_something_set(struct part part, const uint64_t *set)
 }
 
 /* Sources and results of one width go word by word, as in a 64-bit addition whose high half nobody
- * wants. Another source counts if all of it is unset, or any of it in a comparison. */
+ * wants. Another source counts if all of it is unset, or any of it in a comparison or as a matrix's
+ * factor. */
 static uint64_t spoiling_words(const struct insn *insn, unsigned blend, struct operand source,
                                struct operand result, unsigned word, const uint64_t *set)
 {
     uint64_t unset = unset_words(set, source);
-    if (is_wholly_unset(set, source) || (insn->traits & T_COMPARE && is_data(&source)))
+    if (is_wholly_unset(set, source) || (insn->traits & T_COMPARE && is_data(&source)) ||
+        (insn->traits & (T_MFMA | T_WMMA) &&
+         (source.role == ROLE_SRC0 || source.role == ROLE_SRC1)))
         return unset;
     return source.count == result.count && !(blend & BLEND_SWIZZLES) ? unset & BIT(word) : 0;
 }
@@ -109,16 +112,18 @@ static bool keeps_part_of_result(const struct insn *insn, const struct operand *
 }
 
 struct source spoiling_source(const struct program *program, const struct insn *insn,
-                              const struct operand *result, unsigned word, const uint64_t *set)
+                              const struct operand *result, unsigned word, const uint64_t *set,
+                              bool is_computed)
 {
     if (insn->traits & T_MEMORY || insn->marks & MARK_INDEXED || insn->op == OP_V_WRITELANE ||
         insn->op == OP_S_CMOV || op_indexes_registers(insn->op) ||
-        (keeps_part_of_result(insn, result) && bits_test(set, result->first + word)))
+        (!is_computed && keeps_part_of_result(insn, result) &&
+         bits_test(set, result->first + word)))
         return (struct source){0};
     struct part part = part_with(program, insn, result);
     if (gives_constant(insn, part))
         return (struct source){0};
-    bool picks_set = part.blend & BLEND_PICKS && picks_something_set(part, set);
+    bool picks_set = !is_computed && part.blend & BLEND_PICKS && picks_something_set(part, set);
     for (const struct operand *source = part.first; source < part.end; source++) {
         if (!source->read || (picks_set && (is_data(source) || source->written)) ||
             (source->written && !(part.blend & BLEND_ACCUMULATES)) ||

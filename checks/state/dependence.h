@@ -11,11 +11,12 @@ struct source {
     unsigned reg;
 };
 
-/* In each of these, `set` has a bit for each register that may hold a value. */
-
-/* The unset source on which one word of a result depends. */
+/* The source outside `set` on which one word of a result depends. A select, or a write to part of a
+ * register, ignores a source that is merely unset if another has a value; but not if `is_computed`
+ * says that the code has computed those outside the set. */
 struct source spoiling_source(const struct program *program, const struct insn *insn,
-                              const struct operand *result, unsigned word, const uint64_t *set);
+                              const struct operand *result, unsigned word, const uint64_t *set,
+                              bool is_computed);
 
 /* What the operand decides, such as `an address`; NULL if it only feeds results. */
 const char *decided_by(const struct program *program, const struct insn *insn,

@@ -1,9 +1,10 @@
-/* The state is the set of registers that hold a value on some path. A result joins it only if it is
- * made from such registers, so a sum that starts from nothing stays unset round its loop.
+/* Reading an unset register is no fault in itself, so this takes three passes.
  *
- * Reading an unset register is no fault in itself. A second pass goes through the nodes that do,
- * notes where each unset value was first read, and reports that place once the value decides
- * something. */
+ * 1. Find the registers that are set: those that hold a value on some path. A result is set only if
+ *    its sources are, so a sum that starts from nothing stays unset round its loop.
+ * 2. Find those that are spoilt: on some path they were computed from an unset or spoilt one.
+ * 3. Go through the nodes that read either kind, note where each such value was first read, and
+ *    report that place once the value decides something. */
 #include "checks/state/unset.h"
 
 #include "checks/state/dependence.h"
@@ -17,19 +18,21 @@ enum {
     MAX_RESULT_WORDS = 72, /* Of one instruction. */
 };
 
-struct set_registers {
+struct registers {
     bool launched; /* Some path from a launch leads here. */
     uint64_t set[SET_WORDS];
+    uint64_t unspoilt[SET_WORDS];
 };
 
 struct tracker {
     const struct analysis *analysis;
     const pointer_uses *pointers;
-    struct set_registers state;
-    uint64_t *suspects;         /* The nodes whose last run met something unset. */
-    struct unset_read *origins; /* For each register; NULL until the second pass. */
-    uint64_t *reported;         /* Registers. */
     const struct node *node;
+    struct registers state;
+    uint64_t *suspects;             /* The nodes whose last run met something unset or spoilt. */
+    const struct registers *solved; /* The first pass's entry states, once it is over. */
+    struct unset_read *origins;     /* For each register; NULL until the third pass. */
+    uint64_t *reported;             /* Registers. */
 };
 
 /* The special registers are the hardware's to set, but for these. */
@@ -53,29 +56,35 @@ static void start(void *self, const struct node *root)
     struct tracker *tracker = self;
     const struct analysis *analysis = tracker->analysis;
     const struct function *function = program_function_of(analysis->program, root->first);
-    struct set_registers *state = &tracker->state;
+    struct registers *state = &tracker->state;
     struct entry_registers entries;
     /* Code that only an unresolved jump reaches may bring anything. */
-    *state = (struct set_registers){.launched =
-                                        root->root == ROOT_ENTRY || analysis->flow->problems.count};
+    *state =
+        (struct registers){.launched = root->root == ROOT_ENTRY || analysis->flow->problems.count};
     if (root->root == ROOT_ENTRY && function->kernel &&
         kernel_entry_registers(function->kernel, &function->target, &entries))
         start_kernel(&function->target, &entries, state->set);
     else if (state->launched)
         memset(state->set, 0xff, sizeof state->set);
+    memset(state->unspoilt, 0xff, sizeof state->unspoilt);
 }
 
 static bool join(void *self, void *entry, bool first_arrival)
 {
-    const struct set_registers *arriving = &((struct tracker *)self)->state;
-    struct set_registers *state = entry;
-    uint64_t added = arriving->launched && !state->launched;
+    const struct tracker *tracker = self;
+    const struct registers *arriving = &tracker->state;
+    struct registers *state = entry;
+    if (first_arrival)
+        *state = *arriving;
+    uint64_t changed = first_arrival || (arriving->launched && !state->launched);
     state->launched |= arriving->launched;
     for (unsigned word = 0; word < SET_WORDS; word++) {
-        added |= arriving->set[word] & ~state->set[word];
+        changed |= tracker->solved ? state->unspoilt[word] & ~arriving->unspoilt[word]
+                                   : arriving->set[word] & ~state->set[word];
         state->set[word] |= arriving->set[word];
+        state->unspoilt[word] &= arriving->unspoilt[word];
     }
-    return added || first_arrival;
+    return changed;
 }
 
 /* Where the unset value in a source was first read, which may be here. */
@@ -122,13 +131,12 @@ static void check_operands(struct tracker *tracker, uint32_t index)
         if (spills && operand->role == ROLE_DATA)
             continue;
         const char *decided = operand->read ? decided_by(program, insn, operand) : NULL;
-        bool padded = may_be_padded(insn, operand) && !is_wholly_unset(set, *operand);
-        FOR_EACH_BIT(word, decided ? unset_words(set, *operand) : 0) {
-            struct unset_read read =
-                origin_of(tracker, index, (struct source){operand, operand->first + word});
-            if (!padded || read.is_computed_with || read.is_overrun)
-                use(tracker, read, (struct mention){index, operand->position, NULL}, decided);
-        }
+        uint64_t words = unset_words(tracker->state.unspoilt, *operand);
+        if (!may_be_padded(insn, operand) || is_wholly_unset(set, *operand))
+            words |= unset_words(set, *operand);
+        FOR_EACH_BIT(word, decided ? words : 0)
+            use(tracker, origin_of(tracker, index, (struct source){operand, operand->first + word}),
+                (struct mention){index, operand->position, NULL}, decided);
     }
     if (insn->traits & T_SCRATCH && !bits_test(set, REG_FLAT_SCRATCH))
         use(tracker,
@@ -142,45 +150,43 @@ static bool is_move(const struct insn *insn)
            strstr(isa_mnemonic_name(insn->mnemonic), "_mov_");
 }
 
-struct spoilt_word {
+/* A word of a result that gets no proper value. */
+struct bad_word {
     unsigned reg;
-    struct unset_read origin;
+    bool is_unset, is_spoilt;
+    struct unset_read origin; /* In the third pass. */
 };
 
-/* Lists the words of the results that are left unset, and returns how many there are. */
-static unsigned find_spoilt_words(struct tracker *tracker, uint32_t index,
-                                  const struct pointer_use *overrun, struct spoilt_word *spoilt)
+static struct bad_word judge_load(struct tracker *tracker, const struct pointer_use *overrun,
+                                  const struct operand *result, unsigned word)
+{
+    bool is_past = overrun->offset + UINT64_C(4) * word >= overrun->size;
+    uint16_t reg = (uint16_t)(result->first + word);
+    struct unset_read origin = {overrun->insn, reg, result->position, true, .is_overrun = true};
+    /* Widening a load never moves its start past the end. */
+    if (tracker->origins && overrun->offset >= overrun->size)
+        use(tracker, origin, whole_insn(NO_INSN, NULL), NULL);
+    return (struct bad_word){reg, .is_spoilt = is_past, .origin = origin};
+}
+
+static struct bad_word judge_result(struct tracker *tracker, uint32_t index,
+                                    const struct operand *result, unsigned word)
 {
     const struct program *program = tracker->analysis->program;
     const struct insn *insn = &program->insns.items[index];
-    unsigned count = 0;
-    FOR_EACH_OPERAND(result, program, insn) {
-        for (unsigned word = 0; result->written && word < result->count && count < MAX_RESULT_WORDS;
-             word++) {
-            struct spoilt_word found = {.reg = result->first + word};
-            struct source source = spoiling_source(program, insn, result, word, tracker->state.set);
-            if (overrun && overrun->offset + UINT64_C(4) * word >= overrun->size)
-                found.origin = (struct unset_read){.exists = true,
-                                                   .is_overrun = true,
-                                                   .insn = index,
-                                                   .position = result->position,
-                                                   .reg = (uint16_t)found.reg};
-            else if (!source.operand)
-                continue;
-            else if (tracker->origins)
-                found.origin = origin_of(tracker, index, source);
-            found.origin.is_computed_with |= tracker->origins && !is_move(insn);
-            /* Widening a load never moves its start past the end. */
-            if (overrun && overrun->offset >= overrun->size && tracker->origins)
-                use(tracker, found.origin, whole_insn(NO_INSN, NULL), NULL);
-            if (found.reg != REG_EXEC && found.reg != REG_EXEC + 1)
-                spoilt[count++] = found;
-            else if (tracker->origins &&
-                     found.reg < REG_EXEC + tracker->analysis->target->wave / 32U)
-                use(tracker, found.origin, whole_insn(index, NULL), "which lanes are active");
-        }
-    }
-    return count;
+    struct source unset = spoiling_source(program, insn, result, word, tracker->state.set, false);
+    struct source spoilt = {0};
+    if (tracker->solved)
+        spoilt = spoiling_source(program, insn, result, word, tracker->state.unspoilt, true);
+    struct bad_word bad = {result->first + word, unset.operand,
+                           .is_spoilt = spoilt.operand || (unset.operand && !is_move(insn))};
+    if (tracker->origins && (unset.operand || spoilt.operand))
+        bad.origin = origin_of(tracker, index, unset.operand ? unset : spoilt);
+    if (bad.reg != REG_EXEC && bad.reg != REG_EXEC + 1)
+        return bad;
+    if (bad.origin.exists && bad.reg < REG_EXEC + tracker->analysis->target->wave / 32U)
+        use(tracker, bad.origin, whole_insn(index, NULL), "which lanes are active");
+    return (struct bad_word){0};
 }
 
 static void set_results(const struct program *program, const struct insn *insn, uint64_t *set)
@@ -190,76 +196,112 @@ static void set_results(const struct program *program, const struct insn *insn, 
             bits_set_range(set, operand->first, operand->count);
 }
 
-static void step_with_unset(struct tracker *tracker, uint32_t index,
-                            const struct pointer_use *overrun)
+static void step_suspect(struct tracker *tracker, uint32_t index, const struct pointer_use *overrun)
 {
-    struct spoilt_word spoilt[MAX_RESULT_WORDS];
+    const struct program *program = tracker->analysis->program;
+    const struct insn *insn = &program->insns.items[index];
+    struct bad_word words[MAX_RESULT_WORDS];
+    unsigned count = 0;
     bits_set(tracker->suspects, tracker->node->number);
     if (tracker->origins)
         check_operands(tracker, index);
-    unsigned count = find_spoilt_words(tracker, index, overrun, spoilt);
-    set_results(tracker->analysis->program, analysis_insn(tracker->analysis, index),
-                tracker->state.set);
-    for (unsigned i = 0; i < count; i++) {
-        bits_clear(tracker->state.set, spoilt[i].reg);
-        if (tracker->origins)
-            tracker->origins[spoilt[i].reg] = spoilt[i].origin;
+    FOR_EACH_OPERAND(result, program, insn)
+        for (unsigned word = 0; result->written && word < result->count && count < MAX_RESULT_WORDS;
+             word++)
+            words[count++] = overrun ? judge_load(tracker, overrun, result, word)
+                                     : judge_result(tracker, index, result, word);
+    set_results(program, insn, tracker->state.set);
+    set_results(program, insn, tracker->state.unspoilt);
+    for (const struct bad_word *word = words; word < words + count; word++) {
+        if (word->is_unset)
+            bits_clear(tracker->state.set, word->reg);
+        if (word->is_spoilt && tracker->solved)
+            bits_clear(tracker->state.unspoilt, word->reg);
+        if ((word->is_unset || word->is_spoilt) && tracker->origins)
+            tracker->origins[word->reg] = word->origin;
     }
 }
 
-static bool reads_unset(const struct program *program, const struct insn *insn, const uint64_t *set)
+static bool reads_outside(const struct program *program, const struct insn *insn,
+                          const uint64_t *set)
 {
-    uint64_t unset = insn->traits & T_SCRATCH && !bits_test(set, REG_FLAT_SCRATCH);
+    uint64_t outside = insn->traits & T_SCRATCH && !bits_test(set, REG_FLAT_SCRATCH);
     FOR_EACH_OPERAND(operand, program, insn)
         if (operand->read)
-            unset |= unset_words(set, *operand);
-    return unset;
+            outside |= unset_words(set, *operand);
+    return outside;
+}
+
+static void set_all(struct registers *state)
+{
+    memset(state->set, 0xff, sizeof state->set);
+    memset(state->unspoilt, 0xff, sizeof state->unspoilt);
+}
+
+static void step(struct tracker *tracker, uint32_t index)
+{
+    const struct program *program = tracker->analysis->program;
+    const struct insn *insn = &program->insns.items[index];
+    struct registers *state = &tracker->state;
+    const struct pointer_use *overrun =
+        insn->traits & T_SMEM ? pointer_use_at(tracker->pointers, index) : NULL;
+    if (insn->op == OP_UNREAD || insn->marks & MARK_UNBOUNDED_RESULT) {
+        set_all(state);
+    } else if (overrun || reads_outside(program, insn, state->set) ||
+               (tracker->solved && reads_outside(program, insn, state->unspoilt))) {
+        step_suspect(tracker, index, overrun);
+    } else {
+        set_results(program, insn, state->set);
+        if (tracker->solved)
+            set_results(program, insn, state->unspoilt);
+    }
+}
+
+static bool holds_spoilt(const struct registers *state)
+{
+    uint64_t unspoilt = UINT64_MAX;
+    for (unsigned word = 0; word < SET_WORDS; word++)
+        unspoilt &= state->unspoilt[word];
+    return unspoilt != UINT64_MAX;
 }
 
 static bool run(void *self, const struct node *node, void *entry)
 {
     struct tracker *tracker = self;
-    const struct program *program = tracker->analysis->program;
-    uint64_t *set = tracker->state.set;
-    tracker->state = *(struct set_registers *)entry;
+    struct registers *state = &tracker->state;
+    *state = *(struct registers *)entry;
+    if (tracker->solved) {
+        if (!bits_test(tracker->suspects, node->number) && !holds_spoilt(state))
+            return true;
+        memcpy(state->set, tracker->solved[node->number].set, sizeof state->set);
+    }
     tracker->node = node;
     bits_clear(tracker->suspects, node->number);
-    if (!tracker->state.launched)
-        return true;
     arena_spend(tracker->analysis->scratch, node->end - node->first + 1);
-    for (uint32_t index = node->first; index < node->end; index++) {
-        const struct insn *insn = &program->insns.items[index];
-        const struct pointer_use *overrun =
-            insn->traits & T_SMEM ? pointer_use_at(tracker->pointers, index) : NULL;
-        if (insn->op == OP_UNREAD || insn->marks & MARK_UNBOUNDED_RESULT)
-            memset(set, 0xff, sizeof tracker->state.set);
-        else if (overrun || reads_unset(program, insn, set))
-            step_with_unset(tracker, index, overrun);
-        else
-            set_results(program, insn, set);
-    }
-    if (node->exit == EXIT_CALL)
-        memset(set, 0xff, sizeof tracker->state.set);
+    for (uint32_t index = node->first; index < node->end && state->launched; index++)
+        step(tracker, index);
+    if (node->exit == EXIT_CALL && state->launched)
+        set_all(state);
     return true;
 }
 
 void check_unset_values(const struct analysis *analysis, const pointer_uses *pointers)
 {
     static const struct domain domain = {
-        .state_size = sizeof(struct set_registers), .start = start, .run = run, .join = join};
+        .state_size = sizeof(struct registers), .start = start, .run = run, .join = join};
     if (!analysis_enables(analysis, &state_rules[STATE_UNSET_REGISTER]) && !pointers->count)
         return;
+    struct arena *arena = analysis->scratch;
     const struct graph *graph = analysis->graph;
     uint32_t count = graph->nodes.count;
-    struct tracker tracker = {.analysis = analysis,
-                              .pointers = pointers,
-                              .suspects = ARENA_NEW(analysis->scratch, uint64_t, WORDS_FOR(count))};
-    struct set_registers *entries = solve_domain(analysis->scratch, graph, &domain, &tracker);
-    for (uint32_t at = 0; (at = bits_next(tracker.suspects, at, count)) < count; at++) {
-        if (!tracker.origins) {
-            tracker.origins = ARENA_NEW(analysis->scratch, struct unset_read, REG_END);
-            tracker.reported = ARENA_NEW(analysis->scratch, uint64_t, SET_WORDS);
-        }
+    struct tracker tracker = {analysis, pointers,
+                              .suspects = ARENA_NEW(arena, uint64_t, WORDS_FOR(count))};
+    tracker.solved = solve_domain(arena, graph, &domain, &tracker);
+    if (bits_next(tracker.suspects, 0, count) == count)
+        return;
+    struct registers *entries = solve_domain(arena, graph, &domain, &tracker);
+    tracker.origins = ARENA_NEW(arena, struct unset_read, REG_END);
+    tracker.reported = ARENA_NEW(arena, uint64_t, SET_WORDS);
+    for (uint32_t at = 0; (at = bits_next(tracker.suspects, at, count)) < count; at++)
         run(&tracker, &graph->nodes.items[at], &entries[at]);
-    }
 }

@@ -9,9 +9,7 @@ struct unset_read {
     uint32_t insn;
     uint16_t reg;
     uint8_t position;
-    bool exists : 1;
-    bool is_overrun : 1;
-    bool is_computed_with : 1; /* It has since been through more than moves. */
+    bool exists, is_overrun;
 };
 
 /* `overrun` is NULL for a register. At `use` the value decides what `decided` says; they may be
