@@ -119,6 +119,17 @@ static const struct rule problem_rules[PROBLEM_COUNT] = {
                        "done:\n"
                        "s_endpgm",
         },
+    [PROBLEM_UNMATCHED_INTENT] =
+        {
+            .id = "input/unmatched-intent",
+            .families = GFX_ALL,
+            .summary = "The MIR given with `--intent` does not match the code",
+            .explanation =
+                "Some fences or orderings could not be carried over, so the code was not held to "
+                "them. Make the file from the same module and with the same options as the code, "
+                "adding `-stop-before=si-memory-legalizer`.",
+            .source = "wavelint's manual, docs/mir.md",
+        },
     [PROBLEM_LIMIT] =
         {
             .id = "input/limit",

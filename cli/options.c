@@ -4,7 +4,9 @@
 #include <stdlib.h>
 
 #include "cli/commands/commands.h"
+#include "cli/inputs/inputs.h"
 #include "cli/usage.h"
+#include "protocol/json_io.h"
 #include "protocol/terminal/paint.h"
 #include "readers/text/expression.h"
 #include "readers/text/statement.h"
@@ -23,6 +25,8 @@ const char check_help[] =
     "  --wave 32|64            The wave size; overrides the input's\n"
     "  --workgroup X[,Y[,Z]]   The work-group size, for kernels that do not require one\n"
     "  --lds BYTES             The dynamic LDS that the launch adds\n"
+    "  --intent FILE           Take fences and orderings from the same module's MIR, as\n"
+    "                          llc -stop-before=si-memory-legalizer writes it\n"
     "  -I DIR                  Look for included files here too; may be repeated\n"
     "  --defsym NAME=VALUE     Define a symbol, as llvm-mc does; may be repeated\n"
     "  --enable RULE           Run an opt-in rule too; may be repeated\n"
@@ -62,6 +66,7 @@ enum {
     OPTION_WAVE,
     OPTION_WORKGROUP,
     OPTION_LDS,
+    OPTION_INTENT,
     OPTION_DEFSYM,
     OPTION_ENABLE,
     OPTION_STRICT,
@@ -94,6 +99,7 @@ static const struct option long_options[] = {
     {"wave", required_argument, NULL, OPTION_WAVE},
     {"workgroup", required_argument, NULL, OPTION_WORKGROUP},
     {"lds", required_argument, NULL, OPTION_LDS},
+    {"intent", required_argument, NULL, OPTION_INTENT},
     {"defsym", required_argument, NULL, OPTION_DEFSYM},
     {"enable", required_argument, NULL, OPTION_ENABLE},
     {"strict", no_argument, NULL, OPTION_STRICT},
@@ -177,6 +183,23 @@ static bool read_target(const char *value, struct options *options)
     return true;
 }
 
+static bool read_intent(struct arena *arena, const char *path, struct options *options)
+{
+    if (options->intent_name || !*path || *path == '-') {
+        complain("give one --intent, with the path of a file");
+        return false;
+    }
+    struct span bytes = {0};
+    const char *failure = input_copy(arena, &(struct input){.name = path, .path = path}, &bytes);
+    if (failure) {
+        complain("--intent: %s", failure);
+        return false;
+    }
+    options->intent = utf8_repaired(arena, bytes.length ? bytes : span_of(""));
+    options->intent_name = utf8_repaired(arena, span_of(path)).data;
+    return true;
+}
+
 static bool read_baseline(int option, const char *value, struct options *options)
 {
     if (options->baseline || options->no_baseline) {
@@ -210,6 +233,8 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
                             launch_parse_workgroup(&options->launch, span_of(value)));
     case OPTION_LDS:
         return accept_value("--lds", value, launch_parse_lds(&options->launch, span_of(value)));
+    case OPTION_INTENT:
+        return read_intent(arena, value, options);
     case 'I':
         *VECTOR_PUSH(arena, &options->include) = value;
         break;
@@ -313,8 +338,8 @@ static bool check_paths(const struct options *options)
 static bool describes_input(int option)
 {
     return option == OPTION_TARGET || option == OPTION_WAVE || option == OPTION_WORKGROUP ||
-           option == OPTION_LDS || option == 'I' || option == OPTION_DEFSYM ||
-           option == OPTION_CONFIG || option == OPTION_NO_CONFIG;
+           option == OPTION_LDS || option == OPTION_INTENT || option == 'I' ||
+           option == OPTION_DEFSYM || option == OPTION_CONFIG || option == OPTION_NO_CONFIG;
 }
 
 static bool suits_command(int option, const char *command)

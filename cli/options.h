@@ -14,6 +14,8 @@ struct options {
     const char *target; /* A valid id, or NULL. */
     unsigned wave;      /* May be 0. */
     struct launch launch;
+    struct span intent; /* The contents of the file, if `intent_name` is set. */
+    const char *intent_name;
     VECTOR(const char *) enable;
     bool strict;
     name_list include;

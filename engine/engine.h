@@ -54,6 +54,8 @@ struct check_request {
     struct span binary;          /* Machine code in any container, if `data` is set. */
     struct span mapping;         /* As pages_forget takes it; may be empty. */
     const json_t *stream;        /* An object with `instructions` or `blocks`. */
+    struct span intent;          /* MIR from before the memory legalizer, if `data` is set. */
+    const char *intent_name;     /* May be NULL. */
     const char *const *enable;   /* Opt-in rules to run, up to a NULL; may be NULL. */
     rule_choices severities;
     bool strict;

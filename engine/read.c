@@ -2,6 +2,7 @@
 
 #include "base/pages.h"
 #include "readers/assembly/assembly.h"
+#include "readers/intent/intent.h"
 #include "readers/listing/listing.h"
 #include "readers/machine/code_object.h"
 #include "readers/mir/mir.h"
@@ -66,4 +67,8 @@ void read_request(struct arena *arena, const struct check_request *request,
                            reading);
     pages_forget(request->mapping, request->text);
     program_finish(&reading->program);
+    if (request->intent.data && !request->only_reads) {
+        options.name = request->intent_name ? request->intent_name : "<intent>";
+        carry_intent(&options, request->intent, reading);
+    }
 }

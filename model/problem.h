@@ -15,6 +15,7 @@ enum problem {
     PROBLEM_BAD_ANNOTATION, /* A `wavelint:` comment or a `memory` object. */
     PROBLEM_UNSUPPORTED,    /* Valid input that wavelint does not model. */
     PROBLEM_UNRESOLVED_JUMP,
+    PROBLEM_UNMATCHED_INTENT,
     PROBLEM_LIMIT,
     PROBLEM_COUNT,
 };

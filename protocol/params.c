@@ -73,6 +73,8 @@ const char *request_from_params(struct arena *arena, struct check_params *params
         .wave = params->wave,
         .text = params->text,
         .is_mir = params->is_mir,
+        .intent = params->intent,
+        .intent_name = params->intent_name,
         .binary = params->binary,
         .stream = params->text.data || params->binary.data ? NULL : params->document,
         .severities = severities_by_rule(arena, &params->severities),

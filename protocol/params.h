@@ -13,6 +13,8 @@ struct check_params {
     struct span text, binary;
     bool is_mir;
     const char *name;
+    struct span intent;
+    const char *intent_name;
     const char *target;
     unsigned wave;
     bool cumode, tgsplit;

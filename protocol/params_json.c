@@ -42,6 +42,8 @@ static const struct check_parameter {
     {"name", KIND_NAME, false},
     {"enable", KIND_ARRAY, false},
     {"strict", KIND_BOOLEAN, false},
+    {"intent", KIND_STRING, false},
+    {"intent_name", KIND_NAME, false},
     {"function", KIND_NAME, false},
     {"callable", KIND_BOOLEAN, false},
     {"version", KIND_INTEGER, false},
@@ -143,6 +145,17 @@ static const char *read_code(struct arena *arena, const json_t *object, struct c
                    : "`binary` must be base64, with padding";
     params->text = json_span(text);
     return NULL;
+}
+
+static const char *read_intent(struct arena *arena, const json_t *object,
+                               struct check_params *params)
+{
+    (void)arena;
+    const json_t *intent = json_object_get(object, "intent");
+    if (intent)
+        params->intent = json_span(intent);
+    params->intent_name = json_string_value(json_object_get(object, "intent_name"));
+    return params->intent_name && !intent ? "`intent_name` goes with `intent`" : NULL;
 }
 
 static const char *read_wave(struct arena *arena, const json_t *object, const char *key,
@@ -267,7 +280,8 @@ static const char *read_surroundings(struct arena *arena, const json_t *object,
 const char *params_from_json(struct arena *arena, const json_t *object, struct check_params *params)
 {
     static const char *(*const steps[])(struct arena *, const json_t *, struct check_params *) = {
-        read_code, read_targets, read_launches, read_rules, read_assume, read_surroundings};
+        read_code,  read_intent, read_targets,     read_launches,
+        read_rules, read_assume, read_surroundings};
     *params = (struct check_params){.document = object,
                                     .name = json_string_value(json_object_get(object, "name"))};
     const char *refusal = check_version(arena, object);
@@ -365,6 +379,10 @@ json_t *params_to_json(const struct check_params *params)
         json_put(&object, "language", json_string("mir"));
     if (params->name)
         json_put(&object, "name", json_text_of(params->name));
+    if (params->intent.data)
+        json_put(&object, "intent", json_text(params->intent));
+    if (params->intent_name)
+        json_put(&object, "intent_name", json_text_of(params->intent_name));
     if (params->target)
         json_put(&object, "target", json_text_of(params->target));
     if (params->wave)

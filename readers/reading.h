@@ -14,6 +14,7 @@ struct read_options {
     unsigned wave;                 /* Likewise; may be 0. */
     const struct target *fallback; /* For an input that names none; NULL if `target` is set. */
     unsigned fallback_wave;        /* Likewise, and only for a processor that has it; may be 0. */
+    bool is_intent;                /* MIR that is read only for its fences and orderings. */
     uint32_t max_instructions;
     struct includes includes;
     defsym_list defsyms;

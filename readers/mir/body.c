@@ -1,4 +1,5 @@
 /* The blocks of one function, and the edges between them. */
+#include "readers/mir/mir.h"
 #include "readers/mir/reader.h"
 
 struct block {
@@ -70,6 +71,12 @@ static void add_reference(struct body *body, struct span text, uint32_t insn)
     *VECTOR_PUSH(body->reader->arena, &body->references) = (struct reference){text, insn};
 }
 
+/* Then nothing is lost if it cannot be read. */
+static bool states_no_intent(struct span opcode)
+{
+    return span_has_prefix(opcode, "INLINEASM") || span_has_prefix(opcode, "V_");
+}
+
 static void read_instruction(struct body *body, struct span text)
 {
     struct mir_reader *reader = body->reader;
@@ -77,8 +84,11 @@ static void read_instruction(struct body *body, struct span text)
     uint32_t first = body->program->insns.count;
     reader->origin = (struct mir_origin){.text = text};
     mir_split(text, &reader->instruction);
+    uint32_t problems = reading->problems.count;
     if (!mir_read_instruction(reader))
         mir_append_pseudo(reader, OP_UNREAD);
+    if (reader->options->is_intent && states_no_intent(reader->instruction.opcode))
+        reading->problems.count = problems;
     uint32_t end = body->program->insns.count;
     if (first == end)
         return;
@@ -181,11 +191,28 @@ static bool survey(struct mir_reader *reader, const struct mir_function *functio
         if (!virtual.data)
             virtual = mir_virtual_register(code);
     }
+    if (virtual.data && reader->options->is_intent)
+        return mir_fail(
+            reader, PROBLEM_UNMATCHED_INTENT, virtual,
+            "the intent of `%s` is from before register allocation; " HOW_TO_MAKE_INTENT,
+            problems_quote(reader->arena, function->name));
     return !virtual.data ||
            mir_fail(reader, PROBLEM_UNSUPPORTED, virtual,
                     "`%s` has virtual registers and was not checked; stop llc after register "
                     "allocation, as with `-stop-after=branch-relaxation`",
                     problems_quote(reader->arena, function->name));
+}
+
+/* Whether the IR function has fences, and the legalizer has taken them from the machine's. */
+static bool has_lost_fences(const struct mir_reader *reader, const struct mir_function *function)
+{
+    unsigned scopes = 0;
+    for (unsigned ordering = 0; reader->source && ordering <= ORDERING_SEQ_CST; ordering++)
+        scopes |= reader->source->fence_scopes[ordering];
+    for (uint32_t i = 0; scopes && i < function->lines.count; i++)
+        if (span_holds(function->lines.items[i], "ATOMIC_FENCE"))
+            return false;
+    return scopes;
 }
 
 void mir_read_function(struct mir_reader *reader, const struct mir_function *function)
@@ -195,6 +222,10 @@ void mir_read_function(struct mir_reader *reader, const struct mir_function *fun
     reader->source = name_table_find(reader->arena, &reader->module.functions, function->name);
     if (!survey(reader, function) || !mir_choose_target(reader, function))
         return;
+    if (reader->options->is_intent && has_lost_fences(reader, function))
+        mir_fail(reader, PROBLEM_UNMATCHED_INTENT, function->name,
+                 "the intent of `%s` has lost its fences; " HOW_TO_MAKE_INTENT,
+                 problems_quote(reader->arena, function->name));
     struct body body = {.reader = reader,
                         .program = program,
                         .first_block = program->stated_blocks.count,

@@ -4,6 +4,8 @@
 
 #include "readers/reading.h"
 
+#define HOW_TO_MAKE_INTENT "make it with `llc -stop-before=si-memory-legalizer`"
+
 /* Whether the name, which may be NULL, or the first line says that the text is MIR. */
 bool looks_like_mir(const char *name, struct span text);
 

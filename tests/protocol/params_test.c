@@ -26,6 +26,7 @@ Test(params, every_one_is_written_as_it_was_read)
 {
     expect_written_back("{'text': ''}");
     expect_written_back("{'binary': 'AAEC', 'assume': {}, 'strict': true}");
+    expect_written_back("{'text': '', 'intent': '', 'intent_name': 'k.mir'}");
     expect_written_back("{'instructions': ['s_nop 0'], 'function': 'f', 'callable': true}");
     expect_written_back(
         "{'text': 'a', 'language': 'mir', 'name': 'k', 'target': 'gfx1030', 'wave': 64,"
