@@ -2,6 +2,7 @@
 #include "checks/checks.h"
 #include "checks/flow/aborts.h"
 #include "checks/flow/dependence.h"
+#include "checks/race/barriers/rules.h"
 
 static const struct rule divergent_barrier_rule = {
     .id = "flow/divergent-barrier",
@@ -29,14 +30,7 @@ static const struct rule divergent_barrier_rule = {
 
 const struct rule *barrier_rule_at(size_t index)
 {
-    return index == 0 ? &divergent_barrier_rule : NULL;
-}
-
-/* Of a node that ends in two branches, the conditional one. */
-static uint32_t branch_of(const struct analysis *analysis, const struct node *node)
-{
-    uint32_t last = node->end - 1;
-    return last - (last > node->first && analysis_insn(analysis, last)->op == OP_S_BRANCH);
+    return index == 0 ? &divergent_barrier_rule : barrier_fault_rule(index - 1);
 }
 
 static void check_node(const struct analysis *analysis, const struct node *node,

@@ -3,21 +3,13 @@
 #include <stdlib.h>
 
 #include "checks/checks.h"
+#include "checks/race/barriers/search.h"
 #include "checks/race/coverage.h"
 #include "checks/race/judge/judge.h"
+#include "checks/race/judge/overruns.h"
 #include "checks/race/report.h"
-#include "checks/race/run/agenda.h"
+#include "checks/race/run/runner.h"
 #include "model/kernel.h"
-
-/* A unit of work is about one scalar instruction of one wave. */
-enum {
-    BUDGET_FLOOR = 1 << 21,
-    BUDGET_PER_INSN = 512,
-    BUDGET_CEILING = 1 << 24, /* Which bounds the memory too. */
-    VARIETY_PER_WAVE = 1 << 12,
-    VARIETY_PER_INSN = 16,
-    DEFAULT_LARGEST_GROUP = MAX_WORKGROUP_SIZE, /* What HIP allows a kernel that sets no bound. */
-};
 
 static const char launch_help[] =
     "give its size with `--workgroup X,Y,Z` or a comment `wavelint: workgroup=X,Y,Z`";
@@ -38,14 +30,13 @@ enum run_result {
 
 struct lds_survey {
     insn_list accesses;
-    uint32_t first_insn, end_insn;
     bool writes, has_flat_lds;
     uint32_t call; /* The first, or NO_INSN. */
 };
 
 struct search {
     struct arena *arena;
-    const struct lds_survey *survey;
+    struct overruns *overruns;
     struct group_runner runner;
     struct race_verdict verdict;
     VECTOR(struct run) runs; /* Only what each was given. */
@@ -60,11 +51,8 @@ static int compare_indices(const void *left, const void *right)
 static struct lds_survey survey_of(const struct analysis *analysis)
 {
     const struct graph *graph = &analysis->flow->lane_graph;
-    struct lds_survey survey = {
-        .first_insn = UINT32_MAX, .has_flat_lds = kernel_has_flat_lds(analysis), .call = NO_INSN};
+    struct lds_survey survey = {.has_flat_lds = kernel_has_flat_lds(analysis), .call = NO_INSN};
     FOR_EACH(const struct node, node, &graph->nodes) {
-        survey.first_insn = min_unsigned(survey.first_insn, node->first);
-        survey.end_insn = max_unsigned(survey.end_insn, node->end);
         if (node->exit == EXIT_CALL)
             survey.call = min_unsigned(survey.call, node->end - 1);
         for (uint32_t index = node->first; index < node->end; index++) {
@@ -97,15 +85,16 @@ static bool straddles_fixed_lds(const struct group_runner *runner, uint32_t insn
 static enum run_result drop_overflow(struct group_runner *runner, struct run *run)
 {
     enum run_result result = RUN_JUDGED;
-    for (unsigned wave = 0; runner->group.may_overflow && wave < runner->group.waves; wave++) {
+    for (unsigned wave = 0; wave < runner->group.waves; wave++) {
         struct trace *trace = &run->traces[wave];
         uint32_t kept = 0;
         FOR_EACH(struct lds_access, access, &trace->accesses) {
             if (straddles_fixed_lds(runner, access->insn)) {
                 if (access->kind != TOUCH_READ && !access->guessed &&
                     access->high > runner->group.fixed_lds)
-                    result = max_unsigned(result,
-                                          access->is_bounded ? RUN_EXCEEDS_BOUND : RUN_OVERFLOWS);
+                    result = max_unsigned(result, access->lane_taints & TAINT_ARGUMENT
+                                                      ? RUN_EXCEEDS_BOUND
+                                                      : RUN_OVERFLOWS);
                 access->high = min_unsigned(access->high, runner->group.fixed_lds);
             }
             if (access->low < access->high)
@@ -117,46 +106,38 @@ static enum run_result drop_overflow(struct group_runner *runner, struct run *ru
 }
 
 static enum run_result try_run(struct group_runner *runner, struct run run, struct agenda *agenda,
-                               struct race_verdict *verdict)
+                               struct race_verdict *verdict, struct overruns *overruns)
 {
     run.arena = arena_child(runner->inputs.arena);
-    runner->run_count++;
     uint8_t *sightings = memcpy(ARENA_NEW(run.arena, uint8_t, runner->insn_count),
                                 runner->sightings, runner->insn_count);
     runner->work += runner->insn_count / 256;
-    /* Most of the budget is kept for judging, so that a loop that never ends leaves some. */
-    uint64_t budget = runner->budget, share = (budget - runner->work) / 4 / runner->group.waves;
-    bool scouts = agenda && agenda->scout != NO_SCOUT, is_new = true;
-    for (unsigned turn = 0; is_new && turn < runner->group.waves; turn++) {
-        runner->budget = runner->work + share;
-        run_wave(runner, &run, (turn + (scouts ? agenda->scout : 0)) % runner->group.waves);
-        runner->exhausted |= runner->work >= runner->budget;
-        is_new = !agenda || agenda_learn(agenda) || turn || !scouts;
-    }
-    runner->budget = budget;
-    if (!is_new) {
+    if (!run_group(runner, &run, agenda)) {
         arena_free(run.arena);
         return RUN_REPEATS;
     }
+    if (overruns)
+        find_overruns(overruns, runner, &run);
     enum run_result result = drop_overflow(runner, &run);
     if (result != RUN_EXCEEDS_BOUND)
         judge_run(verdict, runner, &run);
     for (uint32_t i = 0; result == RUN_EXCEEDS_BOUND && i < runner->insn_count; i++)
         if (runner->sightings[i] & ~sightings[i] & SEEN_PLACED)
             runner->sightings[i] = (runner->sightings[i] & ~SEEN_PLACED) | SEEN_OUT_OF_RANGE;
-    runner->exhausted |= runner->work >= budget;
+    runner->exhausted |= runner->work >= runner->budget;
     arena_free(run.arena);
     return result;
 }
 
-/* Two waves that write the same bytes show a launch that is too large, where nothing bounds it. */
+/* Two waves that write the same bytes show a launch that is too large, where nothing bounds it.
+ * HIP allows the most that there is to a kernel that sets no bound. */
 static bool shows_wrong_launch(const struct search *search)
 {
     const struct group *group = &search->runner.group;
     FOR_EACH(const struct cause, cause, &search->verdict.causes) {
         const struct witness_side *sides = cause->witness->sides;
         bool both_write = !strcmp(sides[0].kind, "write") && !strcmp(sides[1].kind, "write");
-        bool is_unbounded = group->items == DEFAULT_LARGEST_GROUP || group->source == GROUP_REDUCED;
+        bool is_unbounded = group->items == MAX_WORKGROUP_SIZE || group->source == GROUP_REDUCED;
         if (cause->same_role || (both_write && is_unbounded && !cause->waits.count))
             return true;
     }
@@ -168,33 +149,12 @@ static enum search_outcome search_races(struct search *search, const struct run_
 {
     struct arena *arena = search->arena;
     struct group_runner *runner = &search->runner;
-    uint64_t size = graph_size(plan->graph);
-    uint32_t insn_count = search->survey->end_insn - search->survey->first_insn;
-    *runner = (struct group_runner){
-        .plan = plan,
-        .program = plan->analysis->program,
-        .group = group,
-        .inputs = {.arena = arena,
-                   .kernel = plan->analysis->function->kernel,
-                   .group = &runner->group},
-        .sightings = ARENA_NEW(arena, uint8_t, insn_count),
-        .first_insn = search->survey->first_insn,
-        .insn_count = insn_count,
-        .budget = size < (BUDGET_CEILING - BUDGET_FLOOR) / BUDGET_PER_INSN
-                      ? BUDGET_FLOOR + BUDGET_PER_INSN * size
-                      : BUDGET_CEILING,
-        .obstacle = NO_INSN,
-        .wave = wave,
-        .recorder = ARENA_NEW(arena, struct recorder, 1),
-        .footprints = ARENA_NEW(arena, struct cached_footprint, REG_END - REG_VGPR + 1),
-    };
-    runner->recorder->arena = arena;
+    runner_open(runner, arena, plan, group, wave);
     search->verdict = verdict_open(runner, arena, (gap_list){0});
-    struct agenda agenda =
-        agenda_open(runner, (uint64_t)VARIETY_PER_WAVE * group.waves + VARIETY_PER_INSN * size);
+    struct agenda agenda = agenda_open(runner);
     for (struct run run = {0}; !search->verdict.overflowed && agenda_next(&agenda, &run);
          run = (struct run){0}) {
-        enum run_result result = try_run(runner, run, &agenda, &search->verdict);
+        enum run_result result = try_run(runner, run, &agenda, &search->verdict, search->overruns);
         if (result != RUN_REPEATS)
             *VECTOR_PUSH(arena, &search->runs) = run;
         if (group.may_have_rows &&
@@ -233,7 +193,7 @@ static const struct race_verdict *recheck(struct search *search)
     verdict->later = search->verdict.later;
     FOR_EACH(const struct run, run, &search->runs)
         if (runner.work < runner.budget)
-            try_run(&runner, *run, NULL, verdict);
+            try_run(&runner, *run, NULL, verdict, NULL);
     return runner.work < runner.budget ? verdict : NULL;
 }
 
@@ -244,57 +204,58 @@ static bool has_lds(const struct analysis *analysis)
                       declares_dynamic_lds(kernel_metadata(kernel)));
 }
 
-static bool is_wanted(const struct analysis *analysis)
+static bool wants_races(const struct analysis *analysis)
 {
     bool wanted = false;
     for (enum race_kind kind = 0; kind < RACE_NOT_COVERED; kind++)
         wanted |= analysis_enables(analysis, race_rule(kind));
-    return wanted &&
-           (analysis->traits & T_MAY_ACCESS_LDS || analysis_has_op(analysis, OP_S_SWAPPC) ||
-            analysis_has_op(analysis, OP_S_CALL)) &&
-           analysis->function->kind != FUNCTION_CALLABLE;
+    return wanted;
 }
 
-void check_races(const struct analysis *analysis, struct race_request request)
+static struct run_plan outline_for(const struct analysis *analysis, const struct lds_survey *survey)
 {
-    if (!is_wanted(analysis))
-        return;
-    struct lds_survey survey = survey_of(analysis);
-    if (!survey.writes) {
-        if (survey.call != NO_INSN && has_lds(analysis))
-            cover_call(analysis, survey.call, survey.accesses, request.coverage);
-        return;
+    return plan_outline(analysis, survey->has_flat_lds ? PLAN_FLAT_LDS : PLAN_LDS);
+}
+
+/* Says why not, where that leaves something unchecked. `obstacle` is what group_of gave. */
+static bool may_race(const struct analysis *analysis, const struct lds_survey *survey,
+                     const struct group *group, const char *obstacle, struct race_request request)
+{
+    if (!survey->writes) {
+        if (survey->call != NO_INSN && has_lds(analysis))
+            cover_call(analysis, survey->call, survey->accesses, request.coverage);
+        return false;
     }
-    struct group group;
-    const char *obstacle = group_of(analysis, request.launch, &group);
     if (obstacle) {
         /* A snippet with no barrier gives no sign of being for several waves. */
         bool is_noted = analysis->function->kernel || analysis_arrives_at_barrier(analysis);
-        cover_nothing(analysis, survey.accesses, is_noted ? obstacle : NULL, launch_help,
+        cover_nothing(analysis, survey->accesses, is_noted ? obstacle : NULL, launch_help,
+                      request.coverage);
+        return false;
+    }
+    return group->waves > 1 || analysis->traits & (T_TO_LDS | T_FROM_LDS);
+}
+
+static void find_races(const struct analysis *analysis, const struct lds_survey *survey,
+                       struct group group, struct overruns *overruns, struct race_request request)
+{
+    struct run_plan plan = request.is_joined ? (struct run_plan){0} : outline_for(analysis, survey);
+    if (request.is_joined || !plan_steps(&plan)) {
+        cover_nothing(analysis, survey->accesses, "its budget of work ran out", NULL,
                       request.coverage);
         return;
     }
-    if (group.waves == 1 && !(analysis->traits & (T_TO_LDS | T_FROM_LDS)))
-        return;
-    struct run_plan plan =
-        request.is_joined ? (struct run_plan){0} : plan_of(analysis, survey.has_flat_lds);
-    if (!plan.complete) {
-        cover_nothing(analysis, survey.accesses, "its budget of work ran out", NULL,
-                      request.coverage);
-        return;
-    }
-    if (!*request.wave)
-        *request.wave = ARENA_NEW(analysis->findings->arena, struct wave, 1);
-    struct search search = {arena_child(analysis->scratch), &survey, .runs = {0}};
+    struct wave *wave = kept_wave(analysis, request.wave);
+    struct search search = {arena_child(analysis->scratch), overruns, .runs = {0}};
     for (enum search_outcome outcome;
-         (outcome = search_races(&search, &plan, group, *request.wave)) != OUTCOME_DONE;) {
+         (outcome = search_races(&search, &plan, group, wave)) != OUTCOME_DONE;) {
         if (group.waves == 1)
             return;
         arena_free(search.arena);
-        search = (struct search){search.arena, &survey, .runs = {0}};
+        search = (struct search){search.arena, overruns, .runs = {0}};
         group_reduce(&group, analysis->target->wave);
         if (group.waves == 1 || outcome == OUTCOME_HAS_ROWS) {
-            cover_nothing(analysis, survey.accesses,
+            cover_nothing(analysis, survey->accesses,
                           outcome == OUTCOME_HAS_ROWS ? "the shape of the work-group is not known"
                                                       : "the kernel is evidently not written for "
                                                         "the largest work-group that it allows",
@@ -303,5 +264,35 @@ void check_races(const struct analysis *analysis, struct race_request request)
         }
     }
     report_races(&search.runner, &search.verdict, recheck(&search), request.first_finding);
-    cover_run(&search.runner, &search.verdict, survey.accesses, request.coverage);
+    cover_run(&search.runner, &search.verdict, survey->accesses, request.coverage);
+}
+
+/* Overruns are found in the runs for races, or else in the few that reach each access. */
+static void check_lds(const struct analysis *analysis, struct race_request request)
+{
+    bool seeks_races = wants_races(analysis);
+    bool seeks_overruns = analysis_enables(analysis, overrun_rule());
+    if (!(seeks_races || seeks_overruns) || analysis->function->kind == FUNCTION_CALLABLE ||
+        !(analysis->traits & T_MAY_ACCESS_LDS || analysis_has_op(analysis, OP_S_SWAPPC) ||
+          analysis_has_op(analysis, OP_S_CALL)))
+        return;
+    struct lds_survey survey = survey_of(analysis);
+    struct group group;
+    const char *obstacle = group_of(analysis, request.launch, &group);
+    struct overruns overruns = {0};
+    if (seeks_races && may_race(analysis, &survey, &group, obstacle, request)) {
+        find_races(analysis, &survey, group, seeks_overruns ? &overruns : NULL, request);
+    } else if (seeks_overruns && survey.accesses.count && !request.is_joined &&
+               (analysis->function->kernel || request.launch.states_lds || !obstacle)) {
+        struct run_plan plan = outline_for(analysis, &survey);
+        if (plan_steps(&plan))
+            search_overruns(&overruns, &plan, group, kept_wave(analysis, request.wave));
+    }
+}
+
+void check_races(const struct analysis *analysis, struct race_request request)
+{
+    check_lds(analysis, request);
+    arena_free(analysis->scratch);
+    search_barriers(analysis, request);
 }

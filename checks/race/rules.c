@@ -93,6 +93,28 @@ static const struct rule rules[RACE_OWN_COPY] = {
                     "ds_read_b32 v3, v2\n" USE_RESULT},
 };
 
+static const struct rule overrun = {
+    .id = "state/lds-out-of-range",
+    .families = GFX_ALL,
+    .summary = "A lane accesses LDS past the end of the work-group's allocation",
+    .explanation =
+        "The hardware drops such a write, and such a read gives zero. Allocate more, or mend the "
+        "address. The allocation is the descriptor's size and what `--lds` adds, in whole "
+        "granules. Without `--lds`, an instruction that stays wholly past the descriptor's size is "
+        "taken to use dynamic LDS. Lanes that are sent far out of range, to turn them off, are not "
+        "reported.",
+    .source = "AMD's ISA manuals, \"LDS Allocation\" and \"Out-of-Range Behavior\"",
+    .example_target = TWO_WAVES " lds=512",
+    .example = "-v_lshlrev_b32 v1, 3, v0\n"
+               "+v_lshlrev_b32 v1, 2, v0\n"
+               "ds_write_b32 v1, v0\n"
+               "s_endpgm"};
+
+const struct rule *overrun_rule(void)
+{
+    return &overrun;
+}
+
 const struct rule *race_rule(enum race_kind kind)
 {
     return kind == RACE_OWN_COPY ? &wait_rules[FAULT_COPY_OVERLAP].rule : &rules[kind];
@@ -100,5 +122,5 @@ const struct rule *race_rule(enum race_kind kind)
 
 const struct rule *race_rule_at(size_t index)
 {
-    return index < COUNT_OF(rules) ? &rules[index] : NULL;
+    return index < COUNT_OF(rules) ? &rules[index] : index == COUNT_OF(rules) ? &overrun : NULL;
 }

@@ -15,4 +15,7 @@ enum race_kind {
 
 const struct rule *race_rule(enum race_kind kind);
 
+/* Of the state family, but found in the same runs. */
+const struct rule *overrun_rule(void);
+
 #endif

@@ -135,6 +135,33 @@ Test(races, can_be_lowered_or_allowed)
     cr_expect_str_empty(CHECK("k.s").out);
 }
 
+Test(races, off_leaves_the_other_findings_of_runs_and_their_witnesses)
+{
+    scratch_file("off.json", quoted("{'rules':{'race/*':'off'}}"));
+    scratch_file("k.s", "; wavelint: target=gfx942:xnack- workgroup=128 lds=512\n"
+                        "v_lshlrev_b32 v1, 3, v0\nds_write_b32 v1, v0\n" END);
+    struct outcome outcome =
+        RUN_WAVELINT("check", "--config=off.json", "k.s", SOURCE_ROOT "/examples/barrier.s");
+    expect_in(outcome.out, "error[state/lds-out-of-range]");
+    expect_in(outcome.out, "lane 0 of wave 1 goes to byte 0x200");
+    expect_in(outcome.out, "error[flow/mismatched-barrier]");
+    expect_in(outcome.out, "2 by wave 0 and 1 by wave 2, s4=128, work-group of 256");
+}
+
+Test(races, come_back_if_the_mismatch_behind_them_is_allowed)
+{
+    static const char kernel[] = RACE_HEAD "v_cmp_gt_u32 vcc, 7, v0\n"
+                                           "s_and_saveexec_b64 s[2:3], vcc\n"
+                                           "s_cbranch_execz join\n"
+                                           "s_barrier %s\n"
+                                           "join: s_or_b64 exec, exec, s[2:3]\n" RACE_WRITE
+                                           "s_waitcnt lgkmcnt(0)\ns_barrier\n" RACE_READ RACE_TAIL;
+    scratch_file("k.s", test_printf(kernel, ""));
+    cr_expect_str_eq(FIELDS(CHECK("k.s"), "rule"), "flow/mismatched-barrier; ");
+    scratch_file("k.s", test_printf(kernel, "; wavelint: allow flow/mismatched-barrier"));
+    cr_expect_str_eq(FIELDS(CHECK("k.s"), "rule"), RACE "; ");
+}
+
 Test(races, a_baseline_ignores_the_witness_and_lists_no_note)
 {
     scratch_file("a.s", RACY);

@@ -1,13 +1,11 @@
 #include "checks/race/judge/barrier_places.h"
 
-#include "checks/race/judge/uniformity.h"
+#include "checks/race/run/uniformity.h"
 
 static bool all_waves_pass(const struct hearing *hearing, uint32_t node)
 {
     struct group_runner *runner = hearing->runner;
-    if (!runner->uneven)
-        runner->uneven = find_uneven_nodes(runner->inputs.arena, runner->plan);
-    return !runner->uneven[node] &&
+    return !is_uneven(runner, node) &&
            hearing->visitors[node] == (uint32_t)(BIT(runner->group.waves) - 1);
 }
 

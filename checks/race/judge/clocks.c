@@ -2,15 +2,6 @@
  * AMD's CDNA5 manual, "Barriers". */
 #include "checks/race/judge/clocks.h"
 
-enum {
-    NAMED_BARRIERS = 16, /* Numbered from 1. Number 0 does nothing. */
-    GROUP_BARRIER,
-    CLUSTER_BARRIER,
-    BARRIER_COUNT,
-    MEMBERS_SHIFT = 16, /* In M0. */
-    MEMBERS_MASK = 127,
-};
-
 struct barrier {
     uint32_t members, signalled, completions;
     uint32_t gathered[MAX_WAVES]; /* The clock of all who have ever signalled it. */
@@ -37,7 +28,7 @@ struct schedule {
     struct barrier_listener listeners[MAX_WAVES];
 };
 
-static unsigned barrier_of(const struct sync *sync)
+unsigned barrier_of(const struct sync *sync)
 {
     int32_t id = (int32_t)sync->operand;
     if (id < 0)
@@ -132,7 +123,7 @@ static bool try_signal(struct schedule *schedule, unsigned wave, struct sync *sy
 static bool try_sync(struct schedule *schedule, unsigned wave, struct sync *sync)
 {
     struct barrier_listener *listener = &schedule->listeners[wave];
-    unsigned id = barrier_of(sync), members = sync->operand >> MEMBERS_SHIFT & MEMBERS_MASK;
+    unsigned id = barrier_of(sync), members = members_of(sync);
     sync->clock = sync[-1].clock;
     sync->epoch = sync[-1].epoch;
     sync->waits = sync[-1].waits;
@@ -180,6 +171,7 @@ static void abandon(struct wave_order *order, uint32_t last)
 {
     const struct sync *limit = &order->syncs.items[last];
     order->syncs.count = last + 1;
+    order->is_stuck = true;
     while (order->lifetime_count && order->lifetimes[order->lifetime_count - 1].start > limit)
         order->lifetime_count--;
     for (uint32_t i = 0; i < order->lifetime_count; i++)

@@ -48,6 +48,7 @@ struct wave_order {
     VECTOR(uint32_t) signals;  /* The sync that ends each epoch. */
     struct lifetime *lifetimes;
     uint32_t lifetime_count; /* Of the accesses that the wave can get to. */
+    bool is_stuck;           /* At the sync that follows the last. */
 };
 
 struct order {

@@ -54,16 +54,16 @@ static void draw_timeline(struct arena *arena, const struct hearing *hearing,
 }
 
 /* Those that were chosen come first, then other arguments, then data. */
-static void list_arguments(struct arena *arena, const struct hearing *hearing,
+static void list_arguments(struct arena *arena, struct group_runner *runner, const struct run *run,
                            struct witness *witness)
 {
-    const struct inputs *inputs = &hearing->runner->inputs;
+    const struct inputs *inputs = &runner->inputs;
     for (unsigned round = 0; round < 3; round++) {
         for (uint32_t i = 0; i < inputs->list.count && witness->arguments.count < MAX_ARGUMENTS;
              i++) {
             const struct run_input *input = inputs->list.items[i];
-            uint32_t value = input_value(input, hearing->run->choices);
-            if (input->seen == hearing->runner->run_count && input->key >> 32 != INPUTS_GUESS &&
+            uint32_t value = input_value(input, run->choices);
+            if (input->seen == runner->run_count && input->key >> 32 != INPUTS_GUESS &&
                 !(input->is_pointer && value == input->usual) &&
                 round == (value != input->usual           ? 0U
                           : input->kind == INPUT_ARGUMENT ? 1U
@@ -72,7 +72,7 @@ static void list_arguments(struct arena *arena, const struct hearing *hearing,
                     (struct witness_argument){input_name(arena, inputs, input), value};
         }
     }
-    runner_spend(hearing->runner, inputs->list.count);
+    runner_spend(runner, inputs->list.count);
 }
 
 const struct witness *witness_of(const struct hearing *hearing, const struct meeting *meeting)
@@ -98,6 +98,22 @@ const struct witness *witness_of(const struct hearing *hearing, const struct mee
             .trip = trip->depth || trip->number > 1 ? trip->number : 0};
         draw_timeline(arena, hearing, meeting->sides[i], &witness->sides[i]);
     }
-    list_arguments(arena, hearing, witness);
+    list_arguments(arena, hearing->runner, hearing->run, witness);
     return witness;
+}
+
+void note_witness(struct group_runner *runner, const struct run *run, struct finding *finding,
+                  const char *who)
+{
+    const struct group *group = &runner->group;
+    struct witness witness = {0};
+    text_buffer text = {0};
+    list_arguments(run->arena, runner, run, &witness);
+    text_printf(run->arena, &text, "witness: %s", who);
+    FOR_EACH(const struct witness_argument, argument, &witness.arguments)
+        text_printf(run->arena, &text, ", %s=%u", argument->name, argument->value);
+    if (runner->plan->analysis->function->kind != FUNCTION_CALLABLE)
+        text_printf(run->arena, &text, ", work-group of %u%s", group->items,
+                    group->source == GROUP_STATED ? "" : " (assumed; `--workgroup` sets it)");
+    finding_note(runner->plan->analysis, finding, "%s", text.items);
 }

@@ -1,4 +1,4 @@
-/* Records a race for people, before its run is freed. */
+/* Records a fault for people, before its run is freed. */
 #ifndef WAVELINT_CHECKS_RACE_JUDGE_WITNESSES_H
 #define WAVELINT_CHECKS_RACE_JUDGE_WITNESSES_H
 
@@ -6,5 +6,9 @@
 
 /* It is in the findings' arena. */
 const struct witness *witness_of(const struct hearing *hearing, const struct meeting *meeting);
+
+/* For a finding that has no two accesses to draw. `who` names its waves. */
+void note_witness(struct group_runner *runner, const struct run *run, struct finding *finding,
+                  const char *who);
 
 #endif

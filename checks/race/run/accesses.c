@@ -123,8 +123,11 @@ static unsigned add_access(struct group_runner *runner, struct lds_access access
 {
     int64_t low = access.footprint->low + (int32_t)access.offset;
     int64_t high = access.footprint->high + (int32_t)access.offset;
-    if (high <= 0 || low >= runner->group.lds)
+    if (high <= 0 || low >= runner->group.lds) {
+        if (high > runner->group.allocated_lds && low < far_past(runner->group.most_lds))
+            *VECTOR_PUSH(runner->run->arena, &runner->trace->accesses) = access;
         return SEEN_OUT_OF_RANGE;
+    }
     access.low = low < 0 ? 0 : (uint32_t)low;
     access.high = high > runner->group.lds ? runner->group.lds : (uint32_t)high;
     *VECTOR_PUSH(runner->run->arena, &runner->trace->accesses) = access;
@@ -140,6 +143,7 @@ static bool follow_address(struct group_runner *runner, unsigned reg, struct lds
                                  USE_ADDRESS | (access->kind == TOUCH_READ ? 0 : USE_LAYOUT));
     int32_t drift = record_drift(runner->recorder, reg, runner->run->choices, runner->group.items);
     access->drift += (uint32_t)drift;
+    access->address_taints |= (uint8_t)taints;
     return !(taints & TAINT_DATA && drift);
 }
 
@@ -174,7 +178,7 @@ static unsigned place_tensor(struct group_runner *runner, const struct insn *ins
             (field == TENSOR_LDS_ADDRESS && !follow_address(runner, reg, &access)))
             return SEEN_UNKNOWN_ADDRESS;
         fields[field] = runner->wave->scalars[reg].value >> shift & bits;
-        record_use(runner->recorder, reg, field ? 0 : USE_MASK);
+        access.address_taints |= (uint8_t)record_use(runner->recorder, reg, field ? 0 : USE_MASK);
     }
     if (!fields[TENSOR_COUNT])
         return 0;
@@ -315,7 +319,7 @@ void place_accesses(struct group_runner *runner, const struct plan_step *step)
                                 .kind = (uint8_t)kind_of(runner->program, step->insn),
                                 .queue = queues ? (uint8_t)__builtin_ctzll(queues) : QUEUE_FLAT_LDS,
                                 .guessed = runner->guessed_until != NO_NODE};
-    access.is_bounded = record_use(runner->recorder, REG_EXEC, USE_MASK) & TAINT_ARGUMENT;
+    access.lane_taints = (uint8_t)record_use(runner->recorder, REG_EXEC, USE_MASK);
     bool polls = step->duties & STEP_POLLS;
     if (runner->polled || (polls && access.kind != TOUCH_ATOMIC) ||
         (insn->traits & T_ASYNC &&

@@ -1,9 +1,12 @@
 /* First come the branches that lead to accesses not yet reached. While there is budget left for
  * variety, there follow the other ways of branches, odd values for what decides addresses and
- * masks, and exits from loops after each of the first few trips. */
+ * masks, and exits from loops after each of the first few trips. In a plan for barriers, those
+ * take the place of accesses. */
 #include "checks/race/run/agenda.h"
 
 enum {
+    VARIETY_PER_WAVE = 1 << 12,
+    VARIETY_PER_INSN = 16,
     COUNTED_TRIPS = 6,
     USUAL_TRIP = 2, /* At which a loop is first left. */
     MAX_FAILURES = 4,
@@ -23,16 +26,31 @@ enum rank {
 /* Around the sizes of waves and work-groups. */
 static const uint16_t odd_values[] = {31, 0, 255, 1, 97, 455};
 
-struct agenda agenda_open(struct group_runner *runner, uint64_t variety_budget)
+/* For barriers, what counts is a bound that falls between two waves, in the first trip of a loop or
+ * a later one. Each is so many halves of the work-group, and so much more. */
+static const struct {
+    uint8_t halves;
+    uint16_t more;
+} parting_values[] = {{1, 0}, {3, 0},  {0, 1},   {0, 31},  {0, 5},
+                      {5, 0}, {0, 97}, {0, 455}, {0, 1500}};
+
+struct agenda agenda_open(struct group_runner *runner)
 {
     struct arena *arena = runner->inputs.arena;
     uint32_t count = runner->plan->graph->nodes.count;
     struct agenda agenda = {.runner = runner,
-                            .variety_budget = variety_budget,
+                            .variety_budget = (uint64_t)VARIETY_PER_WAVE * runner->group.waves +
+                                              VARIETY_PER_INSN * graph_size(runner->plan->graph),
                             .reached = ARENA_NEW(arena, bool, count),
                             .before_new = ARENA_NEW(arena, bool, count)};
     agenda.ways = arena_alloc(arena, count, sizeof *agenda.ways);
     return agenda;
+}
+
+static bool is_sought(const struct run_plan *plan, uint32_t node)
+{
+    return plan->subject == PLAN_BARRIERS ? plan->nodes[node].has_barrier
+                                          : plan->nodes[node].has_access;
 }
 
 static uint8_t trip_bit(const struct decision *decision)
@@ -70,10 +88,10 @@ bool agenda_learn(struct agenda *agenda)
     struct course *course = NULL;
     FOR_EACH(const struct passage, passage, &runner->trace->passages) {
         agenda->has_progressed |=
-            !agenda->reached[passage->node] && runner->plan->nodes[passage->node].has_access;
+            !agenda->reached[passage->node] && is_sought(runner->plan, passage->node);
         agenda->reached[passage->node] = true;
     }
-    uint32_t accesses = runner->trace->accesses.count;
+    uint32_t accesses = runner->trace->accesses.count + runner->trace->arrivals.count;
     if (runner->trace->ended && accesses > agenda->widest_accesses) {
         agenda->widest_accesses = accesses;
         agenda->widest = runner->run->choices;
@@ -112,7 +130,7 @@ static void find_new_accesses(struct agenda *agenda)
     for (unsigned pass = 0; pass < 2; pass++) {
         for (uint32_t at = count; at-- > 0;) {
             const struct node *node = &plan->graph->nodes.items[at];
-            bool leads = plan->nodes[at].has_access && !agenda->reached[at];
+            bool leads = is_sought(plan, at) && !agenda->reached[at];
             for (uint32_t i = 0; i < node->successor_count; i++)
                 leads |= agenda->before_new[graph_successors(plan->graph, node)[i]];
             agenda->before_new[at] = leads;
@@ -195,14 +213,21 @@ static bool vary(struct agenda *agenda, struct run *run)
     uint32_t count = 0;
     for (uint32_t i = 0; i < inputs->list.count && count < MAX_VARIED_INPUTS; i++) {
         const struct run_input *input = inputs->list.items[i];
-        if (input->kind == INPUT_ARGUMENT && !input->is_pointer && input->most > 1 &&
-            input->uses & (USE_MASK | USE_ADDRESS))
+        if ((input->kind == INPUT_ARGUMENT ||
+             (input->kind == INPUT_DATA && inputs->for_barriers)) &&
+            !input->is_pointer && input->most > 1 && input->uses & (USE_MASK | USE_ADDRESS))
             varied[count++] = input;
     }
-    while (agenda->variations < 2 * COUNT_OF(odd_values) * count) {
+    bool parts_waves = agenda->runner->plan->subject == PLAN_BARRIERS;
+    size_t values = parts_waves ? COUNT_OF(parting_values) : COUNT_OF(odd_values);
+    while (agenda->variations < 2 * values * count) {
         uint32_t turn = agenda->variations++;
         const struct run_input *input = varied[turn / 2 % count];
-        uint32_t value = odd_values[turn / 2 / count];
+        uint32_t row = turn / 2 / count;
+        uint32_t value = parts_waves
+                             ? parting_values[row].halves * agenda->runner->group.items / 2 +
+                                   parting_values[row].more
+                             : odd_values[row];
         if (turn % 2 && !input_is_selector(input))
             value = value ? value + input->usual : agenda->runner->group.items;
         bool is_repeated = turn % 2 && input_is_selector(input) && input->uses & USE_MASK;
@@ -239,6 +264,7 @@ bool agenda_next(struct agenda *agenda, struct run *run)
 {
     struct group_runner *runner = agenda->runner;
     agenda->scout = NO_SCOUT;
+    run->is_short = agenda->only_reaches;
     if (!runner->run_count)
         return true;
     agenda->first_cost = runner->run_count == 1 ? runner->work : agenda->first_cost;
@@ -249,6 +275,8 @@ bool agenda_next(struct agenda *agenda, struct run *run)
     uint64_t patience = agenda->progress + agenda->variety_budget;
     if (pursue(agenda, RANK_NEW_ACCESS, patience < runner->budget ? patience : runner->budget, run))
         return true;
+    if (agenda->only_reaches)
+        return false;
     uint64_t budget = agenda->variety_budget * (depends_on_data(runner) ? 1 : ARGUMENT_BONUS);
     if (pursue(agenda, RANK_NEW_WAY, budget, run))
         return true;

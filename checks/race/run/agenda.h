@@ -31,16 +31,17 @@ struct agenda {
     uint32_t kept; /* Derivations, in all courses. */
     uint64_t first_cost;
     bool has_run_long;
+    bool only_reaches;   /* It wants no variety. */
     uint64_t progress;   /* The work that had been done when a run last reached a new access. */
     bool has_progressed; /* Since the last call of agenda_next. */
     uint32_t scout;      /* The wave whose decision the next run turns, or NO_SCOUT. */
     struct name_table behaviours; /* Digests of what scouts have done with LDS. */
 };
 
-struct agenda agenda_open(struct group_runner *runner, uint64_t variety_budget);
+struct agenda agenda_open(struct group_runner *runner);
 
-/* Call it after each wave of a run. Returns whether the wave did anything with LDS that it has not
- * done in an earlier run. */
+/* Call it after each wave of a run. Returns whether the wave did anything with LDS or barriers that
+ * it has not done in an earlier run. */
 bool agenda_learn(struct agenda *agenda);
 
 /* Sets what the next run is given. False when there is nothing more to try. */

@@ -18,7 +18,8 @@ enum derivation_part {
 enum taint {
     TAINT_ARGUMENT = 1,
     TAINT_DATA = 2,
-    TAINT_ROWS = 4, /* INPUTS_ROWS */
+    TAINT_ROWS = 4,     /* INPUTS_ROWS */
+    TAINT_GROUP_ID = 8, /* Which is an argument too. */
 };
 
 struct derivation_operand {

@@ -2,6 +2,14 @@
 #include "checks/race/run/loads.h"
 #include "model/kernel.h"
 
+/* Where the SGPR with the work-group's size also has the wave's id. AMD's manuals for CDNA3, RDNA2
+ * and RDNA3, on the SGPRs of a compute shader. */
+enum {
+    INFO_HAS_WAVE_ID = GFX942_UP | GFX103 | GFX11,
+    INFO_WAVE_ID_SHIFT = 20,
+    INFO_FIRST_WAVE_SHIFT = 31,
+};
+
 static void set_bits(struct wave *wave, unsigned reg, const struct entry_register *entry,
                      uint32_t value)
 {
@@ -52,6 +60,10 @@ static void set_entry(struct group_runner *runner, const struct entry_register *
             set_bits(wave, reg, entry, GRID_GROUPS);
         else if (value >= ENTRY_WAVE_ID && value <= ENTRY_CLUSTER_WORKGROUP_MAX_FLAT_ID)
             set_bits(wave, reg, entry, value == ENTRY_WAVE_ID ? runner->wave_number : 0);
+        else if (value == ENTRY_WORKGROUP_INFO && wave->families & INFO_HAS_WAVE_ID)
+            set_bits(wave, reg, entry,
+                     (uint32_t)!runner->wave_number << INFO_FIRST_WAVE_SHIFT |
+                         runner->wave_number << INFO_WAVE_ID_SHIFT | runner->group.waves);
         else if (value == ENTRY_EXEC)
             set_bits(wave, reg, entry, (uint32_t)(UINT64_MAX >> (MAX_LANES - items) >> 32 * i));
         else if (value >= ENTRY_WORKITEM_ID_X && value <= ENTRY_WORKITEM_ID_Z)

@@ -67,9 +67,14 @@ static void describe_argument(const struct inputs *inputs, struct run_input *inp
     const struct kernel_metadata *metadata = kernel_metadata(inputs->kernel);
     arena_spend(inputs->arena, metadata->arguments.count);
     FOR_EACH(const struct kernel_argument, argument, &metadata->arguments) {
-        if (!holds(argument, offset) || !strcmp(argument->kind, "by_value"))
+        if (!holds(argument, offset))
             continue;
         bool is_high = argument->offset < offset;
+        if (!strcmp(argument->kind, "by_value")) {
+            input->usual =
+                is_high && argument->size == 8 && inputs->for_barriers ? 0 : input->usual;
+            continue;
+        }
         input->kind = INPUT_FIXED;
         if (is_lds_pointer(argument)) {
             fixed = lds_pointer(inputs, metadata, argument);
@@ -129,6 +134,8 @@ struct run_input *input_at(struct inputs *inputs, uint64_t key)
         input->kind = INPUT_ARGUMENT;
         input->usual = 0;
         input->most = 1;
+    } else if (space == INPUTS_REGISTER && inputs->for_barriers) {
+        input->kind = INPUT_ARGUMENT;
     } else if (space == INPUTS_DISPATCH) {
         input->kind = INPUT_FIXED;
         input->usual = packet_word(inputs->group, offset);

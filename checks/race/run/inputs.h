@@ -47,6 +47,8 @@ struct inputs {
     struct arena *arena;
     const struct kernel *kernel; /* May be NULL. */
     const struct group *group;
+    /* What a snippet finds in SGPRs then counts as arguments, and those of 64 bits are small. */
+    bool for_barriers;
     struct name_table by_key;
     VECTOR(struct run_input *) list;
 };

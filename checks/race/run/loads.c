@@ -117,7 +117,7 @@ void load_input(struct group_runner *runner, unsigned reg, uint64_t key, unsigne
     uint32_t whole = input_value(input, runner->run->choices), value = whole >> shift << spare;
     value = is_signed ? (uint32_t)((int32_t)value >> spare) : value >> spare;
     unsigned taints = input->kind == INPUT_DATA ? TAINT_DATA : TAINT_ARGUMENT;
-
+    taints |= key >> 32 == INPUTS_GROUP_ID ? TAINT_GROUP_ID : 0;
     runner->recorder->references[reg] =
         input->kind == INPUT_FIXED ? 0
                                    : record_input(runner->recorder, input, shift, 8 * size, taints);

@@ -9,6 +9,7 @@
 #include "model/values/reg_state.h"
 
 enum {
+    LONGEST_SEARCH = 16, /* In nodes, for a load. */
     COPY_QUEUES =
         BIT(QUEUE_VMEM) | BIT(QUEUE_ASYNC_LOAD) | BIT(QUEUE_ASYNC_STORE) | BIT(QUEUE_TENSOR),
 };
@@ -64,6 +65,33 @@ bool plan_loop_holds(const struct run_plan *plan, uint32_t header, uint32_t node
     for (; loop != NO_NODE && loop > header; loop = plan->loops->outer[loop])
         arena_spend(plan->analysis->scratch, 1);
     return loop == header;
+}
+
+bool plan_may_end_loop(const struct run_plan *plan, uint32_t node)
+{
+    uint32_t loop = plan->loops->header[node];
+    return loop != NO_NODE && plan_loop_holds(plan, loop, plan->nodes[node].ways[0]) !=
+                                  plan_loop_holds(plan, loop, plan->nodes[node].ways[1]);
+}
+
+uint32_t plan_memory_access(const struct run_plan *plan, uint32_t node, uint64_t kind)
+{
+    const struct node *block = &plan->graph->nodes.items[node];
+    for (uint32_t index = block->first; index < block->end; index++) {
+        uint64_t traits = analysis_insn(plan->analysis, index)->traits;
+        if (traits & (T_BUFFER | T_GLOBAL | T_FLAT | T_IMAGE) && traits & kind)
+            return index;
+    }
+    return NO_INSN;
+}
+
+uint32_t plan_sure_load(const struct run_plan *plan, uint32_t node)
+{
+    uint32_t load = NO_INSN;
+    for (unsigned i = 0; load == NO_INSN && node < plan->graph->nodes.count && i < LONGEST_SEARCH;
+         i++, node = plan->joins[node])
+        load = plan_memory_access(plan, node, T_LOAD);
+    return load;
 }
 
 uint32_t plan_known_way(const struct plan_node *node, const struct wave *wave)
@@ -125,9 +153,10 @@ static void survey_node(struct run_plan *plan, const struct node *node)
             planned->unread = min_unsigned(planned->unread, index);
         planned->narrowed |= (insn->traits & T_WRITES_EXEC) != 0;
         planned->has_barrier |= op_is_barrier(insn->op);
-        planned->has_access |=
-            insn->traits & T_MAY_ACCESS_LDS && accesses_lds(program, index, plan->has_flat_lds);
+        planned->has_access |= insn->traits & T_MAY_ACCESS_LDS && plan_follows_access(plan, index);
     }
+    plan->first_insn = min_unsigned(plan->first_insn, node->first);
+    plan->end_insn = max_unsigned(plan->end_insn, node->end);
     /* A callee may hold anything. */
     planned->has_barrier |= node->exit == EXIT_CALL;
     planned->is_tail = true;
@@ -168,28 +197,32 @@ static struct plan_step step_of(const struct run_plan *plan, const struct node *
     if (feeds || insn->op == OP_S_SETVSKIP) {
         struct operation operations[MAX_OPERATIONS];
         unsigned count = lane_operations_of(analysis->program, insn, operations);
-        step.duties = STEP_COMPUTES | (may_load_input(analysis->program, index) ? STEP_LOADS : 0);
+        /* Waves that have passed unequal numbers of barriers would get different inputs. */
+        bool is_input = may_load_input(analysis->program, index) &&
+                        !(insn->traits & T_DS && plan->subject == PLAN_BARRIERS);
+        step.duties = STEP_COMPUTES | (is_input ? STEP_LOADS : 0);
         step.duties |= tests_floats(analysis->program, insn, count) ? STEP_TESTS_FLOATS : 0;
         step.operation_count = (uint8_t)count;
         if (count)
             step.operations = memcpy(ARENA_NEW(analysis->scratch, struct operation, count),
                                      operations, count * sizeof *operations);
     }
-    if (insn->traits & T_VALU && !(insn->traits & T_MAY_ACCESS_LDS))
+    if (op_is_barrier(insn->op))
+        step.duties |= STEP_SYNCS;
+    if (plan->subject == PLAN_BARRIERS ||
+        (insn->traits & T_VALU && !(insn->traits & T_MAY_ACCESS_LDS)))
         return step;
     if (insn->traits & T_WAIT && wait_of(&plan->counters, analysis->program, insn, &step.wait))
         step.duties |= STEP_WAITS;
     /* By the calling convention, a callee waits for all that is in flight. */
     if (node->exit == EXIT_CALL && index + 1 == node->end)
         step.duties |= STEP_WAITS;
-    if (op_is_barrier(insn->op))
-        step.duties |= STEP_SYNCS;
     if (insn->traits & (T_SALU | T_SMEM))
         return step;
     uint64_t timed = LDS_QUEUES | (analysis->traits & (T_TO_LDS | T_FROM_LDS) ? COPY_QUEUES : 0);
     step.queues = (uint16_t)(queues_joined(&plan->counters, analysis->program, index) & timed);
     step.duties |= step.queues ? STEP_ISSUES : 0;
-    if (accesses_lds(analysis->program, index, plan->has_flat_lds))
+    if (plan_follows_access(plan, index))
         step.duties |= STEP_ACCESSES;
     if (feeds && step.duties & STEP_ACCESSES && is_poll(plan, node, index))
         step.duties |= STEP_POLLS;
@@ -260,7 +293,7 @@ static void find_branches_that_matter(struct run_plan *plan)
     }
 }
 
-struct run_plan plan_of(const struct analysis *analysis, bool has_flat_lds)
+struct run_plan plan_outline(const struct analysis *analysis, enum plan_subject subject)
 {
     const struct graph *graph = &analysis->flow->lane_graph;
     struct run_plan plan = {
@@ -271,16 +304,21 @@ struct run_plan plan_of(const struct analysis *analysis, bool has_flat_lds)
         .counters = counters_of(analysis->target),
         .nodes = ARENA_NEW(analysis->scratch, struct plan_node, graph->nodes.count),
         .entry = NO_NODE,
-        .has_flat_lds = has_flat_lds,
-        .follows_spills = spills_can_be_followed(analysis),
+        .first_insn = UINT32_MAX,
+        .subject = subject,
     };
     FOR_EACH(const struct node, node, &graph->nodes)
         survey_node(&plan, node);
     struct graph reversed = graph_reversed(analysis->scratch, graph);
     spread(&plan, graph, false);
     spread(&plan, &reversed, true);
-    list_steps(&plan, slice_of(&plan));
-    find_branches_that_matter(&plan);
-    plan.complete &= plan.entry != NO_NODE;
     return plan;
+}
+
+bool plan_steps(struct run_plan *plan)
+{
+    plan->follows_spills = spills_can_be_followed(plan->analysis);
+    list_steps(plan, slice_of(plan));
+    find_branches_that_matter(plan);
+    return plan->complete && plan->entry != NO_NODE;
 }

@@ -1,9 +1,16 @@
-/* A kernel cut down to the steps that decide where and when its waves touch LDS. */
+/* A kernel cut down to the steps that decide where and when its waves touch LDS, or only which
+ * barriers they pass. */
 #ifndef WAVELINT_CHECKS_RACE_RUN_PLAN_H
 #define WAVELINT_CHECKS_RACE_RUN_PLAN_H
 
 #include "checks/counters/counters.h"
 #include "model/semantics/lanes.h"
+
+enum plan_subject {
+    PLAN_BARRIERS,
+    PLAN_LDS,
+    PLAN_FLAT_LDS, /* The kernel can make a flat address of LDS too. */
+};
 
 enum step_duty {
     STEP_COMPUTES = 1,
@@ -49,14 +56,18 @@ struct run_plan {
     struct counters counters;
     struct plan_node *nodes;
     uint32_t entry;
-    bool has_flat_lds; /* The kernel can make a flat address of LDS. */
+    uint32_t first_insn, end_insn; /* Of all nodes. */
+    enum plan_subject subject;
     bool follows_spills;
     bool complete; /* Otherwise the slice did not settle, and the plan must not be run. */
     uint64_t entry_reads[WORDS_FOR(REG_END) + 1];
 };
 
-/* `has_flat_lds` is what kernel_has_flat_lds gives. */
-struct run_plan plan_of(const struct analysis *analysis, bool has_flat_lds);
+/* Its nodes and their ways, which cost little. */
+struct run_plan plan_outline(const struct analysis *analysis, enum plan_subject subject);
+
+/* Adds the steps to an outline. Returns whether it may be run. */
+bool plan_steps(struct run_plan *plan);
 
 bool kernel_has_flat_lds(const struct analysis *analysis);
 
@@ -64,6 +75,12 @@ bool kernel_has_flat_lds(const struct analysis *analysis);
 
 /* Whether the instruction may read or write LDS. */
 bool accesses_lds(const struct program *program, uint32_t index, bool has_flat_lds);
+
+static inline bool plan_follows_access(const struct run_plan *plan, uint32_t index)
+{
+    return plan->subject != PLAN_BARRIERS &&
+           accesses_lds(plan->analysis->program, index, plan->subject == PLAN_FLAT_LDS);
+}
 
 /* `operation_count` is what lane_operations_of gives. */
 bool tests_floats(const struct program *program, const struct insn *insn, unsigned operation_count);
@@ -73,5 +90,14 @@ uint32_t plan_known_way(const struct plan_node *node, const struct wave *wave);
 
 /* Whether the node is in the loop that has that header. */
 bool plan_loop_holds(const struct run_plan *plan, uint32_t header, uint32_t node);
+
+/* Whether one way out of the node stays in its loop and the other does not. */
+bool plan_may_end_loop(const struct run_plan *plan, uint32_t node);
+
+/* The node's first vector access to global memory that has the trait `kind`, or NO_INSN. */
+uint32_t plan_memory_access(const struct run_plan *plan, uint32_t node, uint64_t kind);
+
+/* Such a load that every wave soon comes to from the node's start, or NO_INSN. */
+uint32_t plan_sure_load(const struct run_plan *plan, uint32_t node);
 
 #endif

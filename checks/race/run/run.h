@@ -47,26 +47,41 @@ enum touch_kind {
 struct lds_access {
     const struct footprint *footprint;
     uint32_t offset;
-    uint32_t low, high; /* Bytes outside these do not count. */
+    uint32_t low, high; /* Bytes outside these do not count. There may be none. */
     uint32_t insn, event;
     uint32_t drift; /* Of its address, as record_drift gives it. */
     uint8_t wave, kind, queue;
-    uint8_t part;    /* 1 for the second address of a pair. */
-    bool is_bounded; /* An argument decides which lanes make it. */
-    bool guessed;    /* Whether it happens depends on unknown data. */
+    uint8_t part; /* 1 for the second address of a pair. */
+    uint8_t address_taints, lane_taints;
+    bool guessed; /* Whether it happens depends on unknown data. */
+};
+
+/* A branch that inputs or a guess decided. */
+struct open_branch {
+    uint32_t passage;
+    uint8_t taints; /* 0 for a guess. */
+};
+
+/* A signal to the work-group's barrier, in a plan for barriers. */
+struct arrival {
+    uint32_t passage, insn;
+    uint64_t lanes; /* Those that may be active. */
 };
 
 struct trace {
     VECTOR(struct passage) passages;
     VECTOR(struct event) events;
     VECTOR(struct lds_access) accesses;
-    bool ended; /* Otherwise it was cut short. */
+    VECTOR(struct open_branch) open_branches;
+    VECTOR(struct arrival) arrivals;
+    bool ended;           /* Otherwise it was cut short. */
+    bool guesses_barrier; /* The number or the count of a named barrier was not known. */
 };
 
 struct run {
     struct arena *arena;
     const struct input_choice *choices;
-    bool is_long; /* It follows loops further. */
+    bool is_long, is_short; /* It follows loops further, or less far. */
 
     VECTOR(struct trip) trips;
     struct trace traces[MAX_WAVES];
@@ -103,8 +118,9 @@ struct group_runner {
     uint32_t run_count, wave_count;
     uint32_t obstacle; /* The first call, jump or divergent branch that ended a wave, or NO_INSN. */
 
-    const bool *uneven;             /* As find_uneven_nodes gives it; made on demand. */
-    bool has_cut_loop, has_guessed; /* The second is of an access. */
+    const bool *uneven;             /* For is_uneven; made on demand. */
+    bool has_cut_loop, has_guessed; /* The second is of an access or a barrier. */
+    bool tries_guesses;             /* Even those that skip a barrier. */
 
     /* Of the wave that is running. */
     struct run *run;

@@ -88,7 +88,9 @@ static void need_for_duties(const struct run_plan *plan, uint32_t index, uint64_
         FOR_EACH_OPERAND(operand, program, insn)
             if (operand->read)
                 need(active, operand);
-    } else if (accesses_lds(program, index, plan->has_flat_lds)) {
+        if (insn->op == OP_S_BARRIER_INIT)
+            bits_set(active, REG_M0);
+    } else if (plan_follows_access(plan, index)) {
         access_registers(program, insn, active);
     }
 }

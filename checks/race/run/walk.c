@@ -4,12 +4,14 @@
 #include "checks/race/run/loads.h"
 #include "checks/race/run/specials.h"
 #include "checks/race/run/spills.h"
+#include "checks/race/run/uniformity.h"
 #include "model/flow/blocks.h"
 
 enum {
     MAX_OPEN_TRIPS = 8,     /* Of a loop that the inputs end. Another run will leave it sooner. */
     MAX_FLAGGED_TRIPS = 24, /* Of one that they may end through a flag. */
     GUESSED_TRIPS = 2,      /* Of one that unknown data ends. */
+    SHORT_TRIPS = 3,        /* In which two buffers that take turns wrap round. */
     MAX_LOOP_DEPTH = 64,    /* Comparing two places in a run takes a step for each. */
     LONGEST_CALLEE = 4096,
     VECTOR_WORK = 4,
@@ -50,26 +52,42 @@ static uint32_t barrier_operand(struct group_runner *runner, const struct insn *
         runner->polled = false;
         return insn->op == OP_S_BARRIER ? UINT32_MAX : (uint32_t)(int16_t)insn->immediate;
     }
+    uint32_t value = 0;
+    if (insn->op == OP_S_BARRIER_LEAVE)
+        return 0;
     struct scalar m0 = runner->wave->scalars[REG_M0];
-    uint32_t value = m0.value;
-    bool known = program_access(runner->program, insn, false, REG_M0, 1)
-                     ? m0.known == UINT32_MAX
-                     : scalar_source(runner, insn, 0, &value);
-    return known ? value : 0;
+    const struct operand *source = program_source(runner->program, insn, 0);
+    bool is_constant = source && source->first != REG_M0 && scalar_source(runner, insn, 0, &value);
+    if (is_constant && insn->op != OP_S_BARRIER_INIT)
+        return value;
+    runner->trace->guesses_barrier |=
+        m0.known != UINT32_MAX || runner->recorder->references[REG_M0];
+    /* The count of members is in M0 even if the number is not. */
+    return m0.known != UINT32_MAX ? 0 : is_constant ? value | (m0.value & ~0xffffU) : m0.value;
+}
+
+static void add_event(struct group_runner *runner, const struct plan_step *step,
+                      const struct insn *insn)
+{
+    struct trace *trace = runner->trace;
+    struct event event = {step, trace->passages.count - 1,
+                          step->duties & STEP_SYNCS ? barrier_operand(runner, insn) : 0};
+    *VECTOR_PUSH(runner->run->arena, &trace->events) = event;
+    if (runner->plan->subject == PLAN_BARRIERS && op_arrives_at_barrier(insn->op) &&
+        event.operand == UINT32_MAX)
+        *VECTOR_PUSH(runner->run->arena, &trace->arrivals) = (struct arrival){
+            event.passage, step->insn, mask_possible(wave_mask(runner->wave, REG_EXEC))};
 }
 
 static void run_node(struct group_runner *runner, const struct plan_node *node)
 {
-    struct trace *trace = runner->trace;
     for (uint32_t i = 0; i < node->step_count; i++) {
         const struct plan_step *step = &node->steps[i];
         const struct insn *insn = &runner->program->insns.items[step->insn];
         if (runner->skips_vectors && !(insn->traits & (T_SALU | T_SMEM)))
             continue;
         if (step->duties & STEP_TIMED)
-            *VECTOR_PUSH(runner->run->arena, &trace->events) =
-                (struct event){step, trace->passages.count - 1,
-                               step->duties & STEP_SYNCS ? barrier_operand(runner, insn) : 0};
+            add_event(runner, step, insn);
         if (step->duties & STEP_ACCESSES)
             place_accesses(runner, step);
         if (step->duties & STEP_COMPUTES)
@@ -89,7 +107,7 @@ bool skip_call(struct group_runner *runner, const struct node *node)
         const struct insn *insn = &runner->program->insns.items[index];
         if (op_is_barrier(insn->op) || control_of(insn) == CONTROL_CALL || insn->op == OP_UNREAD ||
             (insn->op == OP_S_SETPC && !program_is_return(runner->program, insn)) ||
-            accesses_lds(runner->program, index, runner->plan->has_flat_lds))
+            plan_follows_access(runner->plan, index))
             return false;
         record_step(runner->recorder, runner->wave, runner->program, insn, NULL, 0);
         wave_apply(runner->wave, runner->program, insn, NULL, 0);
@@ -161,6 +179,8 @@ static uint32_t guess_way(struct group_runner *runner, struct passage passage)
         way = stays;
     else if (leaves_loop(plan, passage.node, ways[1], ways[0]))
         way = !stays;
+    else if (runner->tries_guesses && planned->matters)
+        way = free_choice(runner, passage, ways[0] == join || plan->nodes[ways[0]].is_tail);
     else if (planned->condition == REG_EXEC)
         way = 1;
     else if (plan->nodes[ways[0]].is_tail || plan->nodes[ways[1]].is_tail)
@@ -169,6 +189,7 @@ static uint32_t guess_way(struct group_runner *runner, struct passage passage)
         way = ways[0] == join; /* Skipping a barrier by a guess could make a race. */
     else
         way = free_choice(runner, passage, ways[1] == join);
+    runner->has_guessed |= plan->subject == PLAN_BARRIERS && planned->matters;
     /* Where EXEC is in doubt, the accesses show that themselves. */
     if (planned->condition != REG_EXEC && runner->guessed_until == NO_NODE)
         runner->guessed_until = join;
@@ -196,15 +217,25 @@ static uint32_t choose_way(struct group_runner *runner, struct passage passage)
     if (is_open && (trip.is_irregular ? trip.number >= MAX_OPEN_TRIPS
                                       : planned->decides_flag && trip.number >= MAX_FLAGGED_TRIPS))
         return NO_NODE;
-    if (next == NO_NODE)
-        return node->successor_count > 1 ? guess_way(runner, passage) : NO_NODE;
-    struct recorder *recorder = runner->recorder;
-    if (!is_open)
+    if (!is_open || (next == NO_NODE && node->successor_count < 2))
         return next;
+    struct recorder *recorder = runner->recorder;
+    /* Where barriers are followed, a branch on lanes is what a mask is to an access. */
+    enum input_use use =
+        plan->subject == PLAN_BARRIERS && planned->matters && branch_varies(runner, passage.node)
+            ? USE_MASK
+            : 0;
+    *VECTOR_PUSH(runner->run->arena, &runner->trace->open_branches) = (struct open_branch){
+        runner->trace->passages.count - 1,
+        next == NO_NODE ? 0 : (uint8_t)record_use(recorder, planned->condition, use)};
+    if (next == NO_NODE)
+        return guess_way(runner, passage);
     bool way = next == planned->ways[1];
     record_decision(runner, passage, recorder->references[planned->condition], way);
-    bool is_cut = trip.number >= MAX_OPEN_TRIPS * (runner->run->is_long ? LONG_RUN_FACTOR : 1) &&
-                  leaves_loop(plan, passage.node, planned->ways[!way], next);
+    uint32_t most = runner->run->is_short
+                        ? SHORT_TRIPS
+                        : MAX_OPEN_TRIPS * (runner->run->is_long ? LONG_RUN_FACTOR : 1);
+    bool is_cut = trip.number >= most && leaves_loop(plan, passage.node, planned->ways[!way], next);
     runner->has_cut_loop |= is_cut;
     return is_cut ? NO_NODE : next;
 }

@@ -1,6 +1,8 @@
 /* A register varies between waves if it comes from a work-item's or a wave's id, or was set in an
  * uneven node. A branch on one makes the nodes up to its join uneven. */
-#include "checks/race/judge/uniformity.h"
+#include "checks/race/run/uniformity.h"
+
+#include "model/kernel.h"
 
 enum {
     REG_WAVE_ID = REG_TTMP + 8,
@@ -25,12 +27,13 @@ static bool uses_lane_number(const struct program *program, const struct insn *i
            operations->inputs & BIT(TERM_LANE);
 }
 
-static void follow_insn(const struct program *program, const struct insn *insn, bool is_uneven,
+static void follow_insn(const struct program *program, const struct insn *insn, bool in_uneven_node,
                         uint64_t *varying)
 {
     bool writes_exec = insn->traits & T_WRITES_EXEC;
-    bool varies = is_uneven || insn->traits & (T_ATOMIC | T_SCRATCH) || op_is_barrier(insn->op) ||
-                  insn->op == OP_S_GETREG || uses_lane_number(program, insn) ||
+    bool varies = in_uneven_node || insn->traits & (T_ATOMIC | T_SCRATCH) ||
+                  op_is_barrier(insn->op) || insn->op == OP_S_GETREG ||
+                  uses_lane_number(program, insn) ||
                   (insn->traits & T_WRITES_VECTOR && bits_test(varying, REG_EXEC));
     FOR_EACH_OPERAND(operand, program, insn)
         if (operand->read && operand->count &&
@@ -65,12 +68,24 @@ static void mark_region(struct uniformity *self, uint32_t branch)
     }
 }
 
+/* For barriers, waves that have nothing more to do leave the others in step. */
+static bool only_retires(const struct run_plan *plan, const struct plan_node *node)
+{
+    for (unsigned way = 0; plan->subject == PLAN_BARRIERS && node->condition && way < 2; way++)
+        if (node->ways[way] != NO_NODE && plan->nodes[node->ways[way]].is_tail &&
+            plan_sure_load(plan, node->ways[way]) == NO_INSN)
+            return true;
+    return false;
+}
+
 static void follow_node(struct uniformity *self, const struct node *node)
 {
     const struct run_plan *plan = self->plan;
     const struct program *program = plan->analysis->program;
     uint32_t at = node->number, condition = plan->nodes[at].condition;
     uint64_t varying[SET_WORDS];
+    if (plan->subject == PLAN_BARRIERS && plan->nodes[at].is_tail)
+        return;
     memcpy(varying, self->varying[at], sizeof varying);
     arena_spend(plan->analysis->scratch, node->end - node->first + 1);
     for (uint32_t index = node->first; index < node->end; index++)
@@ -79,8 +94,13 @@ static void follow_node(struct uniformity *self, const struct node *node)
     for (unsigned word = REG_VGPR / 64; node->exit == EXIT_CALL && word < SET_WORDS; word++)
         varying[word] = UINT64_MAX;
     if (node->successor_count > 1 && !self->uneven[at] &&
-        (!condition || bits_test(varying, condition)))
-        mark_region(self, at);
+        (!condition || bits_test(varying, condition))) {
+        if (!only_retires(plan, &plan->nodes[at]))
+            mark_region(self, at);
+        else if (condition == REG_EXEC)
+            for (unsigned half = 0; half < 2; half++)
+                bits_clear(varying, REG_EXEC + half);
+    }
     for (uint32_t i = 0; i < node->successor_count; i++) {
         uint32_t next = graph_successors(plan->graph, node)[i];
         for (unsigned word = 0; word < SET_WORDS; word++) {
@@ -103,6 +123,12 @@ const bool *find_uneven_nodes(struct arena *arena, const struct run_plan *plan)
                               .changed = true};
     bits_set_range(self.varying[plan->entry], REG_VGPR, 3);
     bits_set(self.varying[plan->entry], REG_WAVE_ID);
+    const struct kernel *kernel = plan->analysis->function->kernel;
+    struct entry_registers entries;
+    if (kernel && kernel_entry_registers(kernel, plan->analysis->target, &entries))
+        for (unsigned i = 0; i < entries.count; i++)
+            if (entries.items[i].value == ENTRY_WORKGROUP_INFO)
+                bits_set(self.varying[plan->entry], entries.items[i].first);
     for (unsigned pass = 0; self.changed && pass < MAX_PASSES; pass++) {
         self.changed = false;
         FOR_EACH(const struct node, node, &plan->graph->nodes)
@@ -112,4 +138,21 @@ const bool *find_uneven_nodes(struct arena *arena, const struct run_plan *plan)
         memset(self.uneven, true, count);
     arena_free(scratch);
     return self.uneven;
+}
+
+bool is_uneven(struct group_runner *runner, uint32_t node)
+{
+    if (!runner->uneven)
+        runner->uneven = find_uneven_nodes(runner->inputs.arena, runner->plan);
+    return runner->uneven[node];
+}
+
+bool branch_varies(struct group_runner *runner, uint32_t node)
+{
+    const struct graph *graph = runner->plan->graph;
+    const struct node *from = &graph->nodes.items[node];
+    bool varies = false;
+    for (uint32_t i = 0; i < from->successor_count; i++)
+        varies |= is_uneven(runner, graph_successors(graph, from)[i]);
+    return varies;
 }
