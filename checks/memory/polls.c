@@ -152,7 +152,7 @@ static void survey_node(struct poll_context *context, const struct node *node)
                                     !reads_launch_data(analysis, node->number, index));
             continue;
         }
-        if (insn->traits & T_FP_ATOMIC)
+        if (insn->traits & T_FP_ATOMIC && analysis->traits & (T_MFMA | T_WMMA))
             context->last_sum = max_unsigned(context->last_sum, index);
         struct flag_stores *stores =
             name_table_get(analysis->scratch, &context->stores,
@@ -211,11 +211,13 @@ static bool is_stored_in_workgroup(struct poll_context *context, const struct sp
     if (!store.for_workgroup)
         return false;
     uint32_t fork = common_dominator(flow_dominators(analysis->flow), store.node, poll->node);
-    /* An unlock or a reset is the same at any scope, unless it has bits that say otherwise. */
-    if (fork == poll->node || analysis_insn(analysis, poll->insn)->traits & T_ATOMIC)
-        return context->model->at[SCOPE_WORKGROUP].policy[ACCESS_STORE] ||
-               missing_policy(context->model, analysis_insn(analysis, store.insn), SCOPE_AGENT);
-    if (fork >= graph->nodes.count || fork == store.node || context->has_wave_ids)
+    /* The wave's own unlock or reset is the same at any scope, unless its bits say otherwise. */
+    bool has_bits = context->model->at[SCOPE_WORKGROUP].policy[ACCESS_STORE];
+    if (analysis_insn(analysis, poll->insn)->traits & T_ATOMIC)
+        return has_bits || context->model->at[SCOPE_AGENT].policy[ACCESS_STORE];
+    if (fork == poll->node || fork == store.node)
+        return has_bits;
+    if (fork >= graph->nodes.count || context->has_wave_ids)
         return true;
     /* All waves of a work-group take a scalar branch alike, so it parts work-groups. */
     enum op branch = analysis_insn(analysis, graph->nodes.items[fork].end - 1)->op;

@@ -13,7 +13,7 @@ struct poll_context {
     struct name_table stores; /* By address. */
     bool has_wave_ids;        /* A scalar branch may tell the waves of a work-group apart. */
     bool has_lds_pointers;
-    uint32_t last_sum; /* Its last floating-point atomic on global memory, or 0. */
+    uint32_t last_sum; /* In a matrix kernel, the last floating-point atomic; or 0. */
 };
 
 /* SCOPE_AGENT, unless the code shows that the other side is in the same work-group. SCOPE_WAVEFRONT
