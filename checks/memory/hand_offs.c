@@ -242,7 +242,8 @@ void check_hand_offs(const struct analysis *analysis)
     check.meanings = ARENA_NEW(analysis->scratch, struct poll_meaning, check.spins.count);
     for (uint32_t i = 0; i < check.spins.count; i++) {
         const struct spin_access *access = &check.spins.items[i];
-        if (access->part != SPIN_OTHER_LOAD && !states_ordering(analysis, access->insn))
+        if (access->part != SPIN_OTHER_LOAD && !states_ordering(analysis, access->insn) &&
+            !states_ordering(analysis, access->loop_poll))
             check.meanings[i] = (struct poll_meaning){scope_of_poll(&context, access),
                                                       poll_takes_data(&context, access)};
     }

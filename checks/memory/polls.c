@@ -4,6 +4,8 @@
 
 #include <inttypes.h>
 
+#include "checks/memory/polled_values.h"
+
 enum {
     ACQUIRE_WINDOW = 64, /* Instructions after a poll in which its invalidates are sought. */
     MAX_ADDRESS_STEPS = 2048,
@@ -189,7 +191,8 @@ static struct flag_stores stores_to(struct poll_context *context, const struct s
 bool poll_takes_data(struct poll_context *context, const struct spin_access *poll)
 {
     struct flag_stores stores = stores_to(context, poll);
-    return context->last_sum <= poll->insn && (stores.after_other || !stores.after_read);
+    return context->last_sum <= poll->insn && (stores.after_other || !stores.after_read) &&
+           !flag_carries_data(context->analysis, context->model, poll);
 }
 
 static uint32_t common_dominator(const struct dominators *tree, uint32_t a, uint32_t b)

@@ -20,7 +20,7 @@ struct poll_context {
  * for a poll that may be of LDS. */
 enum scope scope_of_poll(struct poll_context *context, const struct spin_access *poll);
 
-/* False where the wave only waits for its turn to write. */
+/* False where the wave only waits for its turn to write, or for the flag's own value. */
 bool poll_takes_data(struct poll_context *context, const struct spin_access *poll);
 
 /* Whether it is a scalar load through a pointer that the launch gives, as that to the arguments. */

@@ -371,6 +371,16 @@ static bool is_same_access(const struct program *program, const struct insn *a,
     return true;
 }
 
+static bool changes_address(const struct analysis *analysis, uint32_t index, uint32_t access)
+{
+    FOR_EACH_OPERAND(operand, analysis->program, analysis_insn(analysis, access))
+        if (operand_addresses(operand) && operand->count &&
+            program_access(analysis->program, analysis_insn(analysis, index), true, operand->first,
+                           operand->count))
+            return true;
+    return false;
+}
+
 /* It is the last read before the loop. */
 static void add_peeled_poll(struct spin_search *search, struct spin_access poll)
 {
@@ -384,8 +394,11 @@ static void add_peeled_poll(struct spin_search *search, struct spin_access poll)
         const struct node *node = &search->graph->nodes.items[at];
         uint32_t first = node->end - min_unsigned(node->end - node->first, MAX_LOOP_INSNS);
         for (uint32_t index = node->end; index-- > first;) {
-            if (!reads_global_memory(analysis, index))
+            if (!reads_global_memory(analysis, index)) {
+                if (changes_address(analysis, index, poll.insn))
+                    return;
                 continue;
+            }
             if (!is_same_access(analysis->program, analysis_insn(analysis, index),
                                 analysis_insn(analysis, poll.insn)))
                 return;
@@ -421,8 +434,8 @@ static void record_spin(struct spin_search *search, const struct insn_set *polls
         bool is_poll = bits_test(polls->words, place);
         if (!is_poll && (loop->stores || !(insn_at(search, place)->traits & T_LOAD)))
             continue;
-        access.insn = loop->insns[place];
-        access.node = loop->nodes[loop->node_of[place]].node->number;
+        access.insn = access.loop_poll = loop->insns[place];
+        access.node = access.loop_node = loop->nodes[loop->node_of[place]].node->number;
         access.part = is_poll ? SPIN_POLL : SPIN_OTHER_LOAD;
         *VECTOR_PUSH(search->analysis->scratch, &search->found) = access;
         if (is_poll)

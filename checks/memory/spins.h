@@ -13,7 +13,8 @@ enum spin_part {
 
 struct spin_access {
     uint32_t insn;
-    uint32_t node; /* In the lane graph. */
+    uint32_t node;                 /* In the lane graph. */
+    uint32_t loop_poll, loop_node; /* The same, but for a peeled poll those of its original. */
     enum spin_part part;
     /* Of its loop. */
     uint32_t exit;           /* A branch that leaves it. */
