@@ -144,6 +144,10 @@ FAULTS: list[tuple[str, str, str, Callable[[Case], bool]]] = [
     ("hazard/", "gfx([6-9]|125)", "llc's backward search enters a block once", has_a_detour),
     ("state/lost-across-call", "gfx[6-8]", "llc sets M0 once, although a call may change it",
      lambda case: case.cause.matches("s_swappc") and case.user.matches("ds_")),
+    ("flow/empty-exec", ALL, "llc copies or spills a VGPR above a waterfall's restore of EXEC",
+     lambda case: case.cause.matches("s_cbranch_exec")
+     and holds("s_xor.* exec", case.cause.recent(4))
+     and (case.user.matches("v_(dual_)?mov|v_accvgpr") or "Folded" in case.user.comment)),
     # No fault of llc's, but a limit that docs/waits.md states.
     ("wait/indexed-register", ALL, "assembly does not show where an indexed array ends",
      loads_past_the_array),
