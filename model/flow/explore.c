@@ -137,10 +137,26 @@ static void fall_through(struct explorer *explorer)
         run_off_end(explorer);
 }
 
+/* Where a block ends in two branches, the first one's destination; or NO_INSN. */
+static uint32_t passed_destination(const struct explorer *explorer,
+                                   const struct stated_block *block)
+{
+    const struct insn *last = &explorer->program->insns.items[explorer->last];
+    if (block->divergent || explorer->last == block->first || control_of(last) != CONTROL_BRANCH ||
+        control_of(last - 1) != CONTROL_CONDITIONAL || last->destination == NO_INSN ||
+        last->destination == last[-1].destination)
+        return NO_INSN;
+    return last[-1].destination;
+}
+
 static void go_to_stated(struct explorer *explorer, const struct stated_block *block)
 {
-    for (uint32_t i = 0; i < block->successor_count; i++)
-        go_to(explorer, explorer->program->stated_successors.items[block->successors + i]);
+    uint32_t passed = passed_destination(explorer, block);
+    for (uint32_t i = 0; i < block->successor_count; i++) {
+        uint32_t next = explorer->program->stated_successors.items[block->successors + i];
+        if (next != passed)
+            go_to(explorer, next);
+    }
 }
 
 static void branch(struct explorer *explorer, uint32_t destination)
