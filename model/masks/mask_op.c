@@ -9,7 +9,7 @@ static bool vector_mask_op(const struct program *program, const struct target *t
 {
     const struct operand *out = program_operand(program, insn, ROLE_MASK_OUT);
     unsigned named = out && reg_is_scalar(out->first) ? out->first : NO_REG;
-    bool narrows = insn->traits & T_COMPARE && insn->traits & T_WRITES_EXEC;
+    bool narrows = insn->traits & T_COMPARE && program_access(program, insn, true, REG_EXEC, 1);
     *op = (struct mask_op){.inputs = {REG_EXEC, NO_REG, NO_REG},
                            .result = narrows ? REG_EXEC : named,
                            .copy = narrows && named != REG_EXEC ? named : NO_REG,

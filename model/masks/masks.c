@@ -168,7 +168,7 @@ static bool take_edge(void *self, const struct node *from, const struct node *to
     solver->arriving = narrowed;
     if (mask_empty_on(masks, from, to) == NO_MASK) {
         narrowed->occupied |= state->rows[slot].supersets;
-        return true;
+        return !mask_is_empty(state, slot);
     }
     if (!mask_is_empty(state, MASK_EXEC))
         narrowed->emptied_by = from->end - 1;

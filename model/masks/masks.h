@@ -75,11 +75,12 @@ struct mask_cursor {
     struct mask_state state;
 };
 
-/* To the entry of a node of the masks' graph. */
+/* To the entry of a node of the masks' graph. Nothing is known of one that no wave reaches. */
 void mask_cursor_enter(struct mask_cursor *cursor, const struct masks *masks,
                        const struct node *node);
 
-/* Forward, to before an instruction of that node or to its end. */
+/* Forward, to before an instruction of that node or to its end. A slot that the node overwrites
+ * without reading it may be out of date until then. */
 const struct mask_state *mask_cursor_seek(struct mask_cursor *cursor, uint32_t index);
 
 static inline bool mask_is_empty(const struct mask_state *state, unsigned slot)

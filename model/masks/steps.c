@@ -139,6 +139,24 @@ static void add_node(struct masks *masks, const struct node *node)
             forget(masks, node->end - 1, BIT(slot));
 }
 
+/* Most are carries, which the node overwrites before any mask is made of them. */
+static void drop_dead_steps(struct masks *masks, uint32_t first)
+{
+    struct mask_step *steps = masks->steps.items;
+    uint32_t kept = masks->steps.count;
+    uint64_t dead = BIT(MASK_SPARE);
+    for (uint32_t at = kept; at-- > first;) {
+        if (dead & BIT(steps[at].result))
+            continue;
+        dead |= BIT(steps[at].result) & ~BIT(MASK_EXEC);
+        for (unsigned input = 0; input < MASK_INPUTS; input++)
+            dead &= steps[at].inputs[input] == NO_MASK ? UINT64_MAX : ~BIT(steps[at].inputs[input]);
+        steps[--kept] = steps[at];
+    }
+    memmove(steps + first, steps + kept, (masks->steps.count - kept) * sizeof *steps);
+    masks->steps.count -= kept - first;
+}
+
 static bool is_lowered(const struct masks *masks)
 {
     FOR_EACH(const struct node, node, &masks->graph.nodes)
@@ -158,6 +176,7 @@ void masks_find_steps(struct masks *masks)
         struct node_masks *own = &masks->nodes[node->number];
         own->first_step = masks->steps.count;
         add_node(masks, node);
+        drop_dead_steps(masks, own->first_step);
         own->end_step = masks->steps.count;
         own->test = mask_test_of(masks->program, masks->target, node);
     }

@@ -1,4 +1,4 @@
-/* The value analysis against the concrete evaluator: all that it says must hold at each step of a
+/* The analyses of values and masks against the concrete evaluator: all that they say must hold in a
  * run, and the run must be a path of the feasible graph. VALUES_SEED chooses other programs. */
 #include <criterion/criterion.h>
 #include <inttypes.h>
@@ -17,7 +17,7 @@ enum {
 
 /* How much there was to check. */
 struct tally {
-    unsigned steps, constants, intervals, bases, parts, conditions, closed_ways, splits;
+    unsigned steps, constants, intervals, bases, parts, conditions, closed_ways, splits, relations;
 };
 
 struct run {
@@ -156,6 +156,33 @@ static void check_state(struct run *run, const struct reg_state *state)
     run->tally.steps++;
 }
 
+static uint64_t mask_in(const struct run *run, unsigned slot)
+{
+    uint64_t all = UINT64_MAX >> (64 - run->wave->size);
+    return slot == MASK_ALL
+               ? all
+               : scalars_in(run->wave, run->flow.masks.reg_of[slot], run->wave->size / 32);
+}
+
+static void check_masks(struct run *run, const struct node *node)
+{
+    struct mask_cursor cursor;
+    mask_cursor_enter(&cursor, flow_masks(&run->flow), node);
+    uint64_t slots = UINT64_MAX >> (MASK_SLOTS - cursor.masks->slot_count) & ~BIT(MASK_SPARE);
+    FOR_EACH_BIT(slot, slots) {
+        struct mask_row row = cursor.state.rows[slot];
+        uint64_t mask = mask_in(run, slot), wrong = 0;
+        FOR_EACH_BIT(other, row.supersets & slots)
+            wrong |= mask & ~mask_in(run, other);
+        FOR_EACH_BIT(other, row.subsets & slots)
+            wrong |= ~mask & mask_in(run, other);
+        FOR_EACH_BIT(other, row.disjoint & slots)
+            wrong |= mask & mask_in(run, other);
+        require(run, !wrong, "two masks relate otherwise", "");
+        run->tally.relations += mask && row.supersets & slots & ~BIT(slot) & ~BIT(MASK_ALL);
+    }
+}
+
 /* The node after `from`, or the entry, that starts at the instruction. */
 static const struct node *node_after(const struct graph *graph, const struct node *from,
                                      uint32_t at)
@@ -181,6 +208,23 @@ static void start_wave(struct run *run, bool all_lanes)
     run->at = run->before = 0;
 }
 
+/* Even where the evaluator does not know a compare or a carry, inactive lanes get 0. */
+static void step_wave(struct wave *wave, const struct program *program, const struct insn *insn)
+{
+    uint64_t exec = exec_of(wave);
+    wave_step(wave, program, insn);
+    FOR_EACH_OPERAND(operand, program, insn) {
+        if (!(insn->traits & T_VALU) || !operand->written || operand->role == ROLE_DST ||
+            !reg_is_scalar(operand->first))
+            continue;
+        for (unsigned half = 0; half < wave->size / 32; half++) {
+            struct scalar *mask = &wave->scalars[operand->first + half];
+            mask->value &= mask->known;
+            mask->known |= ~(uint32_t)(exec >> 32 * half);
+        }
+    }
+}
+
 static void check_run(struct run *run, struct value_cursor *cursor)
 {
     const struct program *program = run->flow.program;
@@ -193,6 +237,7 @@ static void check_run(struct run *run, struct value_cursor *cursor)
             require(run, node && values_reach(cursor->values, node), "the values close the way",
                     "");
             require(run, feasible, "the feasible graph lacks the way", "");
+            check_masks(run, node);
         }
         check_state(run, value_cursor_seek(cursor, node, run->at));
         const struct insn *insn = &program->insns.items[run->at];
@@ -201,7 +246,7 @@ static void check_run(struct run *run, struct value_cursor *cursor)
         bool taken = false;
         if (insn->traits & T_CONTROL)
             require(run, wave_takes_branch(run->wave, program, insn, &taken), "unknown branch", "");
-        wave_step(run->wave, program, insn);
+        step_wave(run->wave, program, insn);
         run->before = run->at;
         run->at = taken ? insn->destination : run->at + 1;
     }
@@ -256,6 +301,7 @@ static void check_programs(uint64_t seed, const char *processor, unsigned wave_s
     cr_expect_gt(tally.conditions, tally.steps / 3);
     cr_expect_gt(tally.closed_ways, PROGRAMS * 5 / 4);
     cr_expect_gt(sliced_closed_ways, tally.closed_ways * 99 / 100);
+    cr_expect_gt(tally.relations, PROGRAMS * 5);
     cr_expect_gt(tally.splits, PROGRAMS * 2 / 5);
 }
 
