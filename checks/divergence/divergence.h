@@ -7,6 +7,10 @@
 extern const struct rule scalar_after_loop_rule, mask_after_loop_rule, empty_exec_rule,
     spill_before_join_rule;
 
+enum {
+    LONGEST_COPY_RUN = 128 /* Instructions looked through, between two writes of EXEC. */
+};
+
 /* lane_work.c */
 
 /* Whether all that the instruction does, it does for active lanes only. */
@@ -17,6 +21,8 @@ bool is_spill_or_reload(const struct program *program, const struct insn *insn);
 
 /* The node's first lane work from `index` on, unless EXEC is written before it; or NO_INSN. */
 uint32_t next_lane_work(const struct program *program, const struct node *node, uint32_t index);
+
+bool inverts_exec(const struct analysis *analysis, uint32_t index);
 
 /* empty_exec.c */
 void check_empty_exec(const struct analysis *analysis, const struct masks *masks);

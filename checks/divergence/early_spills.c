@@ -152,19 +152,23 @@ static uint32_t restore_in(const struct masks *masks, const struct node *node)
 void check_early_spills(const struct analysis *analysis, const struct masks *masks)
 {
     const struct graph *graph = &masks->graph;
+    uint64_t *seen = ARENA_NEW(analysis->scratch, uint64_t, WORDS_FOR(graph->nodes.count));
     unsigned judged = 0;
     FOR_EACH(const struct node, node, &graph->nodes) {
         for (uint32_t i = 0; i < node->successor_count; i++) {
             const struct node *next = &graph->nodes.items[graph_successors(graph, node)[i]];
-            if (next->first <= node->end || mask_empty_on(masks, node, next) != MASK_EXEC ||
+            if (bits_test(seen, next->number) || next->first <= node->end ||
+                mask_empty_on(masks, node, next) != MASK_EXEC ||
                 !function_holds(analysis->function, node->end - 1) ||
                 !function_holds(analysis->function, next->first))
                 continue;
+            bits_set(seen, next->number);
             uint32_t index = next_lane_work(analysis->program, next, next->first);
             struct join join = {analysis, node->end - 1,
                                 index == NO_INSN ? NO_INSN : restore_in(masks, next)};
-            while (join.restore != NO_INSN && index < join.restore && judged++ < MOST_JUDGED &&
-                   !check_move(&join, index))
+            if (join.restore == NO_INSN || inverts_exec(analysis, join.restore))
+                continue;
+            while (index < join.restore && judged++ < MOST_JUDGED && !check_move(&join, index))
                 index = next_lane_work(analysis->program, next, index + 1);
         }
     }

@@ -45,3 +45,11 @@ uint32_t next_lane_work(const struct program *program, const struct node *node, 
     }
     return NO_INSN;
 }
+
+bool inverts_exec(const struct analysis *analysis, uint32_t index)
+{
+    struct mask_op op;
+    return mask_op_of(analysis->program, analysis->target, analysis_insn(analysis, index), &op) &&
+           op.result == REG_EXEC && op.inputs[0] == REG_EXEC &&
+           op.table == (TABLE_ALL ^ TABLE_FIRST);
+}

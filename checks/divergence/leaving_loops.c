@@ -1,5 +1,6 @@
 /* Finds the loops that lanes leave one by one, and the registers that are stale where they end.
  * Such a loop ends on an empty mask; a lane that is out of that mask stays out, and misses work. */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "checks/divergence/trips.h"
@@ -63,11 +64,14 @@ static void run_back(void *self, const struct node *node, uint64_t *live)
 static void find_live(struct loop_search *search, const struct node *node, uint64_t *live)
 {
     struct liveness *liveness = &search->liveness;
+    if (search->budget <= 0)
+        return;
     if (!liveness->at_ends)
         liveness_solve(search->analysis->scratch, &search->masks->graph, liveness);
     memcpy(live, liveness->at_ends + (size_t)node->number * FOLLOWED_WORDS,
            FOLLOWED_WORDS * sizeof *live);
     run_back(liveness->self, node, live);
+    search->budget -= node->end - node->first;
 }
 
 static struct graph cut_open(struct loop_search *search, struct arena *arena,
@@ -100,6 +104,7 @@ struct loop_shape {
     uint32_t read_lane[REG_SCALAR_END]; /* The last read of a lane into each register, plus 1. */
     bool chooses_lanes; /* Scalar code picks the lanes of each trip, so its sums are the wave's. */
     bool is_unread;
+    uint64_t replaced[FOLLOWED_WORDS + 1]; /* Written otherwise than by an `or` into itself. */
 };
 
 static void note_choice(struct trips *trips, struct loop_shape *shape, uint32_t index)
@@ -124,6 +129,14 @@ static void note_choice(struct trips *trips, struct loop_shape *shape, uint32_t 
     }
 }
 
+/* As LLVM gathers the lanes that have left. */
+static bool accumulates(const struct program *program, const struct insn *insn)
+{
+    const struct operand *result = program_operand(program, insn, ROLE_DST);
+    return result && scalar_term(insn) == TERM_OR &&
+           program_access(program, insn, false, result->first, result->count);
+}
+
 static void find_shape(const struct loop_search *search, struct trips *trips, uint32_t header,
                        struct loop_shape *shape)
 {
@@ -134,6 +147,8 @@ static void find_shape(const struct loop_search *search, struct trips *trips, ui
             if (!(insn->traits & (T_SALU | T_WRITES_SCALAR)))
                 continue;
             mark_accessed(search->analysis->program, insn, true, trips->written);
+            if (!accumulates(search->analysis->program, insn))
+                mark_accessed(search->analysis->program, insn, true, shape->replaced);
             if (search->loops->header[node->origin] == header)
                 note_choice(trips, shape, index);
         }
@@ -198,6 +213,7 @@ static void mark_lacking(const struct loop_search *search, const struct node *br
     mask_cursor_enter(&cursor, masks, branch);
     const struct mask_state *state = mask_cursor_seek(&cursor, branch->end);
     unsigned tested = mask_slot(masks, masks->nodes[branch->number].test.reg);
+    assert(tested != NO_MASK);
     for (unsigned slot = MASK_EXEC; slot < masks->slot_count; slot++)
         if (slot != MASK_SPARE && state->rows[tested].subsets & BIT(slot) &&
             !mask_is_empty(state, slot))
@@ -261,6 +277,27 @@ static bool leave_together(struct loop_search *search, const struct trips *trips
     return compares;
 }
 
+/* Most loops hand on nothing that could be stale, and need not be run. */
+static bool hands_on_scalars(struct loop_search *search, const struct trips *trips,
+                             const struct loop_shape *shape, uint32_t header)
+{
+    const struct graph *graph = &search->masks->graph;
+    uint64_t exec[FOLLOWED_WORDS + 1] = {0}, live[FOLLOWED_WORDS + 1] = {0}, handed = 0;
+    bits_set_range(exec, REG_EXEC, 2);
+    FOR_EACH(const struct node, copy, &trips->graph.nodes) {
+        const struct node *node = copy->root ? copy : node_at(search, copy->origin);
+        for (uint32_t i = 0; !copy->root && i < node->successor_count; i++) {
+            uint32_t to = graph_successors(graph, node)[i];
+            if (is_in_loop(search->loops, to, header))
+                continue;
+            find_live(search, node_at(search, to), live);
+            for (unsigned word = 0; word < FOLLOWED_WORDS; word++)
+                handed |= live[word] & shape->replaced[word] & ~exec[word];
+        }
+    }
+    return handed;
+}
+
 static void follow_loop(struct loop_search *search, const struct node *branch, uint32_t stay,
                         uint32_t header)
 {
@@ -270,7 +307,8 @@ static void follow_loop(struct loop_search *search, const struct node *branch, u
     struct loop_shape shape = {0};
     find_shape(search, &trips, header, &shape);
     search->budget -= (int64_t)graph_size(&trips.graph);
-    if (!shape.is_unread && bits_test(trips.written, REG_EXEC)) {
+    if (!shape.is_unread && bits_test(trips.written, REG_EXEC) &&
+        hands_on_scalars(search, &trips, &shape, header)) {
         mark_lacking(search, branch, &trips);
         search->budget -= (int64_t)trips_solve(arena, &trips);
         if (stays_out(&trips, branch, search->masks->nodes[branch->number].test.reg)) {

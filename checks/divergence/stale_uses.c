@@ -1,6 +1,6 @@
 /* Follows stale registers from the end of their loop, through scalar instructions, to a use by
- * lanes that have rejoined. A fact's key is a register, its value an enum staleness, and its origin
- * a place in the list of stale registers. */
+ * lanes that have rejoined. A fact's key is twice a register, its value an enum staleness, and its
+ * origin a place in the list of stale registers. */
 #include "base/search.h"
 #include "checks/divergence/divergence.h"
 #include "model/semantics/operation.h"
@@ -30,12 +30,10 @@ static void add_taint(struct taint *into, struct taint other)
     into->staleness |= other.staleness;
 }
 
-/* A write that an outer loop leads back to prepares the next run of the loop. */
 static void put_taint(struct use_check *check, unsigned reg, struct taint taint)
 {
     struct taint old = check->regs[reg];
-    if (!(taint.staleness & STALE) && old.staleness & (STALE | REPLACED) &&
-        check->stale.items[old.origin].node <= check->visit->node->origin)
+    if (!(taint.staleness & STALE) && old.staleness & (STALE | REPLACED))
         taint = (struct taint){taint.staleness | REPLACED, old.origin};
     check->regs[reg] = taint;
 }
@@ -73,13 +71,16 @@ static bool is_between_arms(const struct use_check *check, uint32_t index)
     const struct analysis *analysis = check->analysis;
     const struct node *node = check->visit->node;
     uint32_t after = index, next = index;
-    while (after > node->first && !(analysis_insn(analysis, after - 1)->traits & T_WRITES_EXEC))
+    while (after > node->first && index - after < LONGEST_COPY_RUN &&
+           !(analysis_insn(analysis, after - 1)->traits & T_WRITES_EXEC))
         after--;
-    while (next < node->end && !(analysis_insn(analysis, next)->traits & T_WRITES_EXEC))
+    while (next < node->end && next - index < LONGEST_COPY_RUN &&
+           !(analysis_insn(analysis, next)->traits & T_WRITES_EXEC))
         next++;
     struct mask_op op;
     return after > node->first && next < node->end &&
            scalar_term(analysis_insn(analysis, next)) == TERM_XOR &&
+           analysis_insn(analysis, next)->traits & T_WRITES_EXEC &&
            mask_op_of(analysis->program, analysis->target, analysis_insn(analysis, after - 1),
                       &op) &&
            op.saved != NO_REG && op.table == (TABLE_FIRST | TABLE_SECOND);
@@ -197,6 +198,34 @@ static void run_insn(struct use_check *check, uint32_t index)
         run_arithmetic(check, insn);
 }
 
+/* What an outer loop takes back to its head is mostly undefined there, so it is dropped. */
+static void load_facts(struct use_check *check)
+{
+    memset(check->regs, 0, sizeof check->regs);
+    FOR_EACH(const struct fact, fact, &check->visit->entry) {
+        struct taint *taint = &check->regs[(fact->key & ~FACT_KIND) / 2];
+        if (fact->value == LACKS_LANE)
+            taint->staleness |= LACKS_LANE;
+        else if (check->stale.items[fact->origin].node <= check->visit->node->origin)
+            *taint = (struct taint){fact->value, fact->origin};
+    }
+}
+
+/* LACKS_LANE has a fact of its own, since it blames nothing. */
+static void save_facts(const struct use_check *check)
+{
+    for (unsigned reg = 0; reg < FOLLOWED_REGS; reg++) {
+        struct taint taint = check->regs[reg];
+        if (check->visit->node->exit == EXIT_CALL && call_may_change(reg))
+            continue;
+        if (taint.staleness & ~LACKS_LANE)
+            visit_keep(check->visit, FACT_ANY | 2 * reg, taint.staleness & ~LACKS_LANE,
+                       taint.origin);
+        if (taint.staleness & LACKS_LANE)
+            visit_keep(check->visit, FACT_ANY | (2 * reg + 1), LACKS_LANE, NO_INSN);
+    }
+}
+
 static void run_node(void *self, struct visit *visit)
 {
     struct use_check *check = self;
@@ -207,16 +236,12 @@ static void run_node(void *self, struct visit *visit)
     if (!visit->entry.count && (at == check->stale.count || stale[at].node != node->origin))
         return;
     check->visit = visit;
-    memset(check->regs, 0, sizeof check->regs);
-    FOR_EACH(const struct fact, fact, &visit->entry)
-        check->regs[fact->key & ~FACT_KIND] = (struct taint){fact->value, fact->origin};
+    load_facts(check);
     for (; at < check->stale.count && stale[at].node == node->origin; at++)
         check->regs[stale[at].reg] = (struct taint){stale[at].staleness, at};
     for (uint32_t index = node->first; index < node->end; index++)
         run_insn(check, index);
-    for (unsigned reg = 0; reg < FOLLOWED_REGS; reg++)
-        if (check->regs[reg].staleness && !(node->exit == EXIT_CALL && call_may_change(reg)))
-            visit_keep(visit, FACT_ANY | reg, check->regs[reg].staleness, check->regs[reg].origin);
+    save_facts(check);
 }
 
 void check_stale_uses(const struct analysis *analysis, stale_regs stale)

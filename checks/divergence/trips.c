@@ -150,9 +150,10 @@ static void run_insn(struct trips *trips, const struct insn *insn, uint32_t inde
     }
     keep_offset(trips, index, &result);
     FOR_EACH_OPERAND(operand, analysis->program, insn)
-        for (unsigned i = 0;
-             operand->written && operand->first < FOLLOWED_REGS && i < operand->count; i++)
-            trips->values[operand->first + i] = operand->first == REG_SCC ? flag : result;
+        for (unsigned reg = operand->first;
+             operand->written && reg < FOLLOWED_REGS && reg < operand->first + operand->count;
+             reg++)
+            trips->values[reg] = reg == REG_SCC ? flag : result;
 }
 
 static void run_from(struct trips *trips, const struct node *node, const struct trip_value *entry)
