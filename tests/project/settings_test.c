@@ -226,6 +226,22 @@ Test(settings, strictness_goes_by_path_and_yields_to_a_parameter)
     cr_expect(is_strict("mesa/k.s", (struct check_params){.strict = true}));
 }
 
+Test(settings, a_strict_check_is_asked_for_by_option_or_setting)
+{
+    scratch_file("k.s", "v_cmp_lt_f32 vcc, 0, v5\ns_and_saveexec_b64 s[4:5], vcc\n" LOAD
+                        "s_andn2_b64 exec, s[4:5], exec\nv_mov_b32 v4, 0" END);
+    const char *found = "wait/write-before-load error;";
+    struct server server = server_start(NULL);
+    for (const char *const *address = STRINGS("", server.addresses[0]); *address; address++) {
+        settle("{'target':'gfx900:xnack-'}");
+        expect_found(CHECK("--server", *address, "k.s"), 0, RULES, "");
+        expect_found(CHECK("--server", *address, "--strict", "k.s"), 1, RULES, found);
+        settle("{'target':'gfx900:xnack-','strict':true}");
+        expect_found(CHECK("--server", *address, "k.s"), 1, RULES, found);
+    }
+    server_stop(&server);
+}
+
 Test(settings, a_daemon_gives_the_same_output)
 {
     settle("{'target':['gfx1030','gfx900'],'wave':64,'rules':{'hazard/*':'note','" BARRIER_RULE
