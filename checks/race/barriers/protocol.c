@@ -116,6 +116,8 @@ static void survey_wave(struct trial *trial, unsigned wave)
 static void follow_group(struct trial *trial, struct member *member, const struct sync *sync)
 {
     uint32_t at = sync->gap.insn;
+    if (sync->op == OP_S_BARRIER_JOIN || sync->op == OP_S_BARRIER_INIT)
+        return;
     if (op_arrives_at_barrier(sync->op) && member->group_signal != NO_INSN)
         convict(trial, member->wave,
                 second_signal(trial->self, group_barrier_name, at, member->group_signal));
