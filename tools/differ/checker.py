@@ -29,11 +29,11 @@ class Checker:
                               "--strict", "-j1", "-"], input=text, capture_output=True, text=True)
         if run.returncode not in (0, 1, 2) or (run.returncode and not run.stdout):
             raise RuntimeError(f"wavelint failed on the output of {self.lines[0]}: {run.stderr}")
-        # The random programs do race, which is no fault of llc's.
+        # The random programs do race and skip barriers, which is no fault of llc's.
         return [Finding(each["rule"], each["message"], each.get("line", 1),
                         [*each["related"], each][0].get("line", 1))
                 for each in map(json.loads, run.stdout.splitlines())
-                if not each["rule"].startswith("race/")]
+                if not each["rule"].startswith(("race/", "flow/mismatched-barrier"))]
 
     def catch(self, mutants: list[Mutant]) -> list[str | None]:
         """The rule that reports each. Functions are checked apart, so each can hold one at once."""
