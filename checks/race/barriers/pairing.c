@@ -8,6 +8,7 @@
 
 enum {
     USUAL_WAVE = 64,
+    MANY_TURNS = 4,
     HOPELESS_GAP = 64, /* In barriers, where a loop is too long to be followed to its end. */
 };
 
@@ -95,6 +96,11 @@ static uint32_t unordered_load(const struct run_plan *plan, struct walker ahead,
     return stores ? plan_sure_load(plan, passage_of(ahead).node) : NO_INSN;
 }
 
+static bool uses_lds(const struct run_plan *plan)
+{
+    return plan->analysis->traits & (T_DS | T_TO_LDS);
+}
+
 /* Waves are set a barrier apart by an arm that holds nothing else, and then take turns at LDS. */
 static bool is_stagger(const struct run_plan *plan, const struct skew *skew,
                        const struct trace *trace, const struct arrival *extra)
@@ -103,8 +109,7 @@ static bool is_stagger(const struct run_plan *plan, const struct skew *skew,
     uint64_t traits = 0;
     for (uint32_t index = node->first; index < node->end; index++)
         traits |= analysis_insn(plan->analysis, index)->traits;
-    return !(traits & (T_LOAD | T_STORE)) && !skew->varies && skew->shared > 1 &&
-           plan->analysis->traits & (T_DS | T_TO_LDS);
+    return !(traits & (T_LOAD | T_STORE)) && !skew->varies && skew->shared > 1 && uses_lds(plan);
 }
 
 static struct mismatch weigh(struct barrier_case *self, const struct skew *skew)
@@ -134,6 +139,9 @@ static struct mismatch weigh(struct barrier_case *self, const struct skew *skew)
             return found;
         }
     }
+    /* Two roles that take many turns at LDS, one barrier apart. */
+    if (!found.splits_wave && !skew->varies && extra >= first + MANY_TURNS && uses_lds(plan))
+        return found;
     if (extra < behind.trace->arrivals.count) {
         found.evidence = skew->shared   ? EVIDENCE_SHARED
                          : skew->drifts ? EVIDENCE_DRIFT

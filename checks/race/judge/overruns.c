@@ -291,13 +291,16 @@ void search_overruns(struct overruns *overruns, const struct run_plan *plan, str
                      struct wave *wave)
 {
     unsigned size = plan->analysis->target->wave;
-    if (proof_in_group(&group, 1, 0) == PROOF_NONE)
+    bool is_open = proof_in_group(&group, 1, 0) == PROOF_NONE;
+    if (is_open)
         group_resize(&group, min_unsigned(group.items, size), size);
     struct group_runner runner;
     runner_open(&runner, plan->analysis->scratch, plan, group, wave);
     struct agenda agenda = agenda_open(&runner);
     agenda.only_reaches = true;
-    agenda.variety_budget /= IMPATIENCE;
+    /* Where only one lane can prove anything, the first run is all that it is worth. */
+    agenda.variety_budget =
+        is_open && group.source == GROUP_LARGEST ? 0 : agenda.variety_budget / IMPATIENCE;
     for (struct run run = {0}; run_next(&agenda, &run);)
         find_overruns(overruns, &runner, &run);
 }
