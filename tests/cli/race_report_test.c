@@ -140,8 +140,8 @@ Test(races, off_leaves_the_other_findings_of_runs_and_their_witnesses)
     scratch_file("off.json", quoted("{'rules':{'race/*':'off'}}"));
     scratch_file("k.s", "; wavelint: target=gfx942:xnack- workgroup=128 lds=512\n"
                         "v_lshlrev_b32 v1, 3, v0\nds_write_b32 v1, v0\n" END);
-    struct outcome outcome =
-        RUN_WAVELINT("check", "--config=off.json", "k.s", SOURCE_ROOT "/examples/barrier.s");
+    const char *example = SOURCE_ROOT "/examples/barrier.s";
+    struct outcome outcome = RUN_WAVELINT("check", "--config=off.json", "k.s", example);
     expect_in(outcome.out, "error[state/lds-out-of-range]");
     expect_in(outcome.out, "lane 0 of wave 1 goes to byte 0x200");
     expect_in(outcome.out, "error[flow/mismatched-barrier]");
