@@ -25,9 +25,10 @@ static void size_lds(const struct analysis *analysis, const struct kernel *kerne
     const struct kernel_metadata *metadata = kernel_metadata(kernel);
     group->lds = group->most_lds = lds_sizes[row].bytes;
     group->granule = lds_sizes[row].granule;
-    group->fixed_lds = min_unsigned(max_unsigned(kernel->descriptor.values[KERNEL_LDS_SIZE],
-                                                 metadata->fields.values[KERNEL_LDS_SIZE]),
-                                    group->lds);
+    /* Where the two accounts differ, HIP goes by the metadata. */
+    uint32_t listed = metadata->fields.values[KERNEL_LDS_SIZE];
+    group->fixed_lds =
+        min_unsigned(listed ? listed : kernel->descriptor.values[KERNEL_LDS_SIZE], group->lds);
     if (launch.states_lds && group->fixed_lds + launch.lds)
         group->lds = min_unsigned(group->fixed_lds + launch.lds, group->lds);
     bool has_none = launch.states_lds && !launch.lds && !group->fixed_lds &&
