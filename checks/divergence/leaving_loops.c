@@ -335,15 +335,6 @@ static void try_branch(struct loop_search *search, const struct node *node)
             follow_loop(search, node, next[!i], header);
 }
 
-static bool has_cycle(const struct graph *graph)
-{
-    FOR_EACH(const struct node, node, &graph->nodes)
-        for (uint32_t i = 0; i < node->successor_count; i++)
-            if (graph_successors(graph, node)[i] <= node->number)
-                return true;
-    return false;
-}
-
 static int compare_nodes(const void *left, const void *right)
 {
     const struct stale_reg *a = left, *b = right;
@@ -354,7 +345,7 @@ static int compare_nodes(const void *left, const void *right)
 stale_regs find_stale_regs(const struct analysis *analysis, const struct masks *masks)
 {
     const struct graph *graph = &masks->graph;
-    if (!(analysis->traits & T_WRITES_EXEC) || !has_cycle(graph))
+    if (!(analysis->traits & T_WRITES_EXEC) || !graph_has_cycle(graph))
         return (stale_regs){0};
     struct loop_search search = {
         .analysis = analysis,

@@ -116,6 +116,15 @@ uint64_t graph_size(const struct graph *graph)
     return size;
 }
 
+bool graph_has_cycle(const struct graph *graph)
+{
+    FOR_EACH(const struct node, node, &graph->nodes)
+        for (uint32_t i = 0; i < node->successor_count; i++)
+            if (graph_successors(graph, node)[i] <= node->number)
+                return true;
+    return false;
+}
+
 struct graph graph_copy(struct arena *arena, const struct graph *graph)
 {
     uint32_t count = graph->nodes.count, edges = 0;

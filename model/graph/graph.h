@@ -58,6 +58,8 @@ struct graph draft_finish(struct draft *draft);
 /* Its instructions and its nodes together. */
 uint64_t graph_size(const struct graph *graph);
 
+bool graph_has_cycle(const struct graph *graph);
+
 struct graph graph_copy(struct arena *arena, const struct graph *graph);
 
 /* The same nodes with every edge turned round, and one more node at the end, whose successors are

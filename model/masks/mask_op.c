@@ -68,7 +68,7 @@ bool mask_op_of(const struct program *program, const struct target *target, cons
         columns[TERM_EXEC] = column_of_register(op, REG_EXEC);
     if (reads & BIT(TERM_OLD))
         columns[TERM_OLD] = column_of_register(op, named);
-    op->table = (uint8_t)terms_evaluate(terms, columns, false);
+    op->table = (uint8_t)(terms[1] ? terms_evaluate(terms, columns, false) : columns[terms[0]]);
     if (reads & BIT(TERM_FLAG)) {
         op->inputs[2] = REG_SCC;
         columns[TERM_FLAG] = 1;

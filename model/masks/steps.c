@@ -34,6 +34,16 @@ static void add_slot(struct masks *masks, unsigned reg, unsigned limit)
     masks->reg_of[masks->slot_count++] = reg;
 }
 
+/* Whether it names a register of a mask's width that has no slot yet. */
+static bool may_add_slot(const struct masks *masks, const struct insn *insn)
+{
+    FOR_EACH_OPERAND(operand, masks->program, insn)
+        if (reg_is_scalar(operand->first) && operand->count >= masks->target->wave / 32 &&
+            masks->slot_of[operand->first] == NO_MASK)
+            return true;
+    return false;
+}
+
 /* Backwards, so that one search mostly finds them all. */
 static void add_sources(struct masks *masks, unsigned limit)
 {
@@ -42,7 +52,8 @@ static void add_sources(struct masks *masks, unsigned limit)
         for (uint32_t index = node->end; index-- > node->first;) {
             const struct insn *insn = insn_at(masks, index);
             struct mask_op op;
-            if (!(insn->traits & (T_SALU | T_WRITES_EXEC)) || !slots_written(masks, insn) ||
+            if (!(insn->traits & (T_SALU | T_WRITES_EXEC)) || !may_add_slot(masks, insn) ||
+                !slots_written(masks, insn) ||
                 !mask_op_of(masks->program, masks->target, insn, &op) ||
                 op.width < masks->target->wave / 32)
                 continue;
