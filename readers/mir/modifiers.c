@@ -1,13 +1,17 @@
 /* Takes insn.modifiers from a machine instruction's operands, which hold the hardware's numbers. */
 #include "readers/mir/reader.h"
 
+enum {
+    DPP8_FI_1 = 0xea, /* From LLVM's SIDefines.h. */
+};
+
 static const struct {
     const char *name;
     enum modifier_field field;
 } fields[] = {
     {"src0_sel", SDWA_SRC0_SEL}, {"src1_sel", SDWA_SRC1_SEL},  {"dpp_ctrl", DPP_CTRL},
     {"row_mask", DPP_ROW_MASK},  {"bank_mask", DPP_BANK_MASK}, {"bound_ctrl", DPP_BOUND_CTRL},
-    {"fi", DPP_FETCH_INACTIVE},  {"bitop3", PLAIN_BITOP3},
+    {"fi", DPP_FETCH_INACTIVE},  {"bitop3", PLAIN_BITOP3},     {"dpp8", DPP_SELECTS},
 };
 
 static void keep_source(struct insn *insn, unsigned source, unsigned bits)
@@ -49,6 +53,8 @@ static void keep(struct insn *insn, struct span name, unsigned value)
         kept->op_sel |= (value & MODIFIER_DST_OP_SEL ? 1U : 0) << digit;
     } else if (span_is(name, "clamp")) {
         kept->clamp = value != 0;
+    } else if (span_is(name, "dpp8_fi")) {
+        modifier_field_set(kept, DPP_FETCH_INACTIVE, value == DPP8_FI_1);
     } else if (span_is(name, "other")) {
         kept->other |= value != 0;
     } else {

@@ -102,6 +102,8 @@ static const struct pseudo_expansion {
     {"SI_SPILL_S32_TO_VGPR", .mnemonic = "v_writelane_b32", " %0 %1 %2"},
     {"SI_RESTORE_S32_FROM_VGPR", .mnemonic = "v_readlane_b32", " %0 %1 %2"},
     {"V_MOV_B32_indirect_*", .mnemonic = "v_mov_b32", "_e32 %0 %1"},
+    {"V_MOV_B32_dpp8_gfx1?", .mnemonic = "v_mov_b32",
+     "_dpp %0 %2 dpp8:[0,1,2,3,4,5,6,7] dpp8=3 dpp8_fi=4"},
     {"V_FMA_MIX_F16_t16", .mnemonic = "v_fma_mixlo_f16", " %0 %2 %4 %6"},
     {"V_FMA_MIX_BF16_t16", .mnemonic = "v_fma_mixlo_bf16", " %0 %2 %4 %6"},
 

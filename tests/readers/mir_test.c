@@ -316,6 +316,23 @@ Test(mir, it_yields_the_modifiers_that_the_assembly_does)
     expect_same_program("modifiers.ll", "gfx950");
 }
 
+Test(mir, a_dpp8_move_keeps_its_lanes)
+{
+    for (unsigned fetches = 0; fetches < 2; fetches++) {
+        struct reading reading = read_text(
+            NULL,
+            function_of("gfx1100",
+                        test_printf("    $vgpr0 = V_MOV_B32_dpp8_gfx11 $vgpr0, $vgpr1, 1234, %u\n",
+                                    233 + fetches)));
+        EXPECT_TEXT(problems_of(&reading), "");
+        const struct insn *move = reading.program.insns.items;
+        cr_expect_eq(program_operand(&reading.program, move, ROLE_SRC0)->first, REG_VGPR + 1);
+        cr_expect(modifier_field_of(move->modifiers, DPP_IS_DPP8));
+        cr_expect_eq(modifier_field_of(move->modifiers, DPP_SELECTS), 1234);
+        cr_expect_eq(modifier_field_of(move->modifiers, DPP_FETCH_INACTIVE), fetches);
+    }
+}
+
 Test(mir, what_stands_in_for_a_pseudo_claims_no_wrong_value)
 {
     struct reading reading =
