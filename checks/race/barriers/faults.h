@@ -22,6 +22,7 @@ struct barrier_case {
                             protocol is kept, or NO_INSN. */
     bool signals_others; /* Some instruction may signal a barrier that is not the work-group's. */
     bool sets_members;   /* Some instruction may give a named barrier its count. */
+    bool waits_at_named; /* Some instruction, or some callee, may wait at a named barrier. */
 };
 
 /* Where one wave breaks the protocol. `cause` is the earlier instruction, or NO_INSN. */

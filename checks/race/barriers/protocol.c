@@ -33,9 +33,9 @@ struct member {
     const struct sync *join, *cluster_wait; /* The latest. */
     unsigned wave;
     uint32_t group_signal, cluster_signal, named_signal; /* Not yet waited for, or NO_INSN. */
+    uint32_t last_joined_signal; /* Of the barrier that it has joined, since then; or NO_INSN. */
     uint32_t cluster_waits;
     bool may_have_signalled; /* In a function's caller. */
-    bool signals_joined;     /* Since it joined. */
 };
 
 static bool is_named(unsigned barrier)
@@ -199,7 +199,7 @@ static void check_joined(struct trial *trial, const struct member *member, const
                                 "a wave waits at a named barrier without having joined one, so the "
                                 "wait does nothing",
                                 NULL, "put `s_barrier_join` before the barrier's signals"});
-    else if (completes && !member->signals_joined && is_named(barrier_of(join)) &&
+    else if (completes && member->last_joined_signal == NO_INSN && is_named(barrier_of(join)) &&
              trial->is_whole && trial->knows_names && wait->clock[member->wave] <= join->epoch)
         convict(trial, member->wave,
                 (struct breach){BARRIER_NOT_JOINED, wait->gap.insn, join->gap.insn,
@@ -219,8 +219,7 @@ static void follow_named(struct trial *trial, struct member *member, const struc
     uint32_t at = sync->gap.insn, earlier = member->named_signal;
     if (sync->op == OP_S_BARRIER_JOIN && (!member->join || barrier != joined)) {
         member->join = sync;
-        member->signals_joined = false;
-        member->named_signal = NO_INSN;
+        member->named_signal = member->last_joined_signal = NO_INSN;
     } else if (sync->op == OP_S_BARRIER_LEAVE) {
         if (earlier != NO_INSN)
             convict(trial, member->wave,
@@ -235,7 +234,7 @@ static void follow_named(struct trial *trial, struct member *member, const struc
         check_joined(trial, member, sync, completes);
     } else if (op_arrives_at_barrier(sync->op) && barrier) {
         check_initialised(trial, member->wave, sync);
-        member->signals_joined |= barrier == joined;
+        member->last_joined_signal = barrier == joined ? at : member->last_joined_signal;
         unsigned members = trial->named[barrier].members;
         if (barrier != joined || !trial->knows_names || members < 2)
             return;
@@ -288,14 +287,22 @@ static void follow_wave(struct trial *trial, struct member *member)
     }
     bool in_group = member->group_signal != NO_INSN;
     uint32_t signal = in_group ? member->group_signal : member->cluster_signal;
+    unsigned barrier = in_group ? GROUP_BARRIER : CLUSTER_BARRIER;
+    /* A producer may signal a named barrier and end, but then some consumer waits. */
+    if (signal == NO_INSN && member->join && !self->waits_at_named) {
+        signal = member->last_joined_signal;
+        barrier = barrier_of(member->join);
+    }
     if (!trial->is_kept || signal == NO_INSN || !trace->ended || order->is_stuck ||
         until != UINT32_MAX)
         return;
     uint32_t end = end_after(self->plan, trace->passages.items[trace->passages.count - 1].node);
-    if (end != NO_INSN)
-        convict(trial, member->wave,
-                end_without_wait(self, in_group ? group_barrier_name : cluster_barrier_name, end,
-                                 signal));
+    if (end == NO_INSN)
+        return;
+    struct finding *finding =
+        convict(trial, member->wave, end_without_wait(self, name_of(trial, barrier), end, signal));
+    if (finding && is_named(barrier))
+        finding->severity = SEVERITY_WARNING;
 }
 
 /* Its last wait belongs with a later signal than the one that lets it pass. */

@@ -62,6 +62,7 @@ static void follow_barrier(struct split_walk *walk, uint32_t index)
         if (has_others)
             leave_to_runs(walk, index);
         self->signals_others |= signals;
+        self->waits_at_named |= waits && (int16_t)insn->immediate > 0;
         self->sets_members |=
             insn->op == OP_S_BARRIER_INIT || (signals && subject == SUBJECT_IN_M0);
         walk->states = subject == SUBJECT_IN_M0 && !has_others ? SPLIT_UNKNOWN : walk->states;
@@ -98,6 +99,7 @@ static void follow_node(struct split_walk *walk, const struct node *node, const 
                           end_without_wait(walk->self, group_barrier_name, index, walk->signal));
     }
     if (node->exit == EXIT_CALL) {
+        walk->self->waits_at_named = true;
         if (walk->states & SPLIT_SIGNALLED && walk->self->has_group)
             leave_to_runs(walk, node->end - 1);
         walk->states = SPLIT_UNKNOWN;
