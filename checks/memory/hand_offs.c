@@ -9,16 +9,15 @@
 
 /* Each is a fact, with the poll as its origin: a load of that kind may now read stale data. */
 enum exposure {
-    EXPOSED_WORKGROUP, /* Vector loads, after a poll of that scope. */
+    EXPOSED_NARROW, /* Vector loads, after a poll of a work-group's or a cluster's scope. */
     EXPOSED_AGENT,
-    /* Only after a scalar poll. Compilers keep scalar loads for data that does not change. */
     EXPOSED_SCALAR,
     EXPOSURE_COUNT,
 };
 
 struct poll_meaning {
     enum scope scope; /* Below a workgroup's for one that is not judged. */
-    bool takes_data;
+    bool takes_data, guards_scalars;
 };
 
 struct hand_offs {
@@ -47,16 +46,13 @@ static bool states_ordering(const struct analysis *analysis, uint32_t index)
 
 static enum exposure exposure_at(enum scope scope)
 {
-    return scope == SCOPE_WORKGROUP ? EXPOSED_WORKGROUP : EXPOSED_AGENT;
+    return scope < SCOPE_AGENT ? EXPOSED_NARROW : EXPOSED_AGENT;
 }
 
 /* An outer cache's invalidate will do: `partial-invalidate` asks for the inner one. */
-static bool steps_cure(const struct memory_model *model, unsigned steps, enum exposure exposure)
+static bool steps_cure(unsigned steps, enum exposure exposure)
 {
-    unsigned narrow = model->at[SCOPE_WORKGROUP].invalidates;
-    if (exposure == EXPOSED_AGENT && narrow != model->at[SCOPE_AGENT].invalidates)
-        steps &= ~(narrow | INV_GL0);
-    return steps & INVALIDATES;
+    return steps & INVALIDATES & ~(exposure == EXPOSED_AGENT ? INV_SC0 | INV_GL0 | INV_SE : 0);
 }
 
 static bool has_policy_bits(const struct hand_offs *check, const struct insn *load)
@@ -71,8 +67,8 @@ static void check_poll(const struct hand_offs *check, const struct spin_access *
     const struct insn *insn = analysis_insn(analysis, poll->insn);
     const char *missing = missing_policy(&check->model, insn, scope);
     bool is_scalar = insn->traits & T_SMEM;
-    bool refreshed = is_scalar ? poll->invalidates_scalar
-                               : steps_cure(&check->model, poll->invalidates, exposure_at(scope));
+    bool refreshed =
+        is_scalar ? poll->invalidates_scalar : steps_cure(poll->invalidates, exposure_at(scope));
     bool has_own_rule = check->model.families & GFX10 && !is_scalar &&
                         (insn->policy & (POLICY_GLC | POLICY_DLC)) == POLICY_DLC;
     if (!missing || poll->part != SPIN_POLL || refreshed || has_own_rule ||
@@ -99,7 +95,6 @@ static void run_poll(struct hand_offs *check, const struct spin_access *poll)
 {
     struct poll_meaning meaning = check->meanings[poll - check->spins.items];
     enum scope scope = meaning.scope;
-    const struct insn *insn = analysis_insn(check->analysis, poll->insn);
     if (scope < SCOPE_WORKGROUP)
         return;
     check_poll(check, poll, scope);
@@ -108,7 +103,7 @@ static void run_poll(struct hand_offs *check, const struct spin_access *poll)
     check->bypassed = false;
     if (check->model.at[scope].invalidates)
         check->polls[exposure_at(scope)] = poll->insn;
-    if (insn->traits & T_SMEM)
+    if (meaning.guards_scalars && scope == SCOPE_AGENT)
         check->polls[EXPOSED_SCALAR] = poll->insn;
 }
 
@@ -150,10 +145,10 @@ static void run_load(struct hand_offs *check, const struct insn *load, uint32_t 
     bool is_scalar = load->traits & T_SMEM;
     for (enum exposure exposure = EXPOSURE_COUNT; exposure-- > 0;) {
         uint32_t poll = check->polls[exposure];
-        enum scope scope = exposure == EXPOSED_WORKGROUP ? SCOPE_WORKGROUP : SCOPE_AGENT;
         if (poll == NO_INSN || is_scalar != (exposure == EXPOSED_SCALAR) ||
             reads_launch_data(analysis, check->visit->node->origin, index))
             continue;
+        enum scope scope = check->meanings[spin_access_at(check, poll) - check->spins.items].scope;
         if (!missing_policy(&check->model, load, scope)) {
             check->bypassed |= !is_scalar;
             continue;
@@ -170,7 +165,7 @@ static void run_invalidate(struct hand_offs *check, const struct insn *insn)
 {
     unsigned steps = steps_of(&check->model, insn);
     for (enum exposure exposure = 0; exposure < EXPOSURE_COUNT; exposure++)
-        if (steps_cure(&check->model, steps, exposure) ||
+        if (steps_cure(steps, exposure) ||
             (exposure == EXPOSED_SCALAR && invalidates_scalar_cache(insn)))
             check->polls[exposure] = NO_INSN;
 }
@@ -245,7 +240,8 @@ void check_hand_offs(const struct analysis *analysis)
         if (access->part != SPIN_OTHER_LOAD && !states_ordering(analysis, access->insn) &&
             !states_ordering(analysis, access->loop_poll))
             check.meanings[i] = (struct poll_meaning){scope_of_poll(&context, access),
-                                                      poll_takes_data(&context, access)};
+                                                      poll_takes_data(&context, access),
+                                                      poll_guards_scalars(&context, access)};
     }
     analysis_solve(analysis, &(struct dataflow){NULL, run_node, &check});
 }

@@ -63,8 +63,9 @@ static void follow(struct value_walk *walk, struct value_path path, uint32_t at,
 {
     const struct graph *graph = &walk->analysis->flow->lane_graph;
     const struct node *node = &graph->nodes.items[at];
-    const uint32_t *headers = flow_loops(walk->analysis->flow)->header;
-    bool in_loop = headers[at] == headers[walk->poll->loop_node];
+    bool in_loop = false;
+    for (uint32_t i = 0; i < walk->poll->node_count; i++)
+        in_loop |= walk->poll->nodes[i] == at;
     for (uint32_t index = first; index < node->end; index++) {
         if (++walk->steps > MAX_STEPS || ++path.length > MAX_PATH ||
             !follow_insn(walk, &path, index, in_loop))
@@ -84,7 +85,11 @@ bool flag_carries_data(const struct analysis *analysis, const struct memory_mode
     struct value_walk walk = {.analysis = analysis, .model = model, .poll = poll};
     struct value_path path = {0};
     const struct insn *insn = analysis_insn(analysis, poll->loop_poll);
-    if (insn->traits & T_ATOMIC) /* A lock guards other data. */
+    const struct operand *result = program_operand(analysis->program, insn, ROLE_DST);
+    /* A lock guards other data. So does one word that the whole wave waits for, even if that is
+     * then used as a count or a ticket. */
+    if (insn->traits & T_ATOMIC || !result ||
+        (result->count == 1 && !branches_on_lanes(analysis_insn(analysis, poll->exit))))
         return false;
     set_results(analysis->program, &path, insn, true);
     follow(&walk, path, poll->loop_node, poll->loop_poll + 1);

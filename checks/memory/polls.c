@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #include "checks/memory/polled_values.h"
+#include "model/isa.h"
 
 enum {
     ACQUIRE_WINDOW = 64, /* Instructions after a poll in which its invalidates are sought. */
@@ -38,6 +39,7 @@ struct ingredients {
     const struct analysis *analysis;
     uint32_t steps_left;
     uint64_t found; /* A hashed set. */
+    bool has_loaded;
 };
 
 static void add_ingredient(struct ingredients *walk, enum ingredient kind, uint32_t number)
@@ -80,6 +82,7 @@ static void add_register(struct ingredients *walk, uint32_t node, uint32_t index
     }
     const struct insn *insn = &program->insns.items[index];
     if (insn->traits & T_LOAD) {
+        walk->has_loaded = true;
         add_ingredient(walk, INGREDIENT_LOADED,
                        (uint32_t)insn->immediate + 4 * (reg - result->first));
         return;
@@ -109,7 +112,7 @@ static void add_operand(struct ingredients *walk, uint32_t node, uint32_t index,
 static struct span address_key(const struct analysis *analysis, uint32_t node, uint32_t index)
 {
     const struct insn *insn = analysis_insn(analysis, index);
-    struct ingredients walk = {analysis, MAX_ADDRESS_STEPS, 0};
+    struct ingredients walk = {analysis, .steps_left = MAX_ADDRESS_STEPS};
     if (insn->immediate)
         add_ingredient(&walk, INGREDIENT_CONSTANT, (uint32_t)insn->immediate);
     FOR_EACH_OPERAND(operand, analysis->program, insn)
@@ -131,9 +134,14 @@ bool reads_launch_data(const struct analysis *analysis, uint32_t node, uint32_t 
 {
     const struct insn *load = analysis_insn(analysis, index);
     const struct operand *base = program_operand(analysis->program, load, ROLE_BASE);
-    struct ingredients walk = {analysis, MAX_ADDRESS_STEPS, 0};
-    return load->traits & T_SMEM && base && analysis->function->kind == FUNCTION_KERNEL &&
-           !find_writer(&walk, &node, &index, base->first);
+    struct ingredients walk = {analysis, .steps_left = MAX_ADDRESS_STEPS};
+    enum function_kind kind = analysis->function->kind;
+    /* A snippet's other registers may hold any pointer. */
+    if (!(load->traits & T_SMEM) || !base ||
+        !(kind == FUNCTION_KERNEL || (kind == FUNCTION_SNIPPET && base->first == REG_SGPR)))
+        return false;
+    add_register(&walk, node, index, base->first);
+    return !walk.has_loaded;
 }
 
 static void survey_node(struct poll_context *context, const struct node *node)
@@ -148,6 +156,9 @@ static void survey_node(struct poll_context *context, const struct node *node)
         context->has_lds_pointers |=
             insn->op == OP_S_GETREG && hwreg_id(insn) == HWREG_SH_MEM_BASES;
         has_written |= (insn->traits & T_CACHE) != 0;
+        if (insn->traits & T_CACHE ||
+            (insn->traits & T_VMEM && reads_global_memory(analysis, index)))
+            context->last_vector_read = max_unsigned(context->last_vector_read, index);
         if (!stores_globally(insn)) {
             has_read = has_read || (reads_global_memory(analysis, index) &&
                                     missing_policy(context->model, insn, SCOPE_AGENT) &&
@@ -159,7 +170,8 @@ static void survey_node(struct poll_context *context, const struct node *node)
         struct flag_stores *stores =
             name_table_get(analysis->scratch, &context->stores,
                            address_key(analysis, node->number, index), sizeof *stores);
-        *(has_read && !has_written ? &stores->after_read : &stores->after_other) = true;
+        bool toggles = strstr(isa_mnemonic_name(insn->mnemonic), "_xor");
+        *(toggles && has_read && !has_written ? &stores->after_read : &stores->after_other) = true;
         has_written = true;
         if (stores_for_workgroup(context->model, insn)) {
             stores->for_workgroup = true;
@@ -187,12 +199,20 @@ static struct flag_stores stores_to(struct poll_context *context, const struct s
 }
 
 /* Split sums wait until their output is ready, and then add to it atomically. aiter's are told by
- * that; rocSPARSE's by a flag that says only that something has been read. */
+ * that; rocSPARSE's by a flag that is toggled to say only that something has been read. */
 bool poll_takes_data(struct poll_context *context, const struct spin_access *poll)
 {
     struct flag_stores stores = stores_to(context, poll);
     return context->last_sum <= poll->insn && (stores.after_other || !stores.after_read) &&
            !flag_carries_data(context->analysis, context->model, poll);
+}
+
+/* Compilers keep scalar loads for data that does not change, and move them past fences. */
+bool poll_guards_scalars(struct poll_context *context, const struct spin_access *poll)
+{
+    survey(context);
+    return analysis_insn(context->analysis, poll->insn)->traits & T_SMEM ||
+           context->last_vector_read == poll->loop_poll;
 }
 
 static uint32_t common_dominator(const struct dominators *tree, uint32_t a, uint32_t b)
@@ -223,9 +243,7 @@ static bool is_stored_in_workgroup(struct poll_context *context, const struct sp
     if (fork >= graph->nodes.count || context->has_wave_ids)
         return true;
     /* All waves of a work-group take a scalar branch alike, so it parts work-groups. */
-    enum op branch = analysis_insn(analysis, graph->nodes.items[fork].end - 1)->op;
-    return branch == OP_S_CBRANCH_EXECZ || branch == OP_S_CBRANCH_EXECNZ ||
-           branch == OP_DIVERGENT_BRANCH;
+    return branches_on_lanes(analysis_insn(analysis, graph->nodes.items[fork].end - 1));
 }
 
 /* The first run of invalidates after it. One after a barrier is the barrier's own. */
@@ -259,6 +277,8 @@ enum scope scope_of_poll(struct poll_context *context, const struct spin_access 
         missing_policy(model, insn, SCOPE_WORKGROUP))
         return SCOPE_AGENT;
     unsigned steps = following_invalidates(context, poll->insn);
+    if (steps == INV_SE && model->families & GFX125 && !missing_policy(model, insn, SCOPE_CLUSTER))
+        return SCOPE_CLUSTER;
     if (steps)
         return steps & ~model->at[SCOPE_WORKGROUP].invalidates ? SCOPE_AGENT : SCOPE_WORKGROUP;
     if (is_called) /* The store may be the caller's. */

@@ -14,7 +14,13 @@
 enum {
     MAX_LOOP_NODES = 64,
     MAX_LOOP_INSNS = 256,
+    MAX_LATCHES = 8,       /* Of one header, for each to be tried alone. */
     PEELED_POLL_NODES = 3, /* How many dominators before a loop may hold its first poll. */
+};
+
+enum {
+    STACK_POINTER = REG_SGPR + 32,
+    FRAME_POINTER = REG_SGPR + 33,
 };
 
 /* Of a loop's instructions, by their places in it. */
@@ -46,14 +52,14 @@ struct spin_search {
     const struct analysis *analysis;
     const struct memory_model *model;
     const struct graph *graph;
-    const struct loops *loops;
+    struct graph reversed;
     struct value_cursor *values; /* NULL until needed. */
     struct loop loop;
     spin_accesses found;
 };
 
 /* Before flat scratch, the stack is a buffer. A function has its descriptor in s[0:3]; a kernel
- * may have it anywhere. */
+ * may have it anywhere. In a snippet, the offset shows it. */
 static bool may_reach_stack(const struct analysis *analysis, const struct insn *insn)
 {
     const struct kernel *kernel = analysis->function->kernel;
@@ -62,8 +68,10 @@ static bool may_reach_stack(const struct analysis *analysis, const struct insn *
     if (kernel)
         return kernel->descriptor.values[KERNEL_ENABLE_PRIVATE_SEGMENT] && insn->policy == 0;
     const struct operand *descriptor = program_operand(analysis->program, insn, ROLE_DESCRIPTOR);
-    return analysis->function->kind == FUNCTION_CALLABLE && descriptor &&
-           descriptor->first == REG_SGPR;
+    const struct operand *offset = program_operand(analysis->program, insn, ROLE_OFFSET);
+    return descriptor && descriptor->first == REG_SGPR &&
+           (analysis->function->kind == FUNCTION_CALLABLE ||
+            (offset && (offset->first == STACK_POINTER || offset->first == FRAME_POINTER)));
 }
 
 bool reads_global_memory(const struct analysis *analysis, uint32_t index)
@@ -82,40 +90,35 @@ static const struct insn *insn_at(const struct spin_search *search, unsigned pla
     return analysis_insn(search->analysis, search->loop.insns[place]);
 }
 
-static bool loop_holds(const struct loops *loops, uint32_t header, uint32_t node)
+/* The node's place in the loop, or the loop's count of nodes. */
+static unsigned find_node(const struct loop *loop, uint32_t number)
 {
-    uint32_t inner = loops->header[node];
-    for (unsigned depth = 0; depth < MAX_LOOP_NODES && inner != NO_NODE && inner > header; depth++)
-        inner = loops->outer[inner];
-    return inner == header;
+    unsigned i = 0;
+    while (i < loop->node_count && loop->nodes[i].node->number != number)
+        i++;
+    return i;
 }
 
-/* The node's place in the loop; MAX_LOOP_NODES if the loop is too large or calls. */
-static unsigned add_node(struct loop *loop, const struct node *node)
+/* False if the loop is too large or calls. */
+static bool add_node(struct loop *loop, const struct node *node)
 {
-    for (unsigned i = 0; i < loop->node_count; i++)
-        if (loop->nodes[i].node == node)
-            return i;
+    if (find_node(loop, node->number) < loop->node_count)
+        return true;
     if (loop->node_count == MAX_LOOP_NODES || node->exit != EXIT_PLAIN ||
         node->end - node->first > MAX_LOOP_INSNS - loop->size)
-        return MAX_LOOP_NODES;
+        return false;
     unsigned first = loop->size;
     for (uint32_t index = node->first; index < node->end; index++) {
         loop->node_of[loop->size] = (uint8_t)loop->node_count;
         loop->insns[loop->size++] = index;
     }
-    loop->nodes[loop->node_count] = (struct loop_node){node, .first = first, .end = loop->size};
-    return loop->node_count++;
+    loop->nodes[loop->node_count++] = (struct loop_node){node, .first = first, .end = loop->size};
+    return true;
 }
 
-static bool gather_loop(struct spin_search *search, uint32_t header)
+static void link_nodes(struct spin_search *search)
 {
     struct loop *loop = &search->loop;
-    const struct node *nodes = search->graph->nodes.items;
-    loop->node_count = loop->size = 0;
-    loop->judged = loop->unchanging = (struct insn_set){0};
-    if (add_node(loop, &nodes[header]) == MAX_LOOP_NODES)
-        return false;
     for (unsigned from = 0; from < loop->node_count; from++) {
         const struct node *node = loop->nodes[from].node;
         /* A snippet may end with the branch. */
@@ -123,17 +126,35 @@ static bool gather_loop(struct spin_search *search, uint32_t header)
             node->end == search->analysis->function->end &&
             control_of(analysis_insn(search->analysis, node->end - 1)) == CONTROL_CONDITIONAL;
         for (uint32_t i = 0; i < node->successor_count; i++) {
-            uint32_t next = graph_successors(search->graph, node)[i];
-            if (!loop_holds(search->loops, header, next)) {
+            unsigned to = find_node(loop, graph_successors(search->graph, node)[i]);
+            if (to == loop->node_count)
                 loop->nodes[from].exits = true;
-                continue;
-            }
-            unsigned to = add_node(loop, &nodes[next]);
-            if (to == MAX_LOOP_NODES)
-                return false;
-            loop->nodes[to].predecessors |= BIT(from);
+            else
+                loop->nodes[to].predecessors |= BIT(from);
         }
     }
+}
+
+/* The loop that the latch closes; with NO_NODE, that which all the header's latches close. */
+static bool gather_loop(struct spin_search *search, uint32_t header, uint32_t latch)
+{
+    struct loop *loop = &search->loop;
+    const struct node *nodes = search->graph->nodes.items;
+    loop->node_count = loop->size = 0;
+    loop->judged = loop->unchanging = (struct insn_set){0};
+    if (!add_node(loop, &nodes[header]))
+        return false;
+    for (unsigned to = 0; to < loop->node_count; to++) {
+        const struct node *node = &search->reversed.nodes.items[loop->nodes[to].node->number];
+        for (uint32_t i = 0; i < node->successor_count; i++) {
+            uint32_t from = graph_successors(&search->reversed, node)[i];
+            if (!to && (from < header || (latch != NO_NODE && from != latch)))
+                continue;
+            if (from < header || !add_node(loop, &nodes[from])) /* The first is a second way in. */
+                return false;
+        }
+    }
+    link_nodes(search);
     return true;
 }
 
@@ -314,7 +335,8 @@ static bool add_to_slice(struct spin_search *search, struct exit_slice *slice, u
            add_to_slice(search, slice, chooser->end - 1);
 }
 
-static bool feeds_itself(const struct exit_slice *slice, unsigned place)
+/* All that its result is made of, on this trip or an earlier one. */
+static struct insn_set sources_of(const struct exit_slice *slice, unsigned place)
 {
     struct insn_set reached = slice->inputs[place], followed = {0};
     for (bool grew = true; grew;) {
@@ -328,7 +350,22 @@ static bool feeds_itself(const struct exit_slice *slice, unsigned place)
             grew = true;
         }
     }
-    return bits_test(reached.words, place);
+    return reached;
+}
+
+static bool feeds_itself(const struct exit_slice *slice, unsigned place)
+{
+    struct insn_set sources = sources_of(slice, place);
+    return bits_test(sources.words, place);
+}
+
+static bool tests_poll(const struct exit_slice *slice, unsigned place)
+{
+    struct insn_set sources = sources_of(slice, place);
+    FOR_EACH_PLACE(poll, slice->polls)
+        if (bits_test(sources.words, poll))
+            return true;
+    return false;
 }
 
 static bool is_branch(const struct insn *insn)
@@ -336,8 +373,9 @@ static bool is_branch(const struct insn *insn)
     return has_destination(insn) || insn->op == OP_DIVERGENT_BRANCH;
 }
 
-/* Returns the last branch that leaves a spin, or NO_INSN for another kind of loop. */
-static uint32_t slice_exits(struct spin_search *search, struct exit_slice *slice)
+/* Returns the last branch that leaves a spin, or NO_INSN for another kind of loop. Compilers
+ * leave edges back that are never taken, so in part of a loop each such branch must test a poll. */
+static uint32_t slice_exits(struct spin_search *search, struct exit_slice *slice, bool is_part)
 {
     const struct loop *loop = &search->loop;
     uint32_t exit = NO_INSN;
@@ -347,7 +385,8 @@ static uint32_t slice_exits(struct spin_search *search, struct exit_slice *slice
         if (!node->exits)
             continue;
         if (node->first == node->end || !is_branch(insn_at(search, node->end - 1)) ||
-            !add_to_slice(search, slice, node->end - 1))
+            !add_to_slice(search, slice, node->end - 1) ||
+            (is_part && !tests_poll(slice, node->end - 1)))
             return NO_INSN;
         exit = loop->insns[node->end - 1];
     }
@@ -412,7 +451,7 @@ static void add_peeled_poll(struct spin_search *search, struct spin_access poll)
 }
 
 /* A loop that stores may change what it polls. A lock does, and may hold its critical section. */
-static void record_spin(struct spin_search *search, const struct insn_set *polls, uint32_t exit)
+static bool record_spin(struct spin_search *search, const struct insn_set *polls, uint32_t exit)
 {
     const struct loop *loop = &search->loop;
     struct spin_access access = {.exit = exit};
@@ -429,7 +468,10 @@ static void record_spin(struct spin_search *search, const struct insn_set *polls
             !(insn->traits & T_ATOMIC) && !missing_policy(search->model, insn, SCOPE_AGENT);
     }
     if (!polls_any || (loop->stores && !locks))
-        return;
+        return false;
+    uint32_t *nodes = ARENA_NEW(search->analysis->scratch, uint32_t, loop->node_count);
+    for (access.nodes = nodes; access.node_count < loop->node_count; access.node_count++)
+        nodes[access.node_count] = loop->nodes[access.node_count].node->number;
     for (unsigned place = 0; place < loop->size; place++) {
         bool is_poll = bits_test(polls->words, place);
         if (!is_poll && (loop->stores || !(insn_at(search, place)->traits & T_LOAD)))
@@ -441,6 +483,7 @@ static void record_spin(struct spin_search *search, const struct insn_set *polls
         if (is_poll)
             add_peeled_poll(search, access);
     }
+    return true;
 }
 
 /* Turns away nearly every loop, at the cost of one look at its instructions. */
@@ -467,6 +510,30 @@ static bool has_cycle(const struct graph *graph)
     return false;
 }
 
+static bool try_loop(struct spin_search *search, uint32_t header, uint32_t latch)
+{
+    if (!gather_loop(search, header, latch) || !may_spin(search))
+        return false;
+    struct exit_slice slice;
+    uint32_t exit = slice_exits(search, &slice, latch != NO_NODE);
+    return exit != NO_INSN && record_spin(search, &slice.polls, exit);
+}
+
+/* A spin at the top of another loop shares its header. */
+static void try_header(struct spin_search *search, uint32_t header)
+{
+    const struct node *node = &search->reversed.nodes.items[header];
+    const uint32_t *before = graph_successors(&search->reversed, node);
+    unsigned latches = 0;
+    for (uint32_t i = 0; i < node->successor_count; i++)
+        latches += before[i] >= header;
+    if (!latches || try_loop(search, header, NO_NODE) || latches == 1 || latches > MAX_LATCHES)
+        return;
+    for (uint32_t i = 0; i < node->successor_count; i++)
+        if (before[i] >= header)
+            try_loop(search, header, before[i]);
+}
+
 static int by_instruction(const void *left, const void *right)
 {
     const struct spin_access *a = left, *b = right;
@@ -481,17 +548,12 @@ spin_accesses find_spins(const struct analysis *analysis, const struct memory_mo
     const struct graph *graph = &analysis->flow->lane_graph;
     if (!(analysis->traits & T_LOAD) || !has_cycle(graph))
         return (spin_accesses){0};
-    struct spin_search search = {
-        .analysis = analysis, .model = model, .graph = graph, .loops = flow_loops(analysis->flow)};
-    struct exit_slice slice;
-    for (uint32_t header = 0; header < graph->nodes.count; header++) {
-        if (search.loops->header[header] != header || !gather_loop(&search, header) ||
-            !may_spin(&search))
-            continue;
-        uint32_t exit = slice_exits(&search, &slice);
-        if (exit != NO_INSN)
-            record_spin(&search, &slice.polls, exit);
-    }
+    struct spin_search search = {.analysis = analysis,
+                                 .model = model,
+                                 .graph = graph,
+                                 .reversed = graph_reversed(analysis->scratch, graph)};
+    for (uint32_t header = 0; header < graph->nodes.count; header++)
+        try_header(&search, header);
     if (search.found.count)
         qsort(search.found.items, search.found.count, sizeof *search.found.items, by_instruction);
     return search.found;

@@ -17,6 +17,8 @@ struct spin_access {
     uint32_t loop_poll, loop_node; /* The same, but for a peeled poll those of its original. */
     enum spin_part part;
     /* Of its loop. */
+    const uint32_t *nodes;
+    uint32_t node_count;
     uint32_t exit;           /* A branch that leaves it. */
     uint16_t invalidates;    /* The cache steps in it. */
     bool invalidates_scalar; /* It invalidates the scalar cache. */
@@ -39,6 +41,12 @@ static inline bool stores_globally(const struct insn *insn)
 static inline bool invalidates_scalar_cache(const struct insn *insn)
 {
     return insn->traits & T_SMEM && insn->traits & T_CACHE && insn->op != OP_S_DCACHE_WB;
+}
+
+static inline bool branches_on_lanes(const struct insn *insn)
+{
+    return insn->op == OP_S_CBRANCH_EXECZ || insn->op == OP_S_CBRANCH_EXECNZ ||
+           insn->op == OP_DIVERGENT_BRANCH;
 }
 
 static inline bool operand_addresses(const struct operand *operand)
