@@ -13,6 +13,7 @@
 struct state_run {
     struct usage_table usage;
     uint8_t *callees;
+    bool has_descriptors;
     bool doubts_wave_size; /* Of the code without a descriptor, which is said once. */
 };
 
@@ -21,6 +22,8 @@ struct state_run *state_run_new(struct arena *arena, const struct program *progr
     struct state_run *run = ARENA_NEW(arena, struct state_run, 1);
     run->usage.usages = ARENA_NEW(arena, struct usage, program->functions.count);
     run->callees = ARENA_NEW(arena, uint8_t, program->functions.count);
+    FOR_EACH(const struct function, function, &program->functions)
+        run->has_descriptors |= function_has_descriptor(function);
     return run;
 }
 
@@ -89,6 +92,8 @@ void check_state(const struct analysis *given, struct state_run *run, bool is_jo
     if ((described || !run->doubts_wave_size) && check_wave_size(analysis))
         run->doubts_wave_size |= !described;
     check_m0_across_calls(given, run->callees);
+    if (!run->has_descriptors)
+        return;
     add_reached_code(analysis, run, is_joined);
     if (!described && !is_joined)
         return;
