@@ -104,6 +104,7 @@ struct kernel_metadata {
     const char *failure; /* Why it cannot be read, in which case it states nothing; or NULL. */
     struct kernel_fields fields;
     bool lists_arguments;
+    bool is_opencl; /* It gives the types of its arguments, as only OpenCL's compilers do. */
     VECTOR(struct kernel_argument) arguments; /* As listed, with the hidden ones. */
 };
 

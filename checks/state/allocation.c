@@ -152,16 +152,18 @@ static void note_directives(const struct analysis *analysis, struct finding *fin
                      overuse->limit,
                      agprs ? "" : ", which only LLVM's rules forbid in a kernel without AGPRs");
     if (overuse->resource == RESOURCE_SGPRS)
-        finding_note(analysis, finding,
-                     "the code needs `.amdhsa_next_free_sgpr %u`, with room above that for the "
-                     "special registers that it uses",
-                     uses[RESOURCE_SGPRS].amount);
+        finding_note(
+            analysis, finding,
+            "the code needs at least `.amdhsa_next_free_sgpr %u`, with room above that for the "
+            "special registers that it uses",
+            uses[RESOURCE_SGPRS].amount);
     else if (target_in(&overuse->function->target, GFX90A_UP))
-        finding_note(analysis, finding,
-                     "the code needs `.amdhsa_accum_offset %u` and `.amdhsa_next_free_vgpr %u`",
-                     offset, agprs ? offset + agprs : vgprs);
+        finding_note(
+            analysis, finding,
+            "the code needs at least `.amdhsa_accum_offset %u` and `.amdhsa_next_free_vgpr %u`",
+            offset, agprs ? offset + agprs : vgprs);
     else
-        finding_note(analysis, finding, "the code needs `.amdhsa_next_free_vgpr %u`",
+        finding_note(analysis, finding, "the code needs at least `.amdhsa_next_free_vgpr %u`",
                      max_unsigned(vgprs, agprs));
 }
 

@@ -1,6 +1,7 @@
 #include "checks/state/dependence.h"
 
 #include "model/isa.h"
+#include "model/semantics/operation.h"
 
 #define T_MEMORY (T_VMEM | T_SMEM | T_DS | T_TENSOR | T_LDS_DIRECT)
 
@@ -10,9 +11,12 @@ enum blend {
     BLEND_PICKS = 1 << 0,
     /* A result that is also read is summed into. Any other is only kept in part. */
     BLEND_ACCUMULATES = 1 << 1,
-    BLEND_CANCELS = 1 << 2,  /* Two equal sources give a constant. */
-    BLEND_ZEROES = 1 << 3,   /* So does a source of 0. */
-    BLEND_BY_EXEC = 1 << 4,  /* With EXEC, it gives the active lanes a constant. */
+    BLEND_CANCELS = 1 << 2, /* Two equal sources give a constant. */
+    BLEND_ZEROES = 1 << 3,  /* So does a source of 0. */
+    BLEND_BY_EXEC = 1 << 4, /* With EXEC, it gives the active lanes a constant. */
+    /* Of two lane masks, one may hide the other, as when a compiler computes `found && x > best`
+     * before `best` has a value. */
+    BLEND_MASKS = 1 << 6,
     BLEND_SWIZZLES = 1 << 5, /* A word of the result may come from any word of a source. */
 };
 
@@ -21,14 +25,35 @@ static const struct {
     const char *part;
     unsigned blend;
 } blends[] = {
-    {"cndmask", BLEND_PICKS},      {"s_cselect", BLEND_PICKS},      {"v_perm_", BLEND_PICKS},
-    {"v_bfi", BLEND_PICKS},        {"v_align", BLEND_PICKS},        {"_pack_", BLEND_PICKS},
-    {"_pk_", BLEND_SWIZZLES},      {"_swap_", BLEND_PICKS},         {"v_pk_mov", BLEND_PICKS},
-    {"cvt_pk", BLEND_PICKS},       {"32_pk_", BLEND_PICKS},         {"mac", BLEND_ACCUMULATES},
-    {"dot", BLEND_ACCUMULATES},    {"wmma", BLEND_ACCUMULATES},     {"s_addk", BLEND_ACCUMULATES},
-    {"s_mulk", BLEND_ACCUMULATES}, {"xor_b", BLEND_CANCELS},        {"_sub", BLEND_CANCELS},
-    {"_cmp", BLEND_CANCELS},       {"_and_b", BLEND_ZEROES},        {"_mul_", BLEND_ZEROES},
-    {"s_andn2_b", BLEND_BY_EXEC},  {"s_and_not1_b", BLEND_BY_EXEC}, {"s_or_b", BLEND_BY_EXEC},
+    {"cndmask", BLEND_PICKS},
+    {"s_cselect", BLEND_PICKS},
+    {"v_perm_", BLEND_PICKS},
+    {"v_bfi", BLEND_PICKS},
+    {"v_align", BLEND_PICKS},
+    {"_pack_", BLEND_PICKS},
+    {"_pk_", BLEND_SWIZZLES},
+    {"_swap_", BLEND_PICKS},
+    {"v_pk_mov", BLEND_PICKS},
+    {"cvt_pk", BLEND_PICKS},
+    {"32_pk_", BLEND_PICKS},
+    {"mac", BLEND_ACCUMULATES},
+    {"dot", BLEND_ACCUMULATES},
+    {"wmma", BLEND_ACCUMULATES},
+    {"s_addk", BLEND_ACCUMULATES},
+    {"s_mulk", BLEND_ACCUMULATES},
+    {"xor_b", BLEND_CANCELS},
+    {"_sub", BLEND_CANCELS},
+    {"_cmp", BLEND_CANCELS},
+    {"_and_b", BLEND_ZEROES},
+    {"_mul_", BLEND_ZEROES},
+    {"s_and_b", BLEND_MASKS},
+    {"s_cmov", BLEND_PICKS},
+    {"s_bitset", BLEND_ACCUMULATES},
+    {"s_orn2_b", BLEND_MASKS},
+    {"s_or_not1_b", BLEND_MASKS},
+    {"s_andn2_b", BLEND_BY_EXEC | BLEND_MASKS},
+    {"s_and_not1_b", BLEND_BY_EXEC | BLEND_MASKS},
+    {"s_or_b", BLEND_BY_EXEC | BLEND_MASKS},
 };
 
 static unsigned blend_of(const struct insn *insn, bool second_half)
@@ -75,7 +100,8 @@ static bool gives_constant(const struct insn *insn, struct part part)
         if (!is_data(operand))
             continue;
         if ((part.blend & BLEND_ZEROES && operand_constant(insn, *operand, &value) && !value) ||
-            (part.blend & BLEND_BY_EXEC && operand->first == REG_EXEC) ||
+            (part.blend & BLEND_BY_EXEC && operand->first == REG_EXEC &&
+             !(insn->traits & T_WRITES_EXEC) && (previous || scalar_term(insn) == TERM_OR)) ||
             (part.blend & BLEND_CANCELS && previous && previous->first == operand->first))
             return true;
         previous = operand;
@@ -92,14 +118,25 @@ static bool picks_something_set(struct part part, const uint64_t *set)
     return false;
 }
 
+static bool has_other_mask(struct part part, const uint64_t *set)
+{
+    for (const struct operand *operand = part.first; operand < part.end; operand++)
+        if (is_data(operand) && operand->count && operand->first != REG_EXEC &&
+            !unset_words(set, *operand))
+            return true;
+    return false;
+}
+
 /* Sources and results of one width go word by word, as in a 64-bit addition whose high half nobody
- * wants. Another source counts if all of it is unset, or any of it in a comparison or as a matrix's
- * factor. */
+ * wants. Another source counts if all of it is unset, or any of it in a comparison, as a double or
+ * as a matrix's factor. */
 static uint64_t spoiling_words(const struct insn *insn, unsigned blend, struct operand source,
                                struct operand result, unsigned word, const uint64_t *set)
 {
     uint64_t unset = unset_words(set, source);
-    if (is_wholly_unset(set, source) || (insn->traits & T_COMPARE && is_data(&source)) ||
+    if (is_wholly_unset(set, source) ||
+        (insn->traits & (T_COMPARE | T_DOUBLE) && is_data(&source) && !(blend & BLEND_SWIZZLES) &&
+         source.role != ROLE_SRC2) ||
         (insn->traits & (T_MFMA | T_WMMA) &&
          (source.role == ROLE_SRC0 || source.role == ROLE_SRC1)))
         return unset;
@@ -115,18 +152,20 @@ struct source spoiling_source(const struct program *program, const struct insn *
                               const struct operand *result, unsigned word, const uint64_t *set,
                               bool is_computed)
 {
-    if (insn->traits & T_MEMORY || insn->marks & MARK_INDEXED || insn->op == OP_V_WRITELANE ||
-        insn->op == OP_S_CMOV || op_indexes_registers(insn->op) ||
+    bool moves_lanes = insn->traits & T_DS && !(insn->traits & (T_LOAD | T_STORE));
+    if ((insn->traits & T_MEMORY && !moves_lanes) || insn->marks & MARK_INDEXED ||
+        insn->op == OP_V_WRITELANE || op_indexes_registers(insn->op) ||
         (!is_computed && keeps_part_of_result(insn, result) &&
          bits_test(set, result->first + word)))
         return (struct source){0};
     struct part part = part_with(program, insn, result);
-    if (gives_constant(insn, part))
+    if (gives_constant(insn, part) ||
+        (is_computed && part.blend & BLEND_MASKS && has_other_mask(part, set)))
         return (struct source){0};
     bool picks_set = !is_computed && part.blend & BLEND_PICKS && picks_something_set(part, set);
     for (const struct operand *source = part.first; source < part.end; source++) {
         if (!source->read || (picks_set && (is_data(source) || source->written)) ||
-            (source->written && !(part.blend & BLEND_ACCUMULATES)) ||
+            (source->written && source->first != REG_SCC && !(part.blend & BLEND_ACCUMULATES)) ||
             (insn->traits & T_VOPD && source->position == POSITION_NONE))
             continue;
         uint64_t words = spoiling_words(insn, part.blend, *source, *result, word, set);
@@ -154,6 +193,9 @@ const char *decided_by(const struct program *program, const struct insn *insn,
         return !needs_m0(program, insn)  ? NULL
                : insn->traits & T_MEMORY ? "which bytes of LDS are accessed"
                                          : "which register is used";
+    /* LLVM sets up FLAT_SCRATCH from an unset offset in a kernel that has no scratch memory. */
+    if (insn->op == OP_S_SETREG && (hwreg_id(insn) & ~1U) != HWREG_SCRATCH_BASE_LO)
+        return "a hardware register";
     if (insn->traits & T_CONTROL)
         return "where a branch goes";
     if (!(insn->traits & T_MEMORY) || operand->role == ROLE_DST || operand->role == ROLE_DST2)
@@ -161,6 +203,14 @@ const char *decided_by(const struct program *program, const struct insn *insn,
     if (operand->role != ROLE_DATA)
         return "an address";
     return insn->traits & T_STORE ? "what is stored" : NULL;
+}
+
+bool computes_with(const struct insn *insn, struct source source, const uint64_t *set)
+{
+    bool moves = insn->op == OP_V_ACCVGPR_READ || insn->op == OP_V_ACCVGPR_WRITE ||
+                 insn->traits & T_DS || strstr(isa_mnemonic_name(insn->mnemonic), "_mov_");
+    return !moves &&
+           (is_wholly_unset(set, *source.operand) || insn->traits & (T_MFMA | T_WMMA | T_COMPARE));
 }
 
 bool may_be_padded(const struct insn *insn, const struct operand *operand)

@@ -18,6 +18,9 @@ struct source spoiling_source(const struct program *program, const struct insn *
                               const struct operand *result, unsigned word, const uint64_t *set,
                               bool is_computed);
 
+/* Whether the result is more than a copy of that unset source, or the unwanted half of a sum. */
+bool computes_with(const struct insn *insn, struct source source, const uint64_t *set);
+
 /* What the operand decides, such as `an address`; NULL if it only feeds results. */
 const char *decided_by(const struct program *program, const struct insn *insn,
                        const struct operand *operand);

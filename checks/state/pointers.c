@@ -153,9 +153,9 @@ static void run(void *self, struct visit *visit)
         if (insn->traits & T_WRITES_SCALAR)
             write_scalars(tracker, insn);
     }
-    for (unsigned reg = 0;
-         visit->node->exit != EXIT_CALL && (reg = bits_next(tracker->held, reg, REG_VCC)) < REG_VCC;
-         reg++)
+    /* Code that uses a later register after a call relies on the callee to preserve it. */
+    for (unsigned reg = visit->node->exit == EXIT_CALL ? REG_RETURN_ADDRESS : 0;
+         (reg = bits_next(tracker->held, reg, REG_VCC)) < REG_VCC; reg++)
         visit_keep(visit, FACT_AGREED | reg, tracker->facts[reg].value, tracker->facts[reg].origin);
 }
 

@@ -10,11 +10,11 @@
 #include "checks/state/dependence.h"
 #include "checks/state/rules.h"
 #include "checks/state/unset_report.h"
-#include "model/isa.h"
 #include "model/kernel.h"
 
 enum {
     SET_WORDS = WORDS_FOR(REG_END) + 1,
+    WIDEST_PADDING = 4,    /* In words: the alignment of the arguments. */
     MAX_RESULT_WORDS = 72, /* Of one instruction. */
 };
 
@@ -31,21 +31,24 @@ struct tracker {
     struct registers state;
     uint64_t *suspects;             /* The nodes whose last run met something unset or spoilt. */
     const struct registers *solved; /* The first pass's entry states, once it is over. */
-    struct unset_read *origins;     /* For each register; NULL until the third pass. */
-    uint64_t *reported;             /* Registers. */
+    struct unset_read *origins;     /* For each register; NULL in the first pass. */
+    uint64_t *reported;             /* Registers; NULL until the third pass. */
+    uint64_t moved_into[SET_WORDS]; /* The registers that this pass has given an origin. */
 };
 
-/* The special registers are the hardware's to set, but for these. */
+/* The special registers are the hardware's to set, but for these. Only the manuals of CDNA3 and
+ * later, and of RDNA4, give the trap temporaries a value. */
 static void start_kernel(const struct target *target, const struct entry_registers *entries,
                          uint64_t *set)
 {
-    for (unsigned reg = REG_TTMP; reg < REG_VGPR; reg++)
+    for (unsigned reg = target_in(target, GFX942_UP | GFX12) ? REG_TTMP : REG_M0; reg < REG_VGPR;
+         reg++)
         bits_set(set, reg);
     bits_clear(set, REG_M0);
     bits_clear(set, REG_SCC);
     if (target_in(target, GFX12))
         bits_clear(set, REG_TTMP + 7);
-    if (target_in(target, GFX9 & ~ARCHITECTED_FLAT_SCRATCH))
+    if (!target_in(target, ARCHITECTED_FLAT_SCRATCH))
         bits_clear(set, REG_FLAT_SCRATCH);
     for (unsigned i = 0; i < entries->count; i++)
         bits_set_range(set, entries->items[i].first, entries->items[i].count);
@@ -92,17 +95,20 @@ static struct unset_read origin_of(const struct tracker *tracker, uint32_t index
                                    struct source source)
 {
     const struct unset_read *known = &tracker->origins[source.reg];
-    return known->exists ? *known
-                         : (struct unset_read){.exists = true,
-                                               .insn = index,
-                                               .position = source.operand->position,
-                                               .reg = (uint16_t)source.reg};
+    /* A spoilt value may come round a loop, from where only the second pass has been. */
+    bool applies =
+        bits_test(tracker->moved_into, source.reg) || bits_test(tracker->state.set, source.reg);
+    return known->exists && applies ? *known
+                                    : (struct unset_read){.exists = true,
+                                                          .insn = index,
+                                                          .position = source.operand->position,
+                                                          .reg = (uint16_t)source.reg};
 }
 
 static void use(struct tracker *tracker, struct unset_read read, struct mention at,
                 const char *decided)
 {
-    if (bits_test(tracker->reported, read.reg) ||
+    if (!tracker->reported || bits_test(tracker->reported, read.reg) ||
         !values_reach(flow_values(tracker->analysis->flow), tracker->node))
         return;
     const struct pointer_use *overrun =
@@ -114,6 +120,14 @@ static void use(struct tracker *tracker, struct unset_read read, struct mention 
         program_access(tracker->analysis->program, analysis_insn(tracker->analysis, read.insn),
                        overrun, read.reg, 1);
     bits_set_range(tracker->reported, whole ? whole->first : read.reg, whole ? whole->count : 1);
+}
+
+/* Source code often leaves the last element of a four-vector unset, and computes on all four. */
+static bool is_unused_element(const struct tracker *tracker, struct operand data, uint64_t spoilt)
+{
+    const struct unset_read *origin = &tracker->origins[data.first + 3];
+    return data.count == 4 && spoilt == BIT(3) && !origin->is_overrun &&
+           !(analysis_insn(tracker->analysis, origin->insn)->traits & (T_MFMA | T_WMMA));
 }
 
 static void check_operands(struct tracker *tracker, uint32_t index)
@@ -134,6 +148,8 @@ static void check_operands(struct tracker *tracker, uint32_t index)
         uint64_t words = unset_words(tracker->state.unspoilt, *operand);
         if (!may_be_padded(insn, operand) || is_wholly_unset(set, *operand))
             words |= unset_words(set, *operand);
+        else if (is_unused_element(tracker, *operand, words))
+            continue;
         FOR_EACH_BIT(word, decided ? words : 0)
             use(tracker, origin_of(tracker, index, (struct source){operand, operand->first + word}),
                 (struct mention){index, operand->position, NULL}, decided);
@@ -142,12 +158,6 @@ static void check_operands(struct tracker *tracker, uint32_t index)
         use(tracker,
             (struct unset_read){.insn = index, .position = POSITION_NONE, .reg = REG_FLAT_SCRATCH},
             whole_insn(index, NULL), "an address");
-}
-
-static bool is_move(const struct insn *insn)
-{
-    return insn->op == OP_V_ACCVGPR_READ || insn->op == OP_V_ACCVGPR_WRITE ||
-           strstr(isa_mnemonic_name(insn->mnemonic), "_mov_");
 }
 
 /* A word of a result that gets no proper value. */
@@ -163,8 +173,9 @@ static struct bad_word judge_load(struct tracker *tracker, const struct pointer_
     bool is_past = overrun->offset + UINT64_C(4) * word >= overrun->size;
     uint16_t reg = (uint16_t)(result->first + word);
     struct unset_read origin = {overrun->insn, reg, result->position, true, .is_overrun = true};
-    /* Widening a load never moves its start past the end. */
-    if (tracker->origins && overrun->offset >= overrun->size)
+    /* Widening a load never moves its start past the end, nor doubles a long one. */
+    if (overrun->offset >= overrun->size ||
+        (result->count > WIDEST_PADDING && word == result->count / 2U - 1 && is_past))
         use(tracker, origin, whole_insn(NO_INSN, NULL), NULL);
     return (struct bad_word){reg, .is_spoilt = is_past, .origin = origin};
 }
@@ -178,8 +189,11 @@ static struct bad_word judge_result(struct tracker *tracker, uint32_t index,
     struct source spoilt = {0};
     if (tracker->solved)
         spoilt = spoiling_source(program, insn, result, word, tracker->state.unspoilt, true);
-    struct bad_word bad = {result->first + word, unset.operand,
-                           .is_spoilt = spoilt.operand || (unset.operand && !is_move(insn))};
+    /* A lane mask counts as set, so that a select which it spoils can still set its result. */
+    struct bad_word bad = {result->first + word, unset.operand && !(insn->traits & T_COMPARE),
+                           .is_spoilt =
+                               spoilt.operand ||
+                               (unset.operand && computes_with(insn, unset, tracker->state.set))};
     if (tracker->origins && (unset.operand || spoilt.operand))
         bad.origin = origin_of(tracker, index, unset.operand ? unset : spoilt);
     if (bad.reg != REG_EXEC && bad.reg != REG_EXEC + 1)
@@ -203,7 +217,7 @@ static void step_suspect(struct tracker *tracker, uint32_t index, const struct p
     struct bad_word words[MAX_RESULT_WORDS];
     unsigned count = 0;
     bits_set(tracker->suspects, tracker->node->number);
-    if (tracker->origins)
+    if (tracker->reported)
         check_operands(tracker, index);
     FOR_EACH_OPERAND(result, program, insn)
         for (unsigned word = 0; result->written && word < result->count && count < MAX_RESULT_WORDS;
@@ -217,8 +231,10 @@ static void step_suspect(struct tracker *tracker, uint32_t index, const struct p
             bits_clear(tracker->state.set, word->reg);
         if (word->is_spoilt && tracker->solved)
             bits_clear(tracker->state.unspoilt, word->reg);
-        if ((word->is_unset || word->is_spoilt) && tracker->origins)
+        if ((word->is_unset || word->is_spoilt) && tracker->origins) {
             tracker->origins[word->reg] = word->origin;
+            bits_set(tracker->moved_into, word->reg);
+        }
     }
 }
 
@@ -245,6 +261,9 @@ static void step(struct tracker *tracker, uint32_t index)
     struct registers *state = &tracker->state;
     const struct pointer_use *overrun =
         insn->traits & T_SMEM ? pointer_use_at(tracker->pointers, index) : NULL;
+    /* That is how gfx10 writes it. */
+    if (insn->op == OP_S_SETREG && hwreg_id(insn) == HWREG_SCRATCH_BASE_LO)
+        bits_set(state->set, REG_FLAT_SCRATCH);
     if (insn->op == OP_UNREAD || insn->marks & MARK_UNBOUNDED_RESULT) {
         set_all(state);
     } else if (overrun || reads_outside(program, insn, state->set) ||
@@ -299,8 +318,9 @@ void check_unset_values(const struct analysis *analysis, const pointer_uses *poi
     tracker.solved = solve_domain(arena, graph, &domain, &tracker);
     if (bits_next(tracker.suspects, 0, count) == count)
         return;
-    struct registers *entries = solve_domain(arena, graph, &domain, &tracker);
     tracker.origins = ARENA_NEW(arena, struct unset_read, REG_END);
+    struct registers *entries = solve_domain(arena, graph, &domain, &tracker);
+    memset(tracker.moved_into, 0, sizeof tracker.moved_into);
     tracker.reported = ARENA_NEW(arena, uint64_t, SET_WORDS);
     for (uint32_t at = 0; (at = bits_next(tracker.suspects, at, count)) < count; at++)
         run(&tracker, &graph->nodes.items[at], &entries[at]);

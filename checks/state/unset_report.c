@@ -9,11 +9,16 @@ enum {
 };
 
 /* Why someone may have thought the register set; NULL if no reason is known. */
-static const char *likely_mistake(const struct function *function, unsigned reg)
+static const char *likely_mistake(const struct function *function, const struct insn *insn,
+                                  unsigned reg)
 {
     const struct target *target = &function->target;
     unsigned user_sgprs =
         function->kernel ? function->kernel->descriptor.values[KERNEL_USER_SGPR_COUNT] : REG_END;
+    if (insn->traits & T_SMEM && reg < REG_VCC && function->kernel &&
+        !function->kernel->descriptor.values[KERNEL_ENABLE_KERNARG_PTR])
+        return "a kernel gets the address of its arguments only with "
+               "`.amdhsa_user_sgpr_kernarg_segment_ptr 1`";
     if (reg >= user_sgprs && reg < user_sgprs + DIMENSIONS)
         return target_in(target, GFX12)
                    ? "on gfx12 the work-group's ids are in `ttmp9` and `ttmp7`, not after the user "
@@ -22,13 +27,16 @@ static const char *likely_mistake(const struct function *function, unsigned reg)
                      "`.amdhsa_system_sgpr_workgroup_id_x`, `_y` or `_z` enables it";
     if (reg > REG_VGPR && reg < REG_VGPR + DIMENSIONS)
         return target_in(target, PACKED_WORKITEM_IDS)
-                   ? "on this processor all three ids of a work-item are packed into `v0`"
+                   ? "if this is meant to be a work-item's id, this processor packs all three into "
+                     "`v0`"
                    : "`v1` and `v2` hold ids only if `.amdhsa_system_vgpr_workitem_id` enables "
                      "them";
+    if (reg >= REG_TTMP && reg < REG_M0 && !target_in(target, GFX12))
+        return "on this processor a work-group's ids follow the user SGPRs";
     if (reg == REG_TTMP + 7)
         return "`ttmp7` holds ids only if `.amdhsa_system_sgpr_workgroup_id_y` or `_z` is set";
     if (reg == REG_FLAT_SCRATCH)
-        return "before gfx942, a kernel must set `flat_scratch` itself";
+        return "on this processor a kernel must set `flat_scratch` itself";
     return NULL;
 }
 
@@ -41,7 +49,7 @@ static struct finding *report_register(const struct analysis *analysis, struct u
         "`%s` is read, but neither the launch nor any path to here sets it",
         reg_name(analysis->findings->arena, read.reg, 1, HALF_BOTH));
     const char *mistake =
-        likely_mistake(program_function_of(analysis->program, read.insn), read.reg);
+        likely_mistake(program_function_of(analysis->program, read.insn), insn, read.reg);
     if (mistake)
         finding_note(analysis, finding, "%s", mistake);
     if (read.reg == REG_M0 && bounds_lds_by_m0(analysis->target, insn))

@@ -38,7 +38,7 @@ void usage_add_scratch(struct usage *usage, const struct analysis *analysis, uin
 {
     const struct insn *insn = analysis_insn(analysis, index);
     uint32_t needed = scratch_needed(analysis->program, insn);
-    bool may_be_that_arm = analysis->traits & T_ATOMIC && analysis->traits & (T_FLAT | T_GLOBAL) &&
+    bool may_be_that_arm = analysis->traits & T_ATOMIC && analysis->traits & (T_FLAT | T_DS) &&
                            index >= analysis->graph->nodes.items->end;
     if (!needed && may_be_that_arm)
         return;

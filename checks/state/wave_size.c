@@ -4,7 +4,6 @@
 
 #include "checks/state/rules.h"
 #include "model/kernel.h"
-#include "model/semantics/operation.h"
 
 struct signs {
     struct mention mask, exec; /* The first of the other size. */
@@ -36,8 +35,7 @@ static void look_at(const struct analysis *analysis, uint32_t index, unsigned wi
                                        : *operand;
             if (shown.count == width || (width == 2 && shown.first == REG_EXEC + 1))
                 signs->has_own_exec = true;
-            else if (operand->written && insn->traits & T_READS_SCALAR &&
-                     scalar_term(insn) != TERM_SRC0)
+            else if (operand->written && insn->traits & T_READS_SCALAR)
                 note_sign(&signs->exec, index, shown, "computes EXEC for the other size");
         }
     }

@@ -67,6 +67,7 @@ static const char *read_arguments(struct arena *arena, msgpack_object list,
     for (uint32_t i = 0; i < list.via.array.size; i++) {
         arena_spend(arena, 10);
         msgpack_object map = list.via.array.ptr[i], align = msgpack_member(map, ".pointee_align");
+        kernel->is_opencl |= msgpack_text(msgpack_member(map, ".type_name")).length != 0;
         struct kernel_argument argument = {.kind = text_of(arena, map, ".value_kind"),
                                            .name = text_of(arena, map, ".name"),
                                            .address_space = text_of(arena, map, ".address_space")};

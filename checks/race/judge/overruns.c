@@ -11,7 +11,7 @@
 
 enum {
     ADJOINING_BYTES = 64,
-    OPENCL_LARGEST_GROUP = 256, /* What clang allows a kernel that sets no bound. */
+
     MAX_RELATED = 3,
     IMPATIENCE = 8, /* Beside the search for races, with accesses that no run reaches. */
 };
@@ -169,8 +169,8 @@ static enum proof proof_in_group(const struct group *group, unsigned wave, unsig
 {
     if (group->source == GROUP_STATED || !(wave || lane))
         return PROOF_CERTAIN;
-    bool is_own_bound = group->source == GROUP_LARGEST && !group->may_have_rows &&
-                        group->items != OPENCL_LARGEST_GROUP && group->items != MAX_WORKGROUP_SIZE;
+    bool is_own_bound =
+        group->source == GROUP_LARGEST && !group->may_have_rows && !group->has_default_bound;
     return is_own_bound || (group->source == GROUP_UNKNOWN && !wave) ? PROOF_LIKELY : PROOF_NONE;
 }
 

@@ -2,6 +2,10 @@
 
 #include "model/kernel.h"
 
+enum {
+    OPENCL_LARGEST_GROUP = 256,
+};
+
 /* The most that one work-group can have, from LLVM 22, AMDGPU.td, "addressablelocalmemorysize".
  * The granules are those of AMD's manuals, "LDS Allocation", and for gfx6 of AMDGPUUsage,
  * GRANULATED_LDS_SIZE. From gfx1030 on, they are larger than the descriptor's unit. */
@@ -79,6 +83,9 @@ const char *group_of(const struct analysis *analysis, struct launch launch, stru
         set_size(group, given, analysis->target->wave);
     } else if (has_largest && kernel_states(&kernel->descriptor, KERNEL_ENABLE_WORKITEM_ID)) {
         group->source = GROUP_LARGEST;
+        group->has_default_bound =
+            largest[0] ==
+            (kernel_metadata(kernel)->is_opencl ? OPENCL_LARGEST_GROUP : MAX_WORKGROUP_SIZE);
         group->may_have_rows = kernel->descriptor.values[KERNEL_ENABLE_WORKITEM_ID];
     } else {
         group->source = GROUP_UNKNOWN;

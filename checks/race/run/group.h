@@ -25,6 +25,7 @@ struct group {
     uint32_t allocated_lds;  /* `lds`, in whole granules; 0 if the launch is stated to have none. */
     uint32_t most_lds;       /* That any launch has. */
     bool may_have_rows;      /* The kernel is given ids for y or z, and is taken not to use them. */
+    bool has_default_bound;  /* Its largest size is what the compiler allows where none is set. */
     bool may_overflow;       /* Nothing says whether there is any LDS past its own. */
 };
 
