@@ -21,6 +21,7 @@ struct loop_search {
     struct liveness liveness;
     uint32_t *copies; /* Of each node, its place in the draft of a loop; 0 between loops. */
     uint64_t *solved; /* Headers. */
+    uint64_t judged[WORDS_FOR(REG_END)], uniform[WORDS_FOR(REG_END)]; /* VGPRs. */
     int64_t budget;
     stale_regs stale;
 };
@@ -107,12 +108,19 @@ struct loop_shape {
     uint64_t replaced[FOLLOWED_WORDS + 1]; /* Written otherwise than by an `or` into itself. */
 };
 
-static void note_choice(struct trips *trips, struct loop_shape *shape, uint32_t index)
+static void note_choice(const struct masks *masks, struct trips *trips, struct loop_shape *shape,
+                        uint32_t index)
 {
     const struct program *program = trips->analysis->program;
     const struct insn *insn = analysis_insn(trips->analysis, index);
     enum term term = scalar_term(insn);
-    shape->chooses_lanes |= term == TERM_TRAILING_ZEROS || term == TERM_LEADING_ZEROS;
+    const struct operand *mask = term == TERM_TRAILING_ZEROS || term == TERM_LEADING_ZEROS
+                                     ? program_source(program, insn, 0)
+                                     : program_operand(program, insn, ROLE_MASK_OUT);
+    bool feeds_exec = insn->traits & T_WRITES_EXEC || (mask && reg_is_scalar(mask->first) &&
+                                                       mask_slot(masks, mask->first) != NO_MASK);
+    shape->chooses_lanes |=
+        feeds_exec && (term == TERM_TRAILING_ZEROS || term == TERM_LEADING_ZEROS);
     FOR_EACH_OPERAND(operand, program, insn) {
         if (!reg_is_scalar(operand->first))
             continue;
@@ -120,7 +128,7 @@ static void note_choice(struct trips *trips, struct loop_shape *shape, uint32_t 
         struct operation operations[MAX_OPERATIONS];
         if (operand->written) {
             *read = insn->op == OP_V_READFIRSTLANE ? index + 1 : 0;
-        } else if (*read && insn->traits & T_COMPARE) {
+        } else if (*read && insn->traits & T_COMPARE && feeds_exec) {
             shape->chooses_lanes = true;
             if (operations_of(program, insn, operations) &&
                 operations->row->flag[2] == TERM_COMPARE + COMPARE_EQ)
@@ -150,7 +158,7 @@ static void find_shape(const struct loop_search *search, struct trips *trips, ui
             if (!accumulates(search->analysis->program, insn))
                 mark_accessed(search->analysis->program, insn, true, shape->replaced);
             if (search->loops->header[node->origin] == header)
-                note_choice(trips, shape, index);
+                note_choice(search->masks, trips, shape, index);
         }
     }
 }
@@ -229,7 +237,7 @@ static bool stays_out(struct trips *trips, const struct node *branch, unsigned r
 }
 
 /* It is set once from scalars, and otherwise only advanced by them. */
-static bool is_uniform(struct loop_search *search, struct operand vgpr)
+static bool find_uniform(struct loop_search *search, struct operand vgpr)
 {
     const struct analysis *analysis = search->analysis;
     unsigned settings = 0;
@@ -252,6 +260,14 @@ static bool is_uniform(struct loop_search *search, struct operand vgpr)
         settings += !reads;
     }
     return settings == 1;
+}
+
+static bool is_uniform(struct loop_search *search, struct operand vgpr)
+{
+    if (!bits_test(search->judged, vgpr.first) && find_uniform(search, vgpr))
+        bits_set(search->uniform, vgpr.first);
+    bits_set(search->judged, vgpr.first);
+    return bits_test(search->uniform, vgpr.first);
 }
 
 /* Whether the loop has compares that can reach EXEC, and each gives all lanes one result. */

@@ -95,6 +95,9 @@ static void check_use(struct use_check *check, uint32_t index, struct operand op
     struct taint taint = {0};
     for (unsigned i = 0; i < count; i++)
         add_taint(&taint, check->regs[operand.first + i]);
+    /* A mask that is taken for a number is counted on purpose, or stands for an undefined value. */
+    if (insn->traits & T_VALU && operand.role != ROLE_MASK_IN)
+        taint.staleness &= ~STALE_MASK;
     if (!(taint.staleness & STALE) || is_between_arms(check, index))
         return;
     const struct rule *rule =
@@ -146,7 +149,7 @@ static void run_mask_op(struct use_check *check, uint32_t index, const struct ma
     for (unsigned half = 0; half < op->width; half++)
         results[half] = logic_of(check, op, half);
     /* A restore from a stale mask matters only if some work runs under it. */
-    if (op->result == REG_EXEC && results[0].staleness & STALE_MASK &&
+    if (op->result == REG_EXEC && results[0].staleness & STALE &&
         (has_rejoined(check) ||
          next_lane_work(program, check->visit->node, index + 1) != NO_INSN)) {
         check_sources(check, index);
@@ -164,7 +167,7 @@ static void run_mask_op(struct use_check *check, uint32_t index, const struct ma
         check->regs[REG_SCC] = (struct taint){results[0].staleness & STALE, results[0].origin};
 }
 
-/* A mask that is taken for a number is counted on purpose, or stands for an undefined value. */
+/* As in check_use, a mask that is taken for a number is no longer stale. */
 static void run_arithmetic(struct use_check *check, const struct insn *insn)
 {
     struct taint result = {0};

@@ -74,6 +74,11 @@ static struct trip_value logic_of(const struct trips *trips, const struct mask_o
             continue;
         reads++;
         alone = table == table_of_input(i) ? inputs[i] : blend(inputs[i], inputs[i]);
+        /* A flag that is toggled in place is a counter of one bit. */
+        if (table == (TABLE_ALL & ~table_of_input(i)) && op->inputs[i] == op->result &&
+            inputs[i].kind == TRIP_ORIGINAL && inputs[i].reg == op->result + half)
+            alone = (struct trip_value){TRIP_ORIGINAL, .reg = inputs[i].reg,
+                                        .offset = ~inputs[i].offset, .cause = index};
         result = blend(result, inputs[i]);
         is_arithmetic |= op->inputs[i] == MASK_NUMBER;
     }

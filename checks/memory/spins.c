@@ -501,15 +501,6 @@ static bool may_spin(struct spin_search *search)
     return reads && (!search->loop.stores || reads & T_ATOMIC);
 }
 
-static bool has_cycle(const struct graph *graph)
-{
-    FOR_EACH(const struct node, node, &graph->nodes)
-        for (uint32_t i = 0; i < node->successor_count; i++)
-            if (graph_successors(graph, node)[i] <= node->number)
-                return true;
-    return false;
-}
-
 static bool try_loop(struct spin_search *search, uint32_t header, uint32_t latch)
 {
     if (!gather_loop(search, header, latch) || !may_spin(search))
@@ -546,7 +537,7 @@ static int by_instruction(const void *left, const void *right)
 spin_accesses find_spins(const struct analysis *analysis, const struct memory_model *model)
 {
     const struct graph *graph = &analysis->flow->lane_graph;
-    if (!(analysis->traits & T_LOAD) || !has_cycle(graph))
+    if (!(analysis->traits & T_LOAD) || !graph_has_cycle(graph))
         return (spin_accesses){0};
     struct spin_search search = {.analysis = analysis,
                                  .model = model,

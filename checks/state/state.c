@@ -1,7 +1,5 @@
 /* The checks of what a kernel has been given and has set. They run on the lane graph, since what no
  * path sets must be judged over all paths together. */
-#include <stdlib.h>
-
 #include "checks/checks.h"
 #include "checks/state/allocation.h"
 #include "checks/state/m0.h"
@@ -49,41 +47,6 @@ static void add_reached_code(const struct analysis *analysis, struct state_run *
     }
 }
 
-struct node_start {
-    uint32_t first, node;
-};
-
-static int compare_starts(const void *left, const void *right)
-{
-    const struct node_start *a = left, *b = right;
-    return a->first == b->first ? compare_unsigned(a->node, b->node)
-                                : compare_unsigned(a->first, b->first);
-}
-
-/* A local subroutine has a copy for each caller. Its flags often keep the first call away from
- * what only later calls have set, so the copies are judged as one. */
-static struct graph without_copies(struct arena *arena, const struct graph *graph)
-{
-    uint32_t count = graph->nodes.count;
-    struct node_start *starts = ARENA_NEW(arena, struct node_start, count);
-    uint32_t *merged = ARENA_NEW(arena, uint32_t, count);
-    struct draft draft = {.arena = arena};
-    for (uint32_t at = 0; at < count; at++)
-        starts[at] = (struct node_start){graph->nodes.items[at].first, at};
-    qsort(starts, count, sizeof *starts, compare_starts);
-    for (uint32_t i = 0; i < count; i++) {
-        const struct node *node = &graph->nodes.items[starts[i].node];
-        const struct node *last = i ? &draft.nodes.items[draft.nodes.count - 1] : NULL;
-        if (!last || last->first != node->first || last->end != node->end || node->root)
-            draft_add_node(&draft, *node);
-        merged[starts[i].node] = draft.nodes.count - 1;
-    }
-    FOR_EACH(const struct node, node, &graph->nodes)
-        for (uint32_t i = 0; i < node->successor_count; i++)
-            draft_add_edge(&draft, merged[node->number], merged[graph_successors(graph, node)[i]]);
-    return draft_finish(&draft);
-}
-
 void check_state(const struct analysis *given, struct state_run *run, bool is_joined)
 {
     struct analysis on_lanes = *given, *analysis = &on_lanes;
@@ -102,8 +65,10 @@ void check_state(const struct analysis *given, struct state_run *run, bool is_jo
         if (use->is_scratch)
             usage_add_scratch(&run->usage.usages[user_of(analysis, is_joined, use->insn)], analysis,
                               use->insn);
+    /* A local subroutine has a copy for each caller. Its flags often keep the first call away from
+     * what only later calls have set, so the copies are judged as one. */
     struct graph graph = analysis_has_op(analysis, OP_S_SETPC)
-                             ? without_copies(analysis->scratch, analysis->graph)
+                             ? graph_without_copies(analysis->scratch, analysis->graph)
                              : *analysis->graph;
     on_lanes.graph = &graph;
     check_unset_values(analysis, &pointers);

@@ -1,5 +1,7 @@
 #include "model/graph/graph.h"
 
+#include <stdlib.h>
+
 #include "model/flow/blocks.h"
 
 uint32_t draft_add_node(struct draft *draft, struct node node)
@@ -163,4 +165,37 @@ enum way way_to(const struct program *program, const struct node *from, const st
     if (to->first == last->destination)
         return WAY_TAKEN;
     return to->first == from->end ? WAY_NOT_TAKEN : WAY_EITHER;
+}
+
+struct node_start {
+    uint32_t first, node;
+};
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct node_start *a = left, *b = right;
+    return a->first == b->first ? compare_unsigned(a->node, b->node)
+                                : compare_unsigned(a->first, b->first);
+}
+
+struct graph graph_without_copies(struct arena *arena, const struct graph *graph)
+{
+    uint32_t count = graph->nodes.count;
+    struct node_start *starts = ARENA_NEW(arena, struct node_start, count);
+    uint32_t *merged = ARENA_NEW(arena, uint32_t, count);
+    struct draft draft = {.arena = arena};
+    for (uint32_t at = 0; at < count; at++)
+        starts[at] = (struct node_start){graph->nodes.items[at].first, at};
+    qsort(starts, count, sizeof *starts, compare_starts);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct node *node = &graph->nodes.items[starts[i].node];
+        const struct node *last = i ? &draft.nodes.items[draft.nodes.count - 1] : NULL;
+        if (!last || last->first != node->first || last->end != node->end || node->root)
+            draft_add_node(&draft, *node);
+        merged[starts[i].node] = draft.nodes.count - 1;
+    }
+    FOR_EACH(const struct node, node, &graph->nodes)
+        for (uint32_t i = 0; i < node->successor_count; i++)
+            draft_add_edge(&draft, merged[node->number], merged[graph_successors(graph, node)[i]]);
+    return draft_finish(&draft);
 }

@@ -62,6 +62,9 @@ bool graph_has_cycle(const struct graph *graph);
 
 struct graph graph_copy(struct arena *arena, const struct graph *graph);
 
+/* With one node for all that hold the same instructions. */
+struct graph graph_without_copies(struct arena *arena, const struct graph *graph);
+
 /* The same nodes with every edge turned round, and one more node at the end, whose successors are
  * the nodes that had none. Its nodes are not in reverse post-order. */
 struct graph graph_reversed(struct arena *arena, const struct graph *graph);
