@@ -1,6 +1,5 @@
 /* Finds the loops that lanes leave one by one, and the registers that are stale where they end.
  * Such a loop ends on an empty mask; a lane that is out of that mask stays out, and misses work. */
-#include <assert.h>
 #include <stdlib.h>
 
 #include "checks/divergence/trips.h"
@@ -221,7 +220,8 @@ static void mark_lacking(const struct loop_search *search, const struct node *br
     mask_cursor_enter(&cursor, masks, branch);
     const struct mask_state *state = mask_cursor_seek(&cursor, branch->end);
     unsigned tested = mask_slot(masks, masks->nodes[branch->number].test.reg);
-    assert(tested != NO_MASK);
+    if (tested == NO_MASK)
+        return;
     for (unsigned slot = MASK_EXEC; slot < masks->slot_count; slot++)
         if (slot != MASK_SPARE && state->rows[tested].subsets & BIT(slot) &&
             !mask_is_empty(state, slot))
