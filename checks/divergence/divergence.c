@@ -114,7 +114,10 @@ void check_divergence(const struct analysis *analysis)
     if (!(analysis->traits & T_WRITES_EXEC) && !analysis_has_op(analysis, OP_S_CBRANCH_EXECZ) &&
         !analysis_has_op(analysis, OP_S_CBRANCH_EXECNZ))
         return;
-    const struct masks *masks = flow_masks(analysis->flow);
+    /* Not the flow's, which would stay in memory while the other families report. */
+    const struct masks own = masks_of(analysis->scratch, analysis->program, analysis->function,
+                                      &analysis->flow->lane_graph),
+                       *masks = &own;
     if (!masks->slot_count)
         return;
     check_empty_exec(analysis, masks);

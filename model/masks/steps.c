@@ -2,7 +2,7 @@
 #include "model/masks/masks.h"
 
 enum {
-    MOST_STORED_ROWS = 1 << 21, /* Of all nodes together, unless that leaves too few slots. */
+    MOST_STORED_ROWS = 1 << 18, /* Of all nodes together, unless that leaves too few slots. */
     FEWEST_SLOTS = 8,
     MOST_SEARCHES = 3,
 };
@@ -44,7 +44,7 @@ static bool may_add_slot(const struct masks *masks, const struct insn *insn)
     return false;
 }
 
-/* Backwards, so that one search mostly finds them all. */
+/* Backwards, so that one search finds all but those that come round a loop. */
 static void add_sources(struct masks *masks, unsigned limit)
 {
     for (uint32_t at = masks->graph.nodes.count; at-- > 0;) {
@@ -52,8 +52,8 @@ static void add_sources(struct masks *masks, unsigned limit)
         for (uint32_t index = node->end; index-- > node->first;) {
             const struct insn *insn = insn_at(masks, index);
             struct mask_op op;
-            if (!(insn->traits & (T_SALU | T_WRITES_EXEC)) || !may_add_slot(masks, insn) ||
-                !slots_written(masks, insn) ||
+            if (!(insn->traits & (T_SALU | T_WRITES_EXEC)) || insn->traits & T_SOPP ||
+                !may_add_slot(masks, insn) || !slots_written(masks, insn) ||
                 !mask_op_of(masks->program, masks->target, insn, &op) ||
                 op.width < masks->target->wave / 32)
                 continue;
@@ -72,8 +72,8 @@ static void choose_slots(struct masks *masks)
     masks->slot_count = MASK_EXEC;
     add_slot(masks, REG_EXEC, limit);
     masks->slot_count = MASK_SPARE + 1;
-    for (unsigned search = 0, known = 0; search < MOST_SEARCHES && known < masks->slot_count;
-         search++) {
+    unsigned searches = graph_has_cycle(&masks->graph) ? MOST_SEARCHES : 1;
+    for (unsigned search = 0, known = 0; search < searches && known < masks->slot_count; search++) {
         known = masks->slot_count;
         add_sources(masks, limit);
     }
