@@ -24,6 +24,11 @@ static inline unsigned max_unsigned(unsigned a, unsigned b)
     return a > b ? a : b;
 }
 
+static inline unsigned round_up(unsigned count, unsigned granule)
+{
+    return (count + granule - 1) / granule * granule;
+}
+
 /* As qsort wants it. */
 static inline int compare_unsigned(unsigned a, unsigned b)
 {

@@ -268,6 +268,18 @@ static inline bool operand_covers(struct operand operand, unsigned first, unsign
            operand.count;
 }
 
+static inline bool operand_is_source(struct operand operand)
+{
+    return operand.role >= ROLE_SRC0 && operand.role <= ROLE_SRC2;
+}
+
+/* Whether it goes into the address of a memory access. */
+static inline bool operand_addresses(struct operand operand)
+{
+    return operand.role == ROLE_ADDRESS || operand.role == ROLE_BASE ||
+           operand.role == ROLE_DESCRIPTOR || operand.role == ROLE_OFFSET;
+}
+
 /* Whether the operand is a known integer, and which. */
 static inline bool operand_constant(const struct insn *insn, struct operand operand, int32_t *value)
 {
@@ -281,6 +293,12 @@ static inline bool operand_constant(const struct insn *insn, struct operand oper
 static inline bool insn_has_modifiers(const struct insn *insn)
 {
     return (insn->traits & (T_VALU | T_INTERP | T_MFMA | T_WMMA)) == T_VALU;
+}
+
+/* A DS instruction that neither loads nor stores, such as a permute or a swizzle. */
+static inline bool insn_is_ds_without_memory(const struct insn *insn)
+{
+    return (insn->traits & (T_DS | T_LOAD | T_STORE)) == T_DS;
 }
 
 /* llvm.trap, which does not come back. LLVM 22, AMDGPUUsage, "Trap Handler ABI". */

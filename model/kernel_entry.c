@@ -4,7 +4,6 @@
 #include "model/kernel.h"
 
 enum {
-
     WORKITEM_ID_BITS = 10,
 };
 

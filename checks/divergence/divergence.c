@@ -115,12 +115,11 @@ void check_divergence(const struct analysis *analysis)
         !analysis_has_op(analysis, OP_S_CBRANCH_EXECNZ))
         return;
     /* Not the flow's, which would stay in memory while the other families report. */
-    const struct masks own = masks_of(analysis->scratch, analysis->program, analysis->function,
-                                      &analysis->flow->lane_graph),
-                       *masks = &own;
-    if (!masks->slot_count)
+    const struct masks masks = masks_of(analysis->scratch, analysis->program, analysis->function,
+                                        &analysis->flow->lane_graph);
+    if (!masks.slot_count)
         return;
-    check_empty_exec(analysis, masks);
-    check_early_spills(analysis, masks);
-    check_stale_uses(analysis, find_stale_regs(analysis, masks));
+    check_empty_exec(analysis, &masks);
+    check_early_spills(analysis, &masks);
+    check_stale_uses(analysis, find_stale_regs(analysis, &masks));
 }

@@ -102,8 +102,7 @@ static uint32_t judge_copy(const struct join *join, uint32_t index)
     const struct operation *copy = operations;
     uint32_t first = analysis->function->first;
     if (!operations_of(analysis->program, analysis_insn(analysis, index), operations) ||
-        !copy->result || copy->row->result[0] != TERM_SRC0 || copy->row->result[1] ||
-        !reg_is_vector(copy->sources[0]->first) ||
+        !operation_moves(copy) || !reg_is_vector(copy->sources[0]->first) ||
         first_access(analysis, *copy->sources[0], true, join->branch, index) != NO_INSN ||
         first_access(analysis, *copy->result, true, first, index) != NO_INSN ||
         first_access(analysis, *copy->result, false, first, index) != NO_INSN)

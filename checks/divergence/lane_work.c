@@ -8,8 +8,7 @@ static bool moves_to_itself(const struct program *program, const struct insn *in
 {
     struct operation operations[MAX_OPERATIONS];
     return !(insn->traits & (T_DPP | T_SDWA | T_VOPD)) &&
-           operations_of(program, insn, operations) && operations->result &&
-           operations->row->result[0] == TERM_SRC0 && !operations->row->result[1] &&
+           operations_of(program, insn, operations) && operation_moves(operations) &&
            operations->sources[0]->first == operations->result->first;
 }
 

@@ -16,10 +16,10 @@ enum {
 struct loop_search {
     const struct analysis *analysis;
     const struct masks *masks;
-    const struct loops *loops; /* These two are made when first needed. */
-    struct liveness liveness;
-    uint32_t *copies; /* Of each node, its place in the draft of a loop; 0 between loops. */
-    uint64_t *solved; /* Headers. */
+    const struct loops *loops;
+    struct liveness liveness; /* Solved when first needed. */
+    uint32_t *copies;         /* Of each node, its place in the draft of a loop; 0 between loops. */
+    uint64_t *solved;         /* Headers. */
     uint64_t judged[WORDS_FOR(REG_END)], uniform[WORDS_FOR(REG_END)]; /* VGPRs. */
     int64_t budget;
     stale_regs stale;
@@ -28,14 +28,6 @@ struct loop_search {
 static const struct node *node_at(const struct loop_search *search, uint32_t number)
 {
     return &search->masks->graph.nodes.items[number];
-}
-
-static bool is_in_loop(const struct loops *loops, uint32_t node, uint32_t header)
-{
-    uint32_t around = loops->header[node];
-    while (around != NO_NODE && around > header)
-        around = loops->outer[around];
-    return around == header;
 }
 
 static void mark_accessed(const struct program *program, const struct insn *insn, bool written,
@@ -85,7 +77,7 @@ static struct graph cut_open(struct loop_search *search, struct arena *arena,
         const struct node *from = at ? node_at(search, draft.nodes.items[at].origin) : NULL;
         for (uint32_t i = 0; i < (from ? from->successor_count : 1); i++) {
             uint32_t to = from ? graph_successors(graph, from)[i] : stay;
-            if (!is_in_loop(search->loops, to, header))
+            if (!loop_holds(search->analysis->scratch, search->loops, header, to))
                 continue;
             struct node copy = *node_at(search, to);
             copy.root = ROOT_NONE;
@@ -116,8 +108,8 @@ static void note_choice(const struct masks *masks, struct trips *trips, struct l
     const struct operand *mask = term == TERM_TRAILING_ZEROS || term == TERM_LEADING_ZEROS
                                      ? program_source(program, insn, 0)
                                      : program_operand(program, insn, ROLE_MASK_OUT);
-    bool feeds_exec = insn->traits & T_WRITES_EXEC || (mask && reg_is_scalar(mask->first) &&
-                                                       mask_slot(masks, mask->first) != NO_MASK);
+    bool feeds_exec =
+        insn->traits & T_WRITES_EXEC || (mask && mask_slot(masks, mask->first) != NO_MASK);
     shape->chooses_lanes |=
         feeds_exec && (term == TERM_TRAILING_ZEROS || term == TERM_LEADING_ZEROS);
     FOR_EACH_OPERAND(operand, program, insn) {
@@ -206,7 +198,8 @@ static void add_exits(struct loop_search *search, struct trips *trips,
             continue;
         trips_run(trips, copy);
         for (uint32_t i = 0; i < node->successor_count; i++)
-            if (!is_in_loop(search->loops, graph_successors(graph, node)[i], header))
+            if (!loop_holds(search->analysis->scratch, search->loops, header,
+                            graph_successors(graph, node)[i]))
                 add_exit(search, trips, shape, node_at(search, graph_successors(graph, node)[i]),
                          branch->end - 1);
     }
@@ -304,7 +297,7 @@ static bool hands_on_scalars(struct loop_search *search, const struct trips *tri
         const struct node *node = copy->root ? copy : node_at(search, copy->origin);
         for (uint32_t i = 0; !copy->root && i < node->successor_count; i++) {
             uint32_t to = graph_successors(graph, node)[i];
-            if (is_in_loop(search->loops, to, header))
+            if (loop_holds(search->analysis->scratch, search->loops, header, to))
                 continue;
             find_live(search, node_at(search, to), live);
             for (unsigned word = 0; word < FOLLOWED_WORDS; word++)
@@ -347,7 +340,7 @@ static void try_branch(struct loop_search *search, const struct node *node)
     const uint32_t *next = graph_successors(&masks->graph, node);
     for (unsigned i = 0; i < 2; i++)
         if (mask_empty_on(masks, node, node_at(search, next[i])) != NO_MASK &&
-            !is_in_loop(search->loops, next[i], header))
+            !loop_holds(search->analysis->scratch, search->loops, header, next[i]))
             follow_loop(search, node, next[!i], header);
 }
 

@@ -49,7 +49,7 @@ static bool follow_insn(struct value_walk *walk, struct value_path *path, uint32
     FOR_EACH_OPERAND(operand, analysis->program, insn) {
         bool holds = holds_value(path, operand);
         reads |= holds;
-        walk->addresses |= holds && is_cached_load && operand_addresses(operand);
+        walk->addresses |= holds && is_cached_load && operand_addresses(*operand);
     }
     if (is_cached_load || index == walk->poll->loop_poll)
         return false;

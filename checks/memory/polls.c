@@ -92,7 +92,7 @@ static void add_register(struct ingredients *walk, uint32_t node, uint32_t index
     FOR_EACH_OPERAND(operand, program, insn) {
         if (insn->traits & T_VOPD && operand->role <= ROLE_DST2)
             half = operand->role;
-        if (half == result->role && operand->role >= ROLE_SRC0 && operand->role <= ROLE_SRC2)
+        if (half == result->role && operand_is_source(*operand))
             add_operand(walk, node, index, operand);
     }
 }
@@ -116,7 +116,7 @@ static struct span address_key(const struct analysis *analysis, uint32_t node, u
     if (insn->immediate)
         add_ingredient(&walk, INGREDIENT_CONSTANT, (uint32_t)insn->immediate);
     FOR_EACH_OPERAND(operand, analysis->program, insn)
-        if (operand_addresses(operand))
+        if (operand_addresses(*operand))
             add_operand(&walk, node, index, operand);
     arena_spend(analysis->scratch, MAX_ADDRESS_STEPS - walk.steps_left);
     return span_of(arena_printf(analysis->scratch, "%" PRIx64, walk.found));

@@ -200,7 +200,7 @@ static bool inputs_of(const struct spin_search *search, unsigned place, struct i
     FOR_EACH_OPERAND(operand, search->analysis->program, insn) {
         /* EXEC, and the half of a register that a load keeps, do not decide what it reads. */
         bool is_idle =
-            insn->traits & T_LOAD && !operand_addresses(operand) && operand->role != ROLE_DATA;
+            insn->traits & T_LOAD && !operand_addresses(*operand) && operand->role != ROLE_DATA;
         for (unsigned i = 0; operand->read && !is_idle && i < operand->count; i++)
             chooses |= add_writers(search, place, operand->first + i, inputs) > 1;
     }
@@ -404,7 +404,7 @@ static bool is_same_access(const struct program *program, const struct insn *a,
         return false;
     FOR_EACH_OPERAND(operand, program, a) {
         const struct operand *other = program_operand(program, b, operand->role);
-        if (operand_addresses(operand) && (!other || other->first != operand->first))
+        if (operand_addresses(*operand) && (!other || other->first != operand->first))
             return false;
     }
     return true;
@@ -413,7 +413,7 @@ static bool is_same_access(const struct program *program, const struct insn *a,
 static bool changes_address(const struct analysis *analysis, uint32_t index, uint32_t access)
 {
     FOR_EACH_OPERAND(operand, analysis->program, analysis_insn(analysis, access))
-        if (operand_addresses(operand) && operand->count &&
+        if (operand_addresses(*operand) && operand->count &&
             program_access(analysis->program, analysis_insn(analysis, index), true, operand->first,
                            operand->count))
             return true;

@@ -49,10 +49,4 @@ static inline bool branches_on_lanes(const struct insn *insn)
            insn->op == OP_DIVERGENT_BRANCH;
 }
 
-static inline bool operand_addresses(const struct operand *operand)
-{
-    return operand->role == ROLE_ADDRESS || operand->role == ROLE_BASE ||
-           operand->role == ROLE_DESCRIPTOR || operand->role == ROLE_OFFSET;
-}
-
 #endif

@@ -43,7 +43,7 @@ static uint32_t in_granules(const struct kernel_fields *fields, enum kernel_fiel
 {
     if (!kernel_states(fields, field) || !granule)
         return NO_LIMIT;
-    return (min_unsigned(fields->values[field], NO_LIMIT) + granule - 1) / granule * granule;
+    return round_up(min_unsigned(fields->values[field], NO_LIMIT), granule);
 }
 
 /* The VGPRs from `accum_offset` on are the AGPRs under other names. LLVM never uses those names,
@@ -145,7 +145,7 @@ static void note_directives(const struct analysis *analysis, struct finding *fin
 {
     const struct use *uses = overuse->usage->uses;
     uint32_t vgprs = uses[RESOURCE_VGPRS].amount, agprs = uses[RESOURCE_AGPRS].amount;
-    uint32_t offset = (max_unsigned(vgprs, 1) + 3) / 4 * 4;
+    uint32_t offset = round_up(max_unsigned(vgprs, 1), 4);
     if (overuse->resource == RESOURCE_VGPRS &&
         overuse->limit == overuse->function->kernel->descriptor.values[KERNEL_ACCUM_OFFSET])
         finding_note(analysis, finding, "`accum_offset` makes `v%u` the same register as `a0`%s",

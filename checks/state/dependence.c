@@ -87,17 +87,12 @@ static struct part part_with(const struct program *program, const struct insn *i
     return part;
 }
 
-static bool is_data(const struct operand *operand)
-{
-    return operand->role >= ROLE_SRC0 && operand->role <= ROLE_SRC2;
-}
-
 static bool gives_constant(const struct insn *insn, struct part part)
 {
     const struct operand *previous = NULL;
     for (const struct operand *operand = part.first; operand < part.end; operand++) {
         int32_t value;
-        if (!is_data(operand))
+        if (!operand_is_source(*operand))
             continue;
         if ((part.blend & BLEND_ZEROES && operand_constant(insn, *operand, &value) && !value) ||
             (part.blend & BLEND_BY_EXEC && operand->first == REG_EXEC &&
@@ -112,7 +107,7 @@ static bool gives_constant(const struct insn *insn, struct part part)
 static bool picks_something_set(struct part part, const uint64_t *set)
 {
     for (const struct operand *operand = part.first; operand < part.end; operand++)
-        if ((is_data(operand) || (operand->read && operand->written)) &&
+        if ((operand_is_source(*operand) || (operand->read && operand->written)) &&
             !is_wholly_unset(set, *operand))
             return true;
     return false;
@@ -121,7 +116,7 @@ static bool picks_something_set(struct part part, const uint64_t *set)
 static bool has_other_mask(struct part part, const uint64_t *set)
 {
     for (const struct operand *operand = part.first; operand < part.end; operand++)
-        if (is_data(operand) && operand->count && operand->first != REG_EXEC &&
+        if (operand_is_source(*operand) && operand->count && operand->first != REG_EXEC &&
             !unset_words(set, *operand))
             return true;
     return false;
@@ -135,8 +130,8 @@ static uint64_t spoiling_words(const struct insn *insn, unsigned blend, struct o
 {
     uint64_t unset = unset_words(set, source);
     if (is_wholly_unset(set, source) ||
-        (insn->traits & (T_COMPARE | T_DOUBLE) && is_data(&source) && !(blend & BLEND_SWIZZLES) &&
-         source.role != ROLE_SRC2) ||
+        (insn->traits & (T_COMPARE | T_DOUBLE) && operand_is_source(source) &&
+         !(blend & BLEND_SWIZZLES) && source.role != ROLE_SRC2) ||
         (insn->traits & (T_MFMA | T_WMMA) &&
          (source.role == ROLE_SRC0 || source.role == ROLE_SRC1)))
         return unset;
@@ -152,7 +147,7 @@ struct source spoiling_source(const struct program *program, const struct insn *
                               const struct operand *result, unsigned word, const uint64_t *set,
                               bool is_computed)
 {
-    bool moves_lanes = insn->traits & T_DS && !(insn->traits & (T_LOAD | T_STORE));
+    bool moves_lanes = insn_is_ds_without_memory(insn);
     if ((insn->traits & T_MEMORY && !moves_lanes) || insn->marks & MARK_INDEXED ||
         insn->op == OP_V_WRITELANE || op_indexes_registers(insn->op) ||
         (!is_computed && keeps_part_of_result(insn, result) &&
@@ -164,7 +159,7 @@ struct source spoiling_source(const struct program *program, const struct insn *
         return (struct source){0};
     bool picks_set = !is_computed && part.blend & BLEND_PICKS && picks_something_set(part, set);
     for (const struct operand *source = part.first; source < part.end; source++) {
-        if (!source->read || (picks_set && (is_data(source) || source->written)) ||
+        if (!source->read || (picks_set && (operand_is_source(*source) || source->written)) ||
             (source->written && source->first != REG_SCC && !(part.blend & BLEND_ACCUMULATES)) ||
             (insn->traits & T_VOPD && source->position == POSITION_NONE))
             continue;

@@ -125,8 +125,10 @@ static void use(struct tracker *tracker, struct unset_read read, struct mention 
 /* Source code often leaves the last element of a four-vector unset, and computes on all four. */
 static bool is_unused_element(const struct tracker *tracker, struct operand data, uint64_t spoilt)
 {
+    if (data.count != 4 || spoilt != BIT(3))
+        return false;
     const struct unset_read *origin = &tracker->origins[data.first + 3];
-    return data.count == 4 && spoilt == BIT(3) && !origin->is_overrun &&
+    return !origin->is_overrun &&
            !(analysis_insn(tracker->analysis, origin->insn)->traits & (T_MFMA | T_WMMA));
 }
 

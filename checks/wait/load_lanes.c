@@ -51,7 +51,7 @@ static bool crosses_lanes(const struct insn *insn)
     return insn->traits & (T_DPP | T_MFMA | T_WMMA) || insn->op == OP_V_READLANE ||
            insn->op == OP_V_WRITELANE || insn->op == OP_V_PERMLANE ||
            insn->op == OP_V_PERMLANE_SWAP || insn->op == OP_DS_ALWAYS_GDS ||
-           (insn->traits & T_DS && !(insn->traits & (T_LOAD | T_STORE))) || transposes_lanes(insn);
+           insn_is_ds_without_memory(insn) || transposes_lanes(insn);
 }
 
 static uint64_t active_lanes(struct load_lanes *search, const struct node *node, uint32_t index)

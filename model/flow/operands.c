@@ -128,9 +128,7 @@ static unsigned mode_bit(struct operand operand)
 {
     if (operand.role == ROLE_DST || operand.role == ROLE_DST2)
         return MODE_INDEX_DST;
-    return operand.role >= ROLE_SRC0 && operand.role <= ROLE_SRC2
-               ? MODE_INDEX_SRC0 << (operand.role - ROLE_SRC0)
-               : 0;
+    return operand_is_source(operand) ? MODE_INDEX_SRC0 << (operand.role - ROLE_SRC0) : 0;
 }
 
 static void apply_index(struct insn *insn, struct operand *operand,

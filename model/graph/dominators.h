@@ -27,4 +27,7 @@ struct loops {
 struct loops loops_of(struct arena *arena, const struct graph *graph,
                       const struct dominators *dominators);
 
+/* Whether `node` is in the loop of `header`, or in one inside it. */
+bool loop_holds(struct arena *arena, const struct loops *loops, uint32_t header, uint32_t node);
+
 #endif

@@ -69,3 +69,11 @@ struct loops loops_of(struct arena *arena, const struct graph *graph,
         collapse_loop(&nesting, &reversed, header, stack);
     return nesting.loops;
 }
+
+bool loop_holds(struct arena *arena, const struct loops *loops, uint32_t header, uint32_t node)
+{
+    uint32_t loop = loops->header[node];
+    for (; loop != NO_NODE && loop > header; loop = loops->outer[loop])
+        arena_spend(arena, 1);
+    return loop == header;
+}

@@ -56,7 +56,7 @@ static bool match_operands(struct operation *operation, const struct operand *fi
     for (const struct operand *operand = first; operand < end; operand++) {
         if (operand->count && operand->halves != HALF_BOTH && !operation->row->halves)
             return false;
-        if (operand->role >= ROLE_SRC0 && operand->role <= ROLE_SRC2)
+        if (operand_is_source(*operand))
             operation->sources[operand->role - ROLE_SRC0] = operand;
         else if (operand->role == ROLE_DST || operand->role == ROLE_DST2)
             *(operation->result ? &operation->swapped : &operation->result) = operand;

@@ -34,6 +34,13 @@ unsigned operations_of(const struct program *program, const struct insn *insn,
 unsigned lane_operations_of(const struct program *program, const struct insn *insn,
                             struct operation operations[MAX_OPERATIONS]);
 
+/* Whether its result is its first source, unchanged. */
+static inline bool operation_moves(const struct operation *operation)
+{
+    return operation->result && operation->row->result[0] == TERM_SRC0 &&
+           !operation->row->result[1];
+}
+
 /* One 32-bit half of a source that is a constant. False if it is none, or if that half is in doubt.
  */
 bool operation_constant(const struct operation *operation, unsigned source, unsigned half,

@@ -211,9 +211,9 @@ static bool default_of(enum descriptor_form form, enum kernel_field field,
     }
 }
 
-static uint32_t round_up(uint32_t count, unsigned granule)
+static uint32_t allocated_for(uint32_t count, unsigned granule)
 {
-    return (max_unsigned(count, 1) + granule - 1) / granule * granule;
+    return round_up(max_unsigned(count, 1), granule);
 }
 
 /* These always get the same number (LLVM's FeatureSGPRInitBug). */
@@ -228,8 +228,8 @@ static void allocate_registers(struct kernel_fields *fields, uint64_t unknown,
     uint32_t *values = fields->values;
     if (kernel_states(fields, KERNEL_VGPR_COUNT))
         kernel_set(fields, KERNEL_ALLOCATED_VGPRS,
-                   round_up(values[KERNEL_VGPR_COUNT],
-                            vgpr_granule(target->processor, values[KERNEL_WAVE_SIZE])));
+                   allocated_for(values[KERNEL_VGPR_COUNT],
+                                 vgpr_granule(target->processor, values[KERNEL_WAVE_SIZE])));
     if (unknown & (BIT(KERNEL_RESERVE_VCC) | BIT(KERNEL_RESERVE_FLAT_SCRATCH)))
         kernel_unset(fields, KERNEL_SGPR_COUNT);
     if (!kernel_states(fields, KERNEL_SGPR_COUNT))
@@ -244,7 +244,7 @@ static void allocate_registers(struct kernel_fields *fields, uint64_t unknown,
         kernel_set(fields, KERNEL_ALLOCATED_SGPRS,
                    has_sgpr_init_bug(target->processor)
                        ? SGPRS_WITH_INIT_BUG
-                       : round_up(values[KERNEL_SGPR_COUNT], SGPR_GRANULE));
+                       : allocated_for(values[KERNEL_SGPR_COUNT], SGPR_GRANULE));
 }
 
 struct kernel_fields descriptor_assemble(const struct written_descriptor *descriptor,

@@ -31,11 +31,6 @@ static bool is_among(const struct insn *insn, const char *const *starts)
     return false;
 }
 
-static bool is_source(struct operand operand)
-{
-    return operand.role >= ROLE_SRC0 && operand.role <= ROLE_SRC2;
-}
-
 static bool is_literal(struct operand operand)
 {
     return operand.first == REG_LITERAL || operand.first == REG_RELOCATED;
@@ -60,7 +55,7 @@ static bool takes_bus(struct operand operand)
 {
     if (operand.role == ROLE_IMPLICIT)
         return operand.first == REG_M0 && operand.read;
-    return (is_source(operand) || operand.role == ROLE_MASK_IN) &&
+    return (operand_is_source(operand) || operand.role == ROLE_MASK_IN) &&
            (is_literal(operand) || (operand.first < REG_VGPR && operand.first != REG_LDS_DIRECT));
 }
 
@@ -90,7 +85,7 @@ static struct violation check_bus(const struct processor *processor, const struc
         while (!takes_bus(operands[twin]) || !is_same_scalar(operands[twin], operands[i]))
             twin++;
         taken += twin == i;
-        blamed = twin == i && is_source(operands[i]) ? i : blamed;
+        blamed = twin == i && operand_is_source(operands[i]) ? i : blamed;
     }
     if (taken < 2)
         return NO_VIOLATION;
@@ -124,7 +119,7 @@ static struct pair pair_of(const struct insn *insn, const struct operand *operan
         if (!reg_is_vector(operand.first))
             continue;
         struct operand *ports = pair.ports[half];
-        ports[is_source(operand) ? 1 + operand.role - ROLE_SRC0 : 0] = operand;
+        ports[operand_is_source(operand) ? 1 + operand.role - ROLE_SRC0 : 0] = operand;
         if (operand.written && operand.read) /* An accumulator is the third source. */
             ports[PAIR_PORTS - 1] = operand;
     }

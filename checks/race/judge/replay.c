@@ -27,7 +27,7 @@ static uint32_t mixed(uint32_t digest, uint32_t value)
 static bool crosses_lanes(const struct insn *insn, const struct operation *operations,
                           unsigned count)
 {
-    if (insn->traits & T_DS && !(insn->traits & (T_LOAD | T_STORE)))
+    if (insn_is_ds_without_memory(insn))
         return true;
     if (insn->traits & T_LOAD)
         return strstr(isa_mnemonic_name(insn->mnemonic), "_tr") != NULL;

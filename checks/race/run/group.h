@@ -31,8 +31,7 @@ struct group {
 
 static inline uint32_t in_granules(const struct group *group, uint32_t bytes)
 {
-    return min_unsigned((bytes + group->granule - 1) / group->granule * group->granule,
-                        group->most_lds);
+    return min_unsigned(round_up(bytes, group->granule), group->most_lds);
 }
 
 /* Lanes that go this far from an allocation are taken to be sent there on purpose. */

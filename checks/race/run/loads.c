@@ -49,12 +49,6 @@ bool may_load_input(const struct program *program, uint32_t index)
            (!address || address->count < 2 || is_moved(program, index, address->first));
 }
 
-static bool is_addend(const struct operand *operand)
-{
-    return operand->role == ROLE_ADDRESS || operand->role == ROLE_BASE ||
-           operand->role == ROLE_DESCRIPTOR || operand->role == ROLE_OFFSET;
-}
-
 static uint32_t register_value(const struct wave *wave, unsigned reg, unsigned lane)
 {
     return reg_is_vector(reg) ? wave->vectors[reg - REG_VGPR].values[lane]
@@ -76,7 +70,7 @@ uint64_t memory_address(const struct group_runner *runner, const struct insn *in
     uint64_t address = (uint64_t)(unit * insn->immediate);
     FOR_EACH_OPERAND(operand, runner->program, insn) {
         int32_t constant;
-        if (!is_addend(operand))
+        if (!operand_addresses(*operand))
             continue;
         if (operand_constant(insn, *operand, &constant))
             address += (uint64_t)(unit * constant);
@@ -136,7 +130,8 @@ bool load_inputs(struct group_runner *runner, const struct insn *insn, bool if_u
     struct mask exec = wave_mask(runner->wave, REG_EXEC);
     const struct operand *result = program_operand(runner->program, insn, ROLE_DST);
     FOR_EACH_OPERAND(operand, runner->program, insn)
-        for (unsigned i = 0; is_addend(operand) && i < min_unsigned(operand->count, 2); i++)
+        for (unsigned i = 0; operand_addresses(*operand) && i < min_unsigned(operand->count, 2);
+             i++)
             if (!is_uniform(runner->wave, operand->first + i, exec))
                 return false;
     uint64_t active = mask_possible(exec);
@@ -155,7 +150,8 @@ bool load_inputs(struct group_runner *runner, const struct insn *insn, bool if_u
     if (!is_used)
         return false;
     FOR_EACH_OPERAND(operand, runner->program, insn)
-        for (unsigned i = 0; is_addend(operand) && i < min_unsigned(operand->count, 2); i++)
+        for (unsigned i = 0; operand_addresses(*operand) && i < min_unsigned(operand->count, 2);
+             i++)
             record_use(runner->recorder, operand->first + i, USE_OTHER);
     for (unsigned i = 0; i < result->count; i++)
         load_input(runner, result->first + i, address + UINT64_C(4) * i, load_types[type].size,

@@ -61,10 +61,9 @@ bool tests_floats(const struct program *program, const struct insn *insn, unsign
 
 bool plan_loop_holds(const struct run_plan *plan, uint32_t header, uint32_t node)
 {
-    uint32_t loop = node < plan->graph->nodes.count ? plan->loops->header[node] : NO_NODE;
-    for (; loop != NO_NODE && loop > header; loop = plan->loops->outer[loop])
-        arena_spend(plan->analysis->scratch, 1);
-    return loop == header;
+    return node < plan->graph->nodes.count
+               ? loop_holds(plan->analysis->scratch, plan->loops, header, node)
+               : header == NO_NODE;
 }
 
 bool plan_may_end_loop(const struct run_plan *plan, uint32_t node)
