@@ -145,6 +145,8 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
     if (found.depends_on_paths)
         analysis.graph = flow_feasible_graph(&flow);
     report(&analysis, families, found.suspects);
+    measure_margins(&analysis, first_finding);
+    arena_free(&run->scratch);
     if (!second_round) {
         check_state(&analysis, run->state, unit->joined);
         findings_count(&run->findings, run->program);

@@ -11,6 +11,7 @@ struct check_run {
     struct resolved_program resolved; /* What the findings speak of. Set by run_checks. */
     struct rule_policy policy;
     struct launch launch, fallback_launch; /* Before and after what a function states. */
+    bool skips_confirming;                 /* No error is confirmed. */
     struct findings findings;
     struct lds_coverage coverage; /* run_checks adds to it. */
     struct snapshots *snapshots;  /* May be NULL. */
@@ -35,6 +36,9 @@ const struct rule *hazard_rule_at(size_t index);
 
 void check_memory(const struct analysis *analysis);
 const struct rule *memory_rule_at(size_t index);
+
+/* Gives a margin to the findings from `first` on. */
+void measure_margins(const struct analysis *analysis, uint32_t first);
 
 /* Runs last, and only on a function without errors. */
 void check_slack(const struct analysis *analysis);

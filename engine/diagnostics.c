@@ -135,6 +135,8 @@ struct diagnostic *report_add_finding(struct report *report, const struct editor
     diagnostic->severity = finding->severity;
     diagnostic->label = finding->at.label;
     diagnostic->function = program_function_of(&reading->program, finding->at.insn)->name;
+    diagnostic->confirmation = finding->confirmation;
+    diagnostic->margin = finding->margin;
     diagnostic->insn = finding->at.insn;
     diagnostic->cause = finding->related.count ? finding->related.items[0].insn : finding->at.insn;
     FOR_EACH(const struct mention, mention, &finding->related)

@@ -194,6 +194,7 @@ void engine_check(const struct check_request *request, struct report *report)
         .request = &equipped,
         .report = report,
         .run = {.policy = {.enabled = request->enable, .strict = request->strict},
+                .skips_confirming = request->skips_races || request->skips_confirming,
                 .launch = request->launch,
                 .fallback_launch = request->fallback_launch,
                 .scratch = {.guard = &guard},

@@ -66,9 +66,10 @@ struct check_request {
     struct includes includes;
     defsym_list defsyms;
     struct line_range insight_lines; /* Where to say what is in flight; {0} for nowhere. */
-    bool skips_races; /* For a quick first answer; see the report's `skipped_races`. */
-    bool only_reads;  /* Run no check: the point is what `includes` is asked for. */
-    enum dump dump;   /* Run no check, but fill in the report's `dump`. */
+    bool skips_races;      /* For a quick first answer; see the report's `skipped_races`. */
+    bool skips_confirming; /* Confirm no error. */
+    bool only_reads;       /* Run no check: the point is what `includes` is asked for. */
+    enum dump dump;        /* Run no check, but fill in the report's `dump`. */
     struct limits limits;
     const atomic_bool *cancelled; /* May be NULL. */
     struct decoder *decoder;      /* The thread's own, until report_free; may be NULL. */
@@ -92,9 +93,12 @@ struct diagnostic {
     uint32_t bundle;      /* The offload bundle that holds the code, from 1; or 0. */
     VECTOR(struct related_place) related;
     VECTOR(const char *) notes;
-    const struct witness *witness;  /* Of a race; otherwise NULL. */
-    const struct place *moments[2]; /* One for each moment of its timelines. */
-    const char *fix;                /* May be NULL. */
+    const struct witness *witness;           /* Of a race; otherwise NULL. */
+    const struct place *moments[2];          /* One for each moment of its timelines. */
+    const struct confirmation *confirmation; /* As in a finding, like `margin`. */
+    uint32_t margin;
+    const char *llvm_fault; /* What llc does wrong, if this is one of its known faults. */
+    const char *fix;        /* May be NULL. */
     VECTOR(struct edit) edits;
     uint32_t barrier_edits; /* How many of them, the first, are waits before barriers. */
     const char *declined;   /* Why the fix has no edits; may be NULL. */

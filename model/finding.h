@@ -68,9 +68,11 @@ struct finding {
     VECTOR(struct fix_step) fix_steps;
     VECTOR(struct fix_step) other_fixes; /* Each would do alone; the best comes first. */
     const struct wait *wait;             /* What the fix waits for just before `at`; may be NULL. */
-    VECTOR(struct finding) barrier_fixes; /* Further parts of the fix, each at a barrier. */
-    const char *declined;                 /* Why no edit may be made; NULL for most. */
-    const struct witness *witness;        /* Of a race; otherwise NULL. */
+    VECTOR(struct finding) barrier_fixes;    /* Further parts of the fix, each at a barrier. */
+    const char *declined;                    /* Why no edit may be made; NULL for most. */
+    const struct witness *witness;           /* Of a race; otherwise NULL. */
+    const struct confirmation *confirmation; /* Of a confirmed error; otherwise NULL. */
+    uint32_t margin; /* The fewest cycles from its cause to it; 0 where that means nothing. */
     /* Where several contexts show one fault, the finding whose fix demands most is kept. */
     uint32_t demand;
     uint32_t previous; /* While checking: the last finding before it at its instruction, plus 1. */

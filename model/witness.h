@@ -1,4 +1,4 @@
-/* The run of a work-group in which a race happens. */
+/* The runs of a work-group in which a race, or another error, happens. */
 #ifndef WAVELINT_MODEL_WITNESS_H
 #define WAVELINT_MODEL_WITNESS_H
 
@@ -33,10 +33,21 @@ struct witness_argument {
     uint32_t value;
 };
 
+typedef VECTOR(struct witness_argument) argument_list;
+
 struct witness {
     uint32_t byte;
-    struct witness_side sides[2];              /* The finding stands on the second. */
-    VECTOR(struct witness_argument) arguments; /* Those that the two waves' paths depend on. */
+    struct witness_side sides[2]; /* The finding stands on the second. */
+    argument_list arguments;      /* Those that the two waves' paths depend on. */
+    uint16_t workgroup[3];
+    bool workgroup_assumed;
+};
+
+/* A concrete launch in which one wave runs from the cause of an error to the instruction that it
+ * stands on. */
+struct confirmation {
+    argument_list arguments; /* Those that its path depends on. */
+    uint32_t wave;
     uint16_t workgroup[3];
     bool workgroup_assumed;
 };

@@ -24,6 +24,22 @@ struct read_options {
 
 #define NO_INDEX UINT32_MAX
 
+/* A place in the source language, and the calls that it was inlined into. */
+struct source_frame {
+    const char *file;
+    const char *function;  /* As the input spells it; may be NULL. */
+    uint32_t line, column; /* The column may be 0. */
+    bool in_library;       /* In a header of the system or of a library. */
+    const struct source_frame *caller;
+};
+
+/* Who wrote an instruction. */
+enum author {
+    AUTHOR_UNKNOWN,
+    AUTHOR_COMPILER,
+    AUTHOR_INLINE_ASM,
+};
+
 /* Somewhere in an input. Lines and columns start at 1, and 0 means unknown; a column counts
  * Unicode code points. */
 struct place {
@@ -39,9 +55,11 @@ struct place {
     const struct place *expanded_from;
     const struct place *included_from; /* Otherwise, in an included file: the `.include`. */
     /* In machine code. `file` is the binary too, unless DWARF names a source. */
-    const char *binary, *target; /* May be NULL. */
-    uint64_t offset;             /* As llvm-objdump prints it. */
-    uint32_t size;               /* In bytes; 0 when there is no offset. */
+    const char *binary, *target;       /* May be NULL. */
+    uint64_t offset;                   /* As llvm-objdump prints it. */
+    uint32_t size;                     /* In bytes; 0 when there is no offset. */
+    const struct source_frame *source; /* Innermost first; may be NULL. */
+    enum author author;
 };
 
 /* One step towards the input's own text; NULL from there. */

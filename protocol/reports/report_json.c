@@ -95,9 +95,30 @@ static void set_list(json_t **object, const char *key, json_t *list)
         json_decref(list);
 }
 
+static json_t *source_json(const struct source_frame *frame)
+{
+    json_t *frames = json_array();
+    for (; frame; frame = frame->caller) {
+        json_t *entry = json_object();
+        set_text(&entry, "file", frame->file);
+        set_number(&entry, "line", frame->line, 0);
+        set_number(&entry, "column", frame->column, 0);
+        set_text(&entry, "function", frame->function);
+        if (frame->in_library)
+            json_put(&entry, "library", json_true());
+        json_push(&frames, entry);
+    }
+    return frames;
+}
+
 static void set_place(json_t **object, const struct place *place)
 {
+    static const char *const authors[] = {[AUTHOR_COMPILER] = "compiler",
+                                          [AUTHOR_INLINE_ASM] = "inline-asm"};
     set_position(object, place);
+    if (place->source)
+        json_put(object, "source", source_json(place->source));
+    set_text(object, "author", authors[place->author]);
     json_t *expansions = json_array();
     for (; place->expanded_from; place = place->expanded_from) {
         json_t *expansion = json_object();
@@ -157,10 +178,10 @@ static json_t *timeline_json(const struct witness_side *side, const struct place
     return timeline;
 }
 
-static json_t *arguments_json(const struct witness *witness)
+static json_t *arguments_json(const argument_list *list)
 {
     json_t *arguments = json_object();
-    FOR_EACH(const struct witness_argument, argument, &witness->arguments) {
+    FOR_EACH(const struct witness_argument, argument, list) {
         json_t *name = json_text_of(argument->name); /* A key must be UTF-8. */
         json_put(&arguments, name ? json_string_value(name) : "",
                  name ? json_integer(argument->value) : NULL);
@@ -183,13 +204,23 @@ json_t *witness_to_json(const struct diagnostic *diagnostic)
     json_put(&object, "lanes", pair_json(sides[0].lane, sides[1].lane));
     json_put(&object, "kinds", json_pack("[s,s]", sides[0].kind, sides[1].kind));
     json_put(&object, "byte", json_integer(witness->byte));
-    json_put(&object, "arguments", arguments_json(witness));
+    json_put(&object, "arguments", arguments_json(&witness->arguments));
     json_put(&object, "trips", pair_json(sides[0].trip, sides[1].trip));
     json_put(&object, "workgroup", workgroup_json(witness->workgroup));
     json_put(&object, "workgroup_assumed", json_boolean(witness->workgroup_assumed));
     for (size_t i = 0; i < COUNT_OF(witness->sides); i++)
         json_push(&timelines, timeline_json(&sides[i], diagnostic->moments[i]));
     json_put(&object, "timelines", timelines);
+    return object;
+}
+
+static json_t *confirmation_json(const struct confirmation *confirmation)
+{
+    json_t *object = json_object();
+    json_put(&object, "arguments", arguments_json(&confirmation->arguments));
+    json_put(&object, "wave", json_integer(confirmation->wave));
+    json_put(&object, "workgroup", workgroup_json(confirmation->workgroup));
+    json_put(&object, "workgroup_assumed", json_boolean(confirmation->workgroup_assumed));
     return object;
 }
 
@@ -230,6 +261,10 @@ static json_t *diagnostic_json(const struct diagnostic *diagnostic)
     set_list(&object, "notes", notes);
     if (diagnostic->witness)
         json_put(&object, "witness", witness_to_json(diagnostic));
+    if (diagnostic->confirmation)
+        json_put(&object, "confirmed", confirmation_json(diagnostic->confirmation));
+    set_number(&object, "margin", diagnostic->margin, 0);
+    set_text(&object, "llvm_fault", diagnostic->llvm_fault);
 
     if (diagnostic->sites.count) {
         json_t *sites = json_array();

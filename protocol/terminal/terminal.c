@@ -142,6 +142,10 @@ static void put_diagnostic(void *data)
     put_notes(page, json_object_get(diagnostic, "notes"));
     if (fix)
         page_put_fix(page, fix);
+    const char *kind;
+    json_t *aside;
+    json_object_foreach(json_object_get(diagnostic, "asides"), kind, aside)
+        page_put_aside(page, kind, json_is_string(aside) ? json_string_value(aside) : "");
     page_put_aside(page, "more", arena_printf(&page->arena, "wavelint explain %s", rule));
     page_end_line(page);
 }

@@ -8,7 +8,8 @@
 #include "protocol/terminal/paint.h"
 
 /* Ends with an empty line. A place may have `line_before`, to fill a gap of one line, and an edit
- * `old_line`, the line that it starts in. False if memory ran out. */
+ * `old_line`, the line that it starts in. `asides` maps more
+ * kinds of `= kind: text` line to their texts. False if memory ran out. */
 bool terminal_print(const struct terminal *terminal, const json_t *diagnostic);
 
 #endif
