@@ -37,6 +37,17 @@ endif()
 include(cmake/layers.cmake)
 add_layers(wavelint)
 
+# The files of the HTML report, as protocol/html/assets.h declares them.
+include(cmake/embed.cmake)
+set(page ${PROJECT_SOURCE_DIR}/protocol/html/page)
+file(GLOB page_scripts CONFIGURE_DEPENDS ${page}/*.js)
+set(page_source "#include \"protocol/html/assets.h\"\n")
+embed(page_source html_frame ${page}/frame.html)
+embed(page_source html_style ${page}/style.css)
+embed(page_source html_script ${page_scripts})
+file(CONFIGURE OUTPUT html_assets.c CONTENT "${page_source}" @ONLY)
+target_sources(wavelint_protocol PRIVATE ${PROJECT_BINARY_DIR}/html_assets.c)
+
 add_executable(wavelint cli/main.c)
 target_link_libraries(wavelint PRIVATE wavelint_cli)
 
@@ -58,6 +69,7 @@ if(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE AND CMAKE_BUILD_TYPE STREQUAL "Rel
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
   set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
   add_layers(tested)
+  target_sources(tested_protocol PRIVATE ${PROJECT_BINARY_DIR}/html_assets.c)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   add_link_checks(tested)
   add_library(tested_layers ALIAS tested_cli)

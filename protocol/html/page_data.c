@@ -1,0 +1,96 @@
+/* Whatever many causes repeat is given once: the names of files, and the records of rules. */
+#include "protocol/html/page_data.h"
+
+#include "checks/rules.h"
+#include "model/target.h"
+
+struct tables {
+    struct arena *arena;
+    json_t *causes, *files, *rules, *names;
+    json_t *file_numbers; /* By name, the index into `files`. */
+};
+
+static json_t *owned(struct arena *arena, json_t *(*make)(void))
+{
+    void **owner = json_owner(arena);
+    *owner = make();
+    if (!*owner)
+        arena_fail(arena);
+    return *owner;
+}
+
+/* These two take over `value`. */
+static void set(struct arena *arena, json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new_nocheck(object, key, value))
+        arena_fail(arena);
+}
+
+static void append(struct arena *arena, json_t *array, json_t *value)
+{
+    if (json_array_append_new(array, value))
+        arena_fail(arena);
+}
+
+static void add_rule(struct tables *tables, const char *id)
+{
+    struct arena *arena = tables->arena;
+    const struct rule *rule = rule_find(span_of(id)); /* A later daemon may know more. */
+    if (!rule || json_object_get(tables->rules, id))
+        return;
+    set(arena, tables->rules, id,
+        json_pack("{s:s,s:s,s:s,s:s,s:s}", "summary", rule->summary, "explanation",
+                  rule->explanation, "source", rule->source, "targets",
+                  families_name(arena, rule->families), "example",
+                  rule->example ? rule->example : ""));
+}
+
+static json_t *file_number(struct tables *tables, const char *name)
+{
+    if (!json_object_get(tables->file_numbers, name)) {
+        set(tables->arena, tables->file_numbers, name,
+            json_integer((json_int_t)json_array_size(tables->files)));
+        append(tables->arena, tables->files, json_text_of(name));
+    }
+    return json_object_get(tables->file_numbers, name);
+}
+
+static void add_cause(struct tables *tables, json_t *cause)
+{
+    struct arena *arena = tables->arena;
+    const json_t *files = json_object_get(cause, "files");
+    json_t *rows = owned(arena, json_array);
+    for (size_t i = 0; i < json_array_size(files); i++) {
+        const json_t *file = json_array_get(files, i);
+        append(arena, rows,
+               json_pack("[O,I,s]", file_number(tables, json_member_text(file, "file")),
+                         json_integer_value(json_object_get(file, "count")),
+                         json_member_text(file, "place")));
+    }
+    json_t *copy = owned(arena, json_object);
+    if (json_object_update(copy, cause) || json_object_set(copy, "files", rows) ||
+        json_array_append(tables->causes, copy))
+        arena_fail(arena);
+    add_rule(tables, json_member_text(json_object_get(cause, "example"), "rule"));
+}
+
+const json_t *page_data(struct arena *arena, const json_t *overview)
+{
+    struct tables tables = {
+        .arena = arena,
+        .causes = owned(arena, json_array),
+        .files = owned(arena, json_array),
+        .rules = owned(arena, json_object),
+        .names = owned(arena, json_object),
+        .file_numbers = owned(arena, json_object),
+    };
+    const json_t *causes = json_object_get(overview, "causes");
+    for (size_t i = 0; i < json_array_size(causes); i++)
+        add_cause(&tables, json_array_get(causes, i));
+    json_t *data = owned(arena, json_object);
+    set(arena, data, "causes", json_incref(tables.causes));
+    set(arena, data, "files", json_incref(tables.files));
+    set(arena, data, "rules", json_incref(tables.rules));
+    set(arena, data, "names", json_incref(tables.names));
+    return data;
+}
