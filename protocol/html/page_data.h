@@ -1,4 +1,4 @@
-/* What the page's script is given: the `Report` of page/types.js. */
+/* What the page's script is given: the `PageData` of page/types.js. */
 #ifndef WAVELINT_PROTOCOL_HTML_PAGE_DATA_H
 #define WAVELINT_PROTOCOL_HTML_PAGE_DATA_H
 

@@ -1,0 +1,75 @@
+/* Names places and functions as the terminal does. */
+/* exported report, hex, position, positionName, placeName, leadingFrame, leadingPlace,
+   functionName, baseName, marksOf */
+
+/** @type {unknown} */
+const reportJson = JSON.parse(required("#report", HTMLScriptElement).text);
+const report = /** @type {PageData} */ (reportJson);
+
+/** @param {number} number */
+function hex(number) {
+  return `0x${number.toString(16)}`;
+}
+
+/** @param {Place} place */
+function position(place) {
+  return place.offset ?? place.index ?? place.line;
+}
+
+/** @param {Place} place */
+function positionName({ offset, index, line }) {
+  if (offset !== undefined) return hex(offset);
+  return index === undefined ? String(line ?? "") : `#${index}`;
+}
+
+/** @param {Place} place */
+function placeName(place) {
+  const { file, line, index, offset } = place;
+  if (offset === undefined && line !== undefined) return file ? `${file}:${line}` : `line ${line}`;
+  return [file, offset === undefined ? index !== undefined && `instruction ${index}` : hex(offset)]
+    .filter(Boolean)
+    .join(" at ");
+}
+
+/**
+ * The innermost frame outside libraries, or else the outermost.
+ * @param {Place} place
+ */
+function leadingFrame({ source }) {
+  return source?.find((frame) => !frame.library) ?? source?.at(-1);
+}
+
+/**
+ * @param {Place} place
+ * @returns {Place}
+ */
+function leadingPlace(place) {
+  return leadingFrame(place) ?? place;
+}
+
+/** @param {string} name */
+function functionName(name) {
+  return Object.hasOwn(report.names, name) ? report.names[name] : name;
+}
+
+/** @param {string} path */
+function baseName(path) {
+  return path.slice(path.lastIndexOf("/") + 1);
+}
+
+/**
+ * A place that a diagnostic speaks of.
+ * @typedef {{place: Place, label: string, primary: boolean}} Mark
+ */
+
+/**
+ * Numbered as the `mark` of a listing is.
+ * @param {Diagnostic} example
+ * @returns {Mark[]}
+ */
+function marksOf(example) {
+  return [
+    { place: example, label: example.label ?? "", primary: true },
+    ...example.related.map((place) => ({ place, label: place.message ?? "", primary: false })),
+  ];
+}
