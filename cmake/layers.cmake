@@ -8,6 +8,7 @@ pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 pkg_check_modules(libcurl REQUIRED libcurl) # Not linked: see cli/transport/libcurl.h.
+find_library(iberty_library iberty REQUIRED) # Static, and without a pkg-config file.
 
 # Makes the library PREFIX_LAYER for each layer. PREFIX_cli brings all the others with it.
 function(add_layers prefix)
@@ -18,7 +19,8 @@ function(add_layers prefix)
             LINKS PkgConfig::binaries PkgConfig::jansson PkgConfig::nettle Threads::Threads)
   add_layer(checks ON model)
   add_layer(engine ON readers checks LINKS PkgConfig::jansson)
-  add_layer(protocol ON engine LINKS PkgConfig::jansson PkgConfig::nettle Threads::Threads)
+  add_layer(protocol ON engine
+            LINKS PkgConfig::jansson PkgConfig::nettle ${iberty_library} Threads::Threads)
   add_layer(project ON protocol LINKS PkgConfig::jansson)
   add_layer(daemon ON protocol LINKS PkgConfig::jansson PkgConfig::libuv PkgConfig::microhttpd
             PkgConfig::nettle PkgConfig::systemd Threads::Threads)

@@ -114,9 +114,8 @@ static void read_remarks(struct reader *reader, enum content content)
 }
 
 /* Compilers put inline assembly between two comments. */
-static void follow_inline_asm(struct section *section, const struct source_statement *comment)
+static void follow_inline_asm(struct section *section, struct span line)
 {
-    struct span line = span_trimmed(span_between(comment->code.data, comment->end));
     bool starts = span_is(line, ";;#ASMSTART");
     if (starts || span_is(line, ";;#ASMEND")) {
         section->in_asm = starts;
@@ -137,8 +136,11 @@ static void read_statement(struct reader *reader)
     if (content == CONTENT_NONE && !skipped && reader->reading->problems.count == problems &&
         !span_is_ascii(code))
         refuse_lookalike(reader, code);
-    if (!code.length)
-        follow_inline_asm(reader->section, statement);
+    if (!code.length) {
+        struct span comment = span_trimmed(span_between(code.data, statement->end));
+        follow_inline_asm(reader->section, comment);
+        follow_author(reader, comment);
+    }
     if (statement->remarks.count && !reader->expansion.skipping)
         read_remarks(reader, content);
     if (reader->expansion.frames.count && reader->reading->instruction_count == before)

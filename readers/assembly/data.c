@@ -9,22 +9,7 @@ enum {
     MAX_DATA_WORDS = 32 << 20, /* That are kept for decoding, in one input. */
 };
 
-enum data_shape {
-    SHAPE_LIST,       /* Values of `width` bytes. */
-    SHAPE_OTHER_LIST, /* Likewise, but not of 64-bit integers. */
-    SHAPE_STRINGS,    /* Each followed by `width` bytes. */
-    SHAPE_LEB128,     /* Signed if `width` is 1. */
-    SHAPE_SPACE,
-    SHAPE_FILL,
-    SHAPE_ALIGN_POWER, /* Filled with values of `width` bytes. */
-    SHAPE_ALIGN_BYTES,
-    SHAPE_UNKNOWN_SIZE,
-};
-
-static const struct data_directive {
-    const char *name;
-    uint8_t shape, width;
-} directives[] = {
+static const struct data_directive directives[] = {
     {".byte", SHAPE_LIST, 1},
     {".long", SHAPE_LIST, 4},
     {".short", SHAPE_LIST, 2},
@@ -151,33 +136,13 @@ static void read_list(struct reader *reader, struct span name, struct span list,
     }
 }
 
-/* Past the escape whose backslash is just before `at`. */
-static const char *past_escape(const char *at, const char *end)
-{
-    const char *start = at++;
-    if (ascii_lower(*start) == 'x')
-        while (at < end &&
-               (char_is_digit(*at) || (ascii_lower(*at) >= 'a' && ascii_lower(*at) <= 'f')))
-            at++;
-    else if (char_is_digit(*start))
-        while (at < end && at - start < 3 && *at >= '0' && *at <= '7')
-            at++;
-    return at;
-}
-
-static uint64_t count_string_bytes(struct span list, unsigned terminator)
+static uint64_t count_string_bytes(struct reader *reader, struct span list, unsigned terminator)
 {
     uint64_t bytes = 0;
-    bool inside = false;
-    for (const char *at = list.data, *end = span_end(list); at < end;) {
-        char c = *at++;
-        if (c == '"')
-            inside = !inside;
-        if (c == '\\' && at < end)
-            at = past_escape(at, end);
-        if (inside)
-            bytes += c == '"' ? terminator : 1;
-    }
+    for (struct span string; (string = take_unescaped(reader->arena, &list)).data;
+         take_char(&list, ','))
+        bytes += string.length + terminator;
+    frames_keep(reader, bytes);
     return bytes;
 }
 
@@ -266,7 +231,7 @@ static void read_in_code(struct reader *reader, const struct data_directive *dir
         data_add(reader, name, count_values(arguments) * directive->width, false);
         break;
     case SHAPE_STRINGS:
-        data_add(reader, name, count_string_bytes(arguments, directive->width), false);
+        data_add(reader, name, count_string_bytes(reader, arguments, directive->width), false);
         break;
     case SHAPE_LEB128:
         data_add(reader, name, count_leb128_bytes(reader, arguments, directive->width), false);
@@ -303,16 +268,22 @@ static void link_labels(struct reader *reader, struct span list, unsigned width)
     } while (take_char(&list, ','));
 }
 
+const struct data_directive *data_directive_named(struct span name)
+{
+    for (size_t i = 0; i < COUNT_OF(directives); i++)
+        if (span_is_word(name, directives[i].name))
+            return &directives[i];
+    return NULL;
+}
+
 bool read_data_directive(struct reader *reader, struct span name, struct span arguments)
 {
-    for (size_t i = 0; i < COUNT_OF(directives); i++) {
-        if (!span_is_word(name, directives[i].name))
-            continue;
-        if (reader->section->holds_code)
-            read_in_code(reader, &directives[i], name, arguments);
-        else if (directives[i].shape == SHAPE_LIST && !reader->section->unloaded)
-            link_labels(reader, arguments, directives[i].width);
-        return true;
-    }
-    return false;
+    const struct data_directive *directive = data_directive_named(name);
+    if (!directive)
+        return false;
+    if (reader->section->holds_code)
+        read_in_code(reader, directive, name, arguments);
+    else if (directive->shape == SHAPE_LIST && !reader->section->unloaded)
+        link_labels(reader, arguments, directive->width);
+    return true;
 }

@@ -6,7 +6,6 @@ typedef char directive_name[32];
 
 /* These change nothing about the code. */
 static const directive_name ignored[] = {
-    ".file",
     ".hidden",
     ".protected",
     ".internal",
@@ -122,6 +121,7 @@ static const struct {
     {".amdgcn_target", read_target},
     {".amd_amdgpu_isa", read_target},
     {".include", read_include},
+    {".file", read_file_number},
     {".err", read_error},
     {".error", read_error},
     {".abort", read_error},
@@ -171,9 +171,11 @@ static void read_amdhsa(struct reader *reader, struct span name, struct span arg
 
 void read_directive(struct reader *reader, struct span name, struct span arguments)
 {
-    if (span_is_word(name, ".loc") || span_starts_with_word(name, ".cfi_"))
+    if (span_starts_with_word(name, ".cfi_"))
         return;
-    if (span_starts_with_word(name, ".amdhsa_")) {
+    if (span_is_word(name, ".loc")) {
+        read_loc(reader, arguments);
+    } else if (span_starts_with_word(name, ".amdhsa_")) {
         read_amdhsa(reader, name, arguments);
     } else if (!read_listed(reader, name, arguments) &&
                !read_data_directive(reader, name, arguments) && !refuse_dialect(reader, name)) {

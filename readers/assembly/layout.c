@@ -232,6 +232,7 @@ void lay_out_program(struct reader *reader, const struct target *target)
         cut_functions(reader, &starts);
         launches_publish(reader, placements);
         words_publish(reader, placements);
+        debug_publish(reader, placements);
         links_resolve(&reader->links, &reader->symbols, placements, reader->code_sections.count,
                       &reader->reading->program);
         record_kernels(reader, &starts);

@@ -2,6 +2,7 @@
 #ifndef WAVELINT_READERS_ASSEMBLY_READER_H
 #define WAVELINT_READERS_ASSEMBLY_READER_H
 
+#include "readers/assembly/debug/debug.h"
 #include "readers/assembly/expansion/expansion.h"
 #include "readers/assembly/memo.h"
 #include "readers/assembly/words/words.h"
@@ -41,6 +42,7 @@ struct section {
     const struct definition *awaiting;       /* The first of them that an earlier branch goes to. */
     bool on_object; /* One of them is declared to be data, and no instruction has followed. */
     bool in_asm, asm_begun; /* After ;;#ASMSTART, and after its first instruction too. */
+    struct debug_marks debug_marks;
     struct origin last_label;
     struct span last_name; /* Of the last label that does not start with `.L`. */
 };
@@ -114,6 +116,7 @@ struct reader {
     struct declaration unnamed_kernel; /* Takes an `.amd_kernel_code_t` under no label. */
     VECTOR(struct deferred_field) deferred_fields;
     struct metadata_table *metadata; /* May be NULL. */
+    struct debug_text debug;
 };
 
 /* Such a name stays out of the object's symbol table. */
@@ -165,7 +168,26 @@ void recall_instructions(struct reader *reader);
 
 /* data.c */
 
-/* False when `name` is no directive for data or padding. */
+enum data_shape {
+    SHAPE_LIST,       /* Values of `width` bytes. */
+    SHAPE_OTHER_LIST, /* Likewise, but not of 64-bit integers. */
+    SHAPE_STRINGS,    /* Each followed by `width` bytes. */
+    SHAPE_LEB128,     /* Signed if `width` is 1. */
+    SHAPE_SPACE,
+    SHAPE_FILL,
+    SHAPE_ALIGN_POWER, /* Filled with values of `width` bytes. */
+    SHAPE_ALIGN_BYTES,
+    SHAPE_UNKNOWN_SIZE,
+};
+
+struct data_directive {
+    const char *name;
+    uint8_t shape, width;
+};
+
+/* NULL when `name` is no directive for data or padding. */
+const struct data_directive *data_directive_named(struct span name);
+/* False in that case. */
 bool read_data_directive(struct reader *reader, struct span name, struct span arguments);
 
 /* directives.c */

@@ -66,6 +66,10 @@ void read_section(struct reader *reader, struct span arguments)
     section_switch(reader, name, executable);
     if (is_new)
         reader->section->unloaded = !loaded;
+    /* Text that is repeated or substituted is no compiler's. */
+    if (span_starts_with_word(name, ".debug_") && !reader->context)
+        *VECTOR_PUSH(reader->arena, &reader->debug.stretches) =
+            (struct debug_stretch){name, span_between(reader->at, reader->end)};
 }
 
 void read_push_section(struct reader *reader, struct span arguments)

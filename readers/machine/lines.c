@@ -114,24 +114,14 @@ static int compare_rows(const void *left, const void *right)
     return (a->order > b->order) - (a->order < b->order);
 }
 
-static void end_dwarf(void *dwarf)
+static const char *file_of_call(void *self, Dwarf_Die *call, Dwarf_Word number)
 {
-    dwarf_end(dwarf);
-}
-
-/* libdw's own handler would end the process. It takes no context. */
-static _Thread_local struct arena *reading_arena; /* NOLINT(*-non-const-global-variables) */
-
-__attribute__((noreturn)) static void stop_reading(void)
-{
-    arena_fail(reading_arena);
-}
-
-/* Whether libdw or libelf has met an error since the last call. */
-static bool take_library_error(void)
-{
-    int dwarf_error = dwarf_errno(), elf_error = elf_errno();
-    return dwarf_error || elf_error;
+    Dwarf_Die unit;
+    Dwarf_Files *files;
+    if (!dwarf_diecu(call, &unit, NULL, NULL) || dwarf_getsrcfiles(&unit, &files, NULL))
+        return NULL;
+    const char *name = dwarf_filesrc(files, number, NULL, NULL);
+    return name ? source_path(self, compilation_folder(files), name) : NULL;
 }
 
 static void read_rows(struct object *object)
@@ -144,27 +134,25 @@ static void read_rows(struct object *object)
     FOR_EACH(const struct elf_section, table, &copy.sections)
         if (!object_is_linked(object))
             relocate_debug_section(object, &copy, table);
-    void **dwarf = arena_defer(arena, end_dwarf);
-    errno = 0;
-    (void)take_library_error();
-    *dwarf = dwarf_begin_elf(copy.handle, DWARF_C_READ, NULL);
-    reading_arena = arena;
-    if (*dwarf)
-        dwarf_new_oom_handler(*dwarf, stop_reading);
+    Dwarf *dwarf = dwarf_open(arena, copy.handle);
     Dwarf_CU *unit = NULL;
     Dwarf_Files *files;
     Dwarf_Lines *lines;
     size_t count;
     for (Dwarf_Off at = 0;
-         *dwarf && !dwarf_next_lines(*dwarf, at, &at, &unit, &files, NULL, &lines, &count);) {
+         dwarf && !dwarf_next_lines(dwarf, at, &at, &unit, &files, NULL, &lines, &count);) {
         arena_spend(arena, 100 + (uint32_t)count);
         const char *folder = compilation_folder(files);
         for (size_t i = 0; i < count; i++)
             add_row(object, dwarf_onesrcline(lines, i), folder);
     }
-    /* libdw passes over some of what it has no memory for. A malloc may set errno and succeed. */
-    if (take_library_error())
-        arena_fail_on_enomem(arena);
+    dwarf_use_end(arena);
+    object->inlining = (struct inlining){.arena = arena,
+                                         .dwarf = dwarf,
+                                         .lowest = object_is_linked(object) ? object->lowest : 0,
+                                         .file_of = file_of_call,
+                                         .self = arena};
+    inlining_read(&object->inlining);
     if (object->rows.count)
         qsort(object->rows.items, object->rows.count, sizeof *object->rows.items, compare_rows);
 }
@@ -177,7 +165,14 @@ void object_add_source(struct object *object, uint32_t address, struct place *pl
     uint32_t before;
     BISECT(before, object->rows.count, object->rows.items[before].address <= address);
     const struct source_row *row = before ? &object->rows.items[before - 1] : NULL;
-    if (!row || !row->line || !row->file)
+    if (!row || !row->file)
+        return;
+    struct source_frame frame = {.file = source_path(object->arena, row->folder, row->file),
+                                 .line = row->line,
+                                 .column = row->column};
+    inlining_complete(&object->inlining, address, &frame);
+    place->source = source_frame_add(object->arena, frame);
+    if (!row->line)
         return;
     place->file = row->folder && *row->file != '/'
                       ? arena_printf(object->arena, "%s/%s", row->folder, row->file)

@@ -4,7 +4,7 @@
 #define WAVELINT_READERS_MACHINE_OBJECT_H
 
 #include "readers/machine/elf_file.h"
-#include "readers/reading.h"
+#include "readers/source/inlining.h"
 
 #define NO_ADDRESS UINT32_MAX
 /* As a destination: the last instruction of its function. */
@@ -67,6 +67,7 @@ struct object {
     VECTOR(const struct decoded *) decoded; /* For each instruction; NULL for T_PSEUDO. */
     VECTOR(uint32_t) branches;              /* The instructions with a destination, in order. */
     VECTOR(struct source_row) rows;
+    struct inlining inlining;
     bool rows_read;
 };
 
@@ -98,7 +99,7 @@ bool object_read_pal_stages(const struct object *object, pal_stage_list *stages)
  * finds the references to code. Returns NULL, or what is wrong. */
 const char *object_link(struct object *object);
 
-/* Sets the file, line and column, if DWARF gives them. */
+/* Sets the file, line, column and source, if DWARF gives them. */
 void object_add_source(struct object *object, uint32_t address, struct place *place);
 
 #endif

@@ -1,5 +1,6 @@
 #include "readers/stream/source.h"
 
+#include "readers/source/frames.h"
 #include "readers/syntax/syntax.h"
 #include "readers/text/characters.h"
 
@@ -26,7 +27,14 @@ struct place stream_locate(const struct reading *reading, uint32_t insn, unsigne
     if (position != POSITION_NONE && !(program->insns.items[insn].traits & T_PSEUDO))
         marked = syntax_operand_span(program->arena, program->functions.items->target.processor,
                                      marked, position);
-    return stream_place(map, sent, marked);
+    struct place place = stream_place(map, sent, marked);
+    struct source_frame frame = {
+        .file = json_string_value(json_object_get(sent->location, "file")),
+        .line = place.line,
+        .column = place.column,
+    };
+    place.source = source_frame_add(program->arena, frame);
+    return place;
 }
 
 bool stream_edit(const struct reading *reading, const struct fix_step *step, struct edit *edit)

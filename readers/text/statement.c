@@ -144,3 +144,39 @@ struct span take_name(struct span *text)
     *text = span_between(skip_spacing(at, end), end);
     return name;
 }
+
+/* The byte that an escape stands for. `*at` is just past its backslash, and moves past it all. */
+static char take_escape(const char **at, const char *end)
+{
+    static const char letters[] = "bfnrt", controls[] = "\b\f\n\r\t", digits[] = "0123456789abcdef";
+    const char *start = (*at)++, *digit;
+    unsigned value = 0;
+    if (ascii_lower(*start) == 'x') {
+        for (; *at < end && (digit = memchr(digits, ascii_lower(**at), 16)); ++*at)
+            value = value * 16 + (unsigned)(digit - digits);
+    } else if (memchr(digits, *start, 8)) {
+        for (*at = start; *at < end && *at - start < 3 && memchr(digits, **at, 8); ++*at)
+            value = value * 8 + (unsigned)(**at - '0');
+    } else {
+        const char *letter = memchr(letters, *start, sizeof letters - 1);
+        value = (unsigned char)(letter ? controls[letter - letters] : *start);
+    }
+    return (char)value;
+}
+
+struct span take_unescaped(struct arena *arena, struct span *text)
+{
+    if (!text->length || text->data[0] != '"')
+        return (struct span){0};
+    const char *at = text->data + 1, *end = past_string(text->data, span_end(*text));
+    char *bytes = ARENA_NEW(arena, char, (size_t)(end - text->data));
+    size_t length = 0;
+    while (at < end && *at != '"') {
+        char c = *at++;
+        if (c == '\\' && at < end)
+            c = take_escape(&at, end);
+        bytes[length++] = c;
+    }
+    *text = span_between(skip_spacing(end, span_end(*text)), span_end(*text));
+    return (struct span){bytes, length};
+}

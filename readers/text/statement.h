@@ -39,6 +39,10 @@ const char *past_character(const char *at, const char *end);
  * empty when there is none. */
 struct span take_name(struct span *text);
 
+/* Takes a string in quotes likewise. The result is the bytes that it stands for, terminated; `data`
+ * is NULL when there is none. */
+struct span take_unescaped(struct arena *arena, struct span *text);
+
 /* Takes `c`, and the spacing after it, if `text` starts with it. */
 static inline bool take_char(struct span *text, char c)
 {

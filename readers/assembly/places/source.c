@@ -3,6 +3,7 @@
 #include "base/chunk.h"
 #include "base/pages.h"
 #include "base/search.h"
+#include "readers/assembly/debug/debug.h"
 #include "readers/assembly/places/site.h"
 #include "readers/syntax/syntax.h"
 #include "readers/text/spans.h"
@@ -178,7 +179,11 @@ struct place source_locate(const struct reading *reading, uint32_t insn, unsigne
         marked = syntax_operand_span(site.arena,
                                      program_function_of(&reading->program, insn)->target.processor,
                                      marked, position);
-    return source_place(site.arena, site.map, (struct mentioned){marked, site.context});
+    struct place place =
+        source_place(site.arena, site.map, (struct mentioned){marked, site.context});
+    if (site.map->debug)
+        debug_describe(site.map->debug, &reading->program, insn, &place);
+    return place;
 }
 
 /* A file may have been read more than once, and under other names, so its text identifies it. */

@@ -55,6 +55,7 @@ struct source_map {
     uint32_t inclusion_count;
     origin_list origins;            /* By instruction. */
     const struct decoded **decoded; /* Likewise, where code was given as data. */
+    struct debug_text *debug;
 };
 
 /* From 0. `at` lies in the text of a whole file. */
