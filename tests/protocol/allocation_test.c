@@ -8,6 +8,7 @@
 
 #include "engine/fixer.h"
 #include "project/project.h"
+#include "protocol/html/html.h"
 #include "protocol/json_io.h"
 #include "protocol/methods.h"
 #include "protocol/params.h"
@@ -436,6 +437,18 @@ static char *write_sarif(const void *input)
     return take_output(rendering->stream, whole);
 }
 
+static char *write_html(const void *input)
+{
+    const struct rendering *rendering = input;
+    json_t *overview =
+        json_pack("{s:s,s:[{s:O,s:[{s:s}]}]}", "totals", "1 error", "causes", "example",
+                  json_array_get(json_object_get(rendering->report, "diagnostics"), 0), "files",
+                  "file", "k.s");
+    bool whole = overview && html_write(rendering->stream, overview);
+    json_decref(overview);
+    return take_output(rendering->stream, whole);
+}
+
 Test(allocation, rendering_a_report)
 {
     struct check_request request = request_of(TEXT_PARAMS);
@@ -447,6 +460,7 @@ Test(allocation, rendering_a_report)
     rendering.identities = identify_findings(test_arena(), rendering.report, "k.s", request.text);
     expect_clean_failures(print, &rendering, STRINGS(WAIT_RULE, "s_waitcnt"));
     expect_clean_failures(write_sarif, &rendering, STRINGS(WAIT_RULE, "fixes", "a notice"));
+    expect_clean_failures(write_html, &rendering, STRINGS(WAIT_RULE, "1 error", "</html>"));
     cr_expect_not(fclose(rendering.stream));
 }
 
