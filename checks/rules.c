@@ -70,7 +70,8 @@ bool rule_is_enabled(const struct rule *rule, const struct rule_policy *policy)
         if (strcmp(*id, rule->id) == 0)
             return true;
     const struct rule_choice *choice = choice_for(rule, policy);
-    return choice ? !choice->off && (choice->by_name || !rule->opt_in) : !rule->opt_in;
+    bool is_usual = !rule->opt_in && (!rule->strict_only || policy->strict);
+    return choice ? !choice->off && (choice->by_name || is_usual) : is_usual;
 }
 
 enum severity rule_severity(const struct rule *rule, const struct rule_policy *policy,
@@ -80,9 +81,15 @@ enum severity rule_severity(const struct rule *rule, const struct rule_policy *p
     return choice && !choice->off ? choice->severity : found;
 }
 
+bool rule_is_in(const struct rule *rule, const char *family)
+{
+    size_t length = strlen(family);
+    return !strncmp(rule->id, family, length) && rule->id[length] == '/';
+}
+
 bool rule_is_input(const struct rule *rule)
 {
-    return strncmp(rule->id, "input/", strlen("input/")) == 0;
+    return rule_is_in(rule, "input");
 }
 
 const char *rule_example(struct arena *arena, const struct rule *rule, bool fixed)

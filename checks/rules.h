@@ -23,7 +23,8 @@ struct rule_choice {
     const struct rule *rule;
     enum severity severity;
     bool off;
-    bool by_name; /* And not through its family. Only that turns on an opt-in rule. */
+    bool
+        by_name; /* And not through its family. Only that turns on a rule that is off by default. */
 };
 
 typedef VECTOR(struct rule_choice) rule_choices;
@@ -49,11 +50,18 @@ struct rule_policy {
     const site_sets *assumed; /* If set, no other fix is. The set of no rule is for all rules. */
 };
 
+static inline bool rule_is_off_by_default(const struct rule *rule)
+{
+    return rule->opt_in || rule->strict_only;
+}
+
 bool rule_is_enabled(const struct rule *rule, const struct rule_policy *policy);
 
 /* The severity to report, for a finding that was made with `found`. */
 enum severity rule_severity(const struct rule *rule, const struct rule_policy *policy,
                             enum severity found);
+
+bool rule_is_in(const struct rule *rule, const char *family);
 
 /* Whether the rule is about the input itself rather than the code in it. */
 bool rule_is_input(const struct rule *rule);

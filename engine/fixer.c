@@ -38,11 +38,11 @@ struct fixer {
 
 static enum stage stage_of(const struct rule *rule)
 {
-    if (!strncmp(rule->id, "wait/", strlen("wait/")))
+    if (rule_is_in(rule, "wait"))
         return STAGE_WAITS;
     if (rule_is_race(rule))
         return STAGE_RACES;
-    return strncmp(rule->id, "hazard/", strlen("hazard/")) ? STAGE_MEMORY : STAGE_HAZARDS;
+    return rule_is_in(rule, "hazard") ? STAGE_HAZARDS : STAGE_MEMORY;
 }
 
 /* Names a fix in a way that outlasts the movement of lines. */

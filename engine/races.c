@@ -2,7 +2,7 @@
 
 bool rule_is_race(const struct rule *rule)
 {
-    return !strncmp(rule->id, "race/", strlen("race/"));
+    return rule_is_in(rule, "race");
 }
 
 static bool accesses_lds(const struct program *program)

@@ -16,6 +16,7 @@ struct rule {
     const char *id;
     enum severity severity;
     bool opt_in;
+    bool strict_only; /* Like an opt-in rule, but a strict check runs it too. */
     unsigned families;
     const char *summary;     /* One line without a full stop: the fault. */
     const char *explanation; /* What goes wrong and what cures it. */
@@ -72,7 +73,8 @@ struct finding {
     const char *declined;                    /* Why no edit may be made; NULL for most. */
     const struct witness *witness;           /* Of a race; otherwise NULL. */
     const struct confirmation *confirmation; /* Of a confirmed error; otherwise NULL. */
-    uint32_t margin; /* The fewest cycles from its cause to it; 0 where that means nothing. */
+    uint32_t margin;       /* The fewest cycles from a cause to it; 0 where time plays no part. */
+    uint32_t other_causes; /* How many related places after the first are causes too. */
     /* Where several contexts show one fault, the finding whose fix demands most is kept. */
     uint32_t demand;
     uint32_t previous; /* While checking: the last finding before it at its instruction, plus 1. */

@@ -3,7 +3,7 @@
 #include "project/format.h"
 #include "protocol/launch_json.h"
 
-/* A family replaces what came before for its rules, but an opt-in rule that was on stays on. */
+/* A family replaces what came before for its rules, but a rule that was turned on stays on. */
 static void set_family(selector_choices *choices, const struct selector_choice *family)
 {
     uint32_t kept = 0;
@@ -11,7 +11,7 @@ static void set_family(selector_choices *choices, const struct selector_choice *
         const struct rule *rule = rule_find(span_of(earlier->selector));
         if (!rule || !selector_covers(family->selector, rule))
             choices->items[kept++] = *earlier;
-        else if (rule->opt_in && !earlier->off)
+        else if (rule_is_off_by_default(rule) && !earlier->off)
             choices->items[kept++] =
                 (struct selector_choice){earlier->selector, family->severity, family->off};
     }

@@ -6,9 +6,7 @@
 /* The rule's name within the family, or NULL. */
 static const char *name_in(const struct rule *rule, const char *family)
 {
-    size_t length = strlen(family);
-    return strncmp(rule->id, family, length) == 0 && rule->id[length] == '/' ? rule->id + length + 1
-                                                                             : NULL;
+    return rule_is_in(rule, family) ? rule->id + strlen(family) + 1 : NULL;
 }
 
 static void print_example(FILE *page, const struct rule *rule)
@@ -28,8 +26,11 @@ static void print_example(FILE *page, const struct rule *rule)
 static void print_rule(struct arena *arena, FILE *page, const struct rule *rule, const char *name)
 {
     fprintf(page, "\n## %s\n\n`%s`, %s%s, on %s.\n\n%s. %s\n", name, rule->id,
-            rule->opt_in ? "opt-in " : "", severity_name(rule->severity),
-            families_name(arena, rule->families), rule->summary, rule->explanation);
+            rule->opt_in        ? "opt-in "
+            : rule->strict_only ? "strict-only "
+                                : "",
+            severity_name(rule->severity), families_name(arena, rule->families), rule->summary,
+            rule->explanation);
     if (rule->example)
         print_example(page, rule);
     fprintf(page, "\nSource: %s.\n", rule->source);

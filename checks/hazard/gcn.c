@@ -3,7 +3,7 @@
 
 #define MANUAL(function)                                                                           \
     "AMD's ISA manuals, \"Manually Inserted Wait States\"; " RECOGNIZER(function)
-#define SHIPPED " AMD's shipped kernels do not pad for this although LLVM does, so it is a warning."
+#define SHIPPED " AMD's shipped kernels do not pad for this although LLVM does."
 #define SETREG                                                                                     \
     {                                                                                              \
         .ops = { OP_S_SETREG, OP_S_SETREG_IMM32 }                                                  \
@@ -119,6 +119,7 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/valu-exec-vmem",
               .severity = SEVERITY_WARNING,
+              .strict_only = true,
               .families = GFX8 | GFX9,
               .summary = "A vector memory access closely follows a VALU write to EXEC",
               .explanation = "LLVM leaves 5 wait states, as for an SGPR that the access names, but "
@@ -147,6 +148,7 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/vgpr-dpp-unpermuted",
               .severity = SEVERITY_WARNING,
+              .strict_only = true,
               .families = GFX8 | GFX9,
               .summary =
                   "A DPP instruction uses a fresh VGPR without needing it forwarded between lanes",
@@ -301,6 +303,7 @@ static const struct hazard rows[] = {
     {.rule =
          {.id = "hazard/m0-lds-dma",
           .severity = SEVERITY_WARNING,
+          .strict_only = true,
           .families = GFX9,
           .summary = "A load to LDS directly follows a SALU write to M0",
           .explanation =
@@ -357,6 +360,7 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/dst-sel-low-part",
               .severity = SEVERITY_WARNING,
+              .strict_only = true,
               .families = GFX942_UP,
               .summary = "A VGPR is used directly after SDWA wrote its low word or byte",
               .explanation = "LLVM leaves 1 wait state after any `dst_sel`, but AMD's manual asks "
@@ -388,6 +392,7 @@ static const struct hazard rows[] = {
     {.rule =
          {.id = "hazard/valu-salu-sgpr-valu",
           .severity = SEVERITY_WARNING,
+          .strict_only = true,
           .families = GFX908 | GFX90A_UP,
           .summary = "A VALU instruction reads an SGPR soon after a VALU and then a SALU "
                      "instruction wrote it",
@@ -420,6 +425,7 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/valu-carry-in",
               .severity = SEVERITY_WARNING,
+              .strict_only = true,
               .families = GFX942_UP,
               .summary = "A carry is used soon after a VALU instruction wrote it",
               .explanation = "LLVM leaves 2 wait states, as for any SGPR that a VALU instruction "
@@ -436,6 +442,7 @@ static const struct hazard rows[] = {
     {.rule =
          {.id = "hazard/compare-cndmask",
           .severity = SEVERITY_WARNING,
+          .strict_only = true,
           .families = GFX942_UP,
           .summary = "`v_cndmask` closely follows the compare that makes its mask",
           .explanation =

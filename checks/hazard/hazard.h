@@ -32,6 +32,7 @@ struct rows {
     uint64_t cleared_by[32]; /* For each bit of enum clearing_event. */
     uint64_t deferrable; /* Only wait states clear them, and no more than MAX_DEFERRED_DISTANCE. */
     uint64_t in_program; /* In a program with calls, those that it can break. */
+    struct rows *strict; /* Those of a strict check, once slack has been sought. */
     unsigned cached_count;
     struct row_masks cache[1 << ROW_CACHE_BITS];
 };

@@ -2,12 +2,6 @@
  * LLVM 22, GCNHazardRecognizer.cpp, checkMAIHazards908, checkMAIHazards90A, checkMAIVALUHazards. */
 #include "checks/hazard/mfma.h"
 
-enum mfma_class {
-    GENERAL, /* XDL; before gfx942, all but f64. */
-    SINGLE,  /* f32 inputs, from gfx942 on. */
-    DOUBLE,
-};
-
 /* The columns of `distances`, in its order. */
 enum mfma_use {
     OVERLAP_BY_GENERAL, /* As C of an MFMA of that class, not exactly. */
@@ -59,7 +53,7 @@ static const struct {
     /* clang-format on */
 };
 
-static enum mfma_class class_of(const struct target *target, const struct insn *insn)
+enum mfma_class mfma_class_of(const struct target *target, const struct insn *insn)
 {
     if (insn->traits & T_DGEMM)
         return DOUBLE;
@@ -69,7 +63,7 @@ static enum mfma_class class_of(const struct target *target, const struct insn *
 static unsigned distance(const struct hazard_pair *pair, enum mfma_use use)
 {
     const struct target *target = pair->analysis->target;
-    enum mfma_class class = class_of(target, pair->first);
+    enum mfma_class class = mfma_class_of(target, pair->first);
     /* A generic processor fits several rows, and its code must run on each. */
     unsigned longest = 0;
     bool known = false;
@@ -96,7 +90,7 @@ unsigned mfma_input_distance(const struct hazard_pair *pair)
 
 static unsigned unforwarded_distance(const struct hazard_pair *pair)
 {
-    bool general = class_of(pair->analysis->target, pair->second) == GENERAL;
+    bool general = mfma_class_of(pair->analysis->target, pair->second) == GENERAL;
     return distance(pair, general ? OVERLAP_BY_GENERAL : OVERLAP_BY_OTHER);
 }
 

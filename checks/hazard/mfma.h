@@ -8,6 +8,14 @@ enum {
     LONGEST_MFMA_DISTANCE = 20
 };
 
+enum mfma_class {
+    GENERAL, /* XDL; before gfx942, all but f64. */
+    SINGLE,  /* f32 inputs, from gfx942 on. */
+    DOUBLE,
+};
+
+enum mfma_class mfma_class_of(const struct target *target, const struct insn *insn);
+
 unsigned mfma_input_distance(const struct hazard_pair *pair);
 unsigned mfma_overlapped_accumulator_distance(const struct hazard_pair *pair);
 unsigned mfma_same_accumulator_distance(const struct hazard_pair *pair);

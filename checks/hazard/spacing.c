@@ -5,6 +5,7 @@
  * in deferrable rows a first is only noted, and becomes a producer when a second or the node's end
  * comes within reach of it. */
 #include "checks/hazard/hazard.h"
+#include "checks/timing/issue_clock.h"
 
 enum {
     MAX_AGE = 254,
@@ -14,8 +15,10 @@ enum {
 struct producer {
     unsigned reg : 11;
     unsigned count : 6;
-    unsigned variant : 6; /* Keeps apart first instructions that need different distances. */
-    unsigned armed : 1;   /* The row's `between` has been seen, or it has none. */
+    unsigned variant : 6;   /* Keeps apart first instructions that need different distances. */
+    unsigned armed : 1;     /* The row's `between` has been seen, or it has none. */
+    unsigned inherited : 1; /* From an earlier node, which it left with the next two. */
+    uint8_t elapsed, matrix_busy; /* Slots that must have passed, and that an MFMA still holds. */
     uint32_t issued_at, aux_issued_at;
     uint32_t origin;
 };
@@ -32,6 +35,7 @@ struct spacing {
     struct rows *rows;
     uint64_t relevant;
     struct visit *visit;
+    uint32_t first, next; /* The instructions that the visit has run so far. */
     producer_list producers[MAX_ROWS];
     uint64_t live; /* Rows that have producers, if only expired ones. */
     uint32_t now[CLOCK_COUNT];
@@ -144,6 +148,7 @@ static struct producer new_producer(const struct spacing *spacing, const struct 
                                     uint32_t origin, unsigned age)
 {
     return (struct producer){.armed = hazard->unless_between || !has_between(hazard),
+                             .inherited = origin == NO_INSN,
                              .issued_at = spacing->now[hazard->clock] - age,
                              .aux_issued_at = spacing->now[hazard->aux_clock] - age,
                              .origin = origin};
@@ -199,11 +204,31 @@ static void catch_up(struct spacing *spacing, uint64_t rows)
     spacing->deferred_rows &= ~rows;
 }
 
-/* Errors come before warnings, then whatever lacks most. */
+/* The clock since the producer issued, in slot 0. It is ahead of the count of wait states where
+ * MFMAs have had to wait for one another. */
+static struct issue_clock time_since(const struct spacing *spacing, const struct hazard *hazard,
+                                     const struct producer *producer)
+{
+    const struct analysis *analysis = spacing->analysis;
+    struct issue_clock clock = {0};
+    if (hazard->clock != CLOCK_WAIT_STATES || !(analysis->traits & T_MFMA))
+        return (struct issue_clock){.now = 1};
+    if (producer->inherited) {
+        clock.now = producer->elapsed + 1U;
+        clock.matrix_free = clock.now + producer->matrix_busy;
+    }
+    issue_clock_run(&clock, analysis, producer->inherited ? spacing->first : producer->origin,
+                    spacing->next);
+    clock.now = max_unsigned(clock.now, spacing->now[CLOCK_WAIT_STATES] - producer->issued_at + 1);
+    return clock;
+}
+
+/* Errors come before warnings, then what time does not cover, then whatever lacks most. */
 static unsigned priority_of(const struct spacing *spacing, const struct violation *candidate)
 {
-    return (spacing->rows->rules[candidate->row]->severity == SEVERITY_ERROR ? 256 : 0) +
-           candidate->distance - candidate->pair.age;
+    return (spacing->rows->rules[candidate->row]->severity == SEVERITY_ERROR ? 512 : 0) +
+           (candidate->pair.elapsed < candidate->distance ? 256 : 0) + candidate->distance -
+           candidate->pair.age;
 }
 
 static bool shares_register(const struct spacing *spacing, const struct hazard *hazard,
@@ -235,13 +260,16 @@ static void find_worst_in_row(struct spacing *spacing, unsigned row, uint32_t in
              producer->origin == NO_INSN ? NULL : analysis_insn(analysis, producer->origin),
              analysis_insn(analysis, index), producer->origin, index, operand, producer->reg,
              producer->count, spacing->now[hazard->clock] - producer->issued_at,
-             spacing->now[hazard->aux_clock] - producer->aux_issued_at},
+             spacing->now[hazard->aux_clock] - producer->aux_issued_at, 0},
             row,
             hazard->distance,
             producer};
         if (hazard->distance_of)
             candidate.distance = hazard->distance_of(&candidate.pair);
-        if (candidate.pair.age < candidate.distance &&
+        if (candidate.pair.age >= candidate.distance)
+            continue;
+        candidate.pair.elapsed = time_since(spacing, hazard, producer).now - 1;
+        if ((candidate.pair.elapsed < candidate.distance || analysis->policy->strict) &&
             (!worst->producer || priority_of(spacing, &candidate) > priority_of(spacing, worst)))
             *worst = candidate;
     }
@@ -348,17 +376,25 @@ static void step(struct spacing *spacing, uint32_t index, const struct insn *ins
     spacing->deferred_rows |= first & rows->deferrable;
 }
 
-static void load_state(struct spacing *spacing, struct visit *visit)
+static void begin_visit(struct spacing *spacing, struct visit *visit)
 {
     spacing->visit = visit;
+    spacing->first = spacing->next = visit->node ? visit->node->first : 0;
     clear_all(spacing);
+}
+
+static void load_state(struct spacing *spacing, struct visit *visit)
+{
+    begin_visit(spacing, visit);
     FOR_EACH(const struct fact, fact, &visit->entry) {
         unsigned row = fact->key >> 24;
         const struct hazard *hazard = spacing->rows->hazards[row];
         push(spacing, row,
-             (struct producer){fact->key >> 13, fact->key >> 7, fact->key >> 1, fact->key,
+             (struct producer){fact->key >> 13, fact->key >> 7, fact->key >> 1, fact->key, true,
+                               fact->value >> 16, fact->value >> 24,
                                spacing->now[hazard->clock] - (fact->value & 0xff),
-                               spacing->now[hazard->aux_clock] - (fact->value >> 8), fact->origin});
+                               spacing->now[hazard->aux_clock] - (fact->value >> 8 & 0xff),
+                               fact->origin});
     }
 }
 
@@ -378,9 +414,14 @@ static void save_state(struct spacing *spacing)
                 variant = (variant & ~AUX_AGE_BITS) | min_unsigned(aux_age, 2) << 1;
             uint32_t key = (uint32_t)row << 24 | (uint32_t)producer->reg << 13 |
                            (uint32_t)producer->count << 7 | variant << 1 | producer->armed;
+            struct issue_clock clock = time_since(spacing, hazard, producer);
+            uint32_t busy = clock.holder == GENERAL && clock.matrix_free > clock.now
+                                ? clock.matrix_free - clock.now
+                                : 0;
             visit_keep(spacing->visit, FACT_LEAST | key,
                        (spacing->now[hazard->clock] - producer->issued_at) |
-                           min_unsigned(aux_age, MAX_AGE) << 8,
+                           min_unsigned(aux_age, MAX_AGE) << 8 |
+                           min_unsigned(clock.now - 1, MAX_AGE) << 16 | busy << 24,
                        producer->origin);
         }
     }
@@ -407,6 +448,7 @@ static void run_node(void *self, struct visit *visit)
             clear_all(spacing);
         else if (!(insn->traits & T_PSEUDO))
             step(spacing, index, insn);
+        spacing->next = index + 1;
     }
     save_state(spacing);
     calls_record(spacing->analysis, visit);
@@ -422,8 +464,7 @@ static void start_root(void *self, struct visit *visit)
     calls_enter(spacing->analysis, visit);
     if (spacing->analysis->function->kind == FUNCTION_CALLABLE)
         return;
-    spacing->visit = visit;
-    clear_all(spacing);
+    begin_visit(spacing, visit);
     FOR_EACH_BIT(row, spacing->relevant)
         if (spacing->rows->hazards[row]->from_entry)
             push(spacing, row, new_producer(spacing, spacing->rows->hazards[row], NO_INSN, 0));

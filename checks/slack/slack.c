@@ -85,12 +85,8 @@ static bool is_sound(const struct analysis *analysis)
     return !analysis_has_op(analysis, OP_UNREAD);
 }
 
-void check_slack(const struct analysis *analysis)
+static void find_slack(const struct analysis *analysis, bool waits, bool nops)
 {
-    bool waits = analysis_enables(analysis, &spare_wait_rule);
-    bool nops = analysis_enables(analysis, &spare_nop_rule);
-    if ((!waits && !nops) || !is_sound(analysis))
-        return;
     const struct function *function = analysis->function;
     const uint8_t *spare = spare_wait_states(analysis);
     const struct wait *needed = waits ? needed_waits(analysis) : NULL;
@@ -102,6 +98,21 @@ void check_slack(const struct analysis *analysis)
         else if (nops && (insn->op == OP_S_NOP || insn->op == OP_V_NOP))
             judge_nop(analysis, index, spare[index - function->first]);
     }
+}
+
+/* Nothing is spare that a strict check would miss. */
+void check_slack(const struct analysis *analysis)
+{
+    bool waits = analysis_enables(analysis, &spare_wait_rule);
+    bool nops = analysis_enables(analysis, &spare_nop_rule);
+    if ((!waits && !nops) || !is_sound(analysis))
+        return;
+    struct rule_policy policy = *analysis->policy;
+    policy.strict = true;
+    struct analysis strict = *analysis;
+    strict.policy = &policy;
+    strict.rows = &rows_of(analysis)->strict;
+    find_slack(&strict, waits, nops);
 }
 
 const struct rule *slack_rule_at(size_t index)

@@ -11,6 +11,18 @@ static void remember_other(struct missing_wait *missing, uint32_t origin)
         missing->others[missing->other_count++] = origin;
 }
 
+/* NULL, or why the wait is needless although LLVM makes it. */
+static const char *excuse_of(struct wait_ctx *ctx, enum wait_fault fault, struct operand operand,
+                             const struct pending *entry)
+{
+    if ((fault == FAULT_READ || fault == FAULT_OVERWRITE) && loads_other_lanes(ctx, operand, entry))
+        return "the load is for other lanes, so only `--strict` reports this: LLVM waits here, and "
+               "Mesa's ACO does not before gfx11";
+    if (fault == FAULT_OVERWRITE && repeats_scalar_load(ctx, operand, entry))
+        return "both loads fetch the same word, so only `--strict` reports this: LLVM waits here";
+    return NULL;
+}
+
 void require_retired(struct wait_ctx *ctx, enum wait_fault fault, struct operand operand,
                      const struct pending *entry)
 {
@@ -18,17 +30,17 @@ void require_retired(struct wait_ctx *ctx, enum wait_fault fault, struct operand
     if (!analysis_enables(ctx->analysis, rule))
         return;
     unsigned slot = analysis_accepts(ctx->analysis, rule, ctx->index) ? fault : UNACCEPTED;
-    bool in_other_lanes =
-        (fault == FAULT_READ || fault == FAULT_OVERWRITE) && loads_other_lanes(ctx, operand, entry);
-    if (in_other_lanes && !ctx->analysis->policy->strict)
+    const char *excuse = excuse_of(ctx, fault, operand, entry);
+    if (excuse && !ctx->analysis->policy->strict)
         return;
     struct missing_wait *missing = &ctx->missing[slot];
     const struct inflight *inflight = &ctx->inflight;
     bool first = !(ctx->lacks & BIT(slot));
     ctx->lacks |= BIT(slot);
     if (first)
-        *missing = (struct missing_wait){.wait = wait_for_nothing(), .in_other_lanes = true};
-    missing->in_other_lanes &= in_other_lanes;
+        *missing = (struct missing_wait){.wait = wait_for_nothing(), .excuse = excuse};
+    if (!excuse)
+        missing->excuse = NULL;
     inflight_require(inflight, entry, &missing->wait);
     missing->queues |= BIT(entry->queue);
 
@@ -134,11 +146,10 @@ static void report(const struct wait_ctx *ctx, const struct missing_wait *missin
     for (uint32_t i = 0; i < missing->other_count; i++)
         finding_relate(analysis, finding,
                        (struct mention){missing->others[i], POSITION_NONE, "also still pending"});
+    finding->other_causes = finding->related.count ? finding->related.count - 1 : 0;
     explain_count(ctx, missing, finding);
-    if (missing->in_other_lanes)
-        finding_note(analysis, finding,
-                     "the load is for other lanes, so only `--strict` reports this: LLVM waits "
-                     "here, and Mesa's ACO does not before gfx11");
+    if (missing->excuse)
+        finding_note(analysis, finding, "%s", missing->excuse);
     if (missing->fault == FAULT_VCCZ) {
         finding_waits(analysis, finding, missing->wait);
         finding_fix(analysis, finding, FIX_INSERT, ctx->index,

@@ -31,10 +31,12 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
         {{.id = "wait/write-before-load",
           .families = GFX_ALL,
           .summary = "A register is overwritten while a load into it is pending",
-          .explanation = "The load may land afterwards and replace the newer value. Two loads into "
-                         "one register need no wait between them only if they return in order: two "
-                         "LDS reads, or before gfx12 two vector loads that take the same path "
-                         "(plain, sampler or ray tracer).",
+          .explanation =
+              "The load may land afterwards and replace the newer value. Two loads into "
+              "one register need no wait between them only if they return in order: two "
+              "LDS reads, or before gfx12 two vector loads that take the same path "
+              "(plain, sampler or ray tracer). A scalar load that fetches the same word again is "
+              "reported only by a strict check.",
           .source = DEPENDENCIES,
           .example_target = "gfx942",
           .example = "global_load_dword v4, v[0:1], off\n"

@@ -69,7 +69,7 @@ struct missing_wait {
     struct wait wait;
     uint64_t queues;
     uint32_t others[MAX_CAUSES], other_count;
-    bool in_other_lanes; /* Of all its causes, so only a strict check asks for it. */
+    const char *excuse; /* Set if each cause has one, so that only a strict check asks for it. */
 };
 
 struct wait_ctx {
@@ -89,6 +89,7 @@ struct wait_ctx {
     uint32_t lacks;                /* A bit for each of them that is in use. */
     struct copies *copies;         /* NULL in a function without copies to or from LDS. */
     struct load_lanes *load_lanes; /* NULL until loads_other_lanes needs it. */
+    struct reloads *reloads;       /* Likewise for repeats_scalar_load. */
 };
 
 #define NO_OPERAND ((struct operand){.position = POSITION_NONE})
@@ -139,6 +140,10 @@ void registers_hold(struct wait_ctx *ctx, uint64_t queues);
 /* load_lanes.c. Whether the entry's loads write none of the lanes of the operand that the current
  * instruction uses, on a target where that spares the wait. */
 bool loads_other_lanes(struct wait_ctx *ctx, struct operand operand, const struct pending *entry);
+
+/* reloads.c. Whether the current instruction is a scalar load that gives the entry's registers the
+ * very words that are on their way there. */
+bool repeats_scalar_load(struct wait_ctx *ctx, struct operand result, const struct pending *entry);
 
 /* clobbers.c. Declines the finding's fix if its wait lets a load land on an address by accident. */
 void clobbers_decline(const struct wait_ctx *ctx, struct wait wait, struct finding *finding);

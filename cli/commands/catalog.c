@@ -85,6 +85,8 @@ int explain_command(int argc, char **argv)
     printf("\nSeverity: %s\n", severity_name(rule->severity));
     if (rule->opt_in)
         printf("Opt-in: runs with --enable %s\n", rule->id);
+    if (rule->strict_only)
+        printf("Strict: runs with --strict or --enable %s\n", rule->id);
     if (rule->families)
         print_wrapped(arena_printf(&arena, "Targets: %s", families_name(&arena, rule->families)));
     if (rule->source)
@@ -120,7 +122,10 @@ int rules_command(int argc, char **argv)
     for (size_t i = 0; rule_at(i); i++) {
         const struct rule *rule = rule_at(i);
         printf("%-*s  %-7s  %s%s\n", (int)width, rule->id, severity_name(rule->severity),
-               rule->summary, rule->opt_in ? " (opt-in)" : "");
+               rule->summary,
+               rule->opt_in        ? " (opt-in)"
+               : rule->strict_only ? " (strict)"
+                                   : "");
     }
     return EXIT_CLEAN;
 }

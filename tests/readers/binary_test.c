@@ -317,8 +317,7 @@ Test(containers, give_the_same_whoever_checks)
 {
     make_host_files();
     struct server server = server_start(NULL);
-    for (const char *const *format = STRINGS("--format=human", "--format=jsonl"); *format;
-         format++) {
+    for (const char *const *format = STRINGS("--all", "--format=jsonl"); *format; format++) {
         struct outcome alone = RUN_WAVELINT("check", *format, "-j1", "libhost.so", "a.o");
         expect_in(alone.err, "9 errors");
         EXPECT_TEXT(RUN_WAVELINT("check", *format, "-j4", "libhost.so", "a.o").out, alone.out);
@@ -419,7 +418,7 @@ Test(limit, drops_warnings_before_errors)
 {
     scratch_file("flood.s", "; wavelint: target=gfx942:xnack-\n.rept 20\nv_cmp_eq_u32 vcc, v0, "
                             "v1\nv_cndmask_b32 v2, v0, v1, vcc\ns_nop 4\n.endr\n" LOAD USE END);
-    struct outcome outcome = CHECK("--max-diagnostics=3", "flood.s");
+    struct outcome outcome = CHECK("--strict", "--max-diagnostics=3", "flood.s");
     EXPECT_TEXT(FIELDS(outcome, "severity"), "warning; warning; error; note; ");
     expect_in(outcome.out, "18 more warnings are left out");
     cr_expect_eq(outcome.status, 1);
