@@ -5,9 +5,11 @@
 #include "base/c_locale.h"
 #include "checks/rules.h"
 #include "engine/allowances.h"
+#include "engine/causes.h"
 #include "engine/diagnostics.h"
 #include "engine/dump.h"
 #include "engine/insights.h"
+#include "engine/listing.h"
 #include "engine/merge.h"
 #include "engine/races.h"
 #include "engine/read.h"
@@ -82,11 +84,15 @@ static bool check_once(struct engine_run *job, const struct target *fallback, st
     struct findings parts = fix_parts(findings);
     editor = editor_open(arena, reading, &parts);
     report->dropped_warnings += drop_excess_warnings(findings, report->diagnostics.count);
+    struct cause_namer namer = {.arena = arena, .program = &reading->program};
     FOR_EACH(const struct finding, finding, &findings->list) {
         guard_spend(arena->guard, 100);
         if (rule_is_input(finding->rule))
             continue;
         struct diagnostic *diagnostic = report_add_finding(report, &editor, finding);
+        name_cause(&namer, finding, diagnostic);
+        if (request->wants_listing)
+            add_listing(arena, reading, finding, diagnostic);
         if (request->assume)
             *VECTOR_PUSH(arena, &diagnostic->sites) = finding->at.insn;
     }
@@ -194,7 +200,7 @@ void engine_check(const struct check_request *request, struct report *report)
         .request = &equipped,
         .report = report,
         .run = {.policy = {.enabled = request->enable, .strict = request->strict},
-                .skips_confirming = request->skips_races || request->skips_confirming,
+                .skips_confirming = request->skips_confirming,
                 .launch = request->launch,
                 .fallback_launch = request->fallback_launch,
                 .scratch = {.guard = &guard},

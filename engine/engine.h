@@ -68,6 +68,7 @@ struct check_request {
     struct line_range insight_lines; /* Where to say what is in flight; {0} for nowhere. */
     bool skips_races;      /* For a quick first answer; see the report's `skipped_races`. */
     bool skips_confirming; /* Confirm no error. */
+    bool wants_listing;    /* In each finding. */
     bool only_reads;       /* Run no check: the point is what `includes` is asked for. */
     enum dump dump;        /* Run no check, but fill in the report's `dump`. */
     struct limits limits;
@@ -80,6 +81,12 @@ struct check_request {
 struct related_place {
     struct place place;
     const char *message;
+};
+
+struct listed_insn {
+    struct place place;
+    uint32_t gap;  /* How many instructions before it are left out. */
+    uint32_t mark; /* 0 for the finding's own, n for its nth related one; otherwise NO_INDEX. */
 };
 
 /* Strings that came from the input may hold any bytes. */
@@ -97,6 +104,10 @@ struct diagnostic {
     const struct place *moments[2];          /* One for each moment of its timelines. */
     const struct confirmation *confirmation; /* As in a finding, like `margin`. */
     uint32_t margin;
+    const char *pattern; /* The opcodes of cause and use; NULL unless it is a finding in code. */
+    uint64_t cause_id;   /* With `pattern`: what the findings of one cause share. */
+    uint64_t code_id;    /* Equal for one instruction in copies of a function; may be 0. */
+    VECTOR(struct listed_insn) listing;
     const char *llvm_fault; /* What llc does wrong, if this is one of its known faults. */
     const char *fix;        /* May be NULL. */
     VECTOR(struct edit) edits;

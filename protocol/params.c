@@ -79,6 +79,7 @@ const char *request_from_params(struct arena *arena, struct check_params *params
         .stream = params->text.data || params->binary.data ? NULL : params->document,
         .severities = severities_by_rule(arena, &params->severities),
         .strict = params->strict,
+        .wants_listing = params->listing,
         .assume = params->assume,
         .fallback_wave = params->fallback_wave,
         .launch = params->launch,

@@ -25,6 +25,7 @@ struct check_params {
     name_list enable;
     bool strict;
     bool has_strict; /* Even if it is false. */
+    bool listing;
     selector_choices severities;
     const assumption_list *assume;
     defsym_list defsyms; /* Of two with one name, the later counts. */

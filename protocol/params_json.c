@@ -42,6 +42,7 @@ static const struct check_parameter {
     {"name", KIND_NAME, false},
     {"enable", KIND_ARRAY, false},
     {"strict", KIND_BOOLEAN, false},
+    {"listing", KIND_BOOLEAN, false},
     {"intent", KIND_STRING, false},
     {"intent_name", KIND_NAME, false},
     {"function", KIND_NAME, false},
@@ -218,6 +219,7 @@ static const char *read_launches(struct arena *arena, const json_t *object,
 static const char *read_rules(struct arena *arena, const json_t *object,
                               struct check_params *params)
 {
+    params->listing = json_is_true(json_object_get(object, "listing"));
     params->has_strict = json_object_get(object, "strict");
     params->strict = json_is_true(json_object_get(object, "strict"));
     const char *refusal =
@@ -397,6 +399,8 @@ json_t *params_to_json(const struct check_params *params)
     write_names(&object, "enable", &params->enable);
     if (params->strict)
         json_put(&object, "strict", json_true());
+    if (params->listing)
+        json_put(&object, "listing", json_true());
     if (params->assume)
         json_put(&object, "assume", write_assume(params->assume));
     write_names(&object, "fallback_targets", &params->fallback_targets);

@@ -122,6 +122,7 @@ static void run_engine(struct check *check, const struct file_settings *settings
     request->includes = (struct includes){resolve, check};
     request->insight_lines = check->insight_lines;
     request->skips_races = check->skips_races;
+    request->skips_confirming = true; /* An editor does not show it. */
     request->cancelled = check->cancelled;
     request->decoder_command = process_decoder_command();
     engine_check(request, &check->report);

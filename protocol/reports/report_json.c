@@ -224,6 +224,38 @@ static json_t *confirmation_json(const struct confirmation *confirmation)
     return object;
 }
 
+static void set_id(json_t **object, const char *key, uint64_t id)
+{
+    char digits[sizeof "0123456789abcdef"];
+    (void)snprintf(digits, sizeof digits, "%016llx", (unsigned long long)id);
+    set_text(object, key, digits);
+}
+
+static void set_cause(json_t **object, const struct diagnostic *diagnostic)
+{
+    if (!diagnostic->pattern)
+        return;
+    set_id(object, "cause", diagnostic->cause_id);
+    set_text(object, "pattern", diagnostic->pattern);
+    if (diagnostic->rule->severity != SEVERITY_NOTE)
+        json_put(object, "margin", json_integer(diagnostic->margin));
+    if (diagnostic->code_id)
+        set_id(object, "code_id", diagnostic->code_id);
+}
+
+static json_t *listing_json(const struct diagnostic *diagnostic)
+{
+    json_t *listing = json_array();
+    FOR_EACH(const struct listed_insn, listed, &diagnostic->listing) {
+        json_t *entry = json_object();
+        set_position(&entry, &listed->place);
+        set_number(&entry, "gap", listed->gap, 0);
+        set_number(&entry, "mark", listed->mark, NO_INDEX);
+        json_push(&listing, entry);
+    }
+    return listing;
+}
+
 static void set_targets(json_t **object, const struct diagnostic *diagnostic)
 {
     if (!diagnostic->targets.count)
@@ -263,7 +295,9 @@ static json_t *diagnostic_json(const struct diagnostic *diagnostic)
         json_put(&object, "witness", witness_to_json(diagnostic));
     if (diagnostic->confirmation)
         json_put(&object, "confirmed", confirmation_json(diagnostic->confirmation));
-    set_number(&object, "margin", diagnostic->margin, 0);
+    set_cause(&object, diagnostic);
+    if (diagnostic->listing.count)
+        json_put(&object, "listing", listing_json(diagnostic));
     set_text(&object, "llvm_fault", diagnostic->llvm_fault);
 
     if (diagnostic->sites.count) {
