@@ -118,6 +118,7 @@ static void apply_options(struct arena *arena, const struct options *options,
     }
     if (options->strict)
         params->strict = true;
+    params->listing |= options->format == FORMAT_HTML;
     params->launch = launch_or(options->launch, params->launch);
     name_list folders = {0};
     for (uint32_t i = 0; i < options->include.count; i++)
@@ -258,7 +259,8 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
         report = ask_daemon(checker, &job, &request);
     else
         report = check_here(&request);
-    if (!failure && checker->options->format == FORMAT_HUMAN)
+    if (!failure &&
+        (checker->options->format == FORMAT_HUMAN || checker->options->format == FORMAT_HTML))
         context_add(&job.arena, report, &request);
     const char *spoilage = included_release(&job.included);
     checker->spoilt = spoilage || (spoilage = unit_spoilage(&job.arena, unit));
@@ -279,16 +281,13 @@ void print_diagnostics(const struct options *options, FILE *stream, const json_t
     const json_t *diagnostics = json_object_get(report, "diagnostics");
     for (size_t i = 0; i < json_array_size(diagnostics); i++) {
         const json_t *diagnostic = json_array_get(diagnostics, i);
-        switch (options->format) {
-        case FORMAT_HUMAN:
+        if (options->format == FORMAT_HUMAN) {
             if (!terminal_print(&(struct terminal){stream, options->colour}, diagnostic))
                 exit_out_of_memory();
-            break;
-        case FORMAT_JSONL:
-            if (json_dumpf(diagnostic, stream, JSON_COMPACT) && !ferror(stream))
-                exit_out_of_memory();
-            fputc('\n', stream);
-            break;
+            continue;
         }
+        if (json_dumpf(diagnostic, stream, JSON_COMPACT) && !ferror(stream))
+            exit_out_of_memory();
+        fputc('\n', stream);
     }
 }

@@ -20,7 +20,7 @@ struct checker {
 /* The report as JSON. Whatever goes wrong is a diagnostic in it; NULL means memory ran out. */
 json_t *checker_run(struct checker *checker, const struct unit *unit);
 
-/* In the format that the options ask for. `report` may be NULL. */
+/* Each one, for people or as JSON Lines. `report` may be NULL. */
 void print_diagnostics(const struct options *options, FILE *stream, const json_t *report);
 
 #endif

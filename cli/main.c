@@ -11,6 +11,7 @@ static const struct command {
     int (*run)(int argc, char **argv);
 } commands[] = {
     {"check", "Check assembly files, JSON streams or folders", check_command},
+    {"compare", "Show the findings that a new build has gained and lost", compare_command},
     {"fix", "Apply the fixes to assembly files", fix_command},
     {"dump", "Show the control-flow graph or the values of registers", dump_command},
     {"serve", "Run the daemon", serve_command},

@@ -41,8 +41,11 @@ const char check_help[] =
     "  --baseline FILE         Report only findings that FILE does not list\n"
     "  --write-baseline FILE   Accept the present findings, and list them in FILE\n"
     "  --no-baseline           Report everything, whatever baseline the settings name\n"
-    "  --format human|jsonl|sarif\n"
-    "                          For people (default), one JSON diagnostic a line, or SARIF 2.1.0\n"
+    "  --format human|jsonl|sarif|html\n"
+    "                          For people (default), one JSON diagnostic a line, SARIF 2.1.0,\n"
+    "                          or one page for a browser\n"
+    "  --summary               Print one row for each cause\n"
+    "  --all                   Print every finding, not one example of each cause\n"
     "  --color auto|always|never\n"
     "                          Default: on a terminal, unless NO_COLOR is set\n"
     "  --server ADDRESS        Ask the daemon at unix:PATH, tcp:HOST:PORT or an http(s):// URL\n"
@@ -80,6 +83,8 @@ enum {
     OPTION_BASELINE,
     OPTION_WRITE_BASELINE,
     OPTION_NO_BASELINE,
+    OPTION_SUMMARY,
+    OPTION_ALL,
     OPTION_FORMAT,
     OPTION_COLOR,
     OPTION_SERVER,
@@ -114,6 +119,8 @@ static const struct option long_options[] = {
     {"write-baseline", required_argument, NULL, OPTION_WRITE_BASELINE},
     {"no-baseline", no_argument, NULL, OPTION_NO_BASELINE},
     {"format", required_argument, NULL, OPTION_FORMAT},
+    {"summary", no_argument, NULL, OPTION_SUMMARY},
+    {"all", no_argument, NULL, OPTION_ALL},
     {"color", required_argument, NULL, OPTION_COLOR},
     {"server", required_argument, NULL, OPTION_SERVER},
     {"token-file", required_argument, NULL, OPTION_TOKEN_FILE},
@@ -216,6 +223,16 @@ static bool read_baseline(int option, const char *value, struct options *options
     return true;
 }
 
+static bool read_view(enum view view, struct options *options)
+{
+    if (options->view != VIEW_CAUSES && options->view != view) {
+        complain("give only one of --summary and --all");
+        return false;
+    }
+    options->view = view;
+    return true;
+}
+
 static bool read_option(struct arena *arena, int option, const char *value, struct options *options)
 {
     struct limits *limits = &options->limits;
@@ -269,10 +286,13 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
     case OPTION_WRITE_BASELINE:
     case OPTION_NO_BASELINE:
         return read_baseline(option, value, options);
+    case OPTION_SUMMARY:
+        return read_view(VIEW_SUMMARY, options);
+    case OPTION_ALL:
+        return read_view(VIEW_ALL, options);
     case OPTION_FORMAT:
-        valid = read_choice("--format", value, "human|jsonl|sarif", &choice);
-        options->format = choice ? FORMAT_JSONL : FORMAT_HUMAN;
-        options->sarif = choice == 2;
+        valid = read_choice("--format", value, "human|jsonl|sarif|html", &choice);
+        options->format = (enum format)choice;
         break;
     case OPTION_COLOR:
         valid = read_choice("--color", value, "never|always|auto", &choice);
@@ -325,6 +345,10 @@ static bool check_paths(const struct options *options)
             complain("--staged takes no path; it checks what the commit affects");
         return !*paths;
     }
+    if (options->compares && (!paths[0] || !paths[1] || paths[2])) {
+        complain("compare takes two paths: the old build and the new one");
+        return false;
+    }
     unsigned standard_inputs = 0;
     for (char *const *path = paths; *path; path++)
         standard_inputs += !strcmp(*path, "-");
@@ -345,13 +369,15 @@ static bool describes_input(int option)
 static bool suits_command(int option, const char *command)
 {
     bool only_fix = option == OPTION_DIFF || option == OPTION_ERRORS_ONLY;
-    bool only_check = (option >= OPTION_SERVER && option <= OPTION_TIMEOUT) ||
-                      option == OPTION_STAGED || option == 'j' ||
-                      (option >= OPTION_BASELINE && option <= OPTION_NO_BASELINE);
-    const char *owner = only_fix ? "fix" : only_check ? "check" : NULL;
+    bool only_check =
+        option == OPTION_STAGED || option == OPTION_BASELINE || option == OPTION_WRITE_BASELINE;
+    bool suits_compare = (option >= OPTION_SERVER && option <= OPTION_TIMEOUT) || option == 'j' ||
+                         (option >= OPTION_NO_BASELINE && option <= OPTION_ALL);
+    const char *owner = only_fix ? "fix" : only_check || suits_compare ? "check" : NULL;
     bool suits_dump =
         describes_input(option) || option == OPTION_COLOR || option >= OPTION_MAX_INSTRUCTIONS;
-    if (owner ? !strcmp(command, owner) : suits_dump || strcmp(command, "dump") != 0)
+    if (owner ? !strcmp(command, owner) || (suits_compare && !strcmp(command, "compare"))
+              : suits_dump || strcmp(command, "dump") != 0)
         return true;
     const struct option *known = long_options;
     while (known->val != option)
@@ -389,6 +415,7 @@ static bool options_parse(struct arena *arena, int argc, char **argv, struct opt
         .server = fixes || dumps ? NULL : getenv("WAVELINT_SERVER"),
         .client = {.retries = NOT_CHOSEN, .seconds = NOT_CHOSEN},
         .jobs = usable_cores(),
+        .compares = !strcmp(argv[0], "compare"),
     };
     respell_defsym(arena, argc, argv);
     bool sets_limit = false;
@@ -408,14 +435,16 @@ static bool options_parse(struct arena *arena, int argc, char **argv, struct opt
         complain("a daemon applies its own limits; give them to `wavelint serve`");
         return false;
     }
-    if (fixes && options->sarif) {
-        complain("--format sarif is for `wavelint check` only");
+    if (fixes && options->format >= FORMAT_SARIF) {
+        complain("--format %s is for `wavelint check` only",
+                 options->format == FORMAT_SARIF ? "sarif" : "html");
         return false;
     }
     if (options->staged && options->writes_baseline) {
         complain("--write-baseline takes paths, not --staged");
         return false;
     }
+    options->no_baseline |= options->compares; /* It would know the files of one build only. */
     options->paths = argv + optind;
     choose_output(options, fixes, dumps);
     choose_patience(options);

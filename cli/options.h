@@ -1,4 +1,4 @@
-/* The command line of `wavelint check`, `fix` and `dump`, which argv[0] tells apart. */
+/* The command line of `wavelint check`, `compare`, `fix` and `dump`; argv[0] tells them apart. */
 #ifndef WAVELINT_CLI_OPTIONS_H
 #define WAVELINT_CLI_OPTIONS_H
 
@@ -8,6 +8,15 @@
 enum format {
     FORMAT_HUMAN,
     FORMAT_JSONL,
+    FORMAT_SARIF,
+    FORMAT_HTML,
+};
+
+/* Of FORMAT_HUMAN. */
+enum view {
+    VIEW_CAUSES,
+    VIEW_SUMMARY,
+    VIEW_ALL,
 };
 
 struct options {
@@ -33,7 +42,8 @@ struct options {
     const char *baseline; /* For every input; NULL for what its settings name. */
     bool no_baseline, writes_baseline;
     enum format format;
-    bool sarif; /* The format is then FORMAT_JSONL, whose diagnostics go into a log. */
+    enum view view;
+    bool compares; /* The two paths are an old build and a new one. */
     bool colour, colour_is_chosen;
     bool diff, errors_only;
     bool findings_aside; /* On standard error, since standard output is for text. */

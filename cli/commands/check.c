@@ -1,6 +1,6 @@
-/* `wavelint check`. Workers take units in order, and whoever finishes the oldest one prints it
- * and those that were waiting behind it. No worker runs more than a window ahead of the output,
- * which bounds the reports held in memory. */
+/* `wavelint check` and `compare`. Workers take units in order, and whoever finishes the oldest one
+ * prints it and those that were waiting behind it. No worker runs more than a window ahead of the
+ * output, which bounds the reports held in memory. */
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -21,6 +21,19 @@ enum {
     WINDOW_PER_WORKER = 32,
     CATALOG_SIZE = 4 << 20, /* Encodings; a large library for seven targets has three million. */
 };
+
+static const char compare_help[] =
+    "Usage: wavelint compare [OPTION...] OLD NEW\n"
+    "\n"
+    "Checks two builds, each a file or a folder, and prints the findings that the new one has\n"
+    "gained and lost. Functions are matched by name and processor, and their findings by rule and\n"
+    "by the opcodes of cause and use, so other registers, lines or paths make no difference.\n"
+    "\n"
+    "Options:\n"
+    "  -h, --help              Show this help\n"
+    "and those of `wavelint check`, except --staged, --baseline and --write-baseline.\n"
+    "\n"
+    "Exit status: 0, no error was gained; 1, one was; 2, something could not be checked.\n";
 
 struct report_slot {
     bool done;
@@ -182,11 +195,14 @@ static int conclude(struct arena *arena, struct check_session *run)
     if (in_vain)
         output_complain(run->output, "none of the files holds AMDGPU code");
     bool settled = !in_vain && !gave_up && output_settle(run->output, &run->tally);
-    if (options->format == FORMAT_HUMAN || tally_is_news(&run->tally))
+    if (!output_finish(run->output, &run->tally))
+        return EXIT_UNCHECKED;
+    if (options->format == FORMAT_HUMAN || options->format == FORMAT_HTML ||
+        tally_is_news(&run->tally))
         tally_print(arena, &run->tally);
     if (!settled || run->tally.incomplete)
         return EXIT_UNCHECKED;
-    return run->tally.errors ? EXIT_ERRORS : EXIT_CLEAN;
+    return run->tally.found.errors ? EXIT_ERRORS : EXIT_CLEAN;
 }
 
 static int check_paths(struct arena *arena, struct options *options)
@@ -218,6 +234,7 @@ static int check_paths(struct arena *arena, struct options *options)
     bool selects = options->target && !target_parse(arena, span_of(options->target), &wanted);
     run.units = (struct units){.inputs = &run.inputs, .wanted = selects ? &wanted : NULL};
     run.tally = tally_start(run.inputs.count);
+    run.tally.compares = options->compares;
     if (run.inputs.count > 1)
         process_keep_freed_memory();
     run_workers(arena, &run, client);
@@ -234,4 +251,9 @@ static int check_paths(struct arena *arena, struct options *options)
 int check_command(int argc, char **argv)
 {
     return options_run(argc, argv, check_help, check_paths);
+}
+
+int compare_command(int argc, char **argv)
+{
+    return options_run(argc, argv, compare_help, check_paths);
 }

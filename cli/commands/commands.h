@@ -10,6 +10,7 @@ enum exit_status {
 };
 
 int check_command(int argc, char **argv);
+int compare_command(int argc, char **argv);
 int fix_command(int argc, char **argv);
 int dump_command(int argc, char **argv);
 int serve_command(int argc, char **argv);

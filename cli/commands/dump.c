@@ -18,7 +18,7 @@ static const char dump_help[] =
     "  -h, --help              Show this help\n"
     "and those of `wavelint check`, except --enable, --strict, --skip-foreign, --hook, --staged,\n"
     "--format, --baseline, --write-baseline, --no-baseline, --server, --token-file, --ca-file,\n"
-    "--retries, --timeout and --jobs.\n"
+    "--retries, --timeout, --jobs, --summary and --all.\n"
     "\n"
     "Exit status: 0, or 2 if something could not be read or followed.\n";
 

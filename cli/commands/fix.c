@@ -24,7 +24,9 @@ static const char fix_help[] =
     "  -h, --help              Show this help\n"
     "and those of `wavelint check`, except --server, --token-file, --ca-file, --retries, "
     "--timeout,\n"
-    "--jobs, --staged, --baseline, --write-baseline and --no-baseline. It prints no SARIF.\n"
+    "--jobs, --staged, --baseline, --write-baseline, --no-baseline, --summary and --all. It "
+    "prints\n"
+    "no SARIF or HTML.\n"
     "\n"
     "Exit status: that of `wavelint check` on the result; with --diff, on the files as they are.\n"
     "It is 2 if a file could not be replaced.\n";
@@ -126,7 +128,7 @@ static int conclude(const struct fix_session *run)
     const struct tally *tally = options->diff ? &run->before : &run->after;
     if (run->failed || in_vain || tally->incomplete || run->after.incomplete)
         return EXIT_UNCHECKED;
-    return tally->errors ? EXIT_ERRORS : EXIT_CLEAN;
+    return tally->found.errors ? EXIT_ERRORS : EXIT_CLEAN;
 }
 
 static int fix_paths(struct arena *arena, struct options *options)

@@ -23,6 +23,7 @@ struct input {
     enum input_kind kind;
     bool may_be_foreign; /* It is passed over if it is for another architecture. */
     bool has_target;     /* From the options or the settings. */
+    bool is_old;         /* Of `compare`'s first build. */
     bool may_lack_code;  /* A host file that was found in a folder. */
     const char *failure; /* Why it cannot be read, if that is known already. */
     struct file_settings settings;

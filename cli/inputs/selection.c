@@ -9,6 +9,17 @@
 #include "cli/usage.h"
 #include "daemon/http/token_text.h"
 
+/* Returns how many files the settings exclude. */
+static uint32_t add_paths(struct arena *arena, const struct options *options,
+                          struct selection *selection, char **paths)
+{
+    if (!options->hook)
+        return project_inputs(arena, selection->project, paths, &selection->inputs);
+    for (; *paths; paths++)
+        inputs_add(arena, selection->project, &selection->inputs, *paths);
+    return project_filter(arena, selection->project, &selection->inputs);
+}
+
 bool select_inputs(struct arena *arena, const struct options *options, struct selection *selection)
 {
     *selection = (struct selection){0};
@@ -23,13 +34,13 @@ bool select_inputs(struct arena *arena, const struct options *options, struct se
     if (!options->no_config)
         selection->project = project_open(arena, source, options->config);
 
-    if (options->hook) {
-        for (char **path = options->paths; *path; path++)
-            inputs_add(arena, selection->project, inputs, *path);
-        selection->excluded = project_filter(arena, selection->project, inputs);
-    } else {
-        selection->excluded = project_inputs(arena, selection->project, options->paths, inputs);
+    if (options->compares) {
+        selection->excluded =
+            add_paths(arena, options, selection, (char *[]){options->paths[0], NULL});
+        FOR_EACH(struct input, input, inputs)
+            input->is_old = true;
     }
+    selection->excluded += add_paths(arena, options, selection, options->paths + options->compares);
     FOR_EACH(struct input, input, inputs) {
         input->may_be_foreign = options->skip_foreign;
         input->has_target = options->target || file_settings_name_target(&input->settings);

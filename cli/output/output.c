@@ -3,6 +3,8 @@
 #include "cli/baseline/assumptions.h"
 #include "cli/commands/commands.h"
 #include "cli/inputs/file_names.h"
+#include "cli/output/comparison.h"
+#include "cli/output/presentation.h"
 #include "cli/usage.h"
 #include "protocol/json_io.h"
 #include "protocol/reports/sarif.h"
@@ -13,6 +15,9 @@ struct output {
     const input_list *inputs;
     VECTOR(struct baseline *) baselines;
     struct baseline **baseline_of; /* For each input; NULL if it has none. */
+    struct comparison comparison;
+    bool has_old, has_new; /* Whether each build of a comparison has given a report. */
+    struct presentation presentation;
     struct sarif sarif;
     const char *root;
     struct name_table uris; /* By the names that reports give. */
@@ -48,7 +53,7 @@ static void begin_sarif(struct output *output)
         .root = *output->root ? arena_printf(output->arena, "%s/", root) : root,
         .uri_of = uri_of,
         .self = output,
-        .has_baseline = output->baselines.count,
+        .has_baseline = output->baselines.count || output->options->compares,
     };
     sarif_begin(&output->sarif);
 }
@@ -96,14 +101,18 @@ static bool open_baselines(struct output *output)
 struct output *output_open(struct arena *arena, const struct options *options, input_list *inputs)
 {
     struct output *output = ARENA_NEW(arena, struct output, 1);
-    *output = (struct output){.arena = arena, .options = options, .inputs = inputs};
+    *output = (struct output){.arena = arena,
+                              .options = options,
+                              .inputs = inputs,
+                              .comparison.arena = arena,
+                              .presentation = presentation_of(arena, options)};
     output->baseline_of = ARENA_NEW(arena, struct baseline *, inputs->count + 1);
     if (!options->no_baseline) {
         drop_repeated_inputs(arena, inputs, options->baseline);
         if (!open_baselines(output))
             return NULL;
     }
-    if (options->sarif)
+    if (options->format == FORMAT_SARIF)
         begin_sarif(output);
     return output;
 }
@@ -120,14 +129,14 @@ struct checked output_check(const struct output *output, struct checker *checker
     if (baseline)
         return check_under_baseline(baseline, checker, unit);
     struct checked checked = checked_run(checker, unit);
-    if (output->options->sarif)
+    if (output->options->format == FORMAT_SARIF)
         checked_identify(&checked, unit);
     return checked;
 }
 
-static void add_to_sarif(struct output *output, const struct checked *checked, const bool *known)
+static void add_to_sarif(struct output *output, const struct checked *checked, const char *name,
+                         const bool *known)
 {
-    const char *name = reported_name(output->arena, checked->input);
     remember_uri(output, name, checked->input->path);
     const json_t *diagnostics = json_object_get(checked->report, "diagnostics");
     for (size_t i = 0; i < json_array_size(diagnostics); i++)
@@ -136,20 +145,43 @@ static void add_to_sarif(struct output *output, const struct checked *checked, c
                                           &checked->identities[i], known[i]});
 }
 
+static bool *flags_for(struct arena *arena, const struct checked *checked)
+{
+    return ARENA_NEW(arena, bool, json_array_size(checked_diagnostics(checked)) + 1);
+}
+
+static void count_changes(struct severity_counts *counts, const struct checked *checked)
+{
+    const json_t *diagnostics = checked_diagnostics(checked);
+    for (size_t i = 0; i < json_array_size(diagnostics); i++)
+        if (json_object_get(json_array_get(diagnostics, i), "change"))
+            count_severity(counts, json_array_get(diagnostics, i));
+}
+
 void output_add(struct output *output, struct checked *checked, struct tally *tally)
 {
     struct arena scratch = {0};
-    json_t *diagnostics = json_object_get(checked->report, "diagnostics");
-    bool *known = ARENA_NEW(&scratch, bool, json_array_size(diagnostics) + 1);
-    struct baseline *baseline = baseline_of(output, checked->input);
+    const struct input *input = checked->input;
+    const char *name = reported_name(output->arena, input);
+    *(input->is_old ? &output->has_old : &output->has_new) = true;
+    if (input->is_old) {
+        bool *kept_aside = flags_for(&scratch, checked);
+        comparison_add_old(&output->comparison, name, checked->report, kept_aside);
+        checked_drop(checked, kept_aside);
+    }
+    bool *known = flags_for(&scratch, checked), *repeats = flags_for(&scratch, checked);
+    struct baseline *baseline = baseline_of(output, input);
     if (baseline)
         baseline_match(baseline, checked, known);
-    if (output->options->sarif)
-        add_to_sarif(output, checked, known);
+    if (output->options->compares)
+        comparison_match_new(&output->comparison, checked->report, known);
+    if (output->options->format == FORMAT_SARIF)
+        add_to_sarif(output, checked, name, known);
     tally->known += checked_drop(checked, known);
     tally->hidden += checked->hidden;
-    if (!output->options->sarif)
-        print_diagnostics(output->options, stdout, checked->report);
+    presentation_add(&output->presentation, name, checked->report, repeats);
+    tally->repeats += checked_drop(checked, repeats);
+    count_changes(&tally->gained, checked);
     if (!checked->report)
         output_complain(output, arena_printf(&scratch, "there is not enough memory to check `%s`",
                                              checked->input->name));
@@ -159,12 +191,32 @@ void output_add(struct output *output, struct checked *checked, struct tally *ta
 void output_complain(struct output *output, const char *message)
 {
     complain("%s", message);
-    if (output->options->sarif)
+    *VECTOR_PUSH(output->arena, &output->presentation.notices) =
+        arena_string(output->arena, span_of(message));
+    if (output->options->format == FORMAT_SARIF)
         sarif_notify(&output->sarif, message);
+}
+
+static bool settle_comparison(struct output *output, struct tally *tally)
+{
+    const char *file;
+    for (struct checked lost = {0};
+         (lost.report = comparison_next_lost(&output->comparison, &file)); checked_free(&lost)) {
+        bool *repeats = flags_for(&lost.arena, &lost);
+        presentation_add_lost(&output->presentation, file, lost.report, repeats);
+        checked_drop(&lost, repeats);
+        count_changes(&tally->lost, &lost);
+    }
+    if (!output->has_old || !output->has_new)
+        output_complain(output, arena_printf(output->arena, "`%s` holds no AMDGPU code to compare",
+                                             output->options->paths[output->has_old]));
+    return output->has_old && output->has_new;
 }
 
 bool output_settle(struct output *output, struct tally *tally)
 {
+    if (output->options->compares)
+        return settle_comparison(output, tally);
     tally->has_baseline = output->baselines.count;
     for (uint32_t i = 0; i < output->baselines.count; i++)
         tally->stale += baseline_settle(output->baselines.items[i]);
@@ -179,9 +231,17 @@ bool output_settle(struct output *output, struct tally *tally)
     return !failure;
 }
 
+bool output_finish(struct output *output, struct tally *tally)
+{
+    tally->causes = presentation_causes(&output->presentation);
+    presentation_finish(&output->presentation, tally_text(output->arena, tally));
+    return flush_output();
+}
+
 int output_close(struct output *output, const struct tally *tally, int status)
 {
-    if (!output->options->sarif)
+    presentation_free(&output->presentation);
+    if (output->options->format != FORMAT_SARIF)
         return status;
     output->sarif.lds_accesses = tally->lds_accesses;
     bool whole = sarif_end(&output->sarif, status != EXIT_UNCHECKED, status);

@@ -1,4 +1,4 @@
-/* What `check` does with each report: holds it against a baseline, and prints it. */
+/* What happens to each report: it is held against a baseline or an old build, and printed. */
 #ifndef WAVELINT_CLI_OUTPUT_OUTPUT_H
 #define WAVELINT_CLI_OUTPUT_OUTPUT_H
 
@@ -12,14 +12,18 @@ struct output *output_open(struct arena *arena, const struct options *options, i
 struct checked output_check(const struct output *output, struct checker *checker,
                             const struct unit *unit);
 
-/* Leaves in the report only what the baseline does not know. */
+/* Leaves in the report only what is news. */
 void output_add(struct output *output, struct checked *checked, struct tally *tally);
 
 /* Reports a failure that has no diagnostic. */
 void output_complain(struct output *output, const char *message);
 
-/* Counts stale entries, and writes the baseline if asked to. False after a complaint. */
+/* Counts stale entries or lost findings, and writes the baseline if asked to. False after a
+ * complaint. */
 bool output_settle(struct output *output, struct tally *tally);
+
+/* Prints what was held back to be grouped. False if that fails. */
+bool output_finish(struct output *output, struct tally *tally);
 
 /* Returns the exit status, which is `status` unless the output fails. */
 int output_close(struct output *output, const struct tally *tally, int status);

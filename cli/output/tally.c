@@ -24,6 +24,14 @@ static uint64_t number_of(const json_t *report, const char *key)
     return (uint64_t)json_integer_value(json_object_get(report, key));
 }
 
+void count_severity(struct severity_counts *counts, const json_t *diagnostic)
+{
+    const char *severity = json_member_text(diagnostic, "severity");
+    ++*(!strcmp(severity, "error")     ? &counts->errors
+        : !strcmp(severity, "warning") ? &counts->warnings
+                                       : &counts->notes);
+}
+
 void tally_add(struct tally *tally, uint32_t file, const char *name, bool is_code_object,
                const json_t *report)
 {
@@ -43,12 +51,8 @@ void tally_add(struct tally *tally, uint32_t file, const char *name, bool is_cod
     tally->lds_accesses.placed += number_of(lds_accesses, "placed");
     tally->lds_accesses.unplaced += number_of(lds_accesses, "unplaced");
     const json_t *diagnostics = json_object_get(report, "diagnostics");
-    for (size_t i = 0; i < json_array_size(diagnostics); i++) {
-        struct span severity =
-            json_span(json_object_get(json_array_get(diagnostics, i), "severity"));
-        tally->errors += span_is(severity, "error");
-        tally->warnings += span_is(severity, "warning");
-    }
+    for (size_t i = 0; i < json_array_size(diagnostics); i++)
+        count_severity(&tally->found, json_array_get(diagnostics, i));
 }
 
 void tally_show_progress(struct tally *tally)
@@ -60,7 +64,7 @@ void tally_show_progress(struct tally *tally)
     tally->progress_visible = tally->was_long = true;
     fprintf(stderr, "\r\033[Kfile %u of %llu; code objects: %llu, errors: %llu, warnings: %llu",
             tally->file, (unsigned long long)tally->files, (unsigned long long)tally->code_objects,
-            (unsigned long long)tally->errors, (unsigned long long)tally->warnings);
+            (unsigned long long)tally->found.errors, (unsigned long long)tally->found.warnings);
 }
 
 void tally_hide_progress(struct tally *tally)
@@ -73,10 +77,10 @@ void tally_hide_progress(struct tally *tally)
 bool tally_is_news(const struct tally *tally)
 {
     return tally->was_long || tally->passed_over || tally->unwanted || tally->code_objects > 1 ||
-           tally->empty_code_objects || tally->has_baseline;
+           tally->empty_code_objects || tally->has_baseline || tally->compares;
 }
 
-static const char *counted(struct arena *arena, uint64_t count, const char *noun)
+const char *counted(struct arena *arena, uint64_t count, const char *noun)
 {
     return arena_printf(arena, "%llu %s%s", (unsigned long long)count, noun, count == 1 ? "" : "s");
 }
@@ -99,18 +103,27 @@ static void add_baseline(struct arena *arena, text_buffer *line, const struct ta
                     tally->wrote_baseline ? " removed" : "");
 }
 
-void tally_print(struct arena *arena, const struct tally *tally)
+static const char *counts_text(struct arena *arena, struct severity_counts counts)
+{
+    return arena_printf(arena, "%s, %s", counted(arena, counts.errors, "error"),
+                        counted(arena, counts.warnings, "warning"));
+}
+
+const char *tally_text(struct arena *arena, const struct tally *tally)
 {
     text_buffer line = {0};
-    if (tally->hidden)
-        fprintf(stderr,
-                "note: entries of a version 1 baseline hide %s that their fixes would remove; "
-                "--write-baseline upgrades it and lists those too\n",
-                counted(arena, tally->hidden, "more finding"));
-    text_printf(arena, &line, "%s, %s in %s of %s", counted(arena, tally->errors, "error"),
-                counted(arena, tally->warnings, "warning"),
-                counted(arena, tally->instructions, "instruction"),
+    if (tally->compares)
+        text_printf(arena, &line, "gained %s; lost %s; kept %s,", counts_text(arena, tally->gained),
+                    counts_text(arena, tally->lost), counted(arena, tally->known, "finding"));
+    else
+        text_append(arena, &line, span_of(counts_text(arena, tally->found)));
+    text_printf(arena, &line, " in %s of %s", counted(arena, tally->instructions, "instruction"),
                 files_of(arena, tally->code_objects, tally->files - tally->passed_over));
+    if (tally->causes)
+        text_printf(arena, &line, "; %s", counted(arena, tally->causes, "cause"));
+    if (tally->repeats)
+        text_printf(arena, &line, "; %s in code that was met before",
+                    counted(arena, tally->repeats, "more finding"));
     if (tally->has_baseline)
         add_baseline(arena, &line, tally);
     if (tally->dropped_warnings)
@@ -139,6 +152,16 @@ void tally_print(struct arena *arena, const struct tally *tally)
         text_printf(arena, &line, "; LDS accesses: %llu placed, %llu not placed",
                     (unsigned long long)tally->lds_accesses.placed,
                     (unsigned long long)tally->lds_accesses.unplaced);
-    paint(&(struct terminal){stderr, false}, STYLE_PLAIN, span_of(line.items));
+    return line.items;
+}
+
+void tally_print(struct arena *arena, const struct tally *tally)
+{
+    if (tally->hidden)
+        fprintf(stderr,
+                "note: entries of a version 1 baseline hide %s that their fixes would remove; "
+                "--write-baseline upgrades it and lists those too\n",
+                counted(arena, tally->hidden, "more finding"));
+    paint(&(struct terminal){stderr, false}, STYLE_PLAIN, span_of(tally_text(arena, tally)));
     fputc('\n', stderr);
 }

@@ -8,8 +8,13 @@
 #include "base/text.h"
 #include "model/witness.h"
 
+struct severity_counts {
+    uint64_t errors, warnings, notes;
+};
+
 struct tally {
-    uint64_t instructions, errors, warnings, dropped_warnings;
+    uint64_t instructions, dropped_warnings;
+    struct severity_counts found;
     struct lds_coverage lds_accesses;
     uint64_t files, incomplete;
     uint64_t excluded; /* Files, by the settings. */
@@ -20,6 +25,10 @@ struct tally {
     uint64_t known, stale;          /* Findings that a baseline lists; entries that are fixed. */
     uint64_t hidden;                /* As in struct checked. */
     bool has_baseline, wrote_baseline;
+    uint64_t repeats; /* Findings that are not counted, since their code was met before. */
+    uint32_t causes;  /* 0 unless the findings were grouped. */
+    bool compares;    /* `known` is then what both builds have. */
+    struct severity_counts gained, lost;
 
     uint32_t file;            /* The latest, from 1. */
     uint32_t incomplete_file; /* Likewise. */
@@ -40,6 +49,12 @@ void tally_hide_progress(struct tally *tally);
 /* Whether the summary is due even when the output is for a program. */
 bool tally_is_news(const struct tally *tally);
 
+void count_severity(struct severity_counts *counts, const json_t *diagnostic);
+
+/* `1 error`, `2 errors` */
+const char *counted(struct arena *arena, uint64_t count, const char *noun);
+
+const char *tally_text(struct arena *arena, const struct tally *tally);
 void tally_print(struct arena *arena, const struct tally *tally);
 
 #endif

@@ -186,9 +186,11 @@ Test(cli, prints_the_same_whatever_the_jobs)
 {
     for (int i = 0; i < 100; i++)
         scratch_file(test_printf("src/%d.s", i), i % 3 ? FAULTY : CLEAN);
-    struct outcome alone = RUN_WAVELINT("check", "-j1", "src");
+    struct outcome alone = RUN_WAVELINT("check", "--all", "-j1", "src");
     expect_outcome(alone, 1, "src/98.s", "66 errors");
-    cr_expect_str_eq(RUN_WAVELINT("check", "-j4", "src").out, alone.out);
+    cr_expect_str_eq(RUN_WAVELINT("check", "--all", "-j4", "src").out, alone.out);
+    cr_expect_str_eq(RUN_WAVELINT("check", "-j4", "src").out,
+                     RUN_WAVELINT("check", "-j1", "src").out);
 }
 
 Test(cli, prints_the_same_through_a_daemon)

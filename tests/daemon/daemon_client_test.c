@@ -114,7 +114,7 @@ Test(same_output, when_request_and_reply_outgrow_the_socket_buffers)
     const char *padded = test_printf("; %1000s\n" FAULT, "");
     scratch_file("long.s", repeated(padded, 1500));
     struct server server = server_start(NULL);
-    expect_same(&server, STRINGS("long.s"), 1, "4501");
+    expect_same(&server, STRINGS("--all", "long.s"), 1, "4501");
     server_stop(&server);
 }
 
