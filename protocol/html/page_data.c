@@ -1,8 +1,9 @@
-/* Whatever many causes repeat is given once: the names of files, and the records of rules. */
+/* Whatever many causes repeat is given once: the names of files and functions, and the rules. */
 #include "protocol/html/page_data.h"
 
 #include "checks/rules.h"
 #include "model/target.h"
+#include "protocol/terminal/names.h"
 
 struct tables {
     struct arena *arena;
@@ -45,6 +46,21 @@ static void add_rule(struct tables *tables, const char *id)
                   rule->example ? rule->example : ""));
 }
 
+/* Finds every `function`: that of a diagnostic, and those of the frames of all its places. */
+static void add_names(struct tables *tables, json_t *value)
+{
+    const char *name = json_member_text(value, "function"), *key;
+    if (*name && !json_object_get(tables->names, name)) {
+        const char *readable = demangled(tables->arena, name);
+        if (strcmp(readable, name) != 0)
+            set(tables->arena, tables->names, name, json_text_of(readable));
+    }
+    json_t *member;
+    json_object_foreach(value, key, member) add_names(tables, member);
+    for (size_t i = 0; i < json_array_size(value); i++)
+        add_names(tables, json_array_get(value, i));
+}
+
 static json_t *file_number(struct tables *tables, const char *name)
 {
     if (!json_object_get(tables->file_numbers, name)) {
@@ -71,7 +87,9 @@ static void add_cause(struct tables *tables, json_t *cause)
     if (json_object_update(copy, cause) || json_object_set(copy, "files", rows) ||
         json_array_append(tables->causes, copy))
         arena_fail(arena);
-    add_rule(tables, json_member_text(json_object_get(cause, "example"), "rule"));
+    json_t *example = json_object_get(cause, "example");
+    add_rule(tables, json_member_text(example, "rule"));
+    add_names(tables, example);
 }
 
 const json_t *page_data(struct arena *arena, const json_t *overview)

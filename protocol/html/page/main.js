@@ -28,7 +28,8 @@ function fillMenu(select, valuesOf) {
   for (const value of report.causes.flatMap(valuesOf)) {
     counts.set(value, (counts.get(value) ?? 0) + 1);
   }
-  for (const value of [...counts.keys()].sort()) {
+  const values = [...counts.keys()].sort((a, b) => collator.compare(targetKey(a), targetKey(b)));
+  for (const value of values) {
     const name = value.endsWith("/") ? `${value}*` : value;
     select.add(new Option(`${visible(name)} (${counts.get(value) ?? 0})`, value));
   }

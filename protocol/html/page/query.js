@@ -1,5 +1,5 @@
 /* Which causes are shown, and in what order. */
-/* exported SEVERITIES, ORDERS, entriesFor, entryPlace, hasSeverity */
+/* exported SEVERITIES, ORDERS, entriesFor, entryPlace, hasSeverity, collator, targetKey */
 
 /**
  * A cause in the list.
@@ -21,6 +21,16 @@
 
 const SEVERITIES = /** @type {const} */ (["error", "warning", "note"]);
 
+const collator = new Intl.Collator("en", { numeric: true });
+
+/**
+ * Processors are numbered in hexadecimal: gfx90a comes after gfx908.
+ * @param {string} target
+ */
+function targetKey(target) {
+  return target.replace(/(?<=^gfx)[\da-f]+/, (digits) => String(parseInt(digits, 16)));
+}
+
 /**
  * What each order sorts by, least first. Ties stay in the order of urgency.
  * @type {Record<string, (entry: Entry) => string | number>}
@@ -29,7 +39,7 @@ const ORDERS = {
   urgency: ({ rank }) => rank,
   severity: ({ cause }) => SEVERITIES.indexOf(cause.example.severity),
   rule: ({ cause }) => cause.example.rule,
-  target: ({ cause }) => cause.targets.join(),
+  target: ({ cause }) => cause.targets.map(targetKey).join(),
   file: (entry) => entryPlace(entry),
   findings: ({ cause }) => -findingCount(cause),
   margin: ({ cause }) => cause.example.margin ?? Number.MAX_SAFE_INTEGER,
@@ -114,7 +124,6 @@ function entriesFor(query) {
  * @param {Query} query
  */
 function sorted(entries, { sort, reverse }) {
-  const collator = new Intl.Collator("en", { numeric: true });
   return entries
     .map((entry) => ({ entry, key: ORDERS[sort](entry) }))
     .sort(({ key: a }, { key: b }) => (reverse ? -1 : 1) *
