@@ -1,34 +1,48 @@
 #include "cli/output/context.h"
 
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "protocol/json_io.h"
+#include "protocol/terminal/terminal.h"
 
 enum {
-    LONGEST_LINE = 400
+    LONGEST_LINE = 400,
+    LINES_AROUND = 3,
+    LARGEST_SOURCE = 16 << 20,
+    MOST_SOURCE_BYTES = 256 << 20,
+};
+
+struct lines {
+    struct span text;
+    VECTOR(const char *) ends; /* As far as has been needed. */
 };
 
 struct context_lines {
     struct arena *arena;
-    const struct check_request *request;
-    VECTOR(const char *) line_ends; /* As far as has been needed. */
+    const char *name;
+    struct lines lines;
 };
 
-/* Empty for the first line, which may have a byte order mark, and for one without an end. */
-static struct span line_at(struct context_lines *source, json_int_t line)
+/* Without its line end; `data` is NULL if there is no such line. */
+static struct span line_at(struct arena *arena, struct lines *lines, json_int_t line)
 {
-    if (line < 2)
-        return span_of("");
-    struct span text = source->request->text;
-    while (source->line_ends.count < line) {
-        uint32_t known = source->line_ends.count;
-        const char *start = known ? source->line_ends.items[known - 1] + 1 : text.data;
-        const char *end = memchr(start, '\n', text.length - (size_t)(start - text.data));
-        if (!end)
-            return span_of("");
-        *VECTOR_PUSH(source->arena, &source->line_ends) = end;
+    if (line < 1 || !lines->text.length)
+        return (struct span){0};
+    const char *last = lines->text.data + lines->text.length - 1;
+    while (lines->ends.count < line) {
+        const char *before = lines->ends.count ? lines->ends.items[lines->ends.count - 1] : NULL;
+        if (before && before >= last)
+            return (struct span){0};
+        const char *start = before ? before + 1 : lines->text.data;
+        const char *end = memchr(start, '\n', (size_t)(last + 1 - start));
+        *VECTOR_PUSH(arena, &lines->ends) = end ? end : last + 1;
     }
-    const char *start = source->line_ends.items[line - 2] + 1;
-    const char *end = source->line_ends.items[line - 1];
-    return (struct span){start, (size_t)(end - start) - (end[-1] == '\r')};
+    const char *start = line > 1 ? lines->ends.items[line - 2] + 1 : lines->text.data;
+    const char *end = lines->ends.items[line - 1];
+    return (struct span){start, (size_t)(end - start) - (end > start && end[-1] == '\r')};
 }
 
 /* The diagnostic's own place, then the related ones; NULL past the last. */
@@ -40,7 +54,7 @@ static json_t *place_at(json_t *diagnostic, size_t index)
 /* 0 for a place that is not in the source. */
 static json_int_t line_of(const struct context_lines *source, const json_t *place)
 {
-    bool is_here = span_is(json_span(json_object_get(place, "file")), source->request->name);
+    bool is_here = span_is(json_span(json_object_get(place, "file")), source->name);
     return is_here ? json_integer_value(json_object_get(place, "line")) : 0;
 }
 
@@ -53,11 +67,100 @@ static bool has_place_on(const struct context_lines *source, json_t *diagnostic,
     return false;
 }
 
+/* Not the first line, which may have a byte order mark, nor one without an end. */
 static void set_line(struct context_lines *source, json_t *object, const char *key, json_int_t line)
 {
-    struct span text = line_at(source, line);
-    if (text.length && text.length <= LONGEST_LINE)
+    struct span text = line_at(source->arena, &source->lines, line), all = source->lines.text;
+    if (line > 1 && text.length && text.length <= LONGEST_LINE &&
+        source->lines.ends.items[line - 1] < all.data + all.length)
         json_object_set_new(object, key, json_text(text));
+}
+
+/* A path in debugging information may name anything. Merely to open a device can have effects, and
+ * a FIFO may take a file's place at any time. Files that the kernel makes up have no size. */
+static struct span read_source(struct source_cache *cache, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
+        status.st_size > LARGEST_SOURCE || cache->bytes > MOST_SOURCE_BYTES)
+        return (struct span){0};
+    char *bytes = ARENA_NEW(cache->arena, char, (size_t)status.st_size);
+    cache->bytes += (size_t)status.st_size;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (descriptor < 0)
+        return (struct span){0};
+    ssize_t count = pread(descriptor, bytes, (size_t)status.st_size, 0);
+    close(descriptor);
+    if (count <= 0 || memchr(bytes, '\0', (size_t)count))
+        return (struct span){0};
+    return span_without_byte_order_mark((struct span){bytes, (size_t)count});
+}
+
+static struct lines *source_at(struct source_cache *cache, struct span folder, const char *name)
+{
+    char path[PATH_MAX];
+    int length = snprintf(path, sizeof path, "%.*s%s", (int)folder.length, folder.data, name);
+    if (length < 0 || length >= (int)sizeof path)
+        return NULL;
+    struct lines *lines = name_table_find(cache->arena, &cache->files, span_of(path));
+    if (!lines) {
+        lines = name_table_get(cache->arena, &cache->files,
+                               span_of(arena_string(cache->arena, span_of(path))), sizeof *lines);
+        lines->text = read_source(cache, path);
+    }
+    return lines->text.length ? lines : NULL;
+}
+
+/* A relative name is tried from the input's folder, those above it, and the working folder. */
+static struct lines *source_named(struct source_cache *cache, const char *name, const char *input)
+{
+    for (size_t length = *name == '/' ? 0 : strlen(input);; length--) {
+        if (length && input[length - 1] != '/')
+            continue;
+        struct lines *lines = source_at(cache, (struct span){input, length}, name);
+        if (lines || !length)
+            return lines;
+    }
+}
+
+static json_t *line_json(struct span line)
+{
+    if (line.length <= LONGEST_LINE)
+        return json_text(line);
+    char cut[LONGEST_LINE + sizeof "…"];
+    memcpy(mempcpy(cut, line.data, character_start(line, LONGEST_LINE)), "…", sizeof "…");
+    return json_text_of(cut);
+}
+
+static void add_to_frame(struct source_cache *cache, json_t *frame, const char *input, bool leads)
+{
+    struct lines *lines = source_named(cache, json_member_text(frame, "file"), input);
+    json_int_t line = json_integer_value(json_object_get(frame, "line"));
+    struct span text = lines ? line_at(cache->arena, lines, line) : (struct span){0};
+    if (!text.data)
+        return;
+    json_object_set_new(frame, "text", line_json(text));
+    if (!leads)
+        return;
+    json_int_t first = line > LINES_AROUND ? line - LINES_AROUND : 1;
+    json_t *around = json_array();
+    for (json_int_t at = first;
+         at <= line + LINES_AROUND && (text = line_at(cache->arena, lines, at)).data; at++)
+        json_push(&around, line_json(text));
+    json_object_set_new(frame, "lines", json_pack("{s:I,s:o}", "first", first, "text", around));
+}
+
+void context_add_source(struct source_cache *cache, json_t *diagnostic)
+{
+    const char *input =
+        json_member_text(diagnostic, json_object_get(diagnostic, "binary") ? "binary" : "file");
+    const json_t *place;
+    for (size_t i = 0; (place = place_at(diagnostic, i)); i++) {
+        const json_t *frames = json_object_get(place, "source"), *leading = leading_frame(place);
+        json_t *frame;
+        for (size_t k = 0; (frame = json_array_get(frames, k)); k++)
+            add_to_frame(cache, frame, input, frame == leading);
+    }
 }
 
 static void add_to_diagnostic(struct context_lines *source, json_t *diagnostic)
@@ -77,8 +180,12 @@ static void add_to_diagnostic(struct context_lines *source, json_t *diagnostic)
 
 void context_add(struct arena *arena, json_t *report, const struct check_request *request)
 {
-    struct context_lines source = {.arena = arena, .request = request};
+    struct context_lines source = {arena, request->name, {.text = request->text}};
+    struct source_cache cache = {.arena = arena};
     const json_t *diagnostics = json_object_get(report, "diagnostics");
-    for (size_t i = 0; request->text.length && i < json_array_size(diagnostics); i++)
-        add_to_diagnostic(&source, json_array_get(diagnostics, i));
+    for (size_t i = 0; i < json_array_size(diagnostics); i++) {
+        if (request->text.length)
+            add_to_diagnostic(&source, json_array_get(diagnostics, i));
+        context_add_source(&cache, json_array_get(diagnostics, i));
+    }
 }

@@ -6,6 +6,8 @@
 #include "checks/rules.h"
 #include "protocol/json_io.h"
 #include "protocol/reports/report_json.h"
+#include "protocol/terminal/names.h"
+#include "protocol/terminal/terminal.h"
 
 #define SCHEMA                                                                                     \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -156,15 +158,58 @@ static json_t *location_of(struct step *step, const json_t *place, const char *l
                 properties);
 }
 
+static void set_function(struct step *step, json_t *location, const json_t *place)
+{
+    json_t *function = json_object_get(place, "function");
+    if (!function)
+        return;
+    const char *name = json_member_text(place, "function");
+    const char *readable = demangled(&step->arena, name);
+    set(&step->arena, location, "logicalLocations",
+        pack(&step->arena, "[{s:O,s:O*,s:s}]", "name", function, "fullyQualifiedName",
+             readable == name ? NULL : string_of(&step->arena, readable), "kind", "function"));
+}
+
 static json_t *main_location(struct step *step)
 {
     const json_t *diagnostic = step->finding->diagnostic;
     json_t *location = location_of(step, diagnostic, json_member_text(diagnostic, "label"));
-    json_t *function = json_object_get(diagnostic, "function");
-    if (function)
-        set(&step->arena, location, "logicalLocations",
-            pack(&step->arena, "[{s:O,s:s}]", "name", function, "kind", "function"));
+    set_function(step, location, diagnostic);
     return location;
+}
+
+static void add_stack(struct step *step, json_t *stacks, const json_t *place, const char *label)
+{
+    const json_t *source = json_object_get(place, "source"), *frame;
+    if (!json_array_size(source))
+        return;
+    json_t *frames = pack(&step->arena, "[]");
+    for (size_t i = 0; (frame = json_array_get(source, i)); i++) {
+        json_t *location = location_of(step, frame, "");
+        set_function(step, location, frame);
+        append(&step->arena, frames,
+               pack(&step->arena, json_object_get(frame, "library") ? "{s:O,s:{s:b}}" : "{s:O}",
+                    "location", location, "properties", "library", true));
+    }
+    json_t *stack = pack(&step->arena, "{s:O*,s:O}", "message", message_of(&step->arena, label),
+                         "frames", frames);
+    /* The schema wants no two alike, and unrolled code repeats its chains. */
+    for (size_t i = 0; i < json_array_size(stacks); i++)
+        if (json_equal(json_array_get(stacks, i), stack))
+            return;
+    append(&step->arena, stacks, stack);
+}
+
+/* The finding's chain of inlined calls, then those of its related places; NULL if there is none. */
+static json_t *stacks_of(struct step *step)
+{
+    const json_t *diagnostic = step->finding->diagnostic, *place;
+    const json_t *related = json_object_get(diagnostic, "related");
+    json_t *stacks = pack(&step->arena, "[]");
+    add_stack(step, stacks, diagnostic, json_member_text(diagnostic, "label"));
+    for (size_t i = 0; (place = json_array_get(related, i)); i++)
+        add_stack(step, stacks, place, json_member_text(place, "message"));
+    return json_array_size(stacks) ? stacks : NULL;
 }
 
 /* GitHub shows a related location only if the message links to it. */
@@ -191,6 +236,16 @@ static void add_expansions(struct step *step, const json_t *place)
     }
 }
 
+/* GitHub shows no stacks, so the user's own line is a related location too. */
+static void add_users_line(struct step *step, const json_t *diagnostic)
+{
+    const json_t *frame = leading_frame(diagnostic);
+    if (frame &&
+        !(json_equal(json_object_get(frame, "file"), json_object_get(diagnostic, "file")) &&
+          json_equal(json_object_get(frame, "line"), json_object_get(diagnostic, "line"))))
+        add_related(step, frame, "compiled from here");
+}
+
 static void add_sentence(struct step *step, const char *prefix, const char *text)
 {
     if (!text || !*text)
@@ -206,6 +261,7 @@ static void compose_message(struct step *step)
     const json_t *notes = json_object_get(diagnostic, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++)
         add_sentence(step, "\nNote: ", json_string_value(json_array_get(notes, i)));
+    add_sentence(step, "\nKnown fault: ", json_member_text(diagnostic, "llvm_fault"));
     add_sentence(step,
                  "\nFix: ", json_member_text(json_object_get(diagnostic, "fix"), "description"));
     add_expansions(step, diagnostic);
@@ -215,6 +271,7 @@ static void compose_message(struct step *step)
         add_related(step, place, json_member_text(place, "message"));
         add_expansions(step, place);
     }
+    add_users_line(step, diagnostic);
 }
 
 /* The replacements of the edit's file: a fix has one change for each. */
@@ -262,6 +319,19 @@ static json_t *fingerprints_of(struct step *step, const char *target)
                 arena_printf(&step->arena, "%s:%u", print, ++*count));
 }
 
+static json_t *properties_of(struct step *step, json_t *targets)
+{
+    static const char *const copied[] = {"bundle", "witness",   "cause",  "pattern",
+                                         "margin", "confirmed", "author", "llvm_fault"};
+    json_t *properties = pack(&step->arena, "{s:O}", "targets", targets);
+    for (size_t i = 0; i < COUNT_OF(copied); i++) {
+        json_t *value = json_object_get(step->finding->diagnostic, copied[i]);
+        if (value)
+            set(&step->arena, properties, copied[i], value);
+    }
+    return properties;
+}
+
 static json_t *result_of(struct step *step)
 {
     const struct sarif_finding *finding = step->finding;
@@ -271,15 +341,15 @@ static json_t *result_of(struct step *step)
     for (size_t i = 0; (target = finding_target(finding->report, diagnostic, i)) && *target; i++)
         append(&step->arena, targets, string_of(&step->arena, target));
     compose_message(step);
-    json_t *result = pack(
-        &step->arena, "{s:s,s:O*,s:s,s:{s:O},s:[O],s:O,s:O*,s:O,s:{s:O,s:O*,s:O*}}", "ruleId",
-        finding->identity->rule, "ruleIndex", rule_index(&step->arena, finding->identity->rule),
-        "level", json_member_text(diagnostic, "severity"), "message", "text",
-        string_of(&step->arena, step->message.items), "locations", main_location(step),
-        "relatedLocations", step->related, "fixes", fixes_of(step), "partialFingerprints",
-        fingerprints_of(step, finding_target(finding->report, diagnostic, 0)), "properties",
-        "targets", targets, "bundle", json_object_get(diagnostic, "bundle"), "witness",
-        json_object_get(diagnostic, "witness"));
+    json_t *result = pack(&step->arena, "{s:s,s:O*,s:s,s:{s:O},s:[O],s:O,s:O*,s:O*,s:O,s:O}",
+                          "ruleId", finding->identity->rule, "ruleIndex",
+                          rule_index(&step->arena, finding->identity->rule), "level",
+                          json_member_text(diagnostic, "severity"), "message", "text",
+                          string_of(&step->arena, step->message.items), "locations",
+                          main_location(step), "relatedLocations", step->related, "stacks",
+                          stacks_of(step), "fixes", fixes_of(step), "partialFingerprints",
+                          fingerprints_of(step, finding_target(finding->report, diagnostic, 0)),
+                          "properties", properties_of(step, targets));
     if (uri_at(step, diagnostic) != uri_at(step, NULL))
         set(&step->arena, result, "analysisTarget", artifact_at(step, NULL));
     if (step->sarif->has_baseline) {

@@ -109,6 +109,8 @@ void page_fit_gutter(struct page *page, const json_t *edits)
 {
     FOR_EACH(const struct mark, mark, &page->marks)
         widen_gutter(page, mark, 0);
+    FOR_EACH(const struct mark, mark, &page->source_marks)
+        widen_gutter(page, mark, 0);
     for (size_t i = 0; i < json_array_size(edits); i++) {
         const json_t *edit = json_array_get(edits, i);
         json_int_t lines = 0;

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "protocol/terminal/page.h"
+#include "protocol/terminal/terminal.h"
 
 json_int_t number_or_unknown(const json_t *object, const char *key)
 {
@@ -31,7 +32,13 @@ struct mark mark_read(const json_t *place, const char *label)
         .excerpt = json_span(json_object_get(excerpt, "text")),
         .line_before = json_span(json_object_get(place, "line_before")),
         .label = label,
+        .frame = leading_frame(place),
     };
+    if (mark.frame && !mark_is_in_text(&mark)) {
+        mark.file = json_member_text(mark.frame, "file");
+        mark.line = number_or_unknown(mark.frame, "line");
+        mark.column = number_or_unknown(mark.frame, "column");
+    }
     mark.start = offset_at(excerpt, "start", 0, mark.excerpt.length);
     mark.end = offset_at(excerpt, "end", mark.start, mark.excerpt.length);
     return mark;
@@ -56,11 +63,10 @@ bool marks_share_snippet(const struct mark *a, const struct mark *b)
     return !strcmp(a->file, b->file);
 }
 
-static void add_mark(struct page *page, struct mark mark)
+void marks_add(struct arena *arena, mark_list *marks, struct mark mark)
 {
-    mark.snippet = mark.order = page->marks.count;
-    mark.primary = !page->marks.count;
-    FOR_EACH(const struct mark, other, &page->marks) {
+    mark.snippet = mark.order = marks->count;
+    FOR_EACH(const struct mark, other, marks) {
         if (!marks_share_snippet(&mark, other))
             continue;
         if (mark_row(&mark) == mark_row(other) && mark.start == other->start &&
@@ -68,17 +74,21 @@ static void add_mark(struct page *page, struct mark mark)
             return;
         mark.snippet = other->snippet;
     }
-    *VECTOR_PUSH(&page->arena, &page->marks) = mark;
+    *VECTOR_PUSH(arena, marks) = mark;
 }
 
 void page_add_place(struct page *page, const json_t *place, const char *label)
 {
-    add_mark(page, mark_read(place, label));
+    struct mark mark = mark_read(place, label);
+    mark.primary = !page->marks.count;
+    page_add_source(page, &mark);
+    marks_add(&page->arena, &page->marks, mark);
     const json_t *expansions = json_object_get(place, "expansions");
     for (size_t i = 0; i < json_array_size(expansions); i++) {
         const json_t *call = json_array_get(expansions, i);
-        add_mark(page, mark_read(call, arena_printf(&page->arena, "in this expansion of `%s`",
-                                                    json_member_text(call, "macro"))));
+        marks_add(&page->arena, &page->marks,
+                  mark_read(call, arena_printf(&page->arena, "in this expansion of `%s`",
+                                               json_member_text(call, "macro"))));
     }
 }
 
@@ -93,7 +103,8 @@ static int compare_marks(const void *left, const void *right)
     return a->order < b->order ? -1 : 1;
 }
 
-void page_sort_marks(struct page *page)
+void marks_sort(mark_list *marks)
 {
-    qsort(page->marks.items, page->marks.count, sizeof(struct mark), compare_marks);
+    if (marks->count)
+        qsort(marks->items, marks->count, sizeof(struct mark), compare_marks);
 }

@@ -9,6 +9,7 @@
 enum {
     LONGEST_MANGLED = 4096, /* It bounds the demangler's use of the stack. */
     LONGEST_DEMANGLED = 1 << 16,
+    MOST_LEVELS = 4, /* Of brackets, in a name that is abridged. */
 };
 
 struct demangling {
@@ -42,4 +43,41 @@ const char *demangled(struct arena *arena, const char *name)
     struct demangling demangling = {.arena = arena, .name = name};
     guard_run(&demangling.guard, demangle, &demangling);
     return demangling.succeeded ? demangling.text.items : name;
+}
+
+/* Leaves out what lies in more than `levels` brackets. */
+static const char *abridged(struct arena *arena, const char *name, unsigned levels)
+{
+    text_buffer text = {0};
+    unsigned depth = 0;
+    for (const char *at = name; *at; at++) {
+        depth -= depth && strchr(">)", *at);
+        if (depth <= levels)
+            text_append(arena, &text, (struct span){at, 1});
+        if (strchr("<(", *at) && depth++ == levels && !strchr(">)", at[1]))
+            text_append(arena, &text, span_of("..."));
+    }
+    return depth ? name : text.items; /* An operator's name upsets the count. */
+}
+
+const char *readable_name(struct arena *arena, const char *name, size_t width)
+{
+    const char *whole = demangled(arena, name), *shown = whole;
+    for (unsigned levels = MOST_LEVELS; strpbrk(whole, "<(") && strlen(shown) > width && levels--;)
+        shown = abridged(arena, whole, levels);
+    return shown;
+}
+
+const char *with_readable_names(struct arena *arena, const char *text, size_t width)
+{
+    text_buffer readable = {0};
+    for (const char *name; (name = strstr(text, "`_Z"));) {
+        struct span mangled = {name + 1, strcspn(name + 1, "`")};
+        text_append(arena, &readable, (struct span){text, (size_t)(mangled.data - text)});
+        text_append(arena, &readable,
+                    span_of(readable_name(arena, arena_string(arena, mangled), width)));
+        text = mangled.data + mangled.length;
+    }
+    text_append(arena, &readable, span_of(text));
+    return readable.items;
 }

@@ -7,4 +7,11 @@
 /* The name itself if it is not mangled, or is too large to be of use. */
 const char *demangled(struct arena *arena, const char *name);
 
+/* The same, but the innermost arguments give way to `...` until it fits the width, if it can. A
+ * name that is not mangled is abridged only if it has arguments. */
+const char *readable_name(struct arena *arena, const char *name, size_t width);
+
+/* The text with that done to each mangled name in backquotes. */
+const char *with_readable_names(struct arena *arena, const char *text, size_t width);
+
 #endif

@@ -17,9 +17,13 @@ struct mark {
     struct span excerpt, line_before;
     size_t start, end;
     const char *label;
+    const json_t *frame; /* That its source leads with; may be NULL. */
+    bool is_quoted;      /* That frame has a mark of its own. */
     bool primary;
     uint32_t snippet, order;
 };
+
+typedef VECTOR(struct mark) mark_list;
 
 struct page {
     const struct terminal *terminal;
@@ -27,7 +31,7 @@ struct page {
     struct arena arena;
     enum style accent;
     int gutter;
-    VECTOR(struct mark) marks;
+    mark_list marks, source_marks; /* On instructions, and on the lines they were compiled from. */
 };
 
 /* marks.c */
@@ -41,7 +45,8 @@ bool mark_is_in_text(const struct mark *mark);
 bool marks_share_snippet(const struct mark *a, const struct mark *b);
 /* The first place is the primary one. Each brings the invocations that led to it. */
 void page_add_place(struct page *page, const json_t *place, const char *label);
-void page_sort_marks(struct page *page);
+void marks_add(struct arena *arena, mark_list *marks, struct mark mark);
+void marks_sort(mark_list *marks);
 
 /* page.c */
 
@@ -64,6 +69,14 @@ const char *mark_place_name(struct page *page, const struct mark *mark);
 /* Makes room for the rows of the marks, and for those that the edits add. */
 void page_fit_gutter(struct page *page, const json_t *edits);
 void page_put_fix(struct page *page, const json_t *fix);
+
+/* source.c */
+
+/* Gives the mark's frame a mark of its own, if its text is known. */
+void page_add_source(struct page *page, struct mark *code);
+const char *frame_name(struct page *page, const json_t *frame);
+/* The chains and the authors of the finding and of its cause. */
+void page_put_origins(struct page *page);
 
 /* witness.c */
 

@@ -1,8 +1,14 @@
 /* Every place in a diagnostic becomes a mark. The marks are sorted into snippets, one to a file,
- * and the fix is then shown as a difference from the lines that they quote. */
+ * after those of the source language, and the fix is then shown as a difference from the lines that
+ * they quote. */
 #include "protocol/terminal/terminal.h"
 
+#include "protocol/terminal/names.h"
 #include "protocol/terminal/page.h"
+
+enum {
+    NAME_WIDTH = 120
+};
 
 static void put_underline(struct page *page, const struct mark *mark)
 {
@@ -14,8 +20,10 @@ static void put_underline(struct page *page, const struct mark *mark)
         text_append(&page->arena, &line, span_of(mark->primary ? "^" : "-"));
     if (*mark->label)
         text_printf(&page->arena, &line, " %s", mark->label);
-    if (!mark->primary && !mark_is_in_text(mark) && mark->line != UNKNOWN)
-        text_printf(&page->arena, &line, " (%s)", mark_position_name(page, mark));
+    bool has_source = mark->frame || (!mark_is_in_text(mark) && mark->line != UNKNOWN);
+    if (has_source && !mark->primary && !mark->is_quoted)
+        text_printf(&page->arena, &line, " (%s)",
+                    mark->frame ? frame_name(page, mark->frame) : mark_position_name(page, mark));
 
     page_put_gutter(page, "", STYLE_FRAME, "|");
     fprintf(page->terminal->stream, " %*s", (int)indent, "");
@@ -34,11 +42,12 @@ static void put_gap(struct page *page, const struct mark *above, const struct ma
     }
 }
 
-/* Returns whether anything was quoted. */
-static bool put_snippets(struct page *page)
+/* The first snippet is taken to have its arrow. Returns whether anything was quoted. */
+static bool put_snippets(struct page *page, mark_list *marks)
 {
     const struct mark *last = NULL;
-    FOR_EACH(const struct mark, mark, &page->marks) {
+    marks_sort(marks);
+    FOR_EACH(const struct mark, mark, marks) {
         if (!mark->excerpt.length)
             continue;
         bool opens = !last || last->snippet != mark->snippet;
@@ -56,6 +65,41 @@ static bool put_snippets(struct page *page)
         last = mark;
     }
     return last != NULL;
+}
+
+/* The user's own lines come first, and the instructions after them. */
+static void put_places(struct page *page)
+{
+    struct mark code = page->marks.items[0];
+    bool leads_with_source = code.frame && (page->source_marks.count || mark_is_in_text(&code));
+    if (leads_with_source) {
+        struct mark source = mark_read(code.frame, "");
+        page_put_arrow(page, "-->", &source);
+        if (page->source_marks.count && !code.is_quoted)
+            page_put_arrow(page, ":::", page->source_marks.items);
+        if (put_snippets(page, &page->source_marks))
+            page_put_rule(page);
+    }
+    if (leads_with_source && !mark_is_in_text(&code)) {
+        code.file = code.binary;
+        code.line = UNKNOWN;
+    }
+    page_put_arrow(page, leads_with_source ? ":::" : "-->", &code);
+    if (put_snippets(page, &page->marks))
+        page_put_rule(page);
+    if (!leads_with_source && page->source_marks.count) {
+        page_put_arrow(page, ":::", page->source_marks.items);
+        put_snippets(page, &page->source_marks);
+        page_put_rule(page);
+    }
+}
+
+/* What is wrong with the input itself is told in its own spelling. */
+static const char *for_people(struct page *page, const char *text)
+{
+    if (!text || !strncmp(json_member_text(page->diagnostic, "rule"), "input/", strlen("input/")))
+        return text ? text : "";
+    return with_readable_names(&page->arena, text, NAME_WIDTH);
 }
 
 static void put_targets(struct page *page, const json_t *targets)
@@ -79,19 +123,21 @@ static void put_notes(struct page *page, const json_t *notes)
     }
     for (size_t i = 0; i < json_array_size(notes); i++) {
         const char *note = json_string_value(json_array_get(notes, i));
-        page_put_aside(page, "note", note ? note : "");
+        page_put_aside(page, "note", for_people(page, note));
     }
 }
 
-/* In a binary, an offset means nothing without its code object. */
+/* In a binary, an offset means nothing without its code object. In text, a mangled label is little
+ * help. */
 static void put_code_object(struct page *page, const json_t *diagnostic)
 {
     const char *function = json_member_text(diagnostic, "function"),
                *target = json_member_text(diagnostic, "target");
     json_int_t bundle = number_or_unknown(diagnostic, "bundle");
     text_buffer text = {0};
-    if (*function && number_or_unknown(diagnostic, "offset") != UNKNOWN)
-        text_printf(&page->arena, &text, "`%s`", function);
+    const char *name = readable_name(&page->arena, function, NAME_WIDTH);
+    if (*function && (name != function || number_or_unknown(diagnostic, "offset") != UNKNOWN))
+        text_printf(&page->arena, &text, "`%s`", name);
     if (*target && !json_object_get(diagnostic, "targets"))
         text_printf(&page->arena, &text, "%s%s", text.count ? " for " : "the code object for ",
                     target);
@@ -128,17 +174,14 @@ static void put_diagnostic(void *data)
 
     page_put(page, page->accent, arena_printf(&page->arena, "%s[%s]", severity, rule));
     page_put(page, STYLE_STRONG, ": ");
-    paint(page->terminal, STYLE_STRONG, json_span(json_object_get(diagnostic, "message")));
+    page_put(page, STYLE_STRONG, for_people(page, json_member_text(diagnostic, "message")));
     page_end_line(page);
-    page_put_arrow(page, "-->", page->marks.items);
-
-    page_sort_marks(page);
-    if (put_snippets(page))
-        page_put_rule(page);
+    put_places(page);
     if (witness)
         page_put_witness(page, witness);
     put_targets(page, json_object_get(diagnostic, "targets"));
     put_code_object(page, diagnostic);
+    page_put_origins(page);
     put_notes(page, json_object_get(diagnostic, "notes"));
     if (fix)
         page_put_fix(page, fix);

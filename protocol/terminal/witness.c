@@ -67,10 +67,17 @@ static const char *row_of(struct page *page, const json_t *moment)
     return mark_row_name(page, &mark, 0);
 }
 
-/* A line number means the file of the diagnostic, unless another is named. */
+/* A line number means the file of the diagnostic, unless another is named. Compiled code is
+ * better known by its line in the source. */
 static const char *other_file(struct page *page, const json_t *moment)
 {
     struct mark mark = mark_read(moment, "");
+    if (mark.frame) {
+        const char *source = basename(json_member_text(mark.frame, "file"));
+        return arena_printf(&page->arena, " (%s:%lld)",
+                            paint_width(span_of(source)) <= LONGEST_FILE_NAME ? source : "source",
+                            number_or_unknown(mark.frame, "line"));
+    }
     if (!mark_is_in_text(&mark) || !strcmp(mark.file, json_member_text(page->diagnostic, "file")))
         return "";
     const char *name = basename(mark.file);
