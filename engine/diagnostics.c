@@ -1,6 +1,7 @@
 #include "engine/diagnostics.h"
 
 #include "checks/rules.h"
+#include "engine/llvm_faults.h"
 
 struct diagnostic *report_add(struct report *report, const struct rule *rule, struct place place,
                               const char *message)
@@ -124,6 +125,14 @@ struct findings fix_parts(const struct findings *findings)
     return parts;
 }
 
+/* MIR, which states its blocks, may come from before the passes that wait and pad. */
+static bool is_compilers_doing(const struct program *program, const struct diagnostic *diagnostic)
+{
+    return diagnostic->related.count && diagnostic->place.author == AUTHOR_COMPILER &&
+           diagnostic->related.items[0].place.author == AUTHOR_COMPILER &&
+           !program->stated_blocks.count;
+}
+
 struct diagnostic *report_add_finding(struct report *report, const struct editor *editor,
                                       const struct finding *finding)
 {
@@ -144,6 +153,8 @@ struct diagnostic *report_add_finding(struct report *report, const struct editor
             reading->locate(reading, mention->insn, mention->position), mention->label};
     for (uint32_t i = 0; i < finding->notes.count; i++)
         *VECTOR_PUSH(arena, &diagnostic->notes) = finding->notes.items[i];
+    if (is_compilers_doing(&reading->program, diagnostic))
+        diagnostic->llvm_fault = llvm_fault_of(&reading->program, finding);
     add_path(arena, reading, finding, diagnostic);
     add_witness(arena, reading, finding->witness, diagnostic);
     add_fix(editor, finding, diagnostic);

@@ -145,6 +145,7 @@ void read_mir(struct arena *arena, const struct read_options *options, struct sp
         read_line(&reader, &document, cut_line(&text));
     }
     finish_document(&reader, &document);
+    map->module = reader.module;
     if (problems_stopped(reading))
         problems_discard_program(reading);
     else if (!reading->problems.count && !reading->program.functions.count)

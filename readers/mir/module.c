@@ -91,7 +91,7 @@ void module_read_line(struct ir_module *module, struct span line)
     }
 }
 
-static struct span definition_of(const struct ir_module *module, struct span name)
+struct span module_definition(const struct ir_module *module, struct span name)
 {
     const struct span *text = name_table_find(module->arena, &module->definitions, name);
     if (text)
@@ -105,7 +105,7 @@ struct span module_attribute(const struct ir_module *module, const struct ir_fun
     for (struct span words = function ? function->header : span_of(""); words.length;) {
         struct span text = cut_item(&words, " \t");
         if (span_has_prefix(text, "#"))
-            text = definition_of(module, text);
+            text = module_definition(module, text);
         if (cut_through(&text, key))
             return cut_quoted(&text);
     }
@@ -117,7 +117,7 @@ struct span module_attachment(const struct ir_module *module, const struct ir_fu
 {
     for (struct span words = function ? function->header : span_of(""); words.length;)
         if (span_is(cut_item(&words, " \t"), kind))
-            return definition_of(module, cut_item(&words, " \t"));
+            return module_definition(module, cut_item(&words, " \t"));
     return span_of("");
 }
 
@@ -173,9 +173,9 @@ static unsigned tagged_space(struct span tag)
 /* A node is one tag, or a list of tags. */
 unsigned module_fence_spaces(const struct ir_module *module, struct span node)
 {
-    struct span text = node.length ? definition_of(module, node) : span_of("");
+    struct span text = node.length ? module_definition(module, node) : span_of("");
     unsigned spaces = tagged_space(text);
     for (cut_through(&text, "{"); text.length;)
-        spaces |= tagged_space(definition_of(module, cut_item(&text, ",}")));
+        spaces |= tagged_space(module_definition(module, cut_item(&text, ",}")));
     return spaces;
 }

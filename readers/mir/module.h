@@ -25,6 +25,9 @@ struct ir_module {
 
 void module_read_line(struct ir_module *module, struct span line);
 
+/* The text of an attribute group or of a metadata node; or empty. */
+struct span module_definition(const struct ir_module *module, struct span name);
+
 /* A string attribute; `data` is NULL if the function lacks it. `key` has its quotes and `="`. */
 struct span module_attribute(const struct ir_module *module, const struct ir_function *function,
                              const char *key);

@@ -40,5 +40,8 @@ struct place mir_locate(const struct reading *reading, uint32_t insn, unsigned p
         mir_split(origin->text, &instruction);
         marked = instruction.operands[origin->operands[position] - 1];
     }
-    return place_in_file(reading->program.arena, &map->context, marked);
+    struct place place = place_in_file(reading->program.arena, &map->context, marked);
+    place.source = mir_source_of(&map->module, origin->text);
+    place.author = span_holds(origin->text, "INLINEASM") ? AUTHOR_INLINE_ASM : AUTHOR_COMPILER;
+    return place;
 }

@@ -18,6 +18,7 @@ struct mir_origin {
 struct mir_map {
     struct context context;
     VECTOR(struct mir_origin) origins; /* By instruction. */
+    struct ir_module module;           /* The reader's, once all is read. */
 };
 
 /* One YAML document. */
@@ -62,6 +63,11 @@ bool mir_fail(struct mir_reader *reader, enum problem kind, struct span where, c
 void mir_append(struct mir_reader *reader, struct insn insn, const struct operand *operands);
 void mir_append_pseudo(struct mir_reader *reader, enum op op);
 struct place mir_locate(const struct reading *reading, uint32_t insn, unsigned position);
+
+/* debug.c */
+
+/* NULL for an instruction without a location. */
+const struct source_frame *mir_source_of(const struct ir_module *module, struct span instruction);
 
 /* settings.c */
 

@@ -1,0 +1,320 @@
+/* Each row has a sign: something in the code that shows LLVM to have left the gap, and that taking
+ * a wait or a nop out of good code would not give. A fault without such a sign has no row. The
+ * facts are from llc 22.1.8, as tools/differential shows them. */
+#include "engine/llvm_faults.h"
+
+#include "checks/counters/counters.h"
+
+enum {
+    CLAUSE_WINDOW = 5,
+    MFMA_WINDOW = 19,
+    LONGEST_MFMA = 16, /* In passes. */
+    NEARBY = 32,       /* Instructions. */
+    CLAUSE_LENGTH = 63,
+};
+
+struct suspect {
+    const struct program *program;
+    const struct function *function; /* Of the use. */
+    const struct finding *finding;
+    const struct insn *first, *end; /* Of that function. */
+    const struct insn *cause, *use;
+};
+
+/* How many instructions lie between, if the use is written soon after the cause; otherwise -1. */
+static ptrdiff_t distance(const struct suspect *suspect)
+{
+    ptrdiff_t count = suspect->use - suspect->cause - 1;
+    return count >= 0 && count <= NEARBY ? count : -1;
+}
+
+static bool is_branch(const struct insn *insn)
+{
+    return insn->traits & T_CONTROL && insn->traits & T_SOPP && insn->op != OP_S_ENDPGM;
+}
+
+static struct wait wait_at(const struct suspect *suspect, const struct insn *insn)
+{
+    struct counters counters = counters_of(&suspect->function->target);
+    struct wait wait;
+    return wait_of(&counters, suspect->program, insn, &wait) ? wait : wait_for_nothing();
+}
+
+enum {
+    READS = 1,
+    WRITES = 2,
+};
+
+/* Whether `writer` writes a VGPR that `other` touches in one of those ways. */
+static bool writes_what(const struct suspect *suspect, const struct insn *writer,
+                        const struct insn *other, unsigned ways)
+{
+    const struct operand *operands = suspect->program->operands.items;
+    for (unsigned i = 0; i < writer->operand_count; i++)
+        for (unsigned k = 0; k < other->operand_count; k++) {
+            struct operand written = operands[writer->operands + i];
+            struct operand named = operands[other->operands + k];
+            if (written.written && reg_is_vector(written.first) &&
+                ((ways & READS && named.read) || (ways & WRITES && named.written)) &&
+                operand_covers(named, written.first, written.count))
+                return true;
+        }
+    return false;
+}
+
+/* Whether a wait on one of the counters, as bits, is among those directly before the use. */
+static bool follows_wait(const struct suspect *suspect, uint64_t counters)
+{
+    for (const struct insn *insn = suspect->use;
+         insn > suspect->first && suspect->use - insn < NEARBY &&
+         (insn[-1].traits & (T_SOPP | T_CONTROL)) == T_SOPP;
+         insn--) {
+        struct wait wait = wait_at(suspect, insn - 1);
+        FOR_EACH_BIT(counter, counters)
+            if (wait.count[counter] != NO_WAIT)
+                return true;
+    }
+    return false;
+}
+
+static bool crosses_call(const struct suspect *suspect)
+{
+    return suspect->cause < suspect->first || suspect->cause >= suspect->end;
+}
+
+/* Whether a branch before `skipped` leads past it, but not past `last`. */
+static bool is_skipped(const struct suspect *suspect, const struct insn *skipped,
+                       const struct insn *last)
+{
+    const struct insn *insns = suspect->program->insns.items;
+    arena_spend(suspect->program->arena, (uint32_t)(skipped - suspect->first));
+    for (const struct insn *insn = suspect->first; insn < skipped; insn++)
+        if (is_branch(insn) && insn->destination > skipped - insns &&
+            insn->destination <= last - insns)
+            return true;
+    return false;
+}
+
+/* The path leaves a block by the first of two branches, and lacks just the second's wait state. */
+static bool skips_second_branch(const struct suspect *suspect)
+{
+    const struct insn *insns = suspect->program->insns.items, *branch = suspect->cause;
+    while (branch + 1 < suspect->end && branch - suspect->cause < NEARBY &&
+           !(branch->traits & T_CONTROL))
+        branch++;
+    if (suspect->finding->demand != 1 || branch + 1 >= suspect->end || !is_branch(branch) ||
+        branch->op == OP_S_BRANCH || !is_branch(branch + 1))
+        return false;
+    return branch->destination <= suspect->use - insns &&
+           suspect->use - insns - branch->destination < NEARBY;
+}
+
+static bool ends_long_clause(const struct suspect *suspect)
+{
+    return distance(suspect) >= CLAUSE_WINDOW;
+}
+
+/* Had LLVM seen the MFMA, it would have put its nop last. */
+static bool lies_past_mfma_window(const struct suspect *suspect)
+{
+    return suspect->cause->passes == LONGEST_MFMA && suspect->finding->demand == 1 &&
+           distance(suspect) >= MFMA_WINDOW && suspect->use[-1].op != OP_S_NOP;
+}
+
+/* The result of an XDL instruction takes one wait state longer on gfx950. */
+static bool suits_gfx942_alone(const struct suspect *suspect)
+{
+    return suspect->function->target.processor->families & GFX942 &&
+           suspect->cause->traits & T_XDL && suspect->cause->passes > 2 &&
+           suspect->finding->demand == 1;
+}
+
+static bool stores_with_sgpr_offset(const struct suspect *suspect)
+{
+    const struct operand *operands = suspect->program->operands.items + suspect->cause->operands;
+    for (unsigned i = 0; suspect->cause->traits & T_BUFFER && i < suspect->cause->operand_count;
+         i++)
+        if (operands[i].role == ROLE_OFFSET && reg_is_scalar(operands[i].first))
+            return true;
+    return false;
+}
+
+static bool is_used_by_mfma(const struct suspect *suspect)
+{
+    return suspect->use->traits & T_MFMA;
+}
+
+static bool has_only_clauses(const struct suspect *suspect)
+{
+    const struct insn *clause = NULL;
+    for (const struct insn *insn = suspect->first; insn < suspect->end; insn++) {
+        arena_spend(suspect->program->arena, 1);
+        if (insn->op == OP_S_CLAUSE)
+            clause = insn;
+        if (insn->traits & T_VMEM && !(insn->traits & T_FLAT) &&
+            (!clause || insn - clause > (clause->immediate & CLAUSE_LENGTH) + 1))
+            return false;
+    }
+    return true;
+}
+
+static bool passes_load_to_lds(const struct suspect *suspect)
+{
+    for (ptrdiff_t i = 1; i <= distance(suspect); i++)
+        if (suspect->cause[i].traits & T_TO_LDS)
+            return true;
+    return false;
+}
+
+static bool is_used_by_transcendental(const struct suspect *suspect)
+{
+    return suspect->use->traits & T_TRANS;
+}
+
+static bool is_overwritten_by_pair(const struct suspect *suspect)
+{
+    return suspect->use->traits & T_VOPD &&
+           writes_what(suspect, suspect->use, suspect->cause, READS | WRITES);
+}
+
+static bool is_adjacent(const struct suspect *suspect)
+{
+    return !distance(suspect);
+}
+
+/* LLVM does wait where the load names a pending result. */
+static bool loads_over_source(const struct suspect *suspect)
+{
+    const struct insn *use = suspect->use;
+    if (!(use->traits & T_LOAD) || !writes_what(suspect, use, suspect->cause, READS))
+        return false;
+    for (const struct insn *insn = use; insn > suspect->first;) {
+        arena_spend(suspect->program->arena, 1);
+        insn--;
+        if (!wait_at(suspect, insn).count[COUNTER_VA_VDST])
+            break;
+        if (insn->traits & T_VALU && writes_what(suspect, insn, use, READS | WRITES))
+            return false;
+    }
+    return true;
+}
+
+static bool follows_memory_wait(const struct suspect *suspect)
+{
+    return follows_wait(suspect, BIT(COUNTER_LOAD) | BIT(COUNTER_STORE) | BIT(COUNTER_DS) |
+                                     BIT(COUNTER_SAMPLE) | BIT(COUNTER_BVH));
+}
+
+/* LLVM does wait for the flat load's other counter. */
+static bool samples_over_flat_load(const struct suspect *suspect)
+{
+    const struct wait *lacking = suspect->finding->wait;
+    return suspect->cause->traits & T_FLAT && suspect->use->traits & (T_SAMPLER | T_BVH) &&
+           lacking && lacking->count[COUNTER_DS] == NO_WAIT;
+}
+
+static bool accesses_lds_after_call(const struct suspect *suspect)
+{
+    return suspect->cause->op == OP_S_SWAPPC && suspect->use->traits & T_DS;
+}
+
+/* The use stands between a loop on EXEC and the next write of EXEC. */
+static bool follows_waterfall(const struct suspect *suspect)
+{
+    if (suspect->cause->op != OP_S_CBRANCH_EXECNZ || distance(suspect) < 0 ||
+        suspect->cause->destination > suspect->cause - suspect->program->insns.items)
+        return false;
+    const struct insn *insn = suspect->use;
+    while (insn + 1 < suspect->end && insn - suspect->use < NEARBY &&
+           !(insn->traits & (T_CONTROL | T_WRITES_EXEC)))
+        insn++;
+    return insn->traits & T_WRITES_EXEC;
+}
+
+/* With any other access in flight, LLVM keeps the wait. */
+static bool writes_back_when_idle(const struct suspect *suspect)
+{
+    if (suspect->cause->op != OP_BUFFER_WBL2 || crosses_call(suspect))
+        return false;
+    bool joins = false;
+    for (const struct insn *insn = suspect->cause; insn > suspect->first;) {
+        arena_spend(suspect->program->arena, 1);
+        joins |= insn->marks & MARK_LABEL;
+        insn--;
+        if (insn->traits & T_VMEM && !(insn->traits & T_CACHE))
+            return false;
+        if (!wait_at(suspect, insn).count[COUNTER_LOAD] &&
+            !(joins && is_skipped(suspect, insn, suspect->cause)))
+            return true;
+    }
+    return true;
+}
+
+#define DROPPED_WRITE_BACK_WAIT                                                                    \
+    "drops the wait after `buffer_wbl2` when no other vector access is in flight"
+#define GENERIC_AS_GFX942 "pads gfx9-4-generic as gfx942, although gfx950 needs more"
+#define OVERLOOKED_PAIR "overlooks what a VOPD pair writes"
+
+static const struct {
+    const char *rules; /* What their names start with. */
+    unsigned families;
+    bool (*shows)(const struct suspect *suspect);
+    const char *fault;
+} faults[] = {
+    {"hazard/", GFX_ALL, crosses_call, "does not look for hazards across calls and returns"},
+    {"hazard/smem-soft-clause", GFX8 | GFX9 | GFX101, ends_long_clause,
+     "looks back only 5 instructions in a clause"},
+    {"hazard/mfma-", GFX950, lies_past_mfma_window,
+     "looks back 19 instructions where a 16-pass result needs 20"},
+    {"hazard/mfma-result-", GFX950, suits_gfx942_alone, GENERIC_AS_GFX942},
+    {"hazard/mfma-srcab", GFX950, suits_gfx942_alone, GENERIC_AS_GFX942},
+    {"hazard/mfma-srcc-overlap", GFX950, suits_gfx942_alone, GENERIC_AS_GFX942},
+    {"hazard/wide-store-data-war", GFX942_UP, stores_with_sgpr_offset,
+     "leaves no wait state after a wide buffer store with an SGPR offset"},
+    {"hazard/dot-result-read", GFX90A_UP, is_used_by_mfma,
+     "leaves no wait state between a dot product and an MFMA"},
+    {"hazard/lds-branch-vmem-war", GFX101, has_only_clauses,
+     "skips this rule in a function whose vector memory accesses are all inside `s_clause`"},
+    {"hazard/vmem-sgpr-war", GFX101, passes_load_to_lds,
+     "takes a load to LDS for the VALU instruction that clears this hazard"},
+    {"hazard/wmma-coexec-valu", GFX125, is_used_by_transcendental,
+     "exempts transcendental instructions from this rule"},
+    {"hazard/wmma-coexec-valu", GFX125, is_overwritten_by_pair, OVERLOOKED_PAIR},
+    {"hazard/trans-coexec", GFX125, is_overwritten_by_pair, OVERLOOKED_PAIR},
+    {"hazard/setreg-mode-vgpr-msb", GFX125, is_adjacent,
+     "puts `s_set_vgpr_msb` directly after a write to MODE"},
+    {"hazard/expert-valu-memory", GFX12, loads_over_source,
+     "lets a load overwrite a VGPR that a VALU instruction has yet to read"},
+    {"hazard/expert-memory-source", GFX12, follows_memory_wait,
+     "lets a wait on any memory counter stand for one on vm_vsrc"},
+    {"hazard/", GFX6_TO_9, skips_second_branch,
+     "counts both branches at the end of a block, although a path that takes the first skips the "
+     "second"},
+    {"wait/write-before-load", GFX7 | GFX8 | GFX9 | GFX10 | GFX11, samples_over_flat_load,
+     "takes a flat load to return in order with a later sample or gather"},
+    {"state/lost-across-call", GFX6 | GFX7 | GFX8, accesses_lds_after_call,
+     "sets M0 once for all LDS accesses, although a call may change it; "
+     "`-amdgpu-enable-merge-m0=false` avoids this"},
+    {"flow/empty-exec", GFX_ALL, follows_waterfall,
+     "puts copies between a waterfall loop and its restore of EXEC"},
+    {"memory/write-back-in-flight", GFX90A_UP, writes_back_when_idle, DROPPED_WRITE_BACK_WAIT},
+    {"memory/unawaited-write-back", GFX90A_UP, writes_back_when_idle, DROPPED_WRITE_BACK_WAIT},
+};
+
+const char *llvm_fault_of(const struct program *program, const struct finding *finding)
+{
+    const struct function *function = program_function_of(program, finding->at.insn);
+    const struct insn *insns = program->insns.items;
+    struct suspect suspect = {program,
+                              function,
+                              finding,
+                              insns + function->first,
+                              insns + function->end,
+                              insns + finding->related.items[0].insn,
+                              insns + finding->at.insn};
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        if (!strncmp(finding->rule->id, faults[i].rules, strlen(faults[i].rules)) &&
+            faults[i].families & function->target.processor->families && faults[i].shows(&suspect))
+            return arena_printf(program->arena, "LLVM 22 %s", faults[i].fault);
+    return NULL;
+}
