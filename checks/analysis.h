@@ -51,6 +51,7 @@ struct analysis {
     struct boundary *boundaries; /* One for each function; NULL in a program without calls. */
     enum suspicion *suspicion;   /* While screening, when no fault is reported. Otherwise NULL. */
     bool second_round;           /* The boundaries are complete. */
+    bool is_replay;              /* The graph is one path, and its findings are not shown. */
     struct rows **rows;          /* Where the hazard check keeps its rows between functions. */
 };
 

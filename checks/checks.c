@@ -4,7 +4,8 @@
  * 2. Each family screens that graph for a fault.
  * 3. If one finds any, paths that cannot run are removed, and those families report on the rest.
  * 4. The state that it is given, and races between its waves.
- * 5. Slack and snapshots, if they are wanted.
+ * 5. Arguments with which its errors happen.
+ * 6. Slack and snapshots, if they are wanted.
  *
  * Once every function has been through it, hazards that cross calls take steps 1 to 3, and each
  * kernel is compared with its record. */
@@ -107,6 +108,37 @@ static bool hits_limit(const struct flow *flow)
     return false;
 }
 
+static struct launch launch_of(const struct check_run *run, const struct function *function)
+{
+    return launch_or(run->launch, launch_or(function->launch, run->fallback_launch));
+}
+
+static void confirm(struct check_run *run, const struct analysis *analysis, uint32_t first,
+                    uint32_t end, bool is_joined)
+{
+    confirm_errors(analysis, (struct confirm_request){launch_of(run, analysis->function), first,
+                                                      end, is_joined, run->skips_confirming,
+                                                      &run->wave, &run->replayed_at});
+    arena_free(&run->scratch);
+}
+
+static struct analysis analysis_of(struct check_run *run, struct flow *flow)
+{
+    struct analysis analysis = {
+        .scratch = &run->scratch,
+        .program = flow->program,
+        .function = flow->function,
+        .target = &flow->function->target,
+        .graph = &flow->graph,
+        .flow = flow,
+        .policy = &run->policy,
+        .findings = &run->findings,
+        .rows = &run->rows,
+    };
+    summarise(&analysis);
+    return analysis;
+}
+
 /* Returns false, with nothing checked, if joined functions must be taken apart: more of them may
  * call one subroutine than a graph has copies for. */
 static bool check_unit(struct check_run *run, struct check_unit *unit, struct boundary *boundaries,
@@ -122,20 +154,9 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
         arena_free(&run->graphs);
         return false;
     }
-    struct analysis analysis = {
-        .scratch = &run->scratch,
-        .program = flow.program,
-        .function = function,
-        .target = &function->target,
-        .graph = &flow.graph,
-        .flow = &flow,
-        .policy = &run->policy,
-        .findings = &run->findings,
-        .boundaries = boundaries,
-        .second_round = second_round,
-        .rows = &run->rows,
-    };
-    summarise(&analysis);
+    struct analysis analysis = analysis_of(run, &flow);
+    analysis.boundaries = boundaries;
+    analysis.second_round = second_round;
     if (!second_round)
         report_problems(&analysis, &flow);
     findings_count(&run->findings, run->program);
@@ -151,12 +172,11 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
         check_state(&analysis, run->state, unit->joined);
         findings_count(&run->findings, run->program);
         arena_free(&run->scratch);
-        struct launch launch =
-            launch_or(run->launch, launch_or(function->launch, run->fallback_launch));
-        check_races(&analysis, (struct race_request){launch, unit->joined, first_finding,
-                                                     &run->coverage, &run->wave});
+        check_races(&analysis, (struct race_request){launch_of(run, function), unit->joined,
+                                                     first_finding, &run->coverage, &run->wave});
         findings_count(&run->findings, run->program);
         arena_free(&run->scratch);
+        confirm(run, &analysis, first_finding, run->findings.list.count, unit->joined);
         if (!function_is_shared(function))
             check_slack(&analysis);
         if (run->snapshots)
@@ -165,6 +185,34 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
     }
     arena_free(&run->graphs);
     return true;
+}
+
+/* These errors come when the graphs are gone, so a kernel that has any gets its graph again. */
+static void check_records(struct check_run *run)
+{
+    const struct program *program = &run->resolved.program;
+    uint32_t first = run->findings.list.count;
+    check_kernel_records(&(struct analysis){.scratch = &run->scratch,
+                                            .program = program,
+                                            .policy = &run->policy,
+                                            .findings = &run->findings},
+                         run->state);
+    const struct finding *findings = run->findings.list.items;
+    for (uint32_t end = first; !run->skips_confirming && first < run->findings.list.count;
+         first = end) {
+        const struct function *kernel = program_function_of(program, findings[first].at.insn);
+        bool has_error = false;
+        for (; end < run->findings.list.count &&
+               program_function_of(program, findings[end].at.insn) == kernel;
+             end++)
+            has_error |= findings[end].severity == SEVERITY_ERROR;
+        if (!has_error || function_is_shared(kernel))
+            continue;
+        struct flow flow = flow_of(&run->graphs, &run->resolved, kernel, 0);
+        struct analysis analysis = analysis_of(run, &flow);
+        confirm(run, &analysis, first, end, false);
+        arena_free(&run->graphs);
+    }
 }
 
 static bool has_calls(const struct program *program)
@@ -200,6 +248,7 @@ void run_checks(struct check_run *run)
     uint64_t budget = foreign_budget_of(program);
     run->rows = NULL;
     run->wave = NULL;
+    run->replayed_at = NULL;
     run->state = state_run_new(run->findings.arena, program);
     run->resolved = (struct resolved_program){.program = *program};
     struct boundary *boundaries =
@@ -229,10 +278,6 @@ void run_checks(struct check_run *run)
         if (own->calls_others || own->entering.count)
             check_unit(run, unit, boundaries, true);
     }
-    check_kernel_records(&(struct analysis){.scratch = &run->scratch,
-                                            .program = &run->resolved.program,
-                                            .policy = &run->policy,
-                                            .findings = &run->findings},
-                         run->state);
+    check_records(run);
     findings_sort_and_merge(&run->findings);
 }

@@ -16,7 +16,8 @@ struct check_run {
     struct lds_coverage coverage; /* run_checks adds to it. */
     struct snapshots *snapshots;  /* May be NULL. */
     struct arena scratch, graphs;
-    struct rows *rows; /* These three are set by run_checks. */
+    struct rows *rows; /* These four are set by run_checks. */
+    uint32_t *replayed_at;
     struct wave *wave;
     struct state_run *state;
 };
@@ -61,6 +62,18 @@ struct race_request {
 /* Runs on the lane graph, after the other families. */
 void check_races(const struct analysis *analysis, struct race_request request);
 const struct rule *race_rule_at(size_t index);
+
+struct confirm_request {
+    struct launch launch;
+    uint32_t first_finding, end_finding; /* Those of this function. */
+    bool is_joined;
+    bool confirms_none;     /* Not even by a witness. */
+    struct wave **wave;     /* As for races. */
+    uint32_t **replayed_at; /* More room that it keeps between functions. */
+};
+
+/* Leaves a confirmation on the errors that a concrete run shows, and on no other finding. */
+void confirm_errors(const struct analysis *analysis, struct confirm_request request);
 
 /* What the state family keeps between functions. check_kernel_records comes after them all, and
  * its analysis has no function or graph. */

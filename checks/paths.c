@@ -136,7 +136,7 @@ void analysis_solve(const struct analysis *analysis, const struct dataflow *data
         .budget = BASE_BUDGET + (int64_t)(analysis->function->end - analysis->function->first),
     };
     findings_count(findings, analysis->program);
-    for (uint32_t i = first; i < findings->list.count; i++) {
+    for (uint32_t i = first; !analysis->is_replay && i < findings->list.count; i++) {
         struct finding *finding = &findings->list.items[i];
         if (!finding->related.count ||
             holds_before(node_at(&tracer, finding->node), finding->related.items[0].insn,

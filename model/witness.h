@@ -41,6 +41,7 @@ struct witness {
     argument_list arguments;      /* Those that the two waves' paths depend on. */
     uint16_t workgroup[3];
     bool workgroup_assumed;
+    bool is_certain; /* It rests on no guess. */
 };
 
 /* A concrete launch in which one wave runs from the cause of an error to the instruction that it

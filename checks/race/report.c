@@ -1,6 +1,7 @@
 #include "checks/race/report.h"
 
 #include "checks/placement.h"
+#include "checks/race/judge/witnesses.h"
 #include "checks/race/run/accesses.h"
 #include "checks/wait/wait_ctx.h"
 
@@ -228,6 +229,9 @@ void report_races(const struct group_runner *runner, const struct race_verdict *
             analysis_report(analysis, race_rule(cause->kind), mention_of(arena, witness, 1), "%s",
                             message_of(arena, cause));
         finding->witness = witness;
+        if (witness->is_certain)
+            finding->confirmation =
+                confirmation_of(runner, witness->sides[1].wave, witness->arguments);
         if (witness->sides[0].insn != witness->sides[1].insn || cause->kind != RACE_SAME_BYTES)
             finding_relate(analysis, finding, mention_of(arena, witness, 0));
         note_assumptions(runner, cause, finding);

@@ -312,7 +312,7 @@ static void report(struct barrier_case *self, const struct run *run,
     finding->severity = is_certain(self, mismatch) ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding_relate(analysis, finding, whole_insn(mismatch->other, other_label(arena, mismatch)));
     const unsigned *waves = mismatch->waves;
-    note_witness(self->runner, run, finding,
+    note_witness(self->runner, run, finding, waves[0],
                  arena_printf(run->arena, "barriers passed: %u by wave %u and %u by wave %u",
                               run->traces[waves[0]].arrivals.count, waves[0],
                               run->traces[waves[1]].arrivals.count, waves[1]));

@@ -56,7 +56,7 @@ static struct finding *convict(struct trial *trial, unsigned wave, struct breach
     trial->is_kept = false;
     struct finding *finding = report_breach(trial->self, breach);
     if (finding)
-        note_witness(trial->self->runner, trial->run, finding,
+        note_witness(trial->self->runner, trial->run, finding, wave,
                      arena_printf(trial->run->arena, "wave %u", wave));
     return finding;
 }

@@ -52,6 +52,24 @@ static void judge_runs(struct barrier_case *self, struct group group, const bool
         self->hindrance = out_of_budget;
 }
 
+static struct barrier_case case_of(const struct run_plan *plan, bool has_group)
+{
+    return (struct barrier_case){.analysis = plan->analysis,
+                                 .plan = plan,
+                                 .blamed = ARENA_NEW(plan->analysis->scratch, uint64_t,
+                                                     WORDS_FOR(plan->end_insn - plan->first_insn)),
+                                 .undecided = NO_INSN,
+                                 .has_group = has_group};
+}
+
+void check_splits(const struct analysis *analysis)
+{
+    struct run_plan plan = plan_outline(analysis, PLAN_BARRIERS);
+    struct barrier_case self = case_of(&plan, true);
+    plan.graph = analysis->graph;
+    follow_splits(&self);
+}
+
 void search_barriers(const struct analysis *analysis, struct race_request request)
 {
     if (!analysis_arrives_at_barrier(analysis) && !analysis_has_op(analysis, OP_S_BARRIER_WAIT))
@@ -67,13 +85,8 @@ void search_barriers(const struct analysis *analysis, struct race_request reques
     if (!seeks_pairs && !seeks_breaches)
         return;
     struct run_plan plan = plan_outline(analysis, PLAN_BARRIERS);
-    struct barrier_case self = {.analysis = analysis,
-                                .plan = &plan,
-                                .first_finding = request.first_finding,
-                                .blamed = ARENA_NEW(analysis->scratch, uint64_t,
-                                                    WORDS_FOR(plan.end_insn - plan.first_insn)),
-                                .undecided = NO_INSN,
-                                .has_group = group.waves > 1};
+    struct barrier_case self = case_of(&plan, group.waves > 1);
+    self.first_finding = request.first_finding;
     if (seeks_breaches)
         follow_splits(&self);
     const bool *uneven = seeks_pairs ? uneven_nodes_with_barriers(&plan) : NULL;

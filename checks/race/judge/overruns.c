@@ -207,7 +207,7 @@ static void report(struct inquiry *inquiry, const struct lds_access *access, uns
         reads ? "read" : "written", limit, reads ? "the result is zero" : "the data is dropped");
     finding->severity = proof == PROOF_CERTAIN ? SEVERITY_ERROR : SEVERITY_WARNING;
     finding->fix = "allocate more LDS, or mend the address";
-    note_witness(runner, inquiry->run, finding, who);
+    note_witness(runner, inquiry->run, finding, access->wave, who);
     uint32_t asked =
         limit < runner->group.allocated_lds ? runner->group.fixed_lds : runner->group.lds;
     if (asked < limit)

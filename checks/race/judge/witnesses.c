@@ -75,6 +75,39 @@ static void list_arguments(struct arena *arena, struct group_runner *runner, con
     runner_spend(runner, inputs->list.count);
 }
 
+/* Whether the wave comes to that instruction by no guess that matters. */
+static bool needs_no_guess(const struct group_runner *runner, const struct trace *trace,
+                           uint32_t insn)
+{
+    const struct run_plan *plan = runner->plan;
+    uint32_t end = trace->passages.count;
+    for (; end; end--) {
+        const struct node *node = &plan->graph->nodes.items[trace->passages.items[end - 1].node];
+        if (node->first <= insn && insn < node->end)
+            break;
+    }
+    FOR_EACH(const struct open_branch, branch, &trace->open_branches)
+        if (!branch->taints && (!end || branch->passage + 1 < end) &&
+            plan->nodes[trace->passages.items[branch->passage].node].matters)
+            return false;
+    return true;
+}
+
+/* Whether the arguments are all that it takes for any wave to come there as it did. */
+static bool is_certain(const struct group_runner *runner, const struct run *run,
+                       const struct witness *witness, uint32_t insn)
+{
+    bool certain = witness->arguments.count < MAX_ARGUMENTS;
+    for (uint32_t i = 0; i < runner->inputs.list.count; i++) {
+        const struct run_input *input = runner->inputs.list.items[i];
+        certain &= input->key >> 32 != INPUTS_GUESS || input->seen != runner->run_count ||
+                   !input_value(input, run->choices);
+    }
+    for (unsigned wave = 0; wave < runner->group.waves; wave++)
+        certain &= needs_no_guess(runner, &run->traces[wave], insn);
+    return certain;
+}
+
 const struct witness *witness_of(const struct hearing *hearing, const struct meeting *meeting)
 {
     const struct group_runner *runner = hearing->runner;
@@ -99,16 +132,32 @@ const struct witness *witness_of(const struct hearing *hearing, const struct mee
         draw_timeline(arena, hearing, meeting->sides[i], &witness->sides[i]);
     }
     list_arguments(arena, hearing->runner, hearing->run, witness);
+    witness->is_certain =
+        !meeting->sides[0]->access->guessed && !meeting->sides[1]->access->guessed &&
+        is_certain(hearing->runner, hearing->run, witness, witness->sides[1].insn);
     return witness;
 }
 
+const struct confirmation *confirmation_of(const struct group_runner *runner, unsigned wave,
+                                           argument_list arguments)
+{
+    struct confirmation *confirmation =
+        ARENA_NEW(runner->plan->analysis->findings->arena, struct confirmation, 1);
+    *confirmation = (struct confirmation){
+        arguments, wave, .workgroup_assumed = runner->group.source != GROUP_STATED};
+    memcpy(confirmation->workgroup, runner->group.size, sizeof confirmation->workgroup);
+    return confirmation;
+}
+
 void note_witness(struct group_runner *runner, const struct run *run, struct finding *finding,
-                  const char *who)
+                  unsigned wave, const char *who)
 {
     const struct group *group = &runner->group;
     struct witness witness = {0};
     text_buffer text = {0};
-    list_arguments(run->arena, runner, run, &witness);
+    list_arguments(runner->plan->analysis->findings->arena, runner, run, &witness);
+    if (is_certain(runner, run, &witness, finding->at.insn))
+        finding->confirmation = confirmation_of(runner, wave, witness.arguments);
     text_printf(run->arena, &text, "witness: %s", who);
     FOR_EACH(const struct witness_argument, argument, &witness.arguments)
         text_printf(run->arena, &text, ", %s=%u", argument->name, argument->value);

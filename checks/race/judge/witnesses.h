@@ -7,8 +7,13 @@
 /* It is in the findings' arena. */
 const struct witness *witness_of(const struct hearing *hearing, const struct meeting *meeting);
 
-/* For a finding that has no two accesses to draw. `who` names its waves. */
+/* Likewise. */
+const struct confirmation *confirmation_of(const struct group_runner *runner, unsigned wave,
+                                           argument_list arguments);
+
+/* For a finding that has no two accesses to draw. `who` names its waves, of which `wave` runs the
+ * faulty instruction. */
 void note_witness(struct group_runner *runner, const struct run *run, struct finding *finding,
-                  const char *who);
+                  unsigned wave, const char *who);
 
 #endif

@@ -11,6 +11,7 @@ enum {
     USUAL_TRIP = 2, /* At which a loop is first left. */
     MAX_FAILURES = 4,
     MAX_VARIED_INPUTS = 8,
+    MAX_SHRUNK_INPUTS = 64,
     MAX_KEPT_DERIVATIONS = 1 << 19, /* About 64 MiB. */
     ARGUMENT_BONUS =
         8, /* Where arguments alone decide, there are few enough cases to try them all. */
@@ -42,7 +43,7 @@ struct agenda agenda_open(struct group_runner *runner)
                             .variety_budget = (uint64_t)VARIETY_PER_WAVE * runner->group.waves +
                                               VARIETY_PER_INSN * graph_size(runner->plan->graph),
                             .reached = ARENA_NEW(arena, bool, count),
-                            .before_new = ARENA_NEW(arena, bool, count)};
+                            .before_new = ARENA_NEW(arena, bool, count + 1)};
     agenda.ways = arena_alloc(arena, count, sizeof *agenda.ways);
     return agenda;
 }
@@ -53,15 +54,18 @@ static bool is_sought(const struct run_plan *plan, uint32_t node)
                                           : plan->nodes[node].has_access;
 }
 
+/* Whether only the other way leads to what is sought. */
+static bool turns_away(const struct agenda *agenda, const struct decision *decision)
+{
+    const struct plan_node *node = &agenda->runner->plan->nodes[decision->node];
+    return (agenda->before_new[node->ways[!decision->way]] &&
+            !agenda->before_new[node->ways[decision->way]]) ||
+           (node->is_wanted[!decision->way] && !node->is_wanted[decision->way]);
+}
+
 static uint8_t trip_bit(const struct decision *decision)
 {
     return (uint8_t)BIT(min_unsigned(decision->trip, COUNTED_TRIPS + 1));
-}
-
-static uint64_t stirred(uint64_t digest, uint64_t value)
-{
-    digest = (digest ^ value) * UINT64_C(0x9e3779b97f4a7c15);
-    return digest ^ digest >> 32;
 }
 
 static bool behaves_anew(struct agenda *agenda)
@@ -91,8 +95,10 @@ bool agenda_learn(struct agenda *agenda)
             !agenda->reached[passage->node] && is_sought(runner->plan, passage->node);
         agenda->reached[passage->node] = true;
     }
-    uint32_t accesses = runner->trace->accesses.count + runner->trace->arrivals.count;
-    if (runner->trace->ended && accesses > agenda->widest_accesses) {
+    uint32_t accesses = runner->trace->accesses.count + runner->trace->arrivals.count +
+                        runner->trace->executions.count;
+    if ((runner->trace->ended || runner->plan->subject == PLAN_PATHS) &&
+        accesses > agenda->widest_accesses) {
         agenda->widest_accesses = accesses;
         agenda->widest = runner->run->choices;
     }
@@ -100,11 +106,9 @@ bool agenda_learn(struct agenda *agenda)
         agenda->ways[decision->node][decision->way].taken |= trip_bit(decision);
     FOR_EACH(const struct decision, decision, &derivations->decisions) {
         struct way_record *other = &agenda->ways[decision->node][!decision->way];
-        const struct plan_node *node = &runner->plan->nodes[decision->node];
-        bool turns_away = agenda->before_new[node->ways[!decision->way]] &&
-                          !agenda->before_new[node->ways[decision->way]];
         if (agenda->kept >= MAX_KEPT_DERIVATIONS ||
-            ((turns_away ? 0 : other->taken) | other->wanted) & trip_bit(decision) ||
+            ((turns_away(agenda, decision) ? 0 : other->taken) | other->wanted) &
+                trip_bit(decision) ||
             decision->trip > COUNTED_TRIPS || other->failures >= MAX_FAILURES)
             continue;
         other->wanted |= trip_bit(decision);
@@ -153,8 +157,7 @@ static enum rank rank_of(const struct agenda *agenda, struct goal goal)
     if (way->failures >= MAX_FAILURES)
         return RANK_NONE;
     /* A way that was taken before may lead further with these arguments. */
-    if (agenda->before_new[node->ways[!decision->way]] &&
-        !agenda->before_new[node->ways[decision->way]])
+    if (turns_away(agenda, decision))
         return RANK_NEW_ACCESS;
     if (way->taken & trip_bit(decision) || !(node->matters || (ends_long_loop && !way->taken)))
         return RANK_NONE;
@@ -214,7 +217,7 @@ static bool vary(struct agenda *agenda, struct run *run)
     for (uint32_t i = 0; i < inputs->list.count && count < MAX_VARIED_INPUTS; i++) {
         const struct run_input *input = inputs->list.items[i];
         if ((input->kind == INPUT_ARGUMENT ||
-             (input->kind == INPUT_DATA && inputs->for_barriers)) &&
+             (input->kind == INPUT_DATA && (inputs->for_barriers || agenda->runner->reliance))) &&
             !input->is_pointer && input->most > 1 && input->uses & (USE_MASK | USE_ADDRESS))
             varied[count++] = input;
     }
@@ -240,6 +243,27 @@ static bool vary(struct agenda *agenda, struct run *run)
         return true;
     }
     return false;
+}
+
+/* A mask often takes several words of data that are each below a count, which is loaded first. */
+static bool shrink_data(struct agenda *agenda, struct run *run)
+{
+    struct inputs *inputs = &agenda->runner->inputs;
+    if (agenda->runner->plan->subject != PLAN_PATHS || agenda->shrunk_at == agenda->widest_accesses)
+        return false;
+    agenda->shrunk_at = agenda->widest_accesses;
+    const struct input_choice *choices = agenda->widest;
+    for (uint32_t i = 0, value = MAX_SHRUNK_INPUTS; i < inputs->list.count && value; i++) {
+        const struct run_input *input = inputs->list.items[i];
+        if (input->kind != INPUT_DATA || (input->uses & ~USE_OTHER) != USE_MASK)
+            continue;
+        struct input_choice *choice = ARENA_NEW(inputs->arena, struct input_choice, 1);
+        *choice = (struct input_choice){input, value--, choices};
+        choices = choice;
+    }
+    runner_spend(agenda->runner, inputs->list.count);
+    run->choices = choices == agenda->widest ? NULL : choices;
+    return run->choices;
 }
 
 static bool depends_on_data(const struct group_runner *runner)
@@ -278,7 +302,7 @@ bool agenda_next(struct agenda *agenda, struct run *run)
     if (agenda->only_reaches)
         return false;
     uint64_t budget = agenda->variety_budget * (depends_on_data(runner) ? 1 : ARGUMENT_BONUS);
-    if (pursue(agenda, RANK_NEW_WAY, budget, run))
+    if (shrink_data(agenda, run) || pursue(agenda, RANK_NEW_WAY, budget, run))
         return true;
     /* The last two take turns. */
     bool varies = runner->work < budget && runner->run_count % 2 && vary(agenda, run);

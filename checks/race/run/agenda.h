@@ -27,6 +27,7 @@ struct agenda {
     VECTOR(struct goal) goals;
     const struct input_choice *widest; /* Those of the run that got furthest to a wave's end. */
     uint32_t widest_accesses;
+    uint32_t shrunk_at; /* What that was when all data was last made small. */
     uint32_t variations;
     uint32_t kept; /* Derivations, in all courses. */
     uint64_t first_cost;

@@ -38,6 +38,13 @@ static void set_item_ids(struct group_runner *runner, const struct entry_registe
     wave_write_lanes(wave, entry->first, NULL, UINT64_MAX, (struct mask){{UINT64_MAX, UINT64_MAX}});
 }
 
+/* A function or a shader has other things in those registers, which only an exact run minds. */
+static bool has_item_ids(const struct run_plan *plan)
+{
+    return plan->subject != PLAN_PATHS || !(plan->analysis->function->kind == FUNCTION_CALLABLE ||
+                                            plan->analysis->program->holds_shaders);
+}
+
 static void set_entry(struct group_runner *runner, const struct entry_register *entry)
 {
     static const uint8_t spaces[ENTRY_VALUE_COUNT] = {[ENTRY_DISPATCH_PTR] = INPUTS_DISPATCH,
@@ -47,7 +54,10 @@ static void set_entry(struct group_runner *runner, const struct entry_register *
     enum entry_value value = entry->value;
     uint32_t items =
         min_unsigned(runner->group.items - runner->wave_number * wave->size, wave->size);
+    bool is_id = value >= ENTRY_WORKITEM_ID_X && value <= ENTRY_WORKITEM_ID_Z;
     for (unsigned i = 0, reg = entry->first; i < entry->count; i++, reg++) {
+        if (runner->reliance && (is_id || value == ENTRY_WAVE_ID || value == ENTRY_WORKGROUP_INFO))
+            runner->reliance->of_registers[reg] |= BIT(RELIES_ON_WAVE);
         if (spaces[value])
             set_bits(wave, reg, entry, i ? spaces[value] : 0);
         else if (value == ENTRY_KERNARGS)
@@ -66,7 +76,7 @@ static void set_entry(struct group_runner *runner, const struct entry_register *
                          runner->wave_number << INFO_WAVE_ID_SHIFT | runner->group.waves);
         else if (value == ENTRY_EXEC)
             set_bits(wave, reg, entry, (uint32_t)(UINT64_MAX >> (MAX_LANES - items) >> 32 * i));
-        else if (value >= ENTRY_WORKITEM_ID_X && value <= ENTRY_WORKITEM_ID_Z)
+        else if (is_id && has_item_ids(runner->plan))
             set_item_ids(runner, entry);
     }
 }
@@ -78,8 +88,9 @@ static void list_snippet_entries(struct group_runner *runner, struct entry_regis
     struct kernel plain = {.descriptor = {.stated = KERNEL_ENTRY_FIELDS}};
     kernel_set(&plain.descriptor, KERNEL_ENABLE_WORKITEM_ID, size[2] > 1 ? 2 : size[1] > 1);
     kernel_entry_registers(&plain, runner->plan->analysis->target, entries);
-    for (unsigned reg = 0; reg < REG_VCC; reg++)
-        if (bits_test(runner->plan->entry_reads, reg))
+    for (unsigned reg = 0; reg <= REG_SCC; reg++)
+        if (bits_test(runner->plan->entry_reads, reg) &&
+            (reg < REG_VCC || (runner->reliance && (reg < REG_TTMP || reg == REG_SCC))))
             load_input(runner, reg, input_key(INPUTS_REGISTER, 4 * reg), 4, false);
 }
 
@@ -89,14 +100,19 @@ void enter_wave(struct group_runner *runner, struct run *run, unsigned wave_numb
     struct wave *wave = runner->wave;
     runner->run = run;
     runner->trace = &run->traces[wave_number];
+    runner->trace->stop = NO_INSN;
     runner->wave_number = wave_number;
     runner->wave_count++;
     runner->barriers = 0;
+    runner->route = 0;
     runner->guessed_until = NO_NODE;
     runner->polled = runner->skips_vectors = false;
+    runner->may_have_stored = runner->must_restart = false;
+    if (runner->reliance)
+        reliance_reset(runner->reliance);
     recorder_reset(runner->recorder);
     wave_reset(wave, analysis->target);
-    wave->guesses = true;
+    wave->guesses = runner->plan->subject != PLAN_PATHS;
     struct entry_registers entries;
     const struct kernel *kernel = analysis->function->kernel;
     if (!kernel || !kernel_entry_registers(kernel, analysis->target, &entries))

@@ -134,6 +134,10 @@ struct run_input *input_at(struct inputs *inputs, uint64_t key)
         input->kind = INPUT_ARGUMENT;
         input->usual = 0;
         input->most = 1;
+    } else if (key == input_key(INPUTS_REGISTER, 4 * REG_SCC) ||
+               key == input_key(INPUTS_REGISTER, 4 * (REG_VCC + 1))) {
+        input->usual = 0; /* So that one input can turn a branch. */
+        input->most = 1;
     } else if (space == INPUTS_REGISTER && inputs->for_barriers) {
         input->kind = INPUT_ARGUMENT;
     } else if (space == INPUTS_DISPATCH) {
@@ -151,6 +155,13 @@ uint32_t input_value(const struct run_input *input, const struct input_choice *c
     while (choices && choices->input != input)
         choices = choices->earlier;
     return choices ? choices->value : input->usual;
+}
+
+const char *input_address(struct arena *arena, const struct run_input *input)
+{
+    return input->key >> 32 == INPUTS_KERNARG
+               ? arena_printf(arena, "kernarg+0x%x", (uint32_t)input->key)
+               : arena_printf(arena, "memory[0x%llx]", (unsigned long long)input->key);
 }
 
 const char *input_name(struct arena *arena, const struct inputs *inputs,
@@ -172,12 +183,10 @@ const char *input_name(struct arena *arena, const struct inputs *inputs,
                     : space == INPUTS_BUFFERS + (argument - metadata->arguments.items))
                 named = argument;
     }
-    if (space != INPUTS_KERNARG)
-        return named && *named->name
-                   ? arena_printf(arena, "%s[0x%x]", named->name, offset)
-                   : arena_printf(arena, "memory[0x%llx]", (unsigned long long)input->key);
     if (!named || !*named->name)
-        return arena_printf(arena, "kernarg+0x%x", offset);
+        return input_address(arena, input);
+    if (space != INPUTS_KERNARG)
+        return arena_printf(arena, "%s[0x%x]", named->name, offset);
     return named->offset >= offset || input->is_pointer
                ? arena_string(arena, span_of(named->name))
                : arena_printf(arena, "%s+0x%x", named->name, offset - named->offset);

@@ -39,8 +39,9 @@ struct run_input {
     enum run_input_kind kind;
     bool is_pointer; /* Either half of one, if the metadata is right. */
     bool is_lds_pointer;
-    uint8_t uses;  /* In any run so far. */
-    uint32_t seen; /* The last run that depended on it, from 1. */
+    uint8_t uses;   /* In any run so far. */
+    uint32_t seen;  /* The last run that depended on it, from 1. */
+    uint32_t place; /* In a reliance, if it is there. */
 };
 
 struct inputs {
@@ -76,6 +77,9 @@ static inline bool input_is_selector(const struct run_input *input)
 struct run_input *input_at(struct inputs *inputs, uint64_t key);
 
 uint32_t input_value(const struct run_input *input, const struct input_choice *choices);
+
+/* The name of an argument, or of memory, for which the metadata has none. */
+const char *input_address(struct arena *arena, const struct run_input *input);
 
 const char *input_name(struct arena *arena, const struct inputs *inputs,
                        const struct run_input *input);

@@ -112,17 +112,34 @@ void load_input(struct group_runner *runner, unsigned reg, uint64_t key, unsigne
     value = is_signed ? (uint32_t)((int32_t)value >> spare) : value >> spare;
     unsigned taints = input->kind == INPUT_DATA ? TAINT_DATA : TAINT_ARGUMENT;
     taints |= key >> 32 == INPUTS_GROUP_ID ? TAINT_GROUP_ID : 0;
+    bool is_known = input->kind == INPUT_FIXED || !runner->run->is_blind;
+    bool is_chosen = input->kind != INPUT_FIXED && is_known;
     runner->recorder->references[reg] =
-        input->kind == INPUT_FIXED ? 0
-                                   : record_input(runner->recorder, input, shift, 8 * size, taints);
+        is_chosen ? record_input(runner->recorder, input, shift, 8 * size, taints) : 0;
+    if (runner->reliance && is_chosen)
+        reliance_load(runner->reliance, reg, input);
     if (reg_is_vector(reg)) {
         struct lane_column column;
         column_fill(&column, value, false);
-        wave_write_lanes(runner->wave, reg, column.low, UINT64_MAX,
+        wave_write_lanes(runner->wave, reg, column.low, is_known ? UINT64_MAX : 0,
                          wave_mask(runner->wave, REG_EXEC));
-    } else if (reg < REG_SCC) {
-        runner->wave->scalars[reg] = (struct scalar){value, UINT32_MAX, false};
+    } else if (reg <= REG_SCC) {
+        runner->wave->scalars[reg] = (struct scalar){value, is_known ? UINT32_MAX : 0, false};
     }
+}
+
+/* Whether the host decides what the load gives. It does not for LDS, for memory that the kernel may
+ * have written, or where a descriptor's range and stride have a say. */
+static bool reads_host_data(const struct group_runner *runner, const struct insn *insn,
+                            uint64_t address)
+{
+    FOR_EACH_OPERAND(operand, runner->program, insn)
+        if (operand_addresses(*operand) && operand->count > 2)
+            return false;
+    uint32_t space = (uint32_t)(address >> 32);
+    bool is_constant = space >= INPUTS_KERNARG && space <= INPUTS_QUEUE;
+    return !(insn->traits & T_DS) && space != SHARED_APERTURE && space < INPUTS_GROUP_ID &&
+           (is_constant || !runner->may_have_stored);
 }
 
 bool load_inputs(struct group_runner *runner, const struct insn *insn, bool if_used)
@@ -137,7 +154,8 @@ bool load_inputs(struct group_runner *runner, const struct insn *insn, bool if_u
     uint64_t active = mask_possible(exec);
     uint64_t address = memory_address(runner, insn, active ? (unsigned)__builtin_ctzll(active) : 0);
     size_t type = load_type_of(insn);
-    if (!result || address % load_types[type].size)
+    if (!result || address % load_types[type].size ||
+        (runner->plan->subject == PLAN_PATHS && !reads_host_data(runner, insn, address)))
         return false;
     if (insn->traits & T_DS || address >> 32 == SHARED_APERTURE)
         address = input_key(INPUTS_LDS + runner->barriers, (uint32_t)address);

@@ -4,6 +4,7 @@
 #include "checks/race/run/polls.h"
 #include "checks/race/run/slice.h"
 #include "checks/race/run/spills.h"
+#include "model/flow/blocks.h"
 #include "model/isa.h"
 #include "model/kernel.h"
 #include "model/values/reg_state.h"
@@ -118,10 +119,16 @@ static void find_ways(const struct run_plan *plan, const struct node *node,
 {
     planned->ways[0] = planned->ways[1] =
         node->successor_count == 1 ? *graph_successors(plan->graph, node) : NO_NODE;
-    if (node->successor_count < 2 || node->first == node->end)
+    if (node->first == node->end)
+        return;
+    const struct insn *last = analysis_insn(plan->analysis, node->end - 1);
+    bool may_leave = plan->subject == PLAN_PATHS && node->successor_count == 1 &&
+                     control_of(last) == CONTROL_CONDITIONAL && last->destination != node->end;
+    if (may_leave)
+        planned->ways[0] = planned->ways[1] = plan->graph->nodes.count;
+    else if (node->successor_count < 2)
         return;
     /* A stated block may end in two branches. */
-    const struct insn *last = analysis_insn(plan->analysis, node->end - 1);
     uint32_t otherwise = last->op == OP_S_BRANCH ? last->destination : node->end;
     struct node tested = *node;
     tested.end -= last->op == OP_S_BRANCH;
@@ -137,8 +144,9 @@ static void find_ways(const struct run_plan *plan, const struct node *node,
             other = graph_successors(plan->graph, node)[i];
     bool on_nonzero = condition.comparison == COMPARE_NE;
     planned->condition = condition.left;
-    planned->ways[on_nonzero] = taken;
-    planned->ways[!on_nonzero] = other;
+    uint32_t nowhere = plan->subject == PLAN_PATHS ? plan->graph->nodes.count : NO_NODE;
+    planned->ways[on_nonzero] = min_unsigned(taken, nowhere);
+    planned->ways[!on_nonzero] = min_unsigned(other, nowhere);
 }
 
 static void survey_node(struct run_plan *plan, const struct node *node)
@@ -148,7 +156,7 @@ static void survey_node(struct run_plan *plan, const struct node *node)
     planned->unread = NO_INSN;
     for (uint32_t index = node->first; index < node->end; index++) {
         const struct insn *insn = &program->insns.items[index];
-        if (insn->op == OP_UNREAD)
+        if (insn->op == OP_UNREAD || (plan->subject == PLAN_PATHS && insn_aborts(insn)))
             planned->unread = min_unsigned(planned->unread, index);
         planned->narrowed |= (insn->traits & T_WRITES_EXEC) != 0;
         planned->has_barrier |= op_is_barrier(insn->op);
@@ -158,6 +166,7 @@ static void survey_node(struct run_plan *plan, const struct node *node)
     plan->end_insn = max_unsigned(plan->end_insn, node->end);
     /* A callee may hold anything. */
     planned->has_barrier |= node->exit == EXIT_CALL;
+    planned->has_barrier &= plan->subject != PLAN_PATHS;
     planned->is_tail = true;
     find_ways(plan, node, planned);
     if (node->root == ROOT_ENTRY && plan->entry == NO_NODE)
@@ -187,6 +196,14 @@ static void spread(struct run_plan *plan, const struct graph *graph, bool backwa
     }
 }
 
+static unsigned path_duties(const struct run_plan *plan, const struct insn *insn, uint32_t index)
+{
+    bool stores = (insn->traits & T_STORE && !(insn->traits & (T_DS | T_SCRATCH))) ||
+                  control_of(insn) == CONTROL_CALL;
+    return (stores ? STEP_STORES : 0) |
+           (bits_test(plan->watched, index - plan->first_insn) ? STEP_WATCHED : 0);
+}
+
 static struct plan_step step_of(const struct run_plan *plan, const struct node *node,
                                 uint32_t index, bool feeds)
 {
@@ -206,9 +223,11 @@ static struct plan_step step_of(const struct run_plan *plan, const struct node *
             step.operations = memcpy(ARENA_NEW(analysis->scratch, struct operation, count),
                                      operations, count * sizeof *operations);
     }
-    if (op_is_barrier(insn->op))
+    if (plan->subject == PLAN_PATHS)
+        step.duties |= path_duties(plan, insn, index);
+    else if (op_is_barrier(insn->op))
         step.duties |= STEP_SYNCS;
-    if (plan->subject == PLAN_BARRIERS ||
+    if (plan->subject == PLAN_BARRIERS || plan->subject == PLAN_PATHS ||
         (insn->traits & T_VALU && !(insn->traits & T_MAY_ACCESS_LDS)))
         return step;
     if (insn->traits & T_WAIT && wait_of(&plan->counters, analysis->program, insn, &step.wait))
@@ -292,6 +311,22 @@ static void find_branches_that_matter(struct run_plan *plan)
     }
 }
 
+/* Any branch may lie between a cause and its effect. */
+static void prepare_paths(struct run_plan *plan)
+{
+    FOR_EACH(const struct node, node, &plan->graph->nodes) {
+        struct plan_node *planned = &plan->nodes[node->number];
+        bool stored = planned->after_store;
+        planned->matters = true;
+        for (uint32_t i = 0; i < planned->step_count; i++)
+            stored |= (planned->steps[i].duties & STEP_STORES) != 0;
+        for (uint32_t i = 0; stored && i < node->successor_count; i++) {
+            uint32_t next = graph_successors(plan->graph, node)[i];
+            plan->nodes[next].after_store |= next > node->number;
+        }
+    }
+}
+
 struct run_plan plan_outline(const struct analysis *analysis, enum plan_subject subject)
 {
     const struct graph *graph = &analysis->flow->lane_graph;
@@ -301,11 +336,12 @@ struct run_plan plan_outline(const struct analysis *analysis, enum plan_subject 
         .loops = flow_loops(analysis->flow),
         .joins = flow_post_dominators(analysis->flow)->parent,
         .counters = counters_of(analysis->target),
-        .nodes = ARENA_NEW(analysis->scratch, struct plan_node, graph->nodes.count),
+        .nodes = ARENA_NEW(analysis->scratch, struct plan_node, graph->nodes.count + 1),
         .entry = NO_NODE,
         .first_insn = UINT32_MAX,
         .subject = subject,
     };
+    plan.nodes[graph->nodes.count].is_tail = true;
     FOR_EACH(const struct node, node, &graph->nodes)
         survey_node(&plan, node);
     struct graph reversed = graph_reversed(analysis->scratch, graph);
@@ -314,10 +350,21 @@ struct run_plan plan_outline(const struct analysis *analysis, enum plan_subject 
     return plan;
 }
 
+void plan_watch(struct run_plan *plan, const uint64_t *watched)
+{
+    plan->watched = watched;
+    FOR_EACH(const struct node, node, &plan->graph->nodes)
+        plan->nodes[node->number].has_access = plan_node_holds(plan, node, watched);
+    struct graph reversed = graph_reversed(plan->analysis->scratch, plan->graph);
+    spread(plan, &reversed, true);
+}
+
 bool plan_steps(struct run_plan *plan)
 {
-    plan->follows_spills = spills_can_be_followed(plan->analysis);
+    plan->follows_spills = plan->subject != PLAN_PATHS && spills_can_be_followed(plan->analysis);
     list_steps(plan, slice_of(plan));
     find_branches_that_matter(plan);
+    if (plan->subject == PLAN_PATHS)
+        prepare_paths(plan);
     return plan->complete && plan->entry != NO_NODE;
 }

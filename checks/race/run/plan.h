@@ -1,5 +1,5 @@
 /* A kernel cut down to the steps that decide where and when its waves touch LDS, or only which
- * barriers they pass. */
+ * barriers they pass, or only how they come to some watched instructions. */
 #ifndef WAVELINT_CHECKS_RACE_RUN_PLAN_H
 #define WAVELINT_CHECKS_RACE_RUN_PLAN_H
 
@@ -10,6 +10,7 @@ enum plan_subject {
     PLAN_BARRIERS,
     PLAN_LDS,
     PLAN_FLAT_LDS, /* The kernel can make a flat address of LDS too. */
+    PLAN_PATHS,    /* Its runs guess nothing. A watched instruction counts as an access. */
 };
 
 enum step_duty {
@@ -21,12 +22,14 @@ enum step_duty {
     STEP_SYNCS = 32,         /* Any barrier instruction. */
     STEP_POLLS = 64,         /* What it reads from LDS may be another wave's signal. */
     STEP_TESTS_FLOATS = 128, /* For equality. */
+    STEP_WATCHED = 256,
+    STEP_STORES = 512, /* To memory that a later load may read. Only in a plan for paths. */
     STEP_TIMED = STEP_ACCESSES | STEP_ISSUES | STEP_WAITS | STEP_SYNCS,
 };
 
 struct plan_step {
     uint32_t insn;
-    uint8_t duties;
+    uint16_t duties;
     uint8_t operation_count;
     uint16_t queues; /* A bit for each. */
     struct wait wait;
@@ -39,6 +42,7 @@ struct plan_node {
     uint32_t step_count;
     uint32_t condition; /* The register that its branch tests, or 0. */
     uint32_t ways[2];   /* The successor if that is zero, and if not; either may be NO_NODE. */
+    bool is_wanted[2];  /* The runs are to take that way. */
     uint32_t
         unread; /* The first instruction that could not be read, or NO_INSN. No step follows it. */
     bool has_access, has_barrier;
@@ -46,6 +50,7 @@ struct plan_node {
     bool matters;      /* Its branch may skip or repeat an access, a wait or a barrier. */
     bool decides_flag; /* Or a constant that a later branch may test. */
     bool narrowed;     /* EXEC may have been written before its end. */
+    bool after_store;  /* Some wave may have stored before its start, in this trip of its loop. */
 };
 
 struct run_plan {
@@ -54,7 +59,8 @@ struct run_plan {
     const struct loops *loops;
     const uint32_t *joins; /* Each node's immediate post-dominator. */
     struct counters counters;
-    struct plan_node *nodes;
+    struct plan_node *nodes; /* One more than the graph has: a tail, for leaving the code. */
+    const uint64_t *watched; /* Instructions, from `first_insn` on. */
     uint32_t entry;
     uint32_t first_insn, end_insn; /* Of all nodes. */
     enum plan_subject subject;
@@ -65,6 +71,9 @@ struct run_plan {
 
 /* Its nodes and their ways, which cost little. */
 struct run_plan plan_outline(const struct analysis *analysis, enum plan_subject subject);
+
+/* For the outline of a plan for paths. */
+void plan_watch(struct run_plan *plan, const uint64_t *watched);
 
 /* Adds the steps to an outline. Returns whether it may be run. */
 bool plan_steps(struct run_plan *plan);
@@ -78,7 +87,7 @@ bool accesses_lds(const struct program *program, uint32_t index, bool has_flat_l
 
 static inline bool plan_follows_access(const struct run_plan *plan, uint32_t index)
 {
-    return plan->subject != PLAN_BARRIERS &&
+    return (plan->subject == PLAN_LDS || plan->subject == PLAN_FLAT_LDS) &&
            accesses_lds(plan->analysis->program, index, plan->subject == PLAN_FLAT_LDS);
 }
 
@@ -87,6 +96,21 @@ bool tests_floats(const struct program *program, const struct insn *insn, unsign
 
 /* The node that a branch on known registers leads to; otherwise NO_NODE. */
 uint32_t plan_known_way(const struct plan_node *node, const struct wave *wave);
+
+/* Whether the node has one of those instructions, which count from `first_insn`. */
+static inline bool plan_node_holds(const struct run_plan *plan, const struct node *node,
+                                   const uint64_t *insns)
+{
+    uint32_t end = node->end - plan->first_insn;
+    return bits_next(insns, node->first - plan->first_insn, end) < end;
+}
+
+/* Whether one way of its branch leaves the code. Only a plan for paths notes that. */
+static inline bool plan_may_leave(const struct run_plan *plan, uint32_t node)
+{
+    const uint32_t *ways = plan->nodes[node].ways;
+    return ways[0] == plan->graph->nodes.count || ways[1] == plan->graph->nodes.count;
+}
 
 /* Whether the node is in the loop that has that header. */
 bool plan_loop_holds(const struct run_plan *plan, uint32_t header, uint32_t node);

@@ -4,6 +4,7 @@
 #define WAVELINT_CHECKS_RACE_RUN_RUN_H
 
 #include "checks/race/run/derivations.h"
+#include "checks/race/run/reliance.h"
 
 enum {
     LONG_RUN_FACTOR = 5, /* For the trips that a long run follows. */
@@ -68,13 +69,38 @@ struct arrival {
     uint64_t lanes; /* Those that may be active. */
 };
 
+/* Of a watched instruction. */
+struct execution {
+    uint32_t passage, insn;
+    struct mask lanes; /* All, for a scalar one. */
+    uint64_t reliance; /* Of those, and of the path there. */
+    uint64_t route;    /* The wave's, there. */
+};
+
+/* The wave went from a branch that it could not decide to where its ways meet. */
+struct bypass {
+    uint32_t passage;
+    bool is_quiet; /* No way there waits, or issues what a counter counts. */
+};
+
+/* An s_setvskip, in a plan for paths. */
+struct vskip {
+    uint32_t passage;
+    bool skips;
+};
+
 struct trace {
     VECTOR(struct passage) passages;
     VECTOR(struct event) events;
     VECTOR(struct lds_access) accesses;
     VECTOR(struct open_branch) open_branches;
     VECTOR(struct arrival) arrivals;
-    bool ended;           /* Otherwise it was cut short. */
+    VECTOR(struct execution) executions;
+    VECTOR(struct bypass) bypasses;
+    VECTOR(struct vskip) vskips;
+    uint32_t
+        stop;   /* An s_setvskip whose operands were not known, which ends the wave; or NO_INSN. */
+    bool ended; /* Otherwise it was cut short. */
     bool guesses_barrier; /* The number or the count of a named barrier was not known. */
 };
 
@@ -82,6 +108,7 @@ struct run {
     struct arena *arena;
     const struct input_choice *choices;
     bool is_long, is_short; /* It follows loops further, or less far. */
+    bool is_blind;          /* Every input is unknown, unless the launch fixes it. */
 
     VECTOR(struct trip) trips;
     struct trace traces[MAX_WAVES];
@@ -133,6 +160,14 @@ struct group_runner {
     uint32_t guessed_until; /* The node where a guessed branch joins, or NO_NODE. */
     bool polled;            /* Since the last barrier. */
     bool skips_vectors;
+
+    /* In a plan for paths. */
+    struct reliance *reliance; /* NULL in other plans. */
+    uint32_t *bypassed_by;     /* For each node, the number of the last bypass that met it. */
+    uint32_t bypass_count;
+    uint64_t route; /* A sum over what the wave has passed, so a difference stands for a stretch. */
+    bool may_have_stored; /* So that memory need not hold what the host put there. */
+    bool must_restart;    /* An input's usual value has changed. */
 };
 
 /* Gives the wave the registers of its launch. */
@@ -146,6 +181,17 @@ void compute_step(struct group_runner *runner, const struct plan_step *step);
 
 /* Makes unknown what the node's call may change. False if the callee may do more than compute. */
 bool skip_call(struct group_runner *runner, const struct node *node);
+
+static inline uint64_t stirred(uint64_t digest, uint64_t value)
+{
+    digest = (digest ^ value) * UINT64_C(0x9e3779b97f4a7c15);
+    return digest ^ digest >> 32;
+}
+
+static inline bool vskip_skips(const struct insn *insn)
+{
+    return !(insn->traits & (T_SALU | T_SMEM));
+}
 
 static inline bool runner_spend(struct group_runner *runner, uint32_t work)
 {

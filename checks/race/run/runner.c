@@ -39,6 +39,11 @@ void runner_open(struct group_runner *runner, struct arena *arena, const struct 
         .footprints = ARENA_NEW(arena, struct cached_footprint, REG_END - REG_VGPR + 1),
     };
     runner->recorder->arena = arena;
+    if (plan->subject == PLAN_PATHS) {
+        runner->reliance = ARENA_NEW(arena, struct reliance, 1);
+        runner->reliance->arena = arena;
+        runner->bypassed_by = ARENA_NEW(arena, uint32_t, plan->graph->nodes.count);
+    }
 }
 
 bool run_group(struct group_runner *runner, struct run *run, struct agenda *agenda)

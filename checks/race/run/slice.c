@@ -36,8 +36,7 @@ static bool feeds(const struct program *program, const struct insn *insn, const 
            insn->marks & MARK_UNBOUNDED_RESULT;
 }
 
-/* One without a row makes what it writes unknown, even the half that hardware keeps. */
-static bool keeps_part(const struct insn *insn, const struct operation *operations, unsigned count)
+bool keeps_part(const struct insn *insn, const struct operation *operations, unsigned count)
 {
     return count && (insn->op == OP_V_WRITELANE || insn->traits & (T_PARTIAL_WRITE | T_DPP) ||
                      operations->row->halves & HALF_RESULT);

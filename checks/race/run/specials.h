@@ -12,7 +12,8 @@ bool scalar_source(const struct group_runner *runner, const struct insn *insn, u
 void compute_special(struct group_runner *runner, const struct insn *insn);
 
 /* Runs a STEP_TESTS_FLOATS whose operands are inputs or constants, such as `alpha == 1.0`. Its
- * outcome is an input too. False, with nothing changed, for other operands. */
+ * outcome is an input too, except in a plan for paths. False, with nothing changed, for other
+ * operands. */
 bool compare_uniform_floats(struct group_runner *runner, const struct insn *insn);
 
 #endif

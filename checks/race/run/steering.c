@@ -140,6 +140,22 @@ static void try_constants(struct steering *steering)
     }
 }
 
+/* A path is worth any value, however unlikely a host is to pass it. */
+static void try_rare_values(struct steering *steering, uint32_t usual)
+{
+    const struct derivations *derivations = &steering->course->derivations;
+    uint64_t operands[TERM_INPUT_END];
+    derivation_gather(derivations, &derivations->list.items[steering->compare],
+                      steering->course->values, operands);
+    uint32_t distance = (uint32_t)(operands[TERM_SRC1] - operands[TERM_SRC0]);
+    for (uint32_t near = 0; near < 3; near++) {
+        try_value(steering, usual + distance + near - 1);
+        try_value(steering, usual - distance + near - 1);
+    }
+    for (unsigned bit = 0; bit < 32; bit++)
+        try_value(steering, usual ^ 1U << bit);
+}
+
 static void try_input(struct steering *steering, const struct run_input *input)
 {
     uint32_t value = input_value(input, steering->course->choices);
@@ -154,6 +170,9 @@ static void try_input(struct steering *steering, const struct run_input *input)
         if (value + step <= input->most)
             try_value(steering, value + step);
     try_constants(steering);
+    if (steering->runner->plan->subject == PLAN_PATHS && !input->is_pointer &&
+        input->most > GRID_GROUPS)
+        try_rare_values(steering, value);
 }
 
 static void find_cone(struct steering *steering, struct arena *arena, uint32_t root)

@@ -1,6 +1,8 @@
 /* Takes one wave through the graph. A branch on known registers goes its real way. One on unknown
- * data is guessed alike in all waves, and what follows is marked as guessed up to its join. */
+ * data is guessed alike in all waves, and what follows is marked as guessed up to its join. In
+ * a plan for paths it is bypassed instead. */
 #include "checks/race/run/accesses.h"
+#include "checks/race/run/bypass.h"
 #include "checks/race/run/loads.h"
 #include "checks/race/run/specials.h"
 #include "checks/race/run/spills.h"
@@ -20,6 +22,8 @@ enum {
 void compute_step(struct group_runner *runner, const struct plan_step *step)
 {
     const struct insn *insn = &runner->program->insns.items[step->insn];
+    if (runner->reliance)
+        reliance_step(runner->reliance, runner->wave, runner->program, step);
     struct spill spill = spill_of(runner->plan, insn);
     if (spill.count) {
         uint32_t *references = runner->recorder->references;
@@ -79,19 +83,43 @@ static void add_event(struct group_runner *runner, const struct plan_step *step,
             event.passage, step->insn, mask_possible(wave_mask(runner->wave, REG_EXEC))};
 }
 
+static void add_execution(struct group_runner *runner, const struct plan_step *step,
+                          const struct insn *insn)
+{
+    struct execution execution = {runner->trace->passages.count - 1,
+                                  step->insn,
+                                  {{UINT64_MAX, UINT64_MAX}},
+                                  runner->reliance->of_path,
+                                  runner->route};
+    if (!(insn->traits & (T_SALU | T_SMEM | T_PSEUDO))) {
+        execution.lanes = wave_mask(runner->wave, REG_EXEC);
+        execution.reliance |= reliance_of(runner->reliance, REG_EXEC, 2);
+        record_use(runner->recorder, REG_EXEC, USE_MASK);
+    }
+    *VECTOR_PUSH(runner->run->arena, &runner->trace->executions) = execution;
+}
+
 static void run_node(struct group_runner *runner, const struct plan_node *node)
 {
-    for (uint32_t i = 0; i < node->step_count; i++) {
+    runner->may_have_stored |= node->after_store;
+    for (uint32_t i = 0; i < node->step_count && runner->trace->stop == NO_INSN; i++) {
         const struct plan_step *step = &node->steps[i];
         const struct insn *insn = &runner->program->insns.items[step->insn];
-        if (runner->skips_vectors && !(insn->traits & (T_SALU | T_SMEM)))
+        if (runner->skips_vectors && vskip_skips(insn)) {
+            /* The slice may have left out the write whose value stays. */
+            if (runner->plan->subject == PLAN_PATHS && step->duties & STEP_COMPUTES)
+                forget_results(runner, insn);
             continue;
+        }
         if (step->duties & STEP_TIMED)
             add_event(runner, step, insn);
         if (step->duties & STEP_ACCESSES)
             place_accesses(runner, step);
+        if (step->duties & STEP_WATCHED)
+            add_execution(runner, step, insn);
         if (step->duties & STEP_COMPUTES)
             compute_step(runner, step);
+        runner->may_have_stored |= (step->duties & STEP_STORES) != 0;
     }
 }
 
@@ -211,6 +239,12 @@ static uint32_t choose_way(struct group_runner *runner, struct passage passage)
     }
     runner->trace->ended = !node->successor_count;
     uint32_t next = plan_known_way(planned, runner->wave);
+    if (plan->subject == PLAN_PATHS && next == NO_NODE)
+        return bypass_branch(runner, passage.node);
+    if (runner->reliance && planned->condition)
+        runner->reliance->of_path |=
+            reliance_of(runner->reliance, planned->condition,
+                        planned->condition == REG_SCC ? 1 : runner->wave->size / 32);
     struct trip trip = runner->run->trips.items[passage.trip];
     bool is_open =
         next == NO_NODE || (planned->condition && runner->recorder->references[planned->condition]);
@@ -240,13 +274,13 @@ static uint32_t choose_way(struct group_runner *runner, struct passage passage)
     return is_cut ? NO_NODE : next;
 }
 
-void run_wave(struct group_runner *runner, struct run *run, unsigned wave)
+static void walk(struct group_runner *runner, struct run *run, unsigned wave)
 {
     enter_wave(runner, run, wave);
     if (!run->trips.count)
         *VECTOR_PUSH(run->arena, &run->trips) = (struct trip){.header = NO_NODE, .number = 1};
     struct passage passage = {NO_NODE, 0};
-    for (uint32_t node = runner->plan->entry; node != NO_NODE;) {
+    for (uint32_t node = runner->plan->entry; node < runner->plan->graph->nodes.count;) {
         const struct plan_node *planned = &runner->plan->nodes[node];
         passage = (struct passage){node, trip_at(runner, passage, node)};
         bool is_too_deep = run->trips.items[passage.trip].depth > MAX_LOOP_DEPTH;
@@ -254,11 +288,19 @@ void run_wave(struct group_runner *runner, struct run *run, unsigned wave)
         if (is_too_deep || !runner_spend(runner, planned->step_count + 2))
             break;
         *VECTOR_PUSH(run->arena, &runner->trace->passages) = passage;
+        runner->route += stirred(node, UINT64_MAX);
         if (node == runner->guessed_until)
             runner->guessed_until = NO_NODE;
         run_node(runner, planned);
         runner->trace->ended = planned->is_tail;
-        node = planned->is_tail ? NO_NODE : choose_way(runner, passage);
+        bool stops = runner->must_restart || runner->trace->stop != NO_INSN;
+        node = planned->is_tail || stops ? NO_NODE : choose_way(runner, passage);
     }
+}
+
+void run_wave(struct group_runner *runner, struct run *run, unsigned wave)
+{
+    for (walk(runner, run, wave); runner->must_restart; walk(runner, run, wave))
+        run->traces[wave] = (struct trace){0};
     recorder_finish(runner->recorder, runner->run_count);
 }
