@@ -17,6 +17,12 @@ uint64_t reliance_of(const struct reliance *reliance, unsigned first, unsigned c
     return set;
 }
 
+static void assign(struct reliance *reliance, size_t first, size_t count, uint64_t set)
+{
+    for (size_t reg = first; reg < first + count && reg < REG_END; reg++)
+        reliance->of_registers[reg] = set;
+}
+
 void reliance_step(struct reliance *reliance, const struct wave *wave,
                    const struct program *program, const struct plan_step *step)
 {
@@ -29,10 +35,8 @@ void reliance_step(struct reliance *reliance, const struct wave *wave,
         if (operand->read || (keeps && reg_is_vector(operand->first)))
             set |= reliance_of(reliance, operand->first, operand->count);
     FOR_EACH_OPERAND(operand, program, insn)
-        for (unsigned reg = operand->first;
-             operand->written && reg < min_unsigned(operand->first + operand->count, REG_END);
-             reg++)
-            reliance->of_registers[reg] = set;
+        if (operand->written)
+            assign(reliance, operand->first, operand->count, set);
 }
 
 void reliance_load(struct reliance *reliance, unsigned reg, struct run_input *input)
