@@ -1,10 +1,13 @@
 /* Quotes code: the instructions around cause and use, the source beside them, and differences. */
-/* exported codeView, editView, differenceView */
+/* exported codeView, chainsView, editView, differenceView */
 
 /**
  * A quoted line. `gap` comes before it: a count of instructions left out, or true if unknown.
  * @typedef {{place: Place, text: string, marks: Mark[], gap?: number | boolean}} Line
  */
+
+const TAB_SIZE = 4;
+const DEEPEST_INDENT = 16;
 
 /**
  * The text with the operand that a mark points to picked out. Excerpts count bytes of UTF-8.
@@ -12,26 +15,43 @@
  */
 function markedText({ text, marks }) {
   const excerpt = marks.at(0)?.place.excerpt;
-  if (excerpt?.text !== text) return [text];
+  if (excerpt?.text !== text) return [unindented(text)];
   const bytes = new TextEncoder().encode(text);
   const decoder = new TextDecoder("utf-8", { ignoreBOM: true });
   const [before, marked, after] = [[0, excerpt.start], [excerpt.start, excerpt.end], [excerpt.end]]
     .map((range) => decoder.decode(bytes.subarray(...range)));
-  return marked === text.trim() ? [text] : [before, html("mark", {}, marked), after];
+  if (!marked || marked === text.trim()) return [unindented(text)];
+  return [unindented(before), html("mark", {}, marked), after];
+}
+
+/** @param {string} text */
+function unindented(text) {
+  return text.replace(/^[ \t]+/, "");
 }
 
 /** @param {Line} line */
-function lineView(line) {
-  const { place, marks } = line;
+function indentOf({ text }) {
+  return text.slice(0, -unindented(text).length).replaceAll("\t", " ".repeat(TAB_SIZE)).length;
+}
+
+/**
+ * The indent is a margin, so that what wraps stays under the start of its line.
+ * @param {Line} line
+ * @param {number} indent
+ */
+function lineView(line, indent) {
+  const { place, text, marks } = line;
   const kind = marks.some((mark) => mark.primary) ? "primary" : marks.length ? "related" : "";
   const labels = new Map(marks.map((mark) => [mark.label, mark.primary]));
   labels.delete("");
+  const waits = /^\s*(s_wait|s_nop|v_nop|s_barrier)/i.test(text);
+  const quote = html("span", { class: "quote" },
+    html("code", waits && !kind ? { class: "waits" } : {}, markedText(line)),
+    [...labels].map(([label, primary]) =>
+      html("span", { class: primary ? "label primary" : "label related" }, prose(label))));
+  quote.style.marginLeft = `${Math.max(0, Math.min(indent, DEEPEST_INDENT)) * 0.85}ch`;
   return html("div", { class: `line ${kind}` },
-    html("span", { class: "gutter" }, positionName(place)),
-    html("span", { class: "quote" },
-      html("code", {}, markedText(line)),
-      [...labels].map(([label, primary]) =>
-        html("span", { class: primary ? "label primary" : "label related" }, prose(label)))));
+    html("span", { class: "gutter" }, positionName(place)), quote);
 }
 
 /** @param {Line["gap"]} gap */
@@ -42,22 +62,23 @@ function gapView(gap) {
 }
 
 /**
- * The file that a line is quoted from. A stream's files are only remarks on its instructions.
- * @param {Place} place
+ * @param {Place} a
+ * @param {Place} b
  */
-function quotedFile(place) {
-  return place.index === undefined ? place.file ?? "" : "";
+function onOneLine(a, b) {
+  return quotedFile(a) === quotedFile(b) && position(a) === position(b);
 }
 
 /** @param {Line[]} lines */
 function linesView(lines) {
+  const shared = Math.min(...lines.filter((line) => line.text.trim()).map(indentOf));
   return html("div", { class: "listing" }, lines.flatMap((line, i) => {
     const file = quotedFile(line.place);
     const opens = !i || file !== quotedFile(lines[i - 1].place);
     return [
       opens && file && html("div", { class: "file" }, file),
       Boolean(line.gap) && gapView(line.gap),
-      lineView(line),
+      lineView(line, indentOf(line) - shared),
     ];
   }));
 }
@@ -99,17 +120,16 @@ function markLine(mark) {
 function instructionLines(example) {
   const marks = marksOf(example);
   /** @type {Line[]} */
-  const lines = (example.listing ?? []).map((place) => ({
-    place,
-    text: place.excerpt?.text ?? "",
-    gap: place.gap,
-    marks: place.mark === undefined ? [] : marks.slice(place.mark, place.mark + 1),
+  const lines = example.listing.map(({ text, gap, mark, ...place }) => ({
+    place: { file: example.file, binary: example.binary, ...place },
+    text,
+    gap,
+    marks: mark === undefined ? [] : marks.slice(mark, mark + 1),
   }));
   const unlisted = [];
   for (const mark of marks) {
     if (!mark.place.excerpt || lines.some((line) => line.marks.includes(mark))) continue;
-    const line = lines.findLast(({ place }) =>
-      place.file === mark.place.file && position(place) === position(mark.place));
+    const line = lines.findLast(({ place }) => onOneLine(place, mark.place));
     if (line) line.marks.push(mark);
     else unlisted.push(markLine(mark));
   }
@@ -144,29 +164,32 @@ function sourceLines(mark) {
  * @param {Mark} mark
  */
 function chainView({ place, label, primary }) {
-  const frames = place.source ?? [];
-  return frames.length > 1 && html("details", primary ? { open: "" } : {},
-    html("summary", {}, "Inlined calls", prose(label && `: ${label}`)),
-    html("ol", { class: "chain" }, frames.map((frame) =>
+  return html("details", primary ? { class: "primary", open: "" } : { class: "related" },
+    html("summary", {}, html("code", {}, positionName(place)), prose(label && `: ${label}`)),
+    html("ol", { class: "chain" }, place.source?.map((frame) =>
       html("li", frame.library ? { class: "library" } : {},
         html("span", { title: frame.file }, `${baseName(frame.file)}:${frame.line}`),
-        frame.function && ` in ${functionName(frame.function)}`,
         frame.library && " (library)",
+        frame.function && ` in ${functionName(frame.function)}`,
         frame.text && html("code", {}, frame.text.trim())))));
 }
 
 /** @param {Diagnostic} example */
+function chainsView(example) {
+  const inlined = marksOf(example).filter(({ place }) => place.source?.at(1));
+  return inlined.length > 0 && section("Inlined calls, innermost first", inlined.map(chainView));
+}
+
+/** @param {Diagnostic} example */
 function codeView(example) {
-  const marks = marksOf(example);
   const instructions = instructionLines(example);
-  const source = arranged(marks.flatMap(sourceLines));
+  const source = arranged(marksOf(example).flatMap(sourceLines));
   return html("div", { class: "panes" },
     instructions.length > 0 && section("Instructions", linesView(instructions)),
     source.length > 0 && section("Source",
       linesView(source),
       !source.some((line) => line.text) &&
-        html("p", { class: "muted" }, "The source was not at hand when this page was written."),
-      marks.map(chainView)));
+        html("p", { class: "muted" }, "The source was not at hand when this page was written.")));
 }
 
 /**
@@ -200,8 +223,7 @@ function editedText(edit, old) {
  * @param {Diagnostic} example
  */
 function editView(edit, example) {
-  const quoted = [example, ...example.related, ...example.listing ?? []].find((place) =>
-    quotedFile(place) === quotedFile(edit) && position(place) === position(edit))?.excerpt?.text;
+  const quoted = instructionLines(example).find(({ place }) => onOneLine(place, edit))?.text;
   const old = edit.old_line ?? (quoted?.includes("…") ? undefined : quoted);
   const lines = editedText(edit, old).split(/\r?\n/).filter(Boolean);
   return differenceView([

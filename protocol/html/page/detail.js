@@ -42,7 +42,7 @@ function extentWords(cause) {
 /** @param {Cause} cause */
 function factsView(cause) {
   const { example } = cause;
-  const { confirmed, witness, margin, target, bundle } = example;
+  const { confirmed, witness, margin = 0, target, bundle, function: name } = example;
   const frame = leadingFrame(example);
   /** @type {[string, Child | Child[]][]} */
   const facts = [
@@ -52,17 +52,17 @@ function factsView(cause) {
       target && ` for ${target}`,
       bundle !== undefined && `, bundle ${bundle}`,
     ]],
-    ["Function", example.function && html("code", {}, functionName(example.function))],
+    ["Function", name && html("code", { title: name }, functionName(name))],
     ["Written by", authorWords(example)],
     ["LLVM fault", example.llvm_fault && prose(example.llvm_fault)],
-    ["Margin", margin !== undefined && `at least ${plural(margin, "cycle")} from cause to use`],
-    ["Confirmed", confirmed &&
+    ["Margin", margin > 0 && `at least ${plural(margin, "cycle")} from cause to use`],
+    ["Confirmed", confirmed && !witness &&
       [`wave ${confirmed.wave} takes this path with `, ...launchWords(confirmed)]],
     ["Witness", witness && launchWords(witness)],
     ["Extent", extentWords(cause)],
   ];
-  return html("dl", {}, facts.flatMap(([name, value]) =>
-    value ? [html("dt", {}, name), html("dd", {}, value)] : []));
+  return html("dl", {}, facts.flatMap(([term, value]) =>
+    value ? [html("dt", {}, term), html("dd", {}, value)] : []));
 }
 
 /** @param {Diagnostic} example */
@@ -75,12 +75,15 @@ function notesView(example) {
 }
 
 /** @param {Diagnostic} example */
-function fixView(example) {
-  const { fix } = example;
-  return fix && section("Fix",
-    html("p", { class: "fix" }, prose(fix.description)),
-    fix.edits.map((edit) => editView(edit, example)),
-    fix.declined && html("p", { class: "muted" }, "There is no edit: ", prose(fix.declined)));
+function fixView({ fix }) {
+  return fix && html("p", { class: "fix" }, html("b", {}, "Fix: "), prose(fix.description),
+    fix.declined && html("span", { class: "muted" }, ". There is no edit: ", prose(fix.declined)));
+}
+
+/** @param {Diagnostic} example */
+function editsView(example) {
+  const edits = example.fix?.edits ?? [];
+  return edits.length > 0 && section("The edit", edits.map((edit) => editView(edit, example)));
 }
 
 /**
@@ -117,7 +120,8 @@ function ruleView(id) {
   return rule && section("The rule",
     html("p", {}, html("b", {}, prose(rule.summary), ". "), prose(rule.explanation)),
     example.length > 0 && differenceView(
-      example.map((line) => (/^[-+]/.test(line) ? line : ` ${line}`)), "An example, and its fix"),
+      example.map((line) => (/^[-+]/.test(line) ? line : ` ${line}`)),
+      `An example${rule.example_target && ` for ${rule.example_target}`}, and its fix`),
     html("p", { class: "muted" }, `Targets: ${rule.targets}. Source: `, prose(rule.source), "."));
 }
 
@@ -127,6 +131,8 @@ function ruleView(id) {
  */
 function detailView({ cause, rank, files }, link) {
   const { example } = cause;
+  const saysMore = files.some(([file, count]) =>
+    count > 1 || report.files[file] !== quotedFile(example));
   return html("div", { class: example.severity },
     html("p", { class: "heading" },
       html("span", { class: "badge" }, example.severity),
@@ -134,10 +140,12 @@ function detailView({ cause, rank, files }, link) {
       html("a", { href: link }, `Link to cause ${rank}`)),
     html("h2", {}, prose(example.message)),
     factsView(cause),
+    fixView(example),
+    example.witness && section("Timelines", timelinesView(example.witness, example)),
     codeView(example),
     notesView(example),
-    example.witness && section("Timelines", timelinesView(example.witness, example)),
-    fixView(example),
+    editsView(example),
+    chainsView(example),
     ruleView(example.rule),
-    findingCount(cause) > 1 && files.length > 0 && filesView(cause, files));
+    saysMore && filesView(cause, files));
 }

@@ -7,9 +7,9 @@ const ROWS_AT_ONCE = 60;
 function rowContents(entry) {
   const { cause, rank, files } = entry;
   const { example } = cause;
-  const place = entryPlace(entry);
-  // A long name may be cut short, but not the position in it.
-  const [name, at] = baseName(place).split(/(?=(?::| at [a-z]* ?)\d\w*$)/);
+  const place = entryPlace(entry), processors = processorsOf(cause);
+  // A long name may be cut short, but not its line. An offset is not worth the room.
+  const [name, line] = baseName(place).replace(/ at 0x\w+$/, "").split(/(?=:\d+$)/);
   return [
     html("span", { class: "rank" }, String(rank)),
     html("span", { class: "first" },
@@ -21,12 +21,12 @@ function rowContents(entry) {
       ? html("code", {}, example.pattern.replaceAll(" -> ", " → "))
       : html("span", {}, prose(example.message)),
     html("span", { class: "figure muted" },
-      example.margin !== undefined && `margin ${example.margin.toLocaleString("en")}`),
+      example.margin ? `≥ ${plural(example.margin, "cycle")}` : undefined),
     html("span", { class: "place muted", title: place },
       html("span", {}, name),
-      html("span", {}, at, files.length > 1 && ` +${plural(files.length - 1, "file")}`)),
+      html("span", {}, line, files.length > 1 && ` +${plural(files.length - 1, "file")}`)),
     html("span", { class: "figure muted", title: cause.targets.join(", ") },
-      cause.targets.length > 2 ? plural(cause.targets.length, "target") : cause.targets.join(" ")),
+      processors.length > 2 ? plural(processors.length, "target") : processors.join(" ")),
   ];
 }
 

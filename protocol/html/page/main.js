@@ -3,6 +3,7 @@
 const form = required("#filters", HTMLFormElement);
 const detail = required("#detail", HTMLElement);
 const list = new CauseList(required("#causes", HTMLElement), onChoice);
+let addressTimer = 0;
 
 const controls = [...form.elements].filter((element) =>
   element instanceof HTMLInputElement || element instanceof HTMLSelectElement);
@@ -37,7 +38,7 @@ function fillMenu(select, valuesOf) {
 
 function fillControls() {
   fillMenu(menu("rule"), ({ example: { rule } }) => [rule.slice(0, rule.indexOf("/") + 1), rule]);
-  fillMenu(menu("target"), (cause) => cause.targets);
+  fillMenu(menu("target"), processorsOf);
   for (const order of Object.keys(ORDERS)) menu("sort").add(new Option(order));
   for (const severity of SEVERITIES) {
     const count = report.causes.filter((cause) => hasSeverity(cause, severity)).length;
@@ -117,10 +118,15 @@ function onChoice() {
   showDetail();
   const choices = readChoices();
   if (list.selected) choices.set("cause", list.selected.id);
-  history.replaceState(null, "", `#${choices.toString()}`);
+  // Browsers refuse to change the address as fast as a held key repeats.
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => {
+    history.replaceState(null, "", `#${choices.toString()}`);
+  }, 100);
 }
 
 function followAddress() {
+  clearTimeout(addressTimer);
   const choices = new URLSearchParams(location.hash.slice(1));
   const id = choices.get("cause");
   applyChoices(choices);
@@ -172,6 +178,14 @@ function onKey(event) {
   action();
 }
 
+/** Of the closing count, the first clause matters most. */
+function setOutTotals() {
+  const totals = required("#totals", HTMLElement);
+  const [first, ...rest] = totals.innerText
+    .replace(/\b\d+\b/g, (digits) => Number(digits).toLocaleString("en")).split("; ");
+  totals.replaceChildren(html("b", {}, first), html("span", {}, rest.map((text) => ` · ${text}`)));
+}
+
 function start() {
   form.hidden = required("main", HTMLElement).hidden = false;
   document.body.classList.add("live");
@@ -196,5 +210,6 @@ function start() {
   list.element.focus({ preventScroll: true });
 }
 
+setOutTotals();
 if (report.causes.length) start();
 else document.body.append(html("p", { class: "empty" }, "There are no findings to show."));

@@ -1,6 +1,6 @@
 /* Names places and functions as the terminal does. */
 /* exported report, hex, position, positionName, placeName, leadingFrame, leadingPlace,
-   functionName, baseName, marksOf */
+   functionName, baseName, marksOf, quotedFile */
 
 /** @type {unknown} */
 const reportJson = JSON.parse(required("#report", HTMLScriptElement).text);
@@ -9,6 +9,15 @@ const report = /** @type {PageData} */ (reportJson);
 /** @param {number} number */
 function hex(number) {
   return `0x${number.toString(16)}`;
+}
+
+/**
+ * The file that holds an instruction. In a binary or a stream, `file` is what it was compiled from.
+ * @param {Place} place
+ */
+function quotedFile({ file, binary, index, offset }) {
+  if (offset !== undefined) return binary ?? "";
+  return index === undefined ? file ?? "" : "";
 }
 
 /** @param {Place} place */
@@ -24,11 +33,13 @@ function positionName({ offset, index, line }) {
 
 /** @param {Place} place */
 function placeName(place) {
-  const { file, line, index, offset } = place;
-  if (offset === undefined && line !== undefined) return file ? `${file}:${line}` : `line ${line}`;
-  return [file, offset === undefined ? index !== undefined && `instruction ${index}` : hex(offset)]
-    .filter(Boolean)
-    .join(" at ");
+  const { line, index, offset } = place;
+  const file = quotedFile(place);
+  const at = file ? `${file} at ` : "";
+  if (offset !== undefined) return at + hex(offset);
+  if (index !== undefined) return `instruction ${index}`;
+  if (line === undefined) return file;
+  return file ? `${file}:${line}` : `line ${line}`;
 }
 
 /**

@@ -1,5 +1,6 @@
 /* Which causes are shown, and in what order. */
-/* exported SEVERITIES, ORDERS, entriesFor, entryPlace, hasSeverity, collator, targetKey */
+/* exported SEVERITIES, ORDERS, entriesFor, entryPlace, hasSeverity, collator, targetKey,
+   processorsOf */
 
 /**
  * A cause in the list.
@@ -32,6 +33,15 @@ function targetKey(target) {
 }
 
 /**
+ * Its targets without their features, such as `:xnack-`.
+ * @param {Cause} cause
+ */
+function processorsOf({ targets }) {
+  return [...new Set(targets.map((target) => target.split(":")[0]))]
+    .sort((a, b) => collator.compare(targetKey(a), targetKey(b)));
+}
+
+/**
  * What each order sorts by, least first. Ties stay in the order of urgency.
  * @type {Record<string, (entry: Entry) => string | number>}
  */
@@ -39,10 +49,10 @@ const ORDERS = {
   urgency: ({ rank }) => rank,
   severity: ({ cause }) => SEVERITIES.indexOf(cause.example.severity),
   rule: ({ cause }) => cause.example.rule,
-  target: ({ cause }) => cause.targets.map(targetKey).join(),
+  target: ({ cause }) => processorsOf(cause).map(targetKey).join(),
   file: (entry) => entryPlace(entry),
   findings: ({ cause }) => -findingCount(cause),
-  margin: ({ cause }) => cause.example.margin ?? Number.MAX_SAFE_INTEGER,
+  margin: ({ cause }) => cause.example.margin || Number.MAX_SAFE_INTEGER,
 };
 
 /**
@@ -52,7 +62,7 @@ const ORDERS = {
 function entryPlace({ cause, files }) {
   const { example } = cause;
   const narrowed = files.length > 0 && files.length < cause.files.length;
-  if (!narrowed || files.some(([file]) => report.files[file] === example.file)) {
+  if (!narrowed || files.some(([file]) => report.files[file] === quotedFile(example))) {
     return placeName(leadingPlace(example));
   }
   return `${report.files[files[0][0]]} at ${files[0][2]}`;
@@ -112,7 +122,7 @@ function entriesFor(query) {
     const inSource = !part || framesOf(cause).some(({ file }) => file.toLowerCase().includes(part));
     const files = inSource ? cause.files : cause.files.filter(([file]) => admitted[file]);
     const matches = query.severities.some((severity) => hasSeverity(cause, severity)) &&
-      hasRule(cause) && (!query.target || cause.targets.includes(query.target)) &&
+      hasRule(cause) && (!query.target || processorsOf(cause).includes(query.target)) &&
       (inSource || files.length > 0) && hasWords(cause);
     return matches ? { cause, files, rank: i + 1, id: cause.example.cause ?? String(i + 1) } : [];
   });

@@ -92,7 +92,9 @@ function trackDrawing(moments, heights, side, bottom) {
       if (event === "finish") return svg("circle", { class: event, cx: x, cy: y, r: 5.5 });
       if (event !== "access") {
         const d = `M${side * DRAWING_WIDTH} ${y}H${DRAWING_WIDTH / 2}`;
-        return svg("path", { class: event, d });
+        // The other wave's timeline may not reach this far.
+        const across = svg("path", { class: "across", d: `M0 ${y}H${DRAWING_WIDTH}` });
+        return [across, svg("path", { class: event, d })];
       }
       const end = heights.find((_, j) => j > i && moments[j].event === "finish") ?? bottom - 12;
       return [

@@ -16,7 +16,8 @@
  * @property {string[]} targets
  * @property {[file: number, findings: number, firstPlace: string][]} files
  *
- * @typedef {Record<"summary" | "explanation" | "source" | "targets" | "example", string>} Rule
+ * @typedef {Record<"summary" | "explanation" | "source" | "targets" | "example" | "example_target",
+ *   string>} Rule
  */
 
 /**
@@ -24,6 +25,7 @@
  *
  * @typedef {object} Place
  * @property {string} [file]
+ * @property {string} [binary]
  * @property {number} [line]
  * @property {number} [column]
  * @property {number} [index]
@@ -52,12 +54,13 @@
  * @property {number} [bundle]
  * @property {string} [cause]
  * @property {string} [pattern]
- * @property {number} [margin]
+ * @property {number} [margin] In cycles; 0 where time plays no part.
  * @property {string} [llvm_fault]
  * @property {string[]} [notes]
  * @property {(Place & {message?: string})[]} related
- * @property {(Place & {gap?: number, mark?: number})[]} [listing] A mark is 0 on the finding's own
- *   instruction, and k on that of `related[k - 1]`.
+ * @property {(Place & {text: string, gap?: number, mark?: number})[]} listing It has a `file` only
+ *   for text that is not in the finding's. `mark` is 0 on the finding's own instruction, and k on
+ *   that of `related[k - 1]`.
  * @property {Launch & {wave: number}} [confirmed]
  * @property {Launch & Race} [witness]
  * @property {{description: string, declined?: string, edits: Edit[]}} [fix]
