@@ -9,6 +9,7 @@
 enum {
     LONGEST_MANGLED = 4096, /* It bounds the demangler's use of the stack. */
     LONGEST_DEMANGLED = 1 << 16,
+    FEW_REFERENCES = 20, /* Each ends in an underscore, and at most doubles the name. */
     MOST_LEVELS = 4, /* Of brackets, in a name that is abridged. */
 };
 
@@ -36,13 +37,38 @@ static void demangle(void *data)
         demangling->name, DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT, add_piece, demangling);
 }
 
-const char *demangled(struct arena *arena, const char *name)
+/* NULL if it fails. */
+static const char *try_demangling(struct arena *arena, const char *name)
 {
-    if (strncmp(name, "_Z", 2) != 0 || strlen(name) > LONGEST_MANGLED)
-        return name;
     struct demangling demangling = {.arena = arena, .name = name};
     guard_run(&demangling.guard, demangle, &demangling);
-    return demangling.succeeded ? demangling.text.items : name;
+    return demangling.succeeded ? demangling.text.items : NULL;
+}
+
+/* The demangler searches a pack expansion before it writes any of it, so nothing would stop it in
+ * one that doubles. It is first given the name with a pointer or a minus in place of each. */
+static bool has_modest_packs(struct arena *arena, const char *name)
+{
+    text_buffer plain = {0};
+    unsigned references = 0;
+    for (const char *at = name; *at; at++) {
+        bool of_type = !strncmp(at, "Dp", 2);
+        bool of_value = !strncmp(at, "sp", 2) || !strncmp(at, "sZ", 2);
+        references += *at == '_';
+        text_append(arena, &plain,
+                    of_type || of_value ? span_of(of_type ? "P" : "ng") : (struct span){at, 1});
+        at += of_type || of_value;
+    }
+    return references <= FEW_REFERENCES || try_demangling(arena, plain.items);
+}
+
+const char *demangled(struct arena *arena, const char *name)
+{
+    if (strncmp(name, "_Z", 2) != 0 || strlen(name) > LONGEST_MANGLED ||
+        !has_modest_packs(arena, name))
+        return name;
+    const char *readable = try_demangling(arena, name);
+    return readable ? readable : name;
 }
 
 /* Leaves out what lies in more than `levels` brackets. */
@@ -60,10 +86,26 @@ static const char *abridged(struct arena *arena, const char *name, unsigned leve
     return depth ? name : text.items; /* An operator's name upsets the count. */
 }
 
+/* Template arguments tell a kernel from its siblings, so its parameters go first. */
+static const char *without_parameters(struct arena *arena, const char *name)
+{
+    size_t start = strlen(name);
+    for (unsigned depth = 0; start && (depth || name[start - 1] == ')');) {
+        start--;
+        depth += (name[start] == ')') - (name[start] == '(');
+        if (!depth)
+            return arena_printf(arena, "%.*s(...)", (int)start, name);
+    }
+    return name;
+}
+
 const char *readable_name(struct arena *arena, const char *name, size_t width)
 {
-    const char *whole = demangled(arena, name), *shown = whole;
-    for (unsigned levels = MOST_LEVELS; strpbrk(whole, "<(") && strlen(shown) > width && levels--;)
+    const char *whole = demangled(arena, name);
+    if (strlen(whole) <= width || !strpbrk(whole, "<("))
+        return whole;
+    const char *shown = whole = without_parameters(arena, whole);
+    for (unsigned levels = MOST_LEVELS; strlen(shown) > width && levels--;)
         shown = abridged(arena, whole, levels);
     return shown;
 }
