@@ -82,17 +82,36 @@ static bool crosses_call(const struct suspect *suspect)
     return suspect->cause < suspect->first || suspect->cause >= suspect->end;
 }
 
-/* Whether a branch before `skipped` leads past it, but not past `last`. */
-static bool is_skipped(const struct suspect *suspect, const struct insn *skipped,
-                       const struct insn *last)
+/* Whether a branch from elsewhere leads past `from`, but not past `to`. */
+static bool is_entered(const struct suspect *suspect, const struct insn *from,
+                       const struct insn *to)
 {
     const struct insn *insns = suspect->program->insns.items;
-    arena_spend(suspect->program->arena, (uint32_t)(skipped - suspect->first));
-    for (const struct insn *insn = suspect->first; insn < skipped; insn++)
-        if (is_branch(insn) && insn->destination > skipped - insns &&
-            insn->destination <= last - insns)
+    arena_spend(suspect->program->arena, (uint32_t)(suspect->end - suspect->first));
+    for (const struct insn *insn = suspect->first; insn < suspect->end; insn++)
+        if ((insn < from || insn > to) && is_branch(insn) && insn->destination > from - insns &&
+            insn->destination <= to - insns)
             return true;
     return false;
+}
+
+/* Whether every way to `to` awaits all of the counter, or starts the function, with nothing after
+ * that for which LLVM would wait. */
+static bool is_idle(const struct suspect *suspect, const struct insn *to, enum counter counter,
+                    bool (*is_awaited)(const struct suspect *suspect, const struct insn *insn))
+{
+    bool joins = false;
+    const struct insn *insn = to;
+    while (insn > suspect->first) {
+        arena_spend(suspect->program->arena, 1);
+        joins |= insn->marks & MARK_LABEL;
+        insn--;
+        if (is_awaited(suspect, insn))
+            return false;
+        if (!wait_at(suspect, insn).count[counter])
+            break;
+    }
+    return !joins || !is_entered(suspect, insn, to);
 }
 
 /* The path leaves a block by the first of two branches, and lacks just the second's wait state. */
@@ -162,7 +181,7 @@ static bool passes_load_to_lds(const struct suspect *suspect)
 {
     for (ptrdiff_t i = 1; i <= distance(suspect); i++)
         if (suspect->cause[i].traits & T_TO_LDS)
-            return true;
+            return !is_entered(suspect, suspect->cause + i, suspect->use);
     return false;
 }
 
@@ -171,10 +190,12 @@ static bool is_used_by_transcendental(const struct suspect *suspect)
     return suspect->use->traits & T_TRANS;
 }
 
+/* LLVM does see what the pair reads. */
 static bool is_overwritten_by_pair(const struct suspect *suspect)
 {
     return suspect->use->traits & T_VOPD &&
-           writes_what(suspect, suspect->use, suspect->cause, READS | WRITES);
+           writes_what(suspect, suspect->use, suspect->cause, READS | WRITES) &&
+           !writes_what(suspect, suspect->cause, suspect->use, READS);
 }
 
 static bool is_adjacent(const struct suspect *suspect)
@@ -182,21 +203,16 @@ static bool is_adjacent(const struct suspect *suspect)
     return !distance(suspect);
 }
 
-/* LLVM does wait where the load names a pending result. */
+static bool feeds_use(const struct suspect *suspect, const struct insn *insn)
+{
+    return insn->traits & T_VALU && writes_what(suspect, insn, suspect->use, READS | WRITES);
+}
+
 static bool loads_over_source(const struct suspect *suspect)
 {
-    const struct insn *use = suspect->use;
-    if (!(use->traits & T_LOAD) || !writes_what(suspect, use, suspect->cause, READS))
-        return false;
-    for (const struct insn *insn = use; insn > suspect->first;) {
-        arena_spend(suspect->program->arena, 1);
-        insn--;
-        if (!wait_at(suspect, insn).count[COUNTER_VA_VDST])
-            break;
-        if (insn->traits & T_VALU && writes_what(suspect, insn, use, READS | WRITES))
-            return false;
-    }
-    return true;
+    return suspect->use->traits & T_LOAD &&
+           writes_what(suspect, suspect->use, suspect->cause, READS) &&
+           is_idle(suspect, suspect->use, COUNTER_VA_VDST, feeds_use);
 }
 
 static bool follows_memory_wait(const struct suspect *suspect)
@@ -231,23 +247,16 @@ static bool follows_waterfall(const struct suspect *suspect)
     return insn->traits & T_WRITES_EXEC;
 }
 
-/* With any other access in flight, LLVM keeps the wait. */
+static bool is_vector_access(const struct suspect *suspect, const struct insn *insn)
+{
+    (void)suspect;
+    return insn->traits & T_VMEM && !(insn->traits & T_CACHE);
+}
+
 static bool writes_back_when_idle(const struct suspect *suspect)
 {
-    if (suspect->cause->op != OP_BUFFER_WBL2 || crosses_call(suspect))
-        return false;
-    bool joins = false;
-    for (const struct insn *insn = suspect->cause; insn > suspect->first;) {
-        arena_spend(suspect->program->arena, 1);
-        joins |= insn->marks & MARK_LABEL;
-        insn--;
-        if (insn->traits & T_VMEM && !(insn->traits & T_CACHE))
-            return false;
-        if (!wait_at(suspect, insn).count[COUNTER_LOAD] &&
-            !(joins && is_skipped(suspect, insn, suspect->cause)))
-            return true;
-    }
-    return true;
+    return suspect->cause->op == OP_BUFFER_WBL2 && !crosses_call(suspect) &&
+           is_idle(suspect, suspect->cause, COUNTER_LOAD, is_vector_access);
 }
 
 #define DROPPED_WRITE_BACK_WAIT                                                                    \

@@ -10,7 +10,7 @@ enum {
     LONGEST_MANGLED = 4096, /* It bounds the demangler's use of the stack. */
     LONGEST_DEMANGLED = 1 << 16,
     FEW_REFERENCES = 20, /* Each ends in an underscore, and at most doubles the name. */
-    MOST_LEVELS = 4, /* Of brackets, in a name that is abridged. */
+    MOST_LEVELS = 4,     /* Of brackets, in a name that is abridged. */
 };
 
 struct demangling {

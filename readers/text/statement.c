@@ -152,7 +152,7 @@ static char take_escape(const char **at, const char *end)
     const char *start = (*at)++, *digit;
     unsigned value = 0;
     if (ascii_lower(*start) == 'x') {
-        for (; *at < end && (digit = memchr(digits, ascii_lower(**at), 16)); ++*at)
+        for (; *at < end && (digit = memchr(digits, ascii_lower(**at), sizeof digits - 1)); ++*at)
             value = value * 16 + (unsigned)(digit - digits);
     } else if (memchr(digits, *start, 8)) {
         for (*at = start; *at < end && *at - start < 3 && memchr(digits, **at, 8); ++*at)

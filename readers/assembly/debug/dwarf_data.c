@@ -152,8 +152,8 @@ Dwarf *debug_assemble(struct debug_text *debug)
         return NULL;
     run_pass(&assembler);
     Elf *elf = elf_handle_of(debug->arena, make_image(&assembler));
-    if (!elf)
-        return NULL;
+    if (!elf) /* The image is well formed. */
+        arena_fail(debug->arena);
     Dwarf *dwarf = dwarf_open(debug->arena, elf);
     dwarf_use_end(debug->arena);
     return dwarf;

@@ -94,7 +94,7 @@ static bool take_last_number(struct span *text, uint32_t *number)
     const char *colon = text->length ? memrchr(text->data, ':', text->length) : NULL;
     struct span digits = colon ? span_between(colon + 1, span_end(*text)) : span_of("");
     uint32_t value;
-    if (!cut_number(&digits, &value) || digits.length)
+    if (!colon || !cut_number(&digits, &value) || digits.length)
         return false;
     *number = value;
     *text = span_between(text->data, colon);
@@ -173,6 +173,8 @@ static const struct debug_mark *mark_over(const debug_mark_list *marks,
 static enum author author_of(const debug_mark_list *marks, const struct program *program,
                              uint32_t insn)
 {
+    if (!marks->items)
+        return AUTHOR_UNKNOWN;
     const struct debug_mark *mark = mark_over(marks, program, insn);
     if (mark && mark->author)
         return mark->author;
@@ -180,10 +182,9 @@ static enum author author_of(const debug_mark_list *marks, const struct program 
     const struct insn *insns = program->insns.items;
     uint32_t next = marks_through(marks, insns[insn].address);
     uint32_t last = program_function_of(program, insn)->end - 1;
-    return next < marks_through(marks, insns[last].address) &&
-                   marks->items[next].author == AUTHOR_INLINE_ASM
-               ? AUTHOR_COMPILER
-               : AUTHOR_UNKNOWN;
+    if (next >= marks->count || marks->items[next].address > insns[last].address)
+        return AUTHOR_UNKNOWN;
+    return marks->items[next].author == AUTHOR_INLINE_ASM ? AUTHOR_COMPILER : AUTHOR_UNKNOWN;
 }
 
 void debug_describe(struct debug_text *debug, const struct program *program, uint32_t insn,
