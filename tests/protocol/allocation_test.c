@@ -20,6 +20,7 @@
 #include "readers/foreign.h"
 #include "tests/protocol/failing_allocator.h"
 #include "tests/support/binaries.h"
+#include "tests/support/inlined.h"
 
 #define WAIT_RULE "wait/read-before-load"
 #define TEXT_PARAMS                                                                                \
@@ -218,6 +219,16 @@ Test(allocation, a_compiled_kernel_as_text_and_as_an_object)
     struct check_request request = {.text = read_file(scratch_path("k.s"))};
     expect_clean_failures(check, &request, STRINGS("\"complete\":true"));
     expect_clean_failures_in(read_file(scratch_path("k.o")), STRINGS("\"complete\":true"));
+}
+
+Test(allocation, inlined_calls_in_text_mir_and_an_object)
+{
+    compile_inlined("/build", 5);
+    for (const char *const *file = STRINGS("k.s", "k.mir"); *file; file++) {
+        struct check_request request = {.text = read_file(scratch_path(*file))};
+        expect_clean_failures(check_alone, &request, STRINGS("load<float>"));
+    }
+    expect_clean_failures_in(read_file(scratch_path("k.o")), STRINGS("load<float>"));
 }
 
 Test(allocation, a_shader_with_metadata)
@@ -449,19 +460,30 @@ static char *write_html(const void *input)
     return take_output(rendering->stream, whole);
 }
 
-Test(allocation, rendering_a_report)
+static void expect_clean_rendering(struct check_request request, const char *printed)
 {
-    struct check_request request = request_of(TEXT_PARAMS);
     char *report = check(&request);
     struct rendering rendering = {fopen(scratch_path("out"), "w+"), json_of(report), NULL};
     free(report);
     if (!rendering.stream)
         abort();
     rendering.identities = identify_findings(test_arena(), rendering.report, "k.s", request.text);
-    expect_clean_failures(print, &rendering, STRINGS(WAIT_RULE, "s_waitcnt"));
+    expect_clean_failures(print, &rendering, STRINGS(WAIT_RULE, printed));
     expect_clean_failures(write_sarif, &rendering, STRINGS(WAIT_RULE, "fixes", "a notice"));
     expect_clean_failures(write_html, &rendering, STRINGS(WAIT_RULE, "1 error", "</html>"));
     cr_expect_not(fclose(rendering.stream));
+}
+
+Test(allocation, rendering_a_report)
+{
+    expect_clean_rendering(request_of(TEXT_PARAMS), "s_waitcnt");
+}
+
+Test(allocation, rendering_inlined_calls)
+{
+    compile_inlined("/build", 5);
+    expect_clean_rendering((struct check_request){.text = read_file(scratch_path("k.s"))},
+                           "scale(_Float16*)");
 }
 
 struct lookup {

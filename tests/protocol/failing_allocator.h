@@ -1,6 +1,6 @@
 /* Makes chosen allocations fail: those of malloc, calloc and realloc, whichever library calls them,
- * and those from an arena, which mostly call none of these. Those of jansson's parser never fail.
- * For one thread. */
+ * and those from an arena, which mostly call none of these. Those of jansson's parser never fail,
+ * nor does one of libdw's. For one thread. */
 #ifndef WAVELINT_TESTS_PROTOCOL_FAILING_ALLOCATOR_H
 #define WAVELINT_TESTS_PROTOCOL_FAILING_ALLOCATOR_H
 
