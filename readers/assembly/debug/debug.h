@@ -13,8 +13,11 @@ struct placement;
 /* It holds from its address up to the next of its kind, or to the end of the function. */
 struct debug_mark {
     const char *text; /* Of a `.loc`: its arguments and its comment. */
-    uint32_t length, address;
-    enum author author;
+    uint32_t address;
+    union {
+        uint32_t length;
+        enum author author;
+    };
 };
 
 typedef VECTOR(struct debug_mark) debug_mark_list;
