@@ -15,6 +15,12 @@ enum {
 
 #define UNREACHED UINT32_MAX
 
+/* What is timed: from the nearest of the causes to the use. */
+struct leg {
+    const struct mention *causes;
+    uint32_t cause_count, use;
+};
+
 /* That many slots lie between the end of the node and the finding. */
 struct lead {
     uint32_t slots, node;
@@ -99,19 +105,19 @@ static bool push_predecessors(struct margin_search *search, const struct node *n
 }
 
 /* From the last cause before `end` in the node. */
-static uint32_t slots_from_cause(const struct margin_search *search, const struct finding *finding,
+static uint32_t slots_from_cause(const struct margin_search *search, struct leg leg,
                                  const struct node *node, uint32_t end)
 {
     uint32_t after_latest = 0;
-    for (uint32_t i = 0; i <= finding->other_causes; i++) {
-        uint32_t cause = finding->related.items[i].insn;
+    for (uint32_t i = 0; i < leg.cause_count; i++) {
+        uint32_t cause = leg.causes[i].insn;
         if (cause >= node->first && cause < end)
             after_latest = max_unsigned(after_latest, cause + 1);
     }
     return after_latest ? slots_between(search, after_latest - 1, end) : UNREACHED;
 }
 
-static uint32_t slots_across_nodes(struct margin_search *search, const struct finding *finding)
+static uint32_t slots_across_nodes(struct margin_search *search, struct leg leg)
 {
     uint32_t least = UNREACHED;
     while (search->heap.count && search->heap.items[0].slots < least) {
@@ -121,7 +127,7 @@ static uint32_t slots_across_nodes(struct margin_search *search, const struct fi
         if (timed->settled_by == search->number)
             continue;
         timed->settled_by = search->number;
-        uint32_t own = slots_from_cause(search, finding, node, node->end);
+        uint32_t own = slots_from_cause(search, leg, node, node->end);
         if (own != UNREACHED) {
             least = min_unsigned(least, lead.slots + own);
             continue;
@@ -134,14 +140,14 @@ static uint32_t slots_across_nodes(struct margin_search *search, const struct fi
     return least;
 }
 
-static uint32_t least_slots(struct margin_search *search, const struct finding *finding)
+static uint32_t least_slots(struct margin_search *search, struct leg leg)
 {
-    uint32_t use = finding->at.insn, after;
+    uint32_t use = leg.use, after;
     BISECT(after, search->held_count, search->by_first[after]->first <= use);
     if (!after || search->by_first[after - 1]->end <= use)
         return UNREACHED;
     const struct node *block = search->by_first[after - 1];
-    uint32_t slots = slots_from_cause(search, finding, block, use);
+    uint32_t slots = slots_from_cause(search, leg, block, use);
     if (slots != UNREACHED)
         return slots;
     search->number++;
@@ -150,17 +156,45 @@ static uint32_t least_slots(struct margin_search *search, const struct finding *
     while (after-- && search->by_first[after]->first == block->first)
         if (!push_predecessors(search, search->by_first[after], slots))
             return slots;
-    return slots_across_nodes(search, finding);
+    return slots_across_nodes(search, leg);
+}
+
+/* The barrier that comes next after the wave's access, or last before it; NULL if there is none. */
+static const struct moment *barrier_beside(const struct witness_side *side, bool after)
+{
+    const struct moment *found = NULL;
+    bool accessed = false;
+    FOR_EACH(const struct moment, moment, &side->timeline) {
+        accessed |= moment->kind == MOMENT_ACCESS;
+        if (accessed == after && !(after && found) &&
+            (moment->kind == MOMENT_BARRIER ||
+             moment->kind == (after ? MOMENT_SIGNAL : MOMENT_BARRIER_WAIT)))
+            found = moment;
+    }
+    return found;
+}
+
+/* Where a barrier parts two waves' accesses, one wave must get to it before the other leaves it. */
+static uint32_t slots_across_barrier(struct margin_search *search, const struct witness *witness)
+{
+    const struct witness_side *sides = witness->sides;
+    const struct moment *arrival = barrier_beside(&sides[0], true),
+                        *departure = barrier_beside(&sides[1], false);
+    if (!arrival || !departure || arrival->barrier > departure->barrier)
+        return UNREACHED;
+    uint32_t before = least_slots(
+        search, (struct leg){&(struct mention){.insn = sides[0].insn}, 1, arrival->insn});
+    uint32_t after = least_slots(
+        search, (struct leg){&(struct mention){.insn = departure->insn}, 1, sides[1].insn});
+    return before == UNREACHED || after == UNREACHED ? UNREACHED : before + after;
 }
 
 /* In the other families the result is wrong however long the code takes. */
 static bool depends_on_time(const struct finding *finding)
 {
-    return finding->related.count &&
-           (rule_is_in(finding->rule, "wait") || rule_is_in(finding->rule, "hazard") ||
-            rule_is_in(finding->rule, "memory") ||
-            (rule_is_in(finding->rule, "race") &&
-             finding->related.items->insn != finding->at.insn));
+    const struct rule *rule = finding->rule;
+    return finding->related.count && (finding->witness || rule_is_in(rule, "wait") ||
+                                      rule_is_in(rule, "hazard") || rule_is_in(rule, "memory"));
 }
 
 void measure_margins(const struct analysis *analysis, uint32_t first)
@@ -172,7 +206,12 @@ void measure_margins(const struct analysis *analysis, uint32_t first)
             continue;
         if (!search.analysis)
             search = search_of(analysis);
-        uint32_t slots = least_slots(&search, finding);
+        uint32_t slots =
+            finding->witness ? slots_across_barrier(&search, finding->witness) : UNREACHED;
+        if (slots == UNREACHED &&
+            !(finding->witness && finding->related.items->insn == finding->at.insn))
+            slots = least_slots(&search, (struct leg){finding->related.items,
+                                                      finding->other_causes + 1, finding->at.insn});
         finding->margin = slots == UNREACHED ? 0 : slots * cycles_per_slot(analysis->target);
     }
 }

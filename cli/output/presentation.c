@@ -20,11 +20,20 @@ static bool is_grouped(const struct options *options)
            (options->format == FORMAT_HUMAN && options->view != VIEW_ALL);
 }
 
-/* Assembly that no compiler wrote is its own source. */
-static bool lacks_source(const json_t *diagnostic)
+/* Assembly that no compiler wrote is its own source. With debug information, a few instructions
+ * still have no line. */
+static bool lacks_source(const json_t *report, const bool *repeats)
 {
-    return json_object_get(diagnostic, "margin") && !json_object_get(diagnostic, "source") &&
-           (json_object_get(diagnostic, "author") || json_object_get(diagnostic, "offset"));
+    const json_t *diagnostics = json_object_get(report, "diagnostics");
+    bool lacks = false;
+    for (size_t i = 0; i < json_array_size(diagnostics); i++) {
+        const json_t *diagnostic = json_array_get(diagnostics, i);
+        if (json_object_get(diagnostic, "source"))
+            return false;
+        lacks |= !repeats[i] && json_object_get(diagnostic, "margin") &&
+                 (json_object_get(diagnostic, "author") || json_object_get(diagnostic, "offset"));
+    }
+    return lacks;
 }
 
 static void show(const struct presentation *presentation, struct causes *causes, const char *file,
@@ -46,12 +55,7 @@ void presentation_add(struct presentation *presentation, const char *file, const
                       bool *repeats)
 {
     show(presentation, &presentation->causes, file, report, repeats);
-    const json_t *diagnostics = json_object_get(report, "diagnostics");
-    for (size_t i = 0; i < json_array_size(diagnostics); i++) {
-        const json_t *diagnostic = json_array_get(diagnostics, i);
-        presentation->lacks_source |= !repeats[i] && lacks_source(diagnostic);
-        presentation->has_source |= json_object_get(diagnostic, "source") != NULL;
-    }
+    presentation->lacks_source |= lacks_source(report, repeats);
 }
 
 void presentation_add_lost(struct presentation *presentation, const char *file,
@@ -87,12 +91,10 @@ void presentation_finish(struct presentation *presentation, const char *totals)
 {
     const struct options *options = presentation->options;
     struct terminal terminal = {stdout, options->colour};
-    /* With debug information, a few instructions still have no line. */
-    bool hints = presentation->lacks_source && !presentation->has_source;
     causes_rank(&presentation->causes);
     causes_rank(&presentation->lost);
     if (options->format == FORMAT_HTML) {
-        if (hints)
+        if (presentation->lacks_source)
             *VECTOR_PUSH(presentation->arena, &presentation->notices) = SOURCE_HINT;
         write_page(presentation, totals);
     }
@@ -103,7 +105,7 @@ void presentation_finish(struct presentation *presentation, const char *totals)
     else
         print_causes(&terminal, &presentation->causes);
     print_cause_rows(&terminal, &presentation->lost, "lost    ");
-    if (hints && !fflush(stdout))
+    if (presentation->lacks_source && !fflush(stdout))
         fputs("note: " SOURCE_HINT "\n", stderr);
 }
 

@@ -10,8 +10,8 @@ struct presentation {
     struct arena *arena;
     const struct options *options;
     struct causes causes, lost;
-    name_list notices;             /* Failures that have no diagnostic, for the page. */
-    bool lacks_source, has_source; /* Of some finding. */
+    name_list notices; /* Failures that have no diagnostic, for the page. */
+    bool lacks_source; /* Some input with findings has no debug information. */
 };
 
 struct presentation presentation_of(struct arena *arena, const struct options *options);
