@@ -56,6 +56,7 @@ Test(launch, a_comment_below_the_only_kernel_counts)
 
 Test(launch, listings_and_mir_have_comments_too)
 {
+    require_program(WAVELINT_BINARY "-decode");
     scratch_file("k.txt", "0000000000000000 <a>:\n"
                           "\ts_nop 0 // 000000000000: BF800000\n"
                           "\ts_endpgm // 000000000004: BF810000\n\n"

@@ -3,6 +3,7 @@
 
 #include "tests/support/checking.h"
 #include "tests/support/generators/random.h"
+#include "tests/support/process.h"
 #include "tests/support/reading.h"
 
 #define LOAD "global_load_dword v0, v[2:3], off\n"
@@ -125,6 +126,7 @@ Test(fixer, leaves_a_body_whose_uses_differ)
 
 Test(fixer, leaves_what_a_number_measures)
 {
+    require_program(WAVELINT_BINARY "-decode");
     static const char *const cases[] = {
         LOAD "s_cbranch_scc1 1\n" USE "s_endpgm\n",
         "s_cbranch_scc1 on+12\non:\n" LOAD USE "s_endpgm\n",

@@ -103,6 +103,7 @@ Test(operands, tuples_may_be_odd_where_the_processor_allows_it)
 
 Test(operands, words_are_held_to_the_constraints_too)
 {
+    require_program(WAVELINT_BINARY "-decode");
     const char *load = ".long 0xdc548000, 0x0%d7f0006"; /* Of a pair, to the register %d. */
     EXPECT_TEXT(findings_in("gfx942", test_printf(load, 2)), "");
     cr_expect(strstr(findings_in("gfx942", test_printf(load, 3)), "input/"));
@@ -161,6 +162,7 @@ Test(operands, a_conversion_from_an_upper_register_takes_the_long_encoding)
 
 Test(operands, constants_are_read_as_the_disassembler_prints_them)
 {
+    require_program(WAVELINT_BINARY "-decode");
     static const char *const words[][2] = {
         {"gfx1030",
          "0xcc200001, 0x0411ff02, 0x40490fdb"}, /* v_fma_mix_f32, with a literal of 32 bits */
