@@ -6,6 +6,7 @@
  * 4. The state that it is given, and races between its waves.
  * 5. Arguments with which its errors happen.
  * 6. Slack and snapshots, if they are wanted.
+ * 7. The margin of each finding.
  *
  * Once every function has been through it, hazards that cross calls take steps 1 to 3, and each
  * kernel is compared with its record. */
@@ -166,8 +167,6 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
     if (found.depends_on_paths)
         analysis.graph = flow_feasible_graph(&flow);
     report(&analysis, families, found.suspects);
-    measure_margins(&analysis, first_finding);
-    arena_free(&run->scratch);
     if (!second_round) {
         check_state(&analysis, run->state, unit->joined);
         findings_count(&run->findings, run->program);
@@ -183,6 +182,8 @@ static bool check_unit(struct check_run *run, struct check_unit *unit, struct bo
             take_snapshots(&analysis, run->snapshots);
         arena_free(&run->scratch);
     }
+    measure_margins(&analysis, first_finding);
+    arena_free(&run->scratch);
     arena_free(&run->graphs);
     return true;
 }
