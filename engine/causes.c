@@ -1,5 +1,7 @@
 #include "engine/causes.h"
 
+#include <strings.h>
+
 #include "engine/races.h"
 #include "model/isa.h"
 
@@ -78,12 +80,22 @@ static const char *newest_name(const char *opcode)
     return mnemonic ? mnemonic->name : opcode;
 }
 
-/* The innermost frame outside libraries, or failing that the outermost. */
-static const struct source_frame *users_frame(const struct source_frame *frame)
+/* Each line of assembly is one instruction, so it would be a cause of its own. */
+static bool is_assembly(const char *file)
 {
-    while (frame && frame->in_library && frame->caller)
+    const char *suffix = strrchr(file, '.');
+    return suffix && (!strcasecmp(suffix, ".s") || !strcasecmp(suffix, ".asm") ||
+                      !strcasecmp(suffix, ".inc"));
+}
+
+/* The innermost frame outside libraries, or else the innermost of all; NULL without a source. */
+static const struct source_frame *users_frame(const struct source_frame *innermost)
+{
+    const struct source_frame *frame = innermost;
+    while (frame && frame->in_library)
         frame = frame->caller;
-    return frame;
+    frame = frame ? frame : innermost;
+    return frame && !(is_assembly(frame->file) && !innermost->caller) ? frame : NULL;
 }
 
 static uint64_t hash_line(uint64_t hash, const char *file, uint32_t line)

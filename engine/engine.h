@@ -67,7 +67,7 @@ struct check_request {
     defsym_list defsyms;
     struct line_range insight_lines; /* Where to say what is in flight; {0} for nowhere. */
     bool skips_races;      /* For a quick first answer; see the report's `skipped_races`. */
-    bool skips_confirming; /* Confirm no error. */
+    bool skips_confirming; /* For a caller that does not show confirmations. */
     bool wants_listing;    /* In each finding. */
     bool only_reads;       /* Run no check: the point is what `includes` is asked for. */
     enum dump dump;        /* Run no check, but fill in the report's `dump`. */

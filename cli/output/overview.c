@@ -17,7 +17,7 @@ enum column {
     COLUMN_COUNT,
     COLUMN_MARGIN,
     COLUMN_CONFIRMED,
-    COLUMN_CAUSE,
+    COLUMN_PATTERN,
     COLUMN_EXAMPLE,
     COLUMNS,
 };
@@ -153,25 +153,28 @@ void print_causes(const struct terminal *terminal, const struct causes *causes)
     }
 }
 
-/* What the findings of the example's cause have in common. */
-static const char *describe(struct arena *arena, const json_t *example)
+static const char *describe(const json_t *example)
 {
-    const json_t *frames = json_object_get(example, "source");
-    const json_t *place = json_object_get(example, "expansions") ? example : NULL;
-    if (!json_object_get(example, "cause") || is_coverage_note(example))
-        return json_member_text(example, "message");
-    for (size_t i = 0; i < json_array_size(frames) && (!i || json_object_get(place, "library"));
-         i++)
-        place = json_array_get(frames, i);
-    return place ? arena_printf(arena, "%s:%lld", json_member_text(place, "file"),
-                                json_integer_value(json_object_get(place, "line")))
-                 : json_member_text(example, "pattern");
+    bool is_in_code = json_object_get(example, "pattern") && !is_coverage_note(example);
+    return json_member_text(example, is_in_code ? "pattern" : "message");
+}
+
+/* Its source line or macro line, if it has one, and its place in the input. */
+static const char *locate_example(struct arena *arena, const struct cause *cause)
+{
+    const json_t *line = leading_frame(cause->example);
+    if (!line && json_object_get(cause->example, "expansions"))
+        line = cause->example;
+    const char *place = name_of(arena, cause->example_at);
+    return line ? arena_printf(arena, "%s:%lld, in %s", json_member_text(line, "file"),
+                               json_integer_value(json_object_get(line, "line")), place)
+                : place;
 }
 
 const char *describe_lost(struct arena *arena, const struct cause *cause)
 {
     return arena_printf(arena, "lost %s, %s: %s", json_member_text(cause->example, "rule"),
-                        describe(arena, cause->example), counts_of(arena, cause));
+                        describe(cause->example), counts_of(arena, cause));
 }
 
 static void fill_row(struct arena *arena, const struct cause *cause, const char **cells)
@@ -184,8 +187,8 @@ static void fill_row(struct arena *arena, const struct cause *cause, const char 
                      counted(arena, cause->files.count, "file"));
     cells[COLUMN_MARGIN] = margin_of(arena, example);
     cells[COLUMN_CONFIRMED] = json_object_get(example, "confirmed") ? "confirmed" : "";
-    cells[COLUMN_CAUSE] = describe(arena, example);
-    cells[COLUMN_EXAMPLE] = name_of(arena, cause->example_at);
+    cells[COLUMN_PATTERN] = describe(example);
+    cells[COLUMN_EXAMPLE] = locate_example(arena, cause);
 }
 
 void print_cause_rows(const struct terminal *terminal, const struct causes *causes,

@@ -62,8 +62,16 @@ Test(causes, are_lines_of_macros_and_of_the_source)
                                ".loc 1 6 1\n" LOAD USE);
     EXPECT_TEXT(causes_of(CHECK("l.s")), "aab");
     const char *rows = RUN_WAVELINT("check", "--summary", "l.s", "m.s").out;
-    cr_expect(strstr(rows, " k.hip:5 ") && strstr(rows, " m.s:4 "), "%s", rows);
+    cr_expect(strstr(rows, " k.hip:5, in l.s at line 5\n") &&
+                  strstr(rows, " m.s:4, in m.s at line 10\n"),
+              "%s", rows);
     cr_expect_eq(occurrences(RUN_WAVELINT("check", "l.s").out, "error["), 2);
+}
+
+Test(causes, are_patterns_where_the_source_is_assembly)
+{
+    assemble("k", "gfx900", "-g", FUNCTION("k") LOAD USE LOAD USE END);
+    EXPECT_TEXT(causes_of(CHECK("k.co")), "aa");
 }
 
 Test(causes, are_not_grouped_while_the_findings_are_few)
