@@ -153,8 +153,8 @@ static uint32_t least_slots(struct margin_search *search, struct leg leg)
     search->number++;
     search->edges = search->heap.count = 0;
     slots = slots_between(search, block->first, use);
-    while (after-- && search->by_first[after]->first == block->first)
-        if (!push_predecessors(search, search->by_first[after], slots))
+    for (; after && search->by_first[after - 1]->first == block->first; after--)
+        if (!push_predecessors(search, search->by_first[after - 1], slots))
             return slots;
     return slots_across_nodes(search, leg);
 }
