@@ -25,7 +25,8 @@ static uint64_t hash_text(uint64_t hash, const char *text)
 /* Text and the object made of it differ in fences and in padding. */
 static bool is_hashed(const struct insn *insn)
 {
-    return !(insn->traits & T_PSEUDO) && insn->op != OP_S_NOP && insn->op != OP_S_CODE_END;
+    return !(insn->traits & T_PSEUDO) && (insn->op != OP_S_NOP || insn->immediate) &&
+           insn->op != OP_S_CODE_END;
 }
 
 /* They differ in relocated constants too, so of the operands only registers count. */
@@ -40,7 +41,9 @@ static uint64_t hash_function(const struct program *program, const struct functi
         uint64_t word = insn->mnemonic;
         FOR_EACH_OPERAND(operand, program, insn)
             word = word * 2053 + (operand->count ? operand->first : 0);
-        hash = hash_on(hash, word + (insn->traits & T_WAIT ? (uint64_t)insn->immediate << 40 : 0));
+        hash = hash_on(hash, word + (insn->traits & T_WAIT || insn->op == OP_S_NOP
+                                         ? (uint64_t)insn->immediate << 40
+                                         : 0));
     }
     return hash;
 }

@@ -129,9 +129,9 @@ static struct known_code *code_of(struct causes *causes, struct arena *scratch,
     const char *id = json_member_text(diagnostic, "code_id");
     if (!*id)
         return NULL;
-    const char *key =
-        arena_printf(scratch, "%s %s %s %lld", id, json_member_text(diagnostic, "rule"),
-                     json_member_text(diagnostic, "severity"), number_of(diagnostic, "margin"));
+    const char *key = arena_printf(scratch, "%s %s %s %s", id, json_member_text(diagnostic, "rule"),
+                                   json_member_text(diagnostic, "severity"),
+                                   json_member_text(diagnostic, "pattern"));
     return entry_of(causes->arena, &causes->by_code, key, sizeof(struct known_code));
 }
 

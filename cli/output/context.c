@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/name_table.h"
 #include "protocol/json_io.h"
 #include "protocol/terminal/terminal.h"
 
@@ -18,6 +19,13 @@ enum {
 struct lines {
     struct span text;
     VECTOR(const char *) ends; /* As far as has been needed. */
+};
+
+/* The files that chains have named, each read once. */
+struct source_cache {
+    struct arena *arena;
+    struct name_table files;
+    size_t bytes;
 };
 
 struct context_lines {
@@ -150,7 +158,7 @@ static void add_to_frame(struct source_cache *cache, json_t *frame, const char *
     json_object_set_new(frame, "lines", json_pack("{s:I,s:o}", "first", first, "text", around));
 }
 
-void context_add_source(struct source_cache *cache, json_t *diagnostic)
+static void add_source(struct source_cache *cache, json_t *diagnostic)
 {
     const char *input =
         json_member_text(diagnostic, json_object_get(diagnostic, "binary") ? "binary" : "file");
@@ -186,6 +194,6 @@ void context_add(struct arena *arena, json_t *report, const struct check_request
     for (size_t i = 0; i < json_array_size(diagnostics); i++) {
         if (request->text.length)
             add_to_diagnostic(&source, json_array_get(diagnostics, i));
-        context_add_source(&cache, json_array_get(diagnostics, i));
+        add_source(&cache, json_array_get(diagnostics, i));
     }
 }

@@ -126,7 +126,7 @@ Test(causes, put_what_went_unchecked_first)
 
 Test(causes, report_text_and_its_object_once)
 {
-    assemble("k", "gfx900", PLAIN, FUNCTION("k") LOAD ".p2align 2\n" USE END ".p2align 8\n");
+    assemble("k", "gfx900", PLAIN, FUNCTION("k") LOAD ".p2align 5\n" USE END ".p2align 8\n");
     assemble("other", "gfx900", PLAIN, FUNCTION("k") LOAD USE "v_nop\n" END);
     struct outcome outcome = RUN_WAVELINT("check", "--target=gfx900", "k.co", "k.s");
     cr_expect_eq(occurrences(outcome.out, "error["), 1);
