@@ -5,6 +5,11 @@ bool analysis_enables(const struct analysis *analysis, const struct rule *rule)
     return rule_is_enabled(rule, analysis->policy);
 }
 
+bool analysis_is_strict(const struct analysis *analysis, const struct rule *rule, uint32_t index)
+{
+    return analysis->policy->strict || sites_hold(&analysis->policy->allowed, rule, index);
+}
+
 static bool is_waived(const struct analysis *analysis, const struct rule *rule, uint32_t index)
 {
     return !analysis_enables(analysis, rule) ||

@@ -57,6 +57,10 @@ struct analysis {
 
 bool analysis_enables(const struct analysis *analysis, const struct rule *rule);
 
+/* Whether to report there what only a strict check asks for. An `allow` comment gets its finding in
+ * any check, or it would seem unused. */
+bool analysis_is_strict(const struct analysis *analysis, const struct rule *rule, uint32_t index);
+
 /* Whether the user accepts a finding of the rule at that instruction. After any other finding a
  * check may go on as if the fix were in place; after this one it must leave its state alone, and
  * must not fold another rule's fault into it. */

@@ -43,6 +43,7 @@ static bool add_diagnostics(struct merge *merge, const struct diagnostic *items,
         struct diagnostic *kept = &report->diagnostics.items[*known - 1];
         if (!repeats) /* The list grows in this arena, and not in the part's. */
             memset(&kept->sites, 0, sizeof kept->sites);
+        kept->margin = min_unsigned(kept->margin, items[i].margin);
         if (items[i].sites.count)
             *VECTOR_PUSH(arena, &kept->sites) = items[i].insn;
         if (items[i].declined && !kept->declined) {

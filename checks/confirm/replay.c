@@ -21,13 +21,15 @@ struct occasion {
 
 typedef VECTOR(struct occasion) occasion_list;
 
-static bool has_lanes(const struct group_runner *runner, enum lane_rule rule, struct mask cause,
-                      struct mask effect)
+/* A lane in doubt may be one that no data turns on. After a write to EXEC, the old lanes are at
+ * stake. */
+static bool has_lanes(const struct group_runner *runner, enum lane_rule rule,
+                      const struct execution *cause, const struct execution *effect)
 {
-    /* With no argument chosen, a lane in doubt may be one that no argument turns on. */
-    uint64_t (*active)(struct mask) = runner->run->is_blind ? mask_certain : mask_possible;
-    return rule == LANES_ANY || (rule == LANES_SHARED ? (active(cause) & active(effect)) != 0
-                                                      : active(cause) && active(effect));
+    bool writes_exec = runner->program->insns.items[cause->insn].traits & T_WRITES_EXEC;
+    uint64_t first = mask_certain(cause->lanes),
+             second = writes_exec ? first : mask_certain(effect->lanes);
+    return rule == LANES_ANY || (rule == LANES_SHARED ? (first & second) != 0 : first && second);
 }
 
 static bool needs_whole_path(const struct claim *claim)
@@ -61,7 +63,7 @@ static occasion_list find_occasions(struct claims *claims, struct group_runner *
             uint32_t last = claim->cause == NO_INSN ? 0 : claims->last_run[claim->cause - base];
             const struct execution *cause = last ? &trace->executions.items[last - 1] : effect;
             if (!claim->finding->confirmation && (last || claim->cause == NO_INSN) &&
-                has_lanes(runner, claim->method->lanes, cause->lanes, effect->lanes) &&
+                has_lanes(runner, claim->method->lanes, cause, effect) &&
                 is_new(claims, runner, claim, cause, effect))
                 *VECTOR_PUSH(runner->run->arena, &occasions) = (struct occasion){
                     claim, needs_whole_path(claim) ? 0 : cause->passage, effect->passage,

@@ -173,10 +173,10 @@ void report_hazard(const struct rule *rule, const struct hazard_pair *pair, unsi
                      analysis->target->processor->name, distance, unit, plural(distance),
                      pair->age);
     if (pair->elapsed >= distance)
-        finding_note(
-            analysis, finding,
-            "the MFMAs in between take the time of at least %u, so only `--strict` reports this",
-            pair->elapsed);
+        finding_note(analysis, finding,
+                     "the MFMAs in between take the time of at least %u wait states, so only "
+                     "`--strict` reports this",
+                     pair->elapsed);
     note_crossing(pair, finding);
     add_fix(pair, finding, lacking, may_edit_neighbour);
 }

@@ -9,6 +9,7 @@
 
 enum {
     MAX_AGE = 254,
+    ELAPSED_SHIFT = 16,
     AUX_AGE_BITS = 6, /* Of a producer's variant. */
 };
 
@@ -18,7 +19,8 @@ struct producer {
     unsigned variant : 6;   /* Keeps apart first instructions that need different distances. */
     unsigned armed : 1;     /* The row's `between` has been seen, or it has none. */
     unsigned inherited : 1; /* From an earlier node, which it left with the next two. */
-    uint8_t elapsed, matrix_busy; /* Slots that must have passed, and that an MFMA still holds. */
+    uint8_t elapsed;        /* Wait states that must have passed. */
+    uint8_t matrix_busy;    /* Those that an MFMA still holds, plus 1; 0 after an s_setvskip. */
     uint32_t issued_at, aux_issued_at;
     uint32_t origin;
 };
@@ -210,16 +212,17 @@ static struct issue_clock time_since(const struct spacing *spacing, const struct
                                      const struct producer *producer)
 {
     const struct analysis *analysis = spacing->analysis;
+    uint32_t age = spacing->now[hazard->clock] - producer->issued_at;
     struct issue_clock clock = {0};
-    if (hazard->clock != CLOCK_WAIT_STATES || !(analysis->traits & T_MFMA))
-        return (struct issue_clock){.now = 1};
-    if (producer->inherited) {
-        clock.now = producer->elapsed + 1U;
-        clock.matrix_free = clock.now + producer->matrix_busy;
-    }
-    issue_clock_run(&clock, analysis, producer->inherited ? spacing->first : producer->origin,
-                    spacing->next);
-    clock.now = max_unsigned(clock.now, spacing->now[CLOCK_WAIT_STATES] - producer->issued_at + 1);
+    if (producer->inherited)
+        clock =
+            (struct issue_clock){.now = producer->elapsed + 1U,
+                                 .matrix_free = (uint32_t)producer->elapsed + producer->matrix_busy,
+                                 .may_skip = !producer->matrix_busy && producer->origin != NO_INSN};
+    if (hazard->clock == CLOCK_WAIT_STATES && analysis->traits & T_MFMA)
+        issue_clock_run(&clock, analysis, producer->inherited ? spacing->first : producer->origin,
+                        spacing->next);
+    clock.now = max_unsigned(clock.now, age + 1);
     return clock;
 }
 
@@ -269,7 +272,8 @@ static void find_worst_in_row(struct spacing *spacing, unsigned row, uint32_t in
         if (candidate.pair.age >= candidate.distance)
             continue;
         candidate.pair.elapsed = time_since(spacing, hazard, producer).now - 1;
-        if ((candidate.pair.elapsed < candidate.distance || analysis->policy->strict) &&
+        if ((candidate.pair.elapsed < candidate.distance ||
+             analysis_is_strict(analysis, spacing->rows->rules[row], index)) &&
             (!worst->producer || priority_of(spacing, &candidate) > priority_of(spacing, worst)))
             *worst = candidate;
     }
@@ -383,6 +387,14 @@ static void begin_visit(struct spacing *spacing, struct visit *visit)
     clear_all(spacing);
 }
 
+/* A fact's value has a byte each for the age, the other age, the elapsed time and `matrix_busy`.
+ * Its low byte picks the path to blame, so unless the check is strict, age and time trade places.
+ */
+static unsigned age_shift(const struct spacing *spacing)
+{
+    return spacing->analysis->policy->strict ? 0 : ELAPSED_SHIFT;
+}
+
 static void load_state(struct spacing *spacing, struct visit *visit)
 {
     begin_visit(spacing, visit);
@@ -390,11 +402,11 @@ static void load_state(struct spacing *spacing, struct visit *visit)
         unsigned row = fact->key >> 24;
         const struct hazard *hazard = spacing->rows->hazards[row];
         push(spacing, row,
-             (struct producer){fact->key >> 13, fact->key >> 7, fact->key >> 1, fact->key, true,
-                               fact->value >> 16, fact->value >> 24,
-                               spacing->now[hazard->clock] - (fact->value & 0xff),
-                               spacing->now[hazard->aux_clock] - (fact->value >> 8 & 0xff),
-                               fact->origin});
+             (struct producer){
+                 fact->key >> 13, fact->key >> 7, fact->key >> 1, fact->key, true,
+                 fact->value >> (ELAPSED_SHIFT - age_shift(spacing)), fact->value >> 24,
+                 spacing->now[hazard->clock] - (fact->value >> age_shift(spacing) & 0xff),
+                 spacing->now[hazard->aux_clock] - (fact->value >> 8 & 0xff), fact->origin});
     }
 }
 
@@ -419,9 +431,11 @@ static void save_state(struct spacing *spacing)
                                 ? clock.matrix_free - clock.now
                                 : 0;
             visit_keep(spacing->visit, FACT_LEAST | key,
-                       (spacing->now[hazard->clock] - producer->issued_at) |
+                       (spacing->now[hazard->clock] - producer->issued_at) << age_shift(spacing) |
                            min_unsigned(aux_age, MAX_AGE) << 8 |
-                           min_unsigned(clock.now - 1, MAX_AGE) << 16 | busy << 24,
+                           min_unsigned(clock.now - 1, MAX_AGE)
+                               << (ELAPSED_SHIFT - age_shift(spacing)) |
+                           (clock.may_skip ? 0 : busy + 1) << 24,
                        producer->origin);
         }
     }

@@ -101,7 +101,7 @@ struct hazard_pair {
     struct operand operand; /* The second's. */
     unsigned reg, reg_count;
     unsigned age, aux_age; /* On `clock` and `aux_clock`; the latter is exact up to 2. */
-    unsigned elapsed;      /* The wait states that must pass in between, in code with MFMAs. */
+    unsigned elapsed;      /* Like `age`, with the time that MFMAs in between must wait. */
 };
 
 struct hazard {

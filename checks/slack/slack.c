@@ -111,6 +111,7 @@ void check_slack(const struct analysis *analysis)
     policy.strict = true;
     struct analysis strict = *analysis;
     strict.policy = &policy;
+    strict.boundaries = NULL; /* Their facts name the other rows. */
     strict.rows = &rows_of(analysis)->strict;
     find_slack(&strict, waits, nops);
 }

@@ -9,7 +9,9 @@
 #include "checks/timing/issue_clock.h"
 
 enum {
-    MAX_EDGES = 2048,      /* For one search. */
+    MAX_STEPS = 32 * 1024, /* For one search: instructions, and edges at the next price. */
+    EDGE_STEPS = 8,
+    MAX_CAUSES = 8,
     LONGEST_RUN = 8 * 1024 /* Instructions of one node that are timed. */
 };
 
@@ -19,6 +21,10 @@ enum {
 struct leg {
     const struct mention *causes;
     uint32_t cause_count, use;
+    /* Where paths meet, a check keeps one of the instructions that do the same, perhaps not the
+     * nearest. So each cause stands for those of its unit that treat its `shared` operand alike. */
+    bool has_peers;
+    struct operand shared[MAX_CAUSES];
 };
 
 /* That many slots lie between the end of the node and the finding. */
@@ -38,7 +44,7 @@ struct margin_search {
     uint32_t held_count;
     struct timed_node *timed;
     VECTOR(struct lead) heap;
-    uint32_t number, edges;
+    uint32_t number, steps;
 };
 
 static int compare_nodes(const void *left, const void *right)
@@ -98,26 +104,47 @@ static struct lead heap_pop(struct margin_search *search)
 /* False if the budget does not reach to all of them. */
 static bool push_predecessors(struct margin_search *search, const struct node *node, uint32_t slots)
 {
-    search->edges += node->successor_count + 1;
-    for (uint32_t i = 0; search->edges <= MAX_EDGES && i < node->successor_count; i++)
+    search->steps += EDGE_STEPS * (node->successor_count + 1);
+    for (uint32_t i = 0; search->steps <= MAX_STEPS && i < node->successor_count; i++)
         heap_push(search, (struct lead){slots, graph_successors(&search->reversed, node)[i]});
-    return search->edges <= MAX_EDGES;
+    return search->steps <= MAX_STEPS;
+}
+
+static bool is_peer(const struct program *program, const struct leg *leg, const struct insn *insn)
+{
+    const uint64_t kinds = T_SALU | T_VALU | T_SMEM | T_DS | T_EXPORT | T_LDS_DIRECT | T_TENSOR |
+                           T_PSEUDO | T_MFMA | T_TO_LDS;
+    for (uint32_t i = 0; i < leg->cause_count; i++) {
+        const struct insn *cause = &program->insns.items[leg->causes[i].insn];
+        struct operand shared = leg->shared[i];
+        if ((insn->traits ^ cause->traits) & kinds)
+            continue;
+        if (shared.count
+                ? program_access(program, insn, shared.written, shared.first, shared.count) != NULL
+                : insn->op == cause->op && !((insn->traits ^ cause->traits) & (T_LOAD | T_STORE)))
+            return true;
+    }
+    return false;
 }
 
 /* From the last cause before `end` in the node. */
-static uint32_t slots_from_cause(const struct margin_search *search, struct leg leg,
+static uint32_t slots_from_cause(struct margin_search *search, const struct leg *leg,
                                  const struct node *node, uint32_t end)
 {
     uint32_t after_latest = 0;
-    for (uint32_t i = 0; i < leg.cause_count; i++) {
-        uint32_t cause = leg.causes[i].insn;
+    for (uint32_t i = 0; i < leg->cause_count; i++) {
+        uint32_t cause = leg->causes[i].insn;
         if (cause >= node->first && cause < end)
             after_latest = max_unsigned(after_latest, cause + 1);
     }
+    for (uint32_t at = end; leg->has_peers && !after_latest && at > node->first; at--)
+        if (++search->steps > MAX_STEPS ||
+            is_peer(search->analysis->program, leg, analysis_insn(search->analysis, at - 1)))
+            after_latest = at;
     return after_latest ? slots_between(search, after_latest - 1, end) : UNREACHED;
 }
 
-static uint32_t slots_across_nodes(struct margin_search *search, struct leg leg)
+static uint32_t slots_across_nodes(struct margin_search *search, const struct leg *leg)
 {
     uint32_t least = UNREACHED;
     while (search->heap.count && search->heap.items[0].slots < least) {
@@ -140,18 +167,19 @@ static uint32_t slots_across_nodes(struct margin_search *search, struct leg leg)
     return least;
 }
 
-static uint32_t least_slots(struct margin_search *search, struct leg leg)
+static uint32_t least_slots(struct margin_search *search, const struct leg *leg)
 {
-    uint32_t use = leg.use, after;
+    uint32_t use = leg->use, after;
     BISECT(after, search->held_count, search->by_first[after]->first <= use);
     if (!after || search->by_first[after - 1]->end <= use)
         return UNREACHED;
     const struct node *block = search->by_first[after - 1];
+    search->steps = 0;
     uint32_t slots = slots_from_cause(search, leg, block, use);
     if (slots != UNREACHED)
         return slots;
     search->number++;
-    search->edges = search->heap.count = 0;
+    search->heap.count = 0;
     slots = slots_between(search, block->first, use);
     for (; after && search->by_first[after - 1]->first == block->first; after--)
         if (!push_predecessors(search, search->by_first[after - 1], slots))
@@ -182,10 +210,14 @@ static uint32_t slots_across_barrier(struct margin_search *search, const struct 
                         *departure = barrier_beside(&sides[1], false);
     if (!arrival || !departure || arrival->barrier > departure->barrier)
         return UNREACHED;
-    uint32_t before = least_slots(
-        search, (struct leg){&(struct mention){.insn = sides[0].insn}, 1, arrival->insn});
-    uint32_t after = least_slots(
-        search, (struct leg){&(struct mention){.insn = departure->insn}, 1, sides[1].insn});
+    uint32_t before =
+        least_slots(search, &(struct leg){.causes = &(struct mention){.insn = sides[0].insn},
+                                          .cause_count = 1,
+                                          .use = arrival->insn});
+    uint32_t after =
+        least_slots(search, &(struct leg){.causes = &(struct mention){.insn = departure->insn},
+                                          .cause_count = 1,
+                                          .use = sides[1].insn});
     return before == UNREACHED || after == UNREACHED ? UNREACHED : before + after;
 }
 
@@ -197,6 +229,38 @@ static bool depends_on_time(const struct finding *finding)
                                       rule_is_in(rule, "hazard") || rule_is_in(rule, "memory"));
 }
 
+/* The cause's operand through which the two instructions conflict; none if it is not a register. */
+static struct operand shared_operand(const struct program *program, const struct mention *cause,
+                                     uint32_t use)
+{
+    const struct insn *later = &program->insns.items[use];
+    struct operand found = {0};
+    FOR_EACH_OPERAND(operand, program, &program->insns.items[cause->insn]) {
+        bool conflicts = program_access(program, later, true, operand->first, operand->count) ||
+                         (operand->written &&
+                          program_access(program, later, false, operand->first, operand->count));
+        if (operand->count && conflicts && (!found.count || operand->position == cause->position))
+            found = *operand;
+    }
+    return found;
+}
+
+static uint32_t slots_of(struct margin_search *search, const struct finding *finding)
+{
+    struct leg leg = {.causes = finding->related.items,
+                      .cause_count = min_unsigned(finding->other_causes + 1, MAX_CAUSES),
+                      .use = finding->at.insn,
+                      .has_peers = !finding->witness};
+    if (finding->witness) {
+        uint32_t slots = slots_across_barrier(search, finding->witness);
+        if (slots != UNREACHED || leg.causes->insn == leg.use)
+            return slots;
+    }
+    for (uint32_t i = 0; i < leg.cause_count; i++)
+        leg.shared[i] = shared_operand(search->analysis->program, &leg.causes[i], leg.use);
+    return least_slots(search, &leg);
+}
+
 void measure_margins(const struct analysis *analysis, uint32_t first)
 {
     struct margin_search search = {0};
@@ -206,12 +270,8 @@ void measure_margins(const struct analysis *analysis, uint32_t first)
             continue;
         if (!search.analysis)
             search = search_of(analysis);
-        uint32_t slots =
-            finding->witness ? slots_across_barrier(&search, finding->witness) : UNREACHED;
-        if (slots == UNREACHED &&
-            !(finding->witness && finding->related.items->insn == finding->at.insn))
-            slots = least_slots(&search, (struct leg){finding->related.items,
-                                                      finding->other_causes + 1, finding->at.insn});
+        uint32_t slots = slots_of(&search, finding);
         finding->margin = slots == UNREACHED ? 0 : slots * cycles_per_slot(analysis->target);
+        arena_spend(analysis->scratch, search.steps / 16);
     }
 }

@@ -13,7 +13,7 @@ static void remember_other(struct missing_wait *missing, uint32_t origin)
 
 /* NULL, or why the wait is needless although LLVM makes it. */
 static const char *excuse_of(struct wait_ctx *ctx, enum wait_fault fault, struct operand operand,
-                             const struct pending *entry)
+                             struct pending *entry)
 {
     if ((fault == FAULT_READ || fault == FAULT_OVERWRITE) && loads_other_lanes(ctx, operand, entry))
         return "the load is for other lanes, so only `--strict` reports this: LLVM waits here, and "
@@ -30,8 +30,9 @@ void require_retired(struct wait_ctx *ctx, enum wait_fault fault, struct operand
     if (!analysis_enables(ctx->analysis, rule))
         return;
     unsigned slot = analysis_accepts(ctx->analysis, rule, ctx->index) ? fault : UNACCEPTED;
-    const char *excuse = excuse_of(ctx, fault, operand, entry);
-    if (excuse && !ctx->analysis->policy->strict)
+    struct pending blamed = *entry;
+    const char *excuse = excuse_of(ctx, fault, operand, &blamed);
+    if (excuse && !analysis_is_strict(ctx->analysis, rule, ctx->index))
         return;
     struct missing_wait *missing = &ctx->missing[slot];
     const struct inflight *inflight = &ctx->inflight;
@@ -48,11 +49,11 @@ void require_retired(struct wait_ctx *ctx, enum wait_fault fault, struct operand
                  (fault == missing->fault &&
                   inflight_age(inflight, entry) < inflight_age(inflight, &missing->cause));
     if (!first)
-        remember_other(missing, leads ? missing->cause.origin : entry->origin);
+        remember_other(missing, leads ? missing->cause.origin : blamed.origin);
     if (leads) {
         missing->fault = fault;
         missing->operand = operand;
-        missing->cause = *entry;
+        missing->cause = blamed;
     }
 }
 

@@ -1,6 +1,7 @@
 /* Two scalar loads of one word into one register may land in either order. A join keeps only one
  * of the loads that may be pending, so every path is searched back from the second. */
 #include "checks/wait/wait_ctx.h"
+#include "model/isa.h"
 
 enum {
     MAX_SEARCHED = 512 /* Instructions and edges, for one load. */
@@ -16,12 +17,15 @@ enum verdict {
     GO_ON,
     HARMLESS,
     MAY_DIFFER,
+    OTHER_LOAD,
 };
 
-/* A load with a cache policy may be polling for a new value. */
+/* A load with a cache policy may be polling for a new value. Nothing but its name marks a load that
+ * scales its offset for scratch. */
 static bool is_plain_load(const struct insn *insn)
 {
-    return (insn->traits & (T_SMEM | T_LOAD | T_STORE)) == (T_SMEM | T_LOAD) && !insn->policy;
+    return (insn->traits & (T_SMEM | T_LOAD | T_STORE)) == (T_SMEM | T_LOAD) && !insn->policy &&
+           !strstr(isa_mnemonic_name(insn->mnemonic), "scratch");
 }
 
 /* Equal for two loads that put each word in the same register, if their operands are equal. */
@@ -64,7 +68,8 @@ static enum verdict judge(const struct wait_ctx *ctx, const struct insn *insn,
     if (insn->traits & T_WAIT && wait_of(counters, ctx->program, insn, &wait) &&
         !wait.count[counters->counter_of[QUEUE_SMEM]])
         return HARMLESS;
-    if (insn->traits & T_SMEM && insn->traits & (T_STORE | T_CACHE))
+    if ((insn->traits & T_SMEM && insn->traits & (T_STORE | T_CACHE)) ||
+        insn->marks & MARK_UNBOUNDED_RESULT)
         return MAY_DIFFER;
     FOR_EACH_OPERAND(input, ctx->program, ctx->insn)
         if (input->read && input->count &&
@@ -75,7 +80,7 @@ static enum verdict judge(const struct wait_ctx *ctx, const struct insn *insn,
     if (!written)
         return GO_ON;
     if (!fetches_the_same(ctx, insn, *written, result))
-        return MAY_DIFFER;
+        return insn->traits & T_SMEM ? OTHER_LOAD : MAY_DIFFER;
     return written->first <= contested.first &&
                    contested.first + contested.count <= written->first + written->count
                ? HARMLESS
@@ -94,7 +99,7 @@ static struct reloads *reloads_of(struct wait_ctx *ctx)
     return ctx->reloads;
 }
 
-bool repeats_scalar_load(struct wait_ctx *ctx, struct operand result, const struct pending *entry)
+bool repeats_scalar_load(struct wait_ctx *ctx, struct operand result, struct pending *entry)
 {
     if (!is_plain_load(ctx->insn) || entry->queue != QUEUE_SMEM)
         return false;
@@ -108,11 +113,14 @@ bool repeats_scalar_load(struct wait_ctx *ctx, struct operand result, const stru
     for (bool from_end = false; depth; from_end = true) {
         const struct node *node = &reloads->reversed.nodes.items[stack[--depth]];
         enum verdict verdict = GO_ON;
-        for (uint32_t index = from_end ? node->end : ctx->index; !verdict && index-- > node->first;)
+        uint32_t index = from_end ? node->end : ctx->index;
+        while (!verdict && index > node->first)
             verdict = ++searched < MAX_SEARCHED
-                          ? judge(ctx, analysis_insn(ctx->analysis, index), result, contested)
+                          ? judge(ctx, analysis_insn(ctx->analysis, --index), result, contested)
                           : MAY_DIFFER;
-        if (verdict == MAY_DIFFER)
+        if (verdict == OTHER_LOAD)
+            entry->origin = index;
+        if (verdict >= MAY_DIFFER)
             return false;
         for (uint32_t i = 0; verdict == GO_ON && i < node->successor_count; i++) {
             uint32_t earlier = graph_successors(&reloads->reversed, node)[i];

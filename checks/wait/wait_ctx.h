@@ -142,8 +142,9 @@ void registers_hold(struct wait_ctx *ctx, uint64_t queues);
 bool loads_other_lanes(struct wait_ctx *ctx, struct operand operand, const struct pending *entry);
 
 /* reloads.c. Whether the current instruction is a scalar load that gives the entry's registers the
- * very words that are on their way there. */
-bool repeats_scalar_load(struct wait_ctx *ctx, struct operand result, const struct pending *entry);
+ * very words that are on their way there. If a load on some path gives them others, it becomes the
+ * entry's origin. */
+bool repeats_scalar_load(struct wait_ctx *ctx, struct operand result, struct pending *entry);
 
 /* clobbers.c. Declines the finding's fix if its wait lets a load land on an address by accident. */
 void clobbers_decline(const struct wait_ctx *ctx, struct wait wait, struct finding *finding);

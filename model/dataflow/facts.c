@@ -50,14 +50,18 @@ static uint32_t least_bytes(uint32_t a, uint32_t b)
     return least;
 }
 
-/* Joins two facts with one key. The origin follows whichever made the result worse. */
+/* Joins two facts with one key. The origin follows whichever made the result worse, unless that one
+ * is better in its low byte. */
 static struct fact join_fact(struct fact old, struct fact other)
 {
     if (old.value == other.value)
         return old;
     uint32_t value = (old.key & FACT_KIND) == FACT_ANY ? old.value | other.value
                                                        : least_bytes(old.value, other.value);
-    return (struct fact){old.key, value, value == old.value ? old.origin : other.origin};
+    bool is_better =
+        (old.key & FACT_KIND) == FACT_LEAST && (other.value & 0xff) > (old.value & 0xff);
+    return (struct fact){old.key, value,
+                         value == old.value || is_better ? old.origin : other.origin};
 }
 
 /* A node mostly hands on its sorted entry with a few facts added, which insertion suits. */

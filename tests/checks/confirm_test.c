@@ -209,6 +209,14 @@ Test(confirm, a_race_by_its_witness)
     expect_confirmed(RACE_UNLESS(UNKNOWN_TEST "s_cbranch_vccz"), "no");
 }
 
+Test(confirm, not_where_no_data_may_turn_a_lane_on)
+{
+    expect_confirmed(GFX900
+                     "ds_read_b32 v8, v0\ns_waitcnt lgkmcnt(0)\nv_xor_b32 v9, 1, v8\nv_cmp_eq_u32 "
+                     "vcc, v8, v9\ns_and_b64 exec, exec, vcc\n" LOAD USE END,
+                     "no");
+}
+
 Test(confirm, a_loop_without_end_uses_up_only_the_budget)
 {
     expect_confirmed(GFX900 "s_mov_b32 s4, 1\ntop: s_mul_i32 s4, s4, 3\ns_cmp_eq_u32 s4, 0\n"

@@ -40,6 +40,30 @@ Test(margins, are_to_the_nearest_cause)
     expect_margin(test_printf(TARGET "%s%s" LOAD "%s", lds, gap, use), 4);
 }
 
+Test(margins, are_to_the_nearer_of_two_loads_whose_paths_meet)
+{
+    const char *form = TARGET "s_cbranch_scc1 other\n%ss_branch join\nother:\n%sv_nop\njoin:\n" USE;
+    expect_margin(test_printf(form, LOAD, LOAD "s_nop 15\n"), 8);
+    expect_margin(test_printf(form, LOAD "s_nop 15\n", LOAD), 8);
+}
+
+Test(margins, and_blame_follow_the_path_that_time_does_not_cover)
+{
+    const char *first = "v_mfma_f32_32x32x8_f16 v[16:31], v[0:1], v[2:3], 0\n";
+    const char *const arms[][2] = {{"s_nop 5\n", MFMA MFMA}, {MFMA MFMA, "s_nop 5\n"}};
+    for (unsigned i = 0; i < 2; i++) {
+        struct report report;
+        check_text(test_printf(TARGET "s_cbranch_scc1 other\n%s%ss_branch "
+                                      "join\nother:\n%s%sv_nop\njoin:\nv_add_f32 v4, v16, v16\n",
+                               first, arms[i][0], first, arms[i][1]),
+                   NULL, &report);
+        cr_assert_eq(report.diagnostics.count, 1, "%s", describe_report(&report));
+        cr_expect_eq(report.diagnostics.items->related.items->place.line, i ? 8 : 3);
+        cr_expect_eq(report.diagnostics.items->margin, 8 * 4);
+        report_free(&report);
+    }
+}
+
 Test(margins, go_round_loops)
 {
     expect_margin(TARGET "top:\ns_nop 1\nv_mul_f32 v6, v4, v4\ns_nop 7\n" LOAD
