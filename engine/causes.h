@@ -2,6 +2,7 @@
 #ifndef WAVELINT_ENGINE_CAUSES_H
 #define WAVELINT_ENGINE_CAUSES_H
 
+#include "base/name_table.h"
 #include "engine/engine.h"
 
 /* For the findings of one program, in order. Zero all but the first two fields. */
@@ -10,11 +11,15 @@ struct cause_namer {
     const struct program *program;
     const struct function *function; /* Of the latest finding. */
     uint64_t function_hash;
-    uint32_t counted_to, ordinal; /* How many of its instructions before that one are hashed. */
+    struct name_table plain_paths;
 };
 
 /* Sets the diagnostic's `pattern`, `cause_id` and `code_id`. */
 void name_cause(struct cause_namer *namer, const struct finding *finding,
                 struct diagnostic *diagnostic);
+
+/* Gives a race the cause of a missing wait that would cure it too. The diagnostics are those of the
+ * program's findings, in order. */
+void share_causes(const struct program *program, struct diagnostic *diagnostics, uint32_t count);
 
 #endif

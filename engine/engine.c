@@ -84,6 +84,7 @@ static bool check_once(struct engine_run *job, const struct target *fallback, st
     struct findings parts = fix_parts(findings);
     editor = editor_open(arena, reading, &parts);
     report->dropped_warnings += drop_excess_warnings(findings, report->diagnostics.count);
+    uint32_t first_named = report->diagnostics.count;
     struct cause_namer namer = {.arena = arena, .program = &reading->program};
     FOR_EACH(const struct finding, finding, &findings->list) {
         guard_spend(arena->guard, 100);
@@ -96,6 +97,9 @@ static bool check_once(struct engine_run *job, const struct target *fallback, st
         if (request->assume)
             *VECTOR_PUSH(arena, &diagnostic->sites) = finding->at.insn;
     }
+    if (report->diagnostics.count > first_named)
+        share_causes(&reading->program, report->diagnostics.items + first_named,
+                     report->diagnostics.count - first_named);
     for (uint32_t i = first; i < report->diagnostics.count; i++) {
         struct diagnostic *diagnostic = &report->diagnostics.items[i];
         diagnostic->severity =

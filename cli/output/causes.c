@@ -11,6 +11,7 @@
 struct known_code {
     struct cause *cause;
     uint64_t report;
+    bool has_source;
 };
 
 static json_int_t number_of(const json_t *diagnostic, const char *key)
@@ -44,7 +45,11 @@ static struct sighting sighting_of(struct arena *arena, const char *file, const 
     const json_t *outermost =
         expansions ? json_array_get(expansions, json_array_size(expansions) - 1) : diagnostic;
     const char *place = "";
-    if (json_object_get(diagnostic, "offset"))
+    if (json_object_get(diagnostic, "offset") && json_object_get(diagnostic, "bundle"))
+        place = arena_printf(
+            arena, "0x%llx (%s, bundle %lld)", (unsigned long long)number_of(diagnostic, "offset"),
+            json_member_text(diagnostic, "target"), number_of(diagnostic, "bundle"));
+    else if (json_object_get(diagnostic, "offset"))
         place = arena_printf(arena, "0x%llx", (unsigned long long)number_of(diagnostic, "offset"));
     else if (json_object_get(diagnostic, "index"))
         place = arena_printf(arena, "#%lld", number_of(diagnostic, "index"));
@@ -62,6 +67,7 @@ static void take_as_example(struct arena *arena, struct cause *cause, const char
 {
     json_decref(cause->example);
     cause->example = json_incref(diagnostic);
+    cause->example_copy = NULL;
     cause->example_at = sighting_of(arena, file, diagnostic);
 }
 
@@ -96,6 +102,14 @@ static void add_target(struct arena *arena, struct cause *cause, const char *tar
     *VECTOR_PUSH(arena, &cause->targets) = arena_string(arena, span_of(target));
 }
 
+static void count_file(struct arena *arena, sighting_list *files, const char *file,
+                       const json_t *diagnostic)
+{
+    if (!files->count || strcmp(files->items[files->count - 1].file, file) != 0)
+        *VECTOR_PUSH(arena, files) = sighting_of(arena, file, diagnostic);
+    files->items[files->count - 1].count++;
+}
+
 static void count_in(struct causes *causes, struct cause *cause, const char *file,
                      const json_t *report, json_t *diagnostic)
 {
@@ -112,9 +126,7 @@ static void count_in(struct causes *causes, struct cause *cause, const char *fil
     }
     for (size_t i = 0; (target = finding_target(report, diagnostic, i)) && *target; i++)
         add_target(arena, cause, target);
-    if (!cause->files.count || strcmp(cause->files.items[cause->files.count - 1].file, file) != 0)
-        *VECTOR_PUSH(arena, &cause->files) = sighting_of(arena, file, diagnostic);
-    cause->files.items[cause->files.count - 1].count++;
+    count_file(arena, &cause->files, file, diagnostic);
     if (cause->places.count < KEPT_PLACES)
         *VECTOR_PUSH(arena, &cause->places) = sighting_of(arena, file, diagnostic);
     causes->has_copies |= count_all(cause->counts) > 1 && json_object_get(diagnostic, "source");
@@ -131,7 +143,7 @@ static struct known_code *code_of(struct causes *causes, struct arena *scratch,
         return NULL;
     const char *key = arena_printf(scratch, "%s %s %s %s", id, json_member_text(diagnostic, "rule"),
                                    json_member_text(diagnostic, "severity"),
-                                   json_member_text(diagnostic, "pattern"));
+                                   json_member_text(diagnostic, "message"));
     return entry_of(causes->arena, &causes->by_code, key, sizeof(struct known_code));
 }
 
@@ -140,14 +152,27 @@ static void note_copy(struct causes *causes, struct cause *cause, const char *fi
                       json_t *diagnostic)
 {
     causes->has_copies = true;
-    if (json_object_get(cause->example, "offset") && !json_object_get(diagnostic, "offset") &&
-        json_equal(json_object_get(cause->example, "code_id"),
-                   json_object_get(diagnostic, "code_id"))) {
-        cause->copy = cause->example_at.file;
+    count_file(causes->arena, &cause->copies, file, diagnostic);
+    if (!json_equal(json_object_get(cause->example, "code_id"),
+                    json_object_get(diagnostic, "code_id")))
+        return;
+    if (json_object_get(cause->example, "offset") && !json_object_get(diagnostic, "offset")) {
+        const char *object = cause->example_at.file;
         take_as_example(causes->arena, cause, file, diagnostic);
-    } else if (!cause->copy) {
-        cause->copy = file;
+        cause->example_copy = object;
+    } else if (!cause->example_copy) {
+        cause->example_copy = file;
     }
+}
+
+/* Equal code from another source line needs a fix of its own. */
+static bool is_copy(const struct causes *causes, const struct known_code *code,
+                    const json_t *diagnostic)
+{
+    return code && code->cause && code->report != causes->reports &&
+           (!code->has_source || !json_object_get(diagnostic, "source") ||
+            json_equal(json_object_get(code->cause->example, "cause"),
+                       json_object_get(diagnostic, "cause")));
 }
 
 void causes_add(struct causes *causes, const char *file, const json_t *report, bool *repeats)
@@ -160,7 +185,7 @@ void causes_add(struct causes *causes, const char *file, const json_t *report, b
     for (size_t i = 0; i < json_array_size(diagnostics); i++) {
         json_t *diagnostic = json_array_get(diagnostics, i);
         struct known_code *code = code_of(causes, &scratch, diagnostic);
-        repeats[i] = code && code->cause && code->report != causes->reports;
+        repeats[i] = is_copy(causes, code, diagnostic);
         if (repeats[i]) {
             note_copy(causes, code->cause, file, diagnostic);
             continue;
@@ -168,7 +193,8 @@ void causes_add(struct causes *causes, const char *file, const json_t *report, b
         struct cause *cause = cause_of(causes, &scratch, diagnostic);
         count_in(causes, cause, file, report, diagnostic);
         if (code)
-            *code = (struct known_code){cause, causes->reports};
+            *code =
+                (struct known_code){cause, causes->reports, json_object_get(diagnostic, "source")};
     }
     arena_free(&scratch);
 }
@@ -192,9 +218,12 @@ static json_t *cause_to_json(const struct cause *cause)
     json_t *targets = json_array(), *files = json_array();
     for (uint32_t i = 0; i < cause->targets.count; i++)
         json_push(&targets, json_text_of(cause->targets.items[i]));
-    FOR_EACH(const struct sighting, file, &cause->files)
-        json_push(&files, json_pack("{s:o,s:I,s:o}", "file", json_text_of(file->file), "count",
-                                    (json_int_t)file->count, "place", json_text_of(file->place)));
+    const sighting_list *const lists[] = {&cause->files, &cause->copies};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        FOR_EACH(const struct sighting, file, lists[i])
+            json_push(&files,
+                      json_pack("{s:o,s:I,s:o}", "file", json_text_of(file->file), "count",
+                                (json_int_t)file->count, "place", json_text_of(file->place)));
     return json_pack("{s:O,s:I,s:I,s:I,s:I,s:o,s:o}", "example", cause->example, "errors",
                      (json_int_t)cause->counts.errors, "warnings",
                      (json_int_t)cause->counts.warnings, "notes", (json_int_t)cause->counts.notes,

@@ -23,14 +23,15 @@ struct sighting {
 typedef VECTOR(struct sighting) sighting_list;
 
 struct cause {
-    json_t *example; /* The most urgent finding. */
+    json_t *example;          /* The most urgent finding. */
+    const char *example_copy; /* A file that holds its very code again; may be NULL. */
     struct sighting example_at;
     struct severity_counts counts;
     uint64_t functions;
     name_list targets;
     sighting_list files;  /* Each with its first place. */
     sighting_list places; /* The first few. */
-    const char *copy;     /* A file that holds some of the same code again; may be NULL. */
+    sighting_list copies; /* Files that hold some of the same code again. */
 
     uint32_t order;
     uint64_t last_report;

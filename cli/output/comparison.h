@@ -10,8 +10,10 @@
 /* Zero all but the arena. */
 struct comparison {
     struct arena *arena;
-    struct name_table by_pattern, by_detail;
     VECTOR(struct old_finding) old;
+    VECTOR(struct old_slot) slots;
+    struct name_table by_likeness, by_detail; /* Chains of slots. */
+    struct name_table met[2];                 /* The code of the new build, and of the old. */
     uint32_t reports, taken;
 };
 

@@ -16,6 +16,7 @@ struct output {
     VECTOR(struct baseline *) baselines;
     struct baseline **baseline_of; /* For each input; NULL if it has none. */
     struct comparison comparison;
+    bool new_is_partial;
     bool has_old, has_new; /* Whether each build of a comparison has given a report. */
     struct presentation presentation;
     struct sarif sarif;
@@ -164,6 +165,8 @@ void output_add(struct output *output, struct checked *checked, struct tally *ta
     const struct input *input = checked->input;
     const char *name = reported_name(output->arena, input);
     *(input->is_old ? &output->has_old : &output->has_new) = true;
+    output->new_is_partial |=
+        !input->is_old && !json_is_true(json_object_get(checked->report, "complete"));
     if (input->is_old) {
         bool *kept_aside = flags_for(&scratch, checked);
         comparison_add_old(&output->comparison, name, checked->report, kept_aside);
@@ -207,6 +210,9 @@ static bool settle_comparison(struct output *output, struct tally *tally)
         checked_drop(&lost, repeats);
         count_changes(&tally->lost, &lost);
     }
+    if (output->new_is_partial && count_all(tally->lost))
+        output_complain(
+            output, "the new build was not checked in full, so it may still have what seems lost");
     if (!output->has_old || !output->has_new)
         output_complain(output, arena_printf(output->arena, "`%s` holds no AMDGPU code to compare",
                                              output->options->paths[output->has_old]));

@@ -46,7 +46,7 @@ static const char *margin_of(struct arena *arena, const json_t *diagnostic)
 }
 
 /* A race's witness has given its arguments already. */
-static void add_confirmation(json_t *diagnostic, bool even_without_arguments)
+static void add_confirmation(json_t *diagnostic)
 {
     json_t *confirmed = json_object_get(diagnostic, "confirmed"), *value;
     if (!confirmed || json_object_get(diagnostic, "witness"))
@@ -57,11 +57,10 @@ static void add_confirmation(json_t *diagnostic, bool even_without_arguments)
     json_object_foreach(json_object_get(confirmed, "arguments"), name, value)
         text_printf(&arena, &text, "%s%s = %lld", text.count ? ", " : " with ", name,
                     json_integer_value(value));
-    if (text.count || even_without_arguments)
-        add_aside(diagnostic, "confirmed",
-                  arena_printf(&arena, "wave %lld takes this path%s",
-                               json_integer_value(json_object_get(confirmed, "wave")),
-                               text.count ? text.items : " whatever the arguments"));
+    add_aside(diagnostic, "confirmed",
+              arena_printf(&arena, "wave %lld takes this path%s",
+                           json_integer_value(json_object_get(confirmed, "wave")),
+                           text.count ? text.items : " whatever the arguments"));
     arena_free(&arena);
 }
 
@@ -72,7 +71,7 @@ void print_with_urgency(const struct terminal *terminal, json_t *diagnostic)
     if (*margin)
         add_aside(diagnostic, "margin",
                   arena_printf(&arena, "at least %s from cause to use", margin));
-    add_confirmation(diagnostic, true);
+    add_confirmation(diagnostic);
     print_diagnostic(terminal, diagnostic);
     arena_free(&arena);
 }
@@ -125,6 +124,15 @@ static const char *others_of(struct arena *arena, const struct cause *cause)
     return text.items;
 }
 
+static const char *copies_of(struct arena *arena, const struct cause *cause)
+{
+    const char *named = cause->example_copy ? cause->example_copy : cause->copies.items->file;
+    return cause->copies.count > 1
+               ? arena_printf(arena, "%s and %s", named,
+                              counted(arena, cause->copies.count - 1, "more file"))
+               : named;
+}
+
 static void print_cause(const struct terminal *terminal, const struct cause *cause)
 {
     struct arena arena = {0};
@@ -133,8 +141,8 @@ static void print_cause(const struct terminal *terminal, const struct cause *cau
         add_aside(cause->example, "found", counts_of(&arena, cause));
     if (others)
         add_aside(cause->example, "also", others);
-    if (cause->copy)
-        add_aside(cause->example, "same code", cause->copy);
+    if (cause->copies.count)
+        add_aside(cause->example, "same code", copies_of(&arena, cause));
     print_with_urgency(terminal, cause->example);
     arena_free(&arena);
 }
@@ -146,11 +154,8 @@ void print_causes(const struct terminal *terminal, const struct causes *causes)
             print_cause(terminal, causes->list.items[i]);
         return;
     }
-    for (size_t i = 0; i < json_array_size(causes->first_findings); i++) {
-        json_t *diagnostic = json_array_get(causes->first_findings, i);
-        add_confirmation(diagnostic, false);
-        print_diagnostic(terminal, diagnostic);
-    }
+    for (size_t i = 0; i < json_array_size(causes->first_findings); i++)
+        print_diagnostic(terminal, json_array_get(causes->first_findings, i));
 }
 
 static const char *describe(const json_t *example)
@@ -192,7 +197,7 @@ static void fill_row(struct arena *arena, const struct cause *cause, const char 
 }
 
 void print_cause_rows(const struct terminal *terminal, const struct causes *causes,
-                      const char *prefix)
+                      bool shows_change)
 {
     struct arena arena = {0};
     size_t widths[COLUMNS] = {0}, count = (size_t)causes->list.count * COLUMNS;
@@ -209,7 +214,9 @@ void print_cause_rows(const struct terminal *terminal, const struct causes *caus
         size_t width = paint_width(span_of(cells[i]));
         enum style style = STYLE_PLAIN;
         if (column == COLUMN_SEVERITY) {
-            fputs(prefix, terminal->stream);
+            const char *change =
+                json_member_text(causes->list.items[i / COLUMNS]->example, "change");
+            fprintf(terminal->stream, "%-*s", shows_change ? (int)sizeof "gained " : 0, change);
             style = *cells[i] == 'e' ? STYLE_ERROR : *cells[i] == 'w' ? STYLE_WARNING : STYLE_NOTE;
         }
         paint(terminal, style, span_of(cells[i]));

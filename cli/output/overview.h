@@ -14,8 +14,8 @@ void print_causes(const struct terminal *terminal, const struct causes *causes);
 /* A cause that only the old build has, in one sentence. */
 const char *describe_lost(struct arena *arena, const struct cause *cause);
 
-/* One row for each cause, starting with `prefix`. */
+/* One row for each cause. */
 void print_cause_rows(const struct terminal *terminal, const struct causes *causes,
-                      const char *prefix);
+                      bool shows_change);
 
 #endif

@@ -101,10 +101,10 @@ void presentation_finish(struct presentation *presentation, const char *totals)
     if (options->format != FORMAT_HUMAN)
         return;
     if (options->view == VIEW_SUMMARY)
-        print_cause_rows(&terminal, &presentation->causes, options->compares ? "gained  " : "");
+        print_cause_rows(&terminal, &presentation->causes, options->compares);
     else
         print_causes(&terminal, &presentation->causes);
-    print_cause_rows(&terminal, &presentation->lost, "lost    ");
+    print_cause_rows(&terminal, &presentation->lost, true);
     if (presentation->lacks_source && !fflush(stdout))
         fputs("note: " SOURCE_HINT "\n", stderr);
 }

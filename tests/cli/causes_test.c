@@ -68,6 +68,40 @@ Test(causes, are_lines_of_macros_and_of_the_source)
     cr_expect_eq(occurrences(RUN_WAVELINT("check", "l.s").out, "error["), 2);
 }
 
+Test(causes, do_not_depend_on_how_a_path_is_spelt)
+{
+    scratch_file("m.inc", ".macro m\n" LOAD USE ".endm\n");
+    scratch_file("a/k.s", TARGET ".include \"../m.inc\"\nm\n");
+    scratch_file("b/k.s", TARGET ".include \"../m.inc\"\nm\n");
+    EXPECT_TEXT(causes_of(CHECK("a", "b")), "aa");
+}
+
+Test(causes, join_a_race_to_the_missing_wait_that_would_cure_it)
+{
+    const char *head = "; wavelint: target=gfx942:xnack- workgroup=128\nv_lshlrev_b32 v1, 2, "
+                       "v0\nds_read_b32 v7, v1\n";
+    const char *use = "v_add_f32 v8, v7, v7\n", *store = "global_store_dword v1, v8, s[0:1]\n";
+    const char *refill = "s_barrier\nv_xor_b32 v2, 256, v1\nds_write_b32 v2, v0\n";
+    scratch_file("before.s", test_printf("%s%s%s%s" END, head, use, refill, store));
+    scratch_file("after.s", test_printf("%s%s%s%s" END, head, refill, use, store));
+    EXPECT_TEXT(causes_of(CHECK("before.s")), "aa");
+    EXPECT_TEXT(causes_of(CHECK("after.s")), "ab");
+}
+
+Test(causes, tell_apart_code_that_differs_in_a_nop_a_constant_or_its_source)
+{
+    const char *const bodies[][2] = {
+        {LOAD USE, LOAD "s_nop 0\n" USE},
+        {LOAD USE "s_mov_b32 s9, 0x1234\n", LOAD USE "s_mov_b32 s9, 0x4321\n"},
+        {".file 1 \"a.hip\"\n.loc 1 5\n" LOAD USE, ".file 1 \"b.hip\"\n.loc 1 5\n" LOAD USE},
+    };
+    for (size_t i = 0; i < COUNT_OF(bodies); i++) {
+        scratch_file("a.s", test_printf(TARGET FUNCTION("k") "%s" END, bodies[i][0]));
+        scratch_file("b.s", test_printf(TARGET FUNCTION("k") "%s" END, bodies[i][1]));
+        expect_in(RUN_WAVELINT("check", "a.s", "b.s").err, "2 errors, ");
+    }
+}
+
 Test(causes, are_patterns_where_the_source_is_assembly)
 {
     assemble("k", "gfx900", "-g", FUNCTION("k") LOAD USE LOAD USE END);
@@ -158,6 +192,14 @@ Test(causes, list_the_code_around_a_finding_on_request)
     EXPECT_TEXT(FIELDS(CHECK("k.json"), "listing.0.mark", "listing.5.gap", "listing.9.mark",
                        "listing.10.excerpt.text"),
                 "1 4 0 s_endpgm; ");
+}
+
+Test(strict_rules, keep_their_allow_comments_in_use)
+{
+    scratch_file("k.s", TARGET "s_load_dword s4, s[0:1], 0\ns_load_dword s4, s[0:1], 0 ; wavelint: "
+                               "allow wait/write-before-load -- the same word\n");
+    EXPECT_TEXT(CHECK("k.s").out, "");
+    EXPECT_TEXT(CHECK("--strict", "k.s").out, "");
 }
 
 Test(strict_rules, run_when_asked_for_by_flag_name_or_setting)

@@ -38,6 +38,38 @@ Test(compare, counts_findings_and_blames_the_one_that_is_least_like_the_old)
                    "gained f 10; ");
 }
 
+Test(compare, takes_the_findings_of_one_missing_wait_as_one)
+{
+    const char *loads = TARGET FUNCTION("f") LOAD "global_load_dword v5, v[0:1], off\n",
+               *other = "v_mul_f32 v7, v5, v5\n";
+    const char *once = test_printf("%s%s" USE END, loads, other),
+               *twice = test_printf("%s" USE "%s" END, loads, other);
+    expect_changes(once, twice, 0, "");
+    expect_changes(twice, once, 0, "");
+    expect_changes(twice, TARGET FUNCTION("f") END, 0, "lost f 10; lost f 11; ");
+    expect_changes(TARGET FUNCTION("f") END, twice, 1, "gained f 10; gained f 11; ");
+    expect_changes(TARGET LOAD "v_mad_f32 v6, v4, v4, v7\n", TARGET LOAD "v_mac_f32 v6, v4, v4\n",
+                   0, "");
+}
+
+Test(compare, matches_each_target_apart)
+{
+    scratch_file(".wavelint.json", quoted("{'version':1,'target':['gfx900','gfx908']}"));
+    const char *on_gfx900 =
+        LOAD ".if .amdgcn.gfx_generation_stepping\ns_waitcnt vmcnt(0)\n.endif\n" USE;
+    expect_changes(LOAD USE, on_gfx900, 0, "lost - 2; ");
+    expect_changes(on_gfx900, LOAD USE, 1, "gained - 2; ");
+}
+
+Test(compare, counts_text_and_its_object_once)
+{
+    assemble("k", "gfx900", PLAIN, FAULTY);
+    scratch_bytes("both/k.co", read_file(scratch_path("k.co")));
+    scratch_file("both/k.s", TARGET FAULTY);
+    EXPECT_TEXT(COMPARE("k.co", "both").out, "");
+    EXPECT_TEXT(COMPARE("both", "k.co").out, "");
+}
+
 Test(compare, passes_a_gained_warning)
 {
     const char *clause =
@@ -76,6 +108,9 @@ Test(compare, never_passes_what_it_could_not_check)
     struct outcome outcome = COMPARE("--skip-foreign", "good.s", "x86.s");
     cr_expect_eq(outcome.status, 2);
     expect_in(outcome.err, "`x86.s` holds no AMDGPU code");
+    cr_expect_null(strstr(COMPARE("--summary", "bad.s", "good.s").out, "gained"));
+    scratch_file("faulty.s", TARGET LOAD USE);
+    expect_in(COMPARE("faulty.s", "bad.s").err, "may still have what seems lost");
     expect_in(COMPARE("good.s").err, "two paths");
     expect_in(COMPARE("--baseline=b.json", "good.s", "good.s").err, "`wavelint check` only");
 }
