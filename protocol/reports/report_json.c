@@ -8,6 +8,8 @@ enum {
     WHOLE_EXCERPT = 400,
     LONGEST_MARK = 200,
     CONTEXT = 80,
+    CHAIN_BUDGET = 4 << 20, /* For the whole chains of one report. */
+    FRAME_BYTES = 48,       /* Beside its names. */
 };
 
 const char *severity_name(enum severity severity)
@@ -95,10 +97,18 @@ static void set_list(json_t **object, const char *key, json_t *list)
         json_decref(list);
 }
 
-static json_t *source_json(const struct source_frame *frame)
+/* Once `room` is used up, a chain keeps only its innermost frame and the one that it leads with. */
+static json_t *source_json(const struct source_frame *innermost, ptrdiff_t *room)
 {
     json_t *frames = json_array();
-    for (; frame; frame = frame->caller) {
+    bool whole = *room > 0, has_users = false;
+    for (const struct source_frame *frame = innermost; frame && (whole || !has_users);
+         frame = frame->caller) {
+        has_users |= !frame->in_library;
+        if (!whole && frame != innermost && frame->in_library)
+            continue;
+        *room -= (ptrdiff_t)(FRAME_BYTES + strlen(frame->file) +
+                             (frame->function ? strlen(frame->function) : 0));
         json_t *entry = json_object();
         set_text(&entry, "file", frame->file);
         set_number(&entry, "line", frame->line, 0);
@@ -111,13 +121,13 @@ static json_t *source_json(const struct source_frame *frame)
     return frames;
 }
 
-static void set_place(json_t **object, const struct place *place)
+static void set_place(json_t **object, const struct place *place, ptrdiff_t *room)
 {
     static const char *const authors[] = {[AUTHOR_COMPILER] = "compiler",
                                           [AUTHOR_INLINE_ASM] = "inline-asm"};
     set_position(object, place);
     if (place->source)
-        json_put(object, "source", source_json(place->source));
+        json_put(object, "source", source_json(place->source, room));
     set_text(object, "author", authors[place->author]);
     json_t *expansions = json_array();
     for (; place->expanded_from; place = place->expanded_from) {
@@ -157,7 +167,8 @@ static json_t *fix_json(const struct diagnostic *diagnostic)
     return fix;
 }
 
-static json_t *timeline_json(const struct witness_side *side, const struct place *places)
+static json_t *timeline_json(const struct witness_side *side, const struct place *places,
+                             ptrdiff_t *room)
 {
     static const char *const events[] = {
         [MOMENT_ACCESS] = "access",
@@ -172,7 +183,7 @@ static json_t *timeline_json(const struct witness_side *side, const struct place
         set_text(&entry, "event", events[moment->kind]);
         if (moment->kind != MOMENT_ACCESS && moment->kind != MOMENT_FINISH)
             json_put(&entry, "barrier", json_integer(moment->barrier));
-        set_place(&entry, places++);
+        set_place(&entry, places++, room);
         json_push(&timeline, entry);
     }
     return timeline;
@@ -195,7 +206,7 @@ static json_t *pair_json(uint32_t first, uint32_t second)
     return json_pack("[I,I]", (json_int_t)first, (json_int_t)second);
 }
 
-json_t *witness_to_json(const struct diagnostic *diagnostic)
+static json_t *witness_json(const struct diagnostic *diagnostic, ptrdiff_t *room)
 {
     const struct witness *witness = diagnostic->witness;
     const struct witness_side *sides = witness->sides;
@@ -209,9 +220,14 @@ json_t *witness_to_json(const struct diagnostic *diagnostic)
     json_put(&object, "workgroup", workgroup_json(witness->workgroup));
     json_put(&object, "workgroup_assumed", json_boolean(witness->workgroup_assumed));
     for (size_t i = 0; i < COUNT_OF(witness->sides); i++)
-        json_push(&timelines, timeline_json(&sides[i], diagnostic->moments[i]));
+        json_push(&timelines, timeline_json(&sides[i], diagnostic->moments[i], room));
     json_put(&object, "timelines", timelines);
     return object;
+}
+
+json_t *witness_to_json(const struct diagnostic *diagnostic)
+{
+    return witness_json(diagnostic, &(ptrdiff_t){CHAIN_BUDGET});
 }
 
 static json_t *confirmation_json(const struct confirmation *confirmation)
@@ -267,13 +283,13 @@ static void set_targets(json_t **object, const struct diagnostic *diagnostic)
     set_list(object, "targets", targets);
 }
 
-static json_t *diagnostic_json(const struct diagnostic *diagnostic)
+static json_t *diagnostic_json(const struct diagnostic *diagnostic, ptrdiff_t *room)
 {
     json_t *object = json_object();
     set_text(&object, "rule", diagnostic->rule->id);
     set_text(&object, "severity", severity_name(diagnostic->severity));
     set_text(&object, "message", diagnostic->message);
-    set_place(&object, &diagnostic->place);
+    set_place(&object, &diagnostic->place, room);
     set_text(&object, "function", diagnostic->function);
     set_text(&object, "label", diagnostic->label);
     set_targets(&object, diagnostic);
@@ -281,7 +297,7 @@ static json_t *diagnostic_json(const struct diagnostic *diagnostic)
     json_t *related = json_array();
     FOR_EACH(const struct related_place, other, &diagnostic->related) {
         json_t *entry = json_object();
-        set_place(&entry, &other->place);
+        set_place(&entry, &other->place, room);
         set_text(&entry, "message", other->message);
         json_push(&related, entry);
     }
@@ -292,7 +308,7 @@ static json_t *diagnostic_json(const struct diagnostic *diagnostic)
         json_push(&notes, json_text_of(diagnostic->notes.items[i]));
     set_list(&object, "notes", notes);
     if (diagnostic->witness)
-        json_put(&object, "witness", witness_to_json(diagnostic));
+        json_put(&object, "witness", witness_json(diagnostic, room));
     if (diagnostic->confirmation)
         json_put(&object, "confirmed", confirmation_json(diagnostic->confirmation));
     set_cause(&object, diagnostic);
@@ -335,19 +351,21 @@ static json_t *with_totals(json_t *result, const struct report *report)
 json_t *report_to_json(const struct report *report)
 {
     json_t *diagnostics = json_array();
+    ptrdiff_t room = CHAIN_BUDGET;
     for (uint32_t i = 0; diagnostics && i < report->diagnostics.count; i++)
-        json_push(&diagnostics, diagnostic_json(&report->diagnostics.items[i]));
+        json_push(&diagnostics, diagnostic_json(&report->diagnostics.items[i], &room));
     return with_totals(json_pack("{s:o}", "diagnostics", diagnostics), report);
 }
 
 char *report_to_text(const struct report *report, size_t most_bytes, bool *too_long)
 {
     struct json_writer out = {0};
+    ptrdiff_t room = CHAIN_BUDGET;
     json_write_text(&out, "{\"diagnostics\":[");
     for (uint32_t i = 0; !out.failed && out.length <= most_bytes && i < report->diagnostics.count;
          i++) {
         json_write_text(&out, i ? "," : "");
-        json_write(&out, diagnostic_json(&report->diagnostics.items[i]), 0);
+        json_write(&out, diagnostic_json(&report->diagnostics.items[i], &room), 0);
     }
     json_write_text(&out, "],");
     json_write(&out, with_totals(json_object(), report), JSON_EMBED);

@@ -113,16 +113,6 @@ static void read_remarks(struct reader *reader, enum content content)
     }
 }
 
-/* Compilers put inline assembly between two comments. */
-static void follow_inline_asm(struct section *section, struct span line)
-{
-    bool starts = span_is(line, ";;#ASMSTART");
-    if (starts || span_is(line, ";;#ASMEND")) {
-        section->in_asm = starts;
-        section->asm_begun = false;
-    }
-}
-
 static void read_statement(struct reader *reader)
 {
     const struct source_statement *statement = &reader->statement;
@@ -136,11 +126,8 @@ static void read_statement(struct reader *reader)
     if (content == CONTENT_NONE && !skipped && reader->reading->problems.count == problems &&
         !span_is_ascii(code))
         refuse_lookalike(reader, code);
-    if (!code.length) {
-        struct span comment = span_trimmed(span_between(code.data, statement->end));
-        follow_inline_asm(reader->section, comment);
-        follow_author(reader, comment);
-    }
+    if (!code.length)
+        follow_author(reader, span_trimmed(span_between(code.data, statement->end)));
     if (statement->remarks.count && !reader->expansion.skipping)
         read_remarks(reader, content);
     if (reader->expansion.frames.count && reader->reading->instruction_count == before)

@@ -1,7 +1,5 @@
 /* Source lines from DWARF, read when the first place is asked for. They only add to a place, so
- * DWARF that cannot be read leaves it as it is. libdw works on a copy of the object, since
- * unpacking and relocating the sections writes to it. */
-#include <elfutils/libdw.h>
+ * DWARF that cannot be read leaves it as it is. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -15,54 +13,46 @@ enum {
     RELOCATION_ABS32 = 6,
 };
 
-static bool is_named(const struct elf_section *section, const char *start)
+static bool has_lines(const struct object *object)
 {
-    return !strncmp(section->name, start, strlen(start));
+    FOR_EACH(const struct elf_section, section, &object->file.sections)
+        if (!strcmp(section->name, ".debug_line"))
+            return true;
+    return false;
 }
 
-/* libdw would open the file that an `altlink` names, and unpack a `.zdebug` of any size. */
-static bool has_usable_lines(const struct object *object)
+/* Empty if it cannot be read, or if too much has been unpacked with it. */
+static struct span unpack(const struct object *object, const struct elf_file *copy,
+                          const struct elf_section *section, uint64_t *unpacked)
 {
-    bool lines = false;
-    uint64_t unpacked = 0;
-    FOR_EACH(const struct elf_section, section, &object->file.sections) {
-        if (is_named(section, ".gnu_debugaltlink") || is_named(section, ".zdebug"))
-            return false;
-        uint64_t size = section->header.sh_flags & SHF_COMPRESSED
-                            ? span_number(section->bytes, offsetof(Elf64_Chdr, ch_size), 8)
-                            : 0;
-        if (size > UINT32_MAX)
-            return false;
-        unpacked += size;
-        lines |= is_named(section, ".debug_line");
+    if (section->header.sh_flags & SHF_COMPRESSED) {
+        uint64_t size = span_number(section->bytes, offsetof(Elf64_Chdr, ch_size), 8);
+        *unpacked += size;
+        if (size > UINT32_MAX || !unpacking_is_modest(object->bytes.length, *unpacked) ||
+            !budget_allows(*unpacked))
+            return (struct span){0};
+        errno = 0;
+        if (elf_compress(section->handle, 0, 0) < 0) {
+            arena_fail_on_enomem(object->arena);
+            return (struct span){0};
+        }
     }
-    return lines && unpacking_is_modest(object->bytes.length, unpacked) && budget_allows(unpacked);
+    const Elf_Data *data = elf_file_data(copy, section);
+    return data && data->d_buf ? (struct span){data->d_buf, data->d_size} : (struct span){0};
 }
 
 /* libdw's own relocator knows no AMDGPU. Code gets the program's addresses. */
-static void relocate_debug_section(const struct object *object, const struct elf_file *copy,
-                                   const struct elf_section *table)
+static void relocate(const struct object *object, const struct elf_section *table,
+                     struct span section)
 {
-    if (table->header.sh_type != SHT_RELA || table->header.sh_info >= copy->sections.count)
-        return;
-    const struct elf_section *section = &copy->sections.items[table->header.sh_info];
-    if (!is_named(section, ".debug_"))
-        return;
-    errno = 0;
-    if (section->header.sh_flags & SHF_COMPRESSED && elf_compress(section->handle, 0, 0) < 0) {
-        arena_fail_on_enomem(object->arena);
-        return;
-    }
-    Elf_Data *data = elf_file_data(copy, section);
-    Elf_Data *relocations = elf_file_data(copy, table);
+    Elf_Data *relocations = elf_file_data(&object->file, table);
     GElf_Rela relocation;
-    for (int i = 0; data && data->d_buf && gelf_getrela(relocations, i, &relocation); i++) {
+    for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
         uint64_t type = GELF_R_TYPE(relocation.r_info), width = type == RELOCATION_ABS64 ? 8 : 4;
         struct span field;
         if ((type != RELOCATION_ABS64 && type != RELOCATION_ABS32) ||
             GELF_R_SYM(relocation.r_info) >= object->symbols.count ||
-            !span_slice((struct span){data->d_buf, data->d_size}, relocation.r_offset, width,
-                        &field))
+            !span_slice(section, relocation.r_offset, width, &field))
             continue;
         const GElf_Sym *symbol = &object->symbols.items[GELF_R_SYM(relocation.r_info)];
         uint32_t address = object_symbol_address(object, symbol);
@@ -71,6 +61,35 @@ static void relocate_debug_section(const struct object *object, const struct elf
         for (unsigned k = 0; k < width; k++)
             ((char *)field.data)[k] = (char)(value >> 8 * k);
     }
+}
+
+/* Unpacking and relocating write to the object, so they work on a copy. */
+static Dwarf *open_dwarf(const struct object *object)
+{
+    struct arena *scratch = arena_child(object->arena);
+    struct span bytes = {arena_string(scratch, object->bytes), object->bytes.length};
+    struct elf_file copy;
+    if (elf_file_open(scratch, bytes, &copy)) /* The original could be opened. */
+        arena_fail(scratch);
+    struct span sections[DWARF_SECTIONS] = {0};
+    struct span *by_index = ARENA_NEW(scratch, struct span, copy.sections.count);
+    uint64_t unpacked = 0;
+    for (uint32_t i = 0; i < copy.sections.count; i++) {
+        const struct elf_section *section = &copy.sections.items[i];
+        unsigned number = dwarf_section_number(span_of(object->file.sections.items[i].name));
+        if (number < DWARF_SECTIONS && !sections[number].length &&
+            !(section->header.sh_flags & SHF_GROUP))
+            sections[number] = by_index[i] = unpack(object, &copy, section, &unpacked);
+    }
+    FOR_EACH(const struct elf_section, table, &object->file.sections) {
+        uint32_t index = table->header.sh_info;
+        if (!object_is_linked(object) && table->header.sh_type == SHT_RELA &&
+            index < copy.sections.count && by_index[index].length)
+            relocate(object, table, by_index[index]);
+    }
+    Dwarf *dwarf = dwarf_open(object->arena, sections);
+    arena_free(scratch);
+    return dwarf;
 }
 
 /* libdw joins a file's name to its folder's, but not a relative folder to the compiler's own. That
@@ -127,14 +146,7 @@ static const char *file_of_call(void *self, Dwarf_Die *call, Dwarf_Word number)
 static void read_rows(struct object *object)
 {
     struct arena *arena = object->arena;
-    struct span bytes = {arena_string(arena, object->bytes), object->bytes.length};
-    struct elf_file copy;
-    if (elf_file_open(arena, bytes, &copy))
-        return;
-    FOR_EACH(const struct elf_section, table, &copy.sections)
-        if (!object_is_linked(object))
-            relocate_debug_section(object, &copy, table);
-    Dwarf *dwarf = dwarf_open(arena, copy.handle);
+    Dwarf *dwarf = open_dwarf(object);
     Dwarf_CU *unit = NULL;
     Dwarf_Files *files;
     Dwarf_Lines *lines;
@@ -159,7 +171,7 @@ static void read_rows(struct object *object)
 
 void object_add_source(struct object *object, uint32_t address, struct place *place)
 {
-    if (!object->rows_read && has_usable_lines(object))
+    if (!object->rows_read && has_lines(object))
         read_rows(object);
     object->rows_read = true;
     uint32_t before;
@@ -172,7 +184,7 @@ void object_add_source(struct object *object, uint32_t address, struct place *pl
                                  .column = row->column};
     inlining_complete(&object->inlining, address, &frame);
     place->source = source_frame_add(object->arena, frame);
-    if (!row->line)
+    if (!row->line || !*frame.file)
         return;
     place->file = row->folder && *row->file != '/'
                       ? arena_printf(object->arena, "%s/%s", row->folder, row->file)

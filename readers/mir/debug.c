@@ -12,6 +12,7 @@ static struct span field_of(const struct ir_module *module, struct span node, co
 {
     if (!span_holds(node, "("))
         node = module_definition(module, node);
+    arena_spend(module->arena, 1 + (uint32_t)node.length / 16);
     for (cut_through(&node, "("); node.length;) {
         struct span field = cut_item(&node, ",)");
         if (cut_prefix(&field, key))
@@ -20,13 +21,14 @@ static struct span field_of(const struct ir_module *module, struct span node, co
     return span_of("");
 }
 
-/* IR writes a byte as a backslash and two hexadecimal digits. NULL if it is empty. */
+/* IR writes a byte as a backslash and two hexadecimal digits. NULL if it is empty. It stops once it
+ * is too long for a frame. */
 static const char *text_of(struct arena *arena, struct span quoted)
 {
     text_buffer text = {0};
     cut_prefix(&quoted, "\"");
     quoted = cut_quoted(&quoted);
-    for (size_t at = 0; at < quoted.length; at++) {
+    for (size_t at = 0; at < quoted.length && text.count <= LONGEST_PATH; at++) {
         char byte = quoted.data[at];
         int64_t value;
         if (byte == '\\' && at + 2 < quoted.length &&
@@ -56,27 +58,36 @@ static struct source_frame frame_of(const struct ir_module *module, struct span 
     const char *folder = text_of(module->arena, field_of(module, file, "directory:"));
     frame.file = name ? source_path(module->arena, folder, name) : NULL;
     for (unsigned i = 0; i < MAX_SCOPES && scope.length && !frame.function; i++) {
-        frame.function = text_of(module->arena, field_of(module, scope, "name:"));
+        frame.function = source_function(module->arena,
+                                         text_of(module->arena, field_of(module, scope, "name:")));
         scope = field_of(module, scope, "scope:");
     }
     return frame;
 }
 
-const struct source_frame *mir_source_of(const struct ir_module *module, struct span instruction)
+/* Many instructions share a location, and many locations a call. */
+static const struct source_frame *chain_of(struct mir_map *map, struct span location,
+                                           unsigned depth)
+{
+    if (!location.length || depth == MAX_INLINING)
+        return NULL;
+    const struct ir_module *module = &map->module;
+    struct {
+        bool begun;
+        const struct source_frame *chain;
+    } *known = name_table_get(module->arena, &map->chains, location, sizeof *known);
+    if (!known->begun) {
+        known->begun = true;
+        struct source_frame frame = frame_of(module, location);
+        frame.caller = chain_of(map, field_of(module, location, "inlinedAt:"), depth + 1);
+        known->chain = source_frame_add(module->arena, frame);
+    }
+    return known->chain;
+}
+
+const struct source_frame *mir_source_of(struct mir_map *map, struct span instruction)
 {
     if (!cut_through(&instruction, "debug-location "))
         return NULL;
-    struct span locations[MAX_INLINING], location = cut_item(&instruction, ", \t");
-    unsigned count = 0;
-    for (; location.length && count < MAX_INLINING; count++) {
-        locations[count] = location;
-        location = field_of(module, location, "inlinedAt:");
-    }
-    const struct source_frame *chain = NULL;
-    while (count--) {
-        struct source_frame frame = frame_of(module, locations[count]);
-        frame.caller = chain;
-        chain = source_frame_add(module->arena, frame);
-    }
-    return chain;
+    return chain_of(map, cut_item(&instruction, ", \t"), 0);
 }

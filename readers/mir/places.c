@@ -41,7 +41,7 @@ struct place mir_locate(const struct reading *reading, uint32_t insn, unsigned p
         marked = instruction.operands[origin->operands[position] - 1];
     }
     struct place place = place_in_file(reading->program.arena, &map->context, marked);
-    place.source = mir_source_of(&map->module, origin->text);
+    place.source = mir_source_of(map, origin->text);
     place.author = span_holds(origin->text, "INLINEASM") ? AUTHOR_INLINE_ASM : AUTHOR_COMPILER;
     return place;
 }

@@ -19,6 +19,7 @@ struct mir_map {
     struct context context;
     VECTOR(struct mir_origin) origins; /* By instruction. */
     struct ir_module module;           /* The reader's, once all is read. */
+    struct name_table chains;          /* By debug location, as they are asked for. */
 };
 
 /* One YAML document. */
@@ -67,7 +68,7 @@ struct place mir_locate(const struct reading *reading, uint32_t insn, unsigned p
 /* debug.c */
 
 /* NULL for an instruction without a location. */
-const struct source_frame *mir_source_of(const struct ir_module *module, struct span instruction);
+const struct source_frame *mir_source_of(struct mir_map *map, struct span instruction);
 
 /* settings.c */
 

@@ -54,6 +54,8 @@ const char *source_path(struct arena *arena, const char *folder, const char *nam
     bool has_drive = *name && name[1] == ':';
     if (!folder || *name == '/' || has_drive)
         folder = "";
+    if (!*name || strnlen(folder, LONGEST_PATH) + strnlen(name, LONGEST_PATH + 1) > LONGEST_PATH)
+        return "";
     text_buffer path = {0};
     text_append(arena, &path, span_of(*(*folder ? folder : name) == '/' ? "/" : ""));
     uint32_t fixed = path.count;
@@ -62,6 +64,16 @@ const char *source_path(struct arena *arena, const char *folder, const char *nam
     arena_spend(arena, path.count / 16);
     path.items[path.count ? path.count - 1 : 0] = '\0';
     return path.items;
+}
+
+const char *source_function(struct arena *arena, const char *name)
+{
+    int length = name ? (int)strnlen(name, LONGEST_FUNCTION + 1) : 0;
+    if (length <= LONGEST_FUNCTION)
+        return length ? arena_string(arena, span_of(name)) : NULL;
+    const char *bracket = memchr(name, '<', LONGEST_FUNCTION);
+    return bracket ? arena_printf(arena, "%.*s<...>", (int)(bracket - name), name)
+                   : arena_printf(arena, "%.*s...", LONGEST_FUNCTION, name);
 }
 
 /* What follows the first of the folders that the path goes through, or NULL. */

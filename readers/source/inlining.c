@@ -4,7 +4,6 @@
 #include "readers/source/inlining.h"
 
 #include <dwarf.h>
-#include <errno.h>
 #include <stdlib.h>
 
 #include "base/search.h"
@@ -28,58 +27,17 @@ struct inlined_range {
     struct code_scope *scope;
 };
 
-/* libdw's own handler would end the process. It takes no context. */
-static _Thread_local struct arena *using_arena; /* NOLINT(*-non-const-global-variables) */
-
-__attribute__((noreturn)) static void stop_using(void)
-{
-    arena_fail(using_arena);
-}
-
-/* Whether libdw or libelf has met an error since the last call. */
-static bool take_library_error(void)
-{
-    int dwarf_error = dwarf_errno(), elf_error = elf_errno();
-    return dwarf_error || elf_error;
-}
-
-void dwarf_use_begin(struct arena *arena)
-{
-    using_arena = arena;
-    errno = 0;
-    (void)take_library_error();
-}
-
-/* libdw passes over some of what it has no memory for. A malloc may set errno and succeed. */
-void dwarf_use_end(struct arena *arena)
-{
-    if (take_library_error())
-        arena_fail_on_enomem(arena);
-}
-
-static void end_dwarf(void *dwarf)
-{
-    dwarf_end(dwarf);
-}
-
-Dwarf *dwarf_open(struct arena *arena, Elf *elf)
-{
-    void **dwarf = arena_defer(arena, end_dwarf);
-    dwarf_use_begin(arena);
-    *dwarf = dwarf_begin_elf(elf, DWARF_C_READ, NULL);
-    if (*dwarf)
-        dwarf_new_oom_handler(*dwarf, stop_using);
-    return *dwarf;
-}
-
 /* NULL if the entry has no code. */
 static struct code_scope *add_scope(struct inlining *inlining, Dwarf_Die *entry,
                                     struct code_scope *outer)
 {
     struct code_scope *scope = NULL;
     Dwarf_Addr base, start, end;
-    for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;) {
+    arena_spend(inlining->arena, 100);
+    for (ptrdiff_t at = 0;
+         inlining->ranges_left && (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;) {
         arena_spend(inlining->arena, 1);
+        inlining->ranges_left--;
         if (start < inlining->lowest || start >= end || end - inlining->lowest > UINT32_MAX)
             continue;
         if (!scope) {
@@ -144,6 +102,9 @@ static bool next_unit(const struct inlining *inlining, Dwarf_CU **unit, Dwarf_Di
 
 void inlining_read(struct inlining *inlining)
 {
+    /* Entries may share a list of ranges, but a compiler's have fewer ranges than bytes. */
+    if (inlining->dwarf)
+        elf_rawfile(dwarf_getelf(inlining->dwarf), &inlining->ranges_left);
     Dwarf_Die top;
     for (Dwarf_CU *unit = NULL; next_unit(inlining, &unit, &top);) {
         arena_spend(inlining->arena, 100);
@@ -152,6 +113,8 @@ void inlining_read(struct inlining *inlining)
             inlining->folder = dwarf_formstring(dwarf_attr(&top, DW_AT_comp_dir, &folder));
         read_children(inlining, &top, NULL, 0);
     }
+    if (!inlining->ranges_left) /* A part of them would give wrong chains. */
+        inlining->ranges.count = 0;
     struct inlined_range *ranges = inlining->ranges.items;
     if (ranges)
         qsort(ranges, inlining->ranges.count, sizeof *ranges, compare_ranges);
@@ -171,8 +134,7 @@ static void resolve(const struct inlining *inlining, struct code_scope *scope)
     if (scope->resolved)
         return;
     scope->resolved = true;
-    const char *name = dwarf_diename(&scope->entry);
-    scope->function = name && *name ? arena_string(inlining->arena, span_of(name)) : NULL;
+    scope->function = source_function(inlining->arena, dwarf_diename(&scope->entry));
     if (!scope->outer)
         return;
     resolve(inlining, scope->outer);

@@ -2,11 +2,10 @@
 #ifndef WAVELINT_READERS_SOURCE_INLINING_H
 #define WAVELINT_READERS_SOURCE_INLINING_H
 
-#include <elfutils/libdw.h>
-
+#include "readers/source/dwarf_image.h"
 #include "readers/source/frames.h"
 
-/* The caller sets all but the last two. */
+/* The caller sets all but the last three. */
 struct inlining {
     struct arena *arena;
     Dwarf *dwarf;    /* May be NULL. */
@@ -15,15 +14,9 @@ struct inlining {
     const char *(*file_of)(void *self, Dwarf_Die *call, Dwarf_Word number);
     void *self;
     VECTOR(struct inlined_range) ranges;
+    size_t ranges_left; /* That may yet be read. */
     const char *folder; /* Where the first unit was compiled; may be NULL. */
 };
-
-/* libdw's handle, which lasts as long as the arena, or NULL. This begins a use of libdw. */
-Dwarf *dwarf_open(struct arena *arena, Elf *elf);
-
-/* Between these two, libdw's running out of memory stops the arena. */
-void dwarf_use_begin(struct arena *arena);
-void dwarf_use_end(struct arena *arena);
 
 void inlining_read(struct inlining *inlining);
 

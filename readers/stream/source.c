@@ -28,8 +28,9 @@ struct place stream_locate(const struct reading *reading, uint32_t insn, unsigne
         marked = syntax_operand_span(program->arena, program->functions.items->target.processor,
                                      marked, position);
     struct place place = stream_place(map, sent, marked);
+    const json_t *file = json_object_get(sent->location, "file");
     struct source_frame frame = {
-        .file = json_string_value(json_object_get(sent->location, "file")),
+        .file = json_string_length(file) <= LONGEST_PATH ? json_string_value(file) : NULL,
         .line = place.line,
         .column = place.column,
     };

@@ -1,5 +1,6 @@
 /* `source` and `author`, from each kind of input, through the real binary. */
 #include <criterion/criterion.h>
+#include <sys/stat.h>
 
 #include "protocol/json_io.h"
 #include "tests/support/binaries.h"
@@ -98,6 +99,89 @@ Test(source, keeps_both_ends_of_an_endless_chain)
     const char *chain = chain_after(test_printf(".file 1 \"k.h\"\n.loc 1 5000 ;%s", comment.items));
     cr_expect(!strncmp(chain, "k.h:5000:0 < k.h:127:0 < ", 25), "%s", chain);
     EXPECT_TEXT(strrchr(chain, '<'), "< k.h:1:0");
+}
+
+/* The unit's attributes and children, in text that follows the code of `k`. */
+static const char *with_dwarf(const char *abbreviations, const char *entries, const char *more)
+{
+    return test_printf(HEAD ".file 1 \"k.hip\"\n" FUNCTION(
+                           "k") ".loc 1 3\n" LOAD USE END
+                                ".section .debug_abbrev\n.byte %s,0\n.section .debug_info\n"
+                                ".long .Lend-.Lstart\n.Lstart:\n%s\n.Lend:\n%s\n",
+                       abbreviations, entries, more);
+}
+
+#define UNIT ".short 4\n.long 0\n.byte 8,1\n"
+
+/* Opening the pipe would never end. */
+Test(source, opens_no_file_that_dwarf_names, .timeout = 60)
+{
+    cr_assert_not(mkfifo(scratch_path("pipe"), 0600));
+    const char *path = test_printf(".asciz \"%s\"\n", scratch_path("pipe"));
+    const char *links = "";
+    for (const char *const *name =
+             STRINGS(".zgnu_debugaltlink", ".gnu_debugaltlink", ".gnu_debugaltlink.dwo",
+                     ".gnu.debuglto_.gnu_debugaltlink", ".gnu_debuglink", ".debug_sup");
+         *name; name++)
+        links = test_printf("%s.section %s\n%s.quad 1,2\n", links, *name, path);
+    const char *const texts[] = {
+        /* A function whose name is in the other file. */
+        with_dwarf("1,0x11,1,0,0, 2,0x2e,0,0x11,1,0x12,6,3,0xa1,0x3e,0,0",
+                   UNIT ".byte 2\n.quad k\n.long 16,0\n.byte 0", links),
+        /* A skeleton. */
+        with_dwarf("1,0x4a,0,0x76,8,0,0",
+                   test_printf(".short 5\n.byte 4,8\n.long 0\n.quad 1\n.byte 1\n%s", path), ""),
+    };
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        assemble("k", "gfx900", PLAIN, texts[i]);
+        for (const char *const *file = STRINGS("k.s", "k.o", "k.co"); *file; file++)
+            EXPECT_TEXT(chain_of(*file, "source"), "k.hip:3:0");
+    }
+}
+
+Test(source, has_no_callers_from_more_ranges_than_bytes)
+{
+    for (unsigned sharers = 2; sharers <= 200; sharers *= 100) {
+        text_buffer entries = {0}, ranges = {0};
+        for (unsigned i = 0; i < sharers; i++) {
+            text_printf(test_arena(), &entries, ".byte 2,0,0,0,0,'f',0\n");
+            text_printf(test_arena(), &ranges, ".quad 0,16\n");
+        }
+        const char *text =
+            with_dwarf("1,0x11,1,0x11,1,0,0, 2,0x2e,0,0x55,0x17,3,8,0,0",
+                       test_printf(UNIT ".quad 0\n%s.byte 0", entries.items),
+                       test_printf(".section .debug_ranges\n%s.quad 0,0", ranges.items));
+        EXPECT_TEXT(chain_of(scratch_file("k.s", text), "source"),
+                    sharers == 2 ? "k.hip:3:0 f" : "k.hip:3:0");
+    }
+}
+
+Test(source, has_no_endless_names)
+{
+    EXPECT_TEXT(chain_after(test_printf(".file 1 \"%01025d\"\n.loc 1 7 ; @[ k.hip:3", 0)),
+                "k.hip:3:0");
+    const char *text = with_dwarf(
+        "1,0x11,1,0,0, 2,0x2e,0,0x11,1,0x12,6,3,8,0,0",
+        test_printf(UNIT ".byte 2\n.quad k\n.long 16\n.asciz \"f<%0600d>\"\n.byte 0", 0), "");
+    EXPECT_TEXT(chain_of(scratch_file("k.s", text), "source"), "k.hip:3:0 f<...>");
+}
+
+Test(source, keeps_the_innermost_and_the_leading_place_once_a_report_is_large)
+{
+    text_buffer comment = {0};
+    for (int i = 0; i < 100; i++)
+        text_printf(test_arena(), &comment, " @[ /l/%0200d.h:1", i);
+    scratch_file("k.s",
+                 test_printf(HEAD ".file 1 \"/l/a.h\"\n.loc 1 9 ;%s @[ /u/k.h:2 @[ /u/k.hip:3\n"
+                                  ".rept 400\n" LOAD USE ".endr\n" END,
+                             comment.items));
+    struct outcome outcome = CHECK("k.s");
+    cr_expect_lt(strlen(outcome.out), 5 << 20);
+    const char *chains = FIELDS(outcome, "source.0.line", "source.1.line", "source.102.line");
+    cr_expect(!strncmp(chains, "9 1 3; ", 7), "%.20s", chains);
+    EXPECT_TEXT(chains + strlen(chains) - 7, "9 2 -; ");
+    const char *causes = FIELDS(outcome, "cause");
+    cr_expect(!strncmp(causes, causes + strlen(causes) - 18, 18));
 }
 
 Test(source, tells_libraries_from_the_users_files)

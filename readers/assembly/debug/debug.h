@@ -41,6 +41,7 @@ struct debug_text {
 
     bool parsed; /* The rest is filled. */
     struct name_table paths_by_number, paths_by_name;
+    struct name_table comments; /* Their callers, by the address of the `.loc`'s text. */
     struct inlining inlining;
 };
 

@@ -1,26 +1,15 @@
-/* A compiler's text holds its DWARF as data directives. They are assembled here into an ELF image,
+/* A compiler's text holds its DWARF as data directives. They are assembled here into sections,
  * so that libdw reads them as it does an object's. A label in code stands for its address in the
  * program, and one in DWARF for its offset. Two passes are enough, since only distances in code
  * decide the size of anything. */
 #include "readers/assembly/reader.h"
-#include "readers/machine/elf_file.h"
 #include "readers/text/spans.h"
-
-static const char *const section_names[] = {
-    ".debug_info", ".debug_abbrev", ".debug_str",      ".debug_str_offsets",
-    ".debug_addr", ".debug_ranges", ".debug_rnglists", ".shstrtab",
-};
-
-enum {
-    SECTION_COUNT = COUNT_OF(section_names),
-    NAMES_SECTION = SECTION_COUNT - 1,
-};
 
 struct assembler {
     struct debug_text *debug;
     struct arena *arena;
     struct name_table offsets;
-    text_buffer sections[SECTION_COUNT];
+    text_buffer sections[DWARF_SECTIONS];
     struct source_statement statement;
 };
 
@@ -102,59 +91,26 @@ static void add_stretch(struct assembler *assembler, struct span text, text_buff
 
 static void run_pass(struct assembler *assembler)
 {
-    for (size_t i = 0; i < NAMES_SECTION; i++) {
+    for (size_t i = 0; i < DWARF_SECTIONS; i++)
         assembler->sections[i].count = 0;
-        FOR_EACH(const struct debug_stretch, stretch, &assembler->debug->stretches)
-            if (span_is(stretch->section, section_names[i]) && stretch->text.length)
-                add_stretch(assembler, stretch->text, &assembler->sections[i]);
+    FOR_EACH(const struct debug_stretch, stretch, &assembler->debug->stretches) {
+        unsigned number = dwarf_section_number(stretch->section);
+        if (number < DWARF_SECTIONS && stretch->text.length)
+            add_stretch(assembler, stretch->text, &assembler->sections[number]);
     }
-}
-
-static struct span make_image(struct assembler *assembler)
-{
-    struct {
-        Elf64_Ehdr file;
-        Elf64_Shdr sections[1 + SECTION_COUNT];
-    } headers = {
-        .file = {
-            .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
-            .e_version = EV_CURRENT,
-            .e_shoff = sizeof(Elf64_Ehdr),
-            .e_shentsize = sizeof(Elf64_Shdr),
-            .e_shnum = 1 + SECTION_COUNT,
-            .e_shstrndx = 1 + NAMES_SECTION,
-        }};
-    text_buffer *names = &assembler->sections[NAMES_SECTION], image = {0};
-    text_append(assembler->arena, &image, BYTES_OF(headers));
-    text_append(assembler->arena, names, (struct span){"", 1});
-    for (size_t i = 0; i < SECTION_COUNT; i++) {
-        uint32_t name = names->count;
-        const text_buffer *bytes = &assembler->sections[i];
-        text_append(assembler->arena, names,
-                    (struct span){section_names[i], strlen(section_names[i]) + 1});
-        headers.sections[1 + i] =
-            (Elf64_Shdr){.sh_name = name,
-                         .sh_type = i == NAMES_SECTION ? SHT_STRTAB : SHT_PROGBITS,
-                         .sh_offset = image.count,
-                         .sh_size = bytes->count};
-        if (bytes->count)
-            text_append(assembler->arena, &image, (struct span){bytes->items, bytes->count});
-    }
-    memcpy(image.items, &headers, sizeof headers);
-    return (struct span){image.items, image.count};
 }
 
 Dwarf *debug_assemble(struct debug_text *debug)
 {
     struct assembler assembler = {.debug = debug, .arena = debug->arena};
     run_pass(&assembler);
-    if (!assembler.sections[0].count)
+    if (!assembler.sections[DWARF_INFO].count)
         return NULL;
     run_pass(&assembler);
-    Elf *elf = elf_handle_of(debug->arena, make_image(&assembler));
-    if (!elf) /* The image is well formed. */
-        arena_fail(debug->arena);
-    Dwarf *dwarf = dwarf_open(debug->arena, elf);
+    struct span sections[DWARF_SECTIONS];
+    for (size_t i = 0; i < DWARF_SECTIONS; i++)
+        sections[i] = (struct span){assembler.sections[i].items, assembler.sections[i].count};
+    Dwarf *dwarf = dwarf_open(debug->arena, sections);
     dwarf_use_end(debug->arena);
     return dwarf;
 }

@@ -133,6 +133,20 @@ static const struct source_frame *commented_callers(struct debug_text *debug, st
     return callers;
 }
 
+/* A `.loc` may hold for many instructions, and `.rept` repeats its text. */
+static const struct source_frame *callers_after(struct debug_text *debug,
+                                                const struct debug_mark *loc, struct span comment)
+{
+    struct {
+        bool parsed;
+        const struct source_frame *callers;
+    } *known = name_table_get(debug->arena, &debug->comments, BYTES_OF(loc->text), sizeof *known);
+    if (!known->parsed)
+        known->callers = commented_callers(debug, comment);
+    known->parsed = true;
+    return known->callers;
+}
+
 static const struct source_frame *chain_at(struct debug_text *debug, const struct debug_mark *loc,
                                            uint32_t address)
 {
@@ -146,7 +160,7 @@ static const struct source_frame *chain_at(struct debug_text *debug, const struc
         parse(debug);
     frame.file = path_numbered(debug, NULL, file);
     if (!inlining_complete(&debug->inlining, address, &frame))
-        frame.caller = commented_callers(debug, text);
+        frame.caller = callers_after(debug, loc, text);
     return source_frame_add(debug->arena, frame);
 }
 

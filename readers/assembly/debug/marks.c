@@ -6,13 +6,14 @@
 static const struct {
     const char *start;
     enum author author;
+    bool opens_statement;
 } author_comments[] = {
-    {"; %bb.", AUTHOR_COMPILER},
-    {";;#ASMSTART", AUTHOR_INLINE_ASM},
-    {";;#ASMEND", AUTHOR_COMPILER},
-    {"; -- End function", AUTHOR_UNKNOWN},
-    {"; Start of file scope inline assembly", AUTHOR_INLINE_ASM},
-    {"; End of file scope inline assembly", AUTHOR_UNKNOWN},
+    {"; %bb.", AUTHOR_COMPILER, false},
+    {";;#ASMSTART", AUTHOR_INLINE_ASM, true},
+    {";;#ASMEND", AUTHOR_COMPILER, false},
+    {"; -- End function", AUTHOR_UNKNOWN, false},
+    {"; Start of file scope inline assembly", AUTHOR_INLINE_ASM, false},
+    {"; End of file scope inline assembly", AUTHOR_UNKNOWN, false},
 };
 
 static void add_mark(struct reader *reader, debug_mark_list *marks, struct debug_mark mark)
@@ -38,10 +39,15 @@ void read_file_number(struct reader *reader, struct span arguments)
 
 void follow_author(struct reader *reader, struct span comment)
 {
-    for (size_t i = 0; i < COUNT_OF(author_comments); i++)
-        if (span_has_prefix(comment, author_comments[i].start))
-            add_mark(reader, &reader->section->debug_marks.authors,
-                     (struct debug_mark){.author = author_comments[i].author});
+    struct section *section = reader->section;
+    for (size_t i = 0; i < COUNT_OF(author_comments); i++) {
+        if (!span_has_prefix(comment, author_comments[i].start))
+            continue;
+        enum author author = author_comments[i].author;
+        add_mark(reader, &section->debug_marks.authors, (struct debug_mark){.author = author});
+        section->in_asm = author_comments[i].opens_statement;
+        section->asm_begun = false;
+    }
 }
 
 static void join_marks(struct arena *arena, debug_mark_list *all, const debug_mark_list *more,
