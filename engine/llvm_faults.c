@@ -11,13 +11,15 @@ enum {
     LONGEST_MFMA = 16, /* In passes. */
     NEARBY = 32,       /* Instructions. */
     CLAUSE_LENGTH = 63,
+    HORIZON = 2048, /* How far from the use a sign is sought, in instructions. */
+    WRITE_BACKS_COMPARED = 4,
 };
 
 struct suspect {
     const struct program *program;
     const struct function *function; /* Of the use. */
     const struct finding *finding;
-    const struct insn *first, *end; /* Of that function. */
+    const struct insn *first, *end; /* Of that function, as far as the horizon. */
     const struct insn *cause, *use;
 };
 
@@ -79,7 +81,13 @@ static bool follows_wait(const struct suspect *suspect, uint64_t counters)
 
 static bool crosses_call(const struct suspect *suspect)
 {
-    return suspect->cause < suspect->first || suspect->cause >= suspect->end;
+    return !function_holds(suspect->function,
+                           (uint32_t)(suspect->cause - suspect->program->insns.items));
+}
+
+static bool sees_entry(const struct suspect *suspect)
+{
+    return suspect->first == suspect->program->insns.items + suspect->function->first;
 }
 
 /* Whether a branch from elsewhere leads past `from`, but not past `to`. */
@@ -100,17 +108,18 @@ static bool is_entered(const struct suspect *suspect, const struct insn *from,
 static bool is_idle(const struct suspect *suspect, const struct insn *to, enum counter counter,
                     bool (*is_awaited)(const struct suspect *suspect, const struct insn *insn))
 {
-    bool joins = false;
+    bool joins = false, drained = false;
     const struct insn *insn = to;
-    while (insn > suspect->first) {
+    while (!drained && insn > suspect->first && to < suspect->end) {
         arena_spend(suspect->program->arena, 1);
         joins |= insn->marks & MARK_LABEL;
         insn--;
         if (is_awaited(suspect, insn))
             return false;
-        if (!wait_at(suspect, insn).count[counter])
-            break;
+        drained = !wait_at(suspect, insn).count[counter];
     }
+    if (!drained && (insn != suspect->first || !sees_entry(suspect)))
+        return false;
     return !joins || !is_entered(suspect, insn, to);
 }
 
@@ -165,13 +174,13 @@ static bool is_used_by_mfma(const struct suspect *suspect)
 
 static bool has_only_clauses(const struct suspect *suspect)
 {
-    const struct insn *clause = NULL;
+    /* The horizon may cut through a clause. */
+    ptrdiff_t covered = sees_entry(suspect) ? 0 : CLAUSE_LENGTH + 1;
     for (const struct insn *insn = suspect->first; insn < suspect->end; insn++) {
         arena_spend(suspect->program->arena, 1);
         if (insn->op == OP_S_CLAUSE)
-            clause = insn;
-        if (insn->traits & T_VMEM && !(insn->traits & T_FLAT) &&
-            (!clause || insn - clause > (clause->immediate & CLAUSE_LENGTH) + 1))
+            covered = (insn->immediate & CLAUSE_LENGTH) + 1;
+        else if (covered-- <= 0 && insn->traits & T_VMEM && !(insn->traits & T_FLAT))
             return false;
     }
     return true;
@@ -253,10 +262,26 @@ static bool is_vector_access(const struct suspect *suspect, const struct insn *i
     return insn->traits & T_VMEM && !(insn->traits & T_CACHE);
 }
 
+/* At -O0 llc drops no such wait, which shows if another write-back still has it. */
+static bool keeps_idle_waits(const struct suspect *suspect)
+{
+    unsigned compared = 0;
+    for (const struct insn *insn = suspect->first;
+         insn + 1 < suspect->end && compared < WRITE_BACKS_COMPARED; insn++) {
+        if (insn->op != OP_BUFFER_WBL2 || wait_at(suspect, insn + 1).count[COUNTER_LOAD])
+            continue;
+        if (is_idle(suspect, insn, COUNTER_LOAD, is_vector_access))
+            return true;
+        compared++;
+    }
+    return false;
+}
+
 static bool writes_back_when_idle(const struct suspect *suspect)
 {
     return suspect->cause->op == OP_BUFFER_WBL2 && !crosses_call(suspect) &&
-           is_idle(suspect, suspect->cause, COUNTER_LOAD, is_vector_access);
+           is_idle(suspect, suspect->cause, COUNTER_LOAD, is_vector_access) &&
+           !keeps_idle_waits(suspect);
 }
 
 #define DROPPED_WRITE_BACK_WAIT                                                                    \
@@ -314,13 +339,15 @@ const char *llvm_fault_of(const struct program *program, const struct finding *f
 {
     const struct function *function = program_function_of(program, finding->at.insn);
     const struct insn *insns = program->insns.items;
-    struct suspect suspect = {program,
-                              function,
-                              finding,
-                              insns + function->first,
-                              insns + function->end,
-                              insns + finding->related.items[0].insn,
-                              insns + finding->at.insn};
+    uint32_t use = finding->at.insn;
+    struct suspect suspect = {
+        program,
+        function,
+        finding,
+        insns + (use - function->first > HORIZON ? use - HORIZON : function->first),
+        insns + (function->end - use > HORIZON ? use + HORIZON : function->end),
+        insns + finding->related.items[0].insn,
+        insns + use};
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         if (!strncmp(finding->rule->id, faults[i].rules, strlen(faults[i].rules)) &&
             faults[i].families & function->target.processor->families && faults[i].shows(&suspect))
