@@ -1,57 +1,25 @@
 #include "cli/output/context.h"
 
-#include <fcntl.h>
-#include <limits.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include "base/name_table.h"
+#include "cli/output/demangler.h"
+#include "cli/output/source_files.h"
 #include "protocol/json_io.h"
-#include "protocol/terminal/terminal.h"
+#include "protocol/reports/leading_frame.h"
 
 enum {
     LONGEST_LINE = 400,
     LINES_AROUND = 3,
-    LARGEST_SOURCE = 16 << 20,
-    MOST_SOURCE_BYTES = 256 << 20,
 };
 
-struct lines {
-    struct span text;
-    VECTOR(const char *) ends; /* As far as has been needed. */
-};
-
-/* The files that chains have named, each read once. */
-struct source_cache {
-    struct arena *arena;
-    struct name_table files;
-    size_t bytes;
-};
+__attribute__((constructor)) static void choose_demangler(void)
+{
+    demangle_use(demangle_in_child);
+}
 
 struct context_lines {
     struct arena *arena;
     const char *name;
     struct lines lines;
 };
-
-/* Without its line end; `data` is NULL if there is no such line. */
-static struct span line_at(struct arena *arena, struct lines *lines, json_int_t line)
-{
-    if (line < 1 || !lines->text.length)
-        return (struct span){0};
-    const char *last = lines->text.data + lines->text.length - 1;
-    while (lines->ends.count < line) {
-        const char *before = lines->ends.count ? lines->ends.items[lines->ends.count - 1] : NULL;
-        if (before && before >= last)
-            return (struct span){0};
-        const char *start = before ? before + 1 : lines->text.data;
-        const char *end = memchr(start, '\n', (size_t)(last + 1 - start));
-        *VECTOR_PUSH(arena, &lines->ends) = end ? end : last + 1;
-    }
-    const char *start = line > 1 ? lines->ends.items[line - 2] + 1 : lines->text.data;
-    const char *end = lines->ends.items[line - 1];
-    return (struct span){start, (size_t)(end - start) - (end > start && end[-1] == '\r')};
-}
 
 /* The diagnostic's own place, then the related ones; NULL past the last. */
 static json_t *place_at(json_t *diagnostic, size_t index)
@@ -82,53 +50,6 @@ static void set_line(struct context_lines *source, json_t *object, const char *k
     if (line > 1 && text.length && text.length <= LONGEST_LINE &&
         source->lines.ends.items[line - 1] < all.data + all.length)
         json_object_set_new(object, key, json_text(text));
-}
-
-/* A path in debugging information may name anything. Merely to open a device can have effects, and
- * a FIFO may take a file's place at any time. Files that the kernel makes up have no size. */
-static struct span read_source(struct source_cache *cache, const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) || !S_ISREG(status.st_mode) || !status.st_size ||
-        status.st_size > LARGEST_SOURCE || cache->bytes > MOST_SOURCE_BYTES)
-        return (struct span){0};
-    char *bytes = ARENA_NEW(cache->arena, char, (size_t)status.st_size);
-    cache->bytes += (size_t)status.st_size;
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (descriptor < 0)
-        return (struct span){0};
-    ssize_t count = pread(descriptor, bytes, (size_t)status.st_size, 0);
-    close(descriptor);
-    if (count <= 0 || memchr(bytes, '\0', (size_t)count))
-        return (struct span){0};
-    return span_without_byte_order_mark((struct span){bytes, (size_t)count});
-}
-
-static struct lines *source_at(struct source_cache *cache, struct span folder, const char *name)
-{
-    char path[PATH_MAX];
-    int length = snprintf(path, sizeof path, "%.*s%s", (int)folder.length, folder.data, name);
-    if (length < 0 || length >= (int)sizeof path)
-        return NULL;
-    struct lines *lines = name_table_find(cache->arena, &cache->files, span_of(path));
-    if (!lines) {
-        lines = name_table_get(cache->arena, &cache->files,
-                               span_of(arena_string(cache->arena, span_of(path))), sizeof *lines);
-        lines->text = read_source(cache, path);
-    }
-    return lines->text.length ? lines : NULL;
-}
-
-/* A relative name is tried from the input's folder, those above it, and the working folder. */
-static struct lines *source_named(struct source_cache *cache, const char *name, const char *input)
-{
-    for (size_t length = *name == '/' ? 0 : strlen(input);; length--) {
-        if (length && input[length - 1] != '/')
-            continue;
-        struct lines *lines = source_at(cache, (struct span){input, length}, name);
-        if (lines || !length)
-            return lines;
-    }
 }
 
 static json_t *line_json(struct span line)

@@ -4,10 +4,10 @@
 #include "protocol/reports/sarif.h"
 
 #include "checks/rules.h"
-#include "protocol/json_io.h"
+#include "protocol/json_arena.h"
+#include "protocol/reports/demangle.h"
+#include "protocol/reports/leading_frame.h"
 #include "protocol/reports/report_json.h"
-#include "protocol/terminal/names.h"
-#include "protocol/terminal/terminal.h"
 
 #define SCHEMA                                                                                     \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -26,39 +26,6 @@ struct step {
     text_buffer message;
     json_t *related;
 };
-
-static json_t *pack(struct arena *arena, const char *format, ...)
-{
-    void **owner = json_owner(arena);
-    va_list arguments;
-    va_start(arguments, format);
-    *owner = json_vpack_ex(NULL, 0, format, arguments);
-    va_end(arguments);
-    if (!*owner)
-        arena_fail(arena);
-    return *owner;
-}
-
-static json_t *string_of(struct arena *arena, const char *text)
-{
-    void **owner = json_owner(arena);
-    *owner = json_text_of(text ? text : "");
-    if (!*owner)
-        arena_fail(arena);
-    return *owner;
-}
-
-static void set(struct arena *arena, json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set(object, key, value))
-        arena_fail(arena);
-}
-
-static void append(struct arena *arena, json_t *array, json_t *value)
-{
-    if (json_array_append(array, value))
-        arena_fail(arena);
-}
 
 /* Section 3.11.5 doubles braces. By 3.11.6, brackets are escaped within a link; elsewhere they are
  * escaped only if they could be taken for one, since viewers may show the backslashes. */
@@ -165,9 +132,10 @@ static void set_function(struct step *step, json_t *location, const json_t *plac
         return;
     const char *name = json_member_text(place, "function");
     const char *readable = demangled(&step->arena, name);
-    set(&step->arena, location, "logicalLocations",
-        pack(&step->arena, "[{s:O,s:O*,s:s}]", "name", function, "fullyQualifiedName",
-             readable == name ? NULL : string_of(&step->arena, readable), "kind", "function"));
+    set_member(&step->arena, location, "logicalLocations",
+               pack(&step->arena, "[{s:O,s:O*,s:s}]", "name", function, "fullyQualifiedName",
+                    readable == name ? NULL : string_of(&step->arena, readable), "kind",
+                    "function"));
 }
 
 static json_t *main_location(struct step *step)
@@ -187,9 +155,9 @@ static void add_stack(struct step *step, json_t *stacks, const json_t *place, co
     for (size_t i = 0; (frame = json_array_get(source, i)); i++) {
         json_t *location = location_of(step, frame, "");
         set_function(step, location, frame);
-        append(&step->arena, frames,
-               pack(&step->arena, json_object_get(frame, "library") ? "{s:O,s:{s:b}}" : "{s:O}",
-                    "location", location, "properties", "library", true));
+        add_item(&step->arena, frames,
+                 pack(&step->arena, json_object_get(frame, "library") ? "{s:O,s:{s:b}}" : "{s:O}",
+                      "location", location, "properties", "library", true));
     }
     json_t *stack = pack(&step->arena, "{s:O*,s:O}", "message", message_of(&step->arena, label),
                          "frames", frames);
@@ -197,7 +165,7 @@ static void add_stack(struct step *step, json_t *stacks, const json_t *place, co
     for (size_t i = 0; i < json_array_size(stacks); i++)
         if (json_equal(json_array_get(stacks, i), stack))
             return;
-    append(&step->arena, stacks, stack);
+    add_item(&step->arena, stacks, stack);
 }
 
 /* The finding's chain of inlined calls, then those of its related places; NULL if there is none. */
@@ -217,8 +185,8 @@ static void add_related(struct step *step, const json_t *place, const char *labe
 {
     json_t *location = location_of(step, place, label);
     size_t id = json_array_size(step->related) + 1;
-    set(&step->arena, location, "id", pack(&step->arena, "I", (json_int_t)id));
-    append(&step->arena, step->related, location);
+    set_member(&step->arena, location, "id", pack(&step->arena, "I", (json_int_t)id));
+    add_item(&step->arena, step->related, location);
     text_append(&step->arena, &step->message, span_of(id == 1 ? "\nSee: [" : ", ["));
     append_escaped(&step->arena, &step->message, *label ? label : "here", true);
     text_printf(&step->arena, &step->message, "](%zu)", id);
@@ -283,8 +251,8 @@ static json_t *replacements_for(struct step *step, json_t *changes, const json_t
            !json_equal(json_object_get(json_array_get(changes, at), "artifactLocation"), artifact))
         at++;
     if (at == json_array_size(changes))
-        append(&step->arena, changes,
-               pack(&step->arena, "{s:O,s:[]}", "artifactLocation", artifact, "replacements"));
+        add_item(&step->arena, changes,
+                 pack(&step->arena, "{s:O,s:[]}", "artifactLocation", artifact, "replacements"));
     return json_object_get(json_array_get(changes, at), "replacements");
 }
 
@@ -298,9 +266,9 @@ static json_t *fixes_of(struct step *step)
     json_t *changes = pack(&step->arena, "[]");
     for (size_t i = 0; i < json_array_size(edits); i++) {
         const json_t *edit = json_array_get(edits, i);
-        append(&step->arena, replacements_for(step, changes, edit),
-               pack(&step->arena, "{s:O,s:{s:O}}", "deletedRegion", region_of(step, edit),
-                    "insertedContent", "text", json_object_get(edit, "text")));
+        add_item(&step->arena, replacements_for(step, changes, edit),
+                 pack(&step->arena, "{s:O,s:{s:O}}", "deletedRegion", region_of(step, edit),
+                      "insertedContent", "text", json_object_get(edit, "text")));
     }
     return pack(&step->arena, "[{s:O*,s:O}]", "description",
                 message_of(&step->arena, json_member_text(fix, "description")), "artifactChanges",
@@ -327,7 +295,7 @@ static json_t *properties_of(struct step *step, json_t *targets)
     for (size_t i = 0; i < COUNT_OF(copied); i++) {
         json_t *value = json_object_get(step->finding->diagnostic, copied[i]);
         if (value)
-            set(&step->arena, properties, copied[i], value);
+            set_member(&step->arena, properties, copied[i], value);
     }
     return properties;
 }
@@ -339,7 +307,7 @@ static json_t *result_of(struct step *step)
     json_t *targets = pack(&step->arena, "[]");
     const char *target;
     for (size_t i = 0; (target = finding_target(finding->report, diagnostic, i)) && *target; i++)
-        append(&step->arena, targets, string_of(&step->arena, target));
+        add_item(&step->arena, targets, string_of(&step->arena, target));
     compose_message(step);
     json_t *result = pack(&step->arena, "{s:s,s:O*,s:s,s:{s:O},s:[O],s:O,s:O*,s:O*,s:O,s:O}",
                           "ruleId", finding->identity->rule, "ruleIndex",
@@ -351,14 +319,14 @@ static json_t *result_of(struct step *step)
                           fingerprints_of(step, finding_target(finding->report, diagnostic, 0)),
                           "properties", properties_of(step, targets));
     if (uri_at(step, diagnostic) != uri_at(step, NULL))
-        set(&step->arena, result, "analysisTarget", artifact_at(step, NULL));
+        set_member(&step->arena, result, "analysisTarget", artifact_at(step, NULL));
     if (step->sarif->has_baseline) {
-        set(&step->arena, result, "baselineState",
-            string_of(&step->arena, finding->known ? "unchanged" : "new"));
-        set(&step->arena, result, "suppressions",
-            finding->known ? pack(&step->arena, "[{s:s,s:s,s:s}]", "kind", "external", "status",
-                                  "accepted", "justification", "In the baseline")
-                           : pack(&step->arena, "[]"));
+        set_member(&step->arena, result, "baselineState",
+                   string_of(&step->arena, finding->known ? "unchanged" : "new"));
+        set_member(&step->arena, result, "suppressions",
+                   finding->known ? pack(&step->arena, "[{s:s,s:s,s:s}]", "kind", "external",
+                                         "status", "accepted", "justification", "In the baseline")
+                                  : pack(&step->arena, "[]"));
     }
     return result;
 }
@@ -388,13 +356,13 @@ static void write_head(void *data)
     sarif->notifications = pack(&sarif->arena, "[]");
     json_t *rules = pack(arena, "[]");
     for (size_t i = 0; rule_at(i); i++)
-        append(arena, rules, rule_json(arena, rule_at(i)));
+        add_item(arena, rules, rule_json(arena, rule_at(i)));
     json_t *run = pack(arena, "{s:{s:{s:s,s:s,s:s,s:O}},s:s}", "tool", "driver", "name", "wavelint",
                        "version", WAVELINT_VERSION, "semanticVersion", WAVELINT_VERSION, "rules",
                        rules, "columnKind", "unicodeCodePoints");
     if (sarif->root)
-        set(arena, run, "originalUriBaseIds",
-            pack(arena, "{s:{s:s}}", ROOT_ID, "uri", sarif->root));
+        set_member(arena, run, "originalUriBaseIds",
+                   pack(arena, "{s:{s:s}}", ROOT_ID, "uri", sarif->root));
     write_value(step, "{\"version\":\"2.1.0\",\"$schema\":\"" SCHEMA "\",\"runs\":[{", run,
                 JSON_EMBED);
     fputs(",\n\"results\":[", sarif->stream);
@@ -410,20 +378,21 @@ static void write_result(void *data)
     write_value(step, sarif->has_results ? ",\n" : "\n", result_of(step), 0);
     sarif->has_results = true;
     if (means_unchecked(finding->identity->rule))
-        append(arena, sarif->notifications,
-               pack(arena, "{s:s,s:O*,s:[O],s:{s:s}}", "level",
-                    json_member_text(finding->diagnostic, "severity"), "message",
-                    message_of(arena, json_member_text(finding->diagnostic, "message")),
-                    "locations", main_location(step), "associatedRule", "id",
-                    finding->identity->rule));
+        add_item(arena, sarif->notifications,
+                 pack(arena, "{s:s,s:O*,s:[O],s:{s:s}}", "level",
+                      json_member_text(finding->diagnostic, "severity"), "message",
+                      message_of(arena, json_member_text(finding->diagnostic, "message")),
+                      "locations", main_location(step), "associatedRule", "id",
+                      finding->identity->rule));
 }
 
 static void keep_notice(void *data)
 {
     struct step *step = data;
     struct arena *arena = &step->arena;
-    append(arena, step->sarif->notifications,
-           pack(arena, "{s:s,s:O}", "level", "error", "message", message_of(arena, step->notice)));
+    add_item(
+        arena, step->sarif->notifications,
+        pack(arena, "{s:s,s:O}", "level", "error", "message", message_of(arena, step->notice)));
 }
 
 static void write_tail(void *data)
@@ -435,14 +404,14 @@ static void write_tail(void *data)
                         step->successful && !sarif->lost_part, "exitCode", step->exit_status,
                         "toolExecutionNotifications", sarif->notifications);
     if (sarif->names_standard_input)
-        set(arena, rest, "artifacts",
-            pack(arena, "[{s:O,s:{s:s},s:[s]}]", "location", standard_input(arena), "description",
-                 "text", "standard input", "roles", "standardStream"));
+        set_member(arena, rest, "artifacts",
+                   pack(arena, "[{s:O,s:{s:s},s:[s]}]", "location", standard_input(arena),
+                        "description", "text", "standard input", "roles", "standardStream"));
     if (sarif->lds_accesses.placed || sarif->lds_accesses.unplaced)
-        set(arena, rest, "properties",
-            pack(arena, "{s:{s:I,s:I}}", "lds_accesses", "placed",
-                 (json_int_t)sarif->lds_accesses.placed, "unplaced",
-                 (json_int_t)sarif->lds_accesses.unplaced));
+        set_member(arena, rest, "properties",
+                   pack(arena, "{s:{s:I,s:I}}", "lds_accesses", "placed",
+                        (json_int_t)sarif->lds_accesses.placed, "unplaced",
+                        (json_int_t)sarif->lds_accesses.unplaced));
     write_value(step, "\n],\n", rest, JSON_EMBED);
     fputs("}]}\n", sarif->stream);
 }

@@ -4,11 +4,8 @@
 
 #include "base/arena.h"
 
-/* The name itself if it is not mangled, or is too large to be of use. */
-const char *demangled(struct arena *arena, const char *name);
-
-/* The same, but its parameters and then its innermost template arguments give way to `...`, until
- * it fits the width or has none left. */
+/* The demangled name. Its parameters and then its innermost template arguments give way to `...`,
+ * until it fits the width or has none left. */
 const char *readable_name(struct arena *arena, const char *name, size_t width);
 
 /* The text with that done to each mangled name in backquotes. */

@@ -1,24 +1,15 @@
 /* Where the instructions came from: the user's own lines, the calls that were inlined between those
  * and the instructions, and who wrote them. */
 #include "base/name_table.h"
+#include "protocol/reports/leading_frame.h"
 #include "protocol/terminal/names.h"
 #include "protocol/terminal/page.h"
-#include "protocol/terminal/terminal.h"
 
 enum {
     MAX_QUOTED_PLACES = 4,
     MAX_CHAIN_ROWS = 5,
     FUNCTION_WIDTH = 40,
 };
-
-json_t *leading_frame(const json_t *place)
-{
-    const json_t *frames = json_object_get(place, "source");
-    for (size_t i = 0; i < json_array_size(frames); i++)
-        if (!json_object_get(json_array_get(frames, i), "library"))
-            return json_array_get(frames, i);
-    return json_array_get(frames, 0);
-}
 
 static bool is_in_name(char character)
 {

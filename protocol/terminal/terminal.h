@@ -5,15 +5,12 @@
 
 #include <jansson.h>
 
+#include "protocol/reports/leading_frame.h"
 #include "protocol/terminal/paint.h"
 
 /* Ends with an empty line. A place may have `line_before`, to fill a gap of one line, and an edit
  * `old_line`, the line that it starts in, and a frame of its source `text`. `asides` maps more
  * kinds of `= kind: text` line to their texts. False if memory ran out. */
 bool terminal_print(const struct terminal *terminal, const json_t *diagnostic);
-
-/* The frame of a place's source that people are shown first: the innermost outside libraries, or
- * else the innermost of all. NULL without a source. */
-json_t *leading_frame(const json_t *place);
 
 #endif

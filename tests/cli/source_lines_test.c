@@ -91,15 +91,29 @@ Test(source_lines, are_found_from_the_inputs_folder)
 
 Test(source_lines, come_only_from_modest_text_files)
 {
-    cr_assert_not(mkfifo(scratch_path("pipe"), 0600));
-    cr_assert_not(truncate(scratch_file("huge", "first\n"), 1L << 30));
-    scratch_bytes("binary", (struct span){"first\n\0", 7});
-    scratch_file("folder/file", "");
-    for (const char *const *file = STRINGS("pipe", "huge", "binary", "folder", "folder/file");
+    cr_assert_not(mkfifo(scratch_path("pipe.h"), 0600));
+    cr_assert_not(truncate(scratch_file("huge.h", "first\n"), 1L << 30));
+    scratch_bytes("binary.h", (struct span){"first\n\0", 7});
+    scratch_file("folder.h/file.h", "");
+    for (const char *const *file =
+             STRINGS("pipe.h", "huge.h", "binary.h", "folder.h", "folder.h/file.h");
          *file; file++)
         expect_in(shown_from(*file), test_printf("--> %s:1:1\n ::: ", *file));
-    expect_in(shown_from(scratch_file("long", test_printf("a%9999s", "b"))), " …\n");
-    expect_in(shown_from(scratch_file("escape", "a\033[2J")), "| a\\x1b[2J\n");
+    expect_in(shown_from(scratch_file("long.h", test_printf("a%9999s", "b"))), " …\n");
+    expect_in(shown_from(scratch_file("escape.h", "a\033[2J")), "| a\\x1b[2J\n");
+}
+
+Test(source_lines, come_only_from_files_named_as_source)
+{
+    scratch_file("real.CUH", "the_line\n");
+    cr_assert_not(symlink(scratch_file("token.txt", "the_line\n"), scratch_path("disguise.h")));
+    cr_assert_not(symlink("real.CUH", scratch_path("link")));
+    scratch_file("keys.h/id", "the_line\n");
+    for (const char *const *file = STRINGS("token.txt", "disguise.h", "keys.h/id"); *file; file++) {
+        cr_expect_null(strstr(shown_from(*file), "the_line"), "%s", *file);
+        cr_expect_null(strstr(RUN_WAVELINT("check", "--format=html", "k.s").out, "the_line"));
+    }
+    expect_in(shown_from("link"), "| the_line\n");
 }
 
 Test(source_lines, show_inline_asm_in_an_object)

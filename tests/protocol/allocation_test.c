@@ -12,6 +12,7 @@
 #include "protocol/json_io.h"
 #include "protocol/methods.h"
 #include "protocol/params.h"
+#include "protocol/reports/demangle.h"
 #include "protocol/reports/report_json.h"
 #include "protocol/reports/sarif.h"
 #include "protocol/terminal/terminal.h"
@@ -481,6 +482,7 @@ Test(allocation, rendering_a_report)
 
 Test(allocation, rendering_inlined_calls)
 {
+    demangle_use(demangle_trusted);
     compile_inlined("/build", 5);
     expect_clean_rendering((struct check_request){.text = read_file(scratch_path("k.s"))},
                            "scale(_Float16*)");

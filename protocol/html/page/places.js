@@ -43,11 +43,11 @@ function placeName(place) {
 }
 
 /**
- * The innermost frame outside libraries, or else the outermost.
+ * The innermost frame outside libraries, or else the innermost of all.
  * @param {Place} place
  */
 function leadingFrame({ source }) {
-  return source?.find((frame) => !frame.library) ?? source?.at(-1);
+  return source?.find((frame) => !frame.library) ?? source?.at(0);
 }
 
 /**

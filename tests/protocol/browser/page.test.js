@@ -158,6 +158,14 @@ await test("shows code beside source, the fix and the rule", () =>
     assert.match(await part(page, "The rule").innerText(), /Source: /);
   }));
 
+await test("leads with the innermost place when all are a library's", () => {
+  const text = LOAD.replace("scale.hip", "/opt/rocm/inner.h")
+    .replace(".loc 1 3 0", ".loc 1 3 0 ; @[ /opt/rocm/outer.h:9 ]");
+  return visit(reportOn({ "k.s": text }), async (page) => {
+    assert.match(await page.locator("#causes li").innerText(), /inner\.h:3/);
+  });
+});
+
 await test("quotes a code object by its offsets, beside its source", () => {
   const object = execFileSync("llvm-mc-22",
     ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj"],

@@ -1,8 +1,16 @@
 /* Demangling and abridging. */
 #include <criterion/criterion.h>
 
+#include "cli/output/demangler.h"
 #include "protocol/terminal/names.h"
 #include "tests/support/reading.h"
+
+static void use_child(void)
+{
+    demangle_use(demangle_in_child);
+}
+
+TestSuite(names, .init = use_child);
 
 Test(names, are_demangled)
 {
@@ -31,14 +39,39 @@ Test(names, lose_their_parameters_and_then_their_inner_arguments)
     EXPECT_TEXT(readable_name(test_arena(), "operator<<", 1), "operator<<");
 }
 
-Test(names, stay_mangled_if_they_would_be_endless, .timeout = 20)
+static const char *repeated(const char *part, unsigned count)
+{
+    text_buffer text = {0};
+    while (count--)
+        text_append(test_arena(), &text, span_of(part));
+    return text.items;
+}
+
+Test(names, may_hold_the_letters_of_a_pack)
+{
+    EXPECT_TEXT(demangled(test_arena(), test_printf("_Z7GemmDpp1A%s", repeated("S_", 30))),
+                test_printf("GemmDpp(A%s)", repeated(", A", 30)));
+}
+
+Test(names, stay_mangled_if_they_would_stall_or_crash_the_demangler, .timeout = 20)
 {
     const char *type = "S_IiiE";
     for (const char *digit = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXY"; *digit; digit++)
         type = test_printf("S_I%sS%c_S%c_E", type, *digit, *digit);
-    for (const char *const *start = (const char *const[]){"_Z1f", "_Z1fDp", NULL}; *start;
-         start++) {
-        const char *name = test_printf("%s1AI%sE", *start, type);
-        cr_expect_eq(demangled(test_arena(), name), name);
+    const char *const names[] = {
+        test_printf("_Z1f1AI%sE", type),
+        test_printf("_Z1fDp1AI%sE", type),
+        /* The parser tries the arguments of each conversion twice. */
+        test_printf("_ZN1A%s%sEv", repeated("cvT_IN1A", 60), repeated("EE", 60)),
+        /* The stack holds each template once for each reference. */
+        test_printf("_Z1fIiEvFv%sE%s", repeated("RT_", 650), repeated("S_IE", 500)),
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *readable = demangled(test_arena(), names[i]);
+        cr_expect(readable == names[i] || (i == 3 && !strncmp(readable, "void f<int>(", 12)), "%zu",
+                  i);
+        EXPECT_TEXT(demangled(test_arena(), "_Z1fv"), "f()");
     }
+    for (unsigned i = 0; i < 1000; i++)
+        cr_expect(!strncmp(demangled(test_arena(), test_printf("%s.%u", names[1], i)), "_Z", 2));
 }
