@@ -4,6 +4,10 @@
 
 #include "readers/machine/elf_file.h"
 
+enum {
+    PADDING = 16 /* Zeros after a section: libdw 0.188 trusts its last string to end. */
+};
+
 static const char section_names[DWARF_SECTIONS][sizeof ".debug_str_offsets"] = {
     ".debug_info", ".debug_abbrev",   ".debug_str",    ".debug_str_offsets", ".debug_addr",
     ".debug_line", ".debug_line_str", ".debug_ranges", ".debug_rnglists",
@@ -26,7 +30,7 @@ static struct span make_image(struct arena *arena, const struct span *sections)
     };
     size_t size = sizeof(struct head);
     for (size_t i = 0; i < DWARF_SECTIONS; i++)
-        size += sections[i].length;
+        size += sections[i].length + PADDING;
     struct head *head = arena_alloc(arena, 1, size);
     head->file = (Elf64_Ehdr){
         .e_ident = {ELFMAG0, ELFMAG1, ELFMAG2, ELFMAG3, ELFCLASS64, ELFDATA2LSB, EV_CURRENT},
@@ -40,7 +44,8 @@ static struct span make_image(struct arena *arena, const struct span *sections)
                                   .sh_offset = offsetof(struct head, no_name),
                                   .sh_size = 1 + sizeof section_names};
     memcpy(head->names, section_names, sizeof section_names);
-    for (size_t i = 0, at = sizeof *head; i < DWARF_SECTIONS; at += sections[i++].length) {
+    for (size_t i = 0, at = sizeof *head; i < DWARF_SECTIONS;
+         at += sections[i++].length + PADDING) {
         head->sections[i] = (Elf64_Shdr){.sh_name = (Elf64_Word)(1 + i * sizeof *section_names),
                                          .sh_type = SHT_PROGBITS,
                                          .sh_offset = at,
