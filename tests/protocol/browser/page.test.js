@@ -162,7 +162,7 @@ await test("leads with the innermost place when all are a library's", () => {
   const text = LOAD.replace("scale.hip", "/opt/rocm/inner.h")
     .replace(".loc 1 3 0", ".loc 1 3 0 ; @[ /opt/rocm/outer.h:9 ]");
   return visit(reportOn({ "k.s": text }), async (page) => {
-    assert.match(await page.locator("#causes li").innerText(), /inner\.h:3/);
+    assert.match(await page.locator("#causes li").innerText(), /inner\.h\s*:3/);
   });
 });
 

@@ -39,18 +39,12 @@ Test(names, lose_their_parameters_and_then_their_inner_arguments)
     EXPECT_TEXT(readable_name(test_arena(), "operator<<", 1), "operator<<");
 }
 
-static const char *repeated(const char *part, unsigned count)
-{
-    text_buffer text = {0};
-    while (count--)
-        text_append(test_arena(), &text, span_of(part));
-    return text.items;
-}
+#define FIVE(part) part part part part part
+#define FIFTY(part) FIVE(FIVE(part part))
 
 Test(names, may_hold_the_letters_of_a_pack)
 {
-    EXPECT_TEXT(demangled(test_arena(), test_printf("_Z7GemmDpp1A%s", repeated("S_", 30))),
-                test_printf("GemmDpp(A%s)", repeated(", A", 30)));
+    EXPECT_TEXT(demangled(test_arena(), "_Z7GemmDpp1A" FIFTY("S_")), "GemmDpp(A" FIFTY(", A") ")");
 }
 
 Test(names, stay_mangled_if_they_would_stall_or_crash_the_demangler, .timeout = 20)
@@ -62,14 +56,13 @@ Test(names, stay_mangled_if_they_would_stall_or_crash_the_demangler, .timeout = 
         test_printf("_Z1f1AI%sE", type),
         test_printf("_Z1fDp1AI%sE", type),
         /* The parser tries the arguments of each conversion twice. */
-        test_printf("_ZN1A%s%sEv", repeated("cvT_IN1A", 60), repeated("EE", 60)),
+        "_ZN1A" FIFTY("cvT_IN1A") FIFTY("EE") "Ev",
         /* The stack holds each template once for each reference. */
-        test_printf("_Z1fIiEvFv%sE%s", repeated("RT_", 650), repeated("S_IE", 500)),
+        "_Z1fIiEvFv" FIFTY(FIVE("RT_RT_") "RT_RT_RT_")
+            FIVE("RT_RT_") "ES10O_Fv" FIFTY(FIVE("S_IES_IE")) "ES1EL_",
     };
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        const char *readable = demangled(test_arena(), names[i]);
-        cr_expect(readable == names[i] || (i == 3 && !strncmp(readable, "void f<int>(", 12)), "%zu",
-                  i);
+        cr_expect_eq(demangled(test_arena(), names[i]), names[i], "%zu", i);
         EXPECT_TEXT(demangled(test_arena(), "_Z1fv"), "f()");
     }
     for (unsigned i = 0; i < 1000; i++)
