@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "cli/commands/commands.h"
+#include "cli/output/demangler.h"
 #include "cli/usage.h"
 #include "daemon/process.h"
 
@@ -71,6 +72,7 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     process_set_up();
+    demangle_use(demangle_in_child);
     /* Output is UTF-8 whatever the user's locale, and its widths must be measured as such. */
     setlocale(LC_CTYPE, "C.UTF-8");
     /* A write that fails is reported, and cleaned up after. */

@@ -1,6 +1,5 @@
 #include "cli/output/context.h"
 
-#include "cli/output/demangler.h"
 #include "cli/output/source_files.h"
 #include "protocol/json_io.h"
 #include "protocol/reports/leading_frame.h"
@@ -9,11 +8,6 @@ enum {
     LONGEST_LINE = 400,
     LINES_AROUND = 3,
 };
-
-__attribute__((constructor)) static void choose_demangler(void)
-{
-    demangle_use(demangle_in_child);
-}
 
 struct context_lines {
     struct arena *arena;
