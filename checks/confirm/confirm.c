@@ -12,6 +12,7 @@ enum {
     BUDGET_CEILING = 1 << 22,
     PATIENCE_FLOOR = 1 << 14, /* The work that may be done with nothing more confirmed. */
     PATIENCE_PER_INSN = 4,
+    LARGEST_FUNCTION = 250 * 1000, /* Instructions. A plan takes about 50 bytes for each. */
     USUAL_GROUP = 256, /* Where its size is not known. Any kernel can be launched with that. */
 };
 
@@ -180,7 +181,8 @@ void confirm_errors(const struct analysis *analysis, struct confirm_request requ
         else if (!finding->confirmation && !finding->witness && !request.is_joined)
             add_claim(analysis, &claims, finding);
     }
-    if (!claims.list.count)
+    if (!claims.list.count ||
+        analysis->function->end - analysis->function->first > LARGEST_FUNCTION)
         return;
     if (!*request.replayed_at)
         *request.replayed_at = ARENA_NEW(findings->arena, uint32_t, analysis->program->insns.count);

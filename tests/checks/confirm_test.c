@@ -217,6 +217,11 @@ Test(confirm, not_where_no_data_may_turn_a_lane_on)
                      "no");
 }
 
+Test(confirm, not_in_a_huge_function)
+{
+    expect_confirmed(GFX900 LOAD USE ".rept 250000\nv_nop\n.endr\n" END, "no");
+}
+
 Test(confirm, a_loop_without_end_uses_up_only_the_budget)
 {
     expect_confirmed(GFX900 "s_mov_b32 s4, 1\ntop: s_mul_i32 s4, s4, 3\ns_cmp_eq_u32 s4, 0\n"
