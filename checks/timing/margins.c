@@ -39,7 +39,7 @@ struct timed_node {
 
 struct margin_search {
     const struct analysis *analysis;
-    struct graph reversed;
+    struct graph reversed;        /* With `timed`, made when a search first leaves its node. */
     const struct node **by_first; /* Those that hold instructions. */
     uint32_t held_count;
     struct timed_node *timed;
@@ -58,12 +58,10 @@ static struct margin_search search_of(const struct analysis *analysis)
     struct arena *arena = analysis->scratch;
     uint32_t count = analysis->graph->nodes.count;
     struct margin_search search = {.analysis = analysis,
-                                   .reversed = graph_reversed(arena, analysis->graph),
-                                   .by_first = ARENA_NEW(arena, const struct node *, count),
-                                   .timed = ARENA_NEW(arena, struct timed_node, count)};
-    for (uint32_t i = 0; i < count; i++)
-        if (search.reversed.nodes.items[i].first < search.reversed.nodes.items[i].end)
-            search.by_first[search.held_count++] = &search.reversed.nodes.items[i];
+                                   .by_first = ARENA_NEW(arena, const struct node *, count)};
+    FOR_EACH(const struct node, node, &analysis->graph->nodes)
+        if (node->first < node->end)
+            search.by_first[search.held_count++] = node;
     qsort((void *)search.by_first, search.held_count, sizeof(void *), compare_nodes);
     return search;
 }
@@ -178,11 +176,16 @@ static uint32_t least_slots(struct margin_search *search, const struct leg *leg)
     uint32_t slots = slots_from_cause(search, leg, block, use);
     if (slots != UNREACHED)
         return slots;
-    search->number++;
+    if (!search->number++) {
+        search->reversed = graph_reversed(search->analysis->scratch, search->analysis->graph);
+        search->timed =
+            ARENA_NEW(search->analysis->scratch, struct timed_node, search->reversed.nodes.count);
+    }
     search->heap.count = 0;
     slots = slots_between(search, block->first, use);
     for (; after && search->by_first[after - 1]->first == block->first; after--)
-        if (!push_predecessors(search, search->by_first[after - 1], slots))
+        if (!push_predecessors(
+                search, &search->reversed.nodes.items[search->by_first[after - 1]->number], slots))
             return slots;
     return slots_across_nodes(search, leg);
 }
