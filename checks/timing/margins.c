@@ -176,7 +176,8 @@ static uint32_t least_slots(struct margin_search *search, const struct leg *leg)
     uint32_t slots = slots_from_cause(search, leg, block, use);
     if (slots != UNREACHED)
         return slots;
-    if (!search->number++) {
+    search->number++;
+    if (!search->reversed.nodes.items) {
         search->reversed = graph_reversed(search->analysis->scratch, search->analysis->graph);
         search->timed =
             ARENA_NEW(search->analysis->scratch, struct timed_node, search->reversed.nodes.count);

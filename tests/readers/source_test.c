@@ -55,12 +55,12 @@ Test(source, is_the_same_in_every_form_of_one_compilation)
 
 Test(source, comes_from_the_comment_where_the_text_has_no_dwarf)
 {
-    EXPECT_TEXT(chain_after(".file 1 \"/work\" \"a b.py\"\n"
+    EXPECT_TEXT(chain_after(".file 1 \"/proj\" \"a b.py\"\n"
                             ".file 2 \"/env/site-packages/triton/language\" \"standard.py\"\n"
                             ".loc 2 17 3 is_stmt 0 ; standard.py:17:3 @[ standard.py:19 @[ a "
                             "b.py:6:8 ] ]"),
                 "*/env/site-packages/triton/language/standard.py:17:3 < "
-                "*/env/site-packages/triton/language/standard.py:19:0 < /work/a b.py:6:8");
+                "*/env/site-packages/triton/language/standard.py:19:0 < /proj/a b.py:6:8");
 }
 
 Test(source, makes_sense_of_what_is_written_by_hand)
