@@ -53,16 +53,16 @@ static int compare_nodes(const void *left, const void *right)
                             (*(const struct node *const *)right)->first);
 }
 
-static struct margin_search search_of(const struct analysis *analysis)
+static struct margin_search *search_of(const struct analysis *analysis)
 {
-    struct arena *arena = analysis->scratch;
-    uint32_t count = analysis->graph->nodes.count;
-    struct margin_search search = {.analysis = analysis,
-                                   .by_first = ARENA_NEW(arena, const struct node *, count)};
+    struct margin_search *search = ARENA_NEW(analysis->scratch, struct margin_search, 1);
+    search->analysis = analysis;
+    search->by_first =
+        ARENA_NEW(analysis->scratch, const struct node *, analysis->graph->nodes.count);
     FOR_EACH(const struct node, node, &analysis->graph->nodes)
         if (node->first < node->end)
-            search.by_first[search.held_count++] = node;
-    qsort((void *)search.by_first, search.held_count, sizeof(void *), compare_nodes);
+            search->by_first[search->held_count++] = node;
+    qsort((void *)search->by_first, search->held_count, sizeof(void *), compare_nodes);
     return search;
 }
 
@@ -100,8 +100,9 @@ static struct lead heap_pop(struct margin_search *search)
 }
 
 /* False if the budget does not reach to all of them. */
-static bool push_predecessors(struct margin_search *search, const struct node *node, uint32_t slots)
+static bool push_predecessors(struct margin_search *search, uint32_t number, uint32_t slots)
 {
+    const struct node *node = &search->reversed.nodes.items[number];
     search->steps += EDGE_STEPS * (node->successor_count + 1);
     for (uint32_t i = 0; search->steps <= MAX_STEPS && i < node->successor_count; i++)
         heap_push(search, (struct lead){slots, graph_successors(&search->reversed, node)[i]});
@@ -159,7 +160,7 @@ static uint32_t slots_across_nodes(struct margin_search *search, const struct le
         }
         if (!timed->slots)
             timed->slots = slots_between(search, node->first, node->end) + 1;
-        if (!push_predecessors(search, node, lead.slots + timed->slots - 1))
+        if (!push_predecessors(search, lead.node, lead.slots + timed->slots - 1))
             return lead.slots;
     }
     return least;
@@ -177,7 +178,7 @@ static uint32_t least_slots(struct margin_search *search, const struct leg *leg)
     if (slots != UNREACHED)
         return slots;
     search->number++;
-    if (!search->reversed.nodes.items) {
+    if (!search->timed) {
         search->reversed = graph_reversed(search->analysis->scratch, search->analysis->graph);
         search->timed =
             ARENA_NEW(search->analysis->scratch, struct timed_node, search->reversed.nodes.count);
@@ -185,8 +186,7 @@ static uint32_t least_slots(struct margin_search *search, const struct leg *leg)
     search->heap.count = 0;
     slots = slots_between(search, block->first, use);
     for (; after && search->by_first[after - 1]->first == block->first; after--)
-        if (!push_predecessors(
-                search, &search->reversed.nodes.items[search->by_first[after - 1]->number], slots))
+        if (!push_predecessors(search, search->by_first[after - 1]->number, slots))
             return slots;
     return slots_across_nodes(search, leg);
 }
@@ -267,15 +267,15 @@ static uint32_t slots_of(struct margin_search *search, const struct finding *fin
 
 void measure_margins(const struct analysis *analysis, uint32_t first)
 {
-    struct margin_search search = {0};
+    struct margin_search *search = NULL;
     for (uint32_t i = first; i < analysis->findings->list.count; i++) {
         struct finding *finding = &analysis->findings->list.items[i];
         if (!depends_on_time(finding))
             continue;
-        if (!search.analysis)
+        if (!search)
             search = search_of(analysis);
-        uint32_t slots = slots_of(&search, finding);
+        uint32_t slots = slots_of(search, finding);
         finding->margin = slots == UNREACHED ? 0 : slots * cycles_per_slot(analysis->target);
-        arena_spend(analysis->scratch, search.steps / 16);
+        arena_spend(analysis->scratch, search->steps / 16);
     }
 }
