@@ -69,6 +69,7 @@ struct finding *analysis_report(const struct analysis *analysis, const struct ru
                                 .node = findings->node,
                                 .accepted = analysis_accepts(analysis, rule, at.insn),
                                 .waived = is_waived(analysis, rule, at.insn)};
+    finding_dispute(analysis, finding, rule->disputed);
     return finding;
 }
 
@@ -89,6 +90,12 @@ void finding_note(const struct analysis *analysis, struct finding *finding, cons
     const char *note = arena_vprintf(analysis->findings->arena, format, arguments);
     va_end(arguments);
     *VECTOR_PUSH(analysis->findings->arena, &finding->notes) = note;
+}
+
+void finding_dispute(const struct analysis *analysis, struct finding *finding, const char *disputed)
+{
+    if (disputed)
+        finding_note(analysis, finding, "%s, so only `--strict` reports it", disputed);
 }
 
 const char *fix_words(struct arena *arena, const char *earlier, const struct fix_step *step)

@@ -90,6 +90,10 @@ PRINTF_LIKE(3)
 void finding_note(const struct analysis *analysis, struct finding *finding, const char *format,
                   ...);
 
+/* Says why only a strict check gives the finding. `disputed` is like a rule's, and may be NULL. */
+void finding_dispute(const struct analysis *analysis, struct finding *finding,
+                     const char *disputed);
+
 /* The description of a step, after that of any `earlier` ones, which may be NULL. */
 const char *fix_words(struct arena *arena, const char *earlier, const struct fix_step *step);
 

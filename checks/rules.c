@@ -70,7 +70,7 @@ bool rule_is_enabled(const struct rule *rule, const struct rule_policy *policy)
         if (strcmp(*id, rule->id) == 0)
             return true;
     const struct rule_choice *choice = choice_for(rule, policy);
-    bool is_usual = !rule->opt_in && (!rule->strict_only || policy->strict);
+    bool is_usual = !rule->opt_in && (!rule->disputed || policy->strict);
     return choice ? !choice->off && (choice->by_name || is_usual) : is_usual;
 }
 

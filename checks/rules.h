@@ -52,7 +52,7 @@ struct rule_policy {
 
 static inline bool rule_is_off_by_default(const struct rule *rule)
 {
-    return rule->opt_in || rule->strict_only;
+    return rule->opt_in || rule->disputed;
 }
 
 bool rule_is_enabled(const struct rule *rule, const struct rule_policy *policy);

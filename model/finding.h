@@ -16,8 +16,10 @@ struct rule {
     const char *id;
     enum severity severity;
     bool opt_in;
-    bool strict_only; /* Like an opt-in rule, but a strict check runs it too. */
     unsigned families;
+    /* Who demands it and who shows it to be needless. If set, the rule is like an opt-in one, but a
+     * strict check runs it too. */
+    const char *disputed;
     const char *summary;     /* One line without a full stop: the fault. */
     const char *explanation; /* What goes wrong and what cures it. */
     const char *source;      /* Where the fact comes from. */

@@ -301,6 +301,15 @@ static inline bool insn_is_ds_without_memory(const struct insn *insn)
     return (insn->traits & (T_DS | T_LOAD | T_STORE)) == T_DS;
 }
 
+/* Whether it may write a VGPR in lanes that EXEC turns off, MFMA and WMMA aside. */
+static inline bool insn_may_ignore_exec(const struct insn *insn)
+{
+    if (!(insn->traits & T_VALU))
+        return insn->op != OP_OTHER;
+    return insn->op == OP_V_WRITELANE || insn->op == OP_V_PERMLANE ||
+           insn->op == OP_V_PERMLANE_SWAP;
+}
+
 /* llvm.trap, which does not come back. LLVM 22, AMDGPUUsage, "Trap Handler ABI". */
 static inline bool insn_aborts(const struct insn *insn)
 {

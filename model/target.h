@@ -38,12 +38,13 @@ enum feature {
     FEATURE_SRAMECC = 1 << 1,
     FEATURE_POINT_SAMPLE_ACCEL = 1 << 2,
     FEATURE_SETREG_CLOBBERS_BANKS = 1 << 3,
+    FEATURE_SLOW_WMMA = 1 << 4,
 };
 
 struct processor {
     const char *name;
     uint16_t families; /* More than one only for a generic processor. */
-    uint8_t features;
+    uint16_t features;
     uint8_t major, minor, stepping;
     uint8_t elf_machine;     /* EF_AMDGPU_MACH */
     uint8_t instruction_set; /* Processors with the same instructions share a number. */
@@ -91,6 +92,12 @@ const char *families_name(struct arena *arena, unsigned families);
 static inline bool target_in(const struct target *target, unsigned families)
 {
     return target->processor->families & families;
+}
+
+/* Whether its processor has all the features of `needs`, and none of `lacks`. */
+static inline bool target_has(const struct target *target, unsigned needs, unsigned lacks)
+{
+    return (target->processor->features & (needs | lacks)) == needs;
 }
 
 #endif

@@ -26,11 +26,13 @@ static void print_example(FILE *page, const struct rule *rule)
 static void print_rule(struct arena *arena, FILE *page, const struct rule *rule, const char *name)
 {
     fprintf(page, "\n## %s\n\n`%s`, %s%s, on %s.\n\n%s. %s\n", name, rule->id,
-            rule->opt_in        ? "opt-in "
-            : rule->strict_only ? "strict-only "
-                                : "",
+            rule->opt_in     ? "opt-in "
+            : rule->disputed ? "strict-only "
+                             : "",
             severity_name(rule->severity), families_name(arena, rule->families), rule->summary,
             rule->explanation);
+    if (rule->disputed)
+        fprintf(page, "%s.\n", rule->disputed);
     if (rule->example)
         print_example(page, rule);
     fprintf(page, "\nSource: %s.\n", rule->source);

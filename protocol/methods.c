@@ -73,7 +73,7 @@ static json_t *rule_json(struct arena *arena, const struct rule *rule)
     const char *families = rule->families ? families_name(arena, rule->families) : NULL;
     json_t *object =
         json_pack("{s:s,s:s,s:b,s:b}", "rule", rule->id, "severity", severity_name(rule->severity),
-                  "opt_in", rule->opt_in, "strict", rule->strict_only);
+                  "opt_in", rule->opt_in, "strict", rule->disputed != NULL);
     if (families)
         json_put(&object, "targets", json_string(families));
     json_put(&object, "summary", json_string(rule->summary));

@@ -3,7 +3,7 @@
 
 #define MANUAL(function)                                                                           \
     "AMD's ISA manuals, \"Manually Inserted Wait States\"; " RECOGNIZER(function)
-#define SHIPPED " AMD's shipped kernels do not pad for this although LLVM does."
+#define SHIPPED "LLVM 22 demands this, but AMD's shipped kernels do without it"
 #define SETREG                                                                                     \
     {                                                                                              \
         .ops = { OP_S_SETREG, OP_S_SETREG_IMM32 }                                                  \
@@ -119,11 +119,11 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/valu-exec-vmem",
               .severity = SEVERITY_WARNING,
-              .strict_only = true,
+              .disputed = SHIPPED,
               .families = GFX8 | GFX9,
               .summary = "A vector memory access closely follows a VALU write to EXEC",
               .explanation = "LLVM leaves 5 wait states, as for an SGPR that the access names, but "
-                             "AMD's manuals list no such hazard for EXEC." SHIPPED,
+                             "AMD's manuals list no such hazard for EXEC.",
               .source = RECOGNIZER("checkVMEMHazards"),
               .example_target = "gfx900",
               .example = "v_cmpx_lt_u32 vcc, v0, v1\n+s_nop 4\nglobal_store_dword v[2:3], v4, off"},
@@ -148,13 +148,13 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/vgpr-dpp-unpermuted",
               .severity = SEVERITY_WARNING,
-              .strict_only = true,
+              .disputed = SHIPPED,
               .families = GFX8 | GFX9,
               .summary =
                   "A DPP instruction uses a fresh VGPR without needing it forwarded between lanes",
               .explanation =
                   "LLVM leaves 2 wait states after any write to any VGPR of a DPP instruction: "
-                  "its destination and second source too, and also after a load." SHIPPED,
+                  "its destination and second source too, and also after a load.",
               .source = RECOGNIZER("checkDPPHazards"),
               .example_target = "gfx900",
               .example = "v_add_f32 v1, v2, v3\n+s_nop 1\nv_add_f32_dpp v4, v5, v1 row_shr:1"},
@@ -300,17 +300,16 @@ static const struct hazard rows[] = {
      .second = {.any = T_GDS, .ops = {OP_S_SENDMSG, OP_S_TTRACEDATA, OP_DS_ALWAYS_GDS}},
      .distance = 1},
 
-    {.rule =
-         {.id = "hazard/m0-lds-dma",
-          .severity = SEVERITY_WARNING,
-          .strict_only = true,
-          .families = GFX9,
-          .summary = "A load to LDS directly follows a SALU write to M0",
-          .explanation =
-              "The load may take its LDS address from the old M0. It needs 1 wait state." SHIPPED,
-          .source = MANUAL("checkReadM0Hazards"),
-          .example_target = "gfx942",
-          .example = "s_mov_b32 m0, s0\n+s_nop 0\nbuffer_load_dword v1, s[4:7], 0 offen lds"},
+    {.rule = {.id = "hazard/m0-lds-dma",
+              .severity = SEVERITY_WARNING,
+              .disputed = SHIPPED,
+              .families = GFX9,
+              .summary = "A load to LDS directly follows a SALU write to M0",
+              .explanation =
+                  "The load may take its LDS address from the old M0. It needs 1 wait state.",
+              .source = MANUAL("checkReadM0Hazards"),
+              .example_target = "gfx942",
+              .example = "s_mov_b32 m0, s0\n+s_nop 0\nbuffer_load_dword v1, s[4:7], 0 offen lds"},
      .message = " addresses a load to LDS directly after a SALU instruction wrote it",
      .first = SALU_WRITES_M0,
      .second = {.any = T_TO_LDS | T_FROM_LDS},
@@ -360,11 +359,11 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/dst-sel-low-part",
               .severity = SEVERITY_WARNING,
-              .strict_only = true,
+              .disputed = SHIPPED,
               .families = GFX942_UP,
               .summary = "A VGPR is used directly after SDWA wrote its low word or byte",
               .explanation = "LLVM leaves 1 wait state after any `dst_sel`, but AMD's manual asks "
-                             "for it only where the result changes its bit position." SHIPPED,
+                             "for it only where the result changes its bit position.",
               .source = MANUAL("getDstSelForwardingOperand"),
               .example_target = "gfx942",
               .example = "v_mov_b32_sdwa v1, v0 dst_sel:WORD_0\n+s_nop 0\nv_add_u32 v2, v1, v3"},
@@ -392,13 +391,13 @@ static const struct hazard rows[] = {
     {.rule =
          {.id = "hazard/valu-salu-sgpr-valu",
           .severity = SEVERITY_WARNING,
-          .strict_only = true,
+          .disputed = SHIPPED,
           .families = GFX908 | GFX90A_UP,
           .summary = "A VALU instruction reads an SGPR soon after a VALU and then a SALU "
                      "instruction wrote it",
           .explanation = "The value is the SALU's, for which AMD's manual asks no wait state, but "
                          "LLVM still counts from the VALU's write: 2, or for EXEC 4 before a lane "
-                         "access or an MFMA." SHIPPED,
+                         "access or an MFMA.",
           .source = RECOGNIZER("checkVALUHazards"),
           .example_target = "gfx942",
           .example =
@@ -425,11 +424,11 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/valu-carry-in",
               .severity = SEVERITY_WARNING,
-              .strict_only = true,
+              .disputed = SHIPPED,
               .families = GFX942_UP,
               .summary = "A carry is used soon after a VALU instruction wrote it",
               .explanation = "LLVM leaves 2 wait states, as for any SGPR that a VALU instruction "
-                             "wrote, but AMD's manual asks for none before a carry-in." SHIPPED,
+                             "wrote, but AMD's manual asks for none before a carry-in.",
               .source = MANUAL("checkVALUHazards"),
               .example_target = "gfx942",
               .example =
@@ -439,17 +438,16 @@ static const struct hazard rows[] = {
      .second = {.any = T_VALU, .operands = {READS, SCALARS, AS(MASK_IN)}, .also = takes_carry},
      .distance = 2},
 
-    {.rule =
-         {.id = "hazard/compare-cndmask",
-          .severity = SEVERITY_WARNING,
-          .strict_only = true,
-          .families = GFX942_UP,
-          .summary = "`v_cndmask` closely follows the compare that makes its mask",
-          .explanation =
-              "LLVM leaves 2 wait states, as for any SGPR that a VALU instruction wrote." SHIPPED,
-          .source = RECOGNIZER("checkVALUHazards"),
-          .example_target = "gfx942",
-          .example = "v_cmp_lt_f32 vcc, v0, v1\n+s_nop 1\nv_cndmask_b32 v2, v0, v1, vcc"},
+    {.rule = {.id = "hazard/compare-cndmask",
+              .severity = SEVERITY_WARNING,
+              .disputed = SHIPPED,
+              .families = GFX942_UP,
+              .summary = "`v_cndmask` closely follows the compare that makes its mask",
+              .explanation =
+                  "LLVM leaves 2 wait states, as for any SGPR that a VALU instruction wrote.",
+              .source = RECOGNIZER("checkVALUHazards"),
+              .example_target = "gfx942",
+              .example = "v_cmp_lt_f32 vcc, v0, v1\n+s_nop 1\nv_cndmask_b32 v2, v0, v1, vcc"},
      .message = " selects soon after a compare wrote it",
      .first = {.any = T_COMPARE, .operands = {WRITES, SCALARS}},
      .second = {.any = T_VALU, .operands = {READS, SCALARS, AS(MASK_IN)}, .also = selects_by_mask},

@@ -1,12 +1,10 @@
 #include "checks/hazard/hazard.h"
 
 #include "checks/checks.h"
+#include "checks/hazard/restrictions.h"
 
 static const struct hazard_table *const tables[] = {
-    &gcn_hazards,
-    &matrix_hazards,
-    &rdna_hazards,
-    &gfx1250_hazards,
+    &gcn_hazards, &matrix_hazards, &rdna_hazards, &rdna_sequences, &gfx1250_hazards,
 };
 
 static const struct rule *const irregular_rules[] = {
@@ -31,12 +29,17 @@ const struct rule *hazard_rule_at(size_t index)
     for (size_t i = 0; (row = hazard_row_at(i)); i++)
         if (row->rule.id && !index--)
             return &row->rule;
+    const struct restriction *restriction;
+    for (size_t i = 0; (restriction = restriction_at(i)); i++)
+        if (restriction->rule.id && !index--)
+            return &restriction->rule;
     return index < COUNT_OF(irregular_rules) ? irregular_rules[index] : NULL;
 }
 
 void check_hazards(const struct analysis *analysis)
 {
     check_spacing(analysis);
+    check_restrictions(analysis);
     check_soft_clauses(analysis);
     check_shift_amounts(analysis);
     check_export_tails(analysis);

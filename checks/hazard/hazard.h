@@ -37,6 +37,11 @@ struct rows {
     struct row_masks cache[1 << ROW_CACHE_BITS];
 };
 
+/* Whether the instruction is of that kind, `also` and `operands` aside. */
+bool filter_fits(const struct insn_filter *filter, const struct insn *insn);
+/* Whether some instruction of the function may be. */
+bool filter_may_fit(const struct insn_filter *filter, const struct analysis *analysis);
+
 /* The functions of a program share them. */
 struct rows *rows_of(const struct analysis *analysis);
 /* Those that the function can break, or have a part in breaking. */
@@ -97,6 +102,7 @@ uint32_t remedy_events(enum remedy remedy);
 
 /* One for each file; irregular hazards have a walk of their own. */
 void check_spacing(const struct analysis *analysis);
+void check_restrictions(const struct analysis *analysis);
 void check_soft_clauses(const struct analysis *analysis);
 void check_shift_amounts(const struct analysis *analysis);
 void check_export_tails(const struct analysis *analysis);

@@ -29,9 +29,14 @@ static bool admits(const struct insn_filter *filter, uint64_t traits, enum op op
     return traits & filter->any || (!filter->any && !filter->ops[0]);
 }
 
-static bool fits(const struct insn_filter *filter, const struct insn *insn)
+bool filter_fits(const struct insn_filter *filter, const struct insn *insn)
 {
     return !(insn->traits & filter->none) && admits(filter, insn->traits, insn->op, NULL);
+}
+
+bool filter_may_fit(const struct insn_filter *filter, const struct analysis *analysis)
+{
+    return admits(filter, analysis->traits, OP_OTHER, analysis->ops);
 }
 
 static uint64_t rows_admitting(const struct rows *rows, uint64_t traits, const uint64_t *ops)
@@ -92,7 +97,9 @@ struct rows *rows_of(const struct analysis *analysis)
     for (size_t i = 0; (row = hazard_row_at(i)); i++) {
         rule = row->rule.id ? &row->rule : rule;
         if (rule && target_in(analysis->target, row->only_on ? row->only_on : rule->families) &&
-            analysis_enables(analysis, rule))
+            target_has(analysis->target, row->needs, row->lacks) &&
+            analysis_enables(analysis, rule) &&
+            (!row->disputed || analysis->policy->strict || analysis->policy->allowed.count))
             add_row(rows, row, rule);
     }
     if (analysis->boundaries)
@@ -128,9 +135,9 @@ const struct row_masks *rows_add_masks(struct rows *rows, const struct insn *ins
     set_ticks(masks->ticks, insn->traits);
     for (unsigned row = 0; row < rows->count; row++) {
         const struct hazard *hazard = rows->hazards[row];
-        masks->first |= fits(&hazard->first, insn) ? BIT(row) : 0;
-        masks->second |= fits(&hazard->second, insn) ? BIT(row) : 0;
-        masks->between |= has_between(hazard) && fits(&hazard->between, insn) ? BIT(row) : 0;
+        masks->first |= filter_fits(&hazard->first, insn) ? BIT(row) : 0;
+        masks->second |= filter_fits(&hazard->second, insn) ? BIT(row) : 0;
+        masks->between |= has_between(hazard) && filter_fits(&hazard->between, insn) ? BIT(row) : 0;
     }
     return masks;
 }

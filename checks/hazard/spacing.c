@@ -272,7 +272,7 @@ static void find_worst_in_row(struct spacing *spacing, unsigned row, uint32_t in
         if (candidate.pair.age >= candidate.distance)
             continue;
         candidate.pair.elapsed = time_since(spacing, hazard, producer).now - 1;
-        if ((candidate.pair.elapsed < candidate.distance ||
+        if (((candidate.pair.elapsed < candidate.distance && !hazard->disputed) ||
              analysis_is_strict(analysis, spacing->rows->rules[row], index)) &&
             (!worst->producer || priority_of(spacing, &candidate) > priority_of(spacing, worst)))
             *worst = candidate;

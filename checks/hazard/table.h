@@ -112,8 +112,10 @@ struct hazard {
      * operands, one must share a register with them. */
     struct insn_filter between;
     unsigned (*distance_of)(const struct hazard_pair *pair);
-    unsigned only_on;    /* Some of the rule's families; 0 for all. */
-    uint32_t cleared_by; /* enum event */
+    unsigned only_on;      /* Some of the rule's families; 0 for all. */
+    uint16_t needs, lacks; /* enum feature: what a processor must have, and must not. */
+    const char *disputed;  /* Like a rule's, for this row alone. */
+    uint32_t cleared_by;   /* enum event */
     bool unless_between;
     uint8_t clock, aux_clock;
     uint8_t distance; /* The longest, if `distance_of` is given. */
@@ -128,7 +130,8 @@ struct hazard_table {
     size_t count;
 };
 
-extern const struct hazard_table gcn_hazards, matrix_hazards, rdna_hazards, gfx1250_hazards;
+extern const struct hazard_table gcn_hazards, matrix_hazards, rdna_hazards, rdna_sequences,
+    gfx1250_hazards;
 
 static inline bool has_between(const struct hazard *hazard)
 {

@@ -80,12 +80,14 @@ int explain_command(int argc, char **argv)
     paint(&terminal, STYLE_STRONG, span_of(rule->id));
     printf(": %s\n\n", rule->summary);
     print_wrapped(rule->explanation);
+    if (rule->disputed)
+        print_wrapped(arena_printf(&arena, "%s.", rule->disputed));
     if (rule->example)
         print_example(&terminal, rule);
     printf("\nSeverity: %s\n", severity_name(rule->severity));
     if (rule->opt_in)
         printf("Opt-in: runs with --enable %s\n", rule->id);
-    if (rule->strict_only)
+    if (rule->disputed)
         printf("Strict: runs with --strict or --enable %s\n", rule->id);
     if (rule->families)
         print_wrapped(arena_printf(&arena, "Targets: %s", families_name(&arena, rule->families)));
@@ -123,9 +125,9 @@ int rules_command(int argc, char **argv)
         const struct rule *rule = rule_at(i);
         printf("%-*s  %-7s  %s%s\n", (int)width, rule->id, severity_name(rule->severity),
                rule->summary,
-               rule->opt_in        ? " (opt-in)"
-               : rule->strict_only ? " (strict)"
-                                   : "");
+               rule->opt_in     ? " (opt-in)"
+               : rule->disputed ? " (strict)"
+                                : "");
     }
     return EXIT_CLEAN;
 }

@@ -336,7 +336,7 @@ static void forget(struct wave *wave, const struct insn *insn, unsigned first, u
                    struct mask exec)
 {
     bool writes_mask = insn->traits & T_COMPARE;
-    if (insn->traits & (T_MFMA | T_WMMA) || insn->op != OP_OTHER)
+    if (insn->traits & (T_MFMA | T_WMMA) || insn_may_ignore_exec(insn))
         exec = (struct mask){{UINT64_MAX, UINT64_MAX}};
     for (unsigned reg = first; reg < first + count; reg++)
         if (reg_is_vector(reg))

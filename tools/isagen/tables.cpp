@@ -182,6 +182,9 @@ void write_processors(const std::string &folder, const std::vector<Processor> &p
         for (auto [feature, flag] : feature_names)
             if (machine.subtarget->checkFeatures(feature))
                 features.insert(flag);
+        // LLVM 22 has no feature for it.
+        if (name == "gfx1251")
+            features.insert("FEATURE_SLOW_WMMA");
         AMDGPU::IsaVersion version = AMDGPU::getIsaVersion(name);
         table.add(
             {formatv("{{\"{0}\", {1}, {2}, {3}, {4}, {5}, {6:x}, {7}}", name, families_of(name),

@@ -145,7 +145,7 @@ void record_step(struct recorder *recorder, const struct wave *wave, const struc
 {
     uint32_t reads = 0, references[MAX_OPERATIONS] = {0};
     if ((insn->traits & (T_WRITES_VECTOR | T_WRITES_SCALAR)) == T_WRITES_VECTOR &&
-        insn->op == OP_OTHER && !mask_possible(wave_mask(wave, REG_EXEC)))
+        !insn_may_ignore_exec(insn) && !mask_possible(wave_mask(wave, REG_EXEC)))
         return;
     FOR_EACH_OPERAND(operand, program, insn)
         for (unsigned i = 0; count && operand->read && i < operand->count; i++)
