@@ -207,6 +207,12 @@ enum {
     LDS_DIRECT_WAIT_VM_VSRC = 16,
 };
 
+/* The broadcast fields of T_MFMA in `immediate`. MIR's are not read. */
+enum {
+    MFMA_CBSZ = 7,
+    MFMA_ABID_SHIFT = 3,
+};
+
 /* Hardware registers, in the low bits of the `immediate` of s_getreg and s_setreg. */
 enum hwreg {
     HWREG_MODE = 1,
@@ -230,8 +236,9 @@ struct insn {
     union {
         /* The field that is no operand: the 16 bits of a wait, nop, hwreg, message or other SOPP; a
          * memory offset (offset0 | offset1 << 8 for T_DS_PAIR); an export target; wait_exp (7 for
-         * VINTRP); the LDS_DIRECT_WAIT fields. The constant of s_movk, s_addk, s_mulk, s_cmpk and
-         * s_setreg_imm32 is instead a source operand, extended as the instruction does. */
+         * VINTRP); the LDS_DIRECT_WAIT and MFMA fields. The constant of s_movk, s_addk, s_mulk,
+         * s_cmpk and s_setreg_imm32 is instead a source operand, extended as the instruction does.
+         */
         int32_t immediate;
         struct alu_modifiers modifiers; /* T_VALU, but for T_INTERP, T_MFMA and T_WMMA. */
     };

@@ -195,6 +195,13 @@ struct entry_registers {
 unsigned kernel_reserved_sgprs(const struct processor *processor, bool vcc, bool flat_scratch,
                                bool xnack);
 
+/* The hardware's block of SGPRs, which can be larger than the one that a descriptor counts in; 0
+ * where every wave gets them all. Source: "SGPR Allocation and storage" in each manual. */
+static inline unsigned sgpr_block(const struct target *target)
+{
+    return target_in(target, GFX6 | GFX7) ? 8 : target_in(target, GFX8 | GFX9) ? 16 : 0;
+}
+
 /* How many user SGPRs the enabled values take. */
 uint32_t kernel_enabled_user_sgprs(const struct kernel_fields *descriptor);
 

@@ -39,6 +39,7 @@ enum feature {
     FEATURE_POINT_SAMPLE_ACCEL = 1 << 2,
     FEATURE_SETREG_CLOBBERS_BANKS = 1 << 3,
     FEATURE_SLOW_WMMA = 1 << 4,
+    FEATURE_16_LDS_BANKS = 1 << 5,
 };
 
 struct processor {

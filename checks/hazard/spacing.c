@@ -338,14 +338,19 @@ static void check_second(struct spacing *spacing, uint64_t rows, uint32_t index)
 static void come_between(struct spacing *spacing, unsigned row, const struct insn *insn)
 {
     const struct hazard *hazard = spacing->rows->hazards[row];
-    FOR_EACH(struct producer, producer, &spacing->producers[row]) {
-        bool concerns = !hazard->between.operands.access;
-        FOR_EACH_OPERAND(operand, spacing->analysis->program, insn)
-            concerns |= operand_matches(hazard->between.operands, *operand) &&
-                        operand->first <= producer->reg &&
-                        producer->reg + producer->count <= operand->first + operand->count;
-        if (concerns)
+    if (!hazard->between.operands.access) {
+        FOR_EACH(struct producer, producer, &spacing->producers[row])
             producer->armed = !hazard->unless_between;
+        return;
+    }
+    FOR_EACH_OPERAND(operand, spacing->analysis->program, insn) {
+        if (!operand_matches(hazard->between.operands, *operand))
+            continue;
+        if (hazard->unless_between)
+            supersede(spacing, row, operand->first, (unsigned)operand->first + operand->count);
+        else
+            FOR_EACH(struct producer, producer, &spacing->producers[row])
+                producer->armed |= operand_covers(*operand, producer->reg, producer->count);
     }
 }
 

@@ -109,7 +109,8 @@ struct hazard {
     const char *message; /* Follows the register's name if it starts with a blank. */
     struct insn_filter first, second;
     /* One of these must come between the two, or with `unless_between` must not. If it names
-     * operands, one must share a register with them. */
+     * operands, one must share a register with them; `unless_between` then spares the shared
+     * registers alone. */
     struct insn_filter between;
     unsigned (*distance_of)(const struct hazard_pair *pair);
     unsigned only_on;      /* Some of the rule's families; 0 for all. */

@@ -53,7 +53,8 @@ static bool is_fixed_in_place(const struct analysis *analysis, uint32_t index)
                         insn[-1].traits & insn[1].traits & T_SMEM;
     return (parts_clause && analysis->target->xnack != SETTING_OFF) ||
            (insn->op == OP_S_NOP &&
-            (insn[1].op == OP_S_SENDMSG || analysis_has_op(analysis, OP_DS_ALWAYS_GDS))) ||
+            (insn[1].op == OP_S_SENDMSG || analysis_has_op(analysis, OP_S_ICACHE_INV) ||
+             analysis_has_op(analysis, OP_DS_ALWAYS_GDS))) ||
            (target_in(analysis->target, GFX115) && analysis->traits & T_EXPORT) ||
            (insn->op == OP_V_NOP && target_in(analysis->target, GFX11) &&
             analysis->target->wave == 64);

@@ -11,15 +11,15 @@ enum {
 };
 
 /* The hardware's blocks, which can be larger than those that a descriptor counts in. Sources: "VGPR
- * Allocation and Alignment" and "SGPR Allocation and storage" in each manual; for the size of a
+ * Allocation and Alignment" in each manual; for the size of a
  * wave's scratch memory, AMDGPUUsage's "Flat Scratch" and LLVM's AMDGPUAsmPrinter.cpp. */
 static const struct granules {
     uint16_t families;
-    uint16_t vgpr_words, sgprs, scratch_bytes; /* Each is for a whole wave. */
+    uint16_t vgpr_words, scratch_bytes; /* Each is for a whole wave. */
 } granules[] = {
-    {GFX6 | GFX7, 256, 8, 1024}, {GFX8 | GFX900 | GFX908, 256, 16, 1024},
-    {GFX90A_UP, 512, 16, 1024},  {GFX101, 256, 0, 1024},
-    {GFX103, 512, 0, 1024},      {GFX_ALL, 512, 0, 256},
+    {GFX90A_UP | GFX103, 512, 1024},
+    {GFX6_TO_9 | GFX101, 256, 1024},
+    {GFX_ALL, 512, 256},
 };
 
 /* These have half as many VGPRs again, in blocks to match (LLVM's Feature1_5xVGPRs). */
@@ -97,8 +97,8 @@ static void find_limits(const struct function *function, const struct usage *usa
                            strict || usage->uses[RESOURCE_AGPRS].amount, limits);
     if (usage->uses[RESOURCE_DYNAMIC_VGPRS].amount)
         limits[RESOURCE_VGPRS] = NO_LIMIT;
-    limits[RESOURCE_SGPRS] =
-        in_granules(fields, KERNEL_ALLOCATED_SGPRS, sizes.sgprs) - special_sgprs(target, usage);
+    limits[RESOURCE_SGPRS] = in_granules(fields, KERNEL_ALLOCATED_SGPRS, sgpr_block(target)) -
+                             special_sgprs(target, usage);
     uint32_t bytes = scratch_limit(function->kernel, sizes.scratch_bytes / lanes);
     limits[RESOURCE_SCRATCH] = bytes;
     limits[RESOURCE_SCRATCH_BYTES] = bytes ? bytes : NO_LIMIT;

@@ -147,8 +147,8 @@ static const struct modifier modifier_table[] = {
     FIELD("wait_va_vdst", GROUP_WAIT_DIRECT, GFX12, 15, 0),
     FIELD("wait_vm_vsrc", GROUP_WAIT_DIRECT, GFX12, 1, 4),
 
-    NUMBER("cbsz", GROUP_MFMA, GFX_ALL, 7),
-    NUMBER("abid", GROUP_MFMA, GFX_ALL, 15),
+    FIELD("cbsz", GROUP_MFMA, GFX_ALL, 7, 0),
+    FIELD("abid", GROUP_MFMA, GFX_ALL, 15, MFMA_ABID_SHIFT),
     NUMBER("blgp", GROUP_MFMA, GFX_ALL, 7),
     BITS("neg", GROUP_MFMA, .effect = EFFECT_NONE),
     NUMBER("index_key", GROUP_WMMA, GFX12, 3),

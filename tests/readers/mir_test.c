@@ -281,7 +281,7 @@ static const char *facts_of(const struct program *program)
             continue;
         text_printf(test_arena(), &text, "\n%s %llx %u %u %u %d", isa_mnemonic_name(insn->mnemonic),
                     (unsigned long long)insn->traits, insn->size, insn->passes, insn->policy,
-                    insn->op == OP_S_DELAY_ALU ? 0 : insn->immediate);
+                    insn->op == OP_S_DELAY_ALU || insn->traits & T_MFMA ? 0 : insn->immediate);
         FOR_EACH_OPERAND(operand, program, insn)
             text_printf(test_arena(), &text, " %u+%u/%u:%u%u%u", operand->first, operand->count,
                         operand->halves, operand->role, operand->read, operand->written);

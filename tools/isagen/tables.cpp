@@ -172,6 +172,7 @@ void write_processors(const std::string &folder, const std::vector<Processor> &p
     const std::pair<const char *, const char *> feature_names[] = {
         {"+xnack-support", "FEATURE_XNACK"},
         {"+sramecc-support", "FEATURE_SRAMECC"},
+        {"+ldsbankcount16", "FEATURE_16_LDS_BANKS"},
         {"+point-sample-accel", "FEATURE_POINT_SAMPLE_ACCEL"},
         {"+setreg-vgpr-msb-fixup", "FEATURE_SETREG_CLOBBERS_BANKS"},
     };
