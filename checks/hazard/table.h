@@ -131,8 +131,8 @@ struct hazard_table {
     size_t count;
 };
 
-extern const struct hazard_table gcn_hazards, matrix_hazards, rdna_hazards, rdna_sequences,
-    gfx1250_hazards;
+extern const struct hazard_table gcn_hazards, cdna_hazards, gcn_margins, matrix_hazards,
+    rdna_hazards, rdna_sequences, gfx1250_hazards;
 
 static inline bool has_between(const struct hazard *hazard)
 {
