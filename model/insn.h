@@ -179,6 +179,7 @@ enum policy {
     POLICY_SCOPE_DEV = 2 << 3,
     POLICY_SCOPE_SYS = 3 << 3,
     POLICY_SCOPE = 3 << 3,
+    POLICY_EXPORT_DONE = 32,   /* No cache policy: an export's `done`. */
     POLICY_SCALE_OFFSET = 128, /* gfx1250. LLVM has it in a higher bit. */
 };
 

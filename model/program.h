@@ -59,6 +59,7 @@ struct function {
     struct target target;
     const struct kernel *kernel; /* model/kernel.h; NULL where the input says nothing. */
     struct launch launch;        /* As the input's comments state it. */
+    uint32_t section_end;        /* The address, if it is the last of its section; otherwise 0. */
     bool sized;                  /* The input states its size, as compilers do. */
     bool adjoins_next; /* The next function follows in its section, after padding at most. */
     bool entered_at_start, entered_inside; /* By another function; noted for assembly only. */
@@ -99,6 +100,7 @@ struct stated_block {
 struct program {
     struct arena *arena;
     bool names_banks; /* gfx1250's VGPRs have their whole numbers, as in MIR. */
+    bool is_encoded;  /* It is machine code, in which no assembler will change anything. */
     VECTOR(struct insn) insns;
     VECTOR(struct operand) operands;
     VECTOR(struct function) functions;         /* In order; together they cover `insns`. */

@@ -14,6 +14,7 @@ static const struct {
     [REMEDY_VSCNT] = {.events = EVENT_VSCNT_ZERO | EVENT_COUNTER_WAIT,
                       .text = "s_waitcnt_vscnt null, 0x0"},
     [REMEDY_PRIORITY] = {.events = EVENT_HIGH_PRIORITY, .text = "s_setprio 2"},
+    [REMEDY_REWRITE_VCC] = {.text = "s_mov_b64 vcc, vcc"},
     [REMEDY_SA_SDST] = {.events = EVENT_SA_SDST_ZERO, DEPCTR_SA_SDST},
     [REMEDY_SDST] = {.events = EVENT_SA_SDST_ZERO | EVENT_SDST_ZERO,
                      DEPCTR_SA_SDST | DEPCTR_VA_SDST},

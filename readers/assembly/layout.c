@@ -219,6 +219,18 @@ static void publish_paddings(struct reader *reader, const struct section *sectio
             (struct padding){placements[section->number].first + padding->insn, padding->alignment};
 }
 
+static void note_section_ends(struct reader *reader, const struct placement *placements)
+{
+    struct program *program = &reader->reading->program;
+    for (uint32_t i = 0; i < reader->code_sections.count; i++) {
+        const struct section *section = reader->code_sections.items[i];
+        const struct placement *placement = &placements[section->number];
+        if (placement->first < placement->end)
+            program->functions.items[program_function_index(program, placement->end - 1)]
+                .section_end = placement->address + section->size;
+    }
+}
+
 void lay_out_program(struct reader *reader, const struct target *target)
 {
     words_decode(reader, target);
@@ -230,6 +242,7 @@ void lay_out_program(struct reader *reader, const struct target *target)
             publish_paddings(reader, reader->code_sections.items[i], placements);
         reader->reading->program.holds_shaders = reader->holds_shaders;
         cut_functions(reader, &starts);
+        note_section_ends(reader, placements);
         launches_publish(reader, placements);
         words_publish(reader, placements);
         debug_publish(reader, placements);

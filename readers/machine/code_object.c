@@ -284,6 +284,7 @@ static void read_functions(struct object *object)
     reserve_likely_room(object);
     struct modes shared = shared_modes(object);
     struct program *program = &object->reading->program;
+    program->is_encoded = true;
     uint32_t open_section = 0; /* That of the last function, unless data has followed it. */
     FOR_EACH(const struct start, start, &object->starts) {
         arena_spend(object->arena, 100);
@@ -295,6 +296,10 @@ static void read_functions(struct object *object)
             return;
         if (program->functions.count == before)
             continue;
+        uint32_t end = start->address + (uint32_t)code_of(object, start).length;
+        if (end - object->addresses[start->section] ==
+            object->file.sections.items[start->section].bytes.length)
+            program->functions.items[before].section_end = end;
         if (open_section == start->section)
             program->functions.items[before - 1].adjoins_next = true;
         open_section = start->section;

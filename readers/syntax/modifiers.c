@@ -137,7 +137,7 @@ static const struct modifier modifier_table[] = {
     NUMBER("dfmt", GROUP_FORMAT, GFX6_TO_9, 15),
     NUMBER("nfmt", GROUP_FORMAT, GFX6_TO_9, 7),
 
-    FLAG("done", GROUP_EXPORT, GFX_ALL),
+    ROW("done", SHAPE_FLAG, GROUP_EXPORT, GFX_ALL, .effect = EFFECT_POLICY, .shift = 5),
     FLAG("compr", GROUP_EXPORT, GFX6_TO_9 | GFX10),
     FLAG("vm", GROUP_EXPORT, GFX6_TO_9 | GFX10),
     FLAG("row_en", GROUP_ROW, GFX11 | GFX12),

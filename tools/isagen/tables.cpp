@@ -174,6 +174,7 @@ void write_processors(const std::string &folder, const std::vector<Processor> &p
         {"+sramecc-support", "FEATURE_SRAMECC"},
         {"+ldsbankcount16", "FEATURE_16_LDS_BANKS"},
         {"+point-sample-accel", "FEATURE_POINT_SAMPLE_ACCEL"},
+        {"+user-sgpr-init16-bug", "FEATURE_NEEDS_16_SGPRS"},
         {"+setreg-vgpr-msb-fixup", "FEATURE_SETREG_CLOBBERS_BANKS"},
     };
     Table table;
