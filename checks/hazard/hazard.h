@@ -82,6 +82,13 @@ uint32_t varying_events(const struct insn *insn);
 unsigned longest_nop(const struct target *target);
 unsigned wait_states_of(const struct target *target, const struct insn *insn);
 
+/* The instruction after an s_version may issue in the same cycle. Source: the RDNA manuals, under
+ * S_VERSION. */
+static inline bool takes_issue_slot(const struct insn *insn)
+{
+    return !(insn->traits & T_PSEUDO) && insn->op != OP_S_VERSION;
+}
+
 /* calls.c: each reads or adds to visit->exit. */
 void calls_record(const struct analysis *analysis, const struct visit *visit);
 void calls_enter(const struct analysis *analysis, struct visit *visit);
@@ -112,7 +119,8 @@ void check_sgpr_reuse(const struct analysis *analysis);
 
 extern const struct rule smem_clause_rule, vmem_clause_rule, long_vmem_clause_rule,
     shift_amount_rule, export_tail_rule, partial_forwarding_rule, mask_write_rule,
-    salu_sgpr_reuse_rule, valu_sgpr_reuse_rule, valu_vcc_reuse_rule, dealloc_rule;
+    mask_rewrite_rule, salu_sgpr_reuse_rule, valu_sgpr_reuse_rule, valu_vcc_reuse_rule,
+    dealloc_rule;
 
 /* The row at that place in all the tables together, or NULL. */
 const struct hazard *hazard_row_at(size_t index);

@@ -465,7 +465,7 @@ static void run_node(void *self, struct visit *visit)
         const struct insn *insn = analysis_insn(spacing->analysis, index);
         if (insn->op == OP_UNREAD)
             clear_all(spacing);
-        else if (!(insn->traits & T_PSEUDO))
+        else if (takes_issue_slot(insn))
             step(spacing, index, insn);
         spacing->next = index + 1;
     }

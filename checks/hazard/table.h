@@ -70,8 +70,12 @@ enum clearing_event {
     EVENT_VA_VDST_ZERO = 1 << 14,
     EVENT_VM_VSRC_ZERO = 1 << 15,
     EVENT_DEPCTR_ZERO = 1 << 16, /* Every field. */
+    EVENT_LOADCNT_ZERO = 1 << 24,
+    EVENT_SAMPLECNT_ZERO = 1 << 25,
+    EVENT_BVHCNT_ZERO = 1 << 26,
 
-    EVENT_WAITS = EVENT_COUNTER_WAIT | EVENT_WAITCNT_ZERO | EVENT_LGKMCNT_ZERO | EVENT_VSCNT_ZERO |
+    EVENT_WAITS = EVENT_LOADCNT_ZERO | EVENT_SAMPLECNT_ZERO | EVENT_BVHCNT_ZERO |
+                  EVENT_COUNTER_WAIT | EVENT_WAITCNT_ZERO | EVENT_LGKMCNT_ZERO | EVENT_VSCNT_ZERO |
                   EVENT_SA_SDST_ZERO | EVENT_SDST_ZERO | EVENT_VA_VDST_ZERO | EVENT_VM_VSRC_ZERO |
                   EVENT_DEPCTR_ZERO,
     EVENT_DRAIN = EVENT_VMEM | EVENT_DS | EVENT_EXPORT,
@@ -117,6 +121,7 @@ struct hazard {
     unsigned only_on;      /* Some of the rule's families; 0 for all. */
     uint16_t needs, lacks; /* enum feature: what a processor must have, and must not. */
     const char *disputed;  /* Like a rule's, for this row alone. */
+    const char *note;      /* For each of the row's findings. */
     uint32_t cleared_by;   /* enum event */
     bool unless_between;
     uint8_t clock, aux_clock;

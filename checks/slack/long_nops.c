@@ -28,7 +28,7 @@ static bool stays_clean(struct nop_trial *trial, const struct node *node, uint32
         const struct insn *insn = analysis_insn(trial->analysis, end);
         if (insn->op == OP_UNREAD)
             return false;
-        reach -= trial->counts_valus ? !!(insn->traits & T_VALU) : !(insn->traits & T_PSEUDO);
+        reach -= trial->counts_valus ? !!(insn->traits & T_VALU) : takes_issue_slot(insn);
     }
     struct visit visit = run_part(trial->arena, &trial->spacing, node, entry, first, end);
     if (visit.found_fault || --trial->budget <= 0)

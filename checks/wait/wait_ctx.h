@@ -136,6 +136,9 @@ static inline bool holds_token(const struct pending *entry, enum wait_token toke
 void registers_require(struct wait_ctx *ctx);
 void registers_check_indexed(struct wait_ctx *ctx);
 void registers_hold(struct wait_ctx *ctx, uint64_t queues);
+/* Whether the current instruction and the entry's are vector memory loads of one half each. */
+bool loads_other_half(const struct wait_ctx *ctx, struct operand result,
+                      const struct pending *entry);
 
 /* load_lanes.c. Whether the entry's loads write none of the lanes of the operand that the current
  * instruction uses, on a target where that spares the wait. */
