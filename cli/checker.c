@@ -63,6 +63,8 @@ static void drop_overridden(json_t *document, const struct checker *checker)
         json_object_del(document, "workgroup");
     if (checker->options->launch.states_lds)
         json_object_del(document, "lds");
+    if (checker->options->convention)
+        json_object_del(document, "convention");
     if (checker->options->intent_name) {
         json_object_del(document, "intent");
         json_object_del(document, "intent_name");
@@ -112,6 +114,8 @@ static void apply_options(struct arena *arena, const struct options *options,
         params->target = options->target;
     if (options->wave)
         params->wave = options->wave;
+    if (options->convention)
+        params->convention = options->convention;
     if (options->intent_name) {
         params->intent = options->intent;
         params->intent_name = options->intent_name;

@@ -25,6 +25,8 @@ const char check_help[] =
     "  --wave 32|64            The wave size; overrides the input's\n"
     "  --workgroup X[,Y[,Z]]   The work-group size, for kernels that do not require one\n"
     "  --lds BYTES             The dynamic LDS that the launch adds\n"
+    "  --convention llvm|gcc|aco\n"
+    "                          Whose calling convention the code obeys; overrides what it shows\n"
     "  --intent FILE           Take fences and orderings from the same module's MIR, as\n"
     "                          llc -stop-before=si-memory-legalizer writes it\n"
     "  -I DIR                  Look for included files here too; may be repeated\n"
@@ -69,6 +71,7 @@ enum {
     OPTION_WAVE,
     OPTION_WORKGROUP,
     OPTION_LDS,
+    OPTION_CONVENTION,
     OPTION_INTENT,
     OPTION_DEFSYM,
     OPTION_ENABLE,
@@ -104,6 +107,7 @@ static const struct option long_options[] = {
     {"wave", required_argument, NULL, OPTION_WAVE},
     {"workgroup", required_argument, NULL, OPTION_WORKGROUP},
     {"lds", required_argument, NULL, OPTION_LDS},
+    {"convention", required_argument, NULL, OPTION_CONVENTION},
     {"intent", required_argument, NULL, OPTION_INTENT},
     {"defsym", required_argument, NULL, OPTION_DEFSYM},
     {"enable", required_argument, NULL, OPTION_ENABLE},
@@ -250,6 +254,10 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
                             launch_parse_workgroup(&options->launch, span_of(value)));
     case OPTION_LDS:
         return accept_value("--lds", value, launch_parse_lds(&options->launch, span_of(value)));
+    case OPTION_CONVENTION:
+        options->convention = convention_named(span_of(value));
+        return accept_value("--convention", value,
+                            options->convention ? NULL : "takes " CONVENTION_CHOICES);
     case OPTION_INTENT:
         return read_intent(arena, value, options);
     case 'I':

@@ -23,6 +23,7 @@ struct options {
     const char *target; /* A valid id, or NULL. */
     unsigned wave;      /* May be 0. */
     struct launch launch;
+    enum convention_id convention;
     struct span intent; /* The contents of the file, if `intent_name` is set. */
     const char *intent_name;
     VECTOR(const char *) enable;

@@ -60,6 +60,8 @@ static void print_title(const struct dumper *dumper)
     print_literally(dumper, span_of(function->name ? function->name : "(no name)"));
     PRINT(dumper, ", %s, wave%u", target_name(dumper->flow.arena, &function->target),
           function->target.wave);
+    if (dumper->flow.program->convention != CONVENTION_LLVM)
+        PRINT(dumper, ", convention=%s", program_convention(dumper->flow.program)->name);
     struct launch launch = launch_or(launch_or(dumper->request->launch, function->launch),
                                      dumper->request->fallback_launch);
     if (launch.workgroup[0])

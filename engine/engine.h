@@ -63,6 +63,7 @@ struct check_request {
     VECTOR(struct target) fallback_targets; /* An input that has no other is checked for each. */
     unsigned fallback_wave;                 /* May be 0. */
     struct launch launch, fallback_launch;  /* Before and after what the input states. */
+    enum convention_id convention, fallback_convention; /* Likewise. */
     struct includes includes;
     defsym_list defsyms;
     struct line_range insight_lines; /* Where to say what is in flight; {0} for nowhere. */

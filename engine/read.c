@@ -42,6 +42,17 @@ static const struct reader_row {
     {NULL, .read_bytes = read_assembly},
 };
 
+/* Where all of these leave it unstated, program_finish judges by the code. */
+static void choose_convention(const struct check_request *request, struct reading *reading)
+{
+    const enum convention_id choices[] = {request->convention, reading->convention, reading->ident,
+                                          request->fallback_convention};
+    size_t first = 0;
+    while (first + 1 < COUNT_OF(choices) && !choices[first])
+        first++;
+    reading->program.convention = choices[first];
+}
+
 void read_request(struct arena *arena, const struct check_request *request,
                   const struct target *fallback, struct reading *reading)
 {
@@ -66,6 +77,7 @@ void read_request(struct arena *arena, const struct check_request *request,
         reader->read_bytes(arena, &options, is_binary(request) ? request->binary : request->text,
                            reading);
     pages_forget(request->mapping, request->text);
+    choose_convention(request, reading);
     program_finish(&reading->program);
     if (request->intent.data && !request->only_reads) {
         options.name = request->intent_name ? request->intent_name : "<intent>";

@@ -1,6 +1,7 @@
 #include "model/program.h"
 
 #include "base/search.h"
+#include "model/function_kinds.h"
 #include "model/references.h"
 
 const char *const scope_names[SCOPE_SYSTEM + 1] = {
@@ -35,17 +36,6 @@ void program_set_intent(struct program *program, struct intent intent)
     *VECTOR_PUSH(program->arena, &program->intents) = intent;
 }
 
-/* Hints such as s_setprio may come before it. */
-static bool starts_with_wait(const struct program *program, const struct function *function)
-{
-    for (uint32_t i = function->first; i < function->end; i++) {
-        uint64_t traits = program->insns.items[i].traits;
-        if ((traits & (T_WAIT | T_CONTROL)) || !(traits & T_SOPP))
-            return traits & T_WAIT;
-    }
-    return false;
-}
-
 bool program_waits_for_all(const struct program *program, uint32_t first, uint32_t end)
 {
     bool loads = false, scalars = false;
@@ -58,28 +48,6 @@ bool program_waits_for_all(const struct program *program, uint32_t first, uint32
         scalars |= !insn->immediate && (all || insn->op == OP_S_WAIT_KMCNT);
     }
     return loads && scalars;
-}
-
-/* Compilers print no mark on a kernel whose descriptor is elsewhere, so judge by how it ends. */
-static enum function_kind kind_of_symbol(const struct program *program,
-                                         const struct function *function)
-{
-    bool ends = false;
-    bool jumps = false;
-    bool calls = false;
-    bool returns = false;
-    for (uint32_t i = function->first; i < function->end; i++) {
-        const struct insn *insn = &program->insns.items[i];
-        ends |= insn->op == OP_S_ENDPGM || insn->op == OP_S_RFE;
-        calls |= insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC;
-        jumps |= insn->op == OP_S_SETPC;
-        returns |= insn->op == OP_S_SETPC && program_is_return(program, insn);
-    }
-    /* A kernel may return from its own subroutines through the same registers, and a function may
-     * end the program where it traps. Only the function has reason to start with a wait. */
-    return (ends ? returns && (!calls || starts_with_wait(program, function)) : jumps)
-               ? FUNCTION_CALLABLE
-               : FUNCTION_KERNEL;
 }
 
 /* In wave32 the high halves are ordinary registers, which a lane mask leaves alone. */
@@ -106,10 +74,15 @@ void program_finish(struct program *program)
         function->described = function->kind == FUNCTION_KERNEL;
         for (uint32_t i = function->end; i > function->first && !function->has_end; i--)
             function->has_end = program->insns.items[i - 1].op == OP_S_ENDPGM;
+    }
+    if (!program->convention)
+        program->convention = recognise_convention(program);
+    program->holds_shaders |= program_convention(program)->only_shaders;
+    FOR_EACH(struct function, function, &program->functions) {
         if (function->kind == FUNCTION_SYMBOL) {
-            function->kind = kind_of_symbol(program, function);
             function->waits_on_entry =
                 program_waits_for_all(program, function->first, function->end);
+            function->kind = kind_of_symbol(program, function);
         }
         if (function->target.wave == 32)
             narrow_lane_masks(program, function);
@@ -188,5 +161,5 @@ const struct operand *program_source(const struct program *program, const struct
 bool program_is_return(const struct program *program, const struct insn *jump)
 {
     const struct operand *address = program_source(program, jump, 0);
-    return address && address->first == REG_RETURN_ADDRESS;
+    return address && address->first == program_convention(program)->return_address;
 }

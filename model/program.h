@@ -3,7 +3,7 @@
 #ifndef WAVELINT_MODEL_PROGRAM_H
 #define WAVELINT_MODEL_PROGRAM_H
 
-#include "model/insn.h"
+#include "model/convention.h"
 #include "model/launch.h"
 #include "model/target.h"
 
@@ -74,6 +74,7 @@ enum {
     /* A kernel whose arguments are preloaded is entered this far in, where the firmware can do so.
      * AMDGPUUsage, "Kernarg Preload". */
     PRELOAD_PROLOGUE_BYTES = 256,
+    ENTRY_ALIGNMENT = 256, /* Of a kernel or a shader. */
 };
 
 enum reference_kind {
@@ -107,6 +108,7 @@ struct program {
     VECTOR(struct intent) intents;             /* In order. */
     VECTOR(struct stated_block) stated_blocks; /* In order; none, or covering `insns`. */
     VECTOR(uint32_t) stated_successors;
+    enum convention_id convention;   /* Once finished, it is stated. */
     bool holds_shaders;              /* Its entries are those of a graphics pipeline. */
     reference_list references;       /* In order, once finished. */
     reference_list stray_references; /* Those in data to functions with no jump to use them. */
@@ -151,12 +153,18 @@ static inline struct insn *program_repeat(struct program *program, const struct 
 /* Gives the last instruction an intent. */
 void program_set_intent(struct program *program, struct intent intent);
 
-/* Settles what depends on whole functions: their kinds, and the width of lane masks. */
+/* Settles what depends on whole functions: the convention, their kinds, and the width of lane
+ * masks. */
 void program_finish(struct program *program);
 
 /* Notes that control can pass from one instruction to another, if that is in another function.
  * `from` may be NO_INSN. */
 void program_note_entrance(struct program *program, uint32_t from, uint32_t to);
+
+static inline const struct convention *program_convention(const struct program *program)
+{
+    return &conventions[program->convention ? program->convention : CONVENTION_LLVM];
+}
 
 /* It returns, or waits on entry; a call of it need not be followed. */
 static inline bool function_obeys_convention(const struct function *function)

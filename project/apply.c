@@ -81,6 +81,9 @@ void file_settings_apply(struct arena *arena, const struct file_settings *settin
         *VECTOR_PUSH(arena, &params->fallback_targets) = json_string_value(list_item(targets, i));
     if (!params->fallback_wave)
         params->fallback_wave = (unsigned)json_integer_value(last_value(settings, "wave"));
+    const char *convention = json_string_value(last_value(settings, "convention"));
+    if (convention && !params->fallback_convention)
+        params->fallback_convention = convention_named(span_of(convention));
     if (!params->has_strict)
         params->strict |= json_is_true(last_value(settings, "strict"));
     struct launch launch = {0};

@@ -89,6 +89,12 @@ static bool validate_wave(struct validation *validation, const char *key, const 
            refuse(validation, value, "`%s` is the number 32 or 64", key);
 }
 
+static bool validate_convention(struct validation *validation, const char *key, const json_t *value)
+{
+    return convention_named((struct span){json_string_value(value), json_string_length(value)}) ||
+           refuse(validation, value, "`%s` is " CONVENTION_CHOICES, key);
+}
+
 static bool validate_workgroup(struct validation *validation, const char *key, const json_t *value)
 {
     const char *why = launch_read_workgroup(&(struct launch){0}, value);
@@ -210,7 +216,7 @@ static const struct settings_key {
     {"strict", ANYWHERE, validate_switch},     {"exclude", AT_TOP, validate_patterns},
     {"overrides", AT_TOP, validate_overrides}, {"comment", ANYWHERE, validate_text},
     {"version", AT_TOP, validate_version},     {"$schema", AT_TOP, validate_text},
-    {"baseline", AT_TOP, validate_file},
+    {"baseline", AT_TOP, validate_file},       {"convention", ANYWHERE, validate_convention},
 };
 
 static bool validate_member(struct validation *validation, enum level level, const char *name,

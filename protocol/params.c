@@ -84,6 +84,8 @@ const char *request_from_params(struct arena *arena, struct check_params *params
         .fallback_wave = params->fallback_wave,
         .launch = params->launch,
         .fallback_launch = params->fallback_launch,
+        .convention = params->convention,
+        .fallback_convention = params->fallback_convention,
         .includes = {include_search_resolve, &params->includes},
         .defsyms = params->defsyms,
     };

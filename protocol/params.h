@@ -22,6 +22,7 @@ struct check_params {
     bool has_fallback_targets; /* Even if they are none. */
     unsigned fallback_wave;
     struct launch launch, fallback_launch;
+    enum convention_id convention, fallback_convention;
     name_list enable;
     bool strict;
     bool has_strict; /* Even if it is false. */

@@ -37,6 +37,7 @@ static const struct check_parameter {
     {"wave", KIND_INTEGER, false},
     {"workgroup", KIND_ANY, false},
     {"lds", KIND_ANY, false},
+    {"convention", KIND_NAME, false},
     {"cumode", KIND_BOOLEAN, false},
     {"tgsplit", KIND_BOOLEAN, false},
     {"name", KIND_NAME, false},
@@ -59,6 +60,7 @@ static const struct check_parameter {
     {"fallback_wave", KIND_INTEGER, false},
     {"fallback_workgroup", KIND_ANY, false},
     {"fallback_lds", KIND_ANY, false},
+    {"fallback_convention", KIND_NAME, false},
     {"instructions", KIND_ARRAY, true},
     {"blocks", KIND_ARRAY, true},
     {"text", KIND_STRING, true},
@@ -197,6 +199,25 @@ static const char *read_targets(struct arena *arena, const json_t *object,
                                 &params->fallback_targets);
 }
 
+static const char *read_convention(struct arena *arena, const json_t *object, const char *key,
+                                   enum convention_id *convention)
+{
+    const char *name = json_string_value(json_object_get(object, key));
+    if (!name)
+        return NULL;
+    *convention = convention_named(span_of(name));
+    return *convention ? NULL : arena_printf(arena, "`%s` is " CONVENTION_CHOICES, key);
+}
+
+static const char *read_conventions(struct arena *arena, const json_t *object,
+                                    struct check_params *params)
+{
+    const char *refusal = read_convention(arena, object, "convention", &params->convention);
+    return refusal ? refusal
+                   : read_convention(arena, object, "fallback_convention",
+                                     &params->fallback_convention);
+}
+
 static const char *read_launch(struct arena *arena, const json_t *object, const char *workgroup,
                                const char *lds, struct launch *launch)
 {
@@ -282,8 +303,8 @@ static const char *read_surroundings(struct arena *arena, const json_t *object,
 const char *params_from_json(struct arena *arena, const json_t *object, struct check_params *params)
 {
     static const char *(*const steps[])(struct arena *, const json_t *, struct check_params *) = {
-        read_code,  read_intent, read_targets,     read_launches,
-        read_rules, read_assume, read_surroundings};
+        read_code,        read_intent, read_targets, read_launches,
+        read_conventions, read_rules,  read_assume,  read_surroundings};
     *params = (struct check_params){.document = object,
                                     .name = json_string_value(json_object_get(object, "name"))};
     const char *refusal = check_version(arena, object);
@@ -328,6 +349,12 @@ static void write_names(json_t **object, const char *key, const name_list *names
     for (uint32_t i = 0; i < names->count; i++)
         json_push(&list, json_text_of(names->items[i]));
     json_put(object, key, list);
+}
+
+static void write_convention(json_t **object, const char *key, enum convention_id convention)
+{
+    if (convention)
+        json_put(object, key, json_text_of(conventions[convention].name));
 }
 
 static void write_launch(json_t **object, const char *workgroup, const char *lds,
@@ -408,6 +435,8 @@ json_t *params_to_json(const struct check_params *params)
         json_put(&object, "fallback_wave", json_integer(params->fallback_wave));
     write_launch(&object, "workgroup", "lds", &params->launch);
     write_launch(&object, "fallback_workgroup", "fallback_lds", &params->fallback_launch);
+    write_convention(&object, "convention", params->convention);
+    write_convention(&object, "fallback_convention", params->fallback_convention);
     if (params->severities.count)
         json_put(&object, "severities", write_severities(&params->severities));
     if (params->includes.files)

@@ -112,6 +112,8 @@ struct reading {
     struct program program;
     uint32_t instruction_count; /* As the user counts them. */
     bool used_fallback;
+    enum convention_id convention; /* As a comment states it. */
+    enum convention_id ident;      /* That of the compiler which the input names. */
     VECTOR(struct read_problem) problems;
     VECTOR(struct allowance) allowances; /* In order. */
     name_list missing_files;

@@ -6,7 +6,6 @@
 #include "checks/hazard/hazard.h"
 
 enum {
-    UNKNOWN_CALLEE_WAIT_STATES = 2, /* Its wait on entry, and its return. */
     LONGEST_DISTANCE = 20,
 };
 
@@ -53,7 +52,7 @@ void calls_resume(const struct analysis *analysis, struct visit *visit)
 unsigned callee_wait_states(const struct analysis *analysis, const struct function *callee)
 {
     if (!callee)
-        return UNKNOWN_CALLEE_WAIT_STATES;
+        return program_convention(analysis->program)->least_wait_states;
     unsigned states = 0;
     for (uint32_t index = callee->first; index < callee->end && states < LONGEST_DISTANCE;
          index++) {

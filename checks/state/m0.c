@@ -99,7 +99,8 @@ void check_m0_across_calls(const struct analysis *analysis, uint8_t *callees)
                     analysis_has_op(analysis, OP_S_SWAPPC);
     bool may_use = analysis->traits & (T_DS | T_TO_LDS | T_INTERP | T_LDS_DIRECT) ||
                    analysis->marks & MARK_INDEXED;
-    if (may_lose && may_use && analysis_enables(analysis, &state_rules[STATE_LOST_ACROSS_CALL]))
+    if (may_lose && may_use && !program_convention(analysis->program)->keeps_m0 &&
+        analysis_enables(analysis, &state_rules[STATE_LOST_ACROSS_CALL]))
         analysis_solve(analysis,
                        &(struct dataflow){start, run, &(struct m0_check){analysis, callees}});
 }

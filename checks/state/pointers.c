@@ -153,10 +153,11 @@ static void run(void *self, struct visit *visit)
         if (insn->traits & T_WRITES_SCALAR)
             write_scalars(tracker, insn);
     }
-    /* Code that uses a later register after a call relies on the callee to preserve it. */
-    for (unsigned reg = visit->node->exit == EXIT_CALL ? REG_RETURN_ADDRESS : 0;
-         (reg = bits_next(tracker->held, reg, REG_VCC)) < REG_VCC; reg++)
-        visit_keep(visit, FACT_AGREED | reg, tracker->facts[reg].value, tracker->facts[reg].origin);
+    const struct convention *convention = program_convention(tracker->analysis->program);
+    for (unsigned reg = 0; (reg = bits_next(tracker->held, reg, REG_VCC)) < REG_VCC; reg++)
+        if (visit->node->exit != EXIT_CALL || !call_changes(convention, reg))
+            visit_keep(visit, FACT_AGREED | reg, tracker->facts[reg].value,
+                       tracker->facts[reg].origin);
 }
 
 static int compare_uses(const void *left, const void *right)

@@ -1,8 +1,8 @@
-/* The calling convention: a function waits on entry for what its caller left in flight, and
- * leaves nothing but stores when it returns. Source: LLVM 22, SIInsertWaitcnts.cpp. */
+/* What may be in flight where control passes between functions. Either a function waits on entry
+ * for what its caller left, or the caller leaves no result; see model/convention.c. */
 #include "checks/wait/wait_ctx.h"
 
-/* What a caller may leave pending, and on which registers. */
+/* What a caller may leave pending, and on which registers. LLVM 22, SIInsertWaitcnts.cpp. */
 static const struct {
     enum queue queue;
     unsigned families;
@@ -25,6 +25,8 @@ static const struct {
 void convention_enter(struct wait_ctx *ctx)
 {
     ctx->index = NO_INSN;
+    if (!program_convention(ctx->program)->callee_waits)
+        return;
     for (size_t i = 0; i < COUNT_OF(inherited); i++)
         if (target_in(ctx->analysis->target, inherited[i].families))
             hold_token(ctx, inherited[i].queue, TOKEN_CALLER);
@@ -51,6 +53,7 @@ static void require_inherited(struct wait_ctx *ctx, enum wait_fault fault, struc
 
 void convention_require(struct wait_ctx *ctx)
 {
+    unsigned return_address = program_convention(ctx->program)->return_address;
     ctx->caller_pending = false;
     inflight_prune(&ctx->inflight);
     FOR_EACH(const struct pending, entry, &ctx->inflight.entries) {
@@ -58,7 +61,7 @@ void convention_require(struct wait_ctx *ctx)
             continue;
         ctx->caller_pending = true;
         FOR_EACH_OPERAND(operand, ctx->program, ctx->insn) {
-            if (operand->count && operand->first != REG_RETURN_ADDRESS &&
+            if (operand->count && operand->first != return_address &&
                 may_hold(ctx, entry->queue, *operand)) {
                 require_inherited(ctx, FAULT_ENTRY, *operand);
                 return;
@@ -78,6 +81,8 @@ void convention_require_return(struct wait_ctx *ctx)
 
 void convention_after_call(struct wait_ctx *ctx)
 {
+    if (!program_convention(ctx->program)->callee_waits)
+        return;
     inflight_drain(&ctx->inflight, ALL_QUEUES & ~OUTLIVE_CALLS);
     struct wait loads = wait_for_nothing();
     wait_require(&loads, COUNTER_LOAD, 0);

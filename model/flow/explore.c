@@ -10,11 +10,6 @@
 #include "model/flow/tables.h"
 #include "model/references.h"
 
-enum {
-    ENTRY_ALIGNMENT = 256,       /* Of a kernel or a shader. */
-    REG_GCC_RETURN_ADDRESS = 18, /* GCC's calling convention has another. */
-};
-
 /* A call or tail call of an unknown address, which may in truth lead to this function's code. */
 struct pointer_call {
     uint32_t insn;
@@ -209,15 +204,17 @@ static enum node_exit exit_of(const struct explorer *explorer, const struct insn
         explorer->in_export ? FUNCTION_SNIPPET : explorer->blocks.function->kind;
     if (owner(explorer)->kind == FUNCTION_CALLABLE)
         kind = FUNCTION_CALLABLE;
-    if (kind == FUNCTION_KERNEL)
+    /* A shader may go on in its next part. */
+    bool is_shader = explorer->program->holds_shaders;
+    if (kind == FUNCTION_KERNEL && !is_shader)
         return EXIT_UNRESOLVED;
     if (target.kind == JUMP_FOREIGN)
         return EXIT_TAIL_CALL;
     if (jump_state_get(&explorer->state, SLOT_ESCAPED).kind)
         return EXIT_UNRESOLVED;
-    if (program_is_return(explorer->program, insn))
+    if (kind != FUNCTION_KERNEL && program_is_return(explorer->program, insn))
         return EXIT_RETURN;
-    return kind == FUNCTION_CALLABLE ? EXIT_TAIL_CALL : EXIT_UNRESOLVED;
+    return kind == FUNCTION_CALLABLE || is_shader ? EXIT_TAIL_CALL : EXIT_UNRESOLVED;
 }
 
 static bool is_end_of_function(const struct explorer *explorer, struct jump_value target)
@@ -256,7 +253,7 @@ static struct jump_value take_target(struct explorer *explorer, const struct ins
 static bool links_by_convention(const struct explorer *explorer, const struct insn *call)
 {
     const struct operand *link = program_operand(explorer->program, call, ROLE_DST);
-    return !link || link->first == REG_RETURN_ADDRESS || link->first == REG_GCC_RETURN_ADDRESS;
+    return !link || link->first == program_convention(explorer->program)->return_address;
 }
 
 /* Takes a jump or call whose address is not known to each label that data holds. False if it is

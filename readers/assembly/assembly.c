@@ -77,7 +77,8 @@ static const char *read_remark(struct reader *reader, const struct remark *remar
     if (annotation.kind == ANNOTATION_SETTINGS) {
         settings_add_comment(reader, &annotation, remark->comment);
         launches_add_comment(reader, annotation.launch, insn);
-        return NULL;
+        return annotation_state_convention(reader->arena, &annotation,
+                                           &reader->reading->convention);
     }
     if (content == CONTENT_SKIPPED_INSTRUCTION)
         return NULL;

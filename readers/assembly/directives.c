@@ -14,7 +14,6 @@ static const directive_name ignored[] = {
     ".comm",
     ".common",
     ".lcomm",
-    ".ident",
     ".addrsig",
     ".addrsig_sym",
     ".amdgpu_lds",
@@ -55,6 +54,12 @@ void read_assignment(struct reader *reader, struct span name, struct span expres
     else if (!symbols_assign(&reader->symbols, name, formula))
         reader_report(reader, PROBLEM_SYNTAX, name, "`%s` is already a label",
                       problems_quote(reader->arena, name));
+}
+
+static void read_ident(struct reader *reader, struct span arguments)
+{
+    if (!reader->reading->ident)
+        reader->reading->ident = convention_of_ident(arguments);
 }
 
 static void read_set(struct reader *reader, struct span arguments)
@@ -120,6 +125,7 @@ static const struct {
     {".amdgpu_pal_metadata", read_pal_metadata},
     {".amdgcn_target", read_target},
     {".amd_amdgpu_isa", read_target},
+    {".ident", read_ident},
     {".include", read_include},
     {".file", read_file_number},
     {".err", read_error},

@@ -83,12 +83,12 @@ static const char *parse_allow(struct arena *arena, struct span text, struct ann
     return annotation->rules.count ? NULL : "`allow` needs a rule: `allow FAMILY/NAME -- reason`";
 }
 
-/* The settings that are numbers, as written. */
-struct number_words {
-    struct span wave, workgroup, lds;
+/* The settings that are not kept as written. */
+struct setting_words {
+    struct span wave, workgroup, lds, convention;
 };
 
-static struct span *value_of(struct annotation *annotation, struct number_words *numbers,
+static struct span *value_of(struct annotation *annotation, struct setting_words *given,
                              struct span key)
 {
     const struct {
@@ -97,8 +97,9 @@ static struct span *value_of(struct annotation *annotation, struct number_words 
     } keys[] = {
         {"ordering", &annotation->words.ordering}, {"scope", &annotation->words.scope},
         {"failure", &annotation->words.failure},   {"space", &annotation->words.space},
-        {"target", &annotation->target},           {"wave", &numbers->wave},
-        {"workgroup", &numbers->workgroup},        {"lds", &numbers->lds},
+        {"target", &annotation->target},           {"wave", &given->wave},
+        {"workgroup", &given->workgroup},          {"lds", &given->lds},
+        {"convention", &given->convention},
     };
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (span_is_word(key, keys[i].key))
@@ -107,14 +108,14 @@ static struct span *value_of(struct annotation *annotation, struct number_words 
 }
 
 static const char *parse_pairs(struct arena *arena, struct span text, struct annotation *annotation,
-                               struct number_words *numbers)
+                               struct setting_words *given)
 {
     for (;;) {
         struct span key = take_word(&text);
         if (span_starts_with_word(key, "--") || (!key.length && !text.length))
             return NULL;
-        struct span *value = value_of(annotation, numbers, key);
-        bool is_list = value == &annotation->words.space || value == &numbers->workgroup;
+        struct span *value = value_of(annotation, given, key);
+        bool is_list = value == &annotation->words.space || value == &given->workgroup;
         if (span_is_word(key, "tgsplit"))
             annotation->tgsplit = true;
         else if (span_is_word(key, "cumode"))
@@ -122,8 +123,8 @@ static const char *parse_pairs(struct arena *arena, struct span text, struct ann
         else if (!value)
             return arena_printf(arena,
                                 "unknown word `%s` in a `wavelint:` comment; expected target=, "
-                                "wave=, tgsplit, cumode, workgroup=, lds=, ordering=, failure=, "
-                                "scope= or space=, or first fence or allow",
+                                "wave=, tgsplit, cumode, workgroup=, lds=, convention=, "
+                                "ordering=, failure=, scope= or space=, or first fence or allow",
                                 problems_quote(arena, key.length ? key : text));
         else if (value->data)
             return arena_printf(arena, "`%s` is given twice", problems_quote(arena, key));
@@ -134,14 +135,18 @@ static const char *parse_pairs(struct arena *arena, struct span text, struct ann
     }
 }
 
-static const char *read_numbers(struct arena *arena, const struct number_words *numbers,
-                                struct annotation *annotation)
+static const char *read_settings(struct arena *arena, const struct setting_words *given,
+                                 struct annotation *annotation)
 {
-    struct span wave = numbers->wave, workgroup = numbers->workgroup, lds = numbers->lds;
+    struct span wave = given->wave, workgroup = given->workgroup, lds = given->lds;
     if (wave.data && !span_is(wave, "32") && !span_is(wave, "64"))
         return arena_printf(arena, "`wave` is 32 or 64, not `%s`", problems_quote(arena, wave));
     if (wave.data)
         annotation->wave = span_is(wave, "32") ? 32 : 64;
+    annotation->convention = convention_named(given->convention);
+    if (given->convention.data && !annotation->convention)
+        return arena_printf(arena, "`convention` is " CONVENTION_CHOICES ", not `%s`",
+                            problems_quote(arena, given->convention));
     const char *why =
         workgroup.data ? launch_parse_workgroup(&annotation->launch, workgroup) : NULL;
     if (why)
@@ -171,19 +176,20 @@ const char *annotation_parse(struct arena *arena, struct span text, struct annot
     if (stray.length)
         return stray_character_message(arena, stray);
     struct span rest = text, first = take_word(&rest);
-    struct number_words numbers = {0};
+    struct setting_words given = {0};
     if (span_is_word(first, "allow"))
         return parse_allow(arena, rest, annotation);
     bool fence = span_is_word(first, "fence");
-    const char *error = parse_pairs(arena, fence ? rest : text, annotation, &numbers);
+    const char *error = parse_pairs(arena, fence ? rest : text, annotation, &given);
     if (!error)
-        error = read_numbers(arena, &numbers, annotation);
+        error = read_settings(arena, &given, annotation);
     if (error)
         return error;
 
     const struct intent_words *words = &annotation->words;
     bool settings = annotation->target.data || annotation->wave || annotation->tgsplit ||
-                    annotation->cumode || launch_is_stated(annotation->launch);
+                    annotation->cumode || annotation->convention ||
+                    launch_is_stated(annotation->launch);
     bool intent = fence || words->ordering.data || words->failure.data || words->scope.data ||
                   words->space.data;
     if (settings == intent)
@@ -208,6 +214,18 @@ const char *annotation_read(struct arena *arena, const struct remark *remark,
                ? "`allow` and settings are not taken from within prose; start a comment with "
                  "`wavelint:`, or quote it in backticks if it is only mentioned"
                : error;
+}
+
+const char *annotation_state_convention(struct arena *arena, const struct annotation *annotation,
+                                        enum convention_id *stated)
+{
+    if (!*stated)
+        *stated = annotation->convention;
+    return annotation->convention && annotation->convention != *stated
+               ? arena_printf(
+                     arena, "this comment holds for the whole file, and `convention=%s` came first",
+                     conventions[*stated].name)
+               : NULL;
 }
 
 /* Stores the index of `word` among `names`. Returns NULL, or a message that lists them. */

@@ -22,6 +22,7 @@ struct annotation {
     struct span target; /* `data` is NULL when it is left out. */
     unsigned wave;
     bool tgsplit, cumode;
+    enum convention_id convention;
     struct launch launch;
     struct intent_words words;
     VECTOR(const char *) rules;
@@ -33,6 +34,10 @@ const char *annotation_parse(struct arena *arena, struct span text, struct annot
 /* Likewise, but refuses what could hide a finding if it stands within prose. */
 const char *annotation_read(struct arena *arena, const struct remark *remark,
                             struct annotation *annotation);
+
+/* Stores the convention that the comment states, if any. Returns NULL, or why not. */
+const char *annotation_state_convention(struct arena *arena, const struct annotation *annotation,
+                                        enum convention_id *stated);
 
 /* Gives the program's last instruction, a memory access, the intent that the words
  * state. Returns NULL, or why they do not suit it. */

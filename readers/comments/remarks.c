@@ -73,7 +73,8 @@ static unsigned take_class(struct span *text)
     if (passes_for('=', text->data, end) || (class & WORD_KEY && passes_for(':', text->data, end)))
         class |= WORD_ASSIGNED;
     /* Without a value these are plain words. */
-    if (class & WORD_ASSIGNED && (span_is_word(word, "workgroup") || span_is_word(word, "lds")))
+    if (class & WORD_ASSIGNED && (span_is_word(word, "workgroup") || span_is_word(word, "lds") ||
+                                  span_is_word(word, "convention")))
         class = WORD_KEY | WORD_SETTING | WORD_ASSIGNED;
     if (passes_for('/', span_end(word), end))
         class |= WORD_RULE;

@@ -32,6 +32,8 @@ static const char *place_sections(struct object *object)
         const struct elf_section *section = &object->file.sections.items[i];
         object->addresses[i] = NO_ADDRESS;
         object->reading->program.holds_shaders |= !strcmp(section->name, SHADER_CONFIG_SECTION);
+        if (!strcmp(section->name, ".comment"))
+            object->reading->ident = convention_of_ident(section->bytes);
         if (!i || !holds_code(section))
             continue;
         if (!object->starts.count)

@@ -14,6 +14,9 @@ bool mir_read_remark(struct mir_reader *reader, const struct remark *remark)
 {
     struct annotation annotation;
     const char *error = annotation_read(reader->arena, remark, &annotation);
+    if (!error)
+        error =
+            annotation_state_convention(reader->arena, &annotation, &reader->reading->convention);
     if (error)
         return mir_fail(reader, PROBLEM_BAD_ANNOTATION, remark->comment, "%s", error);
     if (annotation.kind == ANNOTATION_ALLOW)

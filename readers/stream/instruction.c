@@ -162,8 +162,8 @@ static const char *read_remark(struct stream_reader *reader, const struct remark
     if (annotation.kind == ANNOTATION_ACCESS)
         return annotation_set_intent(&reading->program, &annotation.words);
     if (annotation.kind != ANNOTATION_ALLOW)
-        return "in a stream the target and the launch are parameters, and a fence is an "
-               "`atomic_fence` item";
+        return "in a stream the target, the launch and the convention are parameters, and a fence "
+               "is an `atomic_fence` item";
     uint32_t end = reading->program.insns.count;
     struct place place = stream_place(reader->map, &reader->sent, reader->sent.text);
     for (uint32_t i = 0; i < annotation.rules.count; i++)

@@ -1,0 +1,112 @@
+#include "model/function_kinds.h"
+
+/* Hints such as s_setprio may come before it. */
+static bool starts_with_wait(const struct program *program, const struct function *function)
+{
+    for (uint32_t i = function->first; i < function->end; i++) {
+        uint64_t traits = program->insns.items[i].traits;
+        if ((traits & (T_WAIT | T_CONTROL)) || !(traits & T_SOPP))
+            return traits & T_WAIT;
+    }
+    return false;
+}
+
+/* The register that a jump goes through, or that a call links in; otherwise REG_END. */
+static unsigned link_of(const struct program *program, const struct insn *insn)
+{
+    const struct operand *link = insn->op == OP_S_SETPC ? program_source(program, insn, 0)
+                                 : insn->op == OP_S_SWAPPC
+                                     ? program_operand(program, insn, ROLE_DST)
+                                     : NULL;
+    return link ? link->first : REG_END;
+}
+
+/* LLVM makes tail calls through GCC's register too, but computes their addresses. GCC's is as the
+ * caller left it, or comes back from a lane. */
+static enum convention_id convention_of_links(const struct program *program,
+                                              const struct function *function)
+{
+    unsigned gcc = conventions[CONVENTION_GCC].return_address;
+    enum convention_id found = CONVENTION_UNSTATED;
+    bool computed = false;
+    for (uint32_t i = function->first; i < function->end; i++) {
+        const struct insn *insn = &program->insns.items[i];
+        unsigned link = link_of(program, insn);
+        if (link == conventions[CONVENTION_LLVM].return_address)
+            return CONVENTION_LLVM;
+        if (link == gcc && (insn->op == OP_S_SWAPPC || !computed))
+            found = CONVENTION_GCC;
+        if (insn->traits & T_WRITES_SCALAR && program_access(program, insn, true, gcc, 1))
+            computed = insn->op != OP_V_READLANE;
+    }
+    return found;
+}
+
+/* Code for a graphics processor that stops at a jump, and has no address of its own to jump to. */
+static bool looks_like_shader_part(const struct program *program, const struct function *function)
+{
+    if (function->kind != FUNCTION_SNIPPET || !function->target.processor ||
+        target_in(&function->target, GFX908 | GFX90A_UP | GFX125))
+        return false;
+    bool draws = false, jumps = false, ends_in_jump = false, takes_address = false;
+    for (uint32_t i = function->first; i < function->end; i++) {
+        const struct insn *insn = &program->insns.items[i];
+        draws |= (insn->traits & (T_EXPORT | T_INTERP | T_LDS_DIRECT)) != 0;
+        takes_address |= insn->op == OP_S_GETPC || insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC;
+        jumps |= insn->op == OP_S_SETPC;
+        if (insn->op != OP_S_CODE_END && insn->op != OP_S_NOP && !(insn->traits & T_PSEUDO))
+            ends_in_jump = insn->op == OP_S_SETPC;
+    }
+    return draws ? jumps : ends_in_jump && !takes_address && !function->has_end;
+}
+
+/* Any sign of LLVM's wins. What a kernel does with its own subroutines is no sign. */
+enum convention_id recognise_convention(const struct program *program)
+{
+    enum convention_id found = CONVENTION_LLVM;
+    if (program->holds_shaders)
+        return found;
+    FOR_EACH(const struct function, function, &program->functions) {
+        if (function->kind == FUNCTION_KERNEL)
+            continue;
+        enum convention_id links = convention_of_links(program, function);
+        if (links == CONVENTION_LLVM ||
+            (function->kind != FUNCTION_SNIPPET &&
+             program_waits_for_all(program, function->first, function->end)))
+            return CONVENTION_LLVM;
+        if (links && !function->has_end)
+            found = links;
+        else if (program->functions.count == 1 && looks_like_shader_part(program, function))
+            found = CONVENTION_ACO;
+    }
+    return found;
+}
+
+/* Compilers print no mark on a kernel whose descriptor is elsewhere, so judge by how it ends. */
+enum function_kind kind_of_symbol(const struct program *program, const struct function *function)
+{
+    bool ends = false;
+    bool jumps = false;
+    bool calls = false;
+    bool returns = false;
+    for (uint32_t i = function->first; i < function->end; i++) {
+        const struct insn *insn = &program->insns.items[i];
+        ends |= insn->op == OP_S_ENDPGM || insn->op == OP_S_RFE;
+        calls |= insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC;
+        jumps |= insn->op == OP_S_SETPC;
+        returns |= insn->op == OP_S_SETPC && program_is_return(program, insn);
+    }
+    bool callable;
+    if (program->holds_shaders && !returns && (ends || jumps))
+        /* An entry and a later part of a chain may both end in either way. */
+        callable = program->insns.items[function->first].address % ENTRY_ALIGNMENT ||
+                   (ends ? function->waits_on_entry : starts_with_wait(program, function));
+    else if (ends)
+        /* A kernel may return from its own subroutines through the same registers, and a function
+         * may end the program where it traps. Only the function has reason to start with a wait. */
+        callable = returns && (!calls || !program_convention(program)->callee_waits ||
+                               starts_with_wait(program, function));
+    else
+        callable = jumps || (calls && !program_convention(program)->callee_waits);
+    return callable ? FUNCTION_CALLABLE : FUNCTION_KERNEL;
+}
