@@ -1,6 +1,11 @@
 /* Sources: AMD's ISA manuals, "Data Dependency Resolution"; LLVM 22, SIInsertWaitcnts.cpp for the
- * event of each instruction and AMDGPUBaseInfo.cpp for field widths. */
+ * event of each instruction and AMDGPUBaseInfo.cpp for field widths. Where LLVM has fewer classes
+ * of exports and messages, these follow the RDNA4 manual, 5.7 and S_SENDMSG_RTN_B32. */
 #include "checks/counters/counters.h"
+
+enum {
+    EXPORT_PRIMITIVE = 20
+};
 
 static const struct {
     enum counter counter;
@@ -53,6 +58,7 @@ static const struct {
     [QUEUE_GDS] = {COUNTER_DS, true, "GDS accesses"},
     [QUEUE_SMEM] = {COUNTER_KM, false, "scalar memory accesses"},
     [QUEUE_MESSAGE] = {COUNTER_KM, true, "messages"},
+    [QUEUE_REPLY] = {COUNTER_KM, true, "messages that return a value"},
     [QUEUE_BARRIER] = {COUNTER_KM, true, "barrier operations"},
     [QUEUE_LDS_DIRECT] = {COUNTER_EXP, true, "LDS direct and parameter loads"},
     [QUEUE_ASYNC_LOAD] = {COUNTER_ASYNC, true, "asynchronous loads"},
@@ -60,7 +66,8 @@ static const struct {
     [QUEUE_TENSOR] = {COUNTER_TENSOR, true, "tensor copies"},
     [QUEUE_EXPORT] = {COUNTER_EXP, true, "colour and depth exports"},
     [QUEUE_EXPORT_POS] = {COUNTER_EXP, true, "position exports"},
-    [QUEUE_EXPORT_PARAM] = {COUNTER_EXP, true, "parameter exports"},
+    [QUEUE_EXPORT_PRIM] = {COUNTER_EXP, true, "primitive exports"},
+    [QUEUE_EXPORT_OTHER] = {COUNTER_EXP, true, "parameter or dual-source exports"},
     [QUEUE_GDS_DATA] = {COUNTER_EXP, true, "GDS accesses"},
     [QUEUE_STORE_DATA] = {COUNTER_EXP, true, "stores"},
     [QUEUE_VMEM_REPLAY] = {COUNTER_X, true, "vector address translations"},
@@ -129,14 +136,16 @@ static uint64_t flat_queues(unsigned families, const struct program *program, ui
     if (spaces == SPACE_LDS)
         return BIT(QUEUE_LDS);
     /* Before gfx10, the count of the memory that is not reached drops early. */
-    return families & GFX10_UP ? vmem | BIT(QUEUE_LDS) : BIT(QUEUE_FLAT_VMEM) | BIT(QUEUE_FLAT_LDS);
+    return families & GFX10_UP ? vmem | BIT(QUEUE_LDS) : FLAT_QUEUES;
 }
 
 static uint64_t vmem_queues(unsigned families, const struct program *program, uint32_t index)
 {
     const struct insn *insn = &program->insns.items[index];
     if (insn->traits & T_CACHE) {
-        bool counted = insn->traits & T_GLOBAL || insn->op == OP_BUFFER_WBL2;
+        /* buffer_inv: LLVM after 22, pull request 220694. */
+        bool counted =
+            insn->traits & T_GLOBAL || insn->op == OP_BUFFER_WBL2 || insn->op == OP_BUFFER_INV;
         return counted ? BIT(vmem_queue(families, insn)) : 0;
     }
     if (insn->traits & T_UNCOUNTED)
@@ -150,10 +159,10 @@ static uint64_t vmem_queues(unsigned families, const struct program *program, ui
                                            : BIT(vmem_queue(families, insn)));
 }
 
-static enum queue export_queue(int32_t target)
+enum queue export_queue(int32_t target)
 {
-    if (target >= EXPORT_PARAM_FIRST && target <= EXPORT_PARAM_LAST)
-        return QUEUE_EXPORT_PARAM;
+    if (target >= EXPORT_PRIMITIVE)
+        return target == EXPORT_PRIMITIVE ? QUEUE_EXPORT_PRIM : QUEUE_EXPORT_OTHER;
     return target >= EXPORT_POS_FIRST && target <= EXPORT_POS_LAST ? QUEUE_EXPORT_POS
                                                                    : QUEUE_EXPORT;
 }
@@ -177,8 +186,9 @@ uint64_t queues_joined(const struct counters *counters, const struct program *pr
         return BIT(insn->traits & T_TENSOR ? QUEUE_TENSOR : QUEUE_LDS_DIRECT);
     switch (insn->op) {
     case OP_S_SENDMSG:
-    case OP_S_SENDMSG_RTN:
         return BIT(QUEUE_MESSAGE);
+    case OP_S_SENDMSG_RTN:
+        return BIT(QUEUE_REPLY);
     case OP_S_BARRIER_SIGNAL_ISFIRST:
     case OP_S_BARRIER_LEAVE:
         return BIT(QUEUE_BARRIER);

@@ -38,6 +38,7 @@ enum queue {
     QUEUE_GDS,
     QUEUE_SMEM,
     QUEUE_MESSAGE,
+    QUEUE_REPLY,   /* Of a message that returns a value. */
     QUEUE_BARRIER, /* The SCC result of a barrier operation. */
     QUEUE_LDS_DIRECT,
     QUEUE_ASYNC_LOAD,
@@ -46,7 +47,8 @@ enum queue {
     /* From here on, an operation holds its sources and not its result. */
     QUEUE_EXPORT,
     QUEUE_EXPORT_POS,
-    QUEUE_EXPORT_PARAM,
+    QUEUE_EXPORT_PRIM,
+    QUEUE_EXPORT_OTHER, /* Parameters before gfx11, then dual-source blending. */
     QUEUE_GDS_DATA,
     QUEUE_STORE_DATA,
     QUEUE_VMEM_REPLAY,
@@ -65,8 +67,10 @@ enum queue {
 };
 
 #define RESULT_QUEUES (BIT(QUEUE_FIRST_SOURCE) - 1)
+#define FLAT_QUEUES (BIT(QUEUE_FLAT_VMEM) | BIT(QUEUE_FLAT_LDS))
 #define LDS_QUEUES (BIT(QUEUE_LDS) | BIT(QUEUE_FLAT_LDS))
-#define EXPORT_QUEUES (BIT(QUEUE_EXPORT) | BIT(QUEUE_EXPORT_POS) | BIT(QUEUE_EXPORT_PARAM))
+#define EXPORT_QUEUES                                                                              \
+    (BIT(QUEUE_EXPORT) | BIT(QUEUE_EXPORT_POS) | BIT(QUEUE_EXPORT_PRIM) | BIT(QUEUE_EXPORT_OTHER))
 #define REPLAY_QUEUES (BIT(QUEUE_VMEM_REPLAY) | BIT(QUEUE_SMEM_REPLAY))
 #define EXPERT_MEMORY_QUEUES                                                                       \
     (BIT(QUEUE_VMEM_SOURCE) | BIT(QUEUE_FLAT_SOURCE) | BIT(QUEUE_LDS_SOURCE))
@@ -116,6 +120,9 @@ bool queue_is_ordered(enum queue queue);
 
 /* For people, in the plural: `LDS accesses`. */
 const char *queue_name(enum queue queue);
+
+/* That of an export to the target in its `immediate`. */
+enum queue export_queue(int32_t target);
 
 /* The queues that an instruction joins, as bits; those of expert mode aside. */
 uint64_t queues_joined(const struct counters *counters, const struct program *program,

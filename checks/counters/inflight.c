@@ -181,6 +181,38 @@ void inflight_release(struct inflight *inflight, uint64_t queues, unsigned numbe
     inflight->entries.count = kept;
 }
 
+/* Makes another entry with the same key, if there is one, stand for this one too. */
+static bool merge_with_twin(struct inflight *inflight, const struct pending *entry)
+{
+    uint32_t key = key_of(entry);
+    FOR_EACH(struct pending, twin, &inflight->entries) {
+        if (twin == entry || twin->holding.first != entry->holding.first || key_of(twin) != key)
+            continue;
+        if (completion_age(inflight, entry) < completion_age(inflight, twin))
+            twin->completion_issue = entry->completion_issue;
+        if (inflight_age(inflight, entry) <= inflight_age(inflight, twin)) {
+            twin->issue = entry->issue;
+            twin->origin = entry->origin;
+        }
+        return true;
+    }
+    return false;
+}
+
+void inflight_relabel(struct inflight *inflight, uint64_t queues, unsigned end, unsigned variant)
+{
+    if (!(inflight->queues & queues))
+        return;
+    for (uint32_t i = inflight->entries.count; i-- > 0;) {
+        struct pending *entry = &inflight->entries.items[i];
+        if (!(queues & BIT(entry->queue)) || entry->holding.variant >= end)
+            continue;
+        entry->holding.variant = (uint8_t)variant;
+        if (merge_with_twin(inflight, entry))
+            *entry = inflight->entries.items[--inflight->entries.count];
+    }
+}
+
 void inflight_prune(struct inflight *inflight)
 {
     retire(inflight, wait_for_nothing(), 0, 0);

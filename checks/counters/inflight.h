@@ -64,6 +64,9 @@ void inflight_drop(struct inflight *inflight, const struct pending *entry);
 /* Forgets the holdings of no register that have that number, in those queues. */
 void inflight_release(struct inflight *inflight, uint64_t queues, unsigned number);
 
+/* Gives the entries of those queues whose variant is below `end` another one. */
+void inflight_relabel(struct inflight *inflight, uint64_t queues, unsigned end, unsigned variant);
+
 /* Drops the entries that back-pressure has retired. Call it before looking at `entries`. */
 void inflight_prune(struct inflight *inflight);
 

@@ -212,7 +212,7 @@ static void report_missing(const struct memory_state *state, const struct memory
         finding_relate(analysis, finding, whole_insn(tried.origin, "too early"));
     }
     relate_required_wait(analysis, finding, required, "must complete before the invalidate");
-    const char *text = steps_spelling(arena, steps, "\n");
+    const char *text = invalidates_spelling(arena, &state->model, steps);
     if (required->any)
         text = arena_printf(arena, "%s\n%s",
                             wait_spelling(arena, &state->inflight.counters, required->wait), text);

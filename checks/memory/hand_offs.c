@@ -114,16 +114,25 @@ static void forget_polls(struct hand_offs *check)
     check->bypassed = false;
 }
 
+static const char *scalar_invalidate(unsigned families)
+{
+    if (families & GFX12)
+        return "s_dcache_inv\ns_wait_kmcnt 0x0";
+    return families & GFX10_UP
+               ? "s_gl1_inv\ns_waitcnt lgkmcnt(0)\ns_dcache_inv\ns_waitcnt lgkmcnt(0)"
+               : "s_dcache_inv";
+}
+
 static void report_stale_load(const struct hand_offs *check, uint32_t index, uint32_t poll,
                               enum scope scope)
 {
     const struct analysis *analysis = check->analysis;
     const struct insn *load = analysis_insn(analysis, index);
     struct arena *arena = analysis->findings->arena;
-    const char *steps = !(load->traits & T_SMEM)
-                            ? steps_spelling(arena, check->model.at[scope].invalidates, "\n")
-                        : check->model.families & (GFX10 | GFX11) ? "s_gl1_inv\ns_dcache_inv"
-                                                                  : "s_dcache_inv";
+    const char *steps =
+        load->traits & T_SMEM
+            ? scalar_invalidate(check->model.families)
+            : invalidates_spelling(arena, &check->model, check->model.at[scope].invalidates);
     struct finding *finding = analysis_report(
         analysis, &unstated_rules[RULE_STALE_AFTER_SPIN],
         whole_insn(index, "may hit a stale cache line"),

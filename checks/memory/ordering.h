@@ -7,6 +7,8 @@
 #include "checks/memory/state.h"
 
 #define MEMORY_MODEL_SOURCE "LLVM 22, AMDGPUUsage, \"Memory Model\""
+#define COUNTED_SOURCE "AMD's ISA manuals, \"Data Dependency Resolution\"; " MEMORY_MODEL_SOURCE
+#define CACHES_SOURCE "AMD's ISA manuals, on cache controls and scopes; " MEMORY_MODEL_SOURCE
 #define WRITE_BACK_FAMILIES (GFX90A_UP | GFX12)
 
 #define GLOBAL_QUEUES                                                                              \

@@ -69,6 +69,11 @@ static void check_written_back(struct memory_state *state, const struct memory_e
     unsigned steps = release->dirty | release->fenced_dirty;
     uint32_t store = state->notes[release->dirty ? NOTE_DIRTY : NOTE_FENCED_DIRTY].origin;
     uint64_t queues = BIT(state->model.families & GFX10_UP ? QUEUE_STORE : QUEUE_VMEM);
+    struct required_wait landed = required_wait_of(
+        state,
+        (struct entry_filter){steps & state->model.unordered_steps ? BIT(OBLIGATION_ACCESS) : 0,
+                              SPACE_GLOBAL, false});
+    record_wait(state, landed.wait);
     inflight_issue(&state->inflight, queues);
     record_write_back(state, steps_included(steps), queues, event->index);
     struct wait wait = required_wait_for(state, release).wait;
@@ -83,10 +88,14 @@ static void check_written_back(struct memory_state *state, const struct memory_e
     finding_relate(analysis, finding, whole_insn(store, "its data may stay in a cache"));
     finding_note(analysis, finding, "on %s this release needs `%s` after the last store",
                  analysis->target->processor->name, steps_spelling(arena, steps, "`, `"));
-    finding_waits(analysis, finding, wait);
+    const struct counters *counters = &state->inflight.counters;
     finding_fix(analysis, finding, FIX_INSERT, event->index,
-                arena_printf(arena, "%s\n%s", steps_spelling(arena, steps, "\n"),
-                             wait_spelling(arena, &state->inflight.counters, wait)));
+                arena_printf(arena, "%s%s%s\n%s", wait_spelling(arena, counters, landed.wait),
+                             landed.any ? "\n" : "", steps_spelling(arena, steps, "\n"),
+                             wait_spelling(arena, counters, wait)));
+    for (enum counter counter = 0; counter < COUNTER_COUNT; counter++)
+        wait_require(&wait, counter, landed.wait.count[counter]);
+    finding_waits(analysis, finding, wait);
 }
 
 static bool only_write_backs(const struct analysis *analysis, const struct required_wait *required)

@@ -109,6 +109,9 @@ struct memory_model memory_model_of(const struct target *target)
         model.write_backs |= model.at[scope].write_back;
         model.invalidates |= model.at[scope].invalidates;
     }
+    /* LLVM after 22, SIMemoryLegalizer.cpp, hasINVWBL2WaitCntRequirement. */
+    if (target_in(target, GFX125))
+        model.unordered_steps = INV_DEV | INV_SYS | WB_DEV | WB_SYS;
     return model;
 }
 
@@ -208,4 +211,12 @@ const char *steps_spelling(struct arena *arena, unsigned steps, const char *sepa
     FOR_EACH_BIT(step, steps & ~narrower_steps(steps))
         text_printf(arena, &text, "%s%s", text.count ? separator : "", cache_steps[step].text);
     return text.items;
+}
+
+const char *invalidates_spelling(struct arena *arena, const struct memory_model *model,
+                                 unsigned steps)
+{
+    const char *text = steps_spelling(arena, steps, "\n");
+    return steps & model->unordered_steps ? arena_printf(arena, "%s\ns_wait_loadcnt 0x0", text)
+                                          : text;
 }

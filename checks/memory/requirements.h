@@ -49,6 +49,7 @@ struct memory_model {
     unsigned families;
     bool has_lds;
     unsigned write_backs, invalidates; /* Of all scopes together. */
+    unsigned unordered_steps;          /* Those that accesses can overtake, or be overtaken by. */
     struct requirement at[SCOPE_SYSTEM + 1];
 };
 
@@ -79,5 +80,9 @@ unsigned steps_out_of_order(unsigned steps, unsigned outstanding);
 
 /* The fewest instructions for the steps, with `separator` between them. */
 const char *steps_spelling(struct arena *arena, unsigned steps, const char *separator);
+
+/* The lines that make those invalidates take effect before the next load. */
+const char *invalidates_spelling(struct arena *arena, const struct memory_model *model,
+                                 unsigned steps);
 
 #endif

@@ -17,7 +17,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "that "
                 "wave writes next. Wait for those accesses before the atomic or, after a release "
                 "fence, before the next store, atomic or barrier.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = COUNTED_SOURCE,
             .example_target = "gfx900",
             .example =
                 "global_store_dword v[2:3], v0, off\n"
@@ -34,7 +34,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "some "
                 "targets other parts of the same agent, do not see. Issue a write-back of the "
                 "release's scope or wider after the last store, and wait for it.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = CACHES_SOURCE,
             .example_target = "gfx942:xnack-",
             .example =
                 "global_store_dword v[2:3], v0, off\n"
@@ -50,7 +50,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
             .explanation =
                 "A write-back counts like a store, and the flag can overtake the lines that "
                 "it writes. Wait for it before the release.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = COUNTED_SOURCE,
             .example_target = "gfx942:xnack-",
             .example =
                 "global_store_dword v[2:3], v0, off\n"
@@ -69,7 +69,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "or "
                 "overwrite data that another wave still needs. Wait for the atomic, even if it "
                 "returns nothing. An acquire fence needs this for every atomic read above it.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = COUNTED_SOURCE,
             .example_target = "gfx900:xnack-",
             .example = "ds_read_b32 v1, v0 ; wavelint: ordering=acquire scope=workgroup\n"
                        "+s_waitcnt lgkmcnt(0)\n"
@@ -84,7 +84,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "Caches that the acquire's scope does not share keep their old lines when "
                 "another wave writes. Invalidate each of them once the atomic has "
                 "completed, and before the next load.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = CACHES_SOURCE,
             .example_target = "gfx900:xnack-",
             .example =
                 "global_load_dword v1, v[4:5], off glc ; wavelint: ordering=acquire scope=agent\n"
@@ -119,7 +119,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "All waves must agree on one order of seq_cst operations. If two waves each "
                 "store and then load, and the loads overtake the stores, both read the old "
                 "values. Wait for the earlier atomic; no write-back is needed.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = COUNTED_SOURCE,
             .example_target = "gfx900:xnack-",
             .example =
                 "global_store_dword v[2:3], v0, off ; wavelint: ordering=seq_cst scope=agent\n"
@@ -135,7 +135,7 @@ const struct rule memory_rules[MEMORY_RULE_COUNT] = {
                 "The policy bits decide which cache serves an access. With too few, a load "
                 "can spin on a stale line for ever, and a store can stay where other waves "
                 "do not look. Monotonic atomics need the bits too.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = CACHES_SOURCE,
             .example_target = "gfx900:xnack-",
             .example =
                 "-global_load_dword v1, v[4:5], off ; wavelint: ordering=monotonic scope=agent\n"

@@ -3,6 +3,10 @@
 #include "checks/memory/ordering.h"
 #include "checks/memory/unstated.h"
 
+#define UNORDERED_SOURCE                                                                           \
+    "The CDNA5 manual, 5.7.1.2; LLVM after 22, SIMemoryLegalizer.cpp, "                            \
+    "hasINVWBL2WaitCntRequirement"
+
 const struct rule unstated_rules[UNSTATED_RULE_COUNT] = {
     [RULE_UNAWAITED_ATOMIC] =
         {
@@ -30,11 +34,44 @@ const struct rule unstated_rules[UNSTATED_RULE_COUNT] = {
                 "A write-back, then a store or a read-modify-write, looks like a release. The "
                 "store can overtake the lines being written back, so another agent sees the flag "
                 "before the data. Wait for the write-back before the store.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = COUNTED_SOURCE,
             .example_target = "gfx942:xnack-",
             .example = "buffer_wbl2 sc1\n"
                        "+s_waitcnt vmcnt(0)\n"
                        "global_store_dword v[4:5], v1, off sc1\n",
+        },
+    [RULE_UNAWAITED_INVALIDATE] =
+        {
+            .id = "memory/unawaited-invalidate",
+            .severity = SEVERITY_WARNING,
+            .families = GFX125,
+            .summary = "A load may overtake an invalidate of agent or system scope",
+            .explanation =
+                "Such an invalidate keeps no order with later loads, which can still hit the stale "
+                "lines. Wait for it before the next load, barrier or return: on loadcnt, or on "
+                "storecnt for `global_wbinv`. It is an error in a function that states an acquire "
+                "of that scope. llc 22 omits the wait.",
+            .source = UNORDERED_SOURCE,
+            .example_target = "gfx1250",
+            .example = "global_inv scope:SCOPE_SYS\n"
+                       "+s_wait_loadcnt 0x0\n"
+                       "global_load_b64 v[2:3], v0, s[4:5]\n",
+        },
+    [RULE_EARLY_WRITE_BACK] =
+        {
+            .id = "memory/early-write-back",
+            .severity = SEVERITY_WARNING,
+            .families = GFX125,
+            .summary = "A write-back of agent or system scope may overtake a store",
+            .explanation =
+                "Such a write-back takes only the data that has reached L2. Wait for earlier "
+                "stores and atomics before it. It is an error in a function that states a release "
+                "of that scope. llc 22 omits the wait.",
+            .source = UNORDERED_SOURCE,
+            .example_target = "gfx1250",
+            .example = "global_store_b64 v0, v[2:3], s[4:5]\n"
+                       "+s_wait_storecnt 0x0\n"
+                       "global_wb scope:SCOPE_SYS\n",
         },
     [RULE_PARTIAL_INVALIDATE] =
         {
@@ -45,7 +82,7 @@ const struct rule unstated_rules[UNSTATED_RULE_COUNT] = {
             .explanation =
                 "A load looks in the inner cache first. `buffer_gl1_inv` needs `buffer_gl0_inv` "
                 "after it, and `buffer_invl2` needs `buffer_wbinvl1_vol`, before the next load.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = CACHES_SOURCE,
             .example_target = "gfx1030",
             .example = "buffer_gl1_inv\n"
                        "+buffer_gl0_inv\n"
@@ -59,10 +96,38 @@ const struct rule unstated_rules[UNSTATED_RULE_COUNT] = {
             .summary = "A load goes past GL1, but may hit a stale line in GL0",
             .explanation = "On gfx10, `dlc` makes a load miss GL1 and `glc` makes it miss GL0, "
                            "which it tries first. A coherent load needs both.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = CACHES_SOURCE,
             .example_target = "gfx1030",
             .example = "-global_load_dword v1, v[4:5], off dlc\n"
                        "+global_load_dword v1, v[4:5], off glc dlc\n",
+        },
+    [RULE_DLC_ON_STORE] =
+        {
+            .id = "memory/dlc-on-store",
+            .severity = SEVERITY_WARNING,
+            .families = GFX10,
+            .disputed = "Mesa's ACO forbids this; the RDNA2 manual (8.1.10) gives it a meaning",
+            .summary = "A store or an atomic has `dlc`",
+            .explanation = "Stores and atomics always go past GL1. Mesa has seen corruption and "
+                           "hangs when they have the bit.",
+            .source = "Mesa, ACO's README-ISA.md; the RDNA1 and RDNA2 manuals, 8.1.10",
+            .example_target = "gfx1030",
+            .example = "-global_store_dword v[4:5], v1, off glc dlc\n"
+                       "+global_store_dword v[4:5], v1, off glc\n",
+        },
+    [RULE_CACHED_MONITOR] =
+        {
+            .id = "memory/cached-monitor",
+            .severity = SEVERITY_WARNING,
+            .families = GFX125,
+            .summary = "A monitoring load has the scope of the WGP",
+            .explanation = "L2 watches the line for `s_monitor_sleep`, so the load must get there. "
+                           "With this scope it can hit in the WGP's cache, and then no store "
+                           "wakes the wave.",
+            .source = "The CDNA5 manual, 10.10",
+            .example_target = "gfx1250",
+            .example = "-global_load_monitor_b32 v1, v[4:5], off\n"
+                       "+global_load_monitor_b32 v1, v[4:5], off scope:SCOPE_DEV\n",
         },
     [RULE_CACHED_POLL] =
         {
@@ -75,7 +140,7 @@ const struct rule unstated_rules[UNSTATED_RULE_COUNT] = {
                 "its line when a work-group elsewhere stores there, so the load may hit that line "
                 "for ever. Give the load the policy bits of agent scope, or invalidate on each "
                 "trip. It is a warning because the store may come from the same work-group.",
-            .source = MEMORY_MODEL_SOURCE "; AMD's ISA manuals, on cache controls",
+            .source = CACHES_SOURCE,
             .example_target = "gfx942:xnack-",
             .example = "poll:\n"
                        "-global_load_dword v1, v[4:5], off\n"
@@ -96,7 +161,7 @@ const struct rule unstated_rules[UNSTATED_RULE_COUNT] = {
                 "after the loop, as an acquire does, or give the load policy bits that take it "
                 "past them. It is a warning because the load may be of other data, or of memory "
                 "that is not cached.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = CACHES_SOURCE,
             .example_target = "gfx942:xnack-",
             .example = "poll:\n"
                        "global_load_dword v1, v[4:5], off sc1\n"
@@ -117,7 +182,7 @@ const struct rule unstated_rules[UNSTATED_RULE_COUNT] = {
                 "A barrier does not wait for memory, so another wave can pass it and read the old "
                 "data. Wait for the write first. The rule is opt-in because pipelined code leaves "
                 "writes in flight on purpose when nobody reads them before the next barrier.",
-            .source = MEMORY_MODEL_SOURCE,
+            .source = "AMD's ISA manuals, S_BARRIER; " MEMORY_MODEL_SOURCE,
             .example_target = "gfx942:xnack-",
             .example = "ds_write_b32 v0, v1\n"
                        "+s_waitcnt lgkmcnt(0)\n"

@@ -16,7 +16,7 @@ const char *operation_words(const struct analysis *analysis, uint32_t index)
     if (traits & T_CONTROL)
         return "store of the callee";
     if (traits & T_CACHE)
-        return "write-back";
+        return analysis_insn(analysis, index)->op == OP_GLOBAL_INV ? "invalidate" : "write-back";
     if (traits & T_TO_LDS)
         return "load to LDS";
     const char *space = traits & T_DS ? "LDS" : traits & T_FLAT ? "flat" : "global";

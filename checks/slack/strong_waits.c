@@ -46,7 +46,10 @@ static bool relies_on(const struct wait_trial *trial, const struct insn *insn,
     bool orders_memory = may_order_memory(earlier) || trial->analysis->marks & MARK_INTENT;
     /* The write may replace what is being read, or tell another wave that it can. */
     bool overtakes_read = earlier->traits & T_LOAD && insn->traits & WRITES_MEMORY;
-    if (earlier->op == OP_DS_ALWAYS_GDS || overtakes_read ||
+    /* Sources differ on what a cache instruction counts on, and on who else relies on it. */
+    if (earlier->op == OP_DS_ALWAYS_GDS || earlier->traits & T_CACHE || overtakes_read ||
+        (BIT(entry->queue) & REPLAY_QUEUES && needs_replays_over(insn)) ||
+        (earlier->traits & (T_ASYNC | T_TENSOR) && insn->op == OP_S_ENDPGM) ||
         (orders_memory && insn->traits & (T_VMEM | T_SMEM | T_DS | T_TENSOR | T_EXPORT)))
         return true;
     FOR_EACH_OPERAND(operand, trial->analysis->program, insn)
@@ -175,6 +178,19 @@ static void keep_retired(struct wait_trial *trial, struct facts before)
     restore(inflight, &saved);
 }
 
+/* Compilers put these waits before such an instruction whatever is in flight. */
+static void keep_fixed_waits(struct wait_trial *trial, const struct node *node, uint32_t index)
+{
+    while (index + 1 < node->end &&
+           analysis_insn(trial->analysis, index)->traits & (T_WAIT | T_PSEUDO))
+        index++;
+    const struct insn *next = analysis_insn(trial->analysis, index);
+    if (next->traits & T_TENSOR)
+        wait_require(&trial->needed, COUNTER_TENSOR, trial->written.count[COUNTER_TENSOR]);
+    if (next->traits & T_VMEM || next->op == OP_S_CLAUSE || needs_replays_over(next))
+        wait_require(&trial->needed, COUNTER_X, trial->written.count[COUNTER_X]);
+}
+
 static void try_wait(struct wait_trial *trial, const struct node *node, uint32_t index,
                      struct facts before, struct wait *needed)
 {
@@ -186,6 +202,7 @@ static void try_wait(struct wait_trial *trial, const struct node *node, uint32_t
     trial->needed = wait_for_nothing();
     trial->wait_index = index;
     trial->budget = TRIAL_BUDGET;
+    keep_fixed_waits(trial, node, index);
     follow(trial, node, index + 1);
     /* The stores of a caller or a callee are not followed. */
     if (trial->analysis->function->kind == FUNCTION_CALLABLE ||

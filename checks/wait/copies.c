@@ -50,20 +50,25 @@ bool holds_copy(const struct pending *entry)
 
 enum relation copies_relation(const struct wait_ctx *ctx, const struct pending *entry)
 {
-    /* Two reads do not race, and copies into LDS keep their order among themselves. */
-    bool rivals = entry->holding.variant == VARIANT_FROM_LDS ? writes_lds(ctx->insn)
-                                                             : !(ctx->insn->traits & T_TO_LDS);
+    /* Two reads do not race, and copies into LDS keep their order among themselves unless they are
+     * asynchronous: CDNA5 manual, 10.8. */
+    bool from_lds = entry->holding.variant == VARIANT_FROM_LDS;
+    bool both_fill = !from_lds && ctx->insn->traits & T_TO_LDS;
+    bool rivals = from_lds ? writes_lds(ctx->insn) : !both_fill || entry->queue == QUEUE_ASYNC_LOAD;
     if (!holds_copy(entry) || !rivals ||
         (entry->queue == QUEUE_TENSOR && ctx->insn->traits & T_TENSOR))
         return DISJOINT;
     if (entry->holding.first == TOKEN_UNKNOWN_COPY)
-        return UNRELATED;
+        return both_fill ? DISJOINT : UNRELATED;
     const struct reg_state *state = registers_of(ctx);
-    struct lds_place copied = ctx->copies->places[entry->holding.first - TOKEN_KNOWN_COPIES].bytes;
+    struct copy_place copied = ctx->copies->places[entry->holding.first - TOKEN_KNOWN_COPIES];
     struct lds_place touched[MAX_ACCESS_PLACES];
     enum relation closest = DISJOINT;
     for (unsigned i = lds_places_of(state, ctx->insn, touched); i-- > 0;)
-        closest = max_unsigned(closest, lds_places_relate(state, copied, touched[i]));
+        closest = max_unsigned(closest, lds_places_relate(state, copied.bytes, touched[i]));
+    /* A buffer is filled by many copies, at times through one address under opposite masks. */
+    if (both_fill && (closest == UNRELATED || copied.lanes != LANES_AS_COPIED))
+        return DISJOINT;
     return closest;
 }
 

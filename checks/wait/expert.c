@@ -10,21 +10,8 @@ enum {
 
 void expert_follow_mode(struct wait_ctx *ctx)
 {
-    const struct insn *insn = ctx->insn;
-    if ((insn->op != OP_S_SETREG_IMM32 && insn->op != OP_S_SETREG) ||
-        hwreg_id(insn) != HWREG_SCHED_MODE)
-        return;
-    uint32_t changed = hwreg_mask(insn) & DEPENDENCY_MODE_MASK;
-    const struct operand *source = program_source(ctx->program, insn, 0);
-    int32_t value;
-    if (!source || !operand_constant(insn, *source, &value))
-        value = -1;
-    if ((uint32_t)value << hwreg_offset(insn) & changed) {
-        ctx->path |= PATH_EXPERT_MODE;
-    } else if (changed & 2) {
-        ctx->path &= ~PATH_EXPERT_MODE;
+    if (follow_mode_bits(ctx, HWREG_SCHED_MODE, DEPENDENCY_MODE_MASK, PATH_EXPERT_MODE))
         inflight_drain(&ctx->inflight, EXPERT_QUEUES);
-    }
 }
 
 /* Instructions of one class read and write their VGPRs in order. */

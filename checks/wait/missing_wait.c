@@ -11,21 +11,25 @@ static void remember_other(struct missing_wait *missing, uint32_t origin)
         missing->others[missing->other_count++] = origin;
 }
 
-/* NULL, or why the wait is needless although LLVM makes it. */
+/* NULL, or who makes the wait and what shows it to be needless. */
 static const char *excuse_of(struct wait_ctx *ctx, enum wait_fault fault, struct operand operand,
                              struct pending *entry)
 {
     if ((fault == FAULT_READ || fault == FAULT_OVERWRITE) && loads_other_lanes(ctx, operand, entry))
-        return "the load is for other lanes, so only `--strict` reports this: LLVM waits here, and "
-               "Mesa's ACO does not before gfx11";
+        return "LLVM waits here, but the load is for other lanes and Mesa's ACO does not before "
+               "gfx11";
     if (fault == FAULT_OVERWRITE && repeats_scalar_load(ctx, operand, entry))
-        return "both loads fetch the same word, so only `--strict` reports this: LLVM waits here";
-    return NULL;
+        return "LLVM waits here, but both loads fetch the same word";
+    return replay_dispute(ctx, fault, entry);
 }
 
 void require_retired(struct wait_ctx *ctx, enum wait_fault fault, struct operand operand,
                      const struct pending *entry)
 {
+    /* On gfx10, only that rule puts a result in these queues. */
+    if (BIT(entry->queue) & FLAT_QUEUES && ctx->inflight.counters.families & GFX10 &&
+        (fault == FAULT_READ || fault == FAULT_OVERWRITE))
+        fault = FAULT_FLAT_COUNT;
     const struct rule *rule = &wait_rules[fault].rule;
     if (!analysis_enables(ctx->analysis, rule))
         return;
@@ -73,8 +77,10 @@ void apply_wait(struct wait_ctx *ctx, struct wait wait)
     if (ctx->path & PATH_EXPERT_MODE)
         expert_before_wait(ctx, wait);
     inflight_wait(&ctx->inflight, wait);
-    if (ctx->inflight.counters.capacity[COUNTER_X])
+    if (ctx->inflight.counters.capacity[COUNTER_X]) {
         replay_after_wait(ctx, wait);
+        drains_after_wait(ctx, wait);
+    }
 }
 
 void hold_token(struct wait_ctx *ctx, enum queue queue, unsigned token)
@@ -149,12 +155,15 @@ static void report(const struct wait_ctx *ctx, const struct missing_wait *missin
                        (struct mention){missing->others[i], POSITION_NONE, "also still pending"});
     finding->other_causes = finding->related.count ? finding->related.count - 1 : 0;
     explain_count(ctx, missing, finding);
-    if (missing->excuse)
-        finding_note(analysis, finding, "%s", missing->excuse);
+    finding_dispute(analysis, finding, missing->excuse);
     if (missing->fault == FAULT_VCCZ) {
         finding_waits(analysis, finding, missing->wait);
         finding_fix(analysis, finding, FIX_INSERT, ctx->index,
                     "s_waitcnt lgkmcnt(0)\ns_mov_b64 vcc, vcc");
+    } else if (missing->fault == FAULT_SCRATCH_FREED && !(ctx->insn->marks & MARK_LABEL) &&
+               ctx->insn[-1].op == OP_S_NOP) { /* The message needs that nop next to it. */
+        finding_waits(analysis, finding, missing->wait);
+        wait_fix(analysis, finding, ctx->index - 1, missing->wait);
     } else {
         wait_fix(analysis, finding, ctx->index, missing->wait);
     }

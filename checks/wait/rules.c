@@ -4,6 +4,11 @@
 
 #define WAIT_PASS "LLVM 22, SIInsertWaitcnts.cpp"
 #define DEPENDENCIES "AMD's ISA manuals, \"Data Dependency Resolution\"; " WAIT_PASS
+#define GENERATOR "AMD's generator stinkytofu, Gfx1250HazardPass.cpp"
+#define COPY_ORDER                                                                                 \
+    "AMD's ISA manuals, \"Memory Buffer Load to LDS\", and the CDNA5 manual, 10.8 and "            \
+    "10.11.1; " WAIT_PASS
+#define MULTI_GROUP_ON "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), 1\n"
 #define COPIES_TO_LDS (GFX6_TO_9 | GFX10 | GFX125)
 #define EXPERT_MODE_ON "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2\n"
 
@@ -63,18 +68,87 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
         {{.id = "wait/write-before-replay",
           .families = GFX125,
           .summary = "A register is overwritten while a memory access may be replayed with it",
-          .explanation = "An access whose address translation fails is replayed, and reads its "
-                         "registers again, EXEC included. xcnt shows when that can no longer "
-                         "happen; so does waiting for the access itself, but for a vector load "
-                         "only while no store is pending.",
-          .source = WAIT_PASS,
+          .explanation =
+              "An access whose address translation fails is replayed, and reads its "
+              "registers again, EXEC included. xcnt shows when that can no longer "
+              "happen; so does waiting for the access itself, but for a vector load "
+              "only while no store is pending. Hardware drains xcnt by itself at a branch, "
+              "barrier or message and, until bit 25 of MODE is set, after each run of adjacent "
+              "accesses. Only a strict "
+              "check reports what those drains or `xnack-` make safe.",
+          .source = "The CDNA5 manual, 3.4.3 and 5.7; " WAIT_PASS "; " GENERATOR,
           .example_target = "gfx1250",
-          .example = "global_store_b32 v[0:1], v2, off\n"
-                     "+s_wait_xcnt 0x0\n"
-                     "v_mov_b32 v0, 0"},
+          .example = MULTI_GROUP_ON "global_store_b32 v[0:1], v2, off\n"
+                                    "+s_wait_xcnt 0x0\n"
+                                    "v_mov_b32 v0, 0"},
          " is overwritten while a memory access may still be replayed with it",
          "a replay would see the new value",
          "read again if translation fails"},
+    [FAULT_REPLAY_FLAT] =
+        {{.id = "wait/flat-replay-group",
+          .families = GFX125,
+          .summary = "A flat load overwrites a source of the accesses that it is replayed with",
+          .explanation = "Adjacent vector accesses are replayed together, and a flat load may have "
+                         "written its result by then. Unless it is the first of them, its result "
+                         "may overlap neither their sources nor its own address. With bit 25 of "
+                         "MODE set, as in LLVM's code, only a strict check reports this.",
+          .source = GENERATOR,
+          .example_target = "gfx1250",
+          .example = "flat_store_b32 v[2:3], v6\n"
+                     "+s_wait_xcnt 0x0\n"
+                     "flat_load_b32 v6, v[8:9]\n"
+                     "s_endpgm"},
+         " is overwritten by a flat load that may be replayed with the accesses before it",
+         "a replay would see the new value",
+         "replayed with it if translation fails"},
+    [FAULT_REPLAY_ATOMIC] =
+        {{.id = "wait/atomic-replay",
+          .families = GFX125,
+          .summary = "An atomic may be repeated when an earlier access is replayed",
+          .explanation = "A failed translation replays the later accesses too, and an atomic must "
+                         "take effect once. xcnt must be zero before a read-modify-write, unless "
+                         "only others of its kind are pending, and before a store that states an "
+                         "ordering.",
+          .source = "LLVM 22, SIMemoryLegalizer.cpp, finalizeStore; " GENERATOR,
+          .example_target = "gfx1250",
+          .example = "global_store_b32 v[0:1], v2, off\n"
+                     "+s_wait_xcnt 0x0\n"
+                     "global_atomic_or_b32 v[4:5], v6, off"},
+         "an atomic issues while an earlier access may still be replayed",
+         "may take effect twice",
+         "replayed if translation fails"},
+    [FAULT_REPLAY_PENDING] =
+        {{.id = "wait/replay-pending",
+          .families = GFX125,
+          .summary = "A scalar prefetch or an endless sleep issues while an access may be replayed",
+          .explanation = "xcnt must be zero before any `s_prefetch_*` or `s_buffer_prefetch_data`, "
+                         "and before an `s_sleep` or `s_monitor_sleep` with bit 15 set.",
+          .source = "The CDNA5 manual, 8.5.1 and Table 15; " GENERATOR,
+          .example_target = "gfx1250",
+          .example = "global_store_b32 v[0:1], v2, off\n"
+                     "+s_wait_xcnt 0x0\n"
+                     "s_sleep 0x8000"},
+         "xcnt must be zero here, but an earlier access may still be replayed",
+         "does not wait by itself",
+         "replayed if translation fails"},
+    [FAULT_REPLAY_BANKS] =
+        {{.id = "wait/replay-vgpr-msb",
+          .families = GFX125,
+          .disputed = "AMD's generator waits here; LLVM does not, and after version 22 counts "
+                      "`s_set_vgpr_msb` as a wait on xcnt",
+          .summary = "The VGPR banks change while the access before may be replayed",
+          .explanation = "A replay would read its registers from the new banks. This is reported "
+                         "where `s_set_vgpr_msb` directly follows an access, and no other access "
+                         "directly follows it.",
+          .source = GENERATOR,
+          .example_target = "gfx1250",
+          .example = "global_store_b32 v[0:1], v2, off\n"
+                     "+s_wait_xcnt 0x0\n"
+                     "s_set_vgpr_msb 0x1\n"
+                     "v_mov_b32 v3, v4"},
+         "the VGPR banks change while an access may still be replayed",
+         "a replay may use the new banks",
+         "replayed if translation fails"},
     [FAULT_ENTRY] = {{.id = "wait/function-entry",
                       .families = GFX_ALL,
                       .summary =
@@ -110,27 +184,29 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
                       "the function returns while an operation may be unfinished",
                       "the caller will not wait",
                       "issued here"},
-    [FAULT_EXEC] = {{.id = "wait/exec-before-export",
-                     .families = GFX_ALL & ~GFX125,
-                     .summary = "EXEC changes before an export or GDS access has read it",
-                     .explanation =
-                         "Exports and GDS accesses read EXEC only when they are granted, which can "
+    [FAULT_EXEC] =
+        {{.id = "wait/exec-before-export",
+          .families = GFX_ALL & ~GFX125,
+          .summary = "EXEC changes before an export or GDS access has read it",
+          .explanation = "Exports and GDS accesses read EXEC only when they are granted, which can "
                          "be long after they issue. expcnt shows when they have.",
-                     .source = WAIT_PASS,
-                     .example_target = "gfx900",
-                     .example = "exp mrt0 v0, v1, v2, v3 done vm\n"
-                                "+s_waitcnt expcnt(0)\n"
-                                "s_mov_b64 exec, s[0:1]"},
-                    " changes before an export or GDS access is known to have read it",
-                    "other lanes may be sent",
-                    "reads EXEC when it is granted"},
+          .source =
+              "AMD's ISA manuals, \"Dependency Checking\" in the chapter on exports; " WAIT_PASS,
+          .example_target = "gfx900",
+          .example = "exp mrt0 v0, v1, v2, v3 done vm\n"
+                     "+s_waitcnt expcnt(0)\n"
+                     "s_mov_b64 exec, s[0:1]"},
+         " changes before an export or GDS access is known to have read it",
+         "other lanes may be sent",
+         "reads EXEC when it is granted"},
     [FAULT_GDS] = {{.id = "wait/ordered-gds",
                     .families = GFX6_TO_9 | GFX10 | GFX11,
                     .summary = "A GWS or ordered-count operation overlaps other work",
                     .explanation =
                         "Such an operation must start with no other GDS access pending, and the "
                         "next instruction must wait for it.",
-                    .source = WAIT_PASS,
+                    .source =
+                        "The RDNA3 manual, 13.4.1; the CDNA1 to CDNA3 manuals, 11.4; " WAIT_PASS,
                     .example_target = "gfx900",
                     .example = "ds_gws_barrier v0 gds\n"
                                "+s_waitcnt lgkmcnt(0)\n"
@@ -152,6 +228,43 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
          "GS_DONE is sent while a vector memory access may be unfinished",
          "the next stage may start now",
          "issued here"},
+    [FAULT_SCRATCH_FREED] =
+        {{.id = "wait/dealloc-scratch",
+          .families = GFX11 | GFX12,
+          .summary = "A wave frees its scratch memory while a store to it is in flight",
+          .explanation =
+              "`MSG_DEALLOC_VGPRS` waits for everything but stores, and hands the wave's "
+              "scratch memory to the next wave too. A late store would land in that "
+              "wave's data. A flat or buffer store counts if it has `space=scratch`.",
+          .source = "The RDNA4 and CDNA5 manuals, 5.4; " WAIT_PASS "; Mesa, aco_insert_waitcnt.cpp",
+          .example_target = "gfx1200",
+          .example = "scratch_store_b32 v1, v2, off\n"
+                     "+s_wait_storecnt 0x0\n"
+                     "s_nop 0\n"
+                     "s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)\n"
+                     "s_endpgm"},
+         "scratch memory is freed while a store to it may be unfinished",
+         "another wave may get it now",
+         "stored here"},
+    [FAULT_FLAT_COUNT] =
+        {{.id = "wait/flat-partial-count",
+          .families = GFX10,
+          .disputed = "the RDNA1 and RDNA2 manuals (9.2.2) allow only a count of zero after a flat "
+                      "access; LLVM and Mesa's ACO rely on other counts from gfx10 on",
+          .summary = "The result of a flat load is awaited with a count above zero",
+          .explanation = "A flat load counts on both vmcnt and lgkmcnt, and its two halves finish "
+                         "at different times. The manuals for gfx10 still say that only zero "
+                         "shows it to be done.",
+          .source = "The RDNA1 and RDNA2 manuals, 9.2.2",
+          .example_target = "gfx1030",
+          .example = "flat_load_dword v4, v[0:1]\n"
+                     "flat_load_dword v5, v[2:3]\n"
+                     "-s_waitcnt vmcnt(1) lgkmcnt(1)\n"
+                     "+s_waitcnt vmcnt(0) lgkmcnt(0)\n"
+                     "v_mul_f32 v6, v4, v4"},
+         " is used after a wait that lets flat accesses stay in flight",
+         "may still hold its old value",
+         "flat load issued here"},
     [FAULT_VCCZ] = {{.id = "wait/vccz-scalar-load",
                      .families = GFX6 | GFX7,
                      .summary = "A branch tests VCCZ while a scalar load is pending",
@@ -177,8 +290,9 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
           .explanation =
               "A copy between memory and LDS counts on vmcnt, asynccnt or tensorcnt, and "
               "is not ordered with the wave's LDS instructions. The two addresses are "
-              "constants, or one register plus constants, and they overlap.",
-          .source = DEPENDENCIES,
+              "constants, or one register plus constants, and they overlap. Nor do two "
+              "asynchronous loads write LDS in order.",
+          .source = COPY_ORDER,
           .example_target = "gfx942",
           .example = "s_mov_b32 m0, 0x400\n"
                      "v_mov_b32 v2, 0x400\n"
@@ -196,7 +310,7 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
           .explanation = "The addresses cannot be compared, but on some path copies into LDS were "
                          "started and none has been waited for. Unless this reads other data, it "
                          "comes too early.",
-          .source = DEPENDENCIES,
+          .source = COPY_ORDER,
           .example_target = "gfx942",
           .example = "global_load_lds_dword v[0:1], off\n"
                      "+s_waitcnt vmcnt(0)\n"
@@ -213,7 +327,7 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
           .explanation = "The addresses cannot be compared. Double-buffered kernels do this on "
                          "purpose, so the rule suits code that should have no copy in flight while "
                          "it uses LDS.",
-          .source = DEPENDENCIES,
+          .source = COPY_ORDER,
           .example_target = "gfx942",
           .example = "global_load_lds_dword v[0:1], off\n"
                      "global_load_lds_dword v[4:5], off\n"
@@ -240,6 +354,94 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
          "a memory access may be in flight at a barrier that cannot back off",
          "a page fault here can hang",
          "issued here"},
+    [FAULT_LAST_EXPORT] =
+        {{.id = "wait/store-before-last-export",
+          .severity = SEVERITY_WARNING,
+          .families = GFX10 | GFX11,
+          .summary = "A store is in flight at a shader's last position or primitive export",
+          .explanation = "On gfx11 that export can free the work-group's part of the attribute "
+                         "ring, so a late attribute store corrupts the next one's. On gfx10 and "
+                         "gfx11, a shader that exports no parameters lets pixel shaders start "
+                         "there, and they may miss its stores. It is a warning because the code "
+                         "does not show who reads the store.",
+          .source = "Mesa, ac_gpu_info.c, has_attr_ring_wait_bug, and ACO's README-ISA.md, \"RDNA "
+                    "early rasterization\"",
+          .example_target = "gfx1100",
+          .example = "buffer_store_b128 v[4:7], v8, s[4:7], s2 idxen glc\n"
+                     "+s_waitcnt_vscnt null, 0x0\n"
+                     "exp pos0 v0, v1, v2, v3 done\n"
+                     "s_endpgm"},
+         "a store may be in flight at the last position or primitive export",
+         "the next stage may start now",
+         "stored here"},
+    [FAULT_SYSTEM_STORE] =
+        {{.id = "wait/system-scope-store",
+          .severity = SEVERITY_WARNING,
+          .families = GFX120,
+          .disputed = "LLVM waits before a plain store of system scope, but emits the same "
+                      "instruction with no wait for an atomic one",
+          .summary = "A plain store of system scope issues while other accesses are in flight",
+          .explanation = "LLVM waits for all vector and scalar memory before it, for an erratum "
+                         "that it does not describe. A store that states an ordering is exempt.",
+          .source = "LLVM 22, SIMemoryLegalizer.cpp, insertWaitsBeforeSystemScopeStore",
+          .example_target = "gfx1200",
+          .example = "global_store_b32 v[0:1], v2, off\n"
+                     "+s_wait_storecnt 0x0\n"
+                     "global_store_b32 v[4:5], v6, off scope:SCOPE_SYS"},
+         "a store of system scope issues while an earlier access may be unfinished",
+         "does not wait by itself",
+         "issued here"},
+    [FAULT_SCALAR_STORE] =
+        {{.id = "wait/scalar-load-after-store",
+          .severity = SEVERITY_WARNING,
+          .families = GFX8 | GFX9 | GFX101,
+          .summary = "A scalar load may overtake a scalar store to the same address",
+          .explanation = "Scalar accesses finish in any order, and a nop does not help. Mesa saw "
+                         "wrong results on gfx10; it is a warning because no source says that "
+                         "earlier processors reorder accesses to one address. The two must use the "
+                         "same registers, with offsets that overlap.",
+          .source = "AMD's ISA manuals, \"Dependency Checking\" in the chapter on scalar memory; "
+                    "Mesa, ACO's README-ISA.md",
+          .example_target = "gfx1010:xnack-",
+          .example = "s_store_dwordx2 s[4:5], s[0:1], 0x10\n"
+                     "+s_waitcnt lgkmcnt(0)\n"
+                     "s_load_dword s6, s[0:1], 0x14"},
+         "a scalar load issues while a store to the same bytes may be unfinished",
+         "may read the old value",
+         "stored here"},
+    [FAULT_SCALAR_INVALIDATE] =
+        {{.id = "wait/scalar-invalidate",
+          .severity = SEVERITY_WARNING,
+          .families = GFX10_UP,
+          .summary = "A scalar load may overtake an invalidate of the scalar cache",
+          .explanation = "The scalar cache may reorder its instructions, so an invalidate is known "
+                         "to be done only when lgkmcnt or kmcnt is zero. It is a warning because "
+                         "the load may be of data that has not changed.",
+          .source = "The RDNA1 and RDNA2 manuals, 7.4; the RDNA3 to RDNA4 and CDNA5 manuals, 8.2",
+          .example_target = "gfx1100",
+          .example = "s_dcache_inv\n"
+                     "+s_waitcnt lgkmcnt(0)\n"
+                     "s_load_b32 s4, s[0:1], 0x0"},
+         "a scalar load issues while an invalidate of its cache may be unfinished",
+         "may hit a stale cache line",
+         "invalidate issued here"},
+    [FAULT_TENSOR_DEPTH] =
+        {{.id = "wait/tensor-depth",
+          .severity = SEVERITY_WARNING,
+          .families = GFX125,
+          .summary = "More than 11 tensor copies may be in flight",
+          .explanation = "LLVM waits for tensorcnt to fall to 10 before each tensor copy. It is a "
+                         "warning because LLVM does not say what goes wrong.",
+          .source = "LLVM after 22, the feature needs-tdm-drain",
+          .example_target = "gfx1250",
+          .example = "again:\n"
+                     "+s_wait_tensorcnt 0xa\n"
+                     "tensor_store_from_lds s[4:7], s[8:15]\n"
+                     "s_sub_co_u32 s2, s2, 1\n"
+                     "s_cbranch_scc0 again"},
+         "a tensor copy issues while 11 others may be in flight",
+         "one too many",
+         "the latest of them"},
     [FAULT_INDEXED] = {{.id = "wait/indexed-register",
                         .severity = SEVERITY_WARNING,
                         .families = GFX_ALL,

@@ -11,7 +11,7 @@
 
 struct wait_check {
     struct wait_ctx ctx;
-    bool has_drains, has_vccz, has_expert_mode;
+    bool has_replays, doubts_flat_order, has_vccz, has_expert_mode;
 };
 
 static void load_state(struct wait_ctx *ctx, struct visit *visit)
@@ -34,19 +34,20 @@ static void save_state(const struct wait_ctx *ctx)
         visit_keep(ctx->visit, VCCZ_KEY, 1, ctx->vccz_cause);
 }
 
-static void check_insn(struct wait_check *check, enum node_exit exit)
+static void check_insn(struct wait_ctx *ctx, enum node_exit exit)
 {
-    struct wait_ctx *ctx = &check->ctx;
     struct wait wait;
     if (ctx->insn->traits & T_MAY_WAIT &&
         wait_of(&ctx->inflight.counters, ctx->program, ctx->insn, &wait))
         apply_wait(ctx, wait);
+    if (ctx->inflight.queues & REPLAY_QUEUES)
+        replay_require(ctx);
     registers_require(ctx);
     if (ctx->caller_pending)
         convention_require(ctx);
     if (exit == EXIT_RETURN)
         convention_require_return(ctx);
-    if (check->has_drains)
+    if (ctx->armed_drains)
         drains_require(ctx);
     if (ctx->lacks)
         report_and_assume_wait(ctx);
@@ -56,10 +57,31 @@ static void check_insn(struct wait_check *check, enum node_exit exit)
         copies_check(ctx);
     if (ctx->insn->marks & (MARK_UNBOUNDED_SOURCES | MARK_UNBOUNDED_RESULT))
         registers_check_indexed(ctx);
+    if (ctx->armed_drains)
+        drains_warn(ctx);
     if (ctx->insn->op == OP_S_BARRIER)
         drains_check_barrier(ctx);
     if (ctx->path & PATH_EXPERT_MODE)
         expert_check(ctx);
+}
+
+bool follow_mode_bits(struct wait_ctx *ctx, enum hwreg id, uint32_t bits, enum path_flag flag)
+{
+    const struct insn *insn = ctx->insn;
+    if ((insn->op != OP_S_SETREG_IMM32 && insn->op != OP_S_SETREG) || hwreg_id(insn) != id)
+        return false;
+    uint32_t changed = hwreg_mask(insn) & bits;
+    const struct operand *source = program_source(ctx->program, insn, 0);
+    int32_t value;
+    if (!source || !operand_constant(insn, *source, &value))
+        value = -1;
+    if ((uint32_t)value << hwreg_offset(insn) & changed) {
+        ctx->path |= flag;
+        return false;
+    }
+    bool clears = changed > bits / 2; /* The highest bit decides. */
+    ctx->path &= clears ? ~(unsigned)flag : ~0U;
+    return clears;
 }
 
 static void follow_vskip(struct wait_ctx *ctx)
@@ -81,12 +103,17 @@ static void issue_insn(struct wait_check *check)
         if (!(ctx->path & PATH_VSKIP) || insn->traits & (T_SALU | T_SMEM))
             inflight_issue(&ctx->inflight, queues);
         registers_hold(ctx, queues);
+        if (check->doubts_flat_order && insn->traits & T_FLAT &&
+            completion_of(queues) == QUEUE_NONE)
+            registers_hold(ctx, FLAT_QUEUES);
         FOR_EACH_BIT(queue, queues & ctx->watched)
             inflight_hold(&ctx->inflight, queue, QUEUE_NONE,
                           (struct holding){TOKEN_ACTIVE, 0, may_order_memory(insn)}, ctx->index);
-        if (insn->op == OP_DS_ALWAYS_GDS)
-            hold_token(ctx, QUEUE_GDS, TOKEN_ORDERED_GDS);
+        if (ctx->drains)
+            drains_hold(ctx, queues);
     }
+    if (check->has_replays)
+        replay_step(ctx, queues);
     if (insn->op == OP_S_SETVSKIP)
         follow_vskip(ctx);
     if (ctx->copies)
@@ -97,8 +124,10 @@ static void issue_insn(struct wait_check *check)
             expert_hold(ctx, queues);
     }
     /* What could not be read may have been the wait. */
-    if (insn->op == OP_UNREAD)
+    if (insn->op == OP_UNREAD) {
         inflight_drain(&ctx->inflight, ALL_QUEUES);
+        ctx->path &= PATH_TENSORS - 1;
+    }
 }
 
 static void run_node(void *self, struct visit *visit)
@@ -113,7 +142,7 @@ static void run_node(void *self, struct visit *visit)
         if (check->has_vccz)
             vccz_step(ctx);
         if (ctx->inflight.queues)
-            check_insn(check, index + 1 == node->end ? node->exit : EXIT_PLAIN);
+            check_insn(ctx, index + 1 == node->end ? node->exit : EXIT_PLAIN);
         issue_insn(check);
     }
     if (node->exit == EXIT_CALL)
@@ -128,6 +157,8 @@ static void start_root(void *self, struct visit *visit)
     load_state(ctx, &empty);
     ctx->visit = visit;
     ctx->path = ctx->copies ? PATH_NO_COPY_YET : 0;
+    if (replay_starts_multi_group(ctx->analysis, visit->node->root))
+        ctx->path |= PATH_MULTI_GROUP;
     if (visit->node->root == ROOT_ENTRY && ctx->analysis->function->kind == FUNCTION_CALLABLE)
         convention_enter(ctx);
     save_state(ctx);
@@ -148,8 +179,10 @@ struct dataflow wait_dataflow(const struct analysis *analysis, uint64_t watched)
     struct wait_check *check = ARENA_NEW(analysis->scratch, struct wait_check, 1);
     struct wait_ctx *ctx = &check->ctx;
     *ctx = wait_ctx_of(analysis);
-    ctx->watched = drains_watched(analysis);
-    check->has_drains = ctx->watched != 0;
+    drains_init(ctx);
+    check->has_replays = target_in(analysis->target, GFX125);
+    check->doubts_flat_order = target_in(analysis->target, GFX10) &&
+                               analysis_enables(analysis, &wait_rules[FAULT_FLAT_COUNT].rule);
     check->has_vccz = vccz_matters(analysis);
     check->has_expert_mode =
         target_in(analysis->target, GFX12) &&

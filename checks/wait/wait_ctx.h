@@ -13,15 +13,26 @@ enum wait_fault {
     FAULT_OVERWRITE,
     FAULT_SOURCE,
     FAULT_REPLAY,
+    FAULT_REPLAY_FLAT,
+    FAULT_REPLAY_ATOMIC,
+    FAULT_REPLAY_PENDING,
+    FAULT_REPLAY_BANKS,
     FAULT_RETURN,
     FAULT_EXEC,
     FAULT_GDS,
     FAULT_GS_DONE,
+    FAULT_SCRATCH_FREED,
+    FAULT_FLAT_COUNT,
     FAULT_VCCZ,
     FAULT_COPY_OVERLAP,
     FAULT_COPY_NEVER_AWAITED,
     FAULT_COPY_PENDING,
     FAULT_BARRIER,
+    FAULT_LAST_EXPORT,
+    FAULT_SYSTEM_STORE,
+    FAULT_SCALAR_STORE,
+    FAULT_SCALAR_INVALIDATE,
+    FAULT_TENSOR_DEPTH,
     FAULT_INDEXED,
     FAULT_EXPERT_VALU,
     FAULT_EXPERT_SOURCE,
@@ -38,12 +49,19 @@ struct wait_rule {
 
 extern const struct wait_rule wait_rules[FAULT_COUNT];
 
+enum {
+    MAX_DRAINS = 12
+};
+
 /* Holdings of no register. */
 enum wait_token {
-    TOKEN_ACTIVE,       /* Any operation, in a queue that wait_ctx.watched names. */
-    TOKEN_CALLER,       /* What the caller left in flight, which may hold any register. */
-    TOKEN_ORDERED_GDS,  /* A GWS or ordered-count operation. */
-    TOKEN_FIRST_COPY,   /* A path's first copy to LDS: while it is held, none was awaited. */
+    TOKEN_ACTIVE,     /* Any operation, in a queue that wait_ctx.watched names. */
+    TOKEN_CALLER,     /* What the caller left in flight, which may hold any register. */
+    TOKEN_REPEATABLE, /* The translation of a vector access that is no read-modify-write. */
+    TOKEN_DRAINS,     /* From here on, one for each row of drains.c. */
+    TOKEN_FIRST_COPY =
+        TOKEN_DRAINS +
+        MAX_DRAINS,     /* A path's first copy to LDS: while it is held, none was awaited. */
     TOKEN_UNKNOWN_COPY, /* A copy whose place in LDS is unknown. */
     TOKEN_KNOWN_COPIES, /* From here on, one for each place. */
 };
@@ -54,7 +72,10 @@ enum path_flag {
     PATH_EXPERT_MODE = 1,
     PATH_NO_COPY_YET = 2,
     PATH_VCCZ_STALE = 4,
-    PATH_VSKIP = 8, /* Vector instructions may be skipped. */
+    PATH_VSKIP = 8,        /* Vector instructions may be skipped. */
+    PATH_MULTI_GROUP = 16, /* MODE.REPLAY_MODE is set. */
+    PATH_IN_GROUP = 32,    /* The last instruction was an access that may be replayed. */
+    PATH_TENSORS = 64,     /* From here up, a bit for each tensor copy in flight. */
 };
 
 enum {
@@ -84,6 +105,9 @@ struct wait_ctx {
     uint32_t vccz_cause; /* With PATH_VCCZ_STALE. */
     bool caller_pending; /* May err towards true. */
     uint64_t watched;
+    uint32_t drains;       /* The rows of drains.c that apply to the function, as bits... */
+    uint32_t armed_drains; /* ...and those whose token has been held anywhere. */
+    uint32_t last_export;  /* Of a position or a primitive. */
     /* The faults that the user accepts here have one each; all the others share the last. */
     struct missing_wait missing[FAULT_COUNT + 1];
     uint32_t lacks;                /* A bit for each of them that is in use. */
@@ -110,6 +134,10 @@ static inline bool may_order_memory(const struct insn *insn)
 /* wait.c */
 
 struct wait_ctx wait_ctx_of(const struct analysis *analysis);
+
+/* Follows `flag` through a write to some bits of a hardware register: it is on unless they are
+ * known to be zero. Returns whether the current instruction turns it off. */
+bool follow_mode_bits(struct wait_ctx *ctx, enum hwreg id, uint32_t bits, enum path_flag flag);
 
 /* Every operation in a `watched` queue holds TOKEN_ACTIVE. */
 struct dataflow wait_dataflow(const struct analysis *analysis, uint64_t watched);
@@ -155,6 +183,15 @@ void clobbers_decline(const struct wait_ctx *ctx, struct wait wait, struct findi
 /* replay.c */
 /* Returns the queue in which retiring ends the instruction's replays too. */
 enum queue replay_issue(struct wait_ctx *ctx, uint64_t queues);
+bool replay_starts_multi_group(const struct analysis *analysis, enum node_root root);
+/* Before the current instruction, and after it. */
+void replay_require(struct wait_ctx *ctx);
+void replay_step(struct wait_ctx *ctx, uint64_t queues);
+/* NULL, or who asks for a wait on the entry and who shows that it cannot be replayed. */
+const char *replay_dispute(const struct wait_ctx *ctx, enum wait_fault fault,
+                           const struct pending *entry);
+/* Whether some source drains xcnt before the instruction, which is no vector access. */
+bool needs_replays_over(const struct insn *insn);
 void replay_after_wait(struct wait_ctx *ctx, struct wait wait);
 void replay_drop_implied(const struct wait_ctx *ctx, struct missing_wait *missing);
 
@@ -165,8 +202,13 @@ void convention_require_return(struct wait_ctx *ctx);
 void convention_after_call(struct wait_ctx *ctx);
 
 /* drains.c */
-uint64_t drains_watched(const struct analysis *analysis);
+/* Picks the drains that apply to the function. */
+void drains_init(struct wait_ctx *ctx);
+void drains_hold(struct wait_ctx *ctx, uint64_t queues);
+void drains_after_wait(struct wait_ctx *ctx, struct wait wait);
+/* Those that are errors, which join the instruction's other missing waits; then the warnings. */
 void drains_require(struct wait_ctx *ctx);
+void drains_warn(struct wait_ctx *ctx);
 void drains_check_barrier(struct wait_ctx *ctx);
 /* Adds to `wait` what a barrier needs that a fix inserts before that instruction. */
 void drains_for_new_barrier(const struct analysis *analysis, const struct counters *counters,
