@@ -15,6 +15,9 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+include(cmake/llvm.cmake)
+include(cmake/table.cmake)
+
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla)
 add_compile_definitions(_GNU_SOURCE WAVELINT_VERSION="${PROJECT_VERSION}")
 if(WAVELINT_WERROR)
@@ -48,6 +51,9 @@ embed(page_source html_style ${page}/style.css)
 embed(page_source html_script ${page_scripts})
 file(CONFIGURE OUTPUT html_assets.c CONTENT "${page_source}" @ONLY)
 target_sources(wavelint_protocol PRIVATE ${PROJECT_BINARY_DIR}/html_assets.c)
+
+set_source_files_properties(readers/decoder/child.c readers/mir/shapes.c PROPERTIES
+                            COMPILE_DEFINITIONS WAVELINT_LLVM_MAJOR="${llvm_major}")
 
 add_executable(wavelint cli/main.c)
 target_link_libraries(wavelint PRIVATE wavelint_cli)

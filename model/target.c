@@ -80,25 +80,62 @@ static const char *nearest_name(struct span typed)
     return nearest;
 }
 
+static bool take_digits(const char **text, size_t least, size_t most)
+{
+    size_t count = strspn(*text, "0123456789");
+    *text += count;
+    return count >= least && count <= most;
+}
+
+/* Whether a processor could have that name: gfx1170, gfx90d, gfx1250-strict or gfx11-7-generic. */
+static bool is_well_formed(const char *name)
+{
+    if (strncmp(name, "gfx", 3) != 0)
+        return false;
+    const char *version = name + 3, *rest = version;
+    if (take_digits(&rest, 1, 2) && *rest == '-') {
+        const char *after_minor = rest + 1;
+        return !strcmp(take_digits(&after_minor, 1, 1) ? after_minor : rest, "-generic");
+    }
+    size_t length = strspn(version, "0123456789abcdef");
+    return (length == 4 || (length == 3 && *version >= '6')) && rest + 1 >= version + length &&
+           (!version[length] || !strcmp(version + length, "-strict"));
+}
+
+const char *unknown_processor(struct arena *arena, const char *description)
+{
+    return arena_printf(arena,
+                        "this version of wavelint does not know the processor %s; `wavelint "
+                        "targets` lists those that it knows",
+                        description);
+}
+
+/* A processor that is like a known one in name may obey other rules, so that is not suggested. */
 static const char *refuse_processor(struct arena *arena, struct span name)
 {
     const char *typed = arena_string(arena, name), *nearest = nearest_name(name);
     if (span_is(name, "gfx940") || span_is(name, "gfx941"))
         return arena_printf(arena, "target `%s` no longer exists in LLVM; use `gfx942`", typed);
+    /* gfx9422 is a slip of the finger, not generation 94. */
+    bool slip = nearest && name.length > strlen(nearest) && isdigit((unsigned char)nearest[3]) &&
+                nearest[3] >= '6' && edit_distance(name, nearest) == 1;
+    if (is_well_formed(typed) && !slip)
+        return unknown_processor(arena, arena_printf(arena, "`%s`", typed));
     if (nearest)
         return arena_printf(arena, "unknown target `%s`; did you mean `%s`?", typed, nearest);
     return arena_printf(arena, "unknown target `%s`; `wavelint targets` lists the known ones",
                         typed);
 }
 
-/* After release 22, LLVM's triples may name the processor: `amdgpu9.42` is gfx942. Those that name
- * a family mean its generic processor (Triple.cpp, parseSubArch). */
+/* After release 22, LLVM's triples may name the processor: `amdgpu9.42` is gfx942, and `amdgpu9.4`
+ * is gfx9-4-generic. These do not follow that pattern (Triple.cpp, parseSubArch). */
 static const struct {
     const char *version, *processor;
-} generic_versions[] = {
-    {"9", "gfx9-generic"},     {"9.4", "gfx9-4-generic"},   {"9.5", "gfx9-4-generic"},
-    {"10", "gfx10-1-generic"}, {"10.1", "gfx10-1-generic"}, {"10.3", "gfx10-3-generic"},
-    {"11", "gfx11-generic"},   {"12", "gfx12-generic"},
+} irregular_versions[] = {
+    {"9.5", "gfx9-4-generic"},
+    {"10", "gfx10-1-generic"},
+    {"12.5s", "gfx1250-strict"},
+    {"12.50s", "gfx1250-strict"},
 };
 
 bool triple_names_processor(struct span triple)
@@ -108,21 +145,21 @@ bool triple_names_processor(struct span triple)
            isdigit((unsigned char)triple.data[stem]);
 }
 
-/* NULL if it names none that is known. */
-static const struct processor *processor_of_triple(const char *triple)
+/* Empty if it names none. */
+static struct span name_in_triple(struct arena *arena, const char *triple)
 {
-    if (!triple_names_processor(span_of(triple)))
-        return NULL;
+    if (!triple || !triple_names_processor(span_of(triple)))
+        return span_of("");
     triple += strlen("amdgpu");
     struct span version = {triple, strcspn(triple, "-:+")};
-    for (size_t i = 0; i < COUNT_OF(generic_versions); i++)
-        if (span_is(version, generic_versions[i].version))
-            return find_processor(span_of(generic_versions[i].processor));
-    char name[MAX_ID + 1] = "gfx";
-    for (size_t i = 0, length = strlen(name); i < version.length; i++)
-        if (triple[i] != '.')
-            name[length++] = triple[i];
-    return find_processor(span_of(name));
+    for (size_t i = 0; i < COUNT_OF(irregular_versions); i++)
+        if (span_is(version, irregular_versions[i].version))
+            return span_of(irregular_versions[i].processor);
+    int major = (int)strcspn(triple, ".-:+"), rest = (int)version.length - major - 1;
+    if (rest < 0)
+        return span_of(arena_printf(arena, "gfx%.*s-generic", major, triple));
+    return span_of(arena_printf(arena, rest == 1 ? "gfx%.*s-%.*s-generic" : "gfx%.*s%.*s", major,
+                                triple, rest, triple + major + 1));
 }
 
 static bool starts_triple(const char *id)
@@ -200,10 +237,13 @@ const char *target_parse(struct arena *arena, struct span id, struct target *tar
     const char *triple = find_triple(lower), *start = triple ? skip_triple(triple) : lower;
     struct span name = {start, strcspn(start, ":+")};
     struct target parsed = {find_processor(name), SETTING_OFF, SETTING_OFF, 0, false, false};
-    const struct processor *implied = triple ? processor_of_triple(triple) : NULL;
+    struct span implied_name = name_in_triple(arena, triple);
+    const struct processor *implied = find_processor(implied_name);
     bool named = parsed.processor || !strncmp(start, "gfx", 3);
     if (!named)
         parsed.processor = implied;
+    if (!parsed.processor && !named && is_well_formed(implied_name.data))
+        return refuse_processor(arena, implied_name);
     if (!parsed.processor)
         return refuse_processor(arena, name.length && (named || !triple) ? name : span_of(lower));
     if (implied && implied != parsed.processor && !strstr(implied->name, "generic") &&

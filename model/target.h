@@ -50,6 +50,7 @@ struct processor {
     uint8_t major, minor, stepping;
     uint8_t elf_machine;     /* EF_AMDGPU_MACH */
     uint8_t instruction_set; /* Processors with the same instructions share a number. */
+    const char *llvm_name;   /* Its own, or a relative's if the decoder's LLVM does not know it. */
 };
 
 /* Generated. */
@@ -72,6 +73,9 @@ struct target {
 /* Reads `gfx942:sramecc+:xnack-`, with or without a leading triple, or a name such as `fiji`.
  * The wave size is the processor's default. Returns NULL, or why the id is refused. */
 const char *target_parse(struct arena *arena, struct span id, struct target *target);
+
+/* The refusal of a processor that may exist, but is not in the table. */
+const char *unknown_processor(struct arena *arena, const char *description);
 
 /* Whether it is like `amdgpu9.42-amd-amdhsa`, which serves as a target id. */
 bool triple_names_processor(struct span triple);

@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # What the scripts share: installing Debian packages, and building. Source it in the checkout's root.
 
+llvm=$(<"$(dirname "${BASH_SOURCE[0]}")/../.llvm-version")
 lists_updated=''
 build_packages=(gcc libc6-dev make cmake pkg-config libuv1-dev libjansson-dev libelf-dev libdw-dev
     libzstd-dev zlib1g-dev nettle-dev libmsgpack-dev libsystemd-dev libmicrohttpd-dev
@@ -67,7 +68,7 @@ is_offered() {
 
 install_build_packages() {
     install_packages "${build_packages[@]}"
-    install_packages 'llvm-22-dev?'
+    install_packages "llvm-$llvm-dev?"
 }
 
 # build FOLDER TARGET [CMAKE-OPTION...]

@@ -4,6 +4,13 @@ add_library(test_support STATIC EXCLUDE_FROM_ALL ${support_sources})
 target_link_libraries(test_support PUBLIC tested_layers PkgConfig::criterion)
 target_compile_definitions(test_support PUBLIC
   WAVELINT_BINARY="$<TARGET_FILE:wavelint>" SOURCE_ROOT="${PROJECT_SOURCE_DIR}")
+if(WAVELINT_LLVM)
+  set(tool_prefix ${llvm_bindir}/)
+else()
+  set(tool_suffix -${llvm_major})
+endif()
+target_compile_definitions(test_support PUBLIC
+  LLVM_TOOL_PREFIX="${tool_prefix}" LLVM_TOOL_SUFFIX="${tool_suffix}")
 
 add_custom_target(tests)
 add_dependencies(tests wavelint layer_links)

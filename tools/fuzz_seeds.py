@@ -1,5 +1,5 @@
 """Seeds and dictionaries for the fuzz targets, made from the project's fixtures, examples, docs and
-sources. Binaries, listings and MIR need llvm-22, lld-22 and clang-tools-22."""
+sources. Binaries, listings and MIR need LLVM's tools, lld and Clang's tools."""
 import base64
 import hashlib
 import json
@@ -8,6 +8,8 @@ import subprocess
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import llvm
 
 ROOT = Path(__file__).resolve().parent.parent
 LITERAL = r'"(?:[^"\\\n]|\\.)*"'
@@ -43,23 +45,25 @@ s_setpc_b64 s[30:31]
 .end_amdhsa_kernel
 """
 
-BINARIES = """\
-mc='llvm-mc-22 -filetype=obj'
+BINARIES = f"""\
+mc='{llvm.tool("llvm-mc")} -filetype=obj'
 for cpu in gfx900 gfx1030; do
     $mc -triple=amdgcn-amd-amdhsa -mcpu=$cpu -g -fdebug-compilation-dir=. k.s -o $cpu.o
-    ld.lld-22 -shared -z max-page-size=256 --strip-debug $cpu.o -o $cpu.co
+    {llvm.tool("ld.lld")} -shared -z max-page-size=256 --strip-debug $cpu.o -o $cpu.co
 done
-llvm-objcopy-22 --compress-debug-sections=zlib gfx900.o packed.o
+{llvm.tool("llvm-objcopy")} --compress-debug-sections=zlib gfx900.o packed.o
 $mc -triple=amdgcn-amd-amdpal -mcpu=gfx1030 pal.s -o pal.o
 gpu=hipv4-amdgcn-amd-amdhsa-
-bundle="clang-offload-bundler-22 --type=o --input=/dev/null --input=gfx900.co --input=gfx1030.co
+bundle="{llvm.tool("clang-offload-bundler")} --type=o --input=/dev/null
+    --input=gfx900.co --input=gfx1030.co
     --targets=host-x86_64-unknown-linux-gnu-,$gpu-gfx900,$gpu-gfx1030"
 $bundle --output=plain.hipfb
 $bundle --compress --output=packed.hipfb
-llvm-offload-binary-22 --image=file=gfx900.co,triple=amdgcn-amd-amdhsa,arch=gfx900 -o offload.bin
+{llvm.tool("llvm-offload-binary")} -o offload.bin \
+    --image=file=gfx900.co,triple=amdgcn-amd-amdhsa,arch=gfx900
 printf '.section .hip_fatbin,"a"\\n.incbin "plain.hipfb"\\n' |
     $mc -triple=x86_64-linux-gnu -o host.o
-llvm-ar-22 rc archive.a gfx900.o pal.o
+{llvm.tool("llvm-ar")} rc archive.a gfx900.o pal.o
 """
 
 PAL = """\
@@ -122,7 +126,8 @@ def assembly_seeds() -> Iterator[str | bytes]:
     made = binaries()
     for name in ("gfx900.o", "gfx1030.co"):
         for options in ("-d", "-drl"):
-            yield subprocess.check_output(["llvm-objdump-22", options, "-"], input=made[name])
+            yield subprocess.check_output([llvm.tool("llvm-objdump"), options, "-"],
+                                          input=made[name])
 
 
 def bundle_seeds() -> Iterator[str | bytes]:
@@ -174,8 +179,8 @@ def mir_seeds() -> Iterator[str | bytes]:
     for module in [*ROOT.glob("tests/readers/modules/mixed.ll"), *ROOT.glob("examples/*.ll")]:
         for processor in MIR_PROCESSORS:
             text = subprocess.check_output(
-                ["llc-22", "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={processor}", "-simplify-mir",
-                 "-stop-after=branch-relaxation", "-o", "-", module], text=True)
+                [llvm.tool("llc"), "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={processor}",
+                 "-simplify-mir", "-stop-after=branch-relaxation", "-o", "-", module], text=True)
             yield text
             yield from (f"# wavelint: target={processor}\n{function}"
                         for function in re.findall(r"^---\n.*?^\.\.\.\n", text, re.M | re.S))

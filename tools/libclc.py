@@ -1,4 +1,4 @@
-"""Real AMDGPU assembly: the OpenCL library of Debian's libclc-22, compiled by llc-22.
+"""Real AMDGPU assembly: the OpenCL library of Debian's libclc, compiled by llc.
 
 Its functions have external linkage, so llc emits every one that llvm-extract keeps.
 """
@@ -9,6 +9,8 @@ import sys
 import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import llvm
 
 BITCODE = Path("/usr/lib/clc/amdgcn-amd-amdhsa.bc")
 BUILD = Path(__file__).resolve().parent.parent / "build"
@@ -24,13 +26,13 @@ def parse_arguments(parser: argparse.ArgumentParser) -> argparse.Namespace:
     args.binary = args.binary.resolve()
     if not args.binary.is_file():
         sys.exit(f"there is no {args.binary}; scripts/demo builds it")
-    if not BITCODE.exists() or not shutil.which("llc-22"):
-        sys.exit("this needs the packages libclc-22 and llvm-22")
+    if not BITCODE.exists() or not shutil.which(llvm.tool("llc")):
+        sys.exit(f"this needs the packages libclc-{llvm.MAJOR} and llvm-{llvm.MAJOR}")
     return args
 
 
 def function_names() -> list[str]:
-    listing = subprocess.check_output(["llvm-nm-22", "--defined-only", BITCODE], text=True)
+    listing = subprocess.check_output([llvm.tool("llvm-nm"), "--defined-only", BITCODE], text=True)
     symbols = (line.split() for line in listing.splitlines())
     return sorted(name for _, kind, name in symbols if kind == "T")
 
@@ -46,9 +48,9 @@ def assembly(processor: str, percent: int, cache: Path, *options: str) -> Path:
         names, part, text = (Path(folder, name) for name in ("names", "part.bc", "part.s"))
         names.write_text("".join(f"--func={name}\n" for name in function_names()
                                  if zlib.crc32(name.encode()) % 100 < percent))
-        subprocess.check_call(["llvm-extract-22", "--recursive", "--keep-const-init",
+        subprocess.check_call([llvm.tool("llvm-extract"), "--recursive", "--keep-const-init",
                                f"@{names}", BITCODE, "-o", part])
-        subprocess.check_call(["llc-22", f"-mcpu={processor}", *options, part, "-o", text])
+        subprocess.check_call([llvm.tool("llc"), f"-mcpu={processor}", *options, part, "-o", text])
         text.replace(result)
     return result
 

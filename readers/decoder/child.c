@@ -63,7 +63,7 @@ const char *child_start(struct child *child, const struct decoder_command *comma
         arena_fail(arena);
     if (error == ENOENT)
         return "machine code needs the program wavelint-decode, which is not installed; install "
-               "llvm-22-dev and build wavelint again";
+               "llvm-" WAVELINT_LLVM_MAJOR "-dev and build wavelint again";
     if (error)
         return arena_printf(arena, "machine code needs wavelint-decode, which cannot be run: %s",
                             strerrordesc_np(error));
@@ -73,8 +73,8 @@ const char *child_start(struct child *child, const struct decoder_command *comma
         return NULL;
     child_stop(child);
     return greeting ? "wavelint-decode is of another version of wavelint; install both again"
-                    : "machine code needs wavelint-decode, which did not start; it needs LLVM 22's "
-                      "library (libllvm22) and the memory to load it";
+                    : "machine code needs wavelint-decode, which did not start; it needs LLVM's "
+                      "library (libllvm" WAVELINT_LLVM_MAJOR ") and the memory to load it";
 }
 
 void child_stop(struct child *child)

@@ -196,7 +196,7 @@ static struct reply_end exchange(const struct decode_run *run, size_t start, boo
         .target = (uint16_t)run->target_number,
         .flags = (run->target->wave == 64 ? WIRE_WAVE64 : 0) | (stepwise ? WIRE_STEPWISE : 0),
     };
-    strncpy(request.processor, run->target->processor->name, sizeof request.processor - 1);
+    strncpy(request.processor, run->target->processor->llvm_name, sizeof request.processor - 1);
     const struct span parts[] = {
         {(const char *)&request, sizeof request},
         {run->code.data + start, request.length},

@@ -23,6 +23,20 @@ static const struct processor *processor_of_machine(unsigned machine)
     return NULL;
 }
 
+/* The names are those of LLVM's ELF.h, past and present, for processors of no known family. */
+static const char *refuse_machine(struct arena *arena, unsigned machine)
+{
+    static const char *const names[MACHINE_MASK + 1] = {
+        [0x40] = "gfx940",          [0x4b] = "gfx941",        [0x50] = "gfx1310",
+        [0x5c] = "gfx1172",         [0x5d] = "gfx1170",       [0x5e] = "gfx1171",
+        [0x62] = "gfx11-7-generic", [0x63] = "gfx13-generic",
+    };
+    const char *name =
+        names[machine] ? arena_printf(arena, "`%s`", names[machine]) : "of this code object";
+    return unknown_processor(arena,
+                             arena_printf(arena, "%s (EF_AMDGPU_MACH 0x%02x)", name, machine));
+}
+
 /* Version 2 may name it in a note alone, where gfx900 to gfx906 add one to mean xnack. */
 static const struct processor *processor_of_note(const struct elf_file *file, unsigned *flags)
 {
@@ -46,6 +60,9 @@ static void read_features(bool hsa, unsigned abi, unsigned flags, struct target 
     if (hsa && abi >= ABI_V4) {
         target->xnack = settings[flags >> XNACK_SHIFT_V4 & 3];
         target->sramecc = settings[flags >> SRAMECC_SHIFT_V4 & 3];
+        /* LLVM 24 writes "unsupported" for gfx12-5-generic, whose processors all support it. */
+        if (target_in(target, GFX125) && !(flags >> XNACK_SHIFT_V4 & 3))
+            target->xnack = SETTING_ANY;
     } else { /* For other systems, LLVM sets these bits for "any" too. */
         enum setting set = hsa ? SETTING_ON : SETTING_ANY;
         target->xnack = flags & XNACK_V3 ? set : SETTING_OFF;
@@ -74,10 +91,7 @@ const char *elf_target(struct arena *arena, const struct elf_file *file, struct 
         flags |= flags & XNACK_V2 ? XNACK_V3 : 0;
     }
     if (!target->processor)
-        return arena_printf(arena,
-                            "the code object is for a processor that LLVM 22 does not know "
-                            "(EF_AMDGPU_MACH 0x%02x)",
-                            machine);
+        return refuse_machine(arena, machine);
     target->wave = target_in(target, GFX10_UP) ? 32 : 64;
     read_features(hsa, abi, flags, target);
     return NULL;

@@ -81,7 +81,12 @@ Test(target, refusals_name_the_cause)
         {"amdgpu9.42-amd-amdhsa--gfx90a", "the triple is for gfx942"},
         {"amdgpu-amd-amdhsa--gfx9422", "did you mean `gfx942`"},
         {"amdgpu-amd-amdhsa", "`amdgpu-amd-amdhsa`"},
-        {"amdgpu99.99-amd-amdhsa", "`amdgpu99.99-amd-amdhsa`"},
+        {"amdgpu1.2.3-amd-amdhsa", "`amdgpu1.2.3-amd-amdhsa`"},
+        {"gfx110", "did you mean `gfx1100`"},
+        {"gfx1o30", "did you mean `gfx1030`"},
+        {"gfx11000", "did you mean `gfx1100`"},
+        {"gfx1250-strct", "did you mean `gfx1250-strict`"},
+        {"gfx11generic", "did you mean `gfx11-generic`"},
         {"sm_90", "wavelint targets"},
         {"gfx942:xnack", "`xnack+` or `xnack-`"},
         {"gfx942:xnack+:xnack-", "twice"},
@@ -94,6 +99,35 @@ Test(target, refusals_name_the_cause)
         const char *refusal = target_parse(test_arena(), span_of(cases[i][0]), &target);
         cr_expect(refusal && strstr(refusal, cases[i][1]), "%s: %s", cases[i][0], refusal);
     }
+}
+
+Test(target, a_processor_that_may_exist_is_not_taken_for_a_typo)
+{
+    static const char *const cases[][2] = {
+        {"gfx1170", "gfx1170"},
+        {"GFX1310:xnack-", "gfx1310"},
+        {"gfx90d", "gfx90d"},
+        {"gfx9999", "gfx9999"},
+        {"gfx1251-strict", "gfx1251-strict"},
+        {"gfx11-7-generic", "gfx11-7-generic"},
+        {"gfx13-generic", "gfx13-generic"},
+        {"hipv4-amdgcn-amd-amdhsa--gfx1171", "gfx1171"},
+        {"amdgpu11.72-amd-amdhsa", "gfx1172"},
+        {"amdgpu11.7-amd-amdhsa", "gfx11-7-generic"},
+        {"amdgpu13-amd-amdhsa", "gfx13-generic"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        EXPECT_TEXT(target_parse(test_arena(), span_of(cases[i][0]), &(struct target){0}),
+                    unknown_processor(test_arena(), test_printf("`%s`", cases[i][1])));
+}
+
+Test(target, a_generic_processor_has_the_errata_of_each_that_it_stands_for)
+{
+    struct target generic = target_of("amdgpu12.5-amd-amdhsa");
+    EXPECT_TEXT(generic.processor->name, "gfx12-5-generic");
+    cr_expect(target_has(&generic, target_of("gfx1250").processor->features, 0));
+    cr_expect(target_has(&generic, target_of("gfx1251").processor->features, 0));
+    EXPECT_TEXT(target_of("amdgpu12.50s-amd-amdhsa").processor->name, "gfx1250-strict");
 }
 
 Test(target, wave_sizes_and_modes_must_suit_the_processor)

@@ -81,7 +81,7 @@ Test(decoder, a_missing_helper_is_named)
     cr_assert_eq(run_command((struct command){.argv = STRINGS("cp", WAVELINT_BINARY, copy)}).status,
                  0);
     struct outcome outcome = check_with(copy, "gfx900", END);
-    cr_expect(outcome.status && strstr(outcome.out, "llvm-22-dev"), "%s", outcome.out);
+    cr_expect(outcome.status && strstr(outcome.out, "-dev and build"), "%s", outcome.out);
     cr_expect_eq(check_with(copy, "gfx900", "s_endpgm\n.long 1\n").status, 0);
 }
 

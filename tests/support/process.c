@@ -69,9 +69,14 @@ void require_program(const char *name)
     cr_skip_test("%s is not installed", name);
 }
 
+static bool is_llvm_tool(const char *path)
+{
+    return *LLVM_TOOL_PREFIX && !strncmp(path, LLVM_TOOL_PREFIX, sizeof LLVM_TOOL_PREFIX - 1);
+}
+
 struct process process_start(struct command command)
 {
-    if (!strchr(command.argv[0], '/'))
+    if (!strchr(command.argv[0], '/') || is_llvm_tool(command.argv[0]))
         require_program(command.argv[0]);
     const char *in_path = unique_file(command.input);
     const char *out_path = command.output_path ? command.output_path : unique_file(span_of(""));

@@ -10,6 +10,9 @@
 /* A list of strings that ends in NULL. */
 #define STRINGS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* A tool of the LLVM that the build uses: LLVM("llc"). */
+#define LLVM(tool) (LLVM_TOOL_PREFIX tool LLVM_TOOL_SUFFIX)
+
 struct command {
     const char *const *argv; /* A bare name is looked up in PATH, as by require_program. */
     /* `NAME=value` each, added to ours less what steers wavelint; may be NULL. */

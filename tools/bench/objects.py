@@ -1,4 +1,4 @@
-"""Machine code: a HIP library, beside llvm-objdump 22 disassembling each of its code objects."""
+"""Machine code: a HIP library, beside llvm-objdump disassembling each of its code objects."""
 import math
 import mmap
 import re
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from statistics import mean
 
+import llvm
 from bench.measure import Bench, Row, faster, run_once
 
 
@@ -39,7 +40,7 @@ def speed(bench: Bench) -> Iterator[Row]:
         if number % math.ceil(count / bench.runs) == 0:
             ours.append(run_once(bench.check("-j1", bench.library)).cpu)
         path.write_bytes(code)
-        peer += run_once(["llvm-objdump-22", "-d", path]).cpu
+        peer += run_once([llvm.tool("llvm-objdump"), "-d", path]).cpu
     yield faster(f"Library of {count} code objects", mean(ours), peer, "llvm-objdump", 8)
 
 

@@ -1,4 +1,4 @@
-"""Assembly text: Debian's libclc-22 as llc 22 prints it, beside llvm-mc 22 assembling the same."""
+"""Assembly text: Debian's libclc as llc prints it, beside llvm-mc assembling the same."""
 import os
 import re
 import shutil
@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import median
 
 import libclc
+import llvm
 from bench import editing
 from bench.measure import Bench, Command, Row, faster, run_once
 
@@ -20,8 +21,8 @@ FAULT = "\tglobal_load_dword v250, v[252:253], off\n\tv_mov_b32 v251, v250\n"
 
 
 def assemble(path: Path, processor: str = PROCESSOR) -> Command:
-    return ["llvm-mc-22", "-triple=amdgcn-amd-amdhsa", f"-mcpu={processor}", "-filetype=obj",
-            "-o", os.devnull, path]
+    return [llvm.tool("llvm-mc"), "-triple=amdgcn-amd-amdhsa", f"-mcpu={processor}",
+            "-filetype=obj", "-o", os.devnull, path]
 
 
 def one_function(lines: Iterable[str]) -> Iterator[str]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+import llvm
 from differ import kernels, machine_ir
 from differ.targets import (GFX7_UP, GFX9_UP, GFX10_UP, GFX11, GFX12, GFX12_UP, GFX90A_UP, GRAPHICS,
                             Target)
@@ -33,12 +34,12 @@ class Compiler:
     cache: Path | None
 
     def run(self, source: str) -> str | None:
-        run = subprocess.run(["llc-22", *self.options, "-o", "-"], input=source,
+        run = subprocess.run([llvm.tool("llc"), *self.options, "-o", "-"], input=source,
                              capture_output=True, text=True,
                              env=os.environ | {"LLVM_DISABLE_SYMBOLIZATION": "1"})
         # MIR is past selection and allocation, so only a wrong row can make llc fail on it.
         if run.returncode and self.mir:
-            raise RuntimeError(f"llc-22 {' '.join(self.options)}: {run.stderr}")
+            raise RuntimeError(f"llc {' '.join(self.options)}: {run.stderr}")
         return None if run.returncode else run.stdout
 
     def bisect(self, functions: list[str]) -> list[str]:
@@ -73,6 +74,6 @@ def compile_batch(target: Target, random: Random, mir: bool, cache: Path | None)
                  else kernels.function(f"f{n}", random, target) for n in range(FUNCTIONS_PER_BATCH)]
     # Only a kernel's descriptor shows these modes, and other functions have none.
     modes = [mode for mode in ("cumode", "tgsplit") if f"-mattr=+{mode}" in options]
-    head = (f"; llc-22 {' '.join(options)}\n"
+    head = (f"; {llvm.tool('llc')} {' '.join(options)}\n"
             f"; wavelint: target={target.id} wave={target.wave} {' '.join(modes)}\n")
     return [head + each for each in Compiler(options, mir, shader, cache).compile(functions)]

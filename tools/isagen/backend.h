@@ -1,12 +1,19 @@
 // What the AMDGPU backend's static libraries export but LLVM's installed headers do not declare.
-// The numbers hold for LLVM 22; check_backend() stops the generator where they do not.
+// numbering.h has OpName and OperandType; check_backend() tests the other numbers and layouts.
 #pragma once
+
+#include "numbering.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/Twine.h>
 #include <llvm/MC/MCInstrDesc.h>
 #include <llvm/MC/MCSubtargetInfo.h>
+#if __has_include(<llvm/TargetParser/AMDGPUTargetParser.h>)
+#include <llvm/TargetParser/AMDGPUTargetParser.h>
+#else
+#include <llvm/TargetParser/TargetParser.h>
+#endif
 
 namespace llvm
 {
@@ -22,22 +29,7 @@ struct AMDGPUTargetStreamer {
 namespace AMDGPU
 {
 
-// clang-format off
-enum class OpName : uint8_t {
-    vdst = 0, src0 = 1, vdata = 2, vaddr = 3, srsrc = 4, soffset = 5, offset = 6, cpol = 7,
-    saddr = 10, addr = 11, data0 = 12, gds = 13, data1 = 15, waitvdst = 16, attr = 18,
-    offset0 = 20, tgt = 23, src1 = 24, src2 = 25, src3 = 26, en = 29, src0_modifiers = 30,
-    clamp = 31, omod = 32, op_sel = 33, simm16 = 49, sdata = 50, sbase = 51, format = 54,
-    vaddr0 = 55, vaddr3 = 58, dpp_ctrl = 61, row_mask = 62, bank_mask = 63, bound_ctrl = 64,
-    src1_modifiers = 65, dst_sel = 66,
-    src0_sel = 68, src1_sel = 69, src2_modifiers = 70, bitop3 = 71, byte_sel = 72, scale_sel = 73,
-    op_sel_hi = 74, neg_lo = 75, neg_hi = 76, waitexp = 77, high = 78, cbsz = 79, blgp = 80,
-    scale_src0 = 82, scale_src1 = 83, fi = 85, matrix_a_fmt = 93, matrix_b_fmt = 94, rsrc = 99,
-    dmask = 100, dim = 101, vaddr4 = 107, vaddr11 = 114, ssamp = 117, samp = 119, dpp8 = 120,
-    vdstX = 121, vdstY = 122, src0Y_modifiers = 127, src0Y = 128, vsrc1Y = 130, src2Y = 132,
-    vsrc2Y = 131, none = 138,
-};
-// clang-format on
+using OpcodeNumber = decltype(MCInstrDesc::Opcode);
 
 enum class FPType {
     None,
@@ -52,9 +44,9 @@ struct MIMGBaseOpcodeInfo {
     bool gradients, g16, coordinates, lod, d16, msaa, bvh, a16, no_return, point_sample;
 };
 
-OpName getOperandIdxName(uint16_t opcode, int16_t index);
-int16_t getNamedOperandIdx(uint16_t opcode, OpName name);
-int getMCOpcode(uint16_t pseudo, unsigned encoding_family);
+OpName getOperandIdxName(OpcodeNumber opcode, int16_t index);
+int16_t getNamedOperandIdx(OpcodeNumber opcode, OpName name);
+int getMCOpcode(OpcodeNumber pseudo, unsigned encoding_family);
 bool getMAIIsDGEMM(unsigned pseudo);
 bool getMAIIsGFX940XDL(unsigned pseudo);
 bool getWMMAIsXDL(unsigned pseudo);
@@ -81,8 +73,8 @@ StringRef getMsgOpName(int64_t message, uint64_t id, const MCSubtargetInfo &subt
 
 using llvm::AMDGPU::OpName;
 
-// The columns of getMCOpcode.
-const unsigned encoding_families = 14;
+// More than getMCOpcode has columns. Past them, it gives no opcode.
+const unsigned encoding_families = 32;
 
 // Bit numbers in MCInstrDesc::TSFlags.
 // clang-format off
@@ -92,16 +84,6 @@ enum class Flag {
     FLAT = 24, DS = 25, LDSDIR = 28, VINTERP = 29, VOPD3 = 30, ASYNC_CNT = 41, Packed = 49,
     Global = 51, FPAtomic = 53, DOT = 55, Scratch = 56, AtomicNoRet = 57, AtomicRet = 58, WMMA = 59,
     SWMMAC = 63,
-};
-
-// MCOperandInfo::OperandType. Those up to AnyV2Float32 may be a literal.
-enum OperandType {
-    AnyInt32 = 13, AnyInt64, AnyInt16, AnyFloat32, AnyFloat64, AnyBFloat16, AnyFloat16,
-    AnyV2BFloat16, AnyV2Float16, AnyV2Float16Splat, AnyV2Int16, NoInlineV2Float16, AnyV2Int32,
-    AnyV2Float32, InlineInt16, InlineInt32, InlineInt64, InlineBFloat16, InlineFloat16,
-    InlineFloat32, InlineFloat64, InlineV2Int16, InlineV2BFloat16, InlineV2Float16, BarrierId,
-    Literal32, Literal16, Literal64, AccumulatorInt32, AccumulatorFloat32, AccumulatorFloat64,
-    InputModifiers = 45, SdwaCompareResult,
 };
 // clang-format on
 

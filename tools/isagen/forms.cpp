@@ -12,9 +12,11 @@ const char *value_type(unsigned type)
 {
     switch (type) {
     case AnyInt64:
+    case AnyV2Int64:
     case InlineInt64:
         return "VALUE_INT64";
     case AnyFloat64:
+    case AnyV2Float64:
     case InlineFloat64:
     case AccumulatorFloat64:
         return "VALUE_FLOAT64";
@@ -28,7 +30,6 @@ const char *value_type(unsigned type)
     case InlineBFloat16:
         return "VALUE_BFLOAT16";
     case AnyV2Int16:
-    case InlineV2Int16:
         return "VALUE_PACKED_INT16";
     case AnyV2Float16:
     case InlineV2Float16:
@@ -39,6 +40,7 @@ const char *value_type(unsigned type)
     case InlineV2BFloat16:
         return "VALUE_PACKED_BFLOAT16";
     case Literal16:
+    case NoInlineFloat16:
         return "VALUE_LITERAL16";
     case Literal32:
     case NoInlineV2Float16:
@@ -289,7 +291,7 @@ class FormBuilder
                     (form.encoding == Encoding::E64 && machine.major >= 10);
         // The sources of these are described as inline only, but the assembler encodes a literal.
         bool mixed = opcode.is("V_FMA_MIX.*");
-        if (room && (mixed || type <= AnyV2Float32 || (type >= Literal32 && type <= Literal64)))
+        if (room && (mixed || type < InlineInt16 || (type >= Literal32 && type <= Literal64)))
             slot.accepts.insert("ACCEPTS_LITERAL");
         bool wide = type == AnyInt64 || type == AnyFloat64 || type == Literal64;
         if (wide && form.encoding == Encoding::Plain && machine.has_wide_literals)

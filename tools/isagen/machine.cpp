@@ -11,7 +11,6 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
-#include <llvm/TargetParser/TargetParser.h>
 
 using namespace llvm;
 
@@ -45,6 +44,26 @@ const Backend &backend()
 {
     static const Backend instance;
     return instance;
+}
+
+// These two changed during LLVM 23. A fork's version does not tell on which side it is.
+template <typename Context>
+Context make_context(const MCSubtargetInfo &subtarget, const SourceMgr &source)
+{
+    const Backend &llvm = backend();
+    if constexpr (requires { Context(llvm.triple, *llvm.syntax, *llvm.registers, subtarget); })
+        return Context(llvm.triple, *llvm.syntax, *llvm.registers, subtarget, &source);
+    else
+        return Context(llvm.triple, llvm.syntax.get(), llvm.registers.get(), &subtarget, &source);
+}
+
+MCTargetAsmParser *make_parser(const auto &target, const MCSubtargetInfo &subtarget,
+                               MCAsmParser &parser)
+{
+    if constexpr (requires { target.createMCAsmParser(subtarget, parser, instructions()); })
+        return target.createMCAsmParser(subtarget, parser, instructions());
+    else
+        return target.createMCAsmParser(subtarget, parser, instructions(), backend().options);
 }
 
 // Notes what became of each line.
@@ -102,31 +121,45 @@ const MCRegisterInfo &registers()
     return *backend().registers;
 }
 
-std::vector<std::string> processor_names()
-{
-    std::vector<std::string> names;
-    Machine any("gfx900", "");
-    for (const SubtargetSubTypeKV &processor : any.subtarget->getAllProcessorDescriptions())
-        if (StringRef(processor.Key).starts_with("gfx"))
-            names.emplace_back(processor.Key);
-    auto order = [](const std::string &name) {
-        AMDGPU::IsaVersion version = AMDGPU::getIsaVersion(name);
-        return std::tuple(StringRef(name).ends_with("generic"), version.Major, version.Minor,
-                          version.Stepping, name);
-    };
-    llvm::sort(names, [&](auto &a, auto &b) { return order(a) < order(b); });
-    return names;
-}
-
 void check_backend()
 {
-    for (unsigned opcode = 0; opcode < instructions().getNumOpcodes(); opcode++) {
-        const MCInstrDesc &desc = instructions().get(opcode);
-        if (instructions().getName(opcode) == "V_ADD3_U32_e64_dpp8_gfx11" && has(desc, Flag::DPP) &&
-            name_of(desc, 5) == OpName::dpp8 && desc.operands()[3].OperandType == InlineInt32)
-            return;
-    }
-    fail("this LLVM numbers its operands differently; bring backend.h up to date");
+    auto opcode = [](StringRef name) -> const MCInstrDesc & {
+        for (unsigned number = 0; number < instructions().getNumOpcodes(); number++)
+            if (instructions().getName(number) == name)
+                return instructions().get(number);
+        fail("this LLVM has no " + name + "; bring check_backend up to date");
+    };
+    const std::pair<const char *, std::vector<Flag>> flagged[] = {
+        {"S_ADDK_I32", {Flag::SALU, Flag::SOPK}},
+        {"S_NOP", {Flag::SOPP}},
+        {"S_MEMTIME", {Flag::SMRD}},
+        {"V_COS_F32_dpp", {Flag::VALU, Flag::DPP, Flag::TRANS}},
+        {"V_NOP_e64", {Flag::VOP3}},
+        {"V_NOP_sdwa", {Flag::SDWA}},
+        {"V_DOT2_F32_F16", {Flag::VOP3P, Flag::Packed, Flag::DOT}},
+        {"V_INTERP_P1_F32", {Flag::VINTRP}},
+        {"V_INTERP_P2_F32_inreg", {Flag::VINTERP}},
+        {"V_DUAL_ADD_F32_e32_X_ADD_F32_e32_e96_gfx1250", {Flag::VOPD3}},
+        {"BUFFER_INV", {Flag::MUBUF}},
+        {"TBUFFER_LOAD_FORMAT_X_IDXEN", {Flag::MTBUF}},
+        {"FLAT_ATOMIC_FMAX", {Flag::FLAT, Flag::FPAtomic, Flag::AtomicNoRet}},
+        {"GLOBAL_LOAD_ASYNC_TO_LDS_B8", {Flag::ASYNC_CNT}},
+        {"DS_OR_RTN_B32", {Flag::DS, Flag::AtomicRet}},
+        {"DS_PARAM_LOAD", {Flag::LDSDIR}},
+        {"EXP", {Flag::EXP}},
+    };
+    bool agrees = OpName::src0Y < OpName::vsrc1Y && OpName::vsrc1Y < OpName::src2Y;
+    for (const auto &[name, flags] : flagged)
+        for (Flag flag : flags)
+            agrees &= has(opcode(name), flag);
+
+    auto image = [&](StringRef name) { return AMDGPU::getMIMGBaseOpcode(opcode(name).Opcode); };
+    const auto *sample = image("IMAGE_SAMPLE_V1_V1"),
+               *ray = image("IMAGE_BVH_INTERSECT_RAY_sa_gfx10");
+    agrees &= sample->sampler && sample->point_sample && !sample->bvh && !sample->msaa &&
+              ray->bvh && !ray->point_sample && image("IMAGE_MSAA_LOAD_V4_V2_gfx11")->msaa;
+    if (!agrees)
+        fail("this LLVM describes its opcodes differently; bring backend.h up to date");
 }
 
 Machine::Machine(const std::string &processor, const std::string &features)
@@ -162,8 +195,7 @@ std::vector<Assembled> Machine::assemble(const std::vector<std::string> &lines,
     source.AddNewSourceBuffer(MemoryBuffer::getMemBufferCopy(join(lines, "\n") + "\n"), SMLoc());
     source.setDiagHandler(record_error, &results);
 
-    MCContext context(llvm.triple, llvm.syntax.get(), llvm.registers.get(), subtarget.get(),
-                      &source, &llvm.options);
+    MCContext context = make_context<MCContext>(*subtarget, source);
     std::unique_ptr<MCObjectFileInfo> object(llvm.target->createMCObjectFileInfo(context, false));
     context.setObjectFileInfo(object.get());
     Recorder recorder(context, source, results);
@@ -171,7 +203,7 @@ std::vector<Assembled> Machine::assemble(const std::vector<std::string> &lines,
     llvm.target->createNullTargetStreamer(recorder);
     std::unique_ptr<MCAsmParser> parser(createMCAsmParser(source, context, recorder, *llvm.syntax));
     std::unique_ptr<MCTargetAsmParser> target_parser(
-        llvm.target->createMCAsmParser(*subtarget, *parser, instructions(), llvm.options));
+        make_parser(*llvm.target, *subtarget, *parser));
     parser->setTargetParser(*target_parser);
     parser->Run(false, true);
     return results;

@@ -14,7 +14,6 @@
 
 const llvm::MCInstrInfo &instructions();
 const llvm::MCRegisterInfo &registers();
-std::vector<std::string> processor_names();
 
 // Stops unless the numbers in backend.h agree with the linked libraries.
 void check_backend();

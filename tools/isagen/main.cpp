@@ -43,7 +43,11 @@ void make_tables(const std::string &folder)
     std::map<std::string, std::vector<Machine>> machines;
     std::map<std::string, std::vector<Sample>> samples;
     std::map<llvm::FeatureBitset, std::string> first_with;
-    for (const std::string &name : processor_names()) {
+    std::vector<Processor> processors = known_processors();
+    for (const Processor &processor : processors) {
+        const std::string &name = processor.llvm_name;
+        if (machines.count(name))
+            continue;
         machines[name] = machines_of(name);
         auto [twin, fresh] =
             first_with.try_emplace(machines[name][0].subtarget->getFeatureBits(), name);
@@ -55,8 +59,8 @@ void make_tables(const std::string &folder)
     std::map<std::vector<unsigned>, std::map<std::string, std::string>> aliases;
     std::vector<InstructionSet> sets;
     std::vector<Lowerings> lowerings;
-    std::vector<Processor> processors;
-    for (const std::string &name : processor_names()) {
+    for (Processor &processor : processors) {
+        const std::string &name = processor.llvm_name;
         auto [known, fresh] = aliases.try_emplace(opcodes_of(samples[name]));
         if (fresh)
             known->second = finder.find(samples[name]);
@@ -66,10 +70,18 @@ void make_tables(const std::string &folder)
             sets.push_back(std::move(set));
             lowerings.push_back(lowerings_of(samples[name]));
         }
-        processors.push_back({name, number});
+        processor.instruction_set = number;
     }
     write_instructions(folder, sets, lowerings);
     write_processors(folder, processors);
+}
+
+std::string llvm_name_of(const std::string &name)
+{
+    for (const Processor &processor : known_processors())
+        if (processor.name == name)
+            return processor.llvm_name;
+    fail("the table has no processor " + name);
 }
 
 } // namespace
@@ -81,7 +93,7 @@ int main(int argc, char **argv)
     if (command == "tables")
         make_tables(argv[2]);
     else if (command == "specimens")
-        print_specimens(argv[2]);
+        print_specimens(llvm_name_of(argv[2]));
     else
         fail("usage: isagen tables FOLDER < WORDS | isagen specimens PROCESSOR");
 }

@@ -1,5 +1,7 @@
 #include "names.h"
 
+#include "processors.h"
+
 #include <llvm/Support/Regex.h>
 
 using namespace llvm;
@@ -123,8 +125,8 @@ std::map<std::string, unsigned> find_symbols(const Machine &machine)
     const unsigned register_ids = 64, message_ids = 256, operation_ids = 8;
     static const Names known = [] {
         Names names;
-        for (const std::string &processor : processor_names()) {
-            Machine other(processor, "");
+        for (const Processor &processor : known_processors()) {
+            Machine other(processor.llvm_name, "");
             for (unsigned id = 0; id < message_ids; id++)
                 names.insert(AMDGPU::SendMsg::getMsgName(id, *other.subtarget).str());
             for (unsigned id = 0; id < register_ids; id++) {

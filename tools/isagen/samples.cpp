@@ -22,7 +22,7 @@ bool is_real(unsigned number)
 // The first generation with the opcode's encoding.
 unsigned generation_of(StringRef name)
 {
-    for (unsigned major : {12, 11, 10})
+    for (unsigned major : {13, 12, 11, 10})
         if (name.contains("_gfx" + std::to_string(major)))
             return major;
     return 6;
@@ -217,12 +217,11 @@ void find_omissions(const Machine &machine, MutableArrayRef<Sample> samples)
 // For each real opcode, the pseudo that is lowered to it.
 std::map<unsigned, unsigned> lowered_from()
 {
-    const unsigned no_opcode = 0xffff;
     std::map<unsigned, unsigned> pseudos;
     for (unsigned pseudo = 0; pseudo < instructions().getNumOpcodes(); pseudo++) {
         for (unsigned family = 0; !is_real(pseudo) && family < encoding_families; family++) {
-            int real = AMDGPU::getMCOpcode(pseudo, family);
-            if (real > 0 && real != no_opcode)
+            unsigned real = AMDGPU::getMCOpcode(pseudo, family);
+            if (real && real < instructions().getNumOpcodes())
                 pseudos.try_emplace(real, pseudo);
         }
     }

@@ -3,7 +3,6 @@
 #include <llvm/Config/llvm-config.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/FormatVariadic.h>
-#include <llvm/TargetParser/TargetParser.h>
 
 using namespace llvm;
 
@@ -96,21 +95,6 @@ class FormTables
     }
 };
 
-std::string families_of(StringRef name)
-{
-    const std::pair<const char *, const char *> prefixes[] = {
-        {"gfx9-4", "GFX942_UP"}, {"gfx908", "GFX908"}, {"gfx90a", "GFX90A"},  {"gfx942", "GFX942"},
-        {"gfx950", "GFX950"},    {"gfx90", "GFX900"},  {"gfx9-", "GFX900"},   {"gfx101", "GFX101"},
-        {"gfx10-1", "GFX101"},   {"gfx103", "GFX103"}, {"gfx10-3", "GFX103"}, {"gfx110", "GFX110"},
-        {"gfx115", "GFX115"},    {"gfx11-", "GFX11"},  {"gfx120", "GFX120"},  {"gfx12-", "GFX120"},
-        {"gfx125", "GFX125"},    {"gfx6", "GFX6"},     {"gfx7", "GFX7"},      {"gfx8", "GFX8"},
-    };
-    for (auto [prefix, families] : prefixes)
-        if (name.starts_with(prefix))
-            return families;
-    fail(name + " belongs to no family of model/target.h");
-}
-
 // Strings that are named by their offset, so that loading the table relocates nothing.
 class TextPool
 {
@@ -169,30 +153,11 @@ void write_file(const std::string &path, const std::string &text)
 
 void write_processors(const std::string &folder, const std::vector<Processor> &processors)
 {
-    const std::pair<const char *, const char *> feature_names[] = {
-        {"+xnack-support", "FEATURE_XNACK"},
-        {"+sramecc-support", "FEATURE_SRAMECC"},
-        {"+ldsbankcount16", "FEATURE_16_LDS_BANKS"},
-        {"+point-sample-accel", "FEATURE_POINT_SAMPLE_ACCEL"},
-        {"+user-sgpr-init16-bug", "FEATURE_NEEDS_16_SGPRS"},
-        {"+setreg-vgpr-msb-fixup", "FEATURE_SETREG_CLOBBERS_BANKS"},
-    };
     Table table;
-    for (const auto &[name, instruction_set] : processors) {
-        Machine machine(name, "");
-        Names features;
-        for (auto [feature, flag] : feature_names)
-            if (machine.subtarget->checkFeatures(feature))
-                features.insert(flag);
-        // LLVM 22 has no feature for it.
-        if (name == "gfx1251")
-            features.insert("FEATURE_SLOW_WMMA");
-        AMDGPU::IsaVersion version = AMDGPU::getIsaVersion(name);
-        table.add(
-            {formatv("{{\"{0}\", {1}, {2}, {3}, {4}, {5}, {6:x}, {7}}", name, families_of(name),
-                     either(features), version.Major, version.Minor, version.Stepping,
-                     AMDGPUTargetStreamer::getElfMach(name), instruction_set)});
-    }
+    for (const Processor &row : processors)
+        table.add({formatv("{{\"{0}\", {1}, {2}, {3}, {4}, {5}, {6:x}, {7}, \"{8}\"}", row.name,
+                           row.families, either(row.features), row.major, row.minor, row.stepping,
+                           row.elf_machine, row.instruction_set, row.llvm_name)});
     write_source(folder + "/processors.c", table.define("struct processor", "processors") +
                                                table.define_count("processor_count"));
 }

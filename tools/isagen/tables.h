@@ -2,6 +2,7 @@
 #pragma once
 
 #include "forms.h"
+#include "processors.h"
 #include "pseudos.h"
 
 struct InstructionSet {
@@ -10,11 +11,6 @@ struct InstructionSet {
     std::map<std::string, unsigned> symbols;
 
     bool operator==(const InstructionSet &) const = default;
-};
-
-struct Processor {
-    std::string name;
-    unsigned instruction_set;
 };
 
 void write_processors(const std::string &folder, const std::vector<Processor> &processors);
