@@ -1,8 +1,7 @@
 #include "checks/placement.h"
 
 enum {
-    CLAUSE_LENGTH_MASK = 63, /* Of s_clause's immediate, which is one less than the length. */
-    LONGEST_SEQUENCE = 2 * (CLAUSE_LENGTH_MASK + 1), /* With room for pseudo-instructions. */
+    LONGEST_SEQUENCE = 2 * 64, /* The longest clause, with room for pseudo-instructions. */
 };
 
 uint32_t enclosing_clause(const struct program *program, uint32_t index)
@@ -12,7 +11,7 @@ uint32_t enclosing_clause(const struct program *program, uint32_t index)
         uint32_t at = index - back;
         const struct insn *insn = &program->insns.items[at];
         if (insn->op == OP_S_CLAUSE)
-            return between <= ((unsigned)insn->immediate & CLAUSE_LENGTH_MASK) ? at : NO_INSN;
+            return between < clause_length(insn) ? at : NO_INSN;
         between += !(insn->traits & T_PSEUDO);
     }
     return NO_INSN;

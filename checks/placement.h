@@ -4,6 +4,12 @@
 
 #include "checks/analysis.h"
 
+/* How many instructions follow an s_clause as its members. */
+static inline unsigned clause_length(const struct insn *clause)
+{
+    return ((unsigned)clause->immediate & 63) + 1;
+}
+
 /* The s_clause that code inserted before the instruction would fall under, or NO_INSN. */
 uint32_t enclosing_clause(const struct program *program, uint32_t index);
 

@@ -11,7 +11,10 @@ static const struct hazard_table *const tables[] = {
 static const struct rule *const irregular_rules[] = {
     &smem_clause_rule,     &vmem_clause_rule,        &long_vmem_clause_rule, &shift_amount_rule,
     &export_tail_rule,     &partial_forwarding_rule, &mask_write_rule,       &salu_sgpr_reuse_rule,
-    &valu_sgpr_reuse_rule, &valu_vcc_reuse_rule,     &dealloc_rule,
+    &valu_sgpr_reuse_rule, &valu_vcc_reuse_rule,     &dealloc_rule,          &after_dealloc_rule,
+    &pair_source_rule,     &export_order_rule,       &export_done_rule,      &clause_length_rule,
+    &clause_kinds_rule,    &clause_member_rule,      &misaligned_lds_rule,   &scratch_carry_rule,
+    &transpose_exec_rule,
 };
 
 const struct hazard *hazard_row_at(size_t index)
@@ -42,9 +45,12 @@ void check_hazards(const struct analysis *analysis)
     check_spacing(analysis);
     check_restrictions(analysis);
     check_soft_clauses(analysis);
-    check_shift_amounts(analysis);
+    check_last_vgprs(analysis);
     check_export_tails(analysis);
     check_dealloc_messages(analysis);
+    check_export_order(analysis);
+    check_hard_clauses(analysis);
+    check_known_values(analysis);
     check_partial_forwarding(analysis);
     check_sgpr_reuse(analysis);
 }

@@ -111,9 +111,12 @@ uint32_t remedy_events(enum remedy remedy);
 void check_spacing(const struct analysis *analysis);
 void check_restrictions(const struct analysis *analysis);
 void check_soft_clauses(const struct analysis *analysis);
-void check_shift_amounts(const struct analysis *analysis);
+void check_last_vgprs(const struct analysis *analysis);
 void check_export_tails(const struct analysis *analysis);
 void check_dealloc_messages(const struct analysis *analysis);
+void check_export_order(const struct analysis *analysis);
+void check_hard_clauses(const struct analysis *analysis);
+void check_known_values(const struct analysis *analysis);
 void check_partial_forwarding(const struct analysis *analysis);
 void check_sgpr_reuse(const struct analysis *analysis);
 
@@ -121,6 +124,10 @@ extern const struct rule smem_clause_rule, vmem_clause_rule, long_vmem_clause_ru
     shift_amount_rule, export_tail_rule, partial_forwarding_rule, mask_write_rule,
     mask_rewrite_rule, salu_sgpr_reuse_rule, valu_sgpr_reuse_rule, valu_vcc_reuse_rule,
     dealloc_rule;
+
+extern const struct rule after_dealloc_rule, pair_source_rule, export_order_rule, export_done_rule,
+    clause_length_rule, clause_kinds_rule, clause_member_rule, misaligned_lds_rule,
+    scratch_carry_rule, transpose_exec_rule;
 
 /* The row at that place in all the tables together, or NULL. */
 const struct hazard *hazard_row_at(size_t index);

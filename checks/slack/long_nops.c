@@ -1,6 +1,7 @@
 /* Spare wait states, by trial: the hazard tables are run on from a shortened instruction, as far
  * as any hazard reaches. */
 #include "checks/hazard/hazard.h"
+#include "checks/placement.h"
 #include "checks/slack/slack.h"
 
 enum {
@@ -51,7 +52,11 @@ static bool is_fixed_in_place(const struct analysis *analysis, uint32_t index)
         return analysis->function->kind != FUNCTION_KERNEL;
     bool parts_clause = (insn[-1].traits & T_VMEM && insn[1].traits & T_VMEM) ||
                         insn[-1].traits & insn[1].traits & T_SMEM;
-    return (parts_clause && analysis->target->xnack != SETTING_OFF) ||
+    bool is_counted = (insn->marks | insn[1].marks) & MARK_PINNED ||
+                      (analysis_has_op(analysis, OP_S_CLAUSE) &&
+                       enclosing_clause(analysis->program, index) != NO_INSN) ||
+                      (target_in(analysis->target, GFX101) && insn[-1].traits & T_CONTROL);
+    return is_counted || (parts_clause && analysis->target->xnack != SETTING_OFF) ||
            (insn->op == OP_S_NOP &&
             (insn[1].op == OP_S_SENDMSG || analysis_has_op(analysis, OP_S_ICACHE_INV) ||
              analysis_has_op(analysis, OP_DS_ALWAYS_GDS))) ||
