@@ -178,9 +178,11 @@ static void keep_retired(struct wait_trial *trial, struct facts before)
     restore(inflight, &saved);
 }
 
-/* Compilers put these waits before such an instruction whatever is in flight. */
+/* Some source puts these waits next to such an instruction whatever is in flight. */
 static void keep_fixed_waits(struct wait_trial *trial, const struct node *node, uint32_t index)
 {
+    if (index > node->first && analysis_insn(trial->analysis, index - 1)->op == OP_DS_ALWAYS_GDS)
+        trial->needed = trial->written;
     while (index + 1 < node->end &&
            analysis_insn(trial->analysis, index)->traits & (T_WAIT | T_PSEUDO))
         index++;

@@ -1,11 +1,12 @@
 /* Expert scheduling mode, in which hardware no longer orders VALU and memory instructions that
  * share a VGPR: software waits on va_vdst and vm_vsrc instead. Source: LLVM 22,
- * SIInsertWaitcnts.cpp, which does not yet protect a VALU's sources. */
+ * SIInsertWaitcnts.cpp; later versions for a VALU's sources and the order of matrix instructions. */
 #include "checks/wait/wait_ctx.h"
 
 enum {
     VARIANT_WRITTEN = 1,
     DEPENDENCY_MODE_MASK = 3, /* In SCHED_MODE; zero is the normal mode. */
+    ORDERED_XDL_RESULT = 8,   /* VGPRs */
 };
 
 void expert_follow_mode(struct wait_ctx *ctx)
@@ -59,6 +60,17 @@ void expert_check(struct wait_ctx *ctx)
     report_and_assume_wait(ctx);
 }
 
+/* On gfx1250, a matrix instruction with a wide result finishes after all earlier VALU instructions,
+ * and one with scales counts twice. */
+static void issue_matrix(struct wait_ctx *ctx)
+{
+    const struct operand *result = program_operand(ctx->program, ctx->insn, ROLE_DST);
+    if (result && result->count >= ORDERED_XDL_RESULT)
+        inflight_issue(&ctx->inflight, EXPERT_VALU_QUEUES & ~BIT(QUEUE_VALU_XDL));
+    if (program_operand(ctx->program, ctx->insn, ROLE_SCALE))
+        inflight_issue(&ctx->inflight, BIT(QUEUE_VALU_XDL));
+}
+
 void expert_hold(struct wait_ctx *ctx, uint64_t queues)
 {
     enum queue queue = class_of(ctx->insn);
@@ -66,6 +78,8 @@ void expert_hold(struct wait_ctx *ctx, uint64_t queues)
         return;
     bool valu = ctx->insn->traits & T_VALU;
     inflight_issue(&ctx->inflight, BIT(queue));
+    if (queue == QUEUE_VALU_XDL && target_in(ctx->analysis->target, GFX125))
+        issue_matrix(ctx);
     FOR_EACH_OPERAND(operand, ctx->program, ctx->insn) {
         if (!reg_is_vector(operand->first) || !(valu || operand->read))
             continue;
