@@ -31,6 +31,9 @@ uint32_t events_of_wait(struct wait wait)
     return (count[COUNTER_LOAD] || count[COUNTER_EXP] || count[COUNTER_DS] ? 0
                                                                            : EVENT_WAITCNT_ZERO) |
            (count[COUNTER_DS] ? 0 : EVENT_LGKMCNT_ZERO) |
+           (count[COUNTER_LOAD] ? 0 : EVENT_LOADCNT_ZERO) |
+           (count[COUNTER_SAMPLE] ? 0 : EVENT_SAMPLECNT_ZERO) |
+           (count[COUNTER_BVH] ? 0 : EVENT_BVHCNT_ZERO) |
            (count[COUNTER_STORE] ? 0 : EVENT_VSCNT_ZERO) |
            (count[COUNTER_VA_VDST] ? 0 : EVENT_VA_VDST_ZERO) |
            (count[COUNTER_VM_VSRC] ? 0 : EVENT_VM_VSRC_ZERO);

@@ -10,7 +10,7 @@ const struct rule partial_forwarding_rule = {
                    "is safe with 3 VALU instructions between the two writes or 5 after the "
                    "second, or after any vector memory, LDS or export instruction, or a wait for "
                    "va_vdst(0).",
-    .source = RECOGNIZER("fixVALUPartialForwardingHazard"),
+    .source = RECOGNIZER("fixVALUPartialForwardingHazard") "; Mesa ACO, README-ISA.md",
     .example_target = "gfx1100 wave=64",
     .example = "v_mov_b32 v0, 0\ns_mov_b64 exec, s[0:1]\nv_mov_b32 v1, 1\n"
                "+s_waitcnt_depctr depctr_va_vdst(0)\nv_add_f32 v2, v0, v1",
@@ -39,6 +39,7 @@ struct forwarding {
     struct visit *visit;
     VECTOR(struct forwarding_step) steps;
     bool paired; /* May err towards true. */
+    bool reads_kept_half;
 };
 
 static bool covers(struct operand operand, unsigned part)
@@ -46,11 +47,19 @@ static bool covers(struct operand operand, unsigned part)
     return operand_covers(operand, REG_VGPR + part / 4, 1) && operand.halves & part;
 }
 
-static const struct operand *source_with(const struct program *program, const struct insn *insn,
-                                         unsigned part)
+/* LLVM takes v_fma_mixlo and v_fma_mixhi to read the half that they keep, and ACO does not. */
+static bool is_source(const struct forwarding *forwarding, const struct insn *insn,
+                      struct operand operand)
 {
-    FOR_EACH_OPERAND(operand, program, insn)
-        if (operand->read && covers(*operand, part))
+    return operand.read && (forwarding->reads_kept_half || operand.role != ROLE_DST ||
+                            (insn->op != OP_V_MIXLO && insn->op != OP_V_MIXHI));
+}
+
+static const struct operand *source_with(const struct forwarding *forwarding,
+                                         const struct insn *insn, unsigned part)
+{
+    FOR_EACH_OPERAND(operand, forwarding->analysis->program, insn)
+        if (is_source(forwarding, insn, *operand) && covers(*operand, part))
             return operand;
     return NULL;
 }
@@ -61,7 +70,7 @@ static bool is_masked(const struct forwarding *forwarding, const struct insn *in
 {
     FOR_EACH(const struct forwarding_step, step, &forwarding->steps) {
         if (step->stage == WRITTEN && step->age < pair->age &&
-            source_with(forwarding->analysis->program, insn, step->earlier))
+            source_with(forwarding, insn, step->earlier))
             return true;
         if (step->stage == PAIRED && step->earlier == pair->earlier && covers(earlier, step->later))
             return true;
@@ -74,7 +83,7 @@ static bool reads_earlier(const struct forwarding *forwarding, const struct insn
                           const struct forwarding_step *pair)
 {
     FOR_EACH_OPERAND(operand, forwarding->analysis->program, insn)
-        if (operand->read && covers(*operand, pair->earlier) &&
+        if (is_source(forwarding, insn, *operand) && covers(*operand, pair->earlier) &&
             !is_masked(forwarding, insn, pair, *operand))
             return true;
     return false;
@@ -91,26 +100,32 @@ static void report(const struct forwarding *forwarding, uint32_t index,
         pair->earlier / 4U, pair->later / 4U);
     finding_relate(analysis, finding,
                    (struct mention){pair->origin, POSITION_NONE, "written after EXEC changed"});
+    if (forwarding->reads_kept_half)
+        finding_dispute(analysis, finding,
+                        "LLVM 22 counts the half that is kept as a source, but the code of Mesa's "
+                        "ACO does without the wait");
     depctr_fix(analysis, finding, index, DEPCTR_ALL & ~DEPCTR_VA_VDST);
 }
 
-static void check_reads(struct forwarding *forwarding, uint32_t index, const struct insn *insn)
+static bool check_reads(struct forwarding *forwarding, uint32_t index, const struct insn *insn,
+                        bool reads_kept_half)
 {
-    const struct program *program = forwarding->analysis->program;
+    forwarding->reads_kept_half = reads_kept_half;
     forwarding->paired = false;
     FOR_EACH(const struct forwarding_step, pair, &forwarding->steps) {
         if (pair->stage != PAIRED)
             continue;
         forwarding->paired = true;
-        const struct operand *later = source_with(program, insn, pair->later);
+        const struct operand *later = source_with(forwarding, insn, pair->later);
         if (!later || !reads_earlier(forwarding, insn, pair))
             continue;
         if (analysis_fault(forwarding->analysis, forwarding->visit))
             report(forwarding, index, pair, *later);
         if (!analysis_accepts(forwarding->analysis, &partial_forwarding_rule, index))
             forwarding->steps.count = 0;
-        return;
+        return true;
     }
+    return false;
 }
 
 static bool overwrites(const struct program *program, const struct insn *insn, unsigned part)
@@ -139,8 +154,9 @@ static void add_write(struct forwarding *forwarding, uint32_t older, unsigned pa
 static void run_valu(struct forwarding *forwarding, uint32_t index, const struct insn *insn)
 {
     const struct program *program = forwarding->analysis->program;
-    if (forwarding->paired)
-        check_reads(forwarding, index, insn);
+    if (forwarding->paired && !check_reads(forwarding, index, insn, false) &&
+        analysis_is_strict(forwarding->analysis, &partial_forwarding_rule, index))
+        check_reads(forwarding, index, insn, true);
     uint32_t older = 0;
     FOR_EACH(struct forwarding_step, step, &forwarding->steps)
         if (++step->age < SAFE_AFTER_WRITES &&
