@@ -16,7 +16,7 @@ enum {
     LONGEST_ARRAY = 32 /* LLVM's largest register tuple. */
 };
 
-/* Where a 16-bit load writes all of its VGPR: also wherever SRAM ECC may be on. */
+/* Where a pending 16-bit load disturbs the other half of its VGPR. With SRAM ECC it fills that. */
 #define D16_WRITES_WHOLE (GFX11 | GFX12)
 
 /* Vector memory has three return paths. Each keeps its order before gfx12. */
@@ -39,10 +39,9 @@ static bool is_half(unsigned variant)
 
 static unsigned result_variant(const struct wait_ctx *ctx, struct operand operand)
 {
-    const struct target *target = ctx->analysis->target;
     if (ctx->insn->traits & (T_SAMPLER | T_BVH))
         return return_path(ctx);
-    bool keeps_other_half = !target_in(target, D16_WRITES_WHOLE) && target->sramecc == SETTING_OFF;
+    bool keeps_other_half = ctx->analysis->target->sramecc == SETTING_OFF;
     return operand.halves != HALF_BOTH && keeps_other_half ? operand.halves : RESULT_WHOLE;
 }
 
@@ -67,9 +66,24 @@ static bool lands_later(const struct wait_ctx *ctx, const struct pending *entry)
     return queue == QUEUE_LDS || queue == QUEUE_LDS_DIRECT;
 }
 
-static bool meets_half(struct operand operand, const struct pending *entry)
+static bool is_other_half(struct operand operand, const struct pending *entry)
 {
-    return !is_half(entry->holding.variant) || entry->holding.variant & operand.halves;
+    return is_half(entry->holding.variant) && !(entry->holding.variant & operand.halves);
+}
+
+static bool meets_half(const struct wait_ctx *ctx, struct operand operand,
+                       const struct pending *entry)
+{
+    return !is_other_half(operand, entry) || target_in(ctx->analysis->target, D16_WRITES_WHOLE);
+}
+
+/* Source: Mesa ACO, aco_insert_waitcnt.cpp, check_instr. */
+bool loads_other_half(const struct wait_ctx *ctx, struct operand result,
+                      const struct pending *entry)
+{
+    return is_other_half(result, entry) && entry->queue == QUEUE_VMEM &&
+           completion_of(queues_joined(&ctx->inflight.counters, ctx->program, ctx->index)) ==
+               QUEUE_VMEM;
 }
 
 /* A load that merges into its destination does so when it lands. */
@@ -83,7 +97,7 @@ static bool is_read_too(const struct wait_ctx *ctx, struct operand written,
                         const struct pending *entry)
 {
     FOR_EACH_OPERAND(operand, ctx->program, ctx->insn)
-        if (reads_at_issue(ctx, *operand) && meets_half(*operand, entry) &&
+        if (reads_at_issue(ctx, *operand) && meets_half(ctx, *operand, entry) &&
             operand_covers(*operand, written.first, written.count) &&
             operand_covers(*operand, entry->holding.first, entry->holding.count))
             return analysis_enables(ctx->analysis, &wait_rules[FAULT_READ].rule);
@@ -93,7 +107,7 @@ static bool is_read_too(const struct wait_ctx *ctx, struct operand written,
 static void require_result(struct wait_ctx *ctx, struct operand operand,
                            const struct pending *entry)
 {
-    if (!meets_half(operand, entry))
+    if (!meets_half(ctx, operand, entry))
         return;
     if (reads_at_issue(ctx, operand))
         require_retired(ctx, FAULT_READ, operand, entry);
