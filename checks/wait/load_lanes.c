@@ -1,7 +1,7 @@
 /* Before gfx11 a load writes only its own lanes, and the others can be used while it is pending.
- * From gfx11 on, only another load on the same counter may use them. A load that has no lanes on
- * some path writes nothing there. Source: Mesa ACO, aco_insert_waitcnt.cpp, get_imm, check_instr
- * and wait_ctx::join.
+ * From gfx11 on, only another load of the same kind may use them. And no wave skips both arms of a
+ * divergent branch, so a wait in each arm is enough, for a scalar load too.
+ * Source: Mesa ACO, aco_insert_waitcnt.cpp, get_imm, check_instr and wait_ctx::join.
  *
  * One entry in flight stands for several loads. So for a register and a queue, this follows any
  * lane that such a load may still write, until a wait retires it or a use needs a wait. Lanes are
@@ -23,6 +23,8 @@ enum {
 struct awaited {
     struct lane_group group;
     uint64_t lanes; /* By number; 0 if there is none. */
+    /* Some lanes of which the wave has at least one. A path that none of them fits cannot run. */
+    struct lane_group witnesses;
 };
 
 struct by_age {
@@ -52,13 +54,20 @@ static struct awaited either(struct awaited a, struct awaited b)
 {
     if (!a.lanes || !b.lanes)
         return a.lanes ? a : b;
-    return (struct awaited){group_union(a.group, b.group), a.lanes | b.lanes};
+    return (struct awaited){group_union(a.group, b.group), a.lanes | b.lanes,
+                            group_union(a.witnesses, b.witnesses)};
 }
 
-static void narrow(struct awaited *awaited, struct lane_group group)
+static bool is_empty(struct lane_group group)
 {
-    bool is_empty = !lane_can_be(group.parts[false]) && !lane_can_be(group.parts[true]);
-    *awaited = is_empty ? (struct awaited){0} : (struct awaited){group, awaited->lanes};
+    return !lane_can_be(group.parts[false]) && !lane_can_be(group.parts[true]);
+}
+
+static void narrow(struct awaited *awaited, struct lane_group group, struct lane_group witnesses)
+{
+    *awaited = is_empty(group) || is_empty(witnesses)
+                   ? (struct awaited){0}
+                   : (struct awaited){group, awaited->lanes, witnesses};
 }
 
 /* ds_swizzle and the permutes of LDS do not: they read and write only active lanes. Source: the
@@ -88,7 +97,8 @@ static bool demands_wait(const struct load_lanes *search, uint32_t index,
 {
     const struct analysis *analysis = search->analysis;
     return (read ? read : written)->halves == HALF_BOTH &&
-           (analysis_insn(analysis, index)->traits & T_VALU || (read && read->role != ROLE_DST)) &&
+           (analysis_insn(analysis, index)->traits & (T_VALU | T_SALU) ||
+            (read && read->role != ROLE_DST)) &&
            !analysis_accepts(analysis, &wait_rules[FAULT_READ].rule, index) &&
            !analysis_accepts(analysis, &wait_rules[FAULT_OVERWRITE].rule, index);
 }
@@ -97,7 +107,7 @@ static bool may_use_other_lanes(const struct load_lanes *search, uint32_t index,
                                 const struct operand *read)
 {
     const struct insn *insn = analysis_insn(search->analysis, index);
-    if (reaches_inactive_lanes(insn))
+    if (!reg_is_vector(search->reg) || reaches_inactive_lanes(insn))
         return false;
     return target_in(search->analysis->target, SPARING_FAMILIES) ||
            (insn->traits & T_VMEM && (!read || read->role == ROLE_DST) &&
@@ -153,11 +163,24 @@ static void run_issue(struct load_lanes *search, const struct node *node, uint32
     }
     if (!loads)
         return;
-    struct awaited loaded = {group_of_all(), UINT64_MAX};
-    if (!transposes_lanes(analysis_insn(search->analysis, index)))
-        loaded = (struct awaited){group_of_active(mask_cursor_seek(&search->cursor, index)),
-                                  active_lanes(search, node, index)};
+    struct awaited loaded = {group_of_all(), UINT64_MAX, group_of_all()};
+    if (reg_is_vector(search->reg) && !transposes_lanes(analysis_insn(search->analysis, index))) {
+        loaded.group = group_of_active(mask_cursor_seek(&search->cursor, index));
+        loaded.lanes = active_lanes(search, node, index);
+    }
     of[0] = either(of[0], loaded);
+}
+
+/* The lanes that enter a branch are the ones that show where it can go. */
+static void choose_witnesses(struct load_lanes *search, uint32_t index)
+{
+    for (unsigned age = 0; age < AGE_COUNT; age++) {
+        if (!search->awaited.of[age].lanes)
+            continue;
+        const struct mask_state *state = mask_cursor_seek(&search->cursor, index);
+        if (state->occupied & BIT(MASK_EXEC))
+            search->awaited.of[age].witnesses = group_of_active(state);
+    }
 }
 
 static void run_insn(struct load_lanes *search, const struct node *node, uint32_t index)
@@ -175,6 +198,8 @@ static void run_insn(struct load_lanes *search, const struct node *node, uint32_
         run_use(search, node, index, read, written);
     if (!(insn->traits & T_VALU) && queues_of(search, index) & BIT(search->queue))
         run_issue(search, node, index, written);
+    if (insn->traits & T_WRITES_EXEC)
+        choose_witnesses(search, index);
     if (insn->traits & T_WRITES_SCALAR)
         search->fresh_slots = 0;
 }
@@ -185,7 +210,8 @@ static void run_step(struct load_lanes *search, const struct mask_step *step)
     for (unsigned age = 0; age < AGE_COUNT; age++) {
         struct awaited *awaited = &search->awaited.of[age];
         if (awaited->lanes)
-            narrow(awaited, group_after(awaited->group, step));
+            narrow(awaited, group_after(awaited->group, step),
+                   group_after(awaited->witnesses, step));
     }
 }
 
@@ -220,7 +246,8 @@ static bool take_edge(void *self, const struct node *from, const struct node *to
     for (unsigned age = 0; age < AGE_COUNT; age++) {
         struct awaited *arriving = &search->arriving.of[age];
         if (arriving->lanes)
-            narrow(arriving, group_outside(arriving->group, empty));
+            narrow(arriving, group_outside(arriving->group, empty),
+                   group_outside(arriving->witnesses, empty));
     }
     return true;
 }
@@ -242,8 +269,8 @@ static bool is_apart(struct wait_ctx *ctx, unsigned reg, enum queue queue)
     struct load_lanes *search = ctx->load_lanes;
     const struct graph *graph = &search->masks->graph;
     if (!search->apart[queue])
-        search->apart[queue] = ARENA_NEW(ctx->analysis->scratch, uint64_t *, REG_END - REG_VGPR);
-    uint64_t **apart = &search->apart[queue][reg - REG_VGPR];
+        search->apart[queue] = ARENA_NEW(ctx->analysis->scratch, uint64_t *, REG_END);
+    uint64_t **apart = &search->apart[queue][reg];
     if (!*apart && search->budget > 0) {
         struct arena *arena = arena_child(ctx->analysis->scratch);
         search->reg = reg;
@@ -299,7 +326,7 @@ bool loads_other_lanes(struct wait_ctx *ctx, struct operand operand, const struc
     const struct analysis *analysis = ctx->analysis;
     struct holding held = entry->holding;
     if (!(analysis->traits & T_WRITES_EXEC) || entry->queue == QUEUE_LDS_DIRECT ||
-        entry->queue >= QUEUE_FIRST_SOURCE || !held.count || !reg_is_vector(held.first) ||
+        entry->queue >= QUEUE_FIRST_SOURCE || !held.count ||
         follows_under_same_exec(ctx, entry->origin) || !flow_masks(analysis->flow)->slot_count)
         return false;
     if (!ctx->load_lanes)
