@@ -12,8 +12,9 @@ const struct rule smem_clause_rule = {
     .id = "hazard/smem-soft-clause",
     .families = GFX8 | GFX9 | GFX101 | GFX125,
     .summary = "A run of scalar memory instructions cannot be replayed",
-    .explanation = REPLAY_POLICY,
-    .source = RECOGNIZER("checkSoftClauseHazards"),
+    .explanation = REPLAY_POLICY " A scalar atomic must be alone in its run.",
+    .source =
+        "AMD's Vega manual, 7.2.1, and CDNA manuals, 8.2.1; " RECOGNIZER("checkSoftClauseHazards"),
     .example_target = "gfx900:xnack+",
     .example = "s_load_dword s4, s[0:1], 0x0\n+s_nop 0\ns_load_dword s0, s[2:3], 0x0",
 };
@@ -54,7 +55,7 @@ enum {
 /* The registers of instructions `first` to `end` - 1. */
 struct clause {
     uint32_t first, end;
-    bool has_load;
+    bool has_load, has_scalar_atomic;
     uint64_t read[WORDS_FOR(REG_END) + 1], written[WORDS_FOR(REG_END) + 1];
     /* Conflicts that an accepted finding has told of, and that no later instruction has part in. */
     uint64_t accepted[WORDS_FOR(REG_END) + 1];
@@ -63,7 +64,9 @@ struct clause {
 static void add_up_to(const struct analysis *analysis, struct clause *clause, uint32_t end)
 {
     for (; clause->end < end; clause->end++) {
-        FOR_EACH_OPERAND(operand, analysis->program, analysis_insn(analysis, clause->end)) {
+        const struct insn *insn = analysis_insn(analysis, clause->end);
+        clause->has_scalar_atomic |= insn->traits & T_SMEM && insn->traits & T_ATOMIC;
+        FOR_EACH_OPERAND(operand, analysis->program, insn) {
             if (operand->count && operand->read)
                 bits_set_range(clause->read, operand->first, operand->count);
             if (operand->count && operand->written) {
@@ -91,8 +94,9 @@ static bool cannot_take(const struct analysis *analysis, struct clause *clause, 
     FOR_EACH_OPERAND(operand, analysis->program, analysis_insn(analysis, index))
         for (unsigned i = 0; i < operand->count; i++)
             bits_clear(clause->accepted, operand->first + i);
-    return had_load && (analysis_insn(analysis, index)->traits & (T_STORE | T_TO_LDS) ||
-                        conflict_of(clause) != REG_END);
+    return clause->has_scalar_atomic ||
+           (had_load && (analysis_insn(analysis, index)->traits & (T_STORE | T_TO_LDS) ||
+                         conflict_of(clause) != REG_END));
 }
 
 static void report(const struct analysis *analysis, const struct rule *rule,
@@ -108,8 +112,10 @@ static void report(const struct analysis *analysis, const struct rule *rule,
             ? analysis_report(analysis, rule, at,
                               "`%s` is both read and written by a clause that XNACK may replay",
                               reg_name(analysis->findings->arena, conflict, 1, HALF_BOTH))
-            : analysis_report(analysis, rule, at,
-                              "a write to memory or LDS joins loads that XNACK may replay");
+            : analysis_report(analysis, rule, at, "%s",
+                              clause->has_scalar_atomic
+                                  ? "a scalar atomic shares a clause that XNACK may replay"
+                                  : "a write to memory or LDS joins loads that XNACK may replay");
     finding_relate(analysis, finding,
                    (struct mention){clause->first, POSITION_NONE, "replayed from here"});
     if (analysis->target->xnack == SETTING_ANY) {

@@ -1,21 +1,38 @@
-/* The wait states of gfx6 to gfx9, matrix instructions aside. */
-#include "checks/hazard/table.h"
+/* The wait states of gfx6 to gfx9, apart from those of cdna.c and matrix.c. */
+#include "checks/hazard/gcn.h"
 
-#define MANUAL(function)                                                                           \
-    "AMD's ISA manuals, \"Manually Inserted Wait States\"; " RECOGNIZER(function)
-#define SHIPPED "LLVM 22 demands this, but AMD's shipped kernels do without it"
-#define SETREG                                                                                     \
+#include "model/kernel.h"
+
+#define MANUAL(function) GCN_MANUALS("4.5; ") RECOGNIZER(function)
+#define LANE_SELECT                                                                                \
     {                                                                                              \
-        .ops = { OP_S_SETREG, OP_S_SETREG_IMM32 }                                                  \
+        .ops = {OP_V_READLANE, OP_V_WRITELANE}, .operands = { READS, SCALARS, AS(SRC1) }           \
     }
-#define LANE_ACCESS                                                                                \
+#define SGPR_IN_SMEM                                                                               \
     {                                                                                              \
-        .ops = { OP_V_READLANE, OP_V_READFIRSTLANE, OP_V_WRITELANE }                               \
+        .any = T_SMEM, .operands = { READS, SCALARS }                                              \
+    }
+#define SGPR_IN_VMEM                                                                               \
+    {                                                                                              \
+        .any = T_VMEM, .operands = { READS, SCALARS }                                              \
+    }
+#define WIDE_STORE                                                                                 \
+    {.any = T_VMEM & ~T_IMAGE,                                                                     \
+     .all = T_STORE,                                                                               \
+     .operands = {READS, VECTORS, AS(DATA)},                                                       \
+     .also = has_wide_data}
+#define SENDS_M0                                                                                   \
+    {                                                                                              \
+        .any = T_GDS, .ops = { OP_S_SENDMSG, OP_S_TTRACEDATA, OP_DS_ALWAYS_GDS }                   \
     }
 #define SALU_WRITES_M0                                                                             \
     {                                                                                              \
         .any = T_SALU, .operands = { WRITES, M0 }                                                  \
     }
+
+enum {
+    VSKIP_BIT = 1 << 28
+};
 
 static bool reads_descriptor(const struct analysis *analysis, const struct insn *insn)
 {
@@ -39,37 +56,71 @@ static bool sets_trap_status(const struct analysis *analysis, const struct insn 
     return hwreg_id(insn) == HWREG_TRAPSTS;
 }
 
-static bool has_wide_data(const struct analysis *analysis, const struct insn *insn)
+static bool names_mode(const struct analysis *analysis, const struct insn *insn)
 {
-    const struct operand *data = program_operand(analysis->program, insn, ROLE_DATA);
-    return data && data->count > 2;
+    (void)analysis;
+    return hwreg_id(insn) == HWREG_MODE;
+}
+
+static bool sets_vskip(const struct analysis *analysis, const struct insn *insn)
+{
+    return names_mode(analysis, insn) && hwreg_mask(insn) & VSKIP_BIT;
+}
+
+/* EXEC has a rule of its own. */
+static unsigned vmem_source_distance(const struct hazard_pair *pair)
+{
+    return pair->operand.first == REG_EXEC && pair->operand.role == ROLE_IMPLICIT ? 0 : 5;
+}
+
+/* VCC lies in the last two SGPRs that the wave is given. Without a descriptor, or if those have no
+ * number, this is REG_VCC. */
+static unsigned vcc_by_number(const struct analysis *analysis)
+{
+    if (!function_has_descriptor(analysis->function))
+        return REG_VCC;
+    uint32_t count = analysis->function->kernel->descriptor.values[KERNEL_ALLOCATED_SGPRS];
+    return count && count < REG_VCC
+               ? min_unsigned(round_up(count, sgpr_block(analysis->target)) - 2, REG_VCC)
+               : REG_VCC;
+}
+
+static unsigned vcc_alias_distance(const struct hazard_pair *pair)
+{
+    unsigned number = vcc_by_number(pair->analysis);
+    FOR_EACH_OPERAND(operand, pair->analysis->program, pair->second) {
+        for (unsigned half = 0; half < 2 && number != REG_VCC && operand_is_source(*operand);
+             half++) {
+            unsigned names[] = {REG_VCC + half, number + half};
+            for (unsigned i = 0; i < 2; i++)
+                if (names[i] - pair->reg < pair->reg_count &&
+                    operand_covers(*operand, names[!i], 1))
+                    return 1;
+        }
+    }
+    return 0;
+}
+
+static bool writes_vcc_by_number(const struct analysis *analysis, const struct insn *insn)
+{
+    unsigned number = vcc_by_number(analysis);
+    FOR_EACH_OPERAND(operand, analysis->program, insn)
+        if (operand->written && number != REG_VCC && operand_covers(*operand, number, 2))
+            return true;
+    return false;
+}
+
+static unsigned unless_sgpr_offset(const struct hazard_pair *pair)
+{
+    const struct operand *offset =
+        program_operand(pair->analysis->program, pair->first, ROLE_OFFSET);
+    return !offset || !offset->count;
 }
 
 /* An SGPR offset costs the store a cycle, which stands in for one wait state. */
 static unsigned wide_store_distance(const struct hazard_pair *pair)
 {
-    const struct analysis *analysis = pair->analysis;
-    const struct operand *offset = program_operand(analysis->program, pair->first, ROLE_OFFSET);
-    return (target_in(analysis->target, GFX942_UP) ? 2 : 1) - (offset && offset->count);
-}
-
-static bool takes_carry(const struct analysis *analysis, const struct insn *insn)
-{
-    return program_operand(analysis->program, insn, ROLE_MASK_OUT);
-}
-
-static bool selects_by_mask(const struct analysis *analysis, const struct insn *insn)
-{
-    return insn->op != OP_V_DIV_FMAS && !takes_carry(analysis, insn);
-}
-
-/* Leaves out what has a warning of its own. */
-static unsigned sgpr_source_distance(const struct hazard_pair *pair)
-{
-    bool warned =
-        takes_carry(pair->analysis, pair->second) ||
-        (pair->first->traits & T_COMPARE && selects_by_mask(pair->analysis, pair->second));
-    return pair->operand.role == ROLE_MASK_IN && warned ? 0 : 2;
+    return target_in(pair->analysis->target, GFX942_UP) + unless_sgpr_offset(pair);
 }
 
 static const struct hazard rows[] = {
@@ -77,12 +128,13 @@ static const struct hazard rows[] = {
               .families = GFX6,
               .summary = "A scalar load reads an SGPR too soon after a VALU instruction wrote it",
               .explanation = "The load would see the old value. It needs 4 wait states.",
-              .source = MANUAL("checkSMRDHazards"),
+              .source = RECOGNIZER("checkSMRDHazards; ") ACO_GFX6,
               .example_target = "gfx600",
               .example = "v_readfirstlane_b32 s4, v0\n+s_nop 3\ns_load_dword s6, s[4:5], 0x0"},
      .message = " is read by a scalar load too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
-     .second = {.any = T_SMEM, .operands = {READS, SCALARS}},
+     .first = VALU_WRITES_SGPR,
+     .second = SGPR_IN_SMEM,
+     UNLESS_OVERWRITTEN,
      .distance = 4},
 
     {.rule = {.id = "hazard/salu-sgpr-smrd-buffer",
@@ -105,17 +157,67 @@ static const struct hazard rows[] = {
               .summary =
                   "A vector memory access reads an SGPR too soon after a VALU instruction wrote it",
               .explanation = "The access would see the old value. It needs 5 wait states.",
-              .source = MANUAL("checkVMEMHazards"),
+              .source = MANUAL("checkVMEMHazards; ") ACO_GFX6,
               .example_target = "gfx900",
               .example = "v_readfirstlane_b32 s4, v0\n+s_nop 4\nglobal_store_dword v1, v2, s[4:5]"},
      .message = " is read by a vector memory access too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
-     .second = {.any = T_VMEM, .operands = {READS, .low = REG_SGPR, .end = REG_EXEC}},
-     .distance = 5},
-    {.message = " is read by a vector memory access too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
-     .second = {.any = T_VMEM, .operands = {READS, .low = REG_FLAT_SCRATCH, .end = REG_SCALAR_END}},
-     .distance = 5},
+     .first = VALU_WRITES_SGPR,
+     .second = SGPR_IN_VMEM,
+     UNLESS_OVERWRITTEN,
+     .distance = 5,
+     .distance_of = vmem_source_distance},
+
+    {.rule = {.id = "hazard/gfx6-valu-sgpr-vmem",
+              .severity = SEVERITY_WARNING,
+              .families = GFX6 | GFX7,
+              .summary = "On gfx6 or gfx7, a vector memory access reads an SGPR soon after a VALU "
+                         "instruction wrote it",
+              .explanation = "ACO leaves the 5 wait states of `hazard/valu-sgpr-vmem` here too. "
+                             "The need is in doubt, since LLVM leaves them only from gfx8 on.",
+              .source = ACO_GFX6,
+              .example_target = "gfx700",
+              .example =
+                  "v_readfirstlane_b32 s4, v0\n+s_nop 4\nbuffer_store_dword v1, off, s[0:3], s4"},
+     .message = " is read by a vector memory access soon after a VALU instruction wrote it",
+     .first = VALU_WRITES_SGPR,
+     .second = SGPR_IN_VMEM,
+     UNLESS_OVERWRITTEN,
+     .distance = 5,
+     .distance_of = vmem_source_distance},
+
+    {.rule = {.id = "hazard/overwritten-valu-sgpr",
+              .severity = SEVERITY_WARNING,
+              .disputed = "LLVM 22 demands this, but the shaders of Mesa's ACO do without it",
+              .families = GFX6_TO_9,
+              .summary = "An SGPR addresses memory or selects a lane soon after a VALU and then a "
+                         "SALU instruction wrote it",
+              .explanation =
+                  "The value is the SALU's, for which AMD's manuals ask no wait state. ACO and GCC "
+                  "leave none, but LLVM still counts 4 or 5 from the VALU's write.",
+              .source = RECOGNIZER("checkVMEMHazards, checkSMRDHazards and checkRWLaneHazards"),
+              .example_target = "gfx900",
+              .example = "v_readfirstlane_b32 s4, v0\ns_and_b32 s4, s4, -4\n+s_nop "
+                         "3\nglobal_store_dword v1, v2, s[4:5]"},
+     .only_on = GFX8 | GFX9,
+     .message = " is read by a vector memory access soon after a VALU instruction and then a SALU "
+                "one wrote it",
+     .first = VALU_WRITES_SGPR,
+     .second = SGPR_IN_VMEM,
+     .between = SALU_WRITES_SGPR,
+     .distance = 5,
+     .distance_of = vmem_source_distance},
+    {.only_on = GFX6,
+     .message =
+         " is read by a scalar load soon after a VALU instruction and then a SALU one wrote it",
+     .first = VALU_WRITES_SGPR,
+     .second = SGPR_IN_SMEM,
+     .between = SALU_WRITES_SGPR,
+     .distance = 4},
+    {.message = " selects a lane soon after a VALU instruction and then a SALU one wrote it",
+     .first = VALU_WRITES_SGPR,
+     .second = LANE_SELECT,
+     .between = SALU_WRITES_SGPR,
+     .distance = 4},
 
     {.rule = {.id = "hazard/valu-exec-vmem",
               .severity = SEVERITY_WARNING,
@@ -155,7 +257,7 @@ static const struct hazard rows[] = {
               .explanation =
                   "LLVM leaves 2 wait states after any write to any VGPR of a DPP instruction: "
                   "its destination and second source too, and also after a load.",
-              .source = RECOGNIZER("checkDPPHazards"),
+              .source = MANUAL("checkDPPHazards"),
               .example_target = "gfx900",
               .example = "v_add_f32 v1, v2, v3\n+s_nop 1\nv_add_f32_dpp v4, v5, v1 row_shr:1"},
      .message = " is used by a DPP instruction soon after a VALU instruction wrote it",
@@ -194,6 +296,48 @@ static const struct hazard rows[] = {
      .second = {.ops = {OP_V_DIV_FMAS}},
      .distance = 4},
 
+    {.rule = {.id = "hazard/valu-zero-flag-data",
+              .families = GFX6_TO_9,
+              .summary =
+                  "VCCZ or EXECZ is read as data too soon after a VALU instruction wrote its mask",
+              .explanation = "`src_vccz` or `src_execz` would tell of the old mask. A VALU "
+                             "instruction that reads it needs 5 wait states.",
+              .source = GCN_MANUALS("4.5; ") GCC_REORG,
+              .example_target = "gfx900",
+              .example = "v_cmp_lt_u32 vcc, v0, v1\n+s_nop 4\nv_mov_b32 v2, src_vccz"},
+     .message = "`src_vccz` is read too soon after a VALU instruction wrote VCC",
+     .first = {.any = T_VALU, .operands = {WRITES, VCC}},
+     .second = {.any = T_VALU, .operands = {READS, VCC, AS(IMPLICIT)}},
+     .distance = 5},
+    {.message = "`src_execz` is read too soon after a VALU instruction wrote EXEC",
+     .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
+     .second = {.any = T_VALU, .operands = {READS, EXEC, AS(IMPLICIT)}},
+     .distance = 5},
+
+    {.rule = {.id = "hazard/vcc-two-names",
+              .families = GFX6_TO_9,
+              .summary = "VCC is written under one name and read at once under its other",
+              .explanation = "VCC is also the last two SGPRs that the descriptor allocates, and "
+                             "hardware does not see that they are the same. After a VALU write, a "
+                             "VALU read under the other name needs 1 wait state, unless it is a "
+                             "carry-in. So does a branch on VCCZ after a SALU write by number.",
+              .source = GCN_MANUALS("3.9 and 4.5"),
+              .example_target = "gfx900:xnack-",
+              .example = "k:\nv_cmp_eq_u32 vcc, 0, v0\n-v_mov_b32 v1, s14 ; wavelint: allow "
+                         "state/register-not-allocated\n+v_mov_b32 v1, "
+                         "vcc_lo\ns_endpgm\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr "
+                         "2\n.amdhsa_next_free_sgpr 8\n.end_amdhsa_kernel"},
+     .message = " is read under its other name directly after a VALU instruction wrote it",
+     .first = VALU_WRITES_SGPR,
+     .second = {.any = T_VALU, .all = T_READS_SCALAR},
+     .distance = 1,
+     .distance_of = vcc_alias_distance},
+    {.message =
+         "a branch tests VCCZ directly after a SALU instruction wrote VCC by its SGPR number",
+     .first = {.any = T_SALU, .all = T_WRITES_SCALAR, .also = writes_vcc_by_number},
+     .second = {.ops = {OP_S_CBRANCH_VCCZ, OP_S_CBRANCH_VCCNZ}},
+     .distance = 1},
+
     {.rule = {.id = "hazard/valu-sgpr-lane-select",
               .families = GFX6_TO_9,
               .summary = "An SGPR selects a lane too soon after a VALU instruction wrote it",
@@ -204,9 +348,25 @@ static const struct hazard rows[] = {
               .example_target = "gfx900",
               .example = "v_readfirstlane_b32 s4, v0\n+s_nop 3\nv_readlane_b32 s5, v1, s4"},
      .message = " selects a lane too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
-     .second = {.ops = {OP_V_READLANE, OP_V_WRITELANE}, .operands = {READS, SCALARS, AS(SRC1)}},
+     .first = VALU_WRITES_SGPR,
+     .second = LANE_SELECT,
+     UNLESS_OVERWRITTEN,
      .distance = 4},
+
+    {.rule =
+         {.id = "hazard/interp-readlane",
+          .families = GFX6,
+          .summary = "A lane is read directly after an interpolation wrote the VGPR",
+          .explanation = "The GPU may hang. `v_readlane` and `v_readfirstlane` need 1 wait state, "
+                         "which LLVM 22 does not leave.",
+          .source =
+              "Mesa's ACO, README-ISA.md, \"GCN / GFX6 hazards\", which says that AMD confirmed it",
+          .example_target = "gfx600",
+          .example = "v_interp_mov_f32 v1, p0, attr0.x\n+s_nop 0\nv_readfirstlane_b32 s0, v1"},
+     .message = " has a lane read directly after an interpolation wrote it",
+     .first = {.any = T_INTERP, .operands = {WRITES, VGPRS}},
+     .second = {.ops = {OP_V_READLANE, OP_V_READFIRSTLANE}, .operands = {READS, VGPRS}},
+     .distance = 1},
 
     {.rule = {.id = "hazard/setreg-getreg",
               .families = GFX6_TO_9,
@@ -240,6 +400,34 @@ static const struct hazard rows[] = {
      .distance = 2,
      .distance_of = same_hwreg},
 
+    {.rule = {.id = "hazard/setvskip-getreg",
+              .families = GFX6_TO_9,
+              .summary = "MODE is read too soon after `s_setvskip`",
+              .explanation = "`s_getreg` would see the old VSKIP bit. It needs 2 wait states.",
+              .source = GCN_MANUALS("4.5"),
+              .example_target = "gfx900",
+              .example = "s_setvskip s0, 0\n+s_nop 1\ns_getreg_b32 s1, hwreg(HW_REG_MODE)"},
+     .message = "MODE is read too soon after `s_setvskip` wrote it",
+     .first = {.ops = {OP_S_SETVSKIP}},
+     .second = {.ops = {OP_S_GETREG}, .also = names_mode},
+     .distance = 2},
+
+    {.rule =
+         {.id = "hazard/setreg-vskip-vector",
+          .families = GFX6_TO_9,
+          .summary = "A vector instruction follows too soon after `s_setreg` wrote VSKIP",
+          .explanation =
+              "The old value of MODE's bit 28 would decide whether it is skipped. It needs 2 wait "
+              "states, which LLVM 22 does not leave. Set only the fields of MODE that are meant.",
+          .source = GCN_MANUALS("4.5; ") ACO_GFX6,
+          .example_target = "gfx900",
+          .example = "s_setreg_b32 hwreg(HW_REG_MODE, 28, 1), s0\n+s_nop 1\nv_mov_b32 v0, 0"},
+     .message =
+         "a vector instruction follows too soon after `s_setreg` wrote the VSKIP bit of MODE",
+     .first = {.ops = {OP_S_SETREG, OP_S_SETREG_IMM32}, .also = sets_vskip},
+     .second = {.any = T_VALU | T_VMEM | T_DS | T_EXPORT},
+     .distance = 2},
+
     {.rule = {.id = "hazard/setreg-rfe",
               .families = GFX8 | GFX9,
               .summary = "A trap handler returns directly after setting TRAPSTS",
@@ -258,18 +446,35 @@ static const struct hazard rows[] = {
               .explanation =
                   "The store reads its upper registers late. A VALU write to them needs 1 wait "
                   "state, or 2 on gfx942 and gfx950; a buffer store with an SGPR offset needs "
-                  "one fewer. LLVM 22 leaves none after such a store on any target.",
-              .source = MANUAL("createsVALUHazard"),
+                  "one fewer. The manuals and LLVM 22 exempt such a store on any target, but LLVM "
+                  "has since measured the need on gfx950.",
+              .source =
+                  MANUAL("createsVALUHazard; later LLVM, checkSOFFSETWindowVALUHazardsHelper"),
               .example_target = "gfx942",
               .example = "global_store_dwordx4 v[0:1], v[4:7], off\n+s_nop 1\nv_mov_b32 v6, 0"},
      .message = " is overwritten before a wide store has read it",
-     .first = {.any = T_VMEM & ~T_IMAGE,
-               .all = T_STORE,
-               .operands = {READS, VECTORS, AS(DATA)},
-               .also = has_wide_data},
+     .first = WIDE_STORE,
      .second = {.any = T_VALU, .operands = {WRITES, VECTORS}},
      .distance = 2,
      .distance_of = wide_store_distance},
+
+    {.rule = {.id = "hazard/wide-store-load-war",
+              .severity = SEVERITY_WARNING,
+              .disputed = "AMD's manuals (4.5) and GCC demand this, but code that LLVM compiled "
+                          "ships without it",
+              .families = GFX7 | GFX8 | GFX9,
+              .summary = "A load into the data of a store wider than 64 bits directly follows it",
+              .explanation = "AMD's manuals ask for 1 wait state before any write to those "
+                             "registers, unless a buffer store has an SGPR offset. LLVM pads only "
+                             "before a VALU instruction, and a load's result comes much later.",
+              .source = GCN_MANUALS("4.5; ") GCC_REORG,
+              .example_target = "gfx900:xnack-",
+              .example = "global_store_dwordx4 v[0:1], v[4:7], off\n+s_nop 0\nds_read_b32 v6, v2"},
+     .message = " is loaded directly after a wide store of it",
+     .first = WIDE_STORE,
+     .second = {.any = T_VMEM | T_DS, .operands = {WRITES, VECTORS}},
+     .distance = 1,
+     .distance_of = unless_sgpr_offset},
 
     {.rule = {.id = "hazard/m0-movrel",
               .families = GFX9,
@@ -292,17 +497,33 @@ static const struct hazard rows[] = {
               .explanation =
                   "`s_sendmsg`, `s_ttracedata` and GDS accesses would see the old M0. They "
                   "need 1 wait state.",
-              .source = MANUAL("checkReadM0Hazards"),
+              .source = MANUAL("checkReadM0Hazards; ") ACO_GFX6,
               .example_target = "gfx900",
               .example = "s_mov_b32 m0, s0\n+s_nop 0\ns_sendmsg sendmsg(MSG_INTERRUPT)"},
      .message = " is sent or used by GDS too soon after a SALU instruction wrote it",
      .first = SALU_WRITES_M0,
-     .second = {.any = T_GDS, .ops = {OP_S_SENDMSG, OP_S_TTRACEDATA, OP_DS_ALWAYS_GDS}},
+     .second = SENDS_M0,
+     .distance = 1},
+
+    {.rule = {.id = "hazard/gfx6-m0-sendmsg",
+              .severity = SEVERITY_WARNING,
+              .families = GFX6 | GFX7,
+              .summary = "On gfx6 or gfx7, M0 is sent or used by GDS directly after a SALU "
+                         "instruction wrote it",
+              .explanation = "ACO leaves the wait state of `hazard/m0-sendmsg` here too. The need "
+                             "is in doubt, since LLVM leaves it only from gfx8 on.",
+              .source = ACO_GFX6,
+              .example_target = "gfx700",
+              .example = "s_mov_b32 m0, s0\n+s_nop 0\ns_sendmsg sendmsg(MSG_INTERRUPT)"},
+     .message = " is sent or used by GDS directly after a SALU instruction wrote it",
+     .first = SALU_WRITES_M0,
+     .second = SENDS_M0,
      .distance = 1},
 
     {.rule = {.id = "hazard/m0-lds-dma",
               .severity = SEVERITY_WARNING,
-              .disputed = SHIPPED,
+              .disputed = "LLVM 22 demands this, and AMD's manuals (4.5) do for global and scratch "
+                          "loads, but AMD's shipped kernels do without it",
               .families = GFX9,
               .summary = "A load to LDS directly follows a SALU write to M0",
               .explanation =
@@ -327,186 +548,6 @@ static const struct hazard rows[] = {
      .first = SALU_WRITES_M0,
      .second = {.any = T_READS_LDS_DIRECT},
      .distance = 1},
-
-    {.rule = {.id = "hazard/trans-forwarding",
-              .families = GFX942_UP,
-              .summary = "A transcendental result is read by the next VALU instruction",
-              .explanation =
-                  "The result is not forwarded to other kinds of VALU instruction, which need "
-                  "1 wait state.",
-              .source = MANUAL("checkVALUHazards"),
-              .example_target = "gfx942",
-              .example = "v_rcp_f32 v1, v0\n+s_nop 0\nv_mul_f32 v2, v1, v3"},
-     .message = " is read too soon after a transcendental instruction wrote it",
-     .first = {.any = T_TRANS, .operands = {WRITES, VECTORS}},
-     .second = {.any = T_VALU, .none = T_TRANS, .operands = {READS, VECTORS}},
-     .distance = 1},
-
-    {.rule = {.id = "hazard/dst-sel-forwarding",
-              .families = GFX942_UP,
-              .summary = "A partly written VGPR is used by the next VALU instruction",
-              .explanation =
-                  "A result that SDWA's `dst_sel`, `op_sel` or a byte select moves within its "
-                  "register is forwarded before it is in place. Reading or writing the "
-                  "register needs 1 wait state.",
-              .source = MANUAL("getDstSelForwardingOperand"),
-              .example_target = "gfx942",
-              .example = "v_mov_b32_sdwa v1, v0 dst_sel:WORD_1\n+s_nop 0\nv_add_u32 v2, v1, v3"},
-     .message = " is used too soon after a write to part of it",
-     .first = {.any = T_PARTIAL_WRITE, .none = T_LOW_PART_WRITE, .operands = {WRITES, VECTORS}},
-     .second = {.any = T_VALU, .operands = {TOUCHES, VECTORS}},
-     .distance = 1},
-
-    {.rule = {.id = "hazard/dst-sel-low-part",
-              .severity = SEVERITY_WARNING,
-              .disputed = SHIPPED,
-              .families = GFX942_UP,
-              .summary = "A VGPR is used directly after SDWA wrote its low word or byte",
-              .explanation = "LLVM leaves 1 wait state after any `dst_sel`, but AMD's manual asks "
-                             "for it only where the result changes its bit position.",
-              .source = MANUAL("getDstSelForwardingOperand"),
-              .example_target = "gfx942",
-              .example = "v_mov_b32_sdwa v1, v0 dst_sel:WORD_0\n+s_nop 0\nv_add_u32 v2, v1, v3"},
-     .message = " is used directly after a write to its low part",
-     .first = {.any = T_LOW_PART_WRITE, .operands = {WRITES, VECTORS}},
-     .second = {.any = T_VALU, .operands = {TOUCHES, VECTORS}},
-     .distance = 1},
-
-    {.rule = {.id = "hazard/valu-sgpr-valu",
-              .families = GFX942_UP,
-              .summary = "A VALU instruction reads an SGPR too soon after another wrote it",
-              .explanation = "It would see the old value. It needs 2 wait states.",
-              .source = MANUAL("checkVALUHazards"),
-              .example_target = "gfx942",
-              .example = "v_readfirstlane_b32 s4, v0\n+s_nop 1\nv_add_u32 v1, s4, v2"},
-     .message = " is read too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
-     .second = {.any = T_VALU, .operands = {READS, SCALARS, ~AS(IMPLICIT)}},
-     .distance = 2,
-     .distance_of = sgpr_source_distance,
-     .superseded = true,
-     .between = SALU_WRITES_SGPR,
-     .unless_between = true},
-
-    {.rule =
-         {.id = "hazard/valu-salu-sgpr-valu",
-          .severity = SEVERITY_WARNING,
-          .disputed = SHIPPED,
-          .families = GFX908 | GFX90A_UP,
-          .summary = "A VALU instruction reads an SGPR soon after a VALU and then a SALU "
-                     "instruction wrote it",
-          .explanation = "The value is the SALU's, for which AMD's manual asks no wait state, but "
-                         "LLVM still counts from the VALU's write: 2, or for EXEC 4 before a lane "
-                         "access or an MFMA.",
-          .source = RECOGNIZER("checkVALUHazards"),
-          .example_target = "gfx942",
-          .example =
-              "v_readfirstlane_b32 s4, v0\ns_and_b32 s4, s4, 7\n+s_nop 0\nv_add_u32 v1, s4, v2"},
-     .only_on = GFX942_UP,
-     .message = " is read soon after a VALU instruction and then a SALU one wrote it",
-     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
-     .second = {.any = T_VALU, .operands = {READS, SCALARS, ~AS(IMPLICIT)}},
-     .between = SALU_WRITES_SGPR,
-     .distance = 2,
-     .distance_of = sgpr_source_distance},
-    {.only_on = GFX942_UP,
-     .message = " masks a lane access soon after a VALU instruction and then a SALU one wrote it",
-     .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
-     .second = LANE_ACCESS,
-     .between = SALU_WRITES_SGPR,
-     .distance = 4},
-    {.only_on = GFX908 | GFX90A_UP,
-     .message = " masks an MFMA soon after a VALU instruction and then a SALU one wrote it",
-     .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
-     .second = {.any = T_MFMA},
-     .between = SALU_WRITES_SGPR,
-     .distance = 4},
-
-    {.rule = {.id = "hazard/valu-carry-in",
-              .severity = SEVERITY_WARNING,
-              .disputed = SHIPPED,
-              .families = GFX942_UP,
-              .summary = "A carry is used soon after a VALU instruction wrote it",
-              .explanation = "LLVM leaves 2 wait states, as for any SGPR that a VALU instruction "
-                             "wrote, but AMD's manual asks for none before a carry-in.",
-              .source = MANUAL("checkVALUHazards"),
-              .example_target = "gfx942",
-              .example =
-                  "v_add_co_u32 v0, vcc, v2, v4\n+s_nop 1\nv_addc_co_u32 v1, vcc, v3, v5, vcc"},
-     .message = " is a carry-in soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .operands = {WRITES, SCALARS}},
-     .second = {.any = T_VALU, .operands = {READS, SCALARS, AS(MASK_IN)}, .also = takes_carry},
-     .distance = 2},
-
-    {.rule = {.id = "hazard/compare-cndmask",
-              .severity = SEVERITY_WARNING,
-              .disputed = SHIPPED,
-              .families = GFX942_UP,
-              .summary = "`v_cndmask` closely follows the compare that makes its mask",
-              .explanation =
-                  "LLVM leaves 2 wait states, as for any SGPR that a VALU instruction wrote.",
-              .source = RECOGNIZER("checkVALUHazards"),
-              .example_target = "gfx942",
-              .example = "v_cmp_lt_f32 vcc, v0, v1\n+s_nop 1\nv_cndmask_b32 v2, v0, v1, vcc"},
-     .message = " selects soon after a compare wrote it",
-     .first = {.any = T_COMPARE, .operands = {WRITES, SCALARS}},
-     .second = {.any = T_VALU, .operands = {READS, SCALARS, AS(MASK_IN)}, .also = selects_by_mask},
-     .distance = 2},
-
-    {.rule = {.id = "hazard/valu-vgpr-readlane",
-              .families = GFX942_UP,
-              .summary = "A lane is read directly after a VALU instruction wrote the VGPR",
-              .explanation =
-                  "`v_readlane` and `v_readfirstlane` would see the old value. They need 1 "
-                  "wait state.",
-              .source = MANUAL("checkVALUHazards"),
-              .example_target = "gfx942",
-              .example = "v_add_u32 v1, v2, v3\n+s_nop 0\nv_readfirstlane_b32 s4, v1"},
-     .message = " has a lane read too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .operands = {WRITES, VECTORS}},
-     .second = {.ops = {OP_V_READLANE, OP_V_READFIRSTLANE}, .operands = {READS, VECTORS}},
-     .distance = 1},
-
-    {.rule = {.id = "hazard/valu-exec-lane",
-              .families = GFX942_UP,
-              .summary =
-                  "A single-lane access follows too soon after a VALU instruction wrote EXEC",
-              .explanation =
-                  "`v_readlane`, `v_readfirstlane` and `v_writelane` need 4 wait states.",
-              .source = MANUAL("checkVALUHazards"),
-              .example_target = "gfx942",
-              .example = "v_cmpx_lt_u32 vcc, v0, v1\n+s_nop 3\nv_readfirstlane_b32 s4, v2"},
-     .message = " was written by a VALU instruction too shortly before this lane access",
-     .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
-     .second = LANE_ACCESS,
-     .between = SALU_WRITES_SGPR,
-     .unless_between = true,
-     .distance = 4},
-
-    {.rule = {.id = "hazard/vcmpx-permlane-swap",
-              .families = GFX950,
-              .summary = "`v_permlane*_swap` follows too soon after a compare wrote EXEC",
-              .explanation = "The swap would use the old EXEC. It needs 4 wait states.",
-              .source = MANUAL("checkPermlaneHazards"),
-              .example_target = "gfx950",
-              .example = "v_cmpx_lt_u32 vcc, v0, v1\n+s_nop 3\nv_permlane32_swap_b32 v2, v3"},
-     .message = " was written by a compare too shortly before this lane swap",
-     .first = {.any = T_COMPARE, .operands = {WRITES, EXEC}},
-     .second = {.ops = {OP_V_PERMLANE_SWAP}},
-     .distance = 4},
-
-    {.rule = {.id = "hazard/valu-vgpr-permlane-swap",
-              .families = GFX950,
-              .summary =
-                  "`v_permlane*_swap` reads a VGPR too soon after a VALU instruction wrote it",
-              .explanation = "The swap would see the old value. It needs 2 wait states.",
-              .source = MANUAL("checkPermlaneHazards"),
-              .example_target = "gfx950",
-              .example = "v_add_u32 v2, v0, v1\n+s_nop 1\nv_permlane32_swap_b32 v2, v3"},
-     .message = " is swapped between lanes too soon after a VALU instruction wrote it",
-     .first = {.any = T_VALU, .operands = {WRITES, VGPRS}},
-     .second = {.ops = {OP_V_PERMLANE_SWAP}, .operands = {TOUCHES, VGPRS}},
-     .distance = 2},
 };
 
 const struct hazard_table gcn_hazards = {rows, COUNT_OF(rows)};

@@ -1,9 +1,10 @@
 /* The hazards of MFMA, accumulator moves and dot products, gfx908 to gfx950. */
+#include "checks/hazard/gcn.h"
 #include "checks/hazard/mfma.h"
 
-#define MANUAL(function)                                                                           \
-    "AMD's CDNA ISA manuals, \"Dependency Resolution: Required Independent "                       \
-    "Instructions\"; " RECOGNIZER(function)
+#define MANUALS "AMD's manuals, CDNA1 Table 29, CDNA2 Table 26, CDNA3 Table 37 and CDNA4 Table 38"
+#define MANUAL(function) MANUALS "; " RECOGNIZER(function)
+#define CDNA1_MANUAL "AMD's CDNA1 manual, Table 29; " RECOGNIZER("checkMAIHazards908")
 #define CDNA (GFX908 | GFX90A_UP)
 #define T_MEMORY (T_VMEM | T_DS)
 #define MFMA_RESULT                                                                                \
@@ -42,8 +43,7 @@ static const struct hazard rows[] = {
      .message = " was written by a VALU instruction too shortly before this MFMA",
      .first = {.any = T_VALU, .operands = {WRITES, EXEC}},
      .second = {.any = T_MFMA},
-     .between = SALU_WRITES_SGPR,
-     .unless_between = true,
+     UNLESS_OVERWRITTEN,
      .distance = 4},
     {.only_on = GFX908,
      .message = " was written by a VALU instruction too shortly before this accumulator write",
@@ -94,7 +94,8 @@ static const struct hazard rows[] = {
               .summary = "An MFMA's accumulator partly overlaps a recent MFMA result",
               .explanation =
                   "An accumulator is forwarded only if it is exactly the earlier result. "
-                  "Otherwise the wait states grow with the first MFMA's passes, up to 18.",
+                  "Otherwise the wait states grow with the first MFMA's passes, up to 18. On "
+                  "gfx942, LLVM 22 leaves none between an f32 MFMA and an XDL one.",
               .source = MANUAL("checkMAIHazards908 and checkMAIHazards90A"),
               .example_target = "gfx942",
               .example =
@@ -122,23 +123,39 @@ static const struct hazard rows[] = {
      .superseded = true},
 
     {.rule = {.id = "hazard/mfma-srcc-mixed",
-              .severity = SEVERITY_WARNING,
-              .opt_in = true,
-              .families = GFX90A_UP,
-              .summary = "An MFMA accumulates the recent result of a different MFMA opcode",
+              .families = GFX908 | GFX942_UP,
+              .summary = "An MFMA accumulates the recent result of one of another class or length",
               .explanation =
-                  "An accumulator is reported to be forwarded only along a chain of one opcode, so "
-                  "that a change of opcode needs the wait states of a partial overlap. LLVM 22 "
-                  "leaves none and the change to it is not merged, so compiled code does this.",
-              .source = "LLVM pull request 218363, \"Add wait states between different MFMAs "
-                        "sharing an accumulator\"",
+                  "An accumulator is forwarded only between MFMAs of as many passes, and not from "
+                  "an XDL one to one with f32 or f64 inputs. Other pairs need the wait states of a "
+                  "partial overlap, which LLVM 22 does not leave.",
+              .source = "AMD's manuals, CDNA1 Table 29, CDNA3 Table 37 and CDNA4 Table 38; later "
+                        "LLVM, GCNHazardRecognizer.cpp, getMFMAReadWaitStates",
+              .example_target = "gfx942",
+              .example = AN_MFMA "+s_nop 4\nv_mfma_f32_16x16x4_f32 v[8:11], v0, v1, v[8:11]"},
+     .message = " is accumulated before a different kind of MFMA has finished writing it",
+     .first = MFMA_RESULT,
+     .second = {.any = T_MFMA, .operands = {READS, VECTORS, AS_ACCUMULATOR}},
+     BY_PASSES(mfma_mixed_accumulator_distance)},
+
+    {.rule = {.id = "hazard/mfma-srcc-opcode",
+              .severity = SEVERITY_WARNING,
+              .disputed = "LLVM demands this after version 22, but the CDNA3 and CDNA4 manuals "
+                          "(Tables 37 and 38) ask for no wait state",
+              .families = GFX942_UP,
+              .summary =
+                  "An MFMA accumulates the recent result of another opcode of its class and length",
+              .explanation =
+                  "Later LLVM takes an accumulator to be forwarded only along a chain of one "
+                  "opcode, and leaves the wait states of a partial overlap at each change.",
+              .source = "LLVM after version 22, GCNHazardRecognizer.cpp, getMFMAReadWaitStates",
               .example_target = "gfx950",
               .example = "v_mfma_f32_16x16x32_f16 v[8:11], v[0:3], v[4:7], 0\n+s_nop 5\n"
                          "v_mfma_f32_16x16x16_f16 v[8:11], v[0:1], v[2:3], v[8:11]"},
      .message = " is accumulated before a different MFMA has finished writing it",
      .first = MFMA_RESULT,
      .second = {.any = T_MFMA, .operands = {READS, VECTORS, AS_ACCUMULATOR}},
-     BY_PASSES(mfma_mixed_accumulator_distance),
+     BY_PASSES(mfma_other_opcode_distance),
      .by_opcode = true},
 
     {.rule = {.id = "hazard/mfma-result-read",
@@ -160,7 +177,8 @@ static const struct hazard rows[] = {
               .summary = "An MFMA result is overwritten too soon",
               .explanation =
                   "The MFMA would finish later and replace the newer value. The wait states "
-                  "grow with its passes, up to 20.",
+                  "grow with its passes, up to 20. On gfx950, LLVM 22 leaves 11 of the 19 that the "
+                  "16x16x4 f64 MFMA needs.",
               .source = MANUAL("checkMAIHazards908 and checkMAIVALUHazards"),
               .example_target = "gfx942",
               .example = AN_MFMA "+s_nop 6\nv_mov_b32 v8, 0"},
@@ -184,6 +202,24 @@ static const struct hazard rows[] = {
      .second = {.any = T_VALU | T_MEMORY, .none = T_MFMA, .operands = {WRITES, VECTORS}},
      BY_PASSES(mfma_accumulator_overwrite_distance)},
 
+    {.rule =
+         {.id = "hazard/mfma-srcc-long-war",
+          .severity = SEVERITY_WARNING,
+          .families = GFX90A,
+          .summary =
+              "An MFMA's accumulator input is overwritten sooner than the CDNA2 manual allows",
+          .explanation =
+              "The manual asks for 11 wait states after an MFMA of 8 passes and 19 after one of "
+              "16. That is in doubt: LLVM leaves 7 and 15, as the manuals of later processors do.",
+          .source = "AMD's CDNA2 manual, Table 26",
+          .example_target = "gfx90a",
+          .example = "v_mfma_f32_16x16x16f16 v[8:11], v[0:1], v[2:3], v[4:7]\n-s_nop 6\n+s_nop "
+                     "10\nv_mov_b32 v7, 0"},
+     .message = " is overwritten before an MFMA is sure to have read it as its accumulator",
+     .first = {.any = T_MFMA, .none = T_DGEMM, .operands = {READS, VECTORS, AS_ACCUMULATOR}},
+     .second = {.any = T_VALU, .none = T_MFMA, .operands = {WRITES, VECTORS}},
+     BY_PASSES(mfma_long_accumulator_overwrite_distance)},
+
     {.rule = {.id = "hazard/mfma-result-mem",
               .families = GFX90A_UP,
               .summary = "A memory instruction reads an MFMA result too soon",
@@ -203,7 +239,7 @@ static const struct hazard rows[] = {
           .families = GFX908,
           .summary = "An MFMA reads an AGPR too soon after `v_accvgpr_write`",
           .explanation = "It needs 1 wait state to read it as C, and 3 as A or B.",
-          .source = MANUAL("checkMAIHazards908"),
+          .source = CDNA1_MANUAL,
           .example_target = "gfx908",
           .example =
               "v_accvgpr_write_b32 a0, 0\n+s_nop 0\nv_mfma_f32_4x4x1f32 a[0:3], v0, v1, a[0:3]"},
@@ -217,7 +253,7 @@ static const struct hazard rows[] = {
               .families = GFX908,
               .summary = "An AGPR is read back too soon after `v_accvgpr_write`",
               .explanation = "`v_accvgpr_read` would see the old value. It needs 3 wait states.",
-              .source = MANUAL("checkMAIHazards908"),
+              .source = CDNA1_MANUAL,
               .example_target = "gfx908",
               .example = "v_accvgpr_write_b32 a0, 0\n+s_nop 2\nv_accvgpr_read_b32 v0, a0"},
      .message = " is read back too soon after `v_accvgpr_write` wrote it",
@@ -229,7 +265,7 @@ static const struct hazard rows[] = {
               .families = GFX908,
               .summary = "A memory instruction reads a VGPR too soon after `v_accvgpr_read`",
               .explanation = "It would see the old value. It needs 2 wait states.",
-              .source = MANUAL("checkMAILdStHazards"),
+              .source = RECOGNIZER("checkMAILdStHazards; ") GCC_REORG,
               .example_target = "gfx908",
               .example = "v_accvgpr_read_b32 v0, a0\n+s_nop 1\nds_write_b32 v1, v0"},
      .message = " is read by a memory instruction too soon after `v_accvgpr_read` wrote it",
@@ -243,7 +279,7 @@ static const struct hazard rows[] = {
               .explanation =
                   "The move defeats the usual interlock, so the memory instruction needs 1 "
                   "more wait state.",
-              .source = MANUAL("checkMAILdStHazards"),
+              .source = RECOGNIZER("checkMAILdStHazards"),
               .example_target = "gfx908",
               .example =
                   "v_mov_b32 v0, 0\nv_accvgpr_read_b32 v2, a0\n+s_nop 0\nds_write_b32 v1, v0"},
@@ -275,7 +311,7 @@ static const struct hazard rows[] = {
               .summary = "`v_fma_f64` follows too soon after an f64 MFMA",
               .explanation =
                   "The two share a pipe, whatever their registers. It needs 2 wait states.",
-              .source = MANUAL("checkMAIVALUHazards"),
+              .source = RECOGNIZER("checkMAIVALUHazards"),
               .example_target = "gfx90a",
               .example = "v_mfma_f64_4x4x4f64 v[8:9], v[2:3], v[4:5], 0\n+s_nop 1\n"
                          "v_fma_f64 v[0:1], v[2:3], v[4:5], v[6:7]"},
@@ -305,13 +341,13 @@ static const struct hazard rows[] = {
               .summary = "A dot product's result is overwritten too soon",
               .explanation =
                   "The dot product would finish later and replace the newer value. Another "
-                  "opcode needs 3 wait states.",
+                  "opcode needs 3 wait states; LLVM 22 leaves none before an MFMA.",
               .source = MANUAL("checkMAIVALUHazards"),
               .example_target = "gfx942",
               .example = "v_dot4_i32_i8 v2, v0, v1, v2\n+s_nop 2\nv_mov_b32 v2, 0"},
      .message = " is overwritten too soon after a dot product wrote it",
      .first = {.any = T_DOT, .operands = {WRITES, VECTORS}},
-     .second = {.any = T_VALU | T_MEMORY, .none = T_MFMA, .operands = {WRITES, VECTORS}},
+     .second = {.any = T_VALU | T_MEMORY, .operands = {WRITES, VECTORS}},
      .distance = 3,
      .distance_of = dot_overwrite_distance,
      .by_opcode = true},

@@ -1,6 +1,10 @@
-/* Sources: AMD's CDNA ISA manuals, "Dependency Resolution: Required Independent Instructions";
+/* Sources: AMD's manuals, CDNA1 Table 29, CDNA2 Table 26, CDNA3 Table 37 and CDNA4 Table 38;
  * LLVM 22, GCNHazardRecognizer.cpp, checkMAIHazards908, checkMAIHazards90A, checkMAIVALUHazards. */
 #include "checks/hazard/mfma.h"
+
+enum {
+    LOAD_AFTER_DGEMM = 11 /* The manuals give no number for a load; this is LLVM's longest. */
+};
 
 /* The columns of `distances`, in its order. */
 enum mfma_use {
@@ -41,15 +45,19 @@ static const struct {
     {GFX950, GENERAL,  8, {10, 10,   0,   12,   12,  12,   12,     7}},
     {GFX950, GENERAL, 16, {18, 18,   0,   20,   20,  20,   20,    15}},
 
-    {GFX942_UP, SINGLE,  2, {0,  2,  2,    4,    4,   4,    4,     0}},
-    {GFX942_UP, SINGLE,  8, {0,  8,  0,   10,   10,  10,   10,     0}},
-    {GFX942_UP, SINGLE, 16, {0, 16,  0,   18,   18,  18,   18,     0}},
+    {GFX942, SINGLE,   2, { 2,  2,   2,    4,    4,   4,    4,     0}},
+    {GFX942, SINGLE,   8, { 8,  8,   0,   10,   10,  10,   10,     0}},
+    {GFX942, SINGLE,  16, {16, 16,   0,   18,   18,  18,   18,     0}},
+
+    {GFX950, SINGLE,   2, { 0,  2,   2,    4,    4,   4,    4,     0}},
+    {GFX950, SINGLE,   8, { 0,  8,   0,   10,   10,  10,   10,     0}},
+    {GFX950, SINGLE,  16, { 0, 16,   0,   18,   18,  18,   18,     0}},
 
     {GFX90A_UP, DOUBLE,  4, {0,  4,  4,    6,    6,   6,    9,     0}},
     {GFX90A_UP, DOUBLE,  8, {0,  9,  0,   11,   11,  11,   18,     0}},
-    {GFX950,    DOUBLE, 16, {0, 17,  0,   19,   19,  11,   18,     0}},
+    {GFX950,    DOUBLE, 16, {0, 17,  0,   19,   19,  19,   18,     0}},
     /* The same opcode, as gfx9-4-generic counts its passes. */
-    {GFX950,    DOUBLE,  8, {0, 17,  0,   19,   19,  11,   18,     0}},
+    {GFX950,    DOUBLE,  8, {0, 17,  0,   19,   19,  19,   18,     0}},
     /* clang-format on */
 };
 
@@ -99,9 +107,24 @@ unsigned mfma_overlapped_accumulator_distance(const struct hazard_pair *pair)
     return takes_whole_result(pair) ? 0 : unforwarded_distance(pair);
 }
 
+/* By the manuals. An XDL MFMA takes the result of an f32 one as it does that of its own class. */
+static bool forwards(const struct hazard_pair *pair)
+{
+    const struct target *target = pair->analysis->target;
+    enum mfma_class reader = mfma_class_of(target, pair->second);
+    return pair->first->passes == pair->second->passes &&
+           (reader == GENERAL || reader == mfma_class_of(target, pair->first));
+}
+
 unsigned mfma_mixed_accumulator_distance(const struct hazard_pair *pair)
 {
-    return takes_whole_result(pair) && pair->first->mnemonic != pair->second->mnemonic
+    return takes_whole_result(pair) && !forwards(pair) ? unforwarded_distance(pair) : 0;
+}
+
+unsigned mfma_other_opcode_distance(const struct hazard_pair *pair)
+{
+    bool alike = !((pair->first->traits ^ pair->second->traits) & T_XDL) && forwards(pair);
+    return takes_whole_result(pair) && alike && pair->first->mnemonic != pair->second->mnemonic
                ? unforwarded_distance(pair)
                : 0;
 }
@@ -118,7 +141,10 @@ unsigned mfma_read_distance(const struct hazard_pair *pair)
 
 unsigned mfma_overwrite_distance(const struct hazard_pair *pair)
 {
-    return distance(pair, OVERWRITE);
+    unsigned states = distance(pair, OVERWRITE);
+    return pair->first->traits & T_DGEMM && !(pair->second->traits & T_VALU)
+               ? min_unsigned(states, LOAD_AFTER_DGEMM)
+               : states;
 }
 
 unsigned mfma_memory_distance(const struct hazard_pair *pair)
@@ -129,4 +155,10 @@ unsigned mfma_memory_distance(const struct hazard_pair *pair)
 unsigned mfma_accumulator_overwrite_distance(const struct hazard_pair *pair)
 {
     return distance(pair, ACCUMULATOR_OVERWRITE);
+}
+
+/* But for the shortest MFMAs, the CDNA2 manual has the same numbers for C as for the result. */
+unsigned mfma_long_accumulator_overwrite_distance(const struct hazard_pair *pair)
+{
+    return pair->first->passes > 2 ? distance(pair, OVERWRITE) : 0;
 }

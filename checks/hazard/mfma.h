@@ -20,9 +20,11 @@ unsigned mfma_input_distance(const struct hazard_pair *pair);
 unsigned mfma_overlapped_accumulator_distance(const struct hazard_pair *pair);
 unsigned mfma_same_accumulator_distance(const struct hazard_pair *pair);
 unsigned mfma_mixed_accumulator_distance(const struct hazard_pair *pair);
+unsigned mfma_other_opcode_distance(const struct hazard_pair *pair);
 unsigned mfma_read_distance(const struct hazard_pair *pair);
 unsigned mfma_overwrite_distance(const struct hazard_pair *pair);
 unsigned mfma_memory_distance(const struct hazard_pair *pair);
 unsigned mfma_accumulator_overwrite_distance(const struct hazard_pair *pair);
+unsigned mfma_long_accumulator_overwrite_distance(const struct hazard_pair *pair);
 
 #endif
