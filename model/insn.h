@@ -10,8 +10,7 @@
 /* One number space for all 32-bit registers, then for constants. */
 enum reg {
     REG_SGPR = 0,
-    REG_RETURN_ADDRESS = 30, /* By the calling convention. */
-    REG_VCC = 106,           /* Pairs have their high half at the next number. */
+    REG_VCC = 106, /* Pairs have their high half at the next number. */
     REG_TTMP = 108,
     REG_M0 = 124,
     REG_EXEC = 126,

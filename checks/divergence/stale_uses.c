@@ -219,7 +219,8 @@ static void save_facts(const struct use_check *check)
 {
     for (unsigned reg = 0; reg < FOLLOWED_REGS; reg++) {
         struct taint taint = check->regs[reg];
-        if (check->visit->node->exit == EXIT_CALL && call_may_change(reg))
+        if (check->visit->node->exit == EXIT_CALL &&
+            call_changes(program_convention(check->analysis->program), reg))
             continue;
         if (taint.staleness & ~LACKS_LANE)
             visit_keep(check->visit, FACT_ANY | 2 * reg, taint.staleness & ~LACKS_LANE,

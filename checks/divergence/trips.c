@@ -174,7 +174,7 @@ static void run_from(struct trips *trips, const struct node *node, const struct 
             run_insn(trips, insn, index);
     }
     for (unsigned i = 0; node->exit == EXIT_CALL && i < trips->count; i++)
-        if (call_may_change(trips->regs[i]))
+        if (call_changes(program_convention(trips->analysis->program), trips->regs[i]))
             trips->values[trips->regs[i]] = of_kind(TRIP_WHOLE_WAVE, node->end - 1);
 }
 

@@ -179,8 +179,10 @@ static void assume_other_code(struct memory_state *state, uint64_t queues, uint3
     record_observation(state);
 }
 
-/* The code that runs next may load and store at once; but a callee first waits for every counter
- * except that of stores, and does so again before it returns. */
+#define LEFT_BY_OTHERS (BIT(QUEUE_VMEM) | BIT(QUEUE_STORE) | BIT(QUEUE_LDS))
+
+/* The code that runs next may load and store at once; but by LLVM's convention a callee first waits
+ * for every counter except that of stores, and does so again before it returns. */
 static void leave_function(struct memory_state *state, const struct node *node)
 {
     struct memory_event event = {
@@ -191,12 +193,13 @@ static void leave_function(struct memory_state *state, const struct node *node)
         .loads = true,
         .stores = true,
     };
-    if (node->exit != EXIT_RETURN) {
+    bool callee_waits = program_convention(state->analysis->program)->callee_waits;
+    if (node->exit != EXIT_RETURN && callee_waits) {
         check_invalidated(state, &event); /* The callee's wait comes too late for an invalidate. */
         record_wait(state, (struct wait){.count[COUNTER_STORE] = NO_WAIT});
     }
     check_access(state, &event);
-    assume_other_code(state, BIT(QUEUE_STORE), event.index);
+    assume_other_code(state, callee_waits ? BIT(QUEUE_STORE) : LEFT_BY_OTHERS, event.index);
 }
 
 static void start(void *self, struct visit *visit)
@@ -206,7 +209,7 @@ static void start(void *self, struct visit *visit)
     state_forget(state);
     record_observation(state);
     if (visit->node->root == ROOT_ENTRY && state->analysis->function->kind == FUNCTION_CALLABLE)
-        assume_other_code(state, BIT(QUEUE_VMEM) | BIT(QUEUE_STORE) | BIT(QUEUE_LDS), NO_INSN);
+        assume_other_code(state, LEFT_BY_OTHERS, NO_INSN);
     state_save(state);
 }
 

@@ -270,11 +270,13 @@ static void run_node(void *self, struct visit *visit)
     if (node->exit == EXIT_CALL || node->exit == EXIT_TAIL_CALL || node->exit == EXIT_RETURN) {
         check_inner_cache(ctx, node->end - 1,
                           node->exit == EXIT_RETURN ? "the caller" : "the callee");
-        /* A callee waits on entry for all but stores, and may leave its own. */
-        if (node->exit != EXIT_RETURN)
+        /* LLVM's callee waits on entry for all but stores, and may leave its own. */
+        bool callee_waits = program_convention(ctx->analysis->program)->callee_waits;
+        if (node->exit != EXIT_RETURN && callee_waits)
             inflight_drain(&ctx->inflight, RESULT_QUEUES & ~BIT(QUEUE_STORE));
         check_complete(ctx, TRACKED_INVALIDATE, node->end - 1);
-        inflight_drain(&ctx->inflight, RESULT_QUEUES);
+        if (callee_waits)
+            inflight_drain(&ctx->inflight, RESULT_QUEUES);
         if (ctx->model.unordered_steps)
             hold(ctx, TRACKED_STORE, BIT(QUEUE_STORE), node->end - 1);
     }

@@ -208,8 +208,12 @@ static void try_wait(struct wait_trial *trial, const struct node *node, uint32_t
     follow(trial, node, index + 1);
     /* The stores of a caller or a callee are not followed. */
     if (trial->analysis->function->kind == FUNCTION_CALLABLE ||
-        analysis_has_op(trial->analysis, OP_S_SWAPPC))
+        analysis_has_op(trial->analysis, OP_S_SWAPPC)) {
         wait_require(&trial->needed, COUNTER_STORE, trial->written.count[COUNTER_STORE]);
+        /* Where no callee waits, they may be on any counter. */
+        if (!program_convention(trial->analysis->program)->callee_waits)
+            trial->needed = trial->written;
+    }
     for (size_t counter = 0; counter < COUNTER_COUNT; counter++)
         wait_require(needed, counter, trial->needed.count[counter]);
     arena_spend(inflight->arena, (uint32_t)(TRIAL_BUDGET - trial->budget));

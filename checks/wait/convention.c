@@ -70,13 +70,17 @@ void convention_require(struct wait_ctx *ctx)
     }
 }
 
-void convention_require_return(struct wait_ctx *ctx)
+void convention_require_exit(struct wait_ctx *ctx, enum node_exit exit)
 {
+    if (exit == EXIT_UNRESOLVED ||
+        (exit != EXIT_RETURN && program_convention(ctx->program)->callee_waits))
+        return;
     inflight_prune(&ctx->inflight);
     FOR_EACH(const struct pending, entry, &ctx->inflight.entries)
         if (!(BIT(entry->queue) & (OUTLIVE_CALLS | EXPERT_QUEUES | BIT(QUEUE_SMEM_REPLAY))) &&
             (entry->holding.count || holds_token(entry, TOKEN_CALLER) || holds_copy(entry)))
-            require_retired(ctx, FAULT_RETURN, NO_OPERAND, entry);
+            require_retired(ctx, exit == EXIT_RETURN ? FAULT_RETURN : FAULT_CALL, NO_OPERAND,
+                            entry);
 }
 
 void convention_after_call(struct wait_ctx *ctx)

@@ -441,7 +441,7 @@ static void run_node(void *self, struct visit *visit)
         ctx->insn = analysis_insn(ctx->analysis, index);
         step(crossings);
     }
-    if (visit->node->exit == EXIT_CALL)
+    if (visit->node->exit == EXIT_CALL && program_convention(ctx->program)->callee_waits)
         retire(crossings,
                (struct wait){.count = {[COUNTER_ASYNC] = NO_WAIT, [COUNTER_TENSOR] = NO_WAIT}});
     pay_for_joins(crossings, visit->node);

@@ -154,7 +154,7 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
                       .summary =
                           "A function uses a register before waiting for its caller's operations",
                       .explanation =
-                          "By the calling convention, a caller does not wait before a call. The "
+                          "By LLVM's calling convention, a caller does not wait before a call. The "
                           "callee waits for every counter but that of stores before it touches a "
                           "register.",
                       .source = WAIT_PASS,
@@ -184,6 +184,20 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
                       "the function returns while an operation may be unfinished",
                       "the caller will not wait",
                       "issued here"},
+    [FAULT_CALL] = {{.id = "wait/function-call",
+                     .families = GFX_ALL,
+                     .summary = "A call, or a jump to a shader's next part, has results in flight",
+                     .explanation =
+                         "By the conventions of GCC and of Mesa's ACO, the code that is entered "
+                         "does not wait, and may use any register at once.",
+                     .source = "GCC 16, gcn.md; Mesa 26, aco_insert_waitcnt.cpp",
+                     .example_target = "gfx1030",
+                     .example = "global_load_dword v0, v[0:1], off\n"
+                                "+s_waitcnt vmcnt(0)\n"
+                                "s_setpc_b64 s[4:5]"},
+                    "control leaves while an operation may be unfinished",
+                    "the code there will not wait",
+                    "issued here"},
     [FAULT_EXEC] =
         {{.id = "wait/exec-before-export",
           .families = GFX_ALL & ~GFX125,
@@ -340,7 +354,8 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
     [FAULT_BARRIER] =
         {{.id = "wait/barrier-back-off",
           .severity = SEVERITY_WARNING,
-          .families = GFX6 | GFX7 | GFX8 | GFX900 | GFX908,
+          .families = GFX6 | GFX7 |
+                      GFX8 | GFX900 | GFX908,
           .summary = "A memory access is in flight at a barrier that cannot back off",
           .explanation = "These processors cannot take a wave out of a barrier to handle an "
                          "exception, so a page fault of an access still in flight can hang the "
@@ -493,12 +508,13 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
         {{.id = "hazard/vccz-stale",
           .families = GFX6_TO_9,
           .summary = "A branch tests a VCCZ bit that may not match VCC",
-          .explanation = "A write to `vcc_lo` or `vcc_hi` alone does not update VCCZ, and on gfx6 "
+          .explanation = "A write to `vcc_lo` or `vcc_hi` alone may not update VCCZ, and on gfx6 "
                          "and gfx7 a scalar load that lands corrupts it. Write VCC to itself "
-                         "before the branch.",
-          .source = WAIT_PASS,
+                         "before the branch. On gfx8 and gfx9 only `--strict` reports a write by "
+                         "the scalar ALU, which by the manuals does update the bit.",
+          .source = WAIT_PASS "; the Vega and CDNA manuals, 3.9",
           .example_target = "gfx900",
-          .example = "s_mov_b32 vcc_lo, s0\n"
+          .example = "v_readfirstlane_b32 vcc_lo, v0\n"
                      "+s_mov_b64 vcc, vcc\n"
                      "s_cbranch_vccz done\n"
                      "done:\n"

@@ -45,8 +45,8 @@ static void check_insn(struct wait_ctx *ctx, enum node_exit exit)
     registers_require(ctx);
     if (ctx->caller_pending)
         convention_require(ctx);
-    if (exit == EXIT_RETURN)
-        convention_require_return(ctx);
+    if (exit != EXIT_PLAIN)
+        convention_require_exit(ctx, exit);
     if (ctx->armed_drains)
         drains_require(ctx);
     if (ctx->lacks)

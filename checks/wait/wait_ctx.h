@@ -18,6 +18,7 @@ enum wait_fault {
     FAULT_REPLAY_PENDING,
     FAULT_REPLAY_BANKS,
     FAULT_RETURN,
+    FAULT_CALL,
     FAULT_EXEC,
     FAULT_GDS,
     FAULT_GS_DONE,
@@ -72,10 +73,11 @@ enum path_flag {
     PATH_EXPERT_MODE = 1,
     PATH_NO_COPY_YET = 2,
     PATH_VCCZ_STALE = 4,
-    PATH_VSKIP = 8,        /* Vector instructions may be skipped. */
-    PATH_MULTI_GROUP = 16, /* MODE.REPLAY_MODE is set. */
-    PATH_IN_GROUP = 32,    /* The last instruction was an access that may be replayed. */
-    PATH_TENSORS = 64,     /* From here up, a bit for each tensor copy in flight. */
+    PATH_VSKIP = 8,            /* Vector instructions may be skipped. */
+    PATH_MULTI_GROUP = 16,     /* MODE.REPLAY_MODE is set. */
+    PATH_IN_GROUP = 32,        /* The last instruction was an access that may be replayed. */
+    PATH_VCCZ_UNDISPUTED = 64, /* No source denies that it is stale. */
+    PATH_TENSORS = 128,        /* From here up, a bit for each tensor copy in flight. */
 };
 
 enum {
@@ -198,7 +200,7 @@ void replay_drop_implied(const struct wait_ctx *ctx, struct missing_wait *missin
 /* convention.c */
 void convention_enter(struct wait_ctx *ctx);
 void convention_require(struct wait_ctx *ctx);
-void convention_require_return(struct wait_ctx *ctx);
+void convention_require_exit(struct wait_ctx *ctx, enum node_exit exit);
 void convention_after_call(struct wait_ctx *ctx);
 
 /* drains.c */

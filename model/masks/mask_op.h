@@ -61,15 +61,4 @@ struct mask_test {
 struct mask_test mask_test_of(const struct program *program, const struct target *target,
                               const struct node *node);
 
-/* By the calling convention, a call keeps the scalar registers from here on, but for VCC.
- * LLVM 22, AMDGPUCallingConv.td. */
-enum {
-    FIRST_KEPT_SGPR = 30,
-};
-
-static inline bool call_may_change(unsigned reg)
-{
-    return reg < FIRST_KEPT_SGPR || reg == REG_VCC || reg == REG_VCC + 1 || reg == REG_SCC;
-}
-
 #endif

@@ -146,7 +146,7 @@ static void add_node(struct masks *masks, const struct node *node)
     }
     for (unsigned slot = MASK_SPARE + 1; node->exit == EXIT_CALL && slot < masks->slot_count;
          slot++)
-        if (call_may_change(masks->reg_of[slot]))
+        if (call_changes(program_convention(masks->program), masks->reg_of[slot]))
             forget(masks, node->end - 1, BIT(slot));
 }
 

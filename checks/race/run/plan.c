@@ -232,8 +232,8 @@ static struct plan_step step_of(const struct run_plan *plan, const struct node *
         return step;
     if (insn->traits & T_WAIT && wait_of(&plan->counters, analysis->program, insn, &step.wait))
         step.duties |= STEP_WAITS;
-    /* By the calling convention, a callee waits for all that is in flight. */
-    if (node->exit == EXIT_CALL && index + 1 == node->end)
+    if (node->exit == EXIT_CALL && index + 1 == node->end &&
+        program_convention(analysis->program)->callee_waits)
         step.duties |= STEP_WAITS;
     if (insn->traits & (T_SALU | T_SMEM))
         return step;
