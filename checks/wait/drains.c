@@ -243,6 +243,31 @@ void drains_warn(struct wait_ctx *ctx)
     }
 }
 
+void drains_check_end(struct wait_ctx *ctx)
+{
+    const struct analysis *analysis = ctx->analysis;
+    uint32_t before = ctx->index;
+    while (before > analysis->function->first &&
+           analysis_insn(analysis, before - 1)->traits & (T_WAIT | T_PSEUDO))
+        before--;
+    if (before == ctx->index || before == analysis->function->first ||
+        analysis_insn(analysis, before - 1)->op != OP_DS_ALWAYS_GDS)
+        return;
+    const struct wait_rule *rule = &wait_rules[FAULT_GDS_THEN_END];
+    bool disputed = !target_in(analysis->target, GFX11);
+    if ((disputed && !analysis_is_strict(analysis, &rule->rule, ctx->index)) ||
+        !analysis_fault(analysis, ctx->visit))
+        return;
+    struct finding *finding = analysis_report(
+        analysis, &rule->rule, whole_insn(ctx->index, rule->label), "%s", rule->message);
+    finding_relate(analysis, finding, whole_insn(before - 1, rule->cause_label));
+    if (disputed)
+        finding_dispute(
+            analysis, finding,
+            "LLVM pads here; the sequence in the CDNA manuals (11.4) ends with the wait");
+    finding_fix(analysis, finding, FIX_INSERT, ctx->index, "s_nop 0");
+}
+
 enum severity drains_barrier_severity(const struct analysis *analysis)
 {
     return analysis->target->xnack == SETTING_ON ? SEVERITY_ERROR : SEVERITY_WARNING;

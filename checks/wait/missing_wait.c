@@ -160,6 +160,9 @@ static void report(const struct wait_ctx *ctx, const struct missing_wait *missin
         finding_waits(analysis, finding, missing->wait);
         finding_fix(analysis, finding, FIX_INSERT, ctx->index,
                     "s_waitcnt lgkmcnt(0)\ns_mov_b64 vcc, vcc");
+    } else if (missing->fault == FAULT_GDS && ctx->insn->op == OP_S_ENDPGM) {
+        finding_waits(analysis, finding, missing->wait);
+        finding_fix(analysis, finding, FIX_INSERT, ctx->index, "s_waitcnt lgkmcnt(0)\ns_nop 0");
     } else if (missing->fault == FAULT_SCRATCH_FREED && !(ctx->insn->marks & MARK_LABEL) &&
                ctx->insn[-1].op == OP_S_NOP) { /* The message needs that nop next to it. */
         finding_waits(analysis, finding, missing->wait);

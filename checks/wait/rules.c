@@ -522,6 +522,23 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
          "the branch tests a VCCZ bit that may not match VCC",
          "may go the wrong way",
          "VCCZ is unreliable after this"},
+    [FAULT_GDS_THEN_END] =
+        {{.id = "hazard/gws-then-end",
+          .severity = SEVERITY_WARNING,
+          .families = GFX6_TO_9 | GFX10 | GFX11,
+          .summary = "A wave ends straight after its wait for a GWS or ordered-count operation",
+          .explanation = "Some instruction other than `s_endpgm` must follow that wait. It is a "
+                         "warning because the manuals do not say what goes wrong. Before gfx11, "
+                         "only a strict check reports it.",
+          .source = "The RDNA3 and RDNA3.5 manuals, 13.4.1; " WAIT_PASS,
+          .example_target = "gfx1100",
+          .example = "ds_gws_sema_v gds\n"
+                     "s_waitcnt lgkmcnt(0)\n"
+                     "+s_nop 0\n"
+                     "s_endpgm"},
+         "the wave ends straight after its wait for a GWS or ordered-count operation",
+         "needs an instruction before it",
+         "issued here"},
 };
 
 const struct rule *wait_rule_at(size_t index)

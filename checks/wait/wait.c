@@ -145,6 +145,8 @@ static void run_node(void *self, struct visit *visit)
             check_insn(ctx, index + 1 == node->end ? node->exit : EXIT_PLAIN);
         issue_insn(check);
     }
+    if (node->first < node->end && ctx->insn->op == OP_S_ENDPGM)
+        drains_check_end(ctx);
     if (node->exit == EXIT_CALL)
         convention_after_call(ctx);
     save_state(ctx);

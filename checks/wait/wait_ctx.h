@@ -38,6 +38,7 @@ enum wait_fault {
     FAULT_EXPERT_VALU,
     FAULT_EXPERT_SOURCE,
     FAULT_VCCZ_STALE,
+    FAULT_GDS_THEN_END,
     FAULT_COUNT,
 };
 _Static_assert(FAULT_COUNT < 32, "wait_ctx.lacks has a bit for each, and one more");
@@ -211,6 +212,7 @@ void drains_after_wait(struct wait_ctx *ctx, struct wait wait);
 /* Those that are errors, which join the instruction's other missing waits; then the warnings. */
 void drains_require(struct wait_ctx *ctx);
 void drains_warn(struct wait_ctx *ctx);
+void drains_check_end(struct wait_ctx *ctx);
 void drains_check_barrier(struct wait_ctx *ctx);
 /* Adds to `wait` what a barrier needs that a fix inserts before that instruction. */
 void drains_for_new_barrier(const struct analysis *analysis, const struct counters *counters,
