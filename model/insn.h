@@ -225,6 +225,8 @@ enum hwreg {
     HWREG_SCRATCH_BASE_LO = 20,
     HWREG_SCHED_MODE = 26,
     HWREG_IB_STS2 = 28,
+    HWREG_XNACK_STATE_PRIV = 33,
+    HWREG_XNACK_MASK = 34,
     HWREG_ID_MASK = 63,
 };
 
@@ -252,7 +254,7 @@ struct insn {
     uint8_t operand_count;
     uint8_t size; /* In bytes, as the assembler encodes it. */
     union {
-        uint8_t passes;      /* T_MFMA: its passes. T_WMMA: its latency. */
+        uint8_t passes;      /* T_MFMA: its passes. */
         uint8_t access_size; /* T_DS, T_TO_LDS, T_FROM_LDS: bytes per lane and address. */
     };
     uint8_t policy;

@@ -45,6 +45,7 @@ static uint32_t wait_events(const struct counters *counters, const struct progra
     struct wait wait;
     wait_of(counters, program, insn, &wait);
     return events_of_wait(wait) | (insn->traits & T_WAIT ? EVENT_COUNTER_WAIT : 0) |
+           (insn->op == OP_S_WAIT_IDLE ? EVENT_IDLE : 0) |
            (insn->op == OP_S_WAIT_ALU ? depctr_events((unsigned)insn->immediate) : 0);
 }
 

@@ -1,9 +1,6 @@
-/* The hazards of gfx1250 alone. */
+/* The hazards of gfx125x alone, but for those of instructions that run side by side. */
 #include "checks/hazard/table.h"
 
-#define VALUS(count) .clock = CLOCK_VALU, .distance = (count), .remedy = REMEDY_V_NOP
-#define XDL_WMMA .all = (T_WMMA | T_XDL)
-#define A_WMMA "v_wmma_f32_16x16x32_f16 v[16:23], v[0:7], v[8:15], v[16:23]\n"
 #define SETREG_OPS .ops = {OP_S_SETREG, OP_S_SETREG_IMM32}
 #define SCRATCH_BASE_SPACING                                                                       \
     .clock = CLOCK_SGPR_WRITES, .distance = 10, .cleared_by = EVENT_SDST_ZERO, .remedy = REMEDY_SDST
@@ -11,13 +8,6 @@
 enum {
     SCRATCH_BASE_ALIAS = 102 /* The SGPR pair that forwarding confuses with the scratch base. */
 };
-
-/* Half of the WMMA's latency, and half of that for a sparse one. */
-static unsigned coexecution_distance(const struct hazard_pair *pair)
-{
-    const struct insn *wmma = pair->first;
-    return wmma->passes / (wmma->traits & T_SPARSE ? 4U : 2U) + !!(pair->second->traits & T_WMMA);
-}
 
 static bool reads_scratch_base(const struct analysis *analysis, const struct insn *insn,
                                unsigned half)
@@ -48,7 +38,44 @@ static bool reads_wave_status(const struct analysis *analysis, const struct insn
 static bool is_not_full_wait(const struct analysis *analysis, const struct insn *insn)
 {
     (void)analysis;
-    return insn->op != OP_S_WAIT_ALU || insn->immediate & DEPCTR_FIELDS;
+    return insn->op != OP_S_WAIT_IDLE &&
+           (insn->op != OP_S_WAIT_ALU || insn->immediate & DEPCTR_FIELDS);
+}
+
+/* It gives the wave no work to finish. */
+static bool is_idle(const struct insn *insn)
+{
+    return insn->traits & T_WAIT || insn->op == OP_S_WAIT_ALU || insn->op == OP_S_NOP ||
+           insn->op == OP_S_GETREG;
+}
+
+static bool is_work(const struct analysis *analysis, const struct insn *insn)
+{
+    (void)analysis;
+    return !is_idle(insn);
+}
+
+static bool is_idle_without_full_wait(const struct analysis *analysis, const struct insn *insn)
+{
+    return is_idle(insn) && is_not_full_wait(analysis, insn);
+}
+
+static bool reads_scratch_base_register(const struct analysis *analysis, const struct insn *insn)
+{
+    return reads_scratch_base_low(analysis, insn) || reads_scratch_base_high(analysis, insn);
+}
+
+static bool names_xnack_state(const struct analysis *analysis, const struct insn *insn)
+{
+    (void)analysis;
+    return hwreg_id(insn) == HWREG_XNACK_STATE_PRIV || hwreg_id(insn) == HWREG_XNACK_MASK;
+}
+
+static bool starts_group_in_kernel(const struct analysis *analysis, const struct insn *insn)
+{
+    uint32_t next = (uint32_t)(insn - analysis->program->insns.items) + 1;
+    return analysis->function->kind == FUNCTION_KERNEL &&
+           function_holds(analysis->function, next) && insn[1].traits & T_VMEM;
 }
 
 static bool is_not_source_wait(const struct analysis *analysis, const struct insn *insn)
@@ -75,64 +102,6 @@ static bool sets_first_mode_bit(const struct analysis *analysis, const struct in
 }
 
 static const struct hazard rows[] = {
-    {.rule = {.id = "hazard/trans-coexec",
-              .families = GFX125,
-              .summary = "The VALU instruction that runs beside a transcendental one depends on it",
-              .explanation =
-                  "The next VALU instruction must neither read its result nor overwrite its "
-                  "source, unless it is transcendental too. A `v_nop` can take that place.",
-              .source = RECOGNIZER("fixVALUTransCoexecutionHazards"),
-              .example_target = "gfx1250",
-              .example = "v_rcp_f32 v1, v0\n+v_nop\nv_mul_f32 v2, v1, v3"},
-     .message = " is read while the transcendental instruction that writes it is still running",
-     .first = {.any = T_TRANS, .operands = {WRITES, ALL_REGISTERS}},
-     .second = {.any = T_VALU, .none = T_TRANS, .operands = {READS, ALL_REGISTERS, ~AS(IMPLICIT)}},
-     VALUS(1)},
-    {.message = " is overwritten while a transcendental instruction may still read it",
-     .first = {.any = T_TRANS, .operands = {READS, ALL_REGISTERS}},
-     .second = {.any = T_VALU,
-                .none = T_TRANS,
-                .operands = {WRITES, ALL_REGISTERS, AS(DST) | AS(DST2)}},
-     VALUS(1)},
-
-    {.rule = {.id = "hazard/wmma-coexec-valu",
-              .families = GFX125,
-              .summary = "A VALU instruction that runs beside a WMMA depends on it",
-              .explanation =
-                  "It must not use the result or overwrite A, B or the index until 4 VALU "
-                  "instructions have passed: 8 for `iu8` and 8-bit `f8f6f4`, and half as many "
-                  "for sparse forms. `v_nop` counts. LLVM 22 exempts transcendental "
-                  "instructions, which later versions do not.",
-              .source = RECOGNIZER("checkWMMACoexecutionHazards"),
-              .example_target = "gfx1250",
-              .example = A_WMMA "+v_nop\n+v_nop\n+v_nop\n+v_nop\nv_add_f32 v24, v16, v17"},
-     .message = " is used while the WMMA that writes it is still running",
-     .first = {XDL_WMMA, .operands = {WRITES, VECTORS}},
-     .second = {.any = T_VALU, .none = T_WMMA, .operands = {TOUCHES, VECTORS}},
-     VALUS(8),
-     .distance_of = coexecution_distance},
-    {.message = " is overwritten while a WMMA may still read it",
-     .first = {XDL_WMMA, .operands = {READS, VECTORS, AS_MATRIX_INPUT & ~AS(SCALE)}},
-     .second = {.any = T_VALU, .none = T_WMMA, .operands = {WRITES, VECTORS}},
-     VALUS(8),
-     .distance_of = coexecution_distance},
-
-    {.rule = {.id = "hazard/wmma-coexec-wmma",
-              .families = GFX125,
-              .summary = "A WMMA reads a running WMMA's result as A, B or index",
-              .explanation =
-                  "It needs 5 VALU instructions in between: 9 after `iu8` and 8-bit `f8f6f4`, "
-                  "and 3 or 5 after sparse forms. `v_nop` counts.",
-              .source = RECOGNIZER("checkWMMACoexecutionHazards"),
-              .example_target = "gfx1250",
-              .example = A_WMMA "+v_nop\n+v_nop\n+v_nop\n+v_nop\n+v_nop\n"
-                                "v_wmma_f32_16x16x32_f16 v[24:31], v[16:23], v[8:15], v[24:31]"},
-     .message = " is a matrix input while the WMMA that writes it is still running",
-     .first = {XDL_WMMA, .operands = {WRITES, VECTORS}},
-     .second = {XDL_WMMA, .operands = {READS, VECTORS, AS_MATRIX_INPUT & ~AS(SCALE)}},
-     VALUS(9),
-     .distance_of = coexecution_distance},
-
     {.rule = {.id = "hazard/scratch-base-forwarding",
               .families = GFX125,
               .summary = "The flat scratch base is read soon after a write to s102 or s103",
@@ -154,18 +123,61 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/getreg-wait-idle",
               .families = GFX125,
-              .summary = "A status register is read without `s_wait_alu 0` directly before",
+              .summary = "A status register is read while the wave may be busy",
               .explanation =
-                  "STATUS, STATE_PRIV and the exception flags are right only when the ALUs are "
-                  "idle.",
-              .source = RECOGNIZER("fixGetRegWaitIdle"),
+                  "STATUS, STATE_PRIV, the exception flags and the scratch base are right only "
+                  "when the ALUs are idle. The manual names `s_wait_idle`, and LLVM uses "
+                  "`s_wait_alu 0`; either will do. The XNACK state and mask need `s_wait_idle`, "
+                  "also before they are written.",
+              .source = CDNA5("5.7.2") "; " RECOGNIZER("fixGetRegWaitIdle"),
               .example_target = "gfx1250",
               .example = "+s_wait_alu 0\ns_getreg_b32 s0, hwreg(HW_REG_WAVE_STATUS)"},
      .message = "a status register is read while the ALUs may be busy",
-     .first = {.also = is_not_full_wait},
+     .first = {.also = is_work},
      .second = {.ops = {OP_S_GETREG}, .also = reads_wave_status},
-     UNTIL(EVENT_DEPCTR_ZERO),
+     UNTIL(EVENT_DEPCTR_ZERO | EVENT_IDLE),
      .remedy = REMEDY_DEPCTR_ZERO,
+     .from_entry = true},
+    {.message = "a status register is read without a wait directly before",
+     .disputed = "LLVM 22 demands this, but the CDNA5 manual asks only that the wave be idle",
+     .first = {.also = is_idle_without_full_wait},
+     .second = {.ops = {OP_S_GETREG}, .also = reads_wave_status},
+     UNTIL(EVENT_DEPCTR_ZERO | EVENT_IDLE),
+     .remedy = REMEDY_DEPCTR_ZERO},
+    {.message = "the scratch base's register is read while the ALUs may be busy",
+     .first = {.also = is_work},
+     .second = {.ops = {OP_S_GETREG}, .also = reads_scratch_base_register},
+     UNTIL(EVENT_DEPCTR_ZERO | EVENT_IDLE),
+     .remedy = REMEDY_DEPCTR_ZERO},
+    {.message = "the XNACK state is used while the wave may be busy",
+     .first = {.any = T_VALU | T_SMEM | T_VMEM | T_DS | T_TENSOR},
+     .second = {.ops = {OP_S_GETREG, OP_S_SETREG, OP_S_SETREG_IMM32}, .also = names_xnack_state},
+     UNTIL(EVENT_IDLE),
+     .remedy = REMEDY_IDLE},
+
+    {.rule = {.id = "hazard/first-vmem-grouped",
+              .severity = SEVERITY_WARNING,
+              .disputed =
+                  "LLVM demands this after release 22, but AMD's shipped kernels do without it",
+              .families = GFX125,
+              .summary =
+                  "A kernel's first vector memory instruction is directly followed by another",
+              .explanation =
+                  "The first one resets the wave's record of what to replay, and must stand alone. "
+                  "Later compilers start every kernel with a write-back or a prefetch, and a "
+                  "`v_nop`. A loader can add these too.",
+              .source = "LLVM after release 22, GCNFeatures.td, RequiresInitialUnclausedVmem",
+              .example_target = "gfx1250",
+              .example =
+                  ".amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr "
+                  "8\n.amdhsa_user_sgpr_kernarg_segment_ptr "
+                  "1\n.end_amdhsa_kernel\nk:\n+global_wb\n+v_nop\nglobal_load_b32 v2, v0, s[0:1]\n"
+                  "global_load_b32 v3, v0, s[0:1] offset:4\ns_endpgm"},
+     .message = "the kernel's first vector memory instruction does not stand alone",
+     .first = {.any = T_PSEUDO}, /* Only the entry. */
+     .second = {.any = T_VMEM, .also = starts_group_in_kernel},
+     UNTIL(EVENT_VMEM),
+     .remedy = REMEDY_LONE_VMEM,
      .from_entry = true},
 
     {.rule = {.id = "hazard/setreg-mode-vnop",
@@ -202,15 +214,15 @@ static const struct hazard rows[] = {
     {.rule =
          {.id = "hazard/setreg-mode-vgpr-msb",
           .families = GFX125,
-          .summary = "`s_set_vgpr_msb` directly follows an immediate write to MODE",
+          .summary = "`s_set_vgpr_msb` directly follows a write to MODE",
           .explanation = "The write to MODE lands later and undoes the bank selection. It needs 1 "
                          "wait state.",
-          .source = "LLVM, AMDGPULowerVGPREncoding.cpp, after release 22",
+          .source = CDNA5("5.7.2") "; LLVM after release 22, AMDGPULowerVGPREncoding.cpp",
           .example_target = "gfx1250",
           .example =
               "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), 1\n+s_nop 0\ns_set_vgpr_msb 0x40"},
-     .message = "`s_set_vgpr_msb` is lost directly after an immediate write to MODE",
-     .first = {.ops = {OP_S_SETREG_IMM32}, .also = sets_mode},
+     .message = "`s_set_vgpr_msb` is lost directly after a write to MODE",
+     .first = {SETREG_OPS, .also = sets_mode},
      .second = {.ops = {OP_S_SET_VGPR_MSB}},
      .distance = 1},
 

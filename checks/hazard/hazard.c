@@ -4,8 +4,8 @@
 #include "checks/hazard/restrictions.h"
 
 static const struct hazard_table *const tables[] = {
-    &gcn_hazards,  &cdna_hazards,   &gcn_margins,     &matrix_hazards,
-    &rdna_hazards, &rdna_sequences, &gfx1250_hazards,
+    &gcn_hazards,  &cdna_hazards,   &gcn_margins,         &matrix_hazards,
+    &rdna_hazards, &rdna_sequences, &coexecution_hazards, &gfx1250_hazards,
 };
 
 static const struct rule *const irregular_rules[] = {

@@ -21,6 +21,8 @@ static const struct {
     [REMEDY_VA_VDST] = {.events = EVENT_VA_VDST_ZERO, DEPCTR_VA_VDST},
     [REMEDY_VM_VSRC] = {.events = EVENT_VM_VSRC_ZERO, DEPCTR_VM_VSRC},
     [REMEDY_DEPCTR_ZERO] = {.events = EVENT_DEPCTR_ZERO, .text = "s_wait_alu 0"},
+    [REMEDY_IDLE] = {.events = EVENT_IDLE | EVENT_DEPCTR_ZERO, .text = "s_wait_idle"},
+    [REMEDY_LONE_VMEM] = {.events = EVENT_VMEM | EVENT_VALU, .text = "global_wb\nv_nop"},
     [REMEDY_OWN_VA_VDST] = {0},
 };
 
@@ -180,7 +182,11 @@ void report_hazard(const struct rule *rule, const struct hazard_pair *pair, unsi
                      pair->elapsed);
     if (pair->hazard->note)
         finding_note(analysis, finding, "%s", pair->hazard->note);
-    finding_dispute(analysis, finding, pair->hazard->disputed);
+    finding_dispute(analysis, finding, pair->disputed);
+    if (pair->doubt) {
+        finding_note(analysis, finding, "%s", pair->doubt);
+        finding->severity = SEVERITY_WARNING;
+    }
     note_crossing(pair, finding);
     add_fix(pair, finding, lacking, may_edit_neighbour);
 }

@@ -114,6 +114,7 @@ static void set_ticks(uint32_t *ticks, uint64_t traits)
     ticks[CLOCK_VALU] = valu;
     ticks[CLOCK_TRANS] = trans;
     ticks[CLOCK_OTHER_VALU] = valu && !trans;
+    ticks[CLOCK_XDL_WMMA] = traits & T_WMMA && traits & T_XDL;
     ticks[CLOCK_SGPR_WRITES] = traits & (T_VALU | T_SALU) && traits & T_WRITES_SCALAR;
 }
 

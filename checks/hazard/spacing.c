@@ -59,7 +59,9 @@ static unsigned variant_of(const struct program *program, const struct hazard *h
         return 0;
     if (hazard->by_opcode)
         return insn->mnemonic % 64U;
-    if (insn->traits & (T_MFMA | T_WMMA)) /* Passes are even, and at most 16. */
+    if (insn->traits & T_WMMA)
+        return wmma_class(program, insn) << 3; /* Clear of AUX_AGE_BITS. */
+    if (insn->traits & T_MFMA)                 /* Passes are even, and at most 16. */
         return insn->passes / 2U | (insn->traits & T_XDL ? 16 : 0) |
                (insn->traits & (T_DGEMM | T_SPARSE) ? 32 : 0);
     if (insn->op == OP_S_SETREG || insn->op == OP_S_SETREG_IMM32)
@@ -226,12 +228,22 @@ static struct issue_clock time_since(const struct spacing *spacing, const struct
     return clock;
 }
 
-/* Errors come before warnings, then what time does not cover, then whatever lacks most. */
+static bool is_error(const struct spacing *spacing, const struct violation *violation)
+{
+    return spacing->rows->rules[violation->row]->severity == SEVERITY_ERROR &&
+           !violation->pair.doubt;
+}
+
+static bool is_undisputed(const struct violation *violation)
+{
+    return violation->pair.elapsed < violation->distance && !violation->pair.disputed;
+}
+
+/* Errors come before warnings, then what nothing disputes, then whatever lacks most. */
 static unsigned priority_of(const struct spacing *spacing, const struct violation *candidate)
 {
-    return (spacing->rows->rules[candidate->row]->severity == SEVERITY_ERROR ? 512 : 0) +
-           (candidate->pair.elapsed < candidate->distance ? 256 : 0) + candidate->distance -
-           candidate->pair.age;
+    return (is_error(spacing, candidate) ? 512 : 0) + (is_undisputed(candidate) ? 256 : 0) +
+           candidate->distance - candidate->pair.age;
 }
 
 static bool shares_register(const struct spacing *spacing, const struct hazard *hazard,
@@ -263,7 +275,7 @@ static void find_worst_in_row(struct spacing *spacing, unsigned row, uint32_t in
              producer->origin == NO_INSN ? NULL : analysis_insn(analysis, producer->origin),
              analysis_insn(analysis, index), producer->origin, index, operand, producer->reg,
              producer->count, spacing->now[hazard->clock] - producer->issued_at,
-             spacing->now[hazard->aux_clock] - producer->aux_issued_at, 0},
+             spacing->now[hazard->aux_clock] - producer->aux_issued_at, 0, hazard->disputed, NULL},
             row,
             hazard->distance,
             producer};
@@ -272,7 +284,9 @@ static void find_worst_in_row(struct spacing *spacing, unsigned row, uint32_t in
         if (candidate.pair.age >= candidate.distance)
             continue;
         candidate.pair.elapsed = time_since(spacing, hazard, producer).now - 1;
-        if (((candidate.pair.elapsed < candidate.distance && !hazard->disputed) ||
+        if (hazard->weigh)
+            hazard->weigh(&candidate.pair);
+        if ((is_undisputed(&candidate) ||
              analysis_is_strict(analysis, spacing->rows->rules[row], index)) &&
             (!worst->producer || priority_of(spacing, &candidate) > priority_of(spacing, worst)))
             *worst = candidate;
@@ -328,7 +342,7 @@ static void check_second(struct spacing *spacing, uint64_t rows, uint32_t index)
         if (analysis_accepts(spacing->analysis, rule, index))
             continue;
         /* A warning may go unheeded, so it must not hide an error further on with its fix. */
-        if (rule->severity == SEVERITY_ERROR)
+        if (is_error(spacing, &worst))
             assume_remedy(spacing, &worst);
         else
             worst.producer->armed = false;

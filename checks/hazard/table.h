@@ -48,6 +48,7 @@ enum clock {
     CLOCK_TRANS,
     CLOCK_OTHER_VALU,
     CLOCK_SGPR_WRITES,
+    CLOCK_XDL_WMMA,
     CLOCK_COUNT,
 };
 
@@ -70,11 +71,12 @@ enum clearing_event {
     EVENT_VA_VDST_ZERO = 1 << 14,
     EVENT_VM_VSRC_ZERO = 1 << 15,
     EVENT_DEPCTR_ZERO = 1 << 16, /* Every field. */
+    EVENT_IDLE = 1 << 17,
     EVENT_LOADCNT_ZERO = 1 << 24,
     EVENT_SAMPLECNT_ZERO = 1 << 25,
     EVENT_BVHCNT_ZERO = 1 << 26,
 
-    EVENT_WAITS = EVENT_LOADCNT_ZERO | EVENT_SAMPLECNT_ZERO | EVENT_BVHCNT_ZERO |
+    EVENT_WAITS = EVENT_IDLE | EVENT_LOADCNT_ZERO | EVENT_SAMPLECNT_ZERO | EVENT_BVHCNT_ZERO |
                   EVENT_COUNTER_WAIT | EVENT_WAITCNT_ZERO | EVENT_LGKMCNT_ZERO | EVENT_VSCNT_ZERO |
                   EVENT_SA_SDST_ZERO | EVENT_SDST_ZERO | EVENT_VA_VDST_ZERO | EVENT_VM_VSRC_ZERO |
                   EVENT_DEPCTR_ZERO,
@@ -94,6 +96,8 @@ enum remedy {
     REMEDY_VA_VDST,
     REMEDY_VM_VSRC,
     REMEDY_DEPCTR_ZERO,
+    REMEDY_IDLE,
+    REMEDY_LONE_VMEM,
     REMEDY_OWN_VA_VDST, /* The wait field of an LDS direct load. */
 };
 
@@ -107,6 +111,8 @@ struct hazard_pair {
     unsigned reg, reg_count;
     unsigned age, aux_age; /* On `clock` and `aux_clock`; the latter is exact up to 2. */
     unsigned elapsed;      /* Like `age`, with the time that MFMAs in between must wait. */
+    const char *disputed;  /* Like a rule's, for this pair alone. */
+    const char *doubt;     /* Why it is only a warning; NULL for most. */
 };
 
 struct hazard {
@@ -118,7 +124,8 @@ struct hazard {
      * registers alone. */
     struct insn_filter between;
     unsigned (*distance_of)(const struct hazard_pair *pair);
-    unsigned only_on;      /* Some of the rule's families; 0 for all. */
+    void (*weigh)(struct hazard_pair *pair); /* May dispute or doubt a pair that is too close. */
+    unsigned only_on;                        /* Some of the rule's families; 0 for all. */
     uint16_t needs, lacks; /* enum feature: what a processor must have, and must not. */
     const char *disputed;  /* Like a rule's, for this row alone. */
     const char *note;      /* For each of the row's findings. */
@@ -138,7 +145,7 @@ struct hazard_table {
 };
 
 extern const struct hazard_table gcn_hazards, cdna_hazards, gcn_margins, matrix_hazards,
-    rdna_hazards, rdna_sequences, gfx1250_hazards;
+    rdna_hazards, rdna_sequences, gfx1250_hazards, coexecution_hazards;
 
 static inline bool has_between(const struct hazard *hazard)
 {
@@ -147,6 +154,11 @@ static inline bool has_between(const struct hazard *hazard)
 
 /* The weakest vdst wait with which an LDS direct load cannot overtake the first instruction. */
 unsigned safe_va_vdst(const struct hazard_pair *pair);
+
+/* Tells apart the XDL WMMAs that need different distances; from 0 to 7. */
+unsigned wmma_class(const struct program *program, const struct insn *insn);
+
+#define VALUS(count) .clock = CLOCK_VALU, .distance = (count), .remedy = REMEDY_V_NOP
 
 #define SALU_WRITES_SGPR                                                                           \
     {                                                                                              \
@@ -157,6 +169,8 @@ unsigned safe_va_vdst(const struct hazard_pair *pair);
 #define UNTIL(events) .clock = CLOCK_STOPPED, .distance = 1, .cleared_by = (events)
 
 #define RECOGNIZER(function) "LLVM 22, GCNHazardRecognizer.cpp, " function
+#define CDNA5(section) "AMD's CDNA5 manual, " section
+#define LATER_RECOGNIZER(function) "LLVM after release 22, GCNHazardRecognizer.cpp, " function
 
 static inline bool operand_matches(struct operand_filter filter, struct operand operand)
 {

@@ -6,7 +6,7 @@
 
 enum {
     REACH = 24,         /* Wait states. No hazard on that clock is longer. */
-    VALU_REACH = 16,    /* Likewise in VALU instructions, for a v_nop. */
+    VALU_REACH = 17,    /* Likewise in VALU instructions, for a v_nop. */
     TRIAL_BUDGET = 512, /* Instructions and nodes; a trial that needs more fails. */
     NOT_TRIED = 255,
 };
@@ -44,7 +44,8 @@ static bool stays_clean(struct nop_trial *trial, const struct node *node, uint32
     return node->exit == EXIT_PLAIN && !runs_off_end(trial->analysis, node);
 }
 
-/* What the hazard tables do not know of: soft clauses, and fixed sequences around the end. */
+/* What the hazard tables do not know of: soft clauses, and fixed sequences around the start and the
+ * end. */
 static bool is_fixed_in_place(const struct analysis *analysis, uint32_t index)
 {
     const struct insn *insn = analysis_insn(analysis, index);
@@ -56,7 +57,9 @@ static bool is_fixed_in_place(const struct analysis *analysis, uint32_t index)
                       (analysis_has_op(analysis, OP_S_CLAUSE) &&
                        enclosing_clause(analysis->program, index) != NO_INSN) ||
                       (target_in(analysis->target, GFX101) && insn[-1].traits & T_CONTROL);
-    return is_counted || (parts_clause && analysis->target->xnack != SETTING_OFF) ||
+    bool is_prologue = insn->op == OP_V_NOP && target_in(analysis->target, GFX125) &&
+                       (insn[-1].traits | insn[1].traits) & (T_UNCOUNTED | T_CACHE);
+    return is_counted || is_prologue || (parts_clause && analysis->target->xnack != SETTING_OFF) ||
            (insn->op == OP_S_NOP &&
             (insn[1].op == OP_S_SENDMSG || analysis_has_op(analysis, OP_S_ICACHE_INV) ||
              analysis_has_op(analysis, OP_DS_ALWAYS_GDS))) ||
