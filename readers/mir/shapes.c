@@ -19,7 +19,8 @@ static bool has_operand(struct mir_reader *reader, unsigned index)
     const struct mir_instruction *instruction = &reader->instruction;
     return index < instruction->count ||
            mir_fail(reader, PROBLEM_BAD_OPERAND, instruction->text,
-                    "too few operands: in LLVM 22, `%s` has more than %u explicit ones",
+                    "too few operands: in LLVM " WAVELINT_LLVM_MAJOR
+                    ", `%s` has more than %u explicit ones",
                     problems_quote(reader->arena, instruction->opcode), instruction->count);
 }
 

@@ -46,7 +46,7 @@ static void expect_bad_kernels_alone(const char *processor, const char *level)
 {
     const char *source = SOURCE_ROOT "/tests/checks/shaders/barriers.cl";
     struct outcome clang = run_command((struct command){
-        .argv = STRINGS("clang-22", "--target=amdgcn-amd-amdhsa", "-nogpulib",
+        .argv = STRINGS(LLVM("clang"), "--target=amdgcn-amd-amdhsa", "-nogpulib",
                         test_printf("-mcpu=%s", processor), level, "-S", "-o", "-", source)});
     cr_assert_eq(clang.status, 0, "%s", clang.err);
     struct report report;
@@ -70,7 +70,7 @@ static void expect_bad_kernels_alone(const char *processor, const char *level)
 
 Test(barriers, in_compiled_opencl)
 {
-    require_program("clang-22");
+    require_program(LLVM("clang"));
     for (const char *const *processor =
              STRINGS("gfx803", "gfx942", "gfx1030", "gfx1100", "gfx1201", "gfx1250");
          *processor; processor++) {

@@ -24,8 +24,9 @@ static void compile_and_check(const char *path, const char *options, bool faulty
                               struct report *report)
 {
     VECTOR(const char *) argv = {0};
-    const char *const *usual = STRINGS("clang-22", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-O2",
-                                       "-S", "-o", "-", path, faulty ? "-DFAULT" : "-UFAULT");
+    const char *const *usual =
+        STRINGS(LLVM("clang"), "--target=amdgcn-amd-amdhsa", "-nogpulib", "-O2", "-S", "-o", "-",
+                path, faulty ? "-DFAULT" : "-UFAULT");
     for (; *usual; usual++)
         *VECTOR_PUSH(test_arena(), &argv) = *usual;
     for (char *rest = (char *)test_printf("-mcpu=%s", options); rest;)

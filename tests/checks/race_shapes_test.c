@@ -86,7 +86,7 @@ static void test_shapes(const char *processor, const char *option)
 {
     const char *source = SOURCE_ROOT "/tests/checks/shaders/races.cl";
     struct outcome clang = run_command((struct command){
-        .argv = STRINGS("clang-22", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-O2",
+        .argv = STRINGS(LLVM("clang"), "--target=amdgcn-amd-amdhsa", "-nogpulib", "-O2",
                         "-fno-unroll-loops", test_printf("-mcpu=%s", processor), "-S", "-o", "-",
                         source, option)});
     cr_assert_eq(clang.status, 0, "%s", clang.err);

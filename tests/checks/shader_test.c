@@ -39,7 +39,7 @@ static const char *compile(const struct shader *shader, struct build build)
 {
     bool hsa = strstr(shader->text, "amdgpu_kernel") && strcmp(build.processor, "gfx600") != 0;
     struct outcome llc = run_command((struct command){
-        .argv = STRINGS("llc-22", hsa ? "-mtriple=amdgcn-amd-amdhsa" : "-mtriple=amdgcn--",
+        .argv = STRINGS(LLVM("llc"), hsa ? "-mtriple=amdgcn-amd-amdhsa" : "-mtriple=amdgcn--",
                         test_printf("-mcpu=%s", build.processor), build.level,
                         test_printf("-amdgpu-expert-scheduling-mode=%d", build.expert), "-o", "-",
                         shader->path)});
@@ -147,7 +147,7 @@ static void test_build(struct shader *shader, struct build build)
 
 static void test_shader(const char *file)
 {
-    require_program("llc-22");
+    require_program(LLVM("llc"));
     struct shader shader = {.path = test_printf(SOURCE_ROOT "/tests/checks/shaders/%s.ll", file)};
     shader.text = read_file(shader.path).data;
     for (int expert = 0; expert < 2; expert++) {

@@ -152,7 +152,7 @@ Test(baseline, targets_are_told_apart_wherever_they_come_from)
 static void assemble(const char *text)
 {
     scratch_file("k.s", test_printf(".type k,@function\nk:\n%s", text));
-    TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", "k.s", "-o",
+    TOOL(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", "k.s", "-o",
          "k.o");
 }
 
@@ -341,7 +341,7 @@ Test(baseline, version_1_accepts_what_it_hid_and_says_so)
 Test(baseline, version_1_accepts_its_machine_code)
 {
     restore_hiding();
-    TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-mattr=-xnack",
+    TOOL(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-mattr=-xnack",
          "-filetype=obj", "hiding.s", "-o", "hiding.o");
     expect(CHECK("hiding.o"), 0, "", "4 findings known to the baseline\n");
 }

@@ -127,8 +127,8 @@ static void compile(const char *output, const char *wait, const char *allocator)
         "  __asm volatile(\"global_load_dword %0, %1, off\\n\" WAIT : \"=v\"(b) : \"v\"(p + 1));\n"
         "  __asm volatile(\"v_add_f32 %0, %1, %0\" : \"+v\"(y) : \"v\"(b));\n"
         "  q[0] = x + y;\n}\n");
-    TOOL("clang-22", "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900:xnack-", "-nogpulib", "-O2", "-S",
-         test_printf("-DWAIT=\"%s\"", wait), "-mllvm", allocator, "k.cl", "-o", output);
+    TOOL(LLVM("clang"), "--target=amdgcn-amd-amdhsa", "-mcpu=gfx900:xnack-", "-nogpulib", "-O2",
+         "-S", test_printf("-DWAIT=\"%s\"", wait), "-mllvm", allocator, "k.cl", "-o", output);
 }
 
 Test(compare, sees_through_register_allocation)

@@ -24,7 +24,7 @@ static void make_objects(void)
 
 static void make_host_object(const char *name, const char *text)
 {
-    TOOL("llvm-mc-22", "-triple=x86_64-linux-gnu", "-filetype=obj", scratch_file("host.s", text),
+    TOOL(LLVM("llvm-mc"), "-triple=x86_64-linux-gnu", "-filetype=obj", scratch_file("host.s", text),
          "-o", scratch_path(name));
 }
 
@@ -103,11 +103,11 @@ Test(archives, of_every_dialect_are_read)
     TOOL("cp", "b.o", "a_name_of_more_than_16_bytes.o");
     for (const char *const *format = STRINGS("gnu", "bsd", "darwin", "coff"); *format; format++) {
         const char *path = scratch_path(test_printf("%s/lib.a", *format));
-        TOOL("llvm-ar-22", "rc", "--format", *format, path, "a.o", "a.s",
+        TOOL(LLVM("llvm-ar"), "rc", "--format", *format, path, "a.o", "a.s",
              "a_name_of_more_than_16_bytes.o");
         EXPECT_TEXT(targets_in(*format), BOTH);
     }
-    TOOL("llvm-ar-22", "rc", "nested.a", "bsd/lib.a");
+    TOOL(LLVM("llvm-ar"), "rc", "nested.a", "bsd/lib.a");
     struct span nested = read_file(scratch_path("nested.a"));
     EXPECT_TEXT(targets_in("nested.a"), BOTH);
     expect_truncation_reported(nested);
@@ -117,7 +117,7 @@ Test(archives, that_are_thin_are_followed_only_by_the_command)
 {
     make_objects();
     scratch_path("lib/thin.a");
-    TOOL("llvm-ar-22", "rc", "--thin", "lib/thin.a", "a.o", "a.s", "b.o");
+    TOOL(LLVM("llvm-ar"), "rc", "--thin", "lib/thin.a", "a.o", "a.s", "b.o");
     EXPECT_TEXT(FIELDS(CHECK("-j4", "lib"), "file", "target"),
                 "lib/thin.a gfx900; lib/thin.a gfx1030; ");
     EXPECT_TEXT(FIELDS(CHECK("--target=gfx1030", "lib/thin.a"), "target"), "gfx1030; ");
@@ -269,7 +269,7 @@ Test(code_objects, without_instructions_say_so)
     struct outcome alone = CHECK("data.o");
     cr_expect_eq(alone.status, 0);
     expect_in(alone.err, "no instructions in 1 code object, in `data.o`");
-    TOOL("llvm-objcopy-22", "--only-keep-debug", "full.o", "debug\033.o");
+    TOOL(LLVM("llvm-objcopy"), "--only-keep-debug", "full.o", "debug\033.o");
     expect_in(CHECK("full.o", "debug\033.o", "data.co").err,
               "no instructions in 2 code objects, the first in `debug\\x1b.o`");
     EXPECT_TEXT(CHECK("full.o").err, "");
@@ -286,7 +286,7 @@ Test(kpack, a_library_without_its_code_is_reported)
                      HOLLOW ".section .rocm_kpack_ref,\"a\"\n"
                             ".ascii \"\\201\\262kpack_search_paths\\221\\247x.kpack\"\n");
     expect_refusal(CHECK("lib"), "`x.kpack`");
-    TOOL("llvm-objcopy-22", "--only-keep-debug", "lib/k.o");
+    TOOL(LLVM("llvm-objcopy"), "--only-keep-debug", "lib/k.o");
     cr_expect_eq(CHECK("lib").status, 1);
 }
 
@@ -301,8 +301,8 @@ Test(host_files, give_the_code_objects_in_their_data)
 static void make_compressed_bundle(void)
 {
     make_objects();
-    TOOL("clang-offload-bundler-22", "--type=o", "--compress", "--input=/dev/null", "--input=a.co",
-         "--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx900",
+    TOOL(LLVM("clang-offload-bundler"), "--type=o", "--compress", "--input=/dev/null",
+         "--input=a.co", "--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx900",
          "--output=a.hipfb");
 }
 
@@ -330,12 +330,12 @@ Test(host_files, in_other_formats_are_searched_whole)
 {
     make_compressed_bundle();
     scratch_file("host.s", BUNDLE_THEN_OBJECT);
-    TOOL("llvm-mc-22", "-triple=arm64-apple-macos", "-filetype=obj", "host.s", "-o",
+    TOOL(LLVM("llvm-mc"), "-triple=arm64-apple-macos", "-filetype=obj", "host.s", "-o",
          scratch_path("lib/k.o"));
     EXPECT_TEXT(targets_in("lib"), BOTH);
-    TOOL("llvm-ar-22", "rc", "--format=bigarchive", scratch_path("aix/k.a"), "a.hipfb", "b.o");
+    TOOL(LLVM("llvm-ar"), "rc", "--format=bigarchive", scratch_path("aix/k.a"), "a.hipfb", "b.o");
     EXPECT_TEXT(targets_in("aix"), BOTH);
-    TOOL("llvm-mc-22", "-triple=arm64-apple-macos", "-filetype=obj",
+    TOOL(LLVM("llvm-mc"), "-triple=arm64-apple-macos", "-filetype=obj",
          scratch_file("host.s", MAGIC_ONLY), "-o", "lib/k.o");
     expect_refusal(CHECK("lib/k.o"), "holds no AMDGPU code");
 }
@@ -344,13 +344,14 @@ Test(host_files, in_other_formats_are_reported_if_they_hold_gpu_code)
 {
     scratch_file("lib/k.s", SOURCE);
     scratch_file("f.c", "int f(void) { return 1; }\n");
-    TOOL("clang-22", "-flto", "-c", "f.c", "-o", "lib/f.o");
-    TOOL("clang-22", "--target=x86_64-windows-msvc", "-c", "f.c", "-o", "lib/f.obj");
+    TOOL(LLVM("clang"), "-flto", "-c", "f.c", "-o", "lib/f.o");
+    TOOL(LLVM("clang"), "--target=x86_64-windows-msvc", "-c", "f.c", "-o", "lib/f.obj");
     cr_expect_eq(CHECK("lib").status, 1);
-    TOOL("clang-22", "--target=amdgcn-amd-amdhsa", "-nogpulib", "-flto", "-c", "f.c", "-o", "g.o");
-    TOOL("llvm-ar-22", "rc", "lib/g.a", "g.o");
+    TOOL(LLVM("clang"), "--target=amdgcn-amd-amdhsa", "-nogpulib", "-flto", "-c", "f.c", "-o",
+         "g.o");
+    TOOL(LLVM("llvm-ar"), "rc", "lib/g.a", "g.o");
     expect_refusal(CHECK("lib"), "LLVM bitcode");
-    TOOL("llvm-mc-22", "-triple=x86_64-windows-msvc", "-filetype=obj",
+    TOOL(LLVM("llvm-mc"), "-triple=x86_64-windows-msvc", "-filetype=obj",
          scratch_file("w.s", ".section .hip_fat\n.zero 8\n"), "-o", "lib/f.obj");
     expect_refusal(CHECK("lib"), "PE or COFF");
 }

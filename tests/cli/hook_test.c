@@ -229,7 +229,8 @@ static void start_with_pre_commit(const char *id)
     start_repository();
     MUST("git", "init", "../project");
     MUST("cp", "-r", test_printf("%s/.pre-commit-hooks.yaml", SOURCE_ROOT),
-         test_printf("%s/scripts", SOURCE_ROOT), "../project");
+         test_printf("%s/.llvm-version", SOURCE_ROOT), test_printf("%s/scripts", SOURCE_ROOT),
+         "../project");
     MUST("git", "-C", "../project", "add", ".");
     expect_outcome(run_in("project", STRINGS(COMMIT)), 0, "");
     stage(".pre-commit-config.yaml",

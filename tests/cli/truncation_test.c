@@ -150,8 +150,8 @@ Test(truncation, makes_fix_write_nothing_but_a_whole_text)
 Test(truncation, of_an_archive_or_a_thin_ones_member_is_reported)
 {
     assemble("a", "gfx900", PLAIN, FAULTY);
-    TOOL("llvm-ar-22", "rc", "--thin", "thin.a", "a.o");
-    TOOL("llvm-ar-22", "rc", scratch_path("lib/whole.a"), "a.o");
+    TOOL(LLVM("llvm-ar"), "rc", "--thin", "thin.a", "a.o");
+    TOOL(LLVM("llvm-ar"), "rc", scratch_path("lib/whole.a"), "a.o");
     try_every_moment((struct trial){CHECKING("lib"), "lib/whole.a", 0, NULL});
     try_every_moment((struct trial){CHECKING("thin.a"), "a.o", 0, NULL});
 }

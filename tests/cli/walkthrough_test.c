@@ -11,7 +11,7 @@ static const char *between(const char *start, const char *end)
 
 Test(walkthrough, prints_what_the_page_shows)
 {
-    require_program("llc-22");
+    require_program(LLVM("llc"));
     cr_assert_eq(symlink(WAVELINT_BINARY, scratch_path("build/wavelint")), 0);
     cr_assert_eq(symlink(SOURCE_ROOT "/examples", scratch_path("examples")), 0);
     const char *page = read_file(SOURCE_ROOT "/docs/catching-llc.md").data;

@@ -195,9 +195,9 @@ Test(systemd, sockets_meant_for_another_process_are_left_alone)
 
 Test(systemd, the_decoder_inherits_nothing_of_systemd)
 {
-    require_program("llvm-mc-22");
+    require_program(LLVM("llvm-mc"));
     struct command assemble = {.argv =
-                                   STRINGS("llvm-mc-22", "-triple=amdgcn-amd-amdhsa",
+                                   STRINGS(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdhsa",
                                            "-mcpu=gfx900", "-filetype=obj", "-o", "a.o", faults)};
     cr_assert_eq(run_command(assemble).status, 0);
     cr_assert_eq(run_command((struct command){.argv = STRINGS("cp", WAVELINT_BINARY, ".")}).status,

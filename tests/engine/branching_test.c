@@ -33,7 +33,7 @@ static void make_programs(uint64_t seed)
 static const char *assemble_program(uint32_t number)
 {
     const char *object = scratch_path(test_printf("object/%03u.o", number));
-    TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-mattr=-xnack",
+    TOOL(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-mattr=-xnack",
          "-filetype=obj", test_printf("source/%03u.s", number), "-o", object);
     return object;
 }
@@ -116,7 +116,7 @@ Test(branching, source_and_object_have_the_same_findings)
         if (i >= LINKED_PROGRAMS)
             continue;
         const char *linked = scratch_path(test_printf("linked/%03u.co", i));
-        TOOL("ld.lld-22", "-shared", object, "-o", linked);
+        TOOL(LLVM("ld.lld"), "-shared", object, "-o", linked);
         bases[i] = section_in(linked, ".text").header.sh_addr;
     }
     const found_list *in_source = findings_in("source", NULL);

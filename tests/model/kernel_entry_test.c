@@ -162,7 +162,7 @@ Test(kernel_entry, is_where_llc_reads_each_value)
         text_printf(test_arena(), &module,
                     "!llvm.module.flags = !{!0}\n"
                     "!0 = !{i32 1, !\"amdhsa_code_object_version\", i32 400}\n");
-        const char *text = TOOL("llc-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu", *processor,
+        const char *text = TOOL(LLVM("llc"), "-mtriple=amdgcn-amd-amdhsa", "-mcpu", *processor,
                                 scratch_file("in.ll", module.items), "-o", "-");
         const struct program *program = &reading_of_text(NULL, text)->program;
         cr_assert_eq(program->functions.count, values.count);

@@ -204,7 +204,7 @@ Test(allocation, code_objects_with_relocations_and_source_lines)
              ".file 1 \"/src/k.hip\"\n" FUNCTION("f") "s_setpc_b64 s[30:31]\n" FUNCTION("k")
                  CALL("f") "s_swappc_b64 s[30:31], s[4:5]\n.loc 1 7 2\n" LOAD
                            ".loc 1 9 5\n" USE END DESCRIPTOR("k", ""));
-    TOOL("llvm-objcopy-22", "--compress-debug-sections=zlib", "k.o", "packed.o");
+    TOOL(LLVM("llvm-objcopy"), "--compress-debug-sections=zlib", "k.o", "packed.o");
     for (const char *const *file = STRINGS("k.co", "packed.o"); *file; file++)
         expect_clean_failures_in(read_file(scratch_path(*file)), STRINGS(WAIT_RULE, "/src/k.hip"));
 }
@@ -214,8 +214,8 @@ Test(allocation, a_compiled_kernel_as_text_and_as_an_object)
     require_program(WAVELINT_BINARY "-decode");
     scratch_file("k.ll", "define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %v) {\n"
                          "store i32 %v, ptr addrspace(1) %p\nret void\n}\n");
-    TOOL("llc-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "k.ll", "-o", "k.s");
-    TOOL("llc-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "k.ll", "-o",
+    TOOL(LLVM("llc"), "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "k.ll", "-o", "k.s");
+    TOOL(LLVM("llc"), "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj", "k.ll", "-o",
          "k.o");
     struct check_request request = {.text = read_file(scratch_path("k.s"))};
     expect_clean_failures(check, &request, STRINGS("\"complete\":true"));
@@ -238,8 +238,8 @@ Test(allocation, a_shader_with_metadata)
     scratch_file("pal.s", FAULTY ".amdgpu_pal_metadata\namdpal.pipelines:\n  - .hardware_stages:\n"
                                  "      .cs:\n        .entry_point_symbol: k\n"
                                  ".end_amdgpu_pal_metadata\n");
-    TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdpal", "-mcpu=gfx1030", "-filetype=obj", "pal.s", "-o",
-         "pal.o");
+    TOOL(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdpal", "-mcpu=gfx1030", "-filetype=obj", "pal.s",
+         "-o", "pal.o");
     expect_clean_failures_in(read_file(scratch_path("pal.o")), STRINGS(WAIT_RULE));
 }
 
@@ -249,8 +249,8 @@ Test(allocation, a_compressed_bundle)
                           "hipv4-amdgcn-amd-amdhsa--gfx1030";
     assemble("a", "gfx900", PLAIN, FAULTY);
     assemble("b", "gfx1030", PLAIN, FAULTY);
-    TOOL("clang-offload-bundler-22", "--type=o", "--compress", "--input=/dev/null", "--input=a.co",
-         "--input=b.co", targets, "--output=k.hipfb");
+    TOOL(LLVM("clang-offload-bundler"), "--type=o", "--compress", "--input=/dev/null",
+         "--input=a.co", "--input=b.co", targets, "--output=k.hipfb");
     expect_clean_failures_in(read_file(scratch_path("k.hipfb")),
                              STRINGS(WAIT_RULE, "gfx900", "gfx1030", "bundle"));
 }

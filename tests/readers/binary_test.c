@@ -105,15 +105,15 @@ Test(code_object, takes_modes_from_descriptors_and_metadata)
         "pal.s",
         FAULTY ".amdgpu_pal_metadata\namdpal.pipelines:\n  - .hardware_stages:\n      .cs:\n       "
                " .entry_point_symbol: k\n        .wavefront_size: 64\n.end_amdgpu_pal_metadata\n");
-    TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdpal", "-mcpu=gfx1030", "-filetype=obj", "pal.s", "-o",
-         "pal.o");
+    TOOL(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdpal", "-mcpu=gfx1030", "-filetype=obj", "pal.s",
+         "-o", "pal.o");
     cr_expect_eq(first_function("pal.o", &reading)->target.wave, 64);
 
     scratch_file("old.s", ".amdgpu_hsa_kernel k\nk:\n.amd_kernel_code_t\nenable_vgpr_workitem_id = "
                           "1\ngranulated_workitem_vgpr_count = 1\n"
                           ".end_amd_kernel_code_t\n" LOAD USE END);
-    TOOL("llvm-mc-22", "-triple=amdgcn-mesa-mesa3d", "-mcpu=gfx900", "-filetype=obj", "old.s", "-o",
-         "old.o");
+    TOOL(LLVM("llvm-mc"), "-triple=amdgcn-mesa-mesa3d", "-mcpu=gfx900", "-filetype=obj", "old.s",
+         "-o", "old.o");
     EXPECT_TEXT(FIELDS(CHECK("old.o"), "function", "offset"), "k 264; ");
 }
 
@@ -154,7 +154,8 @@ Test(code_object, places_findings_as_objdump_does)
 {
     assemble("k", "gfx900", PLAIN,
              FUNCTION("k") LOAD "s_cbranch_scc1 .Lskip\ns_waitcnt vmcnt(0)\n.Lskip:\n" USE END);
-    const char *listed = strstr(strstr(TOOL("llvm-objdump-22", "-d", "k.co"), "v_mul_f32"), "// ");
+    const char *listed =
+        strstr(strstr(TOOL(LLVM("llvm-objdump"), "-d", "k.co"), "v_mul_f32"), "// ");
     long address = strtol(listed + 3, NULL, 16);
     struct outcome outcome = CHECK("k.co");
     EXPECT_TEXT(FIELDS(outcome, "file", "offset", "excerpt.text", "related.0.offset"),
@@ -173,7 +174,7 @@ Test(code_object, gives_source_lines_from_dwarf)
                  "a") ".loc 1 3 1\n" END
                       ".section .text.b,\"ax\"\n.type b,@function\nb:\n.loc 1 7 2\n" LOAD
                       ".loc 1 9 5\n" USE END);
-    TOOL("llvm-objcopy-22", "--compress-debug-sections=zlib", "k.o", "packed.o");
+    TOOL(LLVM("llvm-objcopy"), "--compress-debug-sections=zlib", "k.o", "packed.o");
     for (const char *const *file = STRINGS("k.o", "k.co", "packed.o"); *file; file++)
         EXPECT_TEXT(FIELDS(CHECK(*file), "binary", "file", "line", "column", "related.0.line"),
                     test_printf("%s /src/k.hip 9 5 7; ", *file));
@@ -184,7 +185,7 @@ Test(code_object, finds_a_relative_source_from_where_it_was_compiled)
     scratch_file("src/k.s", FAULTY);
     static const char *const cases[][2] = {{"/build", "/build/src/k.s; "}, {".", "src/k.s; "}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", "-g",
+        TOOL(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", "-g",
              "-fdebug-compilation-dir", cases[i][0], "src/k.s", "-o", "k.o");
         EXPECT_TEXT(FIELDS(CHECK("k.o"), "file"), cases[i][1]);
     }
@@ -219,8 +220,8 @@ static void make_bundles(void)
     const char *targets = "--targets=host-x86_64-unknown-linux-gnu,hipv4-amdgcn-amd-amdhsa--gfx900,"
                           "hipv4-amdgcn-amd-amdhsa--gfx1030";
 #define BUNDLER                                                                                    \
-    "clang-offload-bundler-22", "--type=o", "--bundle-align=4096", targets, "--input=/dev/null",   \
-        "--input=a.co", "--input=b.co"
+    LLVM("clang-offload-bundler"), "--type=o", "--bundle-align=4096", targets,                     \
+        "--input=/dev/null", "--input=a.co", "--input=b.co"
     TOOL(BUNDLER, "--output=plain.hipfb");
     TOOL("env", "COMPRESSED_BUNDLE_FORMAT_VERSION=2", BUNDLER, "--compress",
          "--output=zstd2.hipfb");
@@ -251,22 +252,22 @@ static void make_host_files(void)
     scratch_file("host.s",
                  ".section .hip_fatbin,\"a\"\n.irp form,zlib1,plain,zstd2,zstd3\n.p2align "
                  "12\n.incbin \"\\form\\().hipfb\"\n.endr\n");
-    TOOL("llvm-mc-22", "-triple=x86_64-linux-gnu", "-filetype=obj", "host.s", "-o", "host.o");
-    TOOL("ld.lld-22", "-shared", "host.o", "-o", "libhost.so");
+    TOOL(LLVM("llvm-mc"), "-triple=x86_64-linux-gnu", "-filetype=obj", "host.s", "-o", "host.o");
+    TOOL(LLVM("ld.lld"), "-shared", "host.o", "-o", "libhost.so");
 }
 
 Test(containers, of_every_kind_are_cut)
 {
     make_host_files();
-    TOOL("llvm-ar-22", "rc", "libhost.a", "host.o");
+    TOOL(LLVM("llvm-ar"), "rc", "libhost.a", "host.o");
     for (const char *const *file = STRINGS("host.o", "libhost.so", "libhost.a"); *file; file++)
         EXPECT_TEXT(
             FIELDS(CHECK(*file), "bundle", "target"),
             "0 gfx900; 0 gfx1030; 1 gfx900; 1 gfx1030; 2 gfx900; 2 gfx1030; 3 gfx900; 3 gfx1030; ");
     scratch_file("data.s", ".irp form,zlib1,zstd2\n.incbin \"\\form\\().hipfb\"\n.byte 1\n.endr\n");
-    TOOL("llvm-mc-22", "-triple=x86_64-linux-gnu", "-filetype=obj", "data.s", "-o", "data.o");
+    TOOL(LLVM("llvm-mc"), "-triple=x86_64-linux-gnu", "-filetype=obj", "data.s", "-o", "data.o");
     EXPECT_TEXT(FIELDS(CHECK("data.o"), "bundle"), "0; 0; 1; 1; ");
-    TOOL("llvm-offload-binary-22", "--image=file=a.co,triple=amdgcn-amd-amdhsa,arch=gfx900",
+    TOOL(LLVM("llvm-offload-binary"), "--image=file=a.co,triple=amdgcn-amd-amdhsa,arch=gfx900",
          "--image=file=b.co,triple=amdgcn-amd-amdhsa,arch=gfx1030", "-o", "new.bin");
     EXPECT_TEXT(FIELDS(CHECK("new.bin"), "target"), "gfx900; gfx1030; ");
 
@@ -286,7 +287,7 @@ Test(containers, from_clang_are_clean)
                           "__attribute__((device, noinline)) int next(int *p) { return p[1]; }\n"
                           "__attribute__((global)) void k(int *p) { p[0] = next(p); }\n");
 #define HIP                                                                                        \
-    "clang-22", "-nogpulib", "-nogpuinc", "-O2", "--offload-arch=gfx942",                          \
+    LLVM("clang"), "-nogpulib", "-nogpuinc", "-O2", "--offload-arch=gfx942",                       \
         "--offload-arch=gfx1100", "-c", "k.hip"
     TOOL(HIP, "--offload-compress", "-o", "k.o");
     struct outcome outcome = RUN_WAVELINT("check", "k.o");
@@ -300,7 +301,7 @@ Test(containers, without_gpu_code_are_passed_over_only_in_folders)
 {
     assemble("k", "gfx900", PLAIN, FAULTY);
     scratch_file("empty.s", "");
-    TOOL("llvm-mc-22", "-triple=x86_64-linux-gnu", "-filetype=obj", "empty.s", "-o",
+    TOOL(LLVM("llvm-mc"), "-triple=x86_64-linux-gnu", "-filetype=obj", "empty.s", "-o",
          scratch_path("lib/libc.so.6"));
     expect_refusal(CHECK("lib/libc.so.6"), "holds no AMDGPU code");
     cr_expect_eq(CHECK("lib").status, 2);
@@ -390,9 +391,9 @@ Test(damage, is_survived_and_truncation_is_reported)
     assemble("g", "gfx900", "-g",
              FUNCTION("f") "s_setpc_b64 s[30:31]\n" FUNCTION("k") CALL("f")
                  LOAD USE END DESCRIPTOR("k", ""));
-    TOOL("llvm-offload-binary-22", "--image=file=a.co,triple=amdgcn-amd-amdhsa,arch=gfx900", "-o",
-         "new.bin");
-    TOOL("llvm-ar-22", "rc", "g.a", "g.o");
+    TOOL(LLVM("llvm-offload-binary"), "--image=file=a.co,triple=amdgcn-amd-amdhsa,arch=gfx900",
+         "-o", "new.bin");
+    TOOL(LLVM("llvm-ar"), "rc", "g.a", "g.o");
     struct decoder *decoder = decoder_new(&test_decoder_command, NULL);
     struct random random = {5};
     for (const char *const *file = STRINGS("g.o", "g.co", "g.a", "plain.hipfb", "zstd3.hipfb",

@@ -39,9 +39,9 @@ static const char *nops_of(const struct reading *reading)
 
 static const char *nops_of_llvm(const char *source)
 {
-    struct outcome outcome = run_command(
-        (struct command){.argv = STRINGS("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx906"),
-                         .input = span_of(source)});
+    struct outcome outcome = run_command((struct command){
+        .argv = STRINGS(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx906"),
+        .input = span_of(source)});
     cr_assert_eq(outcome.status, 0, "%s\n%s", outcome.err, source);
     text_buffer text = {0};
     text_append(test_arena(), &text, span_of(""));
@@ -107,7 +107,7 @@ Test(expansion, yields_what_was_meant)
 
 Test(expansion, llvm_mc_means_the_same)
 {
-    require_program("llvm-mc-22");
+    require_program(LLVM("llvm-mc"));
     for (size_t i = 0; i < COUNT_OF(programs); i++)
         EXPECT_TEXT(nops_of_llvm(test_printf("%s\n", programs[i][0])), programs[i][1]);
 }
@@ -169,7 +169,7 @@ static void add_statements(struct generator *generator, unsigned depth)
 
 Test(expansion, agrees_with_llvm_mc_on_random_programs)
 {
-    require_program("llvm-mc-22");
+    require_program(LLVM("llvm-mc"));
     size_t compared = 0;
     for (uint64_t seed = 0; seed < 40; seed++) {
         struct generator generator = {.random = {seed}, .in_macro = true};

@@ -138,7 +138,7 @@ static const char *random_expression(struct random *random, unsigned depth)
 
 Test(expression, random_expressions_agree_with_llvm_mc)
 {
-    require_program("llvm-mc-22");
+    require_program(LLVM("llvm-mc"));
     struct random random = {1};
     text_buffer source = {0};
     for (unsigned i = 0; i < 2000; i++) {
@@ -147,7 +147,7 @@ Test(expression, random_expressions_agree_with_llvm_mc)
                     (long long)read_text(text).value, text);
     }
     struct outcome outcome = run_command(
-        (struct command){.argv = STRINGS("llvm-mc-22", "-triple=amdgcn", "-mcpu=gfx900"),
+        (struct command){.argv = STRINGS(LLVM("llvm-mc"), "-triple=amdgcn", "-mcpu=gfx900"),
                          .input = span_of(source.items)});
     cr_expect_eq(outcome.status, 0, "%.500s", outcome.err);
 }

@@ -28,9 +28,9 @@ static void write_module(const char *scope)
 
 static const char *compile(const char *processor, const char *stage, const char *option)
 {
-    struct outcome llc =
-        run_command((struct command){.argv = STRINGS("llc-22", test_printf("-mcpu=%s", processor),
-                                                     stage, option, "k.ll", "-o=-")});
+    struct outcome llc = run_command(
+        (struct command){.argv = STRINGS(LLVM("llc"), test_printf("-mcpu=%s", processor), stage,
+                                         option, "k.ll", "-o=-")});
     cr_assert_eq(llc.status, 0, "%s", llc.err);
     return llc.out;
 }
@@ -218,7 +218,7 @@ Test(intent, serves_the_commands_a_daemon_and_machine_code)
     cr_expect_eq(RUN_WAVELINT("check", remote, "--intent", "none.mir", "k.s").status, 0);
     server_stop(&server);
 
-    TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", "k.s", "-o",
+    TOOL(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", "k.s", "-o",
          "k.o");
     expect_in(CHECK("--intent=k.mir", "k.o").out, EARLY);
     expect_in(RUN_WAVELINT("fix", "--diff", "--intent=k.mir", "k.s").out,

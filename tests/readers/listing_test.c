@@ -23,7 +23,7 @@ static void expect_same_as_object(const char *text, const char *expected)
                      STRINGS("-z", "--symbolize-operands", "--no-leading-addr");
                  *more; more++)
                 EXPECT_TEXT(
-                    FIELDS(CHECK_LISTING(TOOL("llvm-objdump-22", "-d", *style, *more, *file)),
+                    FIELDS(CHECK_LISTING(TOOL(LLVM("llvm-objdump"), "-d", *style, *more, *file)),
                            "rule", "function", "offset", "message"),
                     FIELDS(object, "rule", "function", "offset", "message"));
     }
@@ -70,15 +70,15 @@ Test(listing, needs_relocations_for_an_unlinked_branch)
 {
     assemble("k", "gfx900", PLAIN,
              FUNCTION("a") LOAD "s_branch b\n.section .text.b,\"ax\"\nb:\n" USE END);
-    expect_refusal(CHECK_LISTING(TOOL("llvm-objdump-22", "-d", "k.o")),
+    expect_refusal(CHECK_LISTING(TOOL(LLVM("llvm-objdump"), "-d", "k.o")),
                    "list the object with `-dr`");
-    EXPECT_TEXT(FIELDS(CHECK_LISTING(TOOL("llvm-objdump-22", "-dr", "k.o")), "rule"),
+    EXPECT_TEXT(FIELDS(CHECK_LISTING(TOOL(LLVM("llvm-objdump"), "-dr", "k.o")), "rule"),
                 FIELDS(CHECK("k.o"), "rule"));
 }
 
 Test(listing, points_at_its_own_lines_however_it_is_saved)
 {
-    require_program("llvm-objdump-22");
+    require_program(LLVM("llvm-objdump"));
     const char *place = "wait/read-before-load 8 20 264 7 -; ";
     for (const char *const *text = STRINGS(HEAD LOAD_ROW USE_ROW END_ROW,
                                            "\xef\xbb\xbf" HEAD LOAD_ROW USE_ROW "\r" END_ROW);
@@ -90,7 +90,7 @@ Test(listing, points_at_its_own_lines_however_it_is_saved)
 
 Test(listing, takes_comments)
 {
-    require_program("llvm-objdump-22");
+    require_program(LLVM("llvm-objdump"));
     struct outcome outcome =
         CHECK(scratch_file("k.lst", "; wavelint: target=gfx900\n" HEAD LOAD_ROW USE_ROW
                                     " ; wavelint: allow wait/read-before-load" END_ROW));
@@ -100,7 +100,7 @@ Test(listing, takes_comments)
 
 Test(listing, says_what_it_cannot_trust)
 {
-    require_program("llvm-objdump-22");
+    require_program(LLVM("llvm-objdump"));
     expect_refusal(CHECK_LISTING(HEAD LOAD_ROW "\ts_waitcnt vmcnt(0)\n" USE_ROW END_ROW),
                    "this line has none");
     expect_refusal(CHECK_LISTING(HEAD LOAD_ROW "\ts_endpgm // 00000000010C: BF810000\n"),

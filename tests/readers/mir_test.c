@@ -241,10 +241,10 @@ Test(mir, a_name_or_a_parameter_chooses_the_language)
 
 static const char *compile(const char *file, const char *processor, const char *option)
 {
-    require_program("llc-22");
+    require_program(LLVM("llc"));
     struct outcome llc = run_command((struct command){
-        .argv = STRINGS("llc-22", "-mtriple=amdgcn-amd-amdhsa", test_printf("-mcpu=%s", processor),
-                        option, "-o", "-",
+        .argv = STRINGS(LLVM("llc"), "-mtriple=amdgcn-amd-amdhsa",
+                        test_printf("-mcpu=%s", processor), option, "-o", "-",
                         test_printf(SOURCE_ROOT "/tests/readers/modules/%s", file))});
     cr_assert_eq(llc.status, 0, "%s: %s", processor, llc.err);
     return llc.out;

@@ -192,7 +192,7 @@ static void compare_on(const char *processor, unsigned *compared)
         text_printf(test_arena(), &source, "line%u:\n%s\n", i, lines[i]);
     }
     struct outcome assembled = run_command((struct command){
-        .argv = STRINGS("llvm-mc-22", "-triple=amdgcn", "-show-encoding",
+        .argv = STRINGS(LLVM("llvm-mc"), "-triple=amdgcn", "-show-encoding",
                         test_printf("-mcpu=%s", processor), scratch_file("in.s", source.items))});
     const struct target *target = options_for(processor).target;
     struct syntax *syntax = syntax_new(test_arena(), target->processor, NULL);
@@ -219,7 +219,7 @@ static void compare_on(const char *processor, unsigned *compared)
 
 Test(modifiers, text_and_machine_code_give_what_llvm_encodes)
 {
-    require_program("llvm-mc-22");
+    require_program(LLVM("llvm-mc"));
     require_program(WAVELINT_BINARY "-decode");
     unsigned compared[COUNT_OF(patterns)] = {0};
     for (const char *const *processor =

@@ -19,7 +19,7 @@ static const char *findings_in(const char *target, const char *code)
 static struct outcome assembled(const char *processor, const char *code)
 {
     return run_command(
-        (struct command){.argv = STRINGS("llvm-mc-22", "-triple=amdgcn", "-show-encoding",
+        (struct command){.argv = STRINGS(LLVM("llvm-mc"), "-triple=amdgcn", "-show-encoding",
                                          test_printf("-mcpu=%s", processor)),
                          .input = span_of(code)});
 }
@@ -85,7 +85,7 @@ Test(operands, must_suit_one_another)
 
 Test(operands, the_assembler_has_the_same_constraints)
 {
-    require_program("llvm-mc-22");
+    require_program(LLVM("llvm-mc"));
     EACH(i, constrained)
     {
         struct outcome right = assembled(constrained[i].processor, constrained[i].right);

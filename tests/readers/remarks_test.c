@@ -165,7 +165,7 @@ Test(remarks, in_streams)
 
 Test(remarks, in_listings)
 {
-    require_program("llvm-mc-22");
+    require_program(LLVM("llvm-mc"));
     static const struct {
         const char *line, *before, *after;
         int status;

@@ -38,7 +38,7 @@ Test(source, is_the_same_in_every_form_of_one_compilation)
 {
     for (int version = 4; version <= 5; version++) {
         compile_inlined("/build", version);
-        TOOL("llvm-objcopy-22", "--compress-debug-sections=zlib", "k.o", "packed.o");
+        TOOL(LLVM("llvm-objcopy"), "--compress-debug-sections=zlib", "k.o", "packed.o");
         /* As LLVM wrote it before it put the chain in a comment. */
         scratch_file("old.s", TOOL("sed", "/\\.loc/s/;.*//; s/$/\\r/", "k.s"));
         for (const char *const *file = STRINGS("k.s", "old.s", "k.o", "k.co", "packed.o", "k.mir");

@@ -156,14 +156,14 @@ Test(syntax, operands_get_their_roles)
 
 Test(syntax, sizes_are_the_assemblers)
 {
-    require_program("llvm-mc-22");
+    require_program(LLVM("llvm-mc"));
     struct arena arena = {0};
     EACH(i, examples)
     {
         const char *cpu = arena_printf(&arena, "-mcpu=%s", examples[i].processor);
         const char *halves = strstr(examples[i].text, ".l") ? "-mattr=+real-true16" : "-mattr=";
         struct outcome assembled = run_command((struct command){
-            .argv = STRINGS("llvm-mc-22", "-triple=amdgcn", cpu, halves, "-show-encoding"),
+            .argv = STRINGS(LLVM("llvm-mc"), "-triple=amdgcn", cpu, halves, "-show-encoding"),
             .input = span_of(examples[i].text)});
         const char *bytes = strstr(assembled.out, "encoding:");
         cr_assert(bytes && !assembled.status, "%s: %s", examples[i].text, assembled.err);

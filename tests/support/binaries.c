@@ -16,9 +16,9 @@ void assemble(const char *name, const char *processor, const char *option, const
     require_program(WAVELINT_BINARY "-decode");
     const char *source = scratch_file(test_printf("%s.s", name), text),
                *object = test_printf("%s.o", name);
-    TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu", processor, option, "-filetype=obj",
+    TOOL(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu", processor, option, "-filetype=obj",
          source, "-o", object);
-    TOOL("ld.lld-22", "-shared", object, "-o", test_printf("%s.co", name));
+    TOOL(LLVM("ld.lld"), "-shared", object, "-o", test_printf("%s.co", name));
 }
 
 const char *diagnostic_fields(struct outcome outcome, const char *const *paths)

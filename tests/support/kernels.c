@@ -50,8 +50,8 @@ void compile_module(const char *name, const char *system, const char *processor,
 {
     const char *source = scratch_file(test_printf("%s.ll", name), module),
                *triple = test_printf("-mtriple=amdgcn-%s", system);
-    TOOL("llc-22", triple, "-mcpu", processor, option, source, "-o", test_printf("%s.s", name));
-    TOOL("llc-22", triple, "-mcpu", processor, option, source, "-filetype=obj", "-o",
+    TOOL(LLVM("llc"), triple, "-mcpu", processor, option, source, "-o", test_printf("%s.s", name));
+    TOOL(LLVM("llc"), triple, "-mcpu", processor, option, source, "-filetype=obj", "-o",
          test_printf("%s.o", name));
 }
 

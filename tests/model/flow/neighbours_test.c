@@ -65,8 +65,8 @@ Test(neighbours, an_absolute_address_leads_to_its_function)
                                            "s_mov_b32 s5, last@abs32@hi\n%s" END FUNCTION("last")
                                                USE END DESCRIPTOR("k", ""),
                                            *jump));
-        TOOL("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj", "case.s",
-             "-o", "case.o");
+        TOOL(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj",
+             "case.s", "-o", "case.o");
         EXPECT_TEXT(FIELDS(CHECK("--target", "gfx900", "case.s", "case.o"), "rule"), READ READ);
     }
 }
@@ -74,12 +74,12 @@ Test(neighbours, an_absolute_address_leads_to_its_function)
 Test(neighbours, compiled_tail_calls_and_dead_ends_are_quiet)
 {
     const char *module = SOURCE_ROOT "/tests/readers/modules/calls.ll";
-    TOOL("opt-22", "-passes=debugify", module, "-o", "calls.bc");
+    TOOL(LLVM("opt"), "-passes=debugify", module, "-o", "calls.bc");
     for (const char *const *cpu = STRINGS("-mcpu=gfx90a", "-mcpu=gfx1200"); *cpu; cpu++) {
         for (const char *const *level = STRINGS("-O0", "-O2"); *level; level++) {
-            TOOL("llc-22", *cpu, *level, "calls.bc", "-o", "calls.s");
-            TOOL("llc-22", *cpu, *level, "calls.bc", "-filetype=obj", "-o", "calls.o");
-            TOOL("ld.lld-22", "-shared", "calls.o", "-o", "calls.co");
+            TOOL(LLVM("llc"), *cpu, *level, "calls.bc", "-o", "calls.s");
+            TOOL(LLVM("llc"), *cpu, *level, "calls.bc", "-filetype=obj", "-o", "calls.o");
+            TOOL(LLVM("ld.lld"), "-shared", "calls.o", "-o", "calls.co");
             struct outcome outcome = CHECK("calls.s", "calls.o", "calls.co");
             cr_expect(!outcome.status && !*outcome.out, "%s %s: %s", *cpu, *level, outcome.out);
         }
@@ -95,8 +95,8 @@ Test(neighbours, a_shader_that_returns_values_stops_at_its_end)
                              "  %y = fmul float %by, %x\n  ret float %y\n}\n");
     for (const char *const *triple = STRINGS("-mtriple=amdgcn--amdpal", "-mtriple=amdgcn--mesa3d");
          *triple; triple++) {
-        TOOL("llc-22", *triple, "-mcpu=gfx1200", "parts.ll", "-o", "parts.s");
-        TOOL("llc-22", *triple, "-mcpu=gfx1200", "parts.ll", "-filetype=obj", "-o", "parts.o");
+        TOOL(LLVM("llc"), *triple, "-mcpu=gfx1200", "parts.ll", "-o", "parts.s");
+        TOOL(LLVM("llc"), *triple, "-mcpu=gfx1200", "parts.ll", "-filetype=obj", "-o", "parts.o");
         struct outcome outcome = CHECK("--target", "gfx1200", "parts.s", "parts.o");
         cr_expect(!outcome.status && !*outcome.out, "%s: %s", *triple, outcome.out);
     }

@@ -400,11 +400,11 @@ Test(lanes, llc_scans_a_wave_by_dpp)
         unsigned size;
     } waves[] = {{"gfx803", 64},  {"gfx950", 64},  {"gfx1030", 32}, {"gfx1030", 64},
                  {"gfx1201", 32}, {"gfx1201", 64}, {"gfx1250", 32}};
-    require_program("llc-22");
+    require_program(LLVM("llc"));
     struct random random = {1};
     for (size_t i = 0; i < COUNT_OF(waves); i++) {
         const char *assembly = TOOL(
-            "llc-22", "-mtriple=amdgcn", test_printf("-mcpu=%s", waves[i].processor),
+            LLVM("llc"), "-mtriple=amdgcn", test_printf("-mcpu=%s", waves[i].processor),
             test_printf("-mattr=+wavefrontsize%u", waves[i].size),
             "-amdgpu-atomic-optimizer-strategy=DPP", "-o", "-", scratch_file("in.ll", atomic_sum));
         cr_assert_not_null(strstr(assembly, "row_shr:8"));

@@ -99,7 +99,7 @@ static void fold(struct sample *samples)
             write_calls(&module, i, &samples[i].rounds[round], round);
         text_printf(test_arena(), &module, "  ret void\n}\n");
     }
-    const char *at = TOOL("opt-22", "-S", "-passes=always-inline,function(sccp)",
+    const char *at = TOOL(LLVM("opt"), "-S", "-passes=always-inline,function(sccp)",
                           scratch_file("folded.ll", module.items));
     for (unsigned i = 0; i < FUNCTIONS * ROUNDS * GROUPS; i++) {
         struct sample *sample = &samples[i / (ROUNDS * GROUPS)];
@@ -125,7 +125,7 @@ static const char *compile(const struct configuration *configuration, const stru
                     "  %%floats = bitcast i64 %%result to <2 x float>\n"
                     "  ret <2 x float> %%floats\n}\n",
                     i, list, samples[i].body);
-    return TOOL("llc-22", "-mtriple=amdgcn", test_printf("-mcpu=%s", configuration->processor),
+    return TOOL(LLVM("llc"), "-mtriple=amdgcn", test_printf("-mcpu=%s", configuration->processor),
                 configuration->option, "-o", "-", scratch_file("compiled.ll", module.items));
 }
 
@@ -223,8 +223,8 @@ static void try_configuration(struct random *random, unsigned index, struct cove
 
 Test(semantics, compiled_expressions_give_what_llvm_folds)
 {
-    require_program("llc-22");
-    require_program("opt-22");
+    require_program(LLVM("llc"));
+    require_program(LLVM("opt"));
     cr_assert_leq(semantics_count, MAX_ROWS);
     const char *seed = getenv("SEMANTICS_SEED");
     struct random random = {seed ? strtoull(seed, NULL, 10) : 0};

@@ -7,6 +7,7 @@ import { finish, reportOn, visit } from "./support.js";
 
 /** @typedef {import("playwright-core").Page} Page */
 
+const LLVM = readFileSync(new URL("../../../.llvm-version", import.meta.url), "utf8").trim();
 const WAIT = "wait/read-before-load", DPP = "hazard/valu-vgpr-dpp";
 const RACE = "race/missing-barrier", CLAUSE = "hazard/smem-soft-clause";
 
@@ -167,7 +168,7 @@ await test("leads with the innermost place when all are a library's", () => {
 });
 
 await test("quotes a code object by its offsets, beside its source", () => {
-  const object = execFileSync("llvm-mc-22",
+  const object = execFileSync(`llvm-mc-${LLVM}`,
     ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900", "-filetype=obj"],
     { input: `.type k,@function\nk:\n${LOAD}.size k,.-k\n` });
   return visit(reportOn({ "k.o": object, "scale.hip": SOURCE }), async (page) => {

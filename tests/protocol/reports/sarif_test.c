@@ -128,11 +128,11 @@ Test(sarif, standard_input_has_a_uri_and_a_role)
 
 Test(sarif, machine_code_has_addresses)
 {
-    require_program("llvm-mc-22");
+    require_program(LLVM("llvm-mc"));
     scratch_file("k.s", ".type k,@function\nk:\n" FAULT END);
     run_command(
-        (struct command){.argv = STRINGS("llvm-mc-22", "-triple=amdgcn-amd-amdhsa", "-mcpu=gfx900",
-                                         "-filetype=obj", "k.s", "-o", "k.o")});
+        (struct command){.argv = STRINGS(LLVM("llvm-mc"), "-triple=amdgcn-amd-amdhsa",
+                                         "-mcpu=gfx900", "-filetype=obj", "k.s", "-o", "k.o")});
     json_t *run = run_of(SARIF("k.o"), 1);
     expect_at(run, PLACE ".address", "{'absoluteAddress':8,'length':4,'kind':'instruction'}");
     expect_at(run, "results.0.properties.targets", "['gfx900']");

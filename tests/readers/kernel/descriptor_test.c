@@ -75,8 +75,8 @@ Test(descriptor, is_the_same_from_clang)
         "kernel void k(global int *out, local int *shared, int n) { *out = *shared + n; }\n");
     for (const char *const *processor = STRINGS("-mcpu=gfx803", "-mcpu=gfx1201"); *processor;
          processor++) {
-        TOOL("clang-22", "--target=amdgcn-amd-amdhsa", *processor, "-nogpulib", "-S", source);
-        TOOL("clang-22", "--target=amdgcn-amd-amdhsa", *processor, "-nogpulib", "-c", source);
+        TOOL(LLVM("clang"), "--target=amdgcn-amd-amdhsa", *processor, "-nogpulib", "-S", source);
+        TOOL(LLVM("clang"), "--target=amdgcn-amd-amdhsa", *processor, "-nogpulib", "-c", source);
         const struct reading *text = reading_of_text(NULL, read_file(scratch_path("k.s")).data);
         expect_same_records(text, reading_of_object(read_file(scratch_path("k.o"))));
         expect_in(record_of(text->program.functions.items), " workgroup_size_z=2\n");

@@ -63,7 +63,7 @@ Test(metadata, comes_from_macros_and_several_blocks_and_notes)
                *b = KERNEL("b") BLOCK(WHOLE("b", "200"));
     assemble("a", "gfx900", PLAIN, a);
     assemble("b", "gfx900", PLAIN, b);
-    TOOL("ld.lld-22", "-shared", "a.o", "b.o", "-o", "both.co");
+    TOOL(LLVM("ld.lld"), "-shared", "a.o", "b.o", "-o", "both.co");
     const struct reading *both = reading_of_text("gfx900", test_printf("%s%s", a, b));
     expect_same_records(both, reading_of_object(read_file(scratch_path("both.co"))));
     expect_in(record_of(&both->program.functions.items[0]), "metadata: lds_size=100 ");
@@ -194,7 +194,7 @@ Test(metadata, has_what_mir_states)
                 "    !reqd_work_group_size !0 {\n"
                 "  store i32 0, ptr addrspace(3) @tile\n  ret void }\n"
                 "define void @f() { ret void }\n!0 = !{i32 64, i32 2, i32 1}\n");
-    const char *text = TOOL("llc-22", "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900",
+    const char *text = TOOL(LLVM("llc"), "-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900",
                             "-stop-after=post-RA-sched", source, "-o", "-");
     struct read_options options = options_for(NULL);
     struct reading reading;
