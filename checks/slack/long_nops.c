@@ -3,6 +3,7 @@
 #include "checks/hazard/hazard.h"
 #include "checks/placement.h"
 #include "checks/slack/slack.h"
+#include "checks/wait/wait_ctx.h"
 
 enum {
     REACH = 24,         /* Wait states. No hazard on that clock is longer. */
@@ -52,7 +53,8 @@ static bool is_fixed_in_place(const struct analysis *analysis, uint32_t index)
     if (index == analysis->function->first || index + 1 == analysis->function->end)
         return analysis->function->kind != FUNCTION_KERNEL;
     bool parts_clause = (insn[-1].traits & T_VMEM && insn[1].traits & T_VMEM) ||
-                        insn[-1].traits & insn[1].traits & T_SMEM;
+                        insn[-1].traits & insn[1].traits & T_SMEM ||
+                        (insn[-1].traits & (T_VMEM | T_SMEM) && needs_replays_over(insn + 1));
     bool is_counted = (insn->marks | insn[1].marks) & MARK_PINNED ||
                       (analysis_has_op(analysis, OP_S_CLAUSE) &&
                        enclosing_clause(analysis->program, index) != NO_INSN) ||
