@@ -89,11 +89,12 @@ static const char *expect_clean(const char *name, const char *text, bool expert)
     return text;
 }
 
-/* With the opt-in rule, since LLVM knows more of LDS addresses than the assembly shows. */
+/* Strictly, and with the opt-in rule, since LLVM knows more of LDS addresses than the assembly
+ * shows. */
 static uint32_t count_findings(const char *text, text_buffer *raised)
 {
     struct report report;
-    check_text(text, STRINGS("wait/lds-copy-pending"), &report);
+    check_text(text, STRINGS("wait/lds-copy-pending", STRICTLY), &report);
     cr_expect(report.complete, "%s", describe_report(&report));
     if (raised)
         FOR_EACH(const struct diagnostic, diagnostic, &report.diagnostics)
