@@ -16,8 +16,11 @@ static const char *excuse_of(struct wait_ctx *ctx, enum wait_fault fault, struct
                              struct pending *entry)
 {
     if ((fault == FAULT_READ || fault == FAULT_OVERWRITE) && loads_other_lanes(ctx, operand, entry))
-        return "LLVM waits here, but the load is for other lanes and Mesa's ACO does not before "
-               "gfx11";
+        return "LLVM waits here, but Mesa's ACO does not: the load is for other lanes, or is "
+               "pending "
+               "only if both arms of a branch are skipped";
+    if (fault == FAULT_OVERWRITE && loads_other_half(ctx, operand, entry))
+        return "LLVM 22 waits here, but the loads are for different halves and Mesa's ACO does not";
     if (fault == FAULT_OVERWRITE && repeats_scalar_load(ctx, operand, entry))
         return "LLVM waits here, but both loads fetch the same word";
     return replay_dispute(ctx, fault, entry);
