@@ -5,7 +5,6 @@
 
 enum {
     FAULTY_BRANCH_WORDS = 0x3f,
-    BLOCK_VGPRS = 32,
     SAFE_LAUNCH_SGPRS = 16,
     PREFETCH_BYTES = 256,
     GFX10_PREFETCH_BYTES = 3 * 64,
@@ -48,10 +47,19 @@ static bool is_overwritten(const struct analysis *analysis, const struct insn *i
     return result && operand_covers(*result, operand->first, operand->count);
 }
 
-static bool is_block_load(const struct analysis *analysis, const struct insn *insn)
+/* Where only the low half of the sum is wanted, LLVM leaves the addend's high half undefined, and
+ * may put that low half there. */
+static bool is_spare_high_half(const struct analysis *analysis, const struct insn *insn,
+                               const struct operand *operand)
 {
-    const struct operand *result = operand_of(analysis, insn, ROLE_DST);
-    return result && result->count == BLOCK_VGPRS;
+    return operand->role == ROLE_SRC2 &&
+           operand->first + 1 == operand_of(analysis, insn, ROLE_DST)->first;
+}
+
+static bool is_needed_and_overwritten(const struct analysis *analysis, const struct insn *insn,
+                                      const struct operand *operand)
+{
+    return is_overwritten(analysis, insn, operand) && !is_spare_high_half(analysis, insn, operand);
 }
 
 static bool in_wave64(const struct analysis *analysis, const struct insn *insn)
@@ -77,11 +85,12 @@ static bool is_high_mask(const struct analysis *analysis, const struct insn *ins
     return operand->first == REG_VCC + 1 || operand->first == REG_EXEC + 1;
 }
 
-static bool is_named(const struct analysis *analysis, const struct insn *insn,
-                     const struct operand *operand)
+static bool names_m0_or_exec(const struct analysis *analysis, const struct insn *insn,
+                             const struct operand *operand)
 {
     (void)analysis, (void)insn;
-    return operand->position != POSITION_NONE;
+    return operand->position != POSITION_NONE &&
+           operand_covers(*operand, REG_M0, REG_EXEC + 2 - REG_M0);
 }
 
 static bool is_odd_pair(const struct analysis *analysis, const struct insn *insn,
@@ -391,7 +400,12 @@ static const struct restriction rows[] = {
      .message = " is both a source and part of the result",
      .advice = OWN_REGISTERS,
      .insn = {.ops = {OP_V_MAD_64}, .operands = {READS, VGPRS, AS_SOURCE}},
-     .offends = is_overwritten},
+     .offends = is_needed_and_overwritten},
+    {.message = " has its high half overwritten by the low half of the result",
+     .advice = OWN_REGISTERS,
+     .insn = {.ops = {OP_V_MAD_64}, .operands = {READS, VGPRS, AS(SRC2)}},
+     .offends = is_spare_high_half,
+     .disputed = "LLVM demands this, except where the high half of the result goes unused"},
 
     {.rule = {.id = "hazard/result-overlaps-source",
               .severity = SEVERITY_WARNING,
@@ -400,12 +414,10 @@ static const struct restriction rows[] = {
                   "An instruction that works in steps overwrites a source that it still needs",
               .explanation =
                   "The result must be apart from A, B and the index of a WMMA, from the sources of "
-                  "`v_qsad` and `v_mqsad`, from the address of a block load and, on gfx11, from "
-                  "the source of `ds_ordered_count`, which may be replayed. A strict check adds "
-                  "the source of `v_interp_p1_f32`.",
-              .source = "AMD's ISA manuals: RDNA1 13.4.1, RDNA3 7.9.1 and 13.4.1, RDNA4 11.5, and "
-                        "CDNA5 on block "
-                        "loads; the early-clobber results in LLVM's instruction tables",
+                  "`v_qsad` and `v_mqsad` and, on gfx11, from the source of `ds_ordered_count`, "
+                  "which may be replayed. A strict check adds the source of `v_interp_p1_f32`.",
+              .source = "AMD's ISA manuals: RDNA1 13.4.1, RDNA3 13.4.1, RDNA3.5 7.9.1; the "
+                        "early-clobber results in LLVM's instruction tables",
               .example_target = "gfx1200",
               .example = "-v_wmma_f32_16x16x16_f16 v[0:7], v[0:3], v[8:11], 0\n"
                          "+v_wmma_f32_16x16x16_f16 v[12:19], v[0:3], v[8:11], 0"},
@@ -418,14 +430,6 @@ static const struct restriction rows[] = {
      .advice = OWN_REGISTERS,
      .insn = {.ops = {OP_V_QSAD}, .operands = {READS, VGPRS, AS_SOURCE}},
      .offends = is_overwritten},
-    {.message = " is both the address of a block load and part of its result",
-     .advice = OWN_REGISTERS,
-     .insn = {.any = T_GLOBAL | T_SCRATCH,
-              .all = T_LOAD | T_WRITES_VECTOR,
-              .operands = {READS, VGPRS, AS(ADDRESS)},
-              .also = is_block_load},
-     .offends = is_overwritten,
-     .only_on = GFX12},
     {.message = " is both the source and the result, so the instruction cannot be replayed",
      .advice = OWN_REGISTERS,
      .insn = {.ops = {OP_DS_ALWAYS_GDS}, .operands = {READS, VGPRS, AS(ADDRESS)}},
@@ -463,13 +467,11 @@ static const struct restriction rows[] = {
      .only_on = GFX12},
     {.message = " may not be the named result of this instruction",
      .insn = {.ops = {OP_S_WREXEC}, .operands = {WRITES, EXEC}},
-     .offends = is_named,
+     .offends = names_m0_or_exec,
      .only_on = GFX11 | GFX12},
     {.message = " may not be the named result of this instruction",
-     .insn = {.any = T_COMPARE,
-              .ops = {OP_V_READLANE},
-              .operands = {WRITES, .low = REG_M0, .end = REG_EXEC + 2}},
-     .offends = is_named,
+     .insn = {.any = T_COMPARE, .ops = {OP_V_READLANE}, .operands = {WRITES, SCALARS}},
+     .offends = names_m0_or_exec,
      .only_on = GFX11 | GFX12,
      .disputed = "AMD's manual (7.1) demands this; LLVM 22 takes such instructions to work"},
     {.message = " may not be the lane mask of a wave32",
