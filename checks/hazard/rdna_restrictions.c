@@ -5,6 +5,7 @@
 
 enum {
     FAULTY_BRANCH_WORDS = 0x3f,
+    VOP3_DPP_SIZE = 12,
     SAFE_LAUNCH_SGPRS = 16,
     PREFETCH_BYTES = 256,
     GFX10_PREFETCH_BYTES = 3 * 64,
@@ -107,6 +108,13 @@ static bool has_inline_source(const struct analysis *analysis, const struct insn
     const struct operand *source = operand_of(analysis, insn, ROLE_SRC0);
     return source && source->first >= REG_END &&
            (source->first < REG_LITERAL || source->first == REG_OPAQUE);
+}
+
+static bool crosses_halves(const struct analysis *analysis, const struct insn *insn,
+                           const struct operand *operand)
+{
+    const struct operand *result = operand_of(analysis, insn, ROLE_DST);
+    return insn->size == VOP3_DPP_SIZE && result && !(result->halves & operand->halves);
 }
 
 static bool is_shared_vgpr(const struct analysis *analysis, const struct insn *insn,
@@ -450,12 +458,14 @@ static const struct restriction rows[] = {
                   "From gfx11 on, a compare, `v_readlane` or `s_*_wrexec` may not name EXEC as its "
                   "result, the first two may not name M0, and a wave32's lane mask may not be "
                   "`exec_hi` or `vcc_hi`. `v_s_*` may not write VCC, and its 16-bit forms take no "
-                  "inline constant. A 64-bit `s_movrel` needs an even index. Exports and GDS "
+                  "inline constant. A 64-bit `s_movrel` needs an even index. VOP3 with DPP must "
+                  "keep to one half of its registers. Exports and GDS "
                   "cannot reach shared VGPRs. What LLVM 22 allows all the same is left to a strict "
                   "check.",
-              .source = "AMD's ISA manuals: RDNA2 3.6.5 and 5.7, RDNA4 3.4.7, 6.7, 7.1 and 7.10, "
-                        "and their like in RDNA3 and CDNA5; LLVM, "
-                        "FeatureNoF16PseudoScalarTransInlineConstants",
+              .source =
+                  "AMD's ISA manuals: RDNA2 3.6.5 and 5.7, RDNA4 3.4.7, 6.7, 7.1, 7.9 and 7.10, "
+                  "and their like in RDNA3 and CDNA5; LLVM, "
+                  "FeatureNoF16PseudoScalarTransInlineConstants",
               .example_target = "gfx1200",
               .example = "-v_s_rcp_f16 s0, 2.0\n+s_mov_b32 s0, 0x4000\n+v_s_rcp_f16 s0, s0"},
      .message = "a 16-bit `v_s_*` instruction does not support inline constants",
@@ -482,6 +492,10 @@ static const struct restriction rows[] = {
     {.message = " is reached through an odd index in `m0`, which a 64-bit move does not support",
      .insn = {.ops = {OP_S_MOVRELS, OP_S_MOVRELD}, .operands = {TOUCHES, SCALARS}},
      .offends = is_odd_pair},
+    {.message = " is in another half than the result, which VOP3 with DPP does not support",
+     .insn = {.any = T_DPP, .operands = {READS, VGPRS, AS_SOURCE}},
+     .offends = crosses_halves,
+     .only_on = GFX11 | GFX12},
     {.message = " is a shared VGPR, which exports and GDS cannot reach",
      .insn = {.any = T_EXPORT | T_GDS, .operands = {TOUCHES, VGPRS}},
      .offends = is_shared_vgpr,
