@@ -225,7 +225,7 @@ Test(syntax, fields_are_packed_as_encoded)
         {"gfx900", "ds_read2_b32 v[0:1], v2 offset0:1 offset1:2", OP_OTHER, 0x201},
         {"gfx900", "global_load_dword v0, v[2:3], off offset:-8", OP_OTHER, -8},
         {"gfx900", "exp param1 off, off, off, off", OP_OTHER, 33},
-        {"gfx900", "v_interp_p1_f32 v0, v1, attr0.x", OP_OTHER, 7},
+        {"gfx900", "v_interp_p1_f32 v0, v1, attr0.x", OP_V_INTERP_P1, 7},
         {"gfx1100", "lds_param_load v0, attr0.x wait_vdst:3", OP_OTHER, 19},
         {"gfx1201", "ds_param_load v0, attr0.x wait_va_vdst:3", OP_OTHER, 3},
     };
