@@ -480,7 +480,7 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
           .explanation = "With SCHED_MODE set to 2, a memory instruction or export does not wait "
                          "for a VALU instruction that writes its VGPRs, or reads one that it "
                          "writes. Wait on va_vdst.",
-          .source = WAIT_PASS,
+          .source = "LLVM 22 and later, SIInsertWaitcnts.cpp",
           .example_target = "gfx1200",
           .example = EXPERT_MODE_ON "v_add_nc_u32 v1, 4, v0\n"
                                     "+s_wait_alu depctr_va_vdst(0)\n"
