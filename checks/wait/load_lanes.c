@@ -29,6 +29,7 @@ struct awaited {
 
 struct by_age {
     struct awaited of[AGE_COUNT];
+    struct lane_group launched; /* The lanes that were active at the start: the first witnesses. */
 };
 
 struct load_lanes {
@@ -149,7 +150,7 @@ static void run_use(struct load_lanes *search, const struct node *node, uint32_t
     (apart ? bits_set : bits_clear)(search->found,
                                     search->places[node->number] + (index - node->first));
     if (!apart && demands_wait(search, index, read, written))
-        search->awaited = (struct by_age){0};
+        memset(search->awaited.of, 0, sizeof search->awaited.of);
 }
 
 static void run_issue(struct load_lanes *search, const struct node *node, uint32_t index,
@@ -163,7 +164,7 @@ static void run_issue(struct load_lanes *search, const struct node *node, uint32
     }
     if (!loads)
         return;
-    struct awaited loaded = {group_of_all(), UINT64_MAX, group_of_all()};
+    struct awaited loaded = {group_of_all(), UINT64_MAX, search->awaited.launched};
     if (reg_is_vector(search->reg) && !transposes_lanes(analysis_insn(search->analysis, index))) {
         loaded.group = group_of_active(mask_cursor_seek(&search->cursor, index));
         loaded.lanes = active_lanes(search, node, index);
@@ -207,6 +208,7 @@ static void run_insn(struct load_lanes *search, const struct node *node, uint32_
 static void run_step(struct load_lanes *search, const struct mask_step *step)
 {
     search->fresh_slots |= BIT(step->result);
+    search->awaited.launched = group_after(search->awaited.launched, step);
     for (unsigned age = 0; age < AGE_COUNT; age++) {
         struct awaited *awaited = &search->awaited.of[age];
         if (awaited->lanes)
@@ -235,7 +237,8 @@ static bool run_node(void *self, const struct node *node, void *entry)
 static void start_root(void *self, const struct node *root)
 {
     (void)root;
-    ((struct load_lanes *)self)->arriving = (struct by_age){0};
+    ((struct load_lanes *)self)->arriving =
+        (struct by_age){.launched = {{group_of_none().parts[false], group_of_all().parts[true]}}};
 }
 
 static bool take_edge(void *self, const struct node *from, const struct node *to)
@@ -243,6 +246,7 @@ static bool take_edge(void *self, const struct node *from, const struct node *to
     struct load_lanes *search = self;
     unsigned empty = mask_empty_on(search->masks, from, to);
     search->arriving = search->awaited;
+    search->arriving.launched = group_outside(search->awaited.launched, empty);
     for (unsigned age = 0; age < AGE_COUNT; age++) {
         struct awaited *arriving = &search->arriving.of[age];
         if (arriving->lanes)
@@ -254,9 +258,12 @@ static bool take_edge(void *self, const struct node *from, const struct node *to
 
 static bool join_entry(void *self, void *state, bool first_arrival)
 {
+    const struct by_age *arriving = &((struct load_lanes *)self)->arriving;
     struct by_age *entry = state, joined;
+    joined.launched =
+        first_arrival ? arriving->launched : group_union(entry->launched, arriving->launched);
     for (unsigned age = 0; age < AGE_COUNT; age++)
-        joined.of[age] = either(entry->of[age], ((struct load_lanes *)self)->arriving.of[age]);
+        joined.of[age] = either(entry->of[age], arriving->of[age]);
     bool changed = first_arrival || memcmp(&joined, entry, sizeof joined) != 0;
     *entry = joined;
     return changed;
