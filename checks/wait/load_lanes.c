@@ -172,11 +172,13 @@ static void run_issue(struct load_lanes *search, const struct node *node, uint32
     of[0] = either(of[0], loaded);
 }
 
-/* The lanes that enter a branch are the ones that show where it can go. */
+/* The lanes that enter a branch are the ones that show where it can go. Witnesses that are all
+ * active already are at least as good. */
 static void choose_witnesses(struct load_lanes *search, uint32_t index)
 {
     for (unsigned age = 0; age < AGE_COUNT; age++) {
-        if (!search->awaited.of[age].lanes)
+        const struct awaited *awaited = &search->awaited.of[age];
+        if (!awaited->lanes || !lane_can_be(awaited->witnesses.parts[false]))
             continue;
         const struct mask_state *state = mask_cursor_seek(&search->cursor, index);
         if (state->occupied & BIT(MASK_EXEC))
