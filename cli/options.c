@@ -371,7 +371,8 @@ static bool describes_input(int option)
 {
     return option == OPTION_TARGET || option == OPTION_WAVE || option == OPTION_WORKGROUP ||
            option == OPTION_LDS || option == OPTION_INTENT || option == 'I' ||
-           option == OPTION_DEFSYM || option == OPTION_CONFIG || option == OPTION_NO_CONFIG;
+           option == OPTION_CONVENTION || option == OPTION_DEFSYM || option == OPTION_CONFIG ||
+           option == OPTION_NO_CONFIG;
 }
 
 static bool suits_command(int option, const char *command)

@@ -42,17 +42,6 @@ static const struct reader_row {
     {NULL, .read_bytes = read_assembly},
 };
 
-/* Where all of these leave it unstated, program_finish judges by the code. */
-static void choose_convention(const struct check_request *request, struct reading *reading)
-{
-    const enum convention_id choices[] = {request->convention, reading->convention, reading->ident,
-                                          request->fallback_convention};
-    size_t first = 0;
-    while (first + 1 < COUNT_OF(choices) && !choices[first])
-        first++;
-    reading->program.convention = choices[first];
-}
-
 void read_request(struct arena *arena, const struct check_request *request,
                   const struct target *fallback, struct reading *reading)
 {
@@ -62,6 +51,8 @@ void read_request(struct arena *arena, const struct check_request *request,
         .wave = request->wave,
         .fallback = fallback,
         .fallback_wave = request->fallback_wave,
+        .convention = request->convention,
+        .fallback_convention = request->fallback_convention,
         .includes = request->includes,
         .defsyms = request->defsyms,
         .max_instructions = request->limits.instructions,
@@ -77,7 +68,7 @@ void read_request(struct arena *arena, const struct check_request *request,
         reader->read_bytes(arena, &options, is_binary(request) ? request->binary : request->text,
                            reading);
     pages_forget(request->mapping, request->text);
-    choose_convention(request, reading);
+    reading->program.convention = stated_convention(&options, reading);
     program_finish(&reading->program);
     if (request->intent.data && !request->only_reads) {
         options.name = request->intent_name ? request->intent_name : "<intent>";

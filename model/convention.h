@@ -27,6 +27,7 @@ struct convention {
     /* A call may change these SGPRs, except those of the stack and frame pointers. */
     struct register_range volatile_sgprs, stack;
     uint8_t least_wait_states; /* Of a callee that is not in the input. */
+    uint8_t wave;              /* The one size that its compiler uses, or 0. */
     /* A function waits on entry for all but stores. Otherwise its caller leaves no result in
      * flight, and nobody waits for the rest. */
     bool callee_waits;
@@ -34,7 +35,7 @@ struct convention {
     bool only_shaders;
 };
 
-/* CONVENTION_UNSTATED has no row. */
+/* The row of CONVENTION_UNSTATED is empty. */
 extern const struct convention conventions[CONVENTION_COUNT];
 
 /* These give CONVENTION_UNSTATED where none fits. */

@@ -14,7 +14,8 @@ struct read_options {
     unsigned wave;                 /* Likewise; may be 0. */
     const struct target *fallback; /* For an input that names none; NULL if `target` is set. */
     unsigned fallback_wave;        /* Likewise, and only for a processor that has it; may be 0. */
-    bool is_intent;                /* MIR that is read only for its fences and orderings. */
+    enum convention_id convention, fallback_convention; /* Before and after the input's own. */
+    bool is_intent; /* MIR that is read only for its fences and orderings. */
     uint32_t max_instructions;
     struct includes includes;
     defsym_list defsyms;
@@ -128,5 +129,17 @@ struct reading {
     /* False when the step cannot be written as an edit of this input; NULL if none can. */
     bool (*edit)(const struct reading *reading, const struct fix_step *step, struct edit *edit);
 };
+
+/* Where this leaves it unstated, program_finish judges by the code. */
+static inline enum convention_id stated_convention(const struct read_options *options,
+                                                   const struct reading *reading)
+{
+    const enum convention_id choices[] = {options->convention, reading->convention, reading->ident,
+                                          options->fallback_convention};
+    size_t first = 0;
+    while (first + 1 < COUNT_OF(choices) && !choices[first])
+        first++;
+    return choices[first];
+}
 
 #endif

@@ -1,6 +1,6 @@
 /* The target comes from the options, else a comment, else a directive. The wave size comes from
- * the options, else a comment, else the kernel's descriptor. The project's fallbacks come last. A
- * mode is on if any of them says so. */
+ * the options, else a comment, else the kernel's descriptor, else the calling convention. The
+ * project's fallbacks come last. A mode is on if any of them says so. */
 #include "readers/assembly/reader.h"
 
 static bool same_target(struct arena *arena, struct span first, struct span second)
@@ -117,6 +117,8 @@ static const char *choose_target(struct reader *reader, struct target *target,
     reader->reading->used_fallback = !options->target && !where->text.data;
 
     target_prefer_wave(reader->arena, target, options->fallback_wave);
+    target_prefer_wave(reader->arena, target,
+                       conventions[stated_convention(options, reader->reading)].wave);
     if (options->wave || settings->wave) {
         *where = options->wave ? (struct mentioned){0} : settings->wave_comment;
         refusal =

@@ -270,6 +270,9 @@ const char *object_find_starts(struct object *object)
     struct name_table named = {0};
     find_metadata(object);
     const char *failure = place_sections(object);
+    if (!object->options.wave)
+        target_prefer_wave(object->arena, &object->target,
+                           conventions[stated_convention(&object->options, object->reading)].wave);
     if (!failure)
         failure = read_symbols(object);
     for (uint32_t i = 0; !failure && i < object->symbols.count; i++)

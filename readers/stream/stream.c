@@ -168,6 +168,8 @@ static const char *choose_target(struct arena *arena, const struct read_options 
         return NO_TARGET_GIVEN "; a stream needs one, such as `gfx942`";
     *target = options->target ? *options->target : *options->fallback;
     target_prefer_wave(arena, target, options->fallback_wave);
+    target_prefer_wave(arena, target,
+                       conventions[stated_convention(options, &(struct reading){0})].wave);
     const char *refusal = options->wave ? target_set_wave(arena, target, options->wave) : NULL;
     return refusal ? refusal : target_set_modes(arena, target, target->tgsplit, target->cumode);
 }

@@ -31,6 +31,7 @@ Test(params, every_one_is_written_as_it_was_read)
     expect_written_back(
         "{'text': 'a', 'language': 'mir', 'name': 'k', 'target': 'gfx1030', 'wave': 64,"
         " 'cumode': true, 'tgsplit': true, 'fallback_targets': ['gfx900', 'gfx942:xnack-'],"
+        " 'convention': 'gcc', 'fallback_convention': 'aco',"
         " 'fallback_wave': 32, 'enable': ['wait/read-before-load'], 'include_dirs': ['b', 'a'],"
         " 'files': {'a/x.s': 's_nop 0'}, 'defsym': {'A': -1, 'B': 2},"
         " 'severities': {'wait/*': 'off', 'wait/read-before-load': 'note'},"
