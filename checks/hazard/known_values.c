@@ -8,7 +8,8 @@ const struct rule misaligned_lds_rule = {
     .summary = "In WGP mode, an LDS access of several dwords is not aligned to its size",
     .explanation = "An access of 8 bytes needs a multiple of 8, and a wider one of 16. Use "
                    "narrower accesses, such as `ds_read2_b32`, or CU mode. It is reported where "
-                   "the low bits of the address are known, and for a flat access as a warning.",
+                   "the low bits of the address are known. A flat access gives a warning, if its "
+                   "function names the LDS aperture.",
     .source = "LLVM, FeatureLDSMisalignedBug",
     .example_target = "gfx1010",
     .example = "v_lshlrev_b32 v0, 3, v0\n-ds_write_b64 v0, v[2:3] offset:4\n"
@@ -72,6 +73,19 @@ static bool is_wide_in_wgp_mode(const struct analysis *analysis, const struct in
            register_in(analysis->program, insn, ROLE_ADDRESS);
 }
 
+static bool names_lds_aperture(const struct analysis *analysis)
+{
+    for (uint32_t index = analysis->function->first; index < analysis->function->end; index++) {
+        const struct insn *insn = analysis_insn(analysis, index);
+        if (insn->op == OP_S_GETREG && hwreg_id(insn) == HWREG_SH_MEM_BASES)
+            return true;
+        FOR_EACH_OPERAND(operand, analysis->program, insn)
+            if (operand->first == REG_SHARED_BASE)
+                return true;
+    }
+    return false;
+}
+
 static bool is_misaligned(const struct reg_state *state, const struct insn *insn)
 {
     return ones_of_sum(state, register_in(state->program, insn, ROLE_ADDRESS),
@@ -106,19 +120,28 @@ static const struct value_restriction {
     const char *message;
     struct insn_filter insn;
     bool (*is_broken)(const struct reg_state *state, const struct insn *insn);
+    bool (*concerns)(const struct analysis *analysis); /* The function; NULL for any. */
 } rows[] = {
     {&misaligned_lds_rule,
-     "the address of this access is no multiple of its size, which fails for LDS in WGP mode",
-     {.any = T_DS | T_FLAT, .also = is_wide_in_wgp_mode},
-     is_misaligned},
+     "the address of this LDS access is no multiple of its size",
+     {.any = T_DS, .also = is_wide_in_wgp_mode},
+     is_misaligned,
+     NULL},
+    {&misaligned_lds_rule,
+     "the address of this flat access is no multiple of its size, and may be in LDS",
+     {.any = T_FLAT, .also = is_wide_in_wgp_mode},
+     is_misaligned,
+     names_lds_aperture},
     {&scratch_carry_rule,
      "the parts of this scratch address carry out of their low two bits",
      {.any = T_SCRATCH, .also = has_two_registers},
-     carries},
+     carries,
+     NULL},
     {&transpose_exec_rule,
      "a transposing load needs all lanes, and EXEC lacks some",
      {.ops = {OP_GLOBAL_LOAD_TR}},
-     lacks_lanes},
+     lacks_lanes,
+     NULL},
 };
 
 static void check_row(const struct analysis *analysis, const struct value_restriction *row)
@@ -152,6 +175,7 @@ void check_known_values(const struct analysis *analysis)
 {
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (target_in(analysis->target, rows[i].rule->families) &&
-            filter_may_fit(&rows[i].insn, analysis) && analysis_enables(analysis, rows[i].rule))
+            filter_may_fit(&rows[i].insn, analysis) && analysis_enables(analysis, rows[i].rule) &&
+            (!rows[i].concerns || rows[i].concerns(analysis)))
             check_row(analysis, &rows[i]);
 }

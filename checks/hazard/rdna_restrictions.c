@@ -450,23 +450,24 @@ static const struct restriction rows[] = {
      .only_on = GFX10,
      .disputed = "the RDNA1 and RDNA2 manuals demand this; LLVM does so only with 16 LDS banks"},
 
-    {.rule =
-         {.id = "hazard/unsupported-operand",
-          .severity = SEVERITY_WARNING,
-          .families = GFX10_UP,
-          .summary = "An instruction has an operand that it can encode but does not support",
-          .explanation =
-              "On gfx11 and gfx12.0, a compare, `v_readlane` or `s_*_wrexec` may not name EXEC as "
-              "its result, the first two may not name M0, and `v_s_*` may not write VCC. From "
-              "gfx11 on, a wave32's lane mask may not be `exec_hi` or `vcc_hi`, VOP3 with DPP must "
-              "keep to one half of its registers, and a 16-bit `v_s_*` takes no inline constant. A "
-              "64-bit `s_movrel` needs an even index. Exports and GDS cannot reach shared VGPRs. "
-              "What LLVM 22 allows all the same is left to a strict check.",
-          .source = "AMD's ISA manuals: RDNA2 3.6.5 and 5.7, RDNA4 3.4.7, 6.7, 7.1, 7.9 and 7.10, "
-                    "and their like in RDNA3 and CDNA5; LLVM, "
-                    "FeatureNoF16PseudoScalarTransInlineConstants",
-          .example_target = "gfx1200",
-          .example = "-v_s_rcp_f16 s0, 2.0\n+s_mov_b32 s0, 0x4000\n+v_s_rcp_f16 s0, s0"},
+    {.rule = {.id = "hazard/unsupported-operand",
+              .severity = SEVERITY_WARNING,
+              .families = GFX10_UP,
+              .summary = "An instruction has an operand that it can encode but does not support",
+              .explanation =
+                  "On gfx11 and gfx12.0, a compare, `v_readlane` or `s_*_wrexec` may not name EXEC "
+                  "as its result, and the first two may not name M0. From gfx11 on, a wave32's "
+                  "lane mask may not be `exec_hi` or `vcc_hi`. On gfx12, VOP3 with DPP must keep "
+                  "to one half of its registers, and a 16-bit `v_s_*` takes no inline constant; on "
+                  "gfx12.0, `v_s_*` may not write VCC. A 64-bit `s_movrel` needs an even index. On "
+                  "gfx10, exports and GDS cannot reach shared VGPRs. What LLVM 22 allows all the "
+                  "same is left to a strict check.",
+              .source =
+                  "AMD's ISA manuals: RDNA2 3.6.5 and 5.7, RDNA4 3.4.7, 6.7, 7.1, 7.9 and 7.10, "
+                  "and their like in RDNA3 and CDNA5; LLVM, "
+                  "FeatureNoF16PseudoScalarTransInlineConstants",
+              .example_target = "gfx1200",
+              .example = "-v_s_rcp_f16 s0, 2.0\n+s_mov_b32 s0, 0x4000\n+v_s_rcp_f16 s0, s0"},
      .message = "a 16-bit `v_s_*` instruction does not support inline constants",
      .advice = "put the constant in an SGPR",
      .insn = {.ops = {OP_V_S_TRANS_F16}, .also = has_inline_source},
@@ -494,7 +495,7 @@ static const struct restriction rows[] = {
     {.message = " is in another half than the result, which VOP3 with DPP does not support",
      .insn = {.any = T_DPP, .operands = {READS, VGPRS, AS_SOURCE}},
      .offends = crosses_halves,
-     .only_on = GFX11 | GFX12},
+     .only_on = GFX12},
     {.message = " is a shared VGPR, which exports and GDS cannot reach",
      .insn = {.any = T_EXPORT | T_GDS, .operands = {TOUCHES, VGPRS}},
      .offends = is_shared_vgpr,
