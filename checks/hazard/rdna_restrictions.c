@@ -501,6 +501,20 @@ static const struct restriction rows[] = {
      .offends = is_shared_vgpr,
      .only_on = GFX10},
 
+    {.rule = {.id = "hazard/csub-without-return",
+              .severity = SEVERITY_WARNING,
+              .families = GFX103 | GFX11,
+              .summary = "A clamped atomic subtraction does not return its old value",
+              .explanation = "`buffer_atomic_csub` and `global_atomic_csub` need `glc`. The "
+                             "manuals do not say what happens without it.",
+              .source = "AMD's ISA manuals: RDNA2 9.1, RDNA3 9.1 and 11",
+              .example_target = "gfx1100",
+              .example = "-global_atomic_csub_u32 v[0:1], v2, off\n"
+                         "+global_atomic_csub_u32 v3, v[0:1], v2, off glc"},
+     .message = "this atomic is supported only with `glc`",
+     .advice = "add `glc` and a result",
+     .insn = {.ops = {OP_ATOMIC_CSUB}, .none = T_WRITES_VECTOR}},
+
     {.rule = {.id = "hazard/flat-offset",
               .severity = SEVERITY_WARNING,
               .families = GFX101,
