@@ -2,6 +2,7 @@
 
 #include "checks/checks.h"
 #include "checks/hazard/hazard.h"
+#include "checks/hazard/restrictions.h"
 #include "checks/race/barriers/search.h"
 #include "checks/state/unset.h"
 #include "checks/wait/wait_ctx.h"
@@ -53,6 +54,12 @@ static const struct {
     {"hazard/vmem-soft-clause", &executed},
     {"hazard/shift64-high-reg", &executed},
     {"hazard/export-priority-drop", &executed},
+    {"hazard/vopd-last-vgpr", &executed},
+    {"hazard/dealloc-not-last", &reached},
+    {"hazard/clause-", &reached},
+    {"hazard/lds-misaligned", &executed},
+    {"hazard/scratch-address-carry", &executed},
+    {"hazard/global-transpose-exec", &executed},
     {"hazard/", &hazards},
     {"memory/", &memory},
     {"flow/signal-without-wait", &splits},
@@ -67,6 +74,10 @@ static const struct {
 
 const struct method *method_of(const struct rule *rule)
 {
+    const struct restriction *row;
+    for (size_t i = 0; (row = restriction_at(i)); i++)
+        if (rule == &row->rule)
+            return &executed;
     for (size_t i = 0; i < COUNT_OF(methods); i++)
         if (!strncmp(rule->id, methods[i].prefix, strlen(methods[i].prefix)))
             return methods[i].method;
