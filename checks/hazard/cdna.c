@@ -7,7 +7,7 @@
         .ops = { OP_V_READLANE, OP_V_READFIRSTLANE, OP_V_WRITELANE }                               \
     }
 
-/* Leaves out what has a rule of its own. */
+/* The two mixed-precision writes of a half have rules of their own. */
 static bool selects_sources(const struct analysis *analysis, const struct insn *insn)
 {
     (void)analysis;

@@ -80,24 +80,31 @@ static unsigned vcc_by_number(const struct analysis *analysis)
     if (!function_has_descriptor(analysis->function))
         return REG_VCC;
     uint32_t count = analysis->function->kernel->descriptor.values[KERNEL_ALLOCATED_SGPRS];
-    return count && count < REG_VCC
-               ? min_unsigned(round_up(count, sgpr_block(analysis->target)) - 2, REG_VCC)
-               : REG_VCC;
+    unsigned block = sgpr_block(analysis->target);
+    return count && block && count < REG_VCC ? min_unsigned(round_up(count, block) - 2, REG_VCC)
+                                             : REG_VCC;
+}
+
+/* Whether the operand holds, from `to` on, a half that the first instruction wrote from `from` on.
+ */
+static bool renames(const struct hazard_pair *pair, struct operand operand, unsigned from,
+                    unsigned to)
+{
+    for (unsigned half = 0; half < 2; half++)
+        if (from + half - pair->reg < pair->reg_count && operand_covers(operand, to + half, 1))
+            return true;
+    return false;
 }
 
 static unsigned vcc_alias_distance(const struct hazard_pair *pair)
 {
     unsigned number = vcc_by_number(pair->analysis);
-    FOR_EACH_OPERAND(operand, pair->analysis->program, pair->second) {
-        for (unsigned half = 0; half < 2 && number != REG_VCC && operand_is_source(*operand);
-             half++) {
-            unsigned names[] = {REG_VCC + half, number + half};
-            for (unsigned i = 0; i < 2; i++)
-                if (names[i] - pair->reg < pair->reg_count &&
-                    operand_covers(*operand, names[!i], 1))
-                    return 1;
-        }
-    }
+    if (number == REG_VCC)
+        return 0;
+    FOR_EACH_OPERAND(operand, pair->analysis->program, pair->second)
+        if (operand_is_source(*operand) &&
+            (renames(pair, *operand, REG_VCC, number) || renames(pair, *operand, number, REG_VCC)))
+            return 1;
     return 0;
 }
 
