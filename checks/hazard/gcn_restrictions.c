@@ -168,6 +168,9 @@ static const struct restriction rows[] = {
      .offends = is_overwritten},
 
     {.rule = {.id = "hazard/smem-below-base",
+              .severity = SEVERITY_WARNING,
+              .disputed =
+                  "AMD's manuals forbid this, but code that clang 15 compiled ships with it",
               .families = GFX9,
               .summary =
                   "A scalar memory access has a negative offset and no register to make up for it",
