@@ -157,14 +157,15 @@ static bool share_bank(struct operand x, struct operand y, unsigned mask)
 }
 
 /* checkVOPDRegBankConstraints. From gfx12 on, a second move reads through the third source's port.
- * On gfx1250 both halves may read the very same register. */
+ * Both halves may also read the very same register there, by the RDNA4 manual (7.8). ACO emits
+ * that, although LLVM 22 takes it only for gfx1250. */
 static struct violation check_pair(const struct processor *processor, const struct pair *pair,
                                    bool is_long)
 {
     unsigned ports = pair->only_moves && processor->families & GFX12 ? 1 : PAIR_PORTS;
     for (unsigned i = 0; i < ports; i++) {
         struct operand x = pair->ports[0][i], y = pair->ports[1][i];
-        bool shared = i && processor->families & GFX125 && x.first == y.first && x.count == y.count;
+        bool shared = i && processor->families & GFX12 && x.first == y.first && x.count == y.count;
         if (!shared && share_bank(x, y, banks[is_long][i].mask))
             return VIOLATION(y, banks[is_long][i].message);
     }

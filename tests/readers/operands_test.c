@@ -95,6 +95,13 @@ Test(operands, the_assembler_has_the_same_constraints)
     }
 }
 
+Test(operands, a_pair_may_read_one_register_twice_from_gfx12_on)
+{
+    const char *pair = "v_dual_add_f32 v1, s10, v20 :: v_dual_add_f32 v2, s10, v20";
+    EXPECT_TEXT(findings_in("gfx1201", pair), "");
+    cr_expect(strstr(findings_in("gfx1100", pair), "input/bad-operand"));
+}
+
 Test(operands, tuples_may_be_odd_where_the_processor_allows_it)
 {
     for (const char *const *name = STRINGS("gfx900", "gfx908", "gfx1030", "gfx1201"); *name; name++)
