@@ -53,11 +53,21 @@ static void report(const struct analysis *analysis, const struct rule *rule,
 static void check_row(const struct analysis *analysis, const struct rule *rule,
                       const struct restriction *row)
 {
+    if (row->disputed && !analysis->policy->strict && !analysis->policy->allowed.count)
+        return;
+    /* Most instructions are passed over by these alone. */
+    const uint64_t all = row->insn.all;
+    const uint64_t any = row->insn.any || row->insn.ops[0] ? row->insn.any : UINT64_MAX;
+    const bool by_op = row->insn.ops[0];
+    const struct insn *insns = analysis->program->insns.items;
     FOR_EACH(const struct node, node, &analysis->graph->nodes) {
         struct visit reporting = {.node = node, .reporting = true};
         for (uint32_t index = node->first; index < node->end; index++) {
+            const struct insn *insn = &insns[index];
+            if (!(insn->traits & any || (by_op && insn->op)) || (insn->traits & all) != all)
+                continue;
             struct operand operand;
-            if (breaks(analysis, row, analysis_insn(analysis, index), &operand) &&
+            if (breaks(analysis, row, insn, &operand) &&
                 (!row->disputed || analysis_is_strict(analysis, rule, index)) &&
                 analysis_warning(analysis, &reporting, index, index))
                 report(analysis, rule, row, index, operand);
