@@ -9,6 +9,38 @@ enum {
     LONGEST_DISTANCE = 20,
 };
 
+const struct rule open_at_jump_rule = {
+    .id = "hazard/open-at-jump",
+    .severity = SEVERITY_WARNING,
+    .disputed = "Mesa's ACO pads here; LLVM jumps to a shader's next part without that",
+    .families = GFX_ALL & ~GFX125,
+    .summary = "A shader jumps to its next part before a hazard has run out",
+    .explanation = "The parts are compiled apart, so the next one may start with any instruction. "
+                   "By ACO's convention each part ends all its hazards before it jumps.",
+    .source =
+        "Mesa 26, aco_insert_NOPs.cpp, resolve_all_gfx6, resolve_all_gfx10 and resolve_all_gfx11",
+    .example_target = "gfx900",
+    .example = "v_readfirstlane_b32 s0, v0\n+s_nop 3\ns_setpc_b64 s[4:5]",
+};
+
+bool calls_must_end_hazards(const struct analysis *analysis)
+{
+    return program_convention(analysis->program)->only_shaders &&
+           analysis_enables(analysis, &open_at_jump_rule);
+}
+
+void calls_report_open(struct hazard_pair pair, const struct rule *rule)
+{
+    struct hazard open = *pair.hazard;
+    open.message = "the next part may start while a hazard is still open";
+    open.note = arena_printf(pair.analysis->findings->arena, "the hazard is `%s`", rule->id);
+    open.disputed = NULL;
+    if (open.remedy == REMEDY_OWN_VA_VDST)
+        open.remedy = REMEDY_VA_VDST;
+    pair.hazard = &open;
+    report_hazard(&open_at_jump_rule, &pair, open.distance, false);
+}
+
 static struct boundary *boundary_of(const struct analysis *analysis,
                                     const struct function *function)
 {

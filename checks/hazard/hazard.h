@@ -93,6 +93,9 @@ static inline bool takes_issue_slot(const struct insn *insn)
 void calls_record(const struct analysis *analysis, const struct visit *visit);
 void calls_enter(const struct analysis *analysis, struct visit *visit);
 void calls_resume(const struct analysis *analysis, struct visit *visit);
+/* Whether no hazard may be open at a call or a tail call. The pair's second is that jump. */
+bool calls_must_end_hazards(const struct analysis *analysis);
+void calls_report_open(struct hazard_pair pair, const struct rule *rule);
 /* The fewest that a call can take; `callee` may be NULL. */
 unsigned callee_wait_states(const struct analysis *analysis, const struct function *callee);
 
@@ -127,7 +130,7 @@ extern const struct rule smem_clause_rule, vmem_clause_rule, long_vmem_clause_ru
 
 extern const struct rule after_dealloc_rule, pair_source_rule, export_order_rule, export_done_rule,
     clause_length_rule, clause_kinds_rule, clause_member_rule, misaligned_lds_rule,
-    scratch_carry_rule, transpose_exec_rule;
+    scratch_carry_rule, transpose_exec_rule, open_at_jump_rule;
 
 /* The row at that place in all the tables together, or NULL. */
 const struct hazard *hazard_row_at(size_t index);

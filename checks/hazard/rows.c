@@ -65,6 +65,8 @@ static uint64_t rows_in_program(const struct rows *rows)
 
 uint64_t rows_relevant(const struct rows *rows, const struct analysis *analysis)
 {
+    if (calls_must_end_hazards(analysis))
+        return rows->count < MAX_ROWS ? BIT(rows->count) - 1 : UINT64_MAX;
     return analysis->boundaries ? rows->in_program
                                 : rows_admitting(rows, analysis->traits, analysis->ops);
 }

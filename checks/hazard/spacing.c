@@ -460,12 +460,45 @@ static void save_state(struct spacing *spacing)
     }
 }
 
+/* Of the hazards with one remedy, reports the one that needs the most of it. */
+static void check_open(struct spacing *spacing, uint32_t jump)
+{
+    const struct analysis *analysis = spacing->analysis;
+    struct violation worst[REMEDY_OWN_VA_VDST + 1] = {0};
+    FOR_EACH_BIT(row, spacing->live) {
+        const struct hazard *hazard = spacing->rows->hazards[row];
+        struct violation *kept = &worst[hazard->remedy];
+        FOR_EACH(const struct producer, producer, &spacing->producers[row]) {
+            unsigned age = spacing->now[hazard->clock] - producer->issued_at;
+            if (producer->armed && producer->origin != NO_INSN && producer->origin != jump &&
+                hazard->distance - age > kept->distance - kept->pair.age)
+                *kept =
+                    (struct violation){.pair = {.analysis = analysis,
+                                                .hazard = hazard,
+                                                .first = analysis_insn(analysis, producer->origin),
+                                                .second = analysis_insn(analysis, jump),
+                                                .first_index = producer->origin,
+                                                .second_index = jump,
+                                                .operand.position = POSITION_NONE,
+                                                .reg = producer->reg,
+                                                .reg_count = producer->count,
+                                                .age = age},
+                                       .row = row,
+                                       .distance = hazard->distance};
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(worst); i++)
+        if (worst[i].distance && analysis_fault(analysis, spacing->visit))
+            calls_report_open(worst[i].pair, spacing->rows->rules[worst[i].row]);
+}
+
 static void resume_after_call(struct spacing *spacing, struct visit *visit)
 {
     const struct analysis *analysis = spacing->analysis;
     spacing->now[CLOCK_WAIT_STATES] += callee_wait_states(analysis, visit->node->callee);
     uint32_t entry_wait = EVENT_COUNTER_WAIT | EVENT_WAITCNT_ZERO | EVENT_LGKMCNT_ZERO;
-    clear_rows(spacing, rows_cleared_by(spacing->rows, entry_wait));
+    if (program_convention(analysis->program)->callee_waits)
+        clear_rows(spacing, rows_cleared_by(spacing->rows, entry_wait));
     visit->exit.count = 0;
     save_state(spacing);
     calls_resume(analysis, visit);
@@ -484,6 +517,9 @@ static void run_node(void *self, struct visit *visit)
         spacing->next = index + 1;
     }
     save_state(spacing);
+    if ((visit->node->exit == EXIT_CALL || visit->node->exit == EXIT_TAIL_CALL) &&
+        calls_must_end_hazards(spacing->analysis))
+        check_open(spacing, visit->node->end - 1);
     calls_record(spacing->analysis, visit);
     if (visit->node->exit == EXIT_CALL)
         resume_after_call(spacing, visit);
