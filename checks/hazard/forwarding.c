@@ -1,6 +1,7 @@
 /* gfx11's partial forwarding: a VALU writes A, a SALU writes EXEC, a VALU writes B, and a VALU
  * reads both. Each step is a fact of its own, so that steps on different paths never combine. */
 #include "checks/hazard/hazard.h"
+#include "checks/hazard/kept_half.h"
 
 const struct rule partial_forwarding_rule = {
     .id = "hazard/valu-partial-forwarding",
@@ -47,12 +48,10 @@ static bool covers(struct operand operand, unsigned part)
     return operand_covers(operand, REG_VGPR + part / 4, 1) && operand.halves & part;
 }
 
-/* LLVM takes v_fma_mixlo and v_fma_mixhi to read the half that they keep, and ACO does not. */
 static bool is_source(const struct forwarding *forwarding, const struct insn *insn,
                       struct operand operand)
 {
-    return operand.read && (forwarding->reads_kept_half || operand.role != ROLE_DST ||
-                            (insn->op != OP_V_MIXLO && insn->op != OP_V_MIXHI));
+    return operand.read && (forwarding->reads_kept_half || !is_kept_half(insn, operand));
 }
 
 static const struct operand *source_with(const struct forwarding *forwarding,
@@ -101,9 +100,7 @@ static void report(const struct forwarding *forwarding, uint32_t index,
     finding_relate(analysis, finding,
                    (struct mention){pair->origin, POSITION_NONE, "written after EXEC changed"});
     if (forwarding->reads_kept_half)
-        finding_dispute(analysis, finding,
-                        "LLVM 22 counts the half that is kept as a source, but the code of Mesa's "
-                        "ACO does without the wait");
+        finding_dispute(analysis, finding, KEPT_HALF_DISPUTE);
     depctr_fix(analysis, finding, index, DEPCTR_ALL & ~DEPCTR_VA_VDST);
 }
 

@@ -1,4 +1,5 @@
 /* The hazards of gfx10 and later, but for those of gfx1250 alone. */
+#include "checks/hazard/kept_half.h"
 #include "checks/hazard/table.h"
 
 #define ACO(function) "Mesa ACO, aco_insert_NOPs.cpp, " function
@@ -35,6 +36,12 @@
     .first = {.any = T_COMPARE, .operands = {WRITES, EXEC}},                                       \
     .second = {.ops = {OP_V_PERMLANE, OP_V_PERMLANE_SWAP}}, UNTIL(events),                         \
     .remedy = REMEDY_REAL_VALU
+#define TRANS_USE(distance_function)                                                               \
+    .message = " is read too soon after a transcendental instruction wrote it",                    \
+    .first = {.any = T_TRANS, .operands = {WRITES, VGPRS}},                                        \
+    .second = {.any = T_VALU, .operands = {READS, VGPRS}}, .clock = CLOCK_VALU,                    \
+    .aux_clock = CLOCK_TRANS, .distance = 6, .distance_of = (distance_function),                   \
+    .cleared_by = EVENT_DRAIN | EVENT_VA_VDST_ZERO, .remedy = REMEDY_VA_VDST
 
 #define VMEM_STORES .any = T_VMEM, .none = T_WRITES_VECTOR | T_TO_LDS
 #define VMEM_LOADS .any = T_WRITES_VECTOR | T_TO_LDS, .none = T_VALU | T_DS | T_LDS_DIRECT
@@ -79,6 +86,11 @@ static unsigned lds_direct_distance(const struct hazard_pair *pair)
 static unsigned trans_use_distance(const struct hazard_pair *pair)
 {
     return pair->aux_age < 2 ? 6 : 0;
+}
+
+static unsigned trans_source_distance(const struct hazard_pair *pair)
+{
+    return is_kept_half(pair->second, pair->operand) ? 0 : trans_use_distance(pair);
 }
 
 static const struct hazard rows[] = {
@@ -304,19 +316,12 @@ static const struct hazard rows[] = {
               .explanation =
                   "It is safe after 6 VALU instructions, 2 transcendental ones, any vector "
                   "memory, LDS or export instruction, or a wait for va_vdst(0).",
-              .source = RECOGNIZER("fixVALUTransUseHazard"),
+              .source = RECOGNIZER("fixVALUTransUseHazard") "; " ACO_GFX11,
               .example_target = "gfx1100",
               .example =
                   "v_rcp_f32 v1, v0\n+s_waitcnt_depctr depctr_va_vdst(0)\nv_mul_f32 v2, v1, v3"},
-     .message = " is read too soon after a transcendental instruction wrote it",
-     .first = {.any = T_TRANS, .operands = {WRITES, VGPRS}},
-     .second = {.any = T_VALU, .operands = {READS, VGPRS}},
-     .clock = CLOCK_VALU,
-     .aux_clock = CLOCK_TRANS,
-     .distance = 6,
-     .distance_of = trans_use_distance,
-     .cleared_by = EVENT_DRAIN | EVENT_VA_VDST_ZERO,
-     .remedy = REMEDY_VA_VDST},
+     TRANS_USE(trans_source_distance)},
+    {TRANS_USE(trans_use_distance), .disputed = KEPT_HALF_DISPUTE},
 
     {.rule = {.id = "hazard/export-priority",
               .families = GFX115,
