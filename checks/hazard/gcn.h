@@ -18,8 +18,9 @@
     {                                                                                              \
         .any = T_VALU, .operands = { WRITES, SCALARS }                                             \
     }
-/* The registers that a SALU instruction has since overwritten hold no VALU result. */
-#define UNLESS_OVERWRITTEN .between = SALU_WRITES_SGPR, .unless_between = true
+/* The registers that a scalar instruction has since overwritten hold no VALU result. */
+#define OVERWRITTEN .between = {.any = T_SALU | T_SMEM, .operands = {WRITES, SCALARS}}
+#define UNLESS_OVERWRITTEN OVERWRITTEN, .unless_between = true
 
 static inline bool has_wide_data(const struct analysis *analysis, const struct insn *insn)
 {

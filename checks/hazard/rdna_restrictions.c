@@ -316,6 +316,13 @@ static bool starts_with_few_sgprs(const struct analysis *analysis, const struct 
 #define OWN_REGISTERS "give the result registers of its own"
 #define SPLIT_PAIR "issue the two halves as separate instructions"
 
+/* Such a list takes a fourth word. */
+static bool lists_over_five(const struct analysis *analysis, const struct insn *insn)
+{
+    (void)analysis;
+    return insn->size > 12;
+}
+
 static const struct restriction rows[] = {
     {.rule = {.id = "hazard/vopd-x-overwrites-y",
               .families = GFX12,
@@ -593,6 +600,22 @@ static const struct restriction rows[] = {
      .message = "`s_inst_prefetch` can hang this processor",
      .advice = "remove it",
      .insn = {.ops = {OP_S_INST_PREFETCH}}},
+
+    {.rule = {.id = "hazard/nsa-size",
+              .severity = SEVERITY_WARNING,
+              .families = GFX101,
+              .disputed = "LLVM 22 and Mesa's ACO keep to five, but the RDNA1 manual allows 13",
+              .summary = "An image instruction lists more than five separate address registers",
+              .explanation = "Both compilers avoid that on gfx10.1 for the sake of stability, and "
+                             "copy the addresses to consecutive registers.",
+              .source = "Mesa ACO, README-ISA.md, NSAMaxSize5",
+              .example_target = "gfx1010",
+              .example =
+                  "-image_sample_d v0, [v2, v4, v6, v8, v10, v12], s[0:7], s[8:11] dmask:1 dim:2D\n"
+                  "+image_sample_d v0, v[2:7], s[0:7], s[8:11] dmask:1 dim:2D"},
+     .message = "an address list of this length is unstable on this processor",
+     .advice = "copy the addresses to consecutive registers",
+     .insn = {.any = T_NSA, .none = T_BVH, .also = lists_over_five}},
 
     {.rule = {.id = "hazard/branch-offset-3f",
               .families = GFX101,
