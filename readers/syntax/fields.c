@@ -203,6 +203,20 @@ static bool read_message(struct scanner *scanner, int64_t *value)
     return scan_expect(scanner, ')');
 }
 
+/* From LLVM 23 on, `{ export_ready: 1 }`. On gfx11 the field has the opposite sense. */
+static bool read_event(struct scanner *scanner, int64_t *value)
+{
+    if (!scan_accept(scanner, '{'))
+        return read_raw(scanner, value);
+    bool old = scan_on(scanner, GFX11);
+    int64_t field;
+    if (!scan_choice(scanner, old ? "dont_wait_export_ready" : "export_ready", &field) ||
+        !scan_expect(scanner, ':') || !scan_integer(scanner, "the field", 0, 1, value))
+        return false;
+    *value <<= !old;
+    return scan_expect(scanner, '}');
+}
+
 static bool read_index_mode(struct scanner *scanner, int64_t *value)
 {
     if (!scan_accept_call(scanner, "gpr_idx"))
@@ -284,6 +298,8 @@ bool read_field(struct scanner *scanner, enum value_type type, int64_t *value)
         return read_hwreg(scanner, value);
     case VALUE_MESSAGE:
         return read_message(scanner, value);
+    case VALUE_EVENT:
+        return read_event(scanner, value);
     case VALUE_GPR_IDX:
         return read_index_mode(scanner, value);
     case VALUE_EXPORT_TARGET:

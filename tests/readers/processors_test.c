@@ -76,3 +76,10 @@ Test(processors, another_is_refused_wherever_it_is_named)
          "--image=file=flagged.o,triple=amdgcn-amd-amdhsa,arch=gfx1170", "-o", "offload.bin");
     expect_unknown(CHECK("offload.bin"), "`gfx1170`");
 }
+
+Test(processors, an_event_may_be_named_as_later_llvm_prints_it)
+{
+    const char *path = scratch_file("k.s", "s_wait_event { export_ready: 1 }\n" END);
+    cr_expect_eq(CHECK("--target=gfx1200", path).status, 0);
+    expect_in(CHECK("--target=gfx1100", path).out, "dont_wait_export_ready");
+}

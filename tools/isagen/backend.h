@@ -73,9 +73,6 @@ StringRef getMsgOpName(int64_t message, uint64_t id, const MCSubtargetInfo &subt
 
 using llvm::AMDGPU::OpName;
 
-// More than getMCOpcode has columns. Past them, it gives no opcode.
-const unsigned encoding_families = 32;
-
 // Bit numbers in MCInstrDesc::TSFlags.
 // clang-format off
 enum class Flag {

@@ -33,7 +33,7 @@ struct Use {
 
 Meaning classify(const Opcode &opcode);
 
-// MFMA passes or WMMA latency.
+// Of an MFMA.
 unsigned passes(const Opcode &opcode, const Machine &machine);
 
 // For an explicit operand. Ordinary sources get an empty role: they are numbered in order.

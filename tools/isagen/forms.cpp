@@ -100,8 +100,7 @@ class FormBuilder
         form.encoding = encoding;
         form.traits = meaning.traits;
         form.op = meaning.op;
-        bool matrix = form.traits.count("T_MFMA") || form.traits.count("T_WMMA");
-        form.passes = matrix ? passes(opcode, machine) : meaning.access_size;
+        form.passes = form.traits.count("T_MFMA") ? passes(opcode, machine) : meaning.access_size;
         form.partial_op_sel = partial_op_sel(opcode);
         form.size = base_size();
         add_flags();
@@ -331,6 +330,7 @@ class FormBuilder
             {"VALUE_DELAY", form.op == "OP_S_DELAY_ALU"},
             {"VALUE_HWREG", opcode.is("S_[GS]ETREG_.*") && !numbers},
             {"VALUE_MESSAGE", opcode.is("S_SENDMSG.*")},
+            {"VALUE_EVENT", opcode.is("S_WAIT_EVENT")},
             {"VALUE_GPR_IDX", opcode.is("S_SET_GPR_IDX_(ON|MODE)")},
             {"VALUE_LABEL", opcode.is("S_(C?BRANCH|CALL|SUBVECTOR_LOOP).*")},
             {"VALUE_IGNORED", opcode.is("S_VERSION") || (has(desc, Flag::SMRD) && word == "0")},

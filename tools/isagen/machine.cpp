@@ -103,6 +103,25 @@ void record_error(const SMDiagnostic &diagnostic, void *results)
         lines[line].error = diagnostic.getMessage();
 }
 
+const MCInstrDesc &opcode_named(StringRef name)
+{
+    for (unsigned number = 0; number < instructions().getNumOpcodes(); number++)
+        if (instructions().getName(number) == name)
+            return instructions().get(number);
+    fail("this LLVM has no " + name + "; bring machine.cpp up to date");
+}
+
+// The columns of getMCOpcode, which does not check its argument, up to the newest family's.
+unsigned count_encodings()
+{
+    const unsigned most = 32, newest = opcode_named("V_TANH_F32_e32").Opcode;
+    for (unsigned column = 0; column < most; column++)
+        if (unsigned real = AMDGPU::getMCOpcode(newest, column);
+            real < instructions().getNumOpcodes())
+            return column + 1;
+    fail("this LLVM lowers pseudos differently; bring machine.cpp up to date");
+}
+
 } // namespace
 
 void fail(const Twine &message)
@@ -121,14 +140,19 @@ const MCRegisterInfo &registers()
     return *backend().registers;
 }
 
+std::vector<unsigned> encodings_of(unsigned pseudo)
+{
+    static const unsigned columns = count_encodings();
+    std::vector<unsigned> reals;
+    for (unsigned column = 0; column < columns; column++)
+        if (unsigned real = AMDGPU::getMCOpcode(pseudo, column);
+            real < instructions().getNumOpcodes())
+            reals.push_back(real);
+    return reals;
+}
+
 void check_backend()
 {
-    auto opcode = [](StringRef name) -> const MCInstrDesc & {
-        for (unsigned number = 0; number < instructions().getNumOpcodes(); number++)
-            if (instructions().getName(number) == name)
-                return instructions().get(number);
-        fail("this LLVM has no " + name + "; bring check_backend up to date");
-    };
     const std::pair<const char *, std::vector<Flag>> flagged[] = {
         {"S_ADDK_I32", {Flag::SALU, Flag::SOPK}},
         {"S_NOP", {Flag::SOPP}},
@@ -151,9 +175,11 @@ void check_backend()
     bool agrees = OpName::src0Y < OpName::vsrc1Y && OpName::vsrc1Y < OpName::src2Y;
     for (const auto &[name, flags] : flagged)
         for (Flag flag : flags)
-            agrees &= has(opcode(name), flag);
+            agrees &= has(opcode_named(name), flag);
 
-    auto image = [&](StringRef name) { return AMDGPU::getMIMGBaseOpcode(opcode(name).Opcode); };
+    auto image = [&](StringRef name) {
+        return AMDGPU::getMIMGBaseOpcode(opcode_named(name).Opcode);
+    };
     const auto *sample = image("IMAGE_SAMPLE_V1_V1"),
                *ray = image("IMAGE_BVH_INTERSECT_RAY_sa_gfx10");
     agrees &= sample->sampler && sample->point_sample && !sample->bvh && !sample->msaa &&

@@ -15,6 +15,9 @@
 const llvm::MCInstrInfo &instructions();
 const llvm::MCRegisterInfo &registers();
 
+// The real opcodes of a pseudo, the oldest encoding first.
+std::vector<unsigned> encodings_of(unsigned pseudo);
+
 // Stops unless the numbers in backend.h agree with the linked libraries.
 void check_backend();
 [[noreturn]] void fail(const llvm::Twine &message);

@@ -156,10 +156,7 @@ std::vector<unsigned> lowered_to(unsigned number)
     StringRef name = instructions().getName(number);
     std::vector<unsigned> reals;
     if (instructions().get(number).isPseudo()) {
-        for (unsigned family = encoding_families; family--;)
-            if (unsigned real = AMDGPU::getMCOpcode(number, family);
-                real < instructions().getNumOpcodes())
-                reals.push_back(real);
+        append_range(reals, reverse(encodings_of(number)));
     } else if (name == name.upper() || name.starts_with("V_DUAL_")) {
         reals.push_back(number); // The compiler uses these as they are.
     }

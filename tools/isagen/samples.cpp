@@ -112,8 +112,9 @@ int64_t sample_number(const Opcode &opcode, const Machine &machine, unsigned ope
         return channel_mask(opcode, machine);
     case OpName::dim:
         return attempt == Plain ? 0 : msaa_2d;
-    case OpName::format:
     case OpName::simm16:
+        return opcode.is("S_WAIT_EVENT") ? 16 : 1; // A known event would print as several words.
+    case OpName::format:
     case OpName::none:
         return 1;
     default:
@@ -218,13 +219,10 @@ void find_omissions(const Machine &machine, MutableArrayRef<Sample> samples)
 std::map<unsigned, unsigned> lowered_from()
 {
     std::map<unsigned, unsigned> pseudos;
-    for (unsigned pseudo = 0; pseudo < instructions().getNumOpcodes(); pseudo++) {
-        for (unsigned family = 0; !is_real(pseudo) && family < encoding_families; family++) {
-            unsigned real = AMDGPU::getMCOpcode(pseudo, family);
-            if (real && real < instructions().getNumOpcodes())
+    for (unsigned pseudo = 0; pseudo < instructions().getNumOpcodes(); pseudo++)
+        if (!is_real(pseudo))
+            for (unsigned real : encodings_of(pseudo))
                 pseudos.try_emplace(real, pseudo);
-        }
-    }
     return pseudos;
 }
 
