@@ -80,6 +80,53 @@ static void hide_frame_indices(struct mir_reader *reader, const struct insn *ins
     }
 }
 
+/* From LLVM 23 on, a wait names its counts: `.Vmcnt_1_Lgkmcnt_0`, `.VaSdst_0` or `.AllOff`. */
+static bool write_counts(struct mir_reader *reader, unsigned index)
+{
+    enum {
+        NO_WAIT = 0xffff,
+        PAIRED_MAX = 0x3f,
+    };
+    static const struct {
+        const char *name;
+        const char *spelling; /* NULL if assembly has only a number, with the count at `shift`. */
+        unsigned shift;
+    } counters[] = {
+        {"Vmcnt", "vmcnt", 0},
+        {"Expcnt", "expcnt", 0},
+        {"Lgkmcnt", "lgkmcnt", 0},
+        {"VaVdst", "depctr_va_vdst", 0},
+        {"VaSdst", "depctr_va_sdst", 0},
+        {"VaSsrc", "depctr_va_ssrc", 0},
+        {"VmVsrc", "depctr_vm_vsrc", 0},
+        {"VaVcc", "depctr_va_vcc", 0},
+        {"SaSdst", "depctr_sa_sdst", 0},
+        {"HoldCnt", "depctr_hold_cnt", 0},
+        {"Loadcnt", NULL, 8},
+        {"Dscnt", NULL, 0},
+    };
+    struct span text = reader->instruction.operands[index];
+    struct span rest = span_between(text.data + 1, span_end(text));
+    uint32_t before = reader->assembly.count, bits = NO_WAIT;
+    for (bool more = !span_is(rest, "AllOff"); more; more = rest.length) {
+        struct span name = cut_item(&rest, "_"), digits = cut_item(&rest, "_");
+        size_t row = 0;
+        while (row < COUNT_OF(counters) && !span_is(name, counters[row].name))
+            row++;
+        uint32_t count;
+        if (row == COUNT_OF(counters) || !cut_number(&digits, &count) || digits.length ||
+            count > PAIRED_MAX)
+            return expected(reader, index, "counts such as `.Vmcnt_0`");
+        if (counters[row].spelling)
+            text_printf(reader->arena, &reader->assembly, "%s(%u) ", counters[row].spelling, count);
+        else
+            bits &= ~((PAIRED_MAX - count) << counters[row].shift);
+    }
+    if (reader->assembly.count == before)
+        text_printf(reader->arena, &reader->assembly, "%u", bits);
+    return true;
+}
+
 static bool write_operand(struct mir_reader *reader, unsigned index)
 {
     if (!has_operand(reader, index))
@@ -97,6 +144,8 @@ static bool write_operand(struct mir_reader *reader, unsigned index)
         write_text(reader, span_of("0"));
     } else if (span_has_prefix(text, ".id")) {
         write_text(reader, span_of("0")); /* No check needs s_delay_alu's hint. */
+    } else if (span_has_prefix(text, ".")) {
+        return write_counts(reader, index);
     } else if (is_symbolic(text)) {
         write_text(reader, span_of("symbol"));
     } else {

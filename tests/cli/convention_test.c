@@ -100,8 +100,8 @@ Test(convention, llc_s_chains_are_checked_whole)
     for (const char *const *processor = STRINGS("gfx1030", "gfx1100", "gfx1200"); *processor;
          processor++) {
         const char *cpu = test_printf("-mcpu=%s", *processor);
-        TOOL("llc-22", "-mtriple=amdgcn--amdpal", cpu, "chain.ll", "-o", "chain.s");
-        TOOL("llc-22", "-mtriple=amdgcn--amdpal", cpu, "chain.ll", "-filetype=obj", "-o",
+        TOOL(LLVM("llc"), "-mtriple=amdgcn--amdpal", cpu, "chain.ll", "-o", "chain.s");
+        TOOL(LLVM("llc"), "-mtriple=amdgcn--amdpal", cpu, "chain.ll", "-filetype=obj", "-o",
              "chain.o");
         struct outcome outcome = CHECK("chain.s", "chain.o");
         cr_expect(!outcome.status && !*outcome.out, "%s: %s", *processor, outcome.out);

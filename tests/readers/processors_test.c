@@ -7,8 +7,8 @@
 #define RULE "wait/read-before-load"
 #define UNKNOWN "this version of wavelint does not know the processor "
 #define STREAM "\"instructions\": [\"global_load_dword v4, v[0:1], off\", \"v_mov_b32 v5, v4\"]"
-#define MIR                                                                                        \
-    "---\nname: f\nbody: |\n  bb.0:\n    $vgpr4 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0\n"          \
+#define MIR(wait)                                                                                  \
+    "---\nname: f\nbody: |\n  bb.0:\n    $vgpr4 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0\n" wait     \
     "    $vgpr5 = V_MOV_B32_e32 $vgpr4\n    S_ENDPGM 0\n"
 
 static const struct newcomer {
@@ -27,7 +27,7 @@ static const char *const *texts_for(const char *name)
         scratch_file("comment.s", test_printf("; wavelint: target=%s\n" LOAD USE END, name)),
         scratch_file("directive.s",
                      test_printf(".amdgcn_target \"amdgcn-amd-amdhsa--%s\"\n" LOAD USE END, name)),
-        scratch_file("k.mir", test_printf("# wavelint: target=%s\n" MIR, name)),
+        scratch_file("k.mir", test_printf("# wavelint: target=%s\n" MIR(""), name)),
         scratch_file("stream.json", test_printf("{\"target\": \"%s\", " STREAM "}", name)),
         NULL,
     };
@@ -82,4 +82,24 @@ Test(processors, an_event_may_be_named_as_later_llvm_prints_it)
     const char *path = scratch_file("k.s", "s_wait_event { export_ready: 1 }\n" END);
     cr_expect_eq(CHECK("--target=gfx1200", path).status, 0);
     expect_in(CHECK("--target=gfx1100", path).out, "dont_wait_export_ready");
+}
+
+Test(processors, a_wait_in_mir_may_name_its_counts)
+{
+    static const char *const cases[][3] = {
+        {"gfx1154", "S_WAITCNT .Vmcnt_0_Lgkmcnt_3", ""},
+        {"gfx1154", "S_WAITCNT .Vmcnt_1", RULE "; "},
+        {"gfx1154", "S_WAITCNT .AllOff", RULE "; "},
+        {"gfx1154", "S_WAITCNT_DEPCTR .VaVdst_0_SaSdst_0", RULE "; "},
+        {"gfx1201", "S_WAIT_LOADCNT_DSCNT .Loadcnt_0_Dscnt_2", ""},
+        {"gfx1201", "S_WAIT_LOADCNT_DSCNT .Dscnt_0", RULE "; "},
+        {"gfx1201", "S_WAIT_LOADCNT_DSCNT .Loadcnt_64", "input/bad-operand; "},
+        {"gfx1154", "S_WAITCNT .Vmcnt", "input/bad-operand; "},
+        {"gfx1154", "S_WAITCNT .", "input/bad-operand; "},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *path = scratch_file("k.mir", test_printf(MIR("    %s\n"), cases[i][1]));
+        const char *found = FIELDS(CHECK("--target", cases[i][0], path), "rule");
+        cr_expect(!strcmp(found, cases[i][2]), "%s: %s", cases[i][1], found);
+    }
 }
