@@ -110,11 +110,11 @@ static const struct hazard rows[] = {
      EXEC_WAR(.any = T_SALU, .none = T_SOPP),
      .between = {.ops = {OP_V_READLANE, OP_V_READFIRSTLANE}},
      .unless_between = true},
-    {EXEC_WAR(.any = T_SALU, .none = T_SOPP),
-     .note = "LLVM guards this, but Mesa's ACO takes the lane read in between to be enough"},
     {EXEC_WAR(.any = T_SOPP | T_VMEM | T_SMEM | T_DS | T_EXPORT),
      .note = "LLVM guards this, but Mesa's ACO does not count a branch, message, export or memory "
              "access as a reader of EXEC; which is right is not known"},
+    {EXEC_WAR(.any = T_SALU, .none = T_SOPP),
+     .note = "LLVM guards this, but Mesa's ACO takes the lane read in between to be enough"},
 
     {.rule = {.id = "hazard/vmem-sgpr-war",
               .families = GFX101,
