@@ -56,13 +56,12 @@ static const struct processor *processor_of_note(const struct elf_file *file, un
 
 static void read_features(bool hsa, unsigned abi, unsigned flags, struct target *target)
 {
-    static const enum setting settings[] = {SETTING_OFF, SETTING_ANY, SETTING_OFF, SETTING_ON};
+    /* For gfx125x, LLVM 24 may write "unsupported" of a feature that the processor has. */
+    enum setting unsupported = target_in(target, GFX125) ? SETTING_ANY : SETTING_OFF;
+    const enum setting settings[] = {unsupported, SETTING_ANY, SETTING_OFF, SETTING_ON};
     if (hsa && abi >= ABI_V4) {
         target->xnack = settings[flags >> XNACK_SHIFT_V4 & 3];
         target->sramecc = settings[flags >> SRAMECC_SHIFT_V4 & 3];
-        /* LLVM 24 writes "unsupported" for gfx12-5-generic, whose processors all support it. */
-        if (target_in(target, GFX125) && !(flags >> XNACK_SHIFT_V4 & 3))
-            target->xnack = SETTING_ANY;
     } else { /* For other systems, LLVM sets these bits for "any" too. */
         enum setting set = hsa ? SETTING_ON : SETTING_ANY;
         target->xnack = flags & XNACK_V3 ? set : SETTING_OFF;

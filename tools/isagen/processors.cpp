@@ -44,7 +44,7 @@ const std::pair<const char *, const char *> features_by_name[] = {
     {"gfx1251", "FEATURE_SLOW_WMMA"},
 };
 
-// Processors that have no instruction and obey no rule that their relatives lack, from the feature
+// Processors that have no instruction that their relatives lack, from the feature
 // lists and ELF.h of LLVM 24. Each has the features of all its relatives. With an LLVM that does
 // not know it, it has the instructions of the first.
 const struct Newcomer {
