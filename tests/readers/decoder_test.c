@@ -56,6 +56,47 @@ Test(decoder, words_that_execution_reaches)
     }
 }
 
+Test(decoder, unused_fields_may_hold_any_value)
+{
+    static const struct {
+        const char *target;
+        uint32_t words[4];
+        size_t count;
+        const char *text;
+    } cases[] = {
+        {"gfx1250", {0xd0310000, 0, 0x7c7c0400}, 3, "tensor_load_to_lds s[0:3], s[4:11]"},
+        {"gfx1250",
+         {0xd3f14077, 0x0193feff, 0x100c0400},
+         3,
+         "tensor_store_from_lds s[0:3], s[4:11], s[12:15], s[16:19] th:TH_STORE_NT"},
+        {"gfx1250", {0xcc350000, 0x00020b04}, 2, "v_wmma_ld_scale_paired_b32 v4, v5"},
+        {"gfx1250",
+         {0xcc350000, 0x00020b04, 0xcc330040, 0x05026120},
+         4,
+         "v_wmma_scale_f32_16x16x128_f8f6f4 v[64:71], v[32:47], v[48:63], v[64:71], v4, v5"},
+        {"gfx1250",
+         {0xcc3a0000, 0x02020902, 0xcc884000, 0x1c020108},
+         4,
+         "v_wmma_scale16_f32_32x16x128_f4 v[0:15], v[8:23], v[0:7], v[0:15], v[2:3], v[4:5]"},
+        {"gfx1250",
+         {0xcc880004, 0x1c120500},
+         2,
+         "v_wmma_f32_32x16x128_f4 v[4:19], v[0:15], v[2:9], v[4:19]"},
+        {"gfx1200", {0xd0310000, 0, 0x7c7c0400}, 3, NULL},
+    };
+    struct decoder *decoder = decoder_new(&test_decoder_command, NULL);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct target target;
+        cr_assert_null(target_parse(test_arena(), span_of(cases[i].target), &target));
+        struct span code = {(const char *)cases[i].words, 4 * cases[i].count};
+        struct decoding decoding = decoder_run(decoder, test_arena(), &target, code);
+        cr_assert_eq(decoding.insns.count, cases[i].text != NULL, "%zu: %s", i, decoding.message);
+        if (cases[i].text)
+            cr_expect(span_is(decoded_text(decoding.insns.items[0]), cases[i].text), "%zu", i);
+    }
+    decoder_free(decoder);
+}
+
 Test(decoder, random_bytes_give_instructions_or_a_reason)
 {
     static const char *const names[] = {"gfx803", "gfx942", "gfx1030", "gfx1100", "gfx1250"};

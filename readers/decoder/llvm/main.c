@@ -38,32 +38,55 @@ static void flush(void)
         _exit(EXIT_FAILURE);
 }
 
-/* With an MFMA after it, gfx950's scale load is the first half of one instruction. */
+/* With a matrix instruction after it, a scale load is the first half of one instruction. */
 static bool may_be_prefix(const char *text)
 {
-    static const char prefix[] = "v_mfma_ld_scale";
-    return !strncmp(text, prefix, sizeof prefix - 1);
+    return strstr(text, "v_mfma_ld_scale") || strstr(text, "v_wmma_ld_scale");
 }
 
-/* From gfx10 on, a 64-bit v_cmpx writes EXEC whatever its destination field holds. LLVM up to 15
- * left that field 0, which later versions decode only with a warning, and so not through this API.
- */
+/* Fields that an instruction does not use, in which LLVM decodes only the value that it writes
+ * itself. Bits are numbered through the first two words, as in the manuals. */
+static const struct unused_fields {
+    const char *mnemonic; /* How it starts; other processors give the opcode another meaning. */
+    uint32_t opcode_mask, opcode;
+    uint64_t fields, llvm_value;
+} unused_fields[] = {
+    /* From gfx10 on, VDST: the result goes to EXEC. LLVM up to 15 left it 0. */
+    {"v_cmpx_", 0xff000000, 0xd4000000, 0xff, 0x7e},
+    /* All but the opcode, the cache policy and VADDR0 to VADDR3: the CDNA5 manual, Table 61. */
+    {"tensor_", 0xfc3f8000, 0xd0310000, 0xff83feff03c00077, 0x7c00000000400001},
+    /* The third source of a scale load, which has two. The CDNA5 manual (Table 97) and LLVM 22
+     * have 0x100 there, LLVM 24 has 0x80, and aiter's kernels 0. */
+    {"v_wmma_", 0xffff0000, 0xcc350000, 0x07fc000000000000, 0x0400000000000000},
+    {"v_wmma_", 0xffff0000, 0xcc3a0000, 0x07fc000000000000, 0x0400000000000000},
+    /* OPSEL and OPSEL_HI, which hold the types of A and B (7.12): this opcode has only one. */
+    {"v_wmma_f32_32x16x128_f4", 0xffff0000, 0xcc880000, 0x1800000000007800, 0x1800000000004000},
+};
+
+static size_t disassemble_as_llvm_encodes(LLVMDisasmContextRef llvm, uint8_t *padded, char *text)
+{
+    uint64_t bits;
+    memcpy(&bits, padded, sizeof bits);
+    for (size_t i = 0; i < sizeof unused_fields / sizeof *unused_fields; i++) {
+        const struct unused_fields *row = &unused_fields[i];
+        if ((bits & row->opcode_mask) != row->opcode)
+            continue;
+        bits = (bits & ~row->fields) | row->llvm_value;
+        memcpy(padded, &bits, sizeof bits);
+        size_t size = LLVMDisasmInstruction(llvm, padded, MAX_ENCODING, 0, text, WIRE_MAX_TEXT);
+        return size && strstr(text, row->mnemonic) ? size : 0;
+    }
+    return 0;
+}
+
 static size_t disassemble(LLVMDisasmContextRef llvm, const char *code, size_t length, char *text)
 {
-    enum {
-        VOP3_COMPARE = 0xd4,
-        EXEC_LO = 0x7e,
-    };
     /* LLVM crashes on some instructions that are cut short, so it always gets enough bytes. */
     uint8_t padded[MAX_ENCODING] = {0};
     memcpy(padded, code, length < sizeof padded ? length : sizeof padded);
     size_t size = LLVMDisasmInstruction(llvm, padded, sizeof padded, 0, text, WIRE_MAX_TEXT);
-    if (!size && padded[3] == VOP3_COMPARE) {
-        padded[0] = EXEC_LO;
-        size = LLVMDisasmInstruction(llvm, padded, sizeof padded, 0, text, WIRE_MAX_TEXT);
-        if (size && !strstr(text, "v_cmpx_"))
-            return 0;
-    }
+    if (!size)
+        size = disassemble_as_llvm_encodes(llvm, padded, text);
     return size <= length ? size : 0;
 }
 
