@@ -62,9 +62,10 @@ static void select_index(const struct reg_state *state, const struct insn *insn,
     selection->index_mode |= mode;
 }
 
+/* A WMMA's scales are always in the first bank: the CDNA5 manual, 7.12.6. */
 static bool is_banked(struct operand operand)
 {
-    return operand.first >= REG_VGPR && operand.first < REG_AGPR;
+    return operand.first >= REG_VGPR && operand.first < REG_AGPR && operand.role != ROLE_SCALE;
 }
 
 static unsigned selected_bank(const struct register_selection *selection, struct operand operand)
