@@ -67,11 +67,12 @@ static void weigh_wmma(struct hazard_pair *pair)
                       "them apart";
 }
 
+/* As llc 24 has it, which also rules out 32-bit integer multiplications. */
 static bool is_unsafe_after_table_permute(const struct analysis *analysis, const struct insn *insn)
 {
     (void)analysis;
-    return (insn->traits & (T_VALU | T_TRANS | T_WMMA | T_DOUBLE)) != T_VALU ||
-           insn->op == OP_V_PERM_PK16;
+    return (insn->traits & (T_VALU | T_DOUBLE)) != T_VALU || insn->op == OP_V_PERM_PK16 ||
+           insn->op == OP_V_SHIFT64 || insn->op == OP_V_MAD_64;
 }
 
 static bool runs_in_double_pipe(const struct analysis *analysis, const struct insn *insn)
@@ -198,15 +199,16 @@ static const struct hazard rows[] = {
     {.rule = {.id = "hazard/perm-pk16",
               .severity = SEVERITY_WARNING,
               .families = GFX125,
-              .summary = "`v_perm_pk16` is not directly followed by an ordinary VALU instruction",
-              .explanation = "Only an instruction in the main VALU pipe, such as `v_nop`, clears "
-                             "its hazard, and that one must not depend on it. The manual does not "
-                             "mention this, and LLVM 22 leaves nothing.",
+              .summary = "`v_perm_pk16` is not directly followed by a one-cycle VALU instruction",
+              .explanation =
+                  "Only a VALU instruction that issues in one cycle, such as `v_nop`, clears "
+                  "its hazard, and that one must not depend on it. The manual does not "
+                  "mention this, and LLVM 22 leaves nothing.",
               .source = LATER_RECOGNIZER("fixVPermPk16Hazard") "; " GENERATOR,
               .example_target = "gfx1250",
               .example = "v_perm_pk16_b4_u4 v[0:1], v4, v5, v[6:7]\n+v_nop\ns_endpgm"},
      .message =
-         "this directly follows `v_perm_pk16`, which needs an ordinary VALU instruction here",
+         "this directly follows `v_perm_pk16`, which needs a one-cycle VALU instruction here",
      .first = {.ops = {OP_V_PERM_PK16}},
      .second = {.also = is_unsafe_after_table_permute},
      VALUS(1)},

@@ -45,29 +45,50 @@ static bool stays_clean(struct nop_trial *trial, const struct node *node, uint32
     return node->exit == EXIT_PLAIN && !runs_off_end(trial->analysis, node);
 }
 
-/* What the hazard tables do not know of: soft clauses, and fixed sequences around the start and the
- * end. */
+/* Accesses that would run into one group without it. They are replayed together under XNACK, and a
+ * wait may be there to order them. */
+static bool parts_group(const struct analysis *analysis, const struct insn *insn)
+{
+    uint64_t before = insn[-1].traits;
+    if (analysis->target->xnack == SETTING_OFF && !(insn->traits & T_WAIT))
+        return false;
+    return (before & T_VMEM && insn[1].traits & T_VMEM) || before & insn[1].traits & T_SMEM ||
+           (before & (T_VMEM | T_SMEM) && needs_replays_over(insn + 1));
+}
+
+/* By a numeric offset, an s_clause, or a gfx10.1 branch whose offset must not be 0x3f. */
+static bool is_counted(const struct analysis *analysis, uint32_t index)
+{
+    const struct insn *insn = analysis_insn(analysis, index);
+    return (insn->marks | insn[1].marks) & MARK_PINNED ||
+           (analysis_has_op(analysis, OP_S_CLAUSE) &&
+            enclosing_clause(analysis->program, index) != NO_INSN) ||
+           (target_in(analysis->target, GFX101) && insn[-1].traits & T_CONTROL);
+}
+
+/* Fixed sequences, and hazards that have a walk of their own. */
+static bool is_in_sequence(const struct analysis *analysis, const struct insn *insn)
+{
+    const struct target *target = analysis->target;
+    if (target_in(target, GFX115) && analysis->traits & T_EXPORT)
+        return true;
+    if (insn->op == OP_S_NOP)
+        return insn[1].op == OP_S_SENDMSG || analysis_has_op(analysis, OP_S_ICACHE_INV) ||
+               analysis_has_op(analysis, OP_DS_ALWAYS_GDS);
+    bool is_prologue =
+        target_in(target, GFX125) && (insn[-1].traits | insn[1].traits) & (T_UNCOUNTED | T_CACHE);
+    return insn->op == OP_V_NOP &&
+           (is_prologue || (target_in(target, GFX11) && target->wave == 64));
+}
+
+/* What the hazard tables do not know of. */
 static bool is_fixed_in_place(const struct analysis *analysis, uint32_t index)
 {
     const struct insn *insn = analysis_insn(analysis, index);
     if (index == analysis->function->first || index + 1 == analysis->function->end)
         return analysis->function->kind != FUNCTION_KERNEL;
-    bool parts_clause = (insn[-1].traits & T_VMEM && insn[1].traits & T_VMEM) ||
-                        insn[-1].traits & insn[1].traits & T_SMEM ||
-                        (insn[-1].traits & (T_VMEM | T_SMEM) && needs_replays_over(insn + 1));
-    bool is_counted = (insn->marks | insn[1].marks) & MARK_PINNED ||
-                      (analysis_has_op(analysis, OP_S_CLAUSE) &&
-                       enclosing_clause(analysis->program, index) != NO_INSN) ||
-                      (target_in(analysis->target, GFX101) && insn[-1].traits & T_CONTROL);
-    bool is_prologue = insn->op == OP_V_NOP && target_in(analysis->target, GFX125) &&
-                       (insn[-1].traits | insn[1].traits) & (T_UNCOUNTED | T_CACHE);
-    return is_counted || is_prologue || (parts_clause && analysis->target->xnack != SETTING_OFF) ||
-           (insn->op == OP_S_NOP &&
-            (insn[1].op == OP_S_SENDMSG || analysis_has_op(analysis, OP_S_ICACHE_INV) ||
-             analysis_has_op(analysis, OP_DS_ALWAYS_GDS))) ||
-           (target_in(analysis->target, GFX115) && analysis->traits & T_EXPORT) ||
-           (insn->op == OP_V_NOP && target_in(analysis->target, GFX11) &&
-            analysis->target->wave == 64);
+    return parts_group(analysis, insn) || is_counted(analysis, index) ||
+           is_in_sequence(analysis, insn);
 }
 
 static unsigned spare_at(struct nop_trial *trial, const struct node *node, uint32_t index,

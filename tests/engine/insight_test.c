@@ -144,8 +144,8 @@ Test(slack, removes_a_whole_line_unless_a_branch_counts_it)
 {
     EXPECT_TEXT(removal_in("  s_nop 0\n"), "2 1 3; ");
     EXPECT_TEXT(removal_in("  s_nop 0 ; why\n"), "2 3 2; ");
-    EXPECT_TEXT(removal_in("s_cbranch_scc1 1\ns_nop 0\n"), "- - -; ");
-    EXPECT_TEXT(removal_in("top:\ns_nop 0\ns_cbranch_scc1 -2\n"), "- - -; ");
+    EXPECT_TEXT(removal_in("s_cbranch_scc1 1\ns_nop 0\n"), "");
+    EXPECT_TEXT(removal_in("top:\ns_nop 0\ns_cbranch_scc1 -2\n"), "");
 }
 
 static const char *offers_in(const char *text)

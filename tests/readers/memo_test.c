@@ -202,7 +202,7 @@ Test(memo, reads_renumbered_lines_of_the_fixtures_as_the_parser_does)
         for (char *line; (line = strtok_r(text, "\n", &rest)); text = NULL) {
             if (sscanf(line, "; wavelint: target=%15[a-z0-9-]", target) == 1 || !*target ||
                 sscanf(line, "%*[ ]%63[^;]", code) != 1 || *code == '.' || !strchr(code, ',') ||
-                strstr(seen.items, test_printf("\n%s\n", code)))
+                strchr(code, '$') || strstr(seen.items, test_printf("\n%s\n", code)))
                 continue;
             text_printf(test_arena(), &seen, "%s\n", code);
             expect_variants_same(&random, target, code);

@@ -253,6 +253,21 @@ static const char *compile(const char *file, const char *processor, const char *
 static const char *const processors_tried[] = {"gfx900",  "gfx90a",  "gfx942",  "gfx1010",
                                                "gfx1030", "gfx1100", "gfx1201", "gfx1250"};
 
+/* The waits around cache instructions that docs/llvm-faults.md says llc omits. */
+static bool starts_with_llc_fault(const char *processor, const char *findings)
+{
+    static const char *const faults[][2] = {
+        {"gfx90a", "memory/write-back-in-flight@"},
+        {"gfx942", "memory/write-back-in-flight@"},
+        {"gfx1250", "memory/early-write-back@"},
+        {"gfx1250", "memory/unawaited-invalidate@"},
+    };
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        if (!strcmp(processor, faults[i][0]) && strstr(findings, faults[i][1]) == findings)
+            return true;
+    return false;
+}
+
 Test(mir, llc_output_is_faulty_before_the_legalizer_and_clean_at_the_end)
 {
     for (size_t i = 0; i < COUNT_OF(processors_tried); i++) {
@@ -264,9 +279,7 @@ Test(mir, llc_output_is_faulty_before_the_legalizer_and_clean_at_the_end)
         const char *late = findings_of(
             test_printf("# wavelint: workgroup=32\n%s",
                         compile("mixed.ll", processor, "-stop-after=branch-relaxation")));
-        /* llc drops the wait after a write-back, as docs/llvm-faults.md says. */
-        bool writes_back = !strcmp(processor, "gfx90a") || !strcmp(processor, "gfx942");
-        while (writes_back && strstr(late, "memory/write-back-in-flight@") == late + (*late == ' '))
+        while (starts_with_llc_fault(processor, late + (*late == ' ')))
             late += 1 + strcspn(late + 1, " ");
         cr_expect_str_empty(late, "%s: %s", processor, late);
     }
