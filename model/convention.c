@@ -11,7 +11,8 @@ const struct convention conventions[CONVENTION_COUNT] = {
                          .callee_waits = true,
                          .keeps_exec = true},
     /* GCC 12 and 16: gcn.h for the registers, of which s0 to s11 and M0 are never allocated;
-     * gcn.md, where each load ends in its wait; gcn.cc for EXEC and the wave size. */
+     * gcn.md, where each load ends in its wait; gcn.cc for EXEC and the wave size; libgomp-gcn.h,
+     * kernargs_abi, for the arguments. */
     [CONVENTION_GCC] = {.name = "gcc",
                         .ident = "GCC: (",
                         .return_address = 18,
@@ -19,6 +20,7 @@ const struct convention conventions[CONVENTION_COUNT] = {
                         .stack = {14, 18},
                         .least_wait_states = 2,
                         .wave = 64,
+                        .least_arguments = 56,
                         .keeps_m0 = true},
     /* Mesa 26: aco_insert_waitcnt.cpp, at s_setpc_b64 and s_swappc_b64. Each pair of parts agrees
      * on registers of its own. */

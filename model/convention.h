@@ -28,6 +28,7 @@ struct convention {
     struct register_range volatile_sgprs, stack;
     uint8_t least_wait_states; /* Of a callee that is not in the input. */
     uint8_t wave;              /* The one size that its compiler uses, or 0. */
+    uint8_t least_arguments;   /* Bytes that its runtime passes, whatever size a kernel states. */
     /* A function waits on entry for all but stores. Otherwise its caller leaves no result in
      * flight, and nobody waits for the rest. */
     bool callee_waits;

@@ -44,7 +44,8 @@ static void start(void *self, struct visit *visit)
          entry++) {
         uint32_t size;
         if (entry->value == ENTRY_KERNARG_PTR && size_of_arguments(function->kernel, &size))
-            visit_keep(visit, FACT_AGREED | entry->first, 0, size);
+            visit_keep(visit, FACT_AGREED | entry->first, 0,
+                       max_unsigned(size, program_convention(program)->least_arguments));
         else if (entry->value == ENTRY_PRIVATE_SEGMENT_BUFFER)
             visit_keep(visit, FACT_AGREED | (entry->first + DESCRIPTOR_WORDS - 1U),
                        SCRATCH_DESCRIPTOR, 0);
