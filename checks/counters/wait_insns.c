@@ -100,6 +100,9 @@ bool wait_of(const struct counters *counters, const struct program *program,
     case OP_S_WAIT_IDLE:
         *wait = (struct wait){0};
         return true;
+    case OP_S_ALLOC_VGPR: /* RDNA4 manual, under S_ALLOC_VGPR. llc's chains rely on it. */
+        *wait = (struct wait){.count[COUNTER_STORE] = NO_WAIT};
+        return true;
     case OP_S_WAIT_ALU:
         waits = set_field(counters, wait, COUNTER_VA_VDST, field_of(bits, DEPCTR_VA_VDST));
         return set_field(counters, wait, COUNTER_VM_VSRC, field_of(bits, DEPCTR_VM_VSRC)) || waits;

@@ -37,7 +37,7 @@ static void save_state(const struct wait_ctx *ctx)
 static void check_insn(struct wait_ctx *ctx, enum node_exit exit)
 {
     struct wait wait;
-    if (ctx->insn->traits & T_MAY_WAIT &&
+    if ((ctx->insn->traits & T_MAY_WAIT || ctx->insn->op == OP_S_ALLOC_VGPR) &&
         wait_of(&ctx->inflight.counters, ctx->program, ctx->insn, &wait))
         apply_wait(ctx, wait);
     if (ctx->inflight.queues & REPLAY_QUEUES)
