@@ -75,7 +75,7 @@ Test(decoder, unused_fields_may_hold_any_value)
          4,
          "v_wmma_scale_f32_16x16x128_f8f6f4 v[64:71], v[32:47], v[48:63], v[64:71], v4, v5"},
         {"gfx1250",
-         {0xcc3a0000, 0x02020902, 0xcc884000, 0x1c020108},
+         {0xcc3a0000, 0x02020902, 0xcc880000, 0x1c020108},
          4,
          "v_wmma_scale16_f32_32x16x128_f4 v[0:15], v[8:23], v[0:7], v[0:15], v[2:3], v[4:5]"},
         {"gfx1250",

@@ -14,6 +14,7 @@
 enum {
     ORPHAN_SECONDS = 60, /* wavelint ends a hung helper sooner, unless it was killed itself. */
     RECENT_SLOTS = 1021, /* A prime, so that every bit of a word counts. */
+    PREFIX_SIZE = 8,
 };
 
 struct decode_server {
@@ -41,7 +42,7 @@ static void flush(void)
 /* With a matrix instruction after it, a scale load is the first half of one instruction. */
 static bool may_be_prefix(const char *text)
 {
-    return strstr(text, "v_mfma_ld_scale") || strstr(text, "v_wmma_ld_scale");
+    return strstr(text, "_ld_scale");
 }
 
 /* Fields that an instruction does not use, in which LLVM decodes only the value that it writes
@@ -63,20 +64,20 @@ static const struct unused_fields {
     {"v_wmma_f32_32x16x128_f4", 0xffff0000, 0xcc880000, 0x1800000000007800, 0x1800000000004000},
 };
 
-static size_t disassemble_as_llvm_encodes(LLVMDisasmContextRef llvm, uint8_t *padded, char *text)
+/* Gives them LLVM's value. NULL if the instruction has none. */
+static const struct unused_fields *fill_unused_fields(uint8_t *code)
 {
     uint64_t bits;
-    memcpy(&bits, padded, sizeof bits);
+    memcpy(&bits, code, sizeof bits);
     for (size_t i = 0; i < sizeof unused_fields / sizeof *unused_fields; i++) {
         const struct unused_fields *row = &unused_fields[i];
-        if ((bits & row->opcode_mask) != row->opcode)
-            continue;
-        bits = (bits & ~row->fields) | row->llvm_value;
-        memcpy(padded, &bits, sizeof bits);
-        size_t size = LLVMDisasmInstruction(llvm, padded, MAX_ENCODING, 0, text, WIRE_MAX_TEXT);
-        return size && strstr(text, row->mnemonic) ? size : 0;
+        if ((bits & row->opcode_mask) == row->opcode) {
+            bits = (bits & ~row->fields) | row->llvm_value;
+            memcpy(code, &bits, sizeof bits);
+            return row;
+        }
     }
-    return 0;
+    return NULL;
 }
 
 static size_t disassemble(LLVMDisasmContextRef llvm, const char *code, size_t length, char *text)
@@ -85,8 +86,14 @@ static size_t disassemble(LLVMDisasmContextRef llvm, const char *code, size_t le
     uint8_t padded[MAX_ENCODING] = {0};
     memcpy(padded, code, length < sizeof padded ? length : sizeof padded);
     size_t size = LLVMDisasmInstruction(llvm, padded, sizeof padded, 0, text, WIRE_MAX_TEXT);
-    if (!size)
-        size = disassemble_as_llvm_encodes(llvm, padded, text);
+    const struct unused_fields *row = size ? NULL : fill_unused_fields(padded);
+    if (row) {
+        size = LLVMDisasmInstruction(llvm, padded, sizeof padded, 0, text, WIRE_MAX_TEXT);
+        if (size && !strstr(text, row->mnemonic))
+            return 0;
+    }
+    if (size == PREFIX_SIZE && may_be_prefix(text) && fill_unused_fields(padded + PREFIX_SIZE))
+        size = LLVMDisasmInstruction(llvm, padded, sizeof padded, 0, text, WIRE_MAX_TEXT);
     return size <= length ? size : 0;
 }
 
