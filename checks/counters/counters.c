@@ -4,7 +4,10 @@
 #include "checks/counters/counters.h"
 
 enum {
-    EXPORT_PRIMITIVE = 20
+    EXPORT_PRIMITIVE = 20,
+    /* On gfx1250, more accesses than vm_vsrc's field can count may have yet to read their sources.
+     * Source: AMD's generator stinkytofu, HWModel.cpp. */
+    GFX125_SOURCE_DEPTH = 11,
 };
 
 static const struct {
@@ -87,6 +90,9 @@ struct counters counters_of(const struct target *target)
     for (size_t i = 0; i < COUNT_OF(capacities); i++)
         if (counters.families & capacities[i].families)
             counters.capacity[capacities[i].counter] = capacities[i].capacity;
+    memcpy(counters.depth, counters.capacity, sizeof counters.depth);
+    if (counters.families & GFX125)
+        counters.depth[COUNTER_VM_VSRC] = GFX125_SOURCE_DEPTH;
     for (size_t queue = 0; queue < QUEUE_COUNT; queue++) {
         bool shares_lgkm = queues[queue].counter == COUNTER_KM && !(counters.families & GFX12);
         counters.counter_of[queue] = shares_lgkm ? COUNTER_DS : queues[queue].counter;

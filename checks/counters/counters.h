@@ -97,6 +97,7 @@ struct wait {
 struct counters {
     unsigned families;
     uint8_t capacity[COUNTER_COUNT];     /* 0 where the target has no such counter. */
+    uint8_t depth[COUNTER_COUNT];        /* So many younger operations show that one is over. */
     uint8_t counter_of[QUEUE_COUNT + 1]; /* enum counter */
 };
 

@@ -47,7 +47,7 @@ static bool retires(const struct counters *counters, struct wait wait, enum queu
                     unsigned age)
 {
     enum counter counter = counters->counter_of[queue];
-    return age >= wait.count[counter] || age >= counters->capacity[counter];
+    return age >= wait.count[counter] || age >= counters->depth[counter];
 }
 
 static void retire(struct inflight *inflight, struct wait wait, uint64_t drained,
@@ -107,7 +107,7 @@ void inflight_save(const struct inflight *inflight, struct visit *visit)
     uint32_t count = visit->exit.count;
     FOR_EACH(const struct pending, entry, &inflight->entries) {
         unsigned age = inflight_age(inflight, entry);
-        if (age < counters->capacity[counters->counter_of[entry->queue]])
+        if (age < counters->depth[counters->counter_of[entry->queue]])
             visit->exit.items[count++] = (struct fact){
                 key_of(entry), age | min_unsigned(completion_age(inflight, entry), MAX_AGE) << 8,
                 entry->origin};

@@ -76,11 +76,27 @@ static inline unsigned inflight_age(const struct inflight *inflight, const struc
     return inflight->issued[entry->queue] - entry->issue;
 }
 
+/* A clock for the entries that have no completion queue, in the place of their age there. */
+static inline void inflight_tick(struct inflight *inflight)
+{
+    inflight->issued[QUEUE_NONE]++;
+}
+
+/* The fewest ticks since such an entry was held. */
+static inline unsigned inflight_elapsed(const struct inflight *inflight,
+                                        const struct pending *entry)
+{
+    return inflight->issued[QUEUE_NONE] - entry->completion_issue;
+}
+
 /* Makes `wait` strong enough to retire the entry. */
 static inline void inflight_require(const struct inflight *inflight, const struct pending *entry,
                                     struct wait *wait)
 {
-    wait_require(wait, inflight->counters.counter_of[entry->queue], inflight_age(inflight, entry));
+    enum counter counter = inflight->counters.counter_of[entry->queue];
+    wait_require(
+        wait, counter,
+        min_unsigned(inflight_age(inflight, entry), inflight->counters.capacity[counter] - 1U));
 }
 
 #endif

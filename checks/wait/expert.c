@@ -1,18 +1,55 @@
 /* Expert scheduling mode, in which hardware no longer orders VALU and memory instructions that
  * share a VGPR: software waits on va_vdst and vm_vsrc instead. Source: LLVM 22,
- * SIInsertWaitcnts.cpp; later versions for a VALU's sources and the order of matrix instructions. */
+ * SIInsertWaitcnts.cpp; later versions for a VALU's sources and the order of matrix instructions;
+ * AMD's generator stinkytofu, InsertWaitAluPass.cpp, for what gfx1250 does without. */
 #include "checks/wait/wait_ctx.h"
 
 enum {
-    VARIANT_WRITTEN = 1,
+    VARIANT_WRITTEN = 1,      /* In a VALU's queue. */
+    VARIANT_STORED = 1,       /* In that of LDS: the data of a store. */
     DEPENDENCY_MODE_MASK = 3, /* In SCHED_MODE; zero is the normal mode. */
+    DISABLE_XDL_STALL = 4,    /* Likewise: the CDNA5 manual, 5.7.2.1. */
     ORDERED_XDL_RESULT = 8,   /* VGPRs */
+    VALU_CYCLES = 32,         /* After which AMD's generator takes a result to be written. */
 };
 
 void expert_follow_mode(struct wait_ctx *ctx)
 {
     if (follow_mode_bits(ctx, HWREG_SCHED_MODE, DEPENDENCY_MODE_MASK, PATH_EXPERT_MODE))
         inflight_drain(&ctx->inflight, EXPERT_QUEUES);
+    follow_mode_bits(ctx, HWREG_SCHED_MODE, DISABLE_XDL_STALL, PATH_XDL_QUEUED);
+}
+
+static const char *dispute_valu(const struct wait_ctx *ctx, const struct pending *entry)
+{
+    bool matrix = entry->queue == QUEUE_VALU_XDL;
+    bool may_be_queued = matrix && ctx->path & PATH_XDL_QUEUED;
+    if (matrix && entry->holding.variant != VARIANT_WRITTEN &&
+        (!may_be_queued || inflight_age(&ctx->inflight, entry)))
+        return "LLVM after 22 and AMD's generator wait here, but AMD's shipped kernels load onto "
+               "the inputs of a WMMA that has started";
+    if (!may_be_queued && inflight_elapsed(&ctx->inflight, entry) >= VALU_CYCLES)
+        return "LLVM waits here, but 32 cycles have passed, after which AMD's generator reads an "
+               "address without a wait";
+    return NULL;
+}
+
+const char *expert_dispute(const struct wait_ctx *ctx, const struct pending *entry)
+{
+    if (!(BIT(entry->queue) & EXPERT_QUEUES) || !target_in(ctx->analysis->target, GFX125))
+        return NULL;
+    bool after_valu = BIT(entry->queue) & EXPERT_VALU_QUEUES;
+    /* Of the accesses that read a VGPR, only a prefetch counts nowhere. */
+    if (after_valu ? ctx->insn->traits & T_UNCOUNTED : entry->completion == QUEUE_NONE)
+        return "LLVM waits here, but AMD's shipped kernels do not, and by the CDNA5 manual (10.5) "
+               "a prefetch of the wrong address returns neither data nor an error";
+    if (after_valu)
+        return dispute_valu(ctx, entry);
+    if (entry->queue == QUEUE_LDS_SOURCE && entry->holding.variant == VARIANT_STORED &&
+        ctx->insn->traits & T_VALU)
+        return "LLVM and AMD's generator wait here, but AMD's shipped kernels overwrite the data "
+               "of an LDS store at once";
+    return NULL;
 }
 
 /* Instructions of one class read and write their VGPRs in order. */
@@ -71,8 +108,19 @@ static void issue_matrix(struct wait_ctx *ctx)
         inflight_issue(&ctx->inflight, BIT(QUEUE_VALU_XDL));
 }
 
+static uint8_t variant_of(const struct insn *insn, struct operand operand)
+{
+    if (insn->traits & T_VALU)
+        return operand.written ? VARIANT_WRITTEN : 0;
+    bool stores = (insn->traits & (T_DS | T_STORE | T_ATOMIC)) == (T_DS | T_STORE);
+    return stores && operand.role != ROLE_ADDRESS ? VARIANT_STORED : 0;
+}
+
 void expert_hold(struct wait_ctx *ctx, uint64_t queues)
 {
+    /* Waits, hints and changes of bank may issue beside another instruction. */
+    if (!(ctx->insn->traits & (T_SOPP | T_WAIT | T_PSEUDO)))
+        inflight_tick(&ctx->inflight);
     enum queue queue = class_of(ctx->insn);
     if (queue == QUEUE_NONE)
         return;
@@ -83,8 +131,7 @@ void expert_hold(struct wait_ctx *ctx, uint64_t queues)
     FOR_EACH_OPERAND(operand, ctx->program, ctx->insn) {
         if (!reg_is_vector(operand->first) || !(valu || operand->read))
             continue;
-        struct holding holding = {operand->first, operand->count,
-                                  valu && operand->written ? VARIANT_WRITTEN : 0};
+        struct holding holding = {operand->first, operand->count, variant_of(ctx->insn, *operand)};
         /* A flat access is over only when both of its counters say so. */
         FOR_EACH_BIT(completion, queues & RESULT_QUEUES)
             inflight_hold(&ctx->inflight, queue, completion, holding, ctx->index);

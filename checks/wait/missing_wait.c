@@ -23,7 +23,8 @@ static const char *excuse_of(struct wait_ctx *ctx, enum wait_fault fault, struct
         return "LLVM 22 waits here, but the loads are for different halves and Mesa's ACO does not";
     if (fault == FAULT_OVERWRITE && repeats_scalar_load(ctx, operand, entry))
         return "LLVM waits here, but both loads fetch the same word";
-    return replay_dispute(ctx, fault, entry);
+    const char *dispute = expert_dispute(ctx, entry);
+    return dispute ? dispute : replay_dispute(ctx, fault, entry);
 }
 
 void require_retired(struct wait_ctx *ctx, enum wait_fault fault, struct operand operand,
@@ -109,7 +110,8 @@ static void explain_count(const struct wait_ctx *ctx, const struct missing_wait 
     const struct pending *cause = &missing->cause;
     const struct counters *counters = &ctx->inflight.counters;
     const char *counter = counter_name(counters, counters->counter_of[cause->queue]);
-    unsigned age = inflight_age(&ctx->inflight, cause);
+    unsigned age = min_unsigned(inflight_age(&ctx->inflight, cause),
+                                counters->capacity[counters->counter_of[cause->queue]] - 1U);
     if (cause->queue == QUEUE_FLAT_LDS && !(missing->queues & BIT(QUEUE_FLAT_VMEM)))
         finding_note(ctx->analysis, finding,
                      "a flat access may go to LDS; if this one never does, mark it `wavelint: "

@@ -479,8 +479,11 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
           .summary = "In expert mode, a memory instruction overtakes a VALU instruction",
           .explanation = "With SCHED_MODE set to 2, a memory instruction or export does not wait "
                          "for a VALU instruction that writes its VGPRs, or reads one that it "
-                         "writes. Wait on va_vdst.",
-          .source = "LLVM 22 and later, SIInsertWaitcnts.cpp",
+                         "writes. Wait on va_vdst. On gfx1250, only `--strict` reports a load onto "
+                         "the inputs of a WMMA that has started, the address of a prefetch, or a "
+                         "use after 32 instructions.",
+          .source =
+              "LLVM 22 and later, SIInsertWaitcnts.cpp; AMD's stinkytofu, InsertWaitAluPass.cpp",
           .example_target = "gfx1200",
           .example = EXPERT_MODE_ON "v_add_nc_u32 v1, 4, v0\n"
                                     "+s_wait_alu depctr_va_vdst(0)\n"
@@ -495,8 +498,9 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
               "In expert mode, a VGPR is overwritten before a memory instruction has read it",
           .explanation = "With SCHED_MODE set to 2, hardware does not hold back a write to a VGPR "
                          "that an earlier memory instruction has yet to read. Wait on vm_vsrc, or "
-                         "for the access itself.",
-          .source = WAIT_PASS,
+                         "for the access itself. On gfx1250, only `--strict` reports the address "
+                         "of a prefetch, or a VALU write to the data of an LDS store.",
+          .source = WAIT_PASS "; AMD's stinkytofu, InsertWaitAluPass.cpp",
           .example_target = "gfx1200",
           .example = EXPERT_MODE_ON "ds_load_b32 v2, v1\n"
                                     "+s_wait_alu depctr_vm_vsrc(0)\n"

@@ -78,7 +78,8 @@ enum path_flag {
     PATH_MULTI_GROUP = 16,     /* MODE.REPLAY_MODE is set. */
     PATH_IN_GROUP = 32,        /* The last instruction was an access that may be replayed. */
     PATH_VCCZ_UNDISPUTED = 64, /* No source denies that it is stale. */
-    PATH_TENSORS = 128,        /* From here up, a bit for each tensor copy in flight. */
+    PATH_XDL_QUEUED = 128,     /* The wave runs on while its matrix instructions wait to start. */
+    PATH_TENSORS = 256,        /* From here up, a bit for each tensor copy in flight. */
 };
 
 enum {
@@ -227,6 +228,8 @@ void vccz_step(struct wait_ctx *ctx);
 void expert_follow_mode(struct wait_ctx *ctx);
 void expert_before_wait(struct wait_ctx *ctx, struct wait wait);
 void expert_check(struct wait_ctx *ctx);
+/* NULL, or who asks for a wait on the entry and who does without. */
+const char *expert_dispute(const struct wait_ctx *ctx, const struct pending *entry);
 void expert_hold(struct wait_ctx *ctx, uint64_t queues);
 
 /* copies.c */
