@@ -182,8 +182,32 @@ void drains_init(struct wait_ctx *ctx)
         ctx->watched |= FAULTING_QUEUES;
 }
 
+/* gfx11's attribute ring is a buffer. No wait mends a store that comes too late. */
+static void check_late_attribute(struct wait_ctx *ctx)
+{
+    const struct analysis *analysis = ctx->analysis;
+    const struct wait_rule *rule = &wait_rules[FAULT_LAST_EXPORT];
+    if (is_last_export(ctx) && target_in(analysis->target, GFX11))
+        ctx->path |= PATH_EXPORTED;
+    if (!(ctx->path & PATH_EXPORTED) || ctx->index < ctx->last_export || is_scratch(ctx) ||
+        (ctx->insn->traits & (T_BUFFER | T_STORE | T_ATOMIC)) != (T_BUFFER | T_STORE) ||
+        !analysis_enables(analysis, &rule->rule))
+        return;
+    if (!analysis_accepts(analysis, &rule->rule, ctx->index))
+        ctx->path &= ~PATH_EXPORTED;
+    if (!analysis_fault(analysis, ctx->visit))
+        return;
+    struct finding *finding =
+        analysis_report(analysis, &rule->rule, whole_insn(ctx->index, "too late for an attribute"),
+                        "a buffer store follows the last position or primitive export");
+    finding_relate(analysis, finding, whole_insn(ctx->last_export, "may free the attribute ring"));
+    finding->fix = "store the attributes, and wait for them, before that export";
+}
+
 void drains_hold(struct wait_ctx *ctx, uint64_t queues)
 {
+    if (ctx->last_export != NO_INSN)
+        check_late_attribute(ctx);
     FOR_EACH_BIT(row, ctx->drains) {
         const struct drain *drain = &drains[row];
         if (!(queues & drain->queues) || (drain->earlier && !drain->earlier(ctx)))

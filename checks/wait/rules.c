@@ -373,7 +373,7 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
         {{.id = "wait/store-before-last-export",
           .severity = SEVERITY_WARNING,
           .families = GFX10 | GFX11,
-          .summary = "A store is in flight at a shader's last position or primitive export",
+          .summary = "A store is not over by a shader's last position or primitive export",
           .explanation = "On gfx11 that export can free the work-group's part of the attribute "
                          "ring, so a late attribute store corrupts the next one's. On gfx10 and "
                          "gfx11, a shader that exports no parameters lets pixel shaders start "

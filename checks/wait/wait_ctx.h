@@ -79,7 +79,8 @@ enum path_flag {
     PATH_IN_GROUP = 32,        /* The last instruction was an access that may be replayed. */
     PATH_VCCZ_UNDISPUTED = 64, /* No source denies that it is stale. */
     PATH_XDL_QUEUED = 128,     /* The wave runs on while its matrix instructions wait to start. */
-    PATH_TENSORS = 256,        /* From here up, a bit for each tensor copy in flight. */
+    PATH_EXPORTED = 256,       /* The last position or primitive export has run. */
+    PATH_TENSORS = 512,        /* From here up, a bit for each tensor copy in flight. */
 };
 
 enum {
