@@ -17,6 +17,7 @@ struct nop_trial {
     struct dataflow spacing;
     struct arena *arena;
     bool counts_valus;
+    bool counts_v_nops; /* In expert mode, a wait on va_vdst may. */
     int budget;
 };
 
@@ -97,7 +98,8 @@ static unsigned spare_at(struct nop_trial *trial, const struct node *node, uint3
     const struct insn *insn = analysis_insn(trial->analysis, index);
     unsigned states = wait_states_of(trial->analysis->target, insn);
     trial->counts_valus = insn->op == OP_V_NOP;
-    unsigned kept = is_fixed_in_place(trial->analysis, index);
+    unsigned kept =
+        is_fixed_in_place(trial->analysis, index) || (trial->counts_valus && trial->counts_v_nops);
     for (; kept < states; kept++) {
         trial->budget = TRIAL_BUDGET;
         struct facts entry = spacing_after(trial->spacing.self, trial->arena, before, kept);
@@ -108,13 +110,27 @@ static unsigned spare_at(struct nop_trial *trial, const struct node *node, uint3
     return states - kept;
 }
 
+static bool sets_scheduling_mode(const struct analysis *analysis)
+{
+    if (!target_in(analysis->target, GFX12))
+        return false;
+    for (uint32_t index = analysis->function->first; index < analysis->function->end; index++) {
+        const struct insn *insn = analysis_insn(analysis, index);
+        if ((insn->op == OP_S_SETREG || insn->op == OP_S_SETREG_IMM32) &&
+            hwreg_id(insn) == HWREG_SCHED_MODE)
+            return true;
+    }
+    return false;
+}
+
 const uint8_t *spare_wait_states(const struct analysis *analysis)
 {
     const struct function *function = analysis->function;
     const struct graph *graph = analysis->graph;
     uint8_t *spare = ARENA_NEW(analysis->scratch, uint8_t, function->end - function->first);
     memset(spare, NOT_TRIED, function->end - function->first);
-    struct nop_trial trial = {analysis, spacing_dataflow(analysis), analysis->scratch, false, 0};
+    struct nop_trial trial = {analysis, spacing_dataflow(analysis),     analysis->scratch,
+                              false,    sets_scheduling_mode(analysis), 0};
     const struct facts *entries = solve_quietly(analysis->scratch, graph, &trial.spacing);
     FOR_EACH(const struct node, node, &graph->nodes) {
         struct facts state = entries[node - graph->nodes.items];
