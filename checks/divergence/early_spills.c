@@ -148,6 +148,14 @@ static uint32_t restore_in(const struct masks *masks, const struct node *node)
     return NO_INSN;
 }
 
+/* It sets every lane for a while, and keeps EXEC to go back to. */
+static bool starts_whole_wave(const struct analysis *analysis, uint32_t index)
+{
+    struct mask_op op;
+    return mask_op_of(analysis->program, analysis->target, analysis_insn(analysis, index), &op) &&
+           op.saved != NO_REG && op.table == TABLE_ALL;
+}
+
 void check_early_spills(const struct analysis *analysis, const struct masks *masks)
 {
     const struct graph *graph = &masks->graph;
@@ -165,7 +173,8 @@ void check_early_spills(const struct analysis *analysis, const struct masks *mas
             uint32_t index = next_lane_work(analysis->program, next, next->first);
             struct join join = {analysis, node->end - 1,
                                 index == NO_INSN ? NO_INSN : restore_in(masks, next)};
-            if (join.restore == NO_INSN || inverts_exec(analysis, join.restore))
+            if (join.restore == NO_INSN || inverts_exec(analysis, join.restore) ||
+                starts_whole_wave(analysis, join.restore))
                 continue;
             while (index < join.restore && judged++ < MOST_JUDGED && !check_move(&join, index))
                 index = next_lane_work(analysis->program, next, index + 1);
