@@ -47,6 +47,10 @@ static void report(const struct analysis *analysis, const struct rule *rule,
                               row->message)
             : analysis_report(analysis, rule, at, "%s", row->message);
     finding_dispute(analysis, finding, row->disputed);
+    if (row->doubt) {
+        finding->severity = SEVERITY_WARNING;
+        finding_note(analysis, finding, "%s", row->doubt);
+    }
     finding->fix = row->advice;
 }
 

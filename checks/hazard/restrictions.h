@@ -15,6 +15,7 @@ struct restriction {
     unsigned only_on; /* These four are as in struct hazard. */
     uint16_t needs, lacks;
     const char *disputed;
+    const char *doubt; /* Why it is only a warning; NULL for most. */
 };
 
 struct restriction_table {
