@@ -75,7 +75,7 @@ static const struct kinds {
     {GFX103, UNITS | T_LOAD, T_STORE, NULL},
     {GFX11, UNITS | ACCESSES | IMAGE_PATHS, 0, NULL},
     {GFX120, UNITS | ACCESSES, IMAGE_PATHS,
-     "LLVM and the RDNA4 manual's page on S_CLAUSE demand this; its section 5.3 does not"},
+     "the RDNA4 manual's page on S_CLAUSE demands this; its section 5.3 and LLVM 22 do not"},
     {GFX_ALL, UNITS, ACCESSES,
      "the CDNA5 manual's page on S_CLAUSE demands this; its section 5.3 and LLVM 22 do not"},
 };

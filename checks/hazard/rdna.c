@@ -1,6 +1,7 @@
 /* The hazards of gfx10 and later, but for those of gfx1250 alone. */
 #include "checks/hazard/kept_half.h"
 #include "checks/hazard/table.h"
+#include "model/masks/mask_op.h"
 
 #define ACO(function) "Mesa ACO, aco_insert_NOPs.cpp, " function
 #define ACO_GFX10 ACO("handle_instruction_gfx10")
@@ -91,6 +92,17 @@ static unsigned trans_use_distance(const struct hazard_pair *pair)
 static unsigned trans_source_distance(const struct hazard_pair *pair)
 {
     return is_kept_half(pair->second, pair->operand) ? 0 : trans_use_distance(pair);
+}
+
+static void weigh_exec_write(struct hazard_pair *pair)
+{
+    struct mask_op op;
+    if (!mask_op_of(pair->analysis->program, pair->analysis->target, pair->first, &op))
+        return;
+    for (unsigned input = 0; input < MASK_INPUTS; input++)
+        if (op.inputs[input] == op.result && !(op.table & ~table_of_input(input)))
+            pair->disputed = "Mesa's ACO pads after any write, but its notes give the fault only "
+                             "where EXEC was empty, and this write cannot add a lane";
 }
 
 static const struct hazard rows[] = {
@@ -209,7 +221,8 @@ static const struct hazard rows[] = {
               .families = GFX10,
               .summary = "A long NSA image instruction directly follows a SALU write to EXEC",
               .explanation = "The wave can hang if EXEC was empty and no longer is. An NSA "
-                             "instruction of 16 bytes or more needs 1 wait state after the write.",
+                             "instruction of 16 bytes or more needs 1 wait state after the write. "
+                             "Only a strict check reports a write that can only take lanes away.",
               .source = "Mesa ACO, README-ISA.md; " ACO_GFX10,
               .example_target = "gfx1030",
               .example = "s_mov_b32 exec_lo, s16\n+s_nop 0\nimage_sample_d v0, [v2, v4, v6, v8, "
@@ -217,7 +230,8 @@ static const struct hazard rows[] = {
      .message = "a long NSA image instruction directly follows a SALU write to EXEC",
      .first = {.any = T_SALU, .all = T_WRITES_EXEC},
      .second = {.any = T_NSA, .also = is_long_nsa},
-     .distance = 1},
+     .distance = 1,
+     .weigh = weigh_exec_write},
 
     {.rule = {.id = "hazard/nsa-writelane",
               .families = GFX101,

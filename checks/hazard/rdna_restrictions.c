@@ -163,6 +163,11 @@ static bool shares_source(const struct analysis *analysis, const struct insn *in
     return false;
 }
 
+static bool shares_no_source(const struct analysis *analysis, const struct insn *insn)
+{
+    return !shares_source(analysis, insn);
+}
+
 /* Offsets. */
 
 static bool may_offset_global(const struct analysis *analysis, const struct insn *insn)
@@ -324,23 +329,33 @@ static bool lists_over_five(const struct analysis *analysis, const struct insn *
 }
 
 static const struct restriction rows[] = {
-    {.rule = {.id = "hazard/vopd-x-overwrites-y",
-              .families = GFX12,
-              .summary = "The first half of a VOPD pair overwrites a source of the second",
-              .explanation =
-                  "The second half may read the new value or the old. The other way round is safe. "
-                  "On gfx1250 this holds for pairs that take two cycles: those with a 64-bit first "
-                  "half and, in a strict check, those whose halves read one VGPR in the same "
-                  "place. On gfx11 both halves read old values.",
-              .source = "AMD's ISA manuals: RDNA4 and CDNA5 7.8; LLVM pull request 191264",
-              .example_target = "gfx1200",
-              .example = "-v_dual_mov_b32 v2, v4 :: v_dual_mov_b32 v3, v2\n"
-                         "+v_dual_mov_b32 v3, v2 :: v_dual_mov_b32 v2, v4"},
+    {.rule =
+         {.id = "hazard/vopd-x-overwrites-y",
+          .families = GFX12,
+          .summary = "The first half of a VOPD pair overwrites a source of the second",
+          .explanation =
+              "The second half may read the new value or the old. The other way round is safe. "
+              "On gfx12.0 it is an error where both halves read one VGPR in the same place, and "
+              "otherwise a warning, since LLVM allows it. "
+              "On gfx1250 this holds for pairs that take two cycles: those with a 64-bit first "
+              "half and, in a strict check, those whose halves read one VGPR in the same "
+              "place. On gfx11 both halves read old values.",
+          .source = "AMD's ISA manuals: RDNA4 and CDNA5 7.8; LLVM pull request 191264",
+          .example_target = "gfx1200",
+          .example = "-v_dual_mov_b32 v2, v4 :: v_dual_mov_b32 v3, v2\n"
+                     "+v_dual_mov_b32 v3, v2 :: v_dual_mov_b32 v2, v4"},
      .message = " is read by the second half of a pair whose first half overwrites it",
      .advice = "swap the two halves, or issue them as separate instructions",
-     .insn = {.any = T_VOPD, .operands = {READS, VGPRS}},
+     .insn = {.any = T_VOPD, .operands = {READS, VGPRS}, .also = shares_source},
      .offends = x_overwrites,
      .only_on = GFX120},
+    {.message = " is read by the second half of a pair whose first half overwrites it",
+     .advice = "swap the two halves, or issue them as separate instructions",
+     .insn = {.any = T_VOPD, .operands = {READS, VGPRS}, .also = shares_no_source},
+     .offends = x_overwrites,
+     .only_on = GFX120,
+     .doubt = "the RDNA4 manual (7.8) and Mesa's ACO forbid this, but LLVM after 22 means to allow "
+              "it in a pair that takes one cycle"},
     {.message = " is read by the second half of a pair whose 64-bit first half overwrites it",
      .advice = SPLIT_PAIR,
      .insn = {.any = T_VOPD, .operands = {READS, VGPRS}, .also = has_wide_x},
