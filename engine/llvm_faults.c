@@ -1,6 +1,7 @@
 /* Each row has a sign: something in the code that shows LLVM to have left the gap, and that taking
- * a wait or a nop out of good code would not give. A fault without such a sign has no row. The
- * facts are from llc 22.1.8, as tools/differential shows them. */
+ * a wait or a nop out of good code would not give. A rule that LLVM does not know is its own sign.
+ * A fault without one has no row. The facts are from llc 22.1.8, as tools/differential shows them.
+ */
 #include "engine/llvm_faults.h"
 
 #include "checks/counters/counters.h"
@@ -8,8 +9,10 @@
 enum {
     CLAUSE_WINDOW = 5,
     MFMA_WINDOW = 19,
-    LONGEST_MFMA = 16, /* In passes. */
-    NEARBY = 32,       /* Instructions. */
+    LONGEST_MFMA = 16,        /* In passes. */
+    LONG_DGEMM_SHORTFALL = 8, /* In wait states. */
+    MFMA_C_SHORTFALL = 4,
+    NEARBY = 32, /* Instructions. */
     CLAUSE_LENGTH = 63,
     HORIZON = 2048, /* How far from the use a sign is sought, in instructions. */
     WRITE_BACKS_COMPARED = 4,
@@ -157,6 +160,55 @@ static bool suits_gfx942_alone(const struct suspect *suspect)
            suspect->finding->demand == 1;
 }
 
+static bool feeds_xdl_from_f32(const struct suspect *suspect)
+{
+    return !(suspect->cause->traits & (T_XDL | T_DGEMM)) && suspect->use->traits & T_XDL;
+}
+
+static bool overwrites_long_dgemm(const struct suspect *suspect)
+{
+    return suspect->cause->traits & T_DGEMM && suspect->cause->passes > 4 &&
+           suspect->use->traits & T_VALU && suspect->finding->demand <= LONG_DGEMM_SHORTFALL;
+}
+
+static bool has_llvms_distance_to_c(const struct suspect *suspect)
+{
+    return suspect->finding->demand <= MFMA_C_SHORTFALL;
+}
+
+/* The model does not keep the width of its sources. */
+static bool follows_mixhi(const struct suspect *suspect)
+{
+    return suspect->cause->op == OP_V_MIXHI;
+}
+
+/* As many VALU instructions lie between as gfx1250 needs at the least. */
+static bool suits_gfx1250_alone(const struct suspect *suspect)
+{
+    unsigned count = 0;
+    for (ptrdiff_t i = 1; i <= distance(suspect); i++)
+        count += !!(suspect->cause[i].traits & T_VALU);
+    return target_has(&suspect->function->target, FEATURE_SLOW_WMMA, 0) &&
+           count >= (suspect->cause->traits & T_SPARSE ? 2U : 4U);
+}
+
+static bool reads_scratch_base(const struct suspect *suspect)
+{
+    return hwreg_id(suspect->use) - HWREG_SCRATCH_BASE_LO < 2;
+}
+
+/* The cause is the `s_clause`. */
+static bool mixes_loads_and_atomics(const struct suspect *suspect)
+{
+    uint64_t lead = suspect->cause[1].traits, use = suspect->use->traits;
+    return (lead & use & T_LOAD) && (lead ^ use) & T_ATOMIC && !((lead | use) & (T_DS | T_SMEM));
+}
+
+static bool is_carry(const struct suspect *suspect)
+{
+    return (suspect->cause->traits & (T_VALU | T_COMPARE)) == T_VALU;
+}
+
 static bool stores_with_sgpr_offset(const struct suspect *suspect)
 {
     const struct operand *operands = suspect->program->operands.items + suspect->cause->operands;
@@ -287,12 +339,14 @@ static bool writes_back_when_idle(const struct suspect *suspect)
 #define DROPPED_WRITE_BACK_WAIT                                                                    \
     "drops the wait after `buffer_wbl2` when no other vector access is in flight"
 #define GENERIC_AS_GFX942 "pads gfx9-4-generic as gfx942, although gfx950 needs more"
+#define DOT_THEN_MFMA "leaves no wait state between a dot product and an MFMA"
+#define UNKNOWN_HAZARD "does not know this hazard"
 #define OVERLOOKED_PAIR "overlooks what a VOPD pair writes"
 
 static const struct {
     const char *rules; /* What their names start with. */
     unsigned families;
-    bool (*shows)(const struct suspect *suspect);
+    bool (*shows)(const struct suspect *suspect); /* NULL where the finding is the sign. */
     const char *fault;
 } faults[] = {
     {"hazard/", GFX_ALL, crosses_call, "does not look for hazards across calls and returns"},
@@ -305,8 +359,30 @@ static const struct {
     {"hazard/mfma-srcc-overlap", GFX950, suits_gfx942_alone, GENERIC_AS_GFX942},
     {"hazard/wide-store-data-war", GFX942_UP, stores_with_sgpr_offset,
      "leaves no wait state after a wide buffer store with an SGPR offset"},
-    {"hazard/dot-result-read", GFX90A_UP, is_used_by_mfma,
-     "leaves no wait state between a dot product and an MFMA"},
+    {"hazard/dot-result-read", GFX90A_UP, is_used_by_mfma, DOT_THEN_MFMA},
+    {"hazard/dot-result-waw", GFX90A_UP, is_used_by_mfma, DOT_THEN_MFMA},
+    {"hazard/mfma-srcc-mixed", GFX9, NULL,
+     "takes an accumulator to be forwarded between any two MFMAs"},
+    {"hazard/mfma-srcc-overlap", GFX942, feeds_xdl_from_f32,
+     "leaves no wait state between an f32 MFMA and an XDL one whose C overlaps its result"},
+    {"hazard/mfma-result-waw", GFX950, overwrites_long_dgemm,
+     "leaves 11 wait states of 19 before a write over the result of this f64 MFMA"},
+    {"hazard/mfma-srcc-long-war", GFX90A, has_llvms_distance_to_c,
+     "leaves 4 wait states fewer than the CDNA2 manual before C is overwritten"},
+    {"hazard/dst-sel-forwarding", GFX942_UP, follows_mixhi,
+     "pads after `v_fma_mixhi_f16` only if its first source is 16 bits wide"},
+    {"hazard/gfx6-", GFX6 | GFX7, NULL, "pads for this only from gfx8 on"},
+    {"hazard/interp-readlane", GFX6, NULL, UNKNOWN_HAZARD},
+    {"hazard/setreg-vskip-vector", GFX6_TO_9, NULL, UNKNOWN_HAZARD},
+    {"hazard/nsa-exec", GFX10, NULL, UNKNOWN_HAZARD},
+    {"hazard/nsa-writelane", GFX101, NULL, UNKNOWN_HAZARD},
+    {"hazard/clause-mixed", GFX103, mixes_loads_and_atomics,
+     "puts loads and atomics in one clause"},
+    {"hazard/wave64-sgpr-overwrite", GFX10_UP, NULL,
+     "gives a mask the SGPRs of a source, also in a wave64"},
+    {"hazard/vopd-x-overwrites-y", GFX12, NULL,
+     "forms pairs whose first half overwrites a source of the second"},
+    {"hazard/vopd-last-vgpr", GFX125, NULL, UNKNOWN_HAZARD},
     {"hazard/lds-branch-vmem-war", GFX101, has_only_clauses,
      "skips this rule in a function whose vector memory accesses are all inside `s_clause`"},
     {"hazard/vmem-sgpr-war", GFX101, passes_load_to_lds,
@@ -315,6 +391,13 @@ static const struct {
      "exempts transcendental instructions from this rule"},
     {"hazard/wmma-coexec-valu", GFX125, is_overwritten_by_pair, OVERLOOKED_PAIR},
     {"hazard/trans-coexec", GFX125, is_overwritten_by_pair, OVERLOOKED_PAIR},
+    {"hazard/wmma-coexec-", GFX125, suits_gfx1250_alone,
+     "pads gfx1251 as gfx1250, although its WMMAs take longer"},
+    {"hazard/wmma-srcc-war", GFX125, NULL, "lets a VALU instruction overwrite a running WMMA's C"},
+    {"hazard/double-coexec-wmma", GFX125, NULL, UNKNOWN_HAZARD},
+    {"hazard/perm-pk16", GFX125, NULL, UNKNOWN_HAZARD},
+    {"hazard/getreg-wait-idle", GFX125, reads_scratch_base,
+     "does not wait before it reads the scratch base's register"},
     {"hazard/setreg-mode-vgpr-msb", GFX125, is_adjacent,
      "puts `s_set_vgpr_msb` directly after a write to MODE"},
     {"hazard/expert-valu-memory", GFX12, loads_over_source,
@@ -330,7 +413,11 @@ static const struct {
      "sets M0 once for all LDS accesses, although a call may change it; "
      "`-amdgpu-enable-merge-m0=false` avoids this"},
     {"flow/empty-exec", GFX_ALL, follows_waterfall,
-     "puts copies between a waterfall loop and its restore of EXEC"},
+     "puts instructions between a waterfall loop and its restore of EXEC"},
+    {"flow/mask-after-divergent-loop", GFX_ALL, is_carry,
+     "reuses a carry from inside a loop that lanes leave one by one"},
+    {"memory/unawaited-invalidate", GFX125, NULL, "does not wait for `global_inv`"},
+    {"memory/early-write-back", GFX125, NULL, "does not wait for stores before `global_wb`"},
     {"memory/write-back-in-flight", GFX90A_UP, writes_back_when_idle, DROPPED_WRITE_BACK_WAIT},
     {"memory/unawaited-write-back", GFX90A_UP, writes_back_when_idle, DROPPED_WRITE_BACK_WAIT},
 };
@@ -340,17 +427,19 @@ const char *llvm_fault_of(const struct program *program, const struct finding *f
     const struct function *function = program_function_of(program, finding->at.insn);
     const struct insn *insns = program->insns.items;
     uint32_t use = finding->at.insn;
+    bool has_cause = finding->related.count;
     struct suspect suspect = {
         program,
         function,
         finding,
         insns + (use - function->first > HORIZON ? use - HORIZON : function->first),
         insns + (function->end - use > HORIZON ? use + HORIZON : function->end),
-        insns + finding->related.items[0].insn,
+        insns + (has_cause ? finding->related.items[0].insn : use),
         insns + use};
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         if (!strncmp(finding->rule->id, faults[i].rules, strlen(faults[i].rules)) &&
-            faults[i].families & function->target.processor->families && faults[i].shows(&suspect))
+            faults[i].families & function->target.processor->families &&
+            (!faults[i].shows || (has_cause && faults[i].shows(&suspect))))
             return arena_printf(program->arena, "LLVM 22 %s", faults[i].fault);
     return NULL;
 }
