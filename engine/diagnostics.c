@@ -128,8 +128,9 @@ struct findings fix_parts(const struct findings *findings)
 /* MIR, which states its blocks, may come from before the passes that wait and pad. */
 static bool is_compilers_doing(const struct program *program, const struct diagnostic *diagnostic)
 {
-    return diagnostic->related.count && diagnostic->place.author == AUTHOR_COMPILER &&
-           diagnostic->related.items[0].place.author == AUTHOR_COMPILER &&
+    return diagnostic->place.author == AUTHOR_COMPILER &&
+           (!diagnostic->related.count ||
+            diagnostic->related.items[0].place.author == AUTHOR_COMPILER) &&
            !program->stated_blocks.count;
 }
 

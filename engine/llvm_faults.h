@@ -5,7 +5,8 @@
 #include "model/finding.h"
 #include "model/program.h"
 
-/* What LLVM does wrong, or NULL. The finding and its cause must be a compiler's instructions. */
+/* What LLVM does wrong, or NULL. The finding, and its cause if it has one, must be a compiler's
+ * instructions. */
 const char *llvm_fault_of(const struct program *program, const struct finding *finding);
 
 #endif
