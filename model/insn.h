@@ -195,6 +195,7 @@ enum mark {
 
 /* Export targets, in `immediate`. */
 enum {
+    EXPORT_DEPTH = 8,
     EXPORT_POS_FIRST = 12,
     EXPORT_POS_LAST = 16,
     EXPORT_PARAM_FIRST = 32,

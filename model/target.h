@@ -40,7 +40,8 @@ enum feature {
     FEATURE_SETREG_CLOBBERS_BANKS = 1 << 3,
     FEATURE_SLOW_WMMA = 1 << 4,
     FEATURE_16_LDS_BANKS = 1 << 5,
-    FEATURE_NEEDS_16_SGPRS = 1 << 8,
+    FEATURE_NEEDS_16_SGPRS = 1 << 6,
+    FEATURE_ONE_SCOPE_CLAUSES = 1 << 7,
 };
 
 struct processor {

@@ -32,7 +32,7 @@ static void print_rule(struct arena *arena, FILE *page, const struct rule *rule,
             severity_name(rule->severity), families_name(arena, rule->families), rule->summary,
             rule->explanation);
     if (rule->disputed)
-        fprintf(page, "%s.\n", rule->disputed);
+        fprintf(page, "It is strict because %s.\n", rule->disputed);
     if (rule->example)
         print_example(page, rule);
     fprintf(page, "\nSource: %s.\n", rule->source);

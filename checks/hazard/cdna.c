@@ -87,7 +87,7 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/source-select-result",
               .severity = SEVERITY_WARNING,
-              .disputed = "The CDNA3 manual (6.2.1) and GCC demand this, but the manual's table "
+              .disputed = "the CDNA3 manual (6.2.1) and GCC demand this, but the manual's table "
                           "(4.5) does not, and AMD's shipped kernels do without it",
               .families = GFX942_UP,
               .summary = "The result of an instruction with SDWA or `op_sel` is read by the next "
@@ -110,7 +110,7 @@ static const struct hazard rows[] = {
          {.id = "hazard/cvt-part-waw",
           .severity = SEVERITY_WARNING,
           .disputed =
-              "The CDNA3 manual (7.2) demands this, but AMD's shipped kernels do without it",
+              "the CDNA3 manual (7.2) demands this, but AMD's shipped kernels do without it",
           .families = GFX942_UP,
           .summary = "Two conversions in a row write parts of one VGPR, the lowest part first",
           .explanation = "The manuals ask for 1 wait state between any two conversions that fill "

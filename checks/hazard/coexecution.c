@@ -62,9 +62,10 @@ static void weigh_wmma(struct hazard_pair *pair)
     if (pair->aux_age)
         pair->disputed = "LLVM counts the WMMA in between as one instruction, but AMD's generator "
                          "takes it to end the earlier one";
-    if (pair->age >= distance_on(pair, true))
-        pair->doubt = "the B0 stepping needs no more, but A0 does, and a target id does not tell "
-                      "them apart";
+    pair->in_doubt = pair->age >= distance_on(pair, true);
+    if (pair->in_doubt)
+        pair->note = "the B0 stepping needs no more, but A0 does, and a target id does not tell "
+                     "them apart";
 }
 
 /* As llc 24 has it, which also rules out 32-bit integer multiplications. */
@@ -85,25 +86,30 @@ static void weigh_trans(struct hazard_pair *pair)
 {
     if (pair->second->traits & T_TRANS)
         pair->disputed =
-            "The CDNA5 manual and AMD's generator demand this, but LLVM's code does without it";
+            "the CDNA5 manual and AMD's generator demand this, but LLVM's code does without it";
     else if (pair->aux_age && !(pair->second->traits & T_WMMA))
         pair->disputed =
-            "The CDNA5 manual and LLVM demand this, but AMD's generator takes hardware to "
+            "the CDNA5 manual and LLVM demand this, but AMD's generator takes hardware to "
             "wait, and AMD's shipped kernels leave only a scalar instruction in between";
+    pair->in_doubt = !pair->disputed && !(pair->second->traits & T_WMMA);
+    if (pair->in_doubt)
+        pair->note = "the CDNA5 manual and LLVM demand this, but AMD's generator takes hardware to "
+                     "wait, and some shipped kernels do without it";
 }
 
 static const struct hazard rows[] = {
-    {.rule =
-         {.id = "hazard/trans-coexec",
-          .families = GFX125,
-          .summary = "The VALU instruction that runs beside a transcendental one depends on it",
-          .explanation =
-              "The next VALU instruction must neither read its result nor overwrite its "
-              "source. A `v_nop` can take that place. Only a strict check reports it if the next "
-              "one is transcendental too, or a scalar instruction comes between them.",
-          .source = CDNA5("5.7.2") "; " RECOGNIZER("fixVALUTransCoexecutionHazards"),
-          .example_target = "gfx1250",
-          .example = "v_rcp_f32 v1, v0\n+v_nop\nv_mul_f32 v2, v1, v3"},
+    {.rule = {.id = "hazard/trans-coexec",
+              .families = GFX125,
+              .summary = "The VALU instruction that runs beside a transcendental one depends on it",
+              .explanation =
+                  "The next VALU instruction must neither read its result nor overwrite its "
+                  "source. A `v_nop` can take that place. It is a warning for an ordinary VALU "
+                  "instruction, since AMD's own kernels do it. Only a strict check reports it if "
+                  "the next "
+                  "one is transcendental too, or a scalar instruction comes between them.",
+              .source = CDNA5("5.7.2") "; " RECOGNIZER("fixVALUTransCoexecutionHazards"),
+              .example_target = "gfx1250",
+              .example = "v_rcp_f32 v1, v0\n+v_nop\nv_mul_f32 v2, v1, v3"},
      .message = " is read while the transcendental instruction that writes it is still running",
      .first = {.any = T_TRANS, .operands = {WRITES, ALL_REGISTERS}},
      .second = {.any = T_VALU, .operands = {READS, ALL_REGISTERS, ~AS(IMPLICIT)}},

@@ -37,7 +37,6 @@ const struct rule export_done_rule = {
 };
 
 enum {
-    TARGET_DEPTH = 8,
     TARGET_PRIMITIVE = 20,
     TARGET_BLEND_FIRST = 21,
     TARGET_BLEND_SECOND = 22,
@@ -101,7 +100,7 @@ static void check_export(struct walk *walk, uint32_t index, unsigned target)
         target_in(walk->analysis->target, GFX10) ||
         forbid(walk, rule, target, index, "this target has been exported to already"))
         return;
-    if (target == TARGET_DEPTH)
+    if (target == EXPORT_DEPTH)
         forbid(walk, rule, FACT_COLOUR, index, "depth is exported after colour");
     else if (target != TARGET_BLEND_SECOND)
         forbid(walk, rule, FACT_HALF_BLEND, index,
@@ -132,7 +131,7 @@ static void step(struct walk *walk, uint32_t index)
     origins[FACT_OPEN + stream] = done ? NO_INSN : index;
     origins[FACT_DONE + stream] = done ? index : NO_INSN;
     origins[FACT_HALF_BLEND] = target == TARGET_BLEND_FIRST ? index : NO_INSN;
-    if (stream == STREAM_PIXELS && target != TARGET_DEPTH)
+    if (stream == STREAM_PIXELS && target != EXPORT_DEPTH)
         origins[FACT_COLOUR] = index;
 }
 

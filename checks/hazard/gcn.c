@@ -130,6 +130,14 @@ static unsigned wide_store_distance(const struct hazard_pair *pair)
     return target_in(pair->analysis->target, GFX942_UP) + unless_sgpr_offset(pair);
 }
 
+static void weigh_wide_store(struct hazard_pair *pair)
+{
+    if (!unless_sgpr_offset(pair))
+        pair->note =
+            "AMD's manuals exempt a store with an SGPR offset, but LLVM has since measured "
+            "the need on gfx950, and pads for gfx942 too";
+}
+
 static const struct hazard rows[] = {
     {.rule = {.id = "hazard/valu-sgpr-smrd",
               .families = GFX6,
@@ -463,7 +471,8 @@ static const struct hazard rows[] = {
      .first = WIDE_STORE,
      .second = {.any = T_VALU, .operands = {WRITES, VECTORS}},
      .distance = 2,
-     .distance_of = wide_store_distance},
+     .distance_of = wide_store_distance,
+     .weigh = weigh_wide_store},
 
     {.rule = {.id = "hazard/wide-store-load-war",
               .severity = SEVERITY_WARNING,
@@ -495,7 +504,8 @@ static const struct hazard rows[] = {
               .example = "s_mov_b32 m0, s0\n+s_nop 0\ns_movrels_b32 s1, s8"},
      .message = " is used as an index or address too soon after a SALU instruction wrote it",
      .first = SALU_WRITES_M0,
-     .second = {.any = T_INTERP, .ops = {OP_S_MOVRELS, OP_S_MOVRELD, OP_DS_ADDTID}},
+     .second = {.any = T_INTERP,
+                .ops = {OP_S_MOVRELS, OP_S_MOVRELD, OP_DS_ADDTID, OP_V_INTERP_F16}},
      .distance = 1},
 
     {.rule = {.id = "hazard/m0-sendmsg",

@@ -250,7 +250,7 @@ static const struct restriction rows[] = {
     {.message = " is both the source and the result of an interpolation",
      .advice = "interpolate into another register",
      .lacks = FEATURE_16_LDS_BANKS,
-     .disputed = "The Vega manual (10.3.2) demands this, but gives a reason that holds only with "
+     .disputed = "the Vega manual (10.3.2) demands this, but gives a reason that holds only with "
                  "16 LDS banks",
      .insn = INTERPOLATES_IN_PLACE,
      .offends = is_overwritten},
@@ -270,7 +270,7 @@ static const struct restriction rows[] = {
 
     {.rule = {.id = "hazard/cvt-fp8-scalar-source",
               .severity = SEVERITY_WARNING,
-              .disputed = "The CDNA4 manual (7.3) demands this, but LLVM 22 compiles and assembles "
+              .disputed = "the CDNA4 manual (7.3) demands this, but LLVM 22 compiles and assembles "
                           "such operands",
               .families = GFX950,
               .summary = "A conversion to an 8-bit float has a source that is no VGPR",
@@ -314,7 +314,7 @@ static const struct restriction rows[] = {
 
     {.rule = {.id = "hazard/mfma-operand-alignment",
               .severity = SEVERITY_WARNING,
-              .disputed = "The CDNA3 and CDNA4 manuals (7.1) demand this, but AMD's shipped "
+              .disputed = "the CDNA3 and CDNA4 manuals (7.1) demand this, but AMD's shipped "
                           "kernels do without it",
               .families = GFX942_UP,
               .summary = "An MFMA's operand does not start at a multiple of its size",
@@ -346,7 +346,7 @@ static const struct restriction rows[] = {
      .insn = TRANSPOSING_LOAD(lacks_lanes)},
     {.message = "a transposing load runs after a condition has narrowed EXEC",
      .advice = "set EXEC to all ones first",
-     .disputed = "The CDNA4 manual (11.4) demands every lane, but compiled code narrows EXEC on "
+     .disputed = "the CDNA4 manual (11.4) demands every lane, but compiled code narrows EXEC on "
                  "conditions that all lanes share",
      .insn = TRANSPOSING_LOAD(may_lack_lanes)},
 };

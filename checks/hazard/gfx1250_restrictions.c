@@ -50,7 +50,7 @@ static const struct restriction rows[] = {
     {.rule = {.id = "hazard/monitor-sleep-forever",
               .severity = SEVERITY_WARNING,
               .families = GFX125,
-              .disputed = "Section 10.10 of the CDNA5 manual and later LLVM forbid this, but the "
+              .disputed = "section 10.10 of the CDNA5 manual and later LLVM forbid this, but the "
                           "manual's Table 15 says how to do it",
               .summary = "`s_monitor_sleep` has no time limit",
               .explanation =

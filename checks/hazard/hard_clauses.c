@@ -26,7 +26,8 @@ const struct rule clause_kinds_rule = {
     .explanation =
         "The first instruction sets the kind: VALU, scalar memory, LDS, flat or other vector "
         "memory. From gfx10.3 to gfx12.0, loads, stores and atomics are kinds of their own, and on "
-        "gfx11 so are image accesses, samples and ray tests. The result of a mixed clause is "
+        "gfx11 so are image accesses, samples and ray tests. On gfx1250-strict, accesses must have "
+        "one scope. The result of a mixed clause is "
         "undefined. Loads with atomics on gfx10.3, as LLVM 22 has them, are a warning. Where a "
         "manual allows in one passage what it forbids in another, only a strict check reports it.",
     .source = CLAUSE_SECTIONS "; LLVM, SIInsertHardClauses.cpp",
@@ -40,12 +41,12 @@ const struct rule clause_member_rule = {
     .summary = "An `s_clause` holds an instruction that no clause may hold",
     .explanation =
         "SALU instructions, branches, messages, exports, GDS accesses, parameter loads and tensor "
-        "copies must stay outside. So must interpolation from gfx11 on, `s_sleep` and "
-        "`s_dcache_inv` on gfx12, and image instructions with an address list on gfx10.1. `s_nop` "
+        "copies must stay outside. So must interpolation and `s_dcache_inv` from gfx11 on, "
+        "`s_sleep` on gfx12, and image instructions with an address list on gfx10.1. `s_nop` "
         "may stand anywhere but first. The manuals differ on waits and `s_delay_alu`: a wait is a "
         "warning on gfx11, `s_delay_alu` is an error in a VALU clause, and the rest is left to a "
         "strict check.",
-    .source = CLAUSE_SECTIONS "; RDNA4 8.3; LLVM, FeatureNSAClauseBug",
+    .source = CLAUSE_SECTIONS "; RDNA3 to CDNA5, 8.3; LLVM, FeatureNSAClauseBug",
     .example_target = "gfx1030",
     .example = "-s_clause 2\n+s_clause 1\ns_load_dword s4, s[0:1], 0x0\n"
                "s_load_dword s5, s[0:1], 0x10\ns_mov_b32 s6, 0",
@@ -140,10 +141,15 @@ static struct objection judge_member(const struct target *target, const struct i
         return judge_scalar(target, lead, insn);
     if (insn->traits & (T_EXPORT | T_GDS | T_LDS_DIRECT | T_TENSOR) ||
         insn->op == OP_DS_ALWAYS_GDS || (insn->traits & T_INTERP && !target_in(target, GFX10)) ||
-        (insn->op == OP_S_DCACHE_INV && target_in(target, GFX12)))
+        (insn->op == OP_S_DCACHE_INV && target_in(target, GFX11 | GFX12)))
         return barred("no clause may hold this instruction", NULL);
     if (insn->traits & T_NSA && target_in(target, GFX101))
         return barred("an image instruction with an address list stands inside a clause", NULL);
+    if (target_has(target, FEATURE_ONE_SCOPE_CLAUSES, 0) && insn->traits & T_VMEM &&
+        lead->traits & T_VMEM && (insn->policy ^ lead->policy) & POLICY_SCOPE)
+        return (struct objection){&clause_kinds_rule,
+                                  "this access has another scope than its clause's first", NULL,
+                                  SEVERITY_ERROR};
     const struct kinds *kinds = kinds_by_family;
     while (!target_in(target, kinds->families))
         kinds++;

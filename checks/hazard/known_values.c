@@ -41,6 +41,18 @@ const struct rule transpose_exec_rule = {
                "global_load_tr_b64 v[2:3], v0, s[0:1]",
 };
 
+const struct rule wmma_exec_rule = {
+    .id = "hazard/wmma-partial-exec",
+    .families = GFX125,
+    .summary = "A WMMA runs with some lanes off",
+    .explanation = "Its matrices are spread over all lanes, so EXEC must be full. It is reported "
+                   "where EXEC is known to lack a lane.",
+    .source = CDNA5("7.12"),
+    .example_target = "gfx1250",
+    .example = "-s_mov_b32 exec_lo, 0xffff\n+s_mov_b32 exec_lo, -1\n"
+               "v_wmma_f32_16x16x32_f16 v[16:23], v[0:7], v[8:15], v[16:23]",
+};
+
 static const struct operand *register_in(const struct program *program, const struct insn *insn,
                                          enum role role)
 {
@@ -115,6 +127,11 @@ static bool lacks_lanes(const struct reg_state *state, const struct insn *insn)
     return possible && possible != all;
 }
 
+static bool changes_exec(const struct analysis *analysis)
+{
+    return analysis->traits & T_WRITES_EXEC;
+}
+
 static const struct value_restriction {
     const struct rule *rule;
     const char *message;
@@ -141,7 +158,12 @@ static const struct value_restriction {
      "a transposing load needs all lanes, and EXEC lacks some",
      {.ops = {OP_GLOBAL_LOAD_TR}},
      lacks_lanes,
-     NULL},
+     changes_exec},
+    {&wmma_exec_rule,
+     "a WMMA needs all lanes, and EXEC lacks some",
+     {.any = T_WMMA},
+     lacks_lanes,
+     changes_exec},
 };
 
 static void check_row(const struct analysis *analysis, const struct value_restriction *row)

@@ -180,13 +180,11 @@ void report_hazard(const struct rule *rule, const struct hazard_pair *pair, unsi
                      "the MFMAs in between take the time of at least %u wait states, so only "
                      "`--strict` reports this",
                      pair->elapsed);
-    if (pair->hazard->note)
-        finding_note(analysis, finding, "%s", pair->hazard->note);
+    if (pair->note)
+        finding_note(analysis, finding, "%s", pair->note);
     finding_dispute(analysis, finding, pair->disputed);
-    if (pair->doubt) {
-        finding_note(analysis, finding, "%s", pair->doubt);
+    if (pair->in_doubt)
         finding->severity = SEVERITY_WARNING;
-    }
     note_crossing(pair, finding);
     add_fix(pair, finding, lacking, may_edit_neighbour);
 }

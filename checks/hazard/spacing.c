@@ -231,7 +231,7 @@ static struct issue_clock time_since(const struct spacing *spacing, const struct
 static bool is_error(const struct spacing *spacing, const struct violation *violation)
 {
     return spacing->rows->rules[violation->row]->severity == SEVERITY_ERROR &&
-           !violation->pair.doubt;
+           !violation->pair.in_doubt;
 }
 
 static bool is_undisputed(const struct violation *violation)
@@ -275,7 +275,8 @@ static void find_worst_in_row(struct spacing *spacing, unsigned row, uint32_t in
              producer->origin == NO_INSN ? NULL : analysis_insn(analysis, producer->origin),
              analysis_insn(analysis, index), producer->origin, index, operand, producer->reg,
              producer->count, spacing->now[hazard->clock] - producer->issued_at,
-             spacing->now[hazard->aux_clock] - producer->aux_issued_at, 0, hazard->disputed, NULL},
+             spacing->now[hazard->aux_clock] - producer->aux_issued_at, 0, hazard->disputed,
+             hazard->note, false},
             row,
             hazard->distance,
             producer};

@@ -112,7 +112,8 @@ struct hazard_pair {
     unsigned age, aux_age; /* On `clock` and `aux_clock`; the latter is exact up to 2. */
     unsigned elapsed;      /* Like `age`, with the time that MFMAs in between must wait. */
     const char *disputed;  /* Like a rule's, for this pair alone. */
-    const char *doubt;     /* Why it is only a warning; NULL for most. */
+    const char *note;      /* Like a row's. */
+    bool in_doubt;         /* It is only a warning, and the note says why. */
 };
 
 struct hazard {
@@ -124,7 +125,7 @@ struct hazard {
      * registers alone. */
     struct insn_filter between;
     unsigned (*distance_of)(const struct hazard_pair *pair);
-    void (*weigh)(struct hazard_pair *pair); /* May dispute or doubt a pair that is too close. */
+    void (*weigh)(struct hazard_pair *pair); /* May dispute, doubt or explain a short pair. */
     unsigned only_on;                        /* Some of the rule's families; 0 for all. */
     uint16_t needs, lacks; /* enum feature: what a processor must have, and must not. */
     const char *disputed;  /* Like a rule's, for this row alone. */

@@ -44,6 +44,7 @@ static void suggest(const struct analysis *analysis, const struct rule *rule, ui
         *weaker
             ? analysis_report(analysis, rule, at, "this %s can be weakened to `%s`", kind, weaker)
             : analysis_report(analysis, rule, at, "nothing needs this %s", kind);
+    finding_note(analysis, finding, "this holds only while the other waits and nops stay");
     finding_fix(analysis, finding, FIX_REPLACE, index, weaker);
     finding->fix =
         *weaker ? arena_printf(analysis->findings->arena, "weaken to %s", weaker) : "remove it";

@@ -59,6 +59,15 @@ static bool relies_on(const struct wait_trial *trial, const struct insn *insn,
     return false;
 }
 
+/* The RDNA3 manual (5.6) gives depth and colour exports an order each; other sources, one. */
+static bool may_be_unordered(const struct wait_trial *trial, const struct pending *entry)
+{
+    if (entry->origin == NO_INSN || !target_in(trial->analysis->target, GFX11))
+        return false;
+    const struct insn *insn = analysis_insn(trial->analysis, entry->origin);
+    return insn->traits & T_EXPORT && insn->immediate <= EXPORT_DEPTH;
+}
+
 /* Drops what the wait, as far as it is known to be needed, would have retired. `insn` may be NULL
  * for a place that relies on everything. */
 static void require_relied_on(struct wait_trial *trial, const struct insn *insn)
@@ -69,7 +78,8 @@ static void require_relied_on(struct wait_trial *trial, const struct insn *insn)
         enum counter counter = inflight->counters.counter_of[entry->queue];
         unsigned age = trial->issued_at_wait[entry->queue] - entry->issue;
         bool relied_on = !insn || relies_on(trial, insn, entry);
-        if (relied_on && entry->holding.variant == VARIANT_IMPLIED)
+        if (relied_on &&
+            (entry->holding.variant == VARIANT_IMPLIED || may_be_unordered(trial, entry)))
             trial->needed = trial->written;
         else if (relied_on)
             wait_require(&trial->needed, counter, age);

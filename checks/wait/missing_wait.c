@@ -30,8 +30,9 @@ static const char *excuse_of(struct wait_ctx *ctx, enum wait_fault fault, struct
 void require_retired(struct wait_ctx *ctx, enum wait_fault fault, struct operand operand,
                      const struct pending *entry)
 {
-    /* On gfx10, only that rule puts a result in these queues. */
-    if (BIT(entry->queue) & FLAT_QUEUES && ctx->inflight.counters.families & GFX10 &&
+    /* On its targets, only that rule puts a result in these queues. */
+    if (BIT(entry->queue) & FLAT_QUEUES &&
+        ctx->inflight.counters.families & wait_rules[FAULT_FLAT_COUNT].rule.families &&
         (fault == FAULT_READ || fault == FAULT_OVERWRITE))
         fault = FAULT_FLAT_COUNT;
     const struct rule *rule = &wait_rules[fault].rule;

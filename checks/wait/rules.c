@@ -262,14 +262,15 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
          "stored here"},
     [FAULT_FLAT_COUNT] =
         {{.id = "wait/flat-partial-count",
-          .families = GFX10,
-          .disputed = "the RDNA1 and RDNA2 manuals (9.2.2) allow only a count of zero after a flat "
+          .families = GFX10 | GFX11,
+          .disputed = "the manuals of RDNA1 to RDNA3.5 allow only a count of zero after a flat "
                       "access; LLVM and Mesa's ACO rely on other counts from gfx10 on",
           .summary = "The result of a flat load is awaited with a count above zero",
-          .explanation = "A flat load counts on both vmcnt and lgkmcnt, and its two halves finish "
-                         "at different times. The manuals for gfx10 still say that only zero "
-                         "shows it to be done.",
-          .source = "The RDNA1 and RDNA2 manuals, 9.2.2",
+          .explanation =
+              "A flat load counts on both vmcnt and lgkmcnt, and its two halves finish "
+              "at different times. The manuals for gfx10 and gfx11 still say that only zero "
+              "shows it to be done.",
+          .source = "The RDNA1 and RDNA2 manuals, 9.2.2; RDNA3 and RDNA3.5, 11.1.1",
           .example_target = "gfx1030",
           .example = "flat_load_dword v4, v[0:1]\n"
                      "flat_load_dword v5, v[2:3]\n"

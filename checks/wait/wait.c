@@ -183,8 +183,9 @@ struct dataflow wait_dataflow(const struct analysis *analysis, uint64_t watched)
     *ctx = wait_ctx_of(analysis);
     drains_init(ctx);
     check->has_replays = target_in(analysis->target, GFX125);
-    check->doubts_flat_order = target_in(analysis->target, GFX10) &&
-                               analysis_enables(analysis, &wait_rules[FAULT_FLAT_COUNT].rule);
+    check->doubts_flat_order =
+        target_in(analysis->target, wait_rules[FAULT_FLAT_COUNT].rule.families) &&
+        analysis_enables(analysis, &wait_rules[FAULT_FLAT_COUNT].rule);
     check->has_vccz = vccz_matters(analysis);
     check->has_expert_mode =
         target_in(analysis->target, GFX12) &&

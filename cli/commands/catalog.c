@@ -81,7 +81,7 @@ int explain_command(int argc, char **argv)
     printf(": %s\n\n", rule->summary);
     print_wrapped(rule->explanation);
     if (rule->disputed)
-        print_wrapped(arena_printf(&arena, "%s.", rule->disputed));
+        print_wrapped(arena_printf(&arena, "It is strict because %s.", rule->disputed));
     if (rule->example)
         print_example(&terminal, rule);
     printf("\nSeverity: %s\n", severity_name(rule->severity));

@@ -42,6 +42,7 @@ const std::pair<const char *, const char *> feature_names[] = {
 // What LLVM 22 has no feature for.
 const std::pair<const char *, const char *> features_by_name[] = {
     {"gfx1251", "FEATURE_SLOW_WMMA"},
+    {"gfx1250-strict", "FEATURE_ONE_SCOPE_CLAUSES"},
 };
 
 // Processors that have no instruction that their relatives lack, from the feature
@@ -74,17 +75,23 @@ const char *families_of(StringRef name)
     return nullptr;
 }
 
+Names features_named_for(const std::string &name)
+{
+    Names features;
+    for (auto [processor, flag] : features_by_name)
+        if (name == processor)
+            features.insert(flag);
+    return features;
+}
+
 Names features_of(const std::string &name)
 {
     Machine machine(name, "");
-    Names features;
+    Names features = features_named_for(name);
     for (const auto &row : machine.subtarget->getAllProcessorFeatures())
         for (auto [feature, flag] : feature_names)
             if (key_of(row) == feature && machine.subtarget->hasFeature(row.Value))
                 features.insert(flag);
-    for (auto [processor, flag] : features_by_name)
-        if (name == processor)
-            features.insert(flag);
     return features;
 }
 
@@ -110,6 +117,7 @@ void add_newcomer(std::map<std::string, Processor> &processors, const Newcomer &
         processor.stepping = newcomer.stepping;
         processor.elf_machine = newcomer.elf_machine;
     }
+    processor.features.merge(features_named_for(newcomer.name));
     for (const std::string &relative : newcomer.relatives)
         processor.features.merge(features_of(relative));
 }
