@@ -266,6 +266,12 @@ static void step(struct tracker *tracker, uint32_t index)
     /* That is how gfx10 writes it. */
     if (insn->op == OP_S_SETREG && hwreg_id(insn) == HWREG_SCRATCH_BASE_LO)
         bits_set(state->set, REG_FLAT_SCRATCH);
+    /* llc computes that from the wave's offset even where it asks for none, and may leave the
+     * result in a register that a path which cannot run goes on to use. */
+    if (insn->op == OP_S_SETREG && hwreg_id(insn) - HWREG_SCRATCH_BASE_LO < 2)
+        FOR_EACH_OPERAND(source, program, insn)
+            if (source->count)
+                bits_set_range(state->unspoilt, source->first, source->count);
     if (insn->op == OP_UNREAD || insn->marks & MARK_UNBOUNDED_RESULT) {
         set_all(state);
     } else if (overrun || reads_outside(program, insn, state->set) ||
