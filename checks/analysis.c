@@ -94,8 +94,10 @@ void finding_note(const struct analysis *analysis, struct finding *finding, cons
 
 void finding_dispute(const struct analysis *analysis, struct finding *finding, const char *disputed)
 {
-    if (disputed)
-        finding_note(analysis, finding, "%s, so only `--strict` reports it", disputed);
+    if (!disputed)
+        return;
+    finding->disputed = disputed;
+    finding_note(analysis, finding, "%s, so only `--strict` reports it", disputed);
 }
 
 const char *fix_words(struct arena *arena, const char *earlier, const struct fix_step *step)

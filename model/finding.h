@@ -72,6 +72,7 @@ struct finding {
     VECTOR(struct fix_step) other_fixes; /* Each would do alone; the best comes first. */
     const struct wait *wait;             /* What the fix waits for just before `at`; may be NULL. */
     VECTOR(struct finding) barrier_fixes;    /* Further parts of the fix, each at a barrier. */
+    const char *disputed;                    /* Why only a strict check gives it; NULL for most. */
     const char *declined;                    /* Why no edit may be made; NULL for most. */
     const struct witness *witness;           /* Of a race; otherwise NULL. */
     const struct confirmation *confirmation; /* Of a confirmed error; otherwise NULL. */

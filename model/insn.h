@@ -198,8 +198,14 @@ enum {
     EXPORT_DEPTH = 8,
     EXPORT_POS_FIRST = 12,
     EXPORT_POS_LAST = 16,
+    EXPORT_PRIMITIVE = 20,
     EXPORT_PARAM_FIRST = 32,
-    EXPORT_PARAM_LAST = 63,
+};
+
+/* Other values of `immediate`. */
+enum {
+    MESSAGE_DEALLOC_VGPRS = 3, /* From gfx11 on. */
+    SLEEP_FOREVER = 1 << 15,
 };
 
 /* The wait fields of T_LDS_DIRECT in `immediate`; where the target lacks one, it is all ones. */

@@ -4,7 +4,6 @@
 #include "checks/counters/counters.h"
 
 enum {
-    EXPORT_PRIMITIVE = 20,
     /* On gfx1250, more accesses than vm_vsrc's field can count may have yet to read their sources.
      * Source: AMD's generator stinkytofu, HWModel.cpp. */
     GFX125_SOURCE_DEPTH = 11,

@@ -26,6 +26,7 @@ const struct rule open_at_jump_rule = {
 bool calls_must_end_hazards(const struct analysis *analysis)
 {
     return program_convention(analysis->program)->only_shaders &&
+           target_in(analysis->target, open_at_jump_rule.families) &&
            analysis_enables(analysis, &open_at_jump_rule);
 }
 
@@ -33,8 +34,8 @@ void calls_report_open(struct hazard_pair pair, const struct rule *rule)
 {
     struct hazard open = *pair.hazard;
     open.message = "the next part may start while a hazard is still open";
-    open.note = arena_printf(pair.analysis->findings->arena, "the hazard is `%s`", rule->id);
-    open.disputed = NULL;
+    pair.note = arena_printf(pair.analysis->findings->arena, "the hazard is `%s`", rule->id);
+    pair.disputed = NULL;
     if (open.remedy == REMEDY_OWN_VA_VDST)
         open.remedy = REMEDY_VA_VDST;
     pair.hazard = &open;

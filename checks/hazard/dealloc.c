@@ -34,10 +34,6 @@ const struct rule after_dealloc_rule = {
                "s_endpgm",
 };
 
-enum {
-    MESSAGE_DEALLOC_VGPRS = 3,
-};
-
 static bool follows_nop(const struct analysis *analysis, uint32_t index)
 {
     while (index > analysis->function->first &&

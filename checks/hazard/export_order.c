@@ -37,7 +37,6 @@ const struct rule export_done_rule = {
 };
 
 enum {
-    TARGET_PRIMITIVE = 20,
     TARGET_BLEND_FIRST = 21,
     TARGET_BLEND_SECOND = 22,
 };
@@ -68,7 +67,7 @@ static enum stream stream_of(unsigned target)
 {
     if (target >= EXPORT_POS_FIRST && target <= EXPORT_POS_LAST)
         return STREAM_POSITIONS;
-    return target == TARGET_PRIMITIVE ? STREAM_PRIMITIVES : STREAM_PIXELS;
+    return target == EXPORT_PRIMITIVE ? STREAM_PRIMITIVES : STREAM_PIXELS;
 }
 
 /* Returns whether the fact holds. */

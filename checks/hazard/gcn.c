@@ -1,6 +1,8 @@
 /* The wait states of gfx6 to gfx9, apart from those of cdna.c and matrix.c. */
 #include "checks/hazard/gcn.h"
 
+#define ACO_DOES_WITHOUT                                                                           \
+    "LLVM 22 demands this, but the value is the SALU's, and Mesa's ACO does without it"
 #include "model/kernel.h"
 
 #define MANUAL(function) GCN_MANUALS("4.5; ") RECOGNIZER(function)
@@ -151,6 +153,13 @@ static const struct hazard rows[] = {
      .second = SGPR_IN_SMEM,
      UNLESS_OVERWRITTEN,
      .distance = 4},
+    {.disputed = ACO_DOES_WITHOUT,
+     .message =
+         " is read by a scalar load soon after a VALU instruction and then a SALU one wrote it",
+     .first = VALU_WRITES_SGPR,
+     .second = SGPR_IN_SMEM,
+     OVERWRITTEN,
+     .distance = 4},
 
     {.rule = {.id = "hazard/salu-sgpr-smrd-buffer",
               .families = GFX6,
@@ -181,6 +190,14 @@ static const struct hazard rows[] = {
      UNLESS_OVERWRITTEN,
      .distance = 5,
      .distance_of = vmem_source_distance},
+    {.disputed = ACO_DOES_WITHOUT,
+     .message = " is read by a vector memory access soon after a VALU instruction and then a SALU "
+                "one wrote it",
+     .first = VALU_WRITES_SGPR,
+     .second = SGPR_IN_VMEM,
+     OVERWRITTEN,
+     .distance = 5,
+     .distance_of = vmem_source_distance},
 
     {.rule = {.id = "hazard/gfx6-valu-sgpr-vmem",
               .severity = SEVERITY_WARNING,
@@ -199,40 +216,6 @@ static const struct hazard rows[] = {
      UNLESS_OVERWRITTEN,
      .distance = 5,
      .distance_of = vmem_source_distance},
-
-    {.rule = {.id = "hazard/overwritten-valu-sgpr",
-              .severity = SEVERITY_WARNING,
-              .disputed = "LLVM 22 demands this, but the shaders of Mesa's ACO do without it",
-              .families = GFX6_TO_9,
-              .summary = "An SGPR addresses memory or selects a lane soon after a VALU and then a "
-                         "SALU instruction wrote it",
-              .explanation =
-                  "The value is the SALU's, for which AMD's manuals ask no wait state. ACO and GCC "
-                  "leave none, but LLVM still counts 4 or 5 from the VALU's write.",
-              .source = RECOGNIZER("checkVMEMHazards, checkSMRDHazards and checkRWLaneHazards"),
-              .example_target = "gfx900",
-              .example = "v_readfirstlane_b32 s4, v0\ns_and_b32 s4, s4, -4\n+s_nop "
-                         "3\nglobal_store_dword v1, v2, s[4:5]"},
-     .only_on = GFX8 | GFX9,
-     .message = " is read by a vector memory access soon after a VALU instruction and then a SALU "
-                "one wrote it",
-     .first = VALU_WRITES_SGPR,
-     .second = SGPR_IN_VMEM,
-     OVERWRITTEN,
-     .distance = 5,
-     .distance_of = vmem_source_distance},
-    {.only_on = GFX6,
-     .message =
-         " is read by a scalar load soon after a VALU instruction and then a SALU one wrote it",
-     .first = VALU_WRITES_SGPR,
-     .second = SGPR_IN_SMEM,
-     OVERWRITTEN,
-     .distance = 4},
-    {.message = " selects a lane soon after a VALU instruction and then a SALU one wrote it",
-     .first = VALU_WRITES_SGPR,
-     .second = LANE_SELECT,
-     OVERWRITTEN,
-     .distance = 4},
 
     {.rule = {.id = "hazard/valu-exec-vmem",
               .severity = SEVERITY_WARNING,
@@ -366,6 +349,12 @@ static const struct hazard rows[] = {
      .first = VALU_WRITES_SGPR,
      .second = LANE_SELECT,
      UNLESS_OVERWRITTEN,
+     .distance = 4},
+    {.disputed = ACO_DOES_WITHOUT,
+     .message = " selects a lane soon after a VALU instruction and then a SALU one wrote it",
+     .first = VALU_WRITES_SGPR,
+     .second = LANE_SELECT,
+     OVERWRITTEN,
      .distance = 4},
 
     {.rule =

@@ -67,8 +67,7 @@ static const struct hazard rows[] = {
 
     {.rule = {.id = "hazard/aco-margin",
               .severity = SEVERITY_WARNING,
-              .disputed = "Mesa's ACO demands this, but LLVM 22 leaves less, and AMD's manuals "
-                          "forbid only clauses that XNACK may replay wrongly",
+              .disputed = "Mesa's ACO demands this, but LLVM 22's code does with less",
               .families = GFX6_TO_9,
               .summary = "Two instructions are closer than ACO leaves them",
               .explanation =

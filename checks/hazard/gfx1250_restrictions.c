@@ -1,10 +1,6 @@
 /* What one instruction may not do on gfx125x alone. */
 #include "checks/hazard/restrictions.h"
 
-enum {
-    SLEEP_FOREVER = 1 << 15,
-};
-
 static bool overlaps_result(const struct analysis *analysis, const struct insn *insn,
                             const struct operand *source)
 {

@@ -193,13 +193,15 @@ struct clause {
     const struct analysis *analysis;
     struct visit visit;
     uint32_t index;
+    enum severity sought;
+    bool settled;
 };
 
 /* Returns whether that settles the clause. The fix cuts it down to `sound` instructions. */
 static bool object(struct clause *clause, struct objection objection, uint32_t at, unsigned sound)
 {
     const struct analysis *analysis = clause->analysis;
-    if (!objection.rule ||
+    if (!objection.rule || objection.severity != clause->sought ||
         (objection.disputed && !analysis_is_strict(analysis, objection.rule, at)))
         return false;
     if (analysis_warning(analysis, &clause->visit, clause->index, clause->index)) {
@@ -214,7 +216,8 @@ static bool object(struct clause *clause, struct objection objection, uint32_t a
         finding_fix(analysis, finding, FIX_REPLACE, clause->index, text);
         finding->fix = *text ? arena_printf(arena, "make it %s", text) : "remove the s_clause";
     }
-    return !analysis_accepts(analysis, objection.rule, at);
+    clause->settled = !analysis_accepts(analysis, objection.rule, at);
+    return clause->settled;
 }
 
 static void check_clause(struct clause *clause)
@@ -246,6 +249,17 @@ static void check_clause(struct clause *clause)
         object(clause, judge_breaks(start, length, members), clause->index, length);
 }
 
+static void check_errors_first(const struct analysis *analysis, const struct node *node,
+                               uint32_t index)
+{
+    struct clause clause = {
+        analysis, {.node = node, .reporting = true}, index, SEVERITY_ERROR, false};
+    check_clause(&clause);
+    clause.sought = SEVERITY_WARNING;
+    if (!clause.settled)
+        check_clause(&clause);
+}
+
 void check_hard_clauses(const struct analysis *analysis)
 {
     if (!analysis_has_op(analysis, OP_S_CLAUSE))
@@ -253,5 +267,5 @@ void check_hard_clauses(const struct analysis *analysis)
     FOR_EACH(const struct node, node, &analysis->graph->nodes)
         for (uint32_t index = node->first; index < node->end; index++)
             if (analysis_insn(analysis, index)->op == OP_S_CLAUSE)
-                check_clause(&(struct clause){analysis, {.node = node, .reporting = true}, index});
+                check_errors_first(analysis, node, index);
 }

@@ -181,14 +181,15 @@ static void settle(struct view *view, unsigned fields)
 static void settle_all_views(struct sgprs *sgprs, unsigned fields)
 {
     FOR_EACH_VIEW(sgprs)
-    settle(view, fields);
+        settle(view, fields);
 }
 
 static sgpr_set unsettled_pairs(struct sgprs *sgprs)
 {
     sgpr_set set = 0;
     FOR_EACH_VIEW(sgprs)
-    set |= view->unsettled[BY_SALU] | view->unsettled[BY_VALU] | view->unsettled[BY_VALU_TO_VCC];
+        set |=
+            view->unsettled[BY_SALU] | view->unsettled[BY_VALU] | view->unsettled[BY_VALU_TO_VCC];
     return whole_pairs(set);
 }
 
@@ -268,8 +269,7 @@ static void report(const struct sgprs *sgprs, uint32_t index, struct stale_read 
 static struct stale_read find_stale(struct sgprs *sgprs, uint32_t index, enum sgpr_writer writer,
                                     sgpr_set read, unsigned expiry)
 {
-    FOR_EACH_VIEW(sgprs)
-    {
+    FOR_EACH_VIEW(sgprs) {
         sgpr_set set = view->unsettled[writer] & read;
         /* After ds_nop has disarmed a register, only another function minds its write. */
         if (sgprs->gfx12 && read != ALL_SGPRS)
@@ -303,8 +303,8 @@ static void check_reads(struct sgprs *sgprs, uint32_t index, sgpr_set read, unsi
     report(sgprs, index, blamed, fields);
     /* A warning may go unheeded, so its fix must not hide an error. */
     FOR_EACH_VIEW(sgprs)
-    if (blamed.view->follows != ACO || view == blamed.view)
-        settle(view, fields);
+        if (blamed.view->follows != ACO || view == blamed.view)
+            settle(view, fields);
 }
 
 static void unsettle(const struct sgprs *sgprs, struct view *view, uint32_t index, sgpr_set written,
@@ -400,8 +400,7 @@ static void run_other(struct sgprs *sgprs, uint32_t index, const struct insn *in
     struct sgpr_uses uses = uses_of(sgprs->analysis->program, insn);
     unsigned implied = implied_waits(sgprs, insn, &uses);
     bool valu = insn->traits & T_VALU, salu = insn->traits & T_SALU;
-    FOR_EACH_VIEW(sgprs)
-    {
+    FOR_EACH_VIEW(sgprs) {
         /* An ALU instruction's own wait for the SALU comes too late for its reads. */
         if (view->follows & ACO)
             settle(view, valu || salu ? implied & ~DEPCTR_SA_SDST : implied);
@@ -413,8 +412,7 @@ static void run_other(struct sgprs *sgprs, uint32_t index, const struct insn *in
     sgprs->salu_clock += salu && !(insn->traits & T_SOPP);
     if (valu)
         blame_arming(sgprs, index, sgprs->gfx12 ? uses.read : uses.masks);
-    FOR_EACH_VIEW(sgprs)
-    {
+    FOR_EACH_VIEW(sgprs) {
         if (view->follows & ACO)
             settle(view, implied);
         run_writes(sgprs, view, index, insn, &uses);
@@ -426,7 +424,7 @@ static void step(struct sgprs *sgprs, uint32_t index, const struct insn *insn)
     sgprs->ds_nops = insn->op == OP_DS_NOP ? sgprs->ds_nops + 1 : 0;
     if (sgprs->gfx12 && sgprs->ds_nops >= DS_NOPS_PER_WAVE32 * sgprs->analysis->target->wave / 32U)
         FOR_EACH_VIEW(sgprs)
-    view->armed = 0;
+            view->armed = 0;
     if (insn->op == OP_S_WAIT_ALU)
         settle_all_views(sgprs, ~(unsigned)insn->immediate);
     if (insn->op == OP_UNREAD || (sgprs->gfx12 && insn->traits & (T_SMEM | T_BUFFER | T_IMAGE)))
@@ -439,7 +437,7 @@ static void arm_all(struct sgprs *sgprs, uint32_t index)
 {
     blame_arming(sgprs, index, ALL_SGPRS);
     FOR_EACH_VIEW(sgprs)
-    view->armed = ALL_SGPRS;
+        view->armed = ALL_SGPRS;
 }
 
 /* Where paths meet, the armer on one with an unsettled write wins by its greater value. */
@@ -447,7 +445,7 @@ static void save_armers(struct sgprs *sgprs)
 {
     sgpr_set unsettled = unsettled_pairs(sgprs), armed = unsettled;
     FOR_EACH_VIEW(sgprs)
-    armed |= whole_pairs(view->armed);
+        armed |= whole_pairs(view->armed);
     for (unsigned reg = 0; reg < REG_M0; reg += 2)
         if (armed >> reg & 1)
             visit_keep(sgprs->visit, FACT_ANY | ARMER_KEY | reg, unsettled >> reg & 1,
@@ -456,8 +454,7 @@ static void save_armers(struct sgprs *sgprs)
 
 static void save_state(struct sgprs *sgprs)
 {
-    FOR_EACH_VIEW(sgprs)
-    {
+    FOR_EACH_VIEW(sgprs) {
         uint32_t key = (uint32_t)(view - sgprs->views) << VIEW_SHIFT;
         for (uint32_t writer = 0; writer < WRITER_COUNT; writer++) {
             for (sgpr_set set = view->unsettled[writer]; set; set &= set - 1) {
@@ -482,7 +479,7 @@ static void load_state(struct sgprs *sgprs, struct visit *visit)
     sgprs->ds_nops = 0;
     settle_all_views(sgprs, DEPCTR_ALL);
     FOR_EACH_VIEW(sgprs)
-    view->armed = 0;
+        view->armed = 0;
     FOR_EACH(const struct fact, fact, &visit->entry) {
         struct view *view = &sgprs->views[fact->key >> VIEW_SHIFT & 3];
         unsigned reg = fact->key & 0x7f, writer = fact->key >> WRITER_SHIFT & 3;

@@ -46,12 +46,13 @@ static bool stays_clean(struct nop_trial *trial, const struct node *node, uint32
     return node->exit == EXIT_PLAIN && !runs_off_end(trial->analysis, node);
 }
 
-/* Accesses that would run into one group without it. They are replayed together under XNACK, and a
- * wait may be there to order them. */
+/* Accesses that would run into one group without it. They are replayed together under XNACK,
+ * gfx1250's first must stand alone, and a wait may be there to order them. */
 static bool parts_group(const struct analysis *analysis, const struct insn *insn)
 {
     uint64_t before = insn[-1].traits;
-    if (analysis->target->xnack == SETTING_OFF && !(insn->traits & T_WAIT))
+    if (analysis->target->xnack == SETTING_OFF && !(insn->traits & T_WAIT) &&
+        !target_in(analysis->target, GFX125))
         return false;
     return (before & T_VMEM && insn[1].traits & T_VMEM) || before & insn[1].traits & T_SMEM ||
            (before & (T_VMEM | T_SMEM) && needs_replays_over(insn + 1));
@@ -71,15 +72,12 @@ static bool is_counted(const struct analysis *analysis, uint32_t index)
 static bool is_in_sequence(const struct analysis *analysis, const struct insn *insn)
 {
     const struct target *target = analysis->target;
-    if (target_in(target, GFX115) && analysis->traits & T_EXPORT)
-        return true;
     if (insn->op == OP_S_NOP)
-        return insn[1].op == OP_S_SENDMSG || analysis_has_op(analysis, OP_S_ICACHE_INV) ||
-               analysis_has_op(analysis, OP_DS_ALWAYS_GDS);
+        return insn[1].op == OP_S_SENDMSG || analysis_has_op(analysis, OP_DS_ALWAYS_GDS);
     bool is_prologue =
         target_in(target, GFX125) && (insn[-1].traits | insn[1].traits) & (T_UNCOUNTED | T_CACHE);
-    return insn->op == OP_V_NOP &&
-           (is_prologue || (target_in(target, GFX11) && target->wave == 64));
+    return insn->op == OP_V_NOP && (is_prologue || analysis_has_op(analysis, OP_DS_ALWAYS_GDS) ||
+                                    (target_in(target, GFX11) && target->wave == 64));
 }
 
 /* What the hazard tables do not know of. */
@@ -92,11 +90,20 @@ static bool is_fixed_in_place(const struct analysis *analysis, uint32_t index)
            is_in_sequence(analysis, insn);
 }
 
+/* Nops whose whole length a walk of its own counts: after exports, and after s_icache_inv. */
+static bool has_counted_nops(const struct analysis *analysis)
+{
+    return (target_in(analysis->target, GFX115) && analysis->traits & T_EXPORT) ||
+           analysis_has_op(analysis, OP_S_ICACHE_INV);
+}
+
 static unsigned spare_at(struct nop_trial *trial, const struct node *node, uint32_t index,
                          struct facts before)
 {
     const struct insn *insn = analysis_insn(trial->analysis, index);
     unsigned states = wait_states_of(trial->analysis->target, insn);
+    if (has_counted_nops(trial->analysis))
+        return 0;
     trial->counts_valus = insn->op == OP_V_NOP;
     unsigned kept =
         is_fixed_in_place(trial->analysis, index) || (trial->counts_valus && trial->counts_v_nops);
@@ -110,7 +117,7 @@ static unsigned spare_at(struct nop_trial *trial, const struct node *node, uint3
     return states - kept;
 }
 
-static bool sets_scheduling_mode(const struct analysis *analysis)
+bool sets_scheduling_mode(const struct analysis *analysis)
 {
     if (!target_in(analysis->target, GFX12))
         return false;

@@ -90,7 +90,8 @@ static void find_slack(const struct analysis *analysis, bool waits, bool nops)
 {
     const struct function *function = analysis->function;
     const uint8_t *spare = spare_wait_states(analysis);
-    const struct wait *needed = waits ? needed_waits(analysis) : NULL;
+    const struct wait *needed =
+        waits && !sets_scheduling_mode(analysis) ? needed_waits(analysis) : NULL;
     for (uint32_t index = function->first; index < function->end; index++) {
         const struct insn *insn = analysis_insn(analysis, index);
         if (needed && insn->traits & T_WAIT && insn->op != OP_S_WAIT_IDLE)

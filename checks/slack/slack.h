@@ -17,6 +17,9 @@ const struct wait *needed_waits(const struct analysis *analysis);
 bool weakening_uncovers_hazard(const struct analysis *analysis, struct wait written,
                                struct wait weaker);
 
+/* In expert mode, a wait or a v_nop may also serve a wait on the ALU counters. */
+bool sets_scheduling_mode(const struct analysis *analysis);
+
 /* A snippet that just stops goes on somewhere else. */
 static inline bool runs_off_end(const struct analysis *analysis, const struct node *node)
 {

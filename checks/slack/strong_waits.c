@@ -199,7 +199,8 @@ static void keep_fixed_waits(struct wait_trial *trial, const struct node *node, 
     const struct insn *next = analysis_insn(trial->analysis, index);
     if (next->traits & T_TENSOR)
         wait_require(&trial->needed, COUNTER_TENSOR, trial->written.count[COUNTER_TENSOR]);
-    if (next->traits & T_VMEM || next->op == OP_S_CLAUSE || needs_replays_over(next))
+    if (target_in(trial->analysis->target, GFX125) &&
+        (next->traits & T_VMEM || next->op == OP_S_CLAUSE || needs_replays_over(next)))
         wait_require(&trial->needed, COUNTER_X, trial->written.count[COUNTER_X]);
 }
 

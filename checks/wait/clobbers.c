@@ -220,6 +220,7 @@ static bool decline(const struct clobber *clobber, struct finding *finding)
     finding_relate(analysis, finding, whole_insn(unread, "sets the address, which is never read"));
     finding_drop_fix(finding);
     finding->notes.count = 0;
+    finding_dispute(analysis, finding, finding->disputed);
     finding_note(analysis, finding,
                  "the load into `%s` overwrites %s `%s`, as when an output of inline assembly "
                  "lacks an early clobber (`=&v`, `=&s`)",

@@ -13,7 +13,6 @@
 enum {
     MESSAGE_ID_MASK = 15,
     MESSAGE_GS_DONE = 3,
-    MESSAGE_DEALLOC_VGPRS = 3, /* From gfx11 on. */
     MOST_TENSORS = 11,
     FURTHEST_SCALAR_STORE = 256, /* Instructions before a load, for addresses to be compared. */
 };

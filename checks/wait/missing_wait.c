@@ -27,14 +27,27 @@ static const char *excuse_of(struct wait_ctx *ctx, enum wait_fault fault, struct
     return dispute ? dispute : replay_dispute(ctx, fault, entry);
 }
 
+/* Whether the flat load is in flight even by the counts that compilers rely on. */
+static bool is_pending_in_order(const struct wait_ctx *ctx, const struct pending *flat)
+{
+    FOR_EACH(const struct pending, entry, &ctx->inflight.entries)
+        if (entry->origin == flat->origin && entry->queue < QUEUE_FIRST_SOURCE &&
+            !(BIT(entry->queue) & FLAT_QUEUES) && entry->holding.count)
+            return true;
+    return false;
+}
+
 void require_retired(struct wait_ctx *ctx, enum wait_fault fault, struct operand operand,
                      const struct pending *entry)
 {
     /* On its targets, only that rule puts a result in these queues. */
     if (BIT(entry->queue) & FLAT_QUEUES &&
         ctx->inflight.counters.families & wait_rules[FAULT_FLAT_COUNT].rule.families &&
-        (fault == FAULT_READ || fault == FAULT_OVERWRITE))
+        (fault == FAULT_READ || fault == FAULT_OVERWRITE)) {
+        if (is_pending_in_order(ctx, entry))
+            return;
         fault = FAULT_FLAT_COUNT;
+    }
     const struct rule *rule = &wait_rules[fault].rule;
     if (!analysis_enables(ctx->analysis, rule))
         return;

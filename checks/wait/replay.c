@@ -11,7 +11,6 @@
 
 enum {
     MODE_REPLAY = 1 << 25,
-    SLEEP_FOREVER = 1 << 15,
 };
 
 /* The variant of a translation's entries. A group is a run of adjacent accesses of one kind. */
