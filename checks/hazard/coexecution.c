@@ -68,6 +68,14 @@ static void weigh_wmma(struct hazard_pair *pair)
                      "them apart";
 }
 
+/* Otherwise the rule for the result speaks. */
+static bool has_separate_c(const struct analysis *analysis, const struct insn *insn)
+{
+    const struct operand *c = program_operand(analysis->program, insn, ROLE_SRC2);
+    const struct operand *result = program_operand(analysis->program, insn, ROLE_DST);
+    return c && (c->first != result->first || c->count != result->count);
+}
+
 /* As llc 24 has it, which also rules out 32-bit integer multiplications. */
 static bool is_unsafe_after_table_permute(const struct analysis *analysis, const struct insn *insn)
 {
@@ -162,7 +170,7 @@ static const struct hazard rows[] = {
               .example = "v_wmma_f32_16x16x32_f16 v[16:23], v[0:7], v[8:15], v[32:39]\n" FOUR_NOPS
                          "v_mov_b32 v32, 0"},
      .message = " is overwritten while a WMMA may still read it as C",
-     .first = {XDL_WMMA, .operands = {READS, VECTORS, AS(SRC2)}},
+     .first = {XDL_WMMA, .operands = {READS, VECTORS, AS(SRC2)}, .also = has_separate_c},
      .second = {.any = T_VALU, .none = T_WMMA, .operands = {WRITES, VECTORS}},
      WMMA_WINDOW(16)},
 
