@@ -32,6 +32,10 @@ class Instruction:
         return bool(compiled(pattern).match(self.text))
 
     @property
+    def mnemonic(self) -> str:
+        return self.text.split()[0]
+
+    @property
     def operands(self) -> list[set[str]]:
         return [registers(each) for each in self.text.split(",")]
 
@@ -86,15 +90,16 @@ def functions_of(lines: list[str]) -> list[Function]:
     functions: list[Function] = []
     labels: dict[str, int] = {}
     for number, line in enumerate(lines, 1):
-        if re.match(r"\t[a-z]", line):
+        if line[:1] == "\t" and line[1:2].islower():
             text, _, comment = line.partition(";")
             # A comment after a VGPR gives its number with the bank.
-            text = re.sub(r"v[\[\d:\]]+(\.[lh])? /\*(.*?)\*/", r"\2", text)
+            if "/*" in text:
+                text = re.sub(r"v[\[\d:\]]+(\.[lh])? /\*(.*?)\*/", r"\2", text)
             functions[-1].append(Instruction(number, text.strip(), comment))
-        elif re.match(r"f\d+:", line):
+        elif line.startswith("\t.type") and line.endswith(",@function"):
             functions.append([])
         elif line.startswith(".LBB"):
             labels[line.partition(":")[0]] = len(functions[-1])
     for function in functions:
         link(function, labels)
-    return functions
+    return [function for function in functions if function]

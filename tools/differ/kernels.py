@@ -140,6 +140,10 @@ def function(name: str, random: Random, target: Target) -> str:
     body = Function(random, target)
     body.statements(random.randrange(3, 14), 0)
     body.close_scope(0)
+    # llc would take any register for what is read from the array and was never written.
+    if any("%private" in line for line in body.lines):
+        body.lines.insert(0, "  call void @llvm.memset(ptr addrspace(5) %private, i8 0, i32 128, "
+                             "i1 false)")
     convention = "amdgpu_kernel " if random.random() < 0.8 else ""
     return "\n".join([f"define {convention}void @{name}({PARAMETERS}) {{", "entry:",
                       "  %private = alloca [8 x <4 x i32>], addrspace(5)",

@@ -88,6 +88,13 @@ def without_exec_tests(case: Case) -> Changes:
             if each.matches("s_cbranch_exec")}
 
 
+def without_zeros(case: Case) -> Changes:
+    """A register less itself can decide a branch, and llc does not always fold that."""
+    pattern = r"v_(?:sub|xor)\w* (v\d+), (?:vcc\w*, )?(v\d+), \2"
+    return {each.line: f"v_mov_b32 {zero[1]}, {zero[2]}" for each in case.mutant.function
+            if (zero := re.fullmatch(pattern, each.text))}
+
+
 def with_readers(case: Case) -> list[Changes]:
     """In place of the wait, each of a register that the instruction before it may have written."""
     written = {name for each in case.recent("", 1) for operand in each.operands[:2]
@@ -159,7 +166,7 @@ EXCESSES: list[tuple[str, str, str, Callable[[Case], bool]]] = [
     ("s_waitcnt_depctr.*(sdst|vcc)", f"{GFX11}.*64$",
      "llc waits after a lane mask is overwritten, whether or not it is read",
      lambda case: any(map(case.is_caught_with, with_readers(case)))),
-    ("[sv]_nop", ALL, "llc counts a whole call as one wait state",
+    (f"s_nop|{SPACING}", ALL, "llc counts a whole call as one wait state",
      lambda case: case.is_caught_with(without_calls(case))),
     (f"s_nop|{SPACING}", ALL, LOOP_HEAD,
      lambda case: case.is_caught_with(without_later_spacing(case))),
@@ -172,7 +179,8 @@ EXCESSES: list[tuple[str, str, str, Callable[[Case], bool]]] = [
     ("s_waitcnt_depctr.*va_vdst", GFX11, "llc overlooks the wait in an LDS direct load",
      lambda case: case.is_caught_with(without_own_waits(case))),
     ("", ALL, "llc guards a path that cannot run",
-     lambda case: case.is_caught_with(without_flags(case) | without_exec_tests(case))),
+     lambda case: case.is_caught_with(without_flags(case) | without_exec_tests(case)
+                                      | without_zeros(case))),
     ("s_nop", "gfx908", "llc pads for the longest MFMA nearby",
      lambda case: follows_unlike_mfmas(case, sharing=False)),
     ("s_nop", GFX90A_UP, "llc pairs the distance of one MFMA with the length of another",
