@@ -19,7 +19,7 @@ const struct rule open_at_jump_rule = {
                    "By ACO's convention each part ends all its hazards before it jumps.",
     .source =
         "Mesa 26, aco_insert_NOPs.cpp, resolve_all_gfx6, resolve_all_gfx10 and resolve_all_gfx11",
-    .example_target = "gfx900",
+    .example_target = "gfx900 convention=aco",
     .example = "v_readfirstlane_b32 s0, v0\n+s_nop 3\ns_setpc_b64 s[4:5]",
 };
 
