@@ -208,7 +208,7 @@ FAULTS: list[tuple[str, str, str, Callable[[Case], bool]]] = [
      lambda case: case.cause.matches("v_mfma_f64_16x16") and case.distance >= 11),
     ("hazard/dst-sel-forwarding", GFX942_UP, "llc does not always pad after `v_fma_mixhi_f16`",
      lambda case: case.cause.matches("v_fma_mixhi") and not case.distance),
-    ("hazard/dot-result-(read|waw)", GFX90A_UP, "llc leaves no wait state between a dot and an MFMA",
+    ("hazard/dot-result-(read|waw)", GFX90A_UP, "llc lets an MFMA directly follow a dot product",
      lambda case: case.user.matches("v_s?mfma")),
     ("hazard/wmma-coexec-valu", GFX125, "llc exempts transcendentals from WMMA's hazards",
      lambda case: case.user.matches("v_(exp|log|rcp|rsq|sqrt|sin|cos)")),
