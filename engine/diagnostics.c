@@ -134,6 +134,16 @@ static bool is_compilers_doing(const struct program *program, const struct diagn
            !program->stated_blocks.count;
 }
 
+/* A finding at a jump, one that spans functions, and any in a function that makes calls. */
+static bool may_depend_on_convention(const struct program *program, const struct finding *finding)
+{
+    const struct function *function = program_function_of(program, finding->at.insn);
+    bool crosses = function->has_call || program->insns.items[finding->at.insn].op == OP_S_SETPC;
+    FOR_EACH(const struct mention, mention, &finding->related)
+        crosses |= !function_holds(function, mention->insn);
+    return crosses;
+}
+
 struct diagnostic *report_add_finding(struct report *report, const struct editor *editor,
                                       const struct finding *finding)
 {
@@ -154,6 +164,11 @@ struct diagnostic *report_add_finding(struct report *report, const struct editor
             reading->locate(reading, mention->insn, mention->position), mention->label};
     for (uint32_t i = 0; i < finding->notes.count; i++)
         *VECTOR_PUSH(arena, &diagnostic->notes) = finding->notes.items[i];
+    if (reading->program.convention_guessed && may_depend_on_convention(&reading->program, finding))
+        *VECTOR_PUSH(arena, &diagnostic->notes) = arena_printf(
+            arena,
+            "the calling convention `%s` was guessed from the code; `--convention` states it",
+            program_convention(&reading->program)->name);
     if (is_compilers_doing(&reading->program, diagnostic))
         diagnostic->llvm_fault = llvm_fault_of(&reading->program, finding);
     add_path(arena, reading, finding, diagnostic);

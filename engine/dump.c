@@ -61,7 +61,8 @@ static void print_title(const struct dumper *dumper)
     PRINT(dumper, ", %s, wave%u", target_name(dumper->flow.arena, &function->target),
           function->target.wave);
     if (dumper->flow.program->convention != CONVENTION_LLVM)
-        PRINT(dumper, ", convention=%s", program_convention(dumper->flow.program)->name);
+        PRINT(dumper, ", convention=%s%s", program_convention(dumper->flow.program)->name,
+              dumper->flow.program->convention_guessed ? " (guessed)" : "");
     struct launch launch = launch_or(launch_or(dumper->request->launch, function->launch),
                                      dumper->request->fallback_launch);
     if (launch.workgroup[0])

@@ -1,5 +1,7 @@
 #include "model/convention.h"
 
+#include <strings.h>
+
 const struct convention conventions[CONVENTION_COUNT] = {
     /* LLVM 22: AMDGPUUsage, "Non-Kernel Functions"; AMDGPUCallingConv.td; SIInsertWaitcnts.cpp. */
     [CONVENTION_LLVM] = {.name = "llvm",
@@ -34,7 +36,8 @@ const struct convention conventions[CONVENTION_COUNT] = {
 enum convention_id convention_named(struct span name)
 {
     for (enum convention_id id = CONVENTION_LLVM; id < CONVENTION_COUNT; id++)
-        if (span_is(name, conventions[id].name))
+        if (name.length == strlen(conventions[id].name) &&
+            !strncasecmp(name.data, conventions[id].name, name.length))
             return id;
     return CONVENTION_UNSTATED;
 }

@@ -39,7 +39,7 @@ struct convention {
 /* The row of CONVENTION_UNSTATED is empty. */
 extern const struct convention conventions[CONVENTION_COUNT];
 
-/* These give CONVENTION_UNSTATED where none fits. */
+/* These give CONVENTION_UNSTATED where none fits. A name may be in any case. */
 enum convention_id convention_named(struct span name);
 enum convention_id convention_of_ident(struct span ident);
 

@@ -4,6 +4,17 @@
 
 #include "model/program.h"
 
+static inline bool insn_calls(const struct insn *insn)
+{
+    return insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC;
+}
+
+/* Whether the function's processor can run shaders. */
+static inline bool may_be_shader(const struct function *function)
+{
+    return function->target.processor && !target_in(&function->target, GFX908 | GFX90A_UP | GFX125);
+}
+
 /* For a program whose convention nothing states. Needs each function's `has_end`. */
 enum convention_id recognise_convention(const struct program *program);
 

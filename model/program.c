@@ -75,8 +75,10 @@ void program_finish(struct program *program)
         for (uint32_t i = function->end; i > function->first && !function->has_end; i--)
             function->has_end = program->insns.items[i - 1].op == OP_S_ENDPGM;
     }
-    if (!program->convention)
+    if (!program->convention) {
         program->convention = recognise_convention(program);
+        program->convention_guessed = program->convention != CONVENTION_LLVM;
+    }
     program->holds_shaders |= program_convention(program)->only_shaders;
     FOR_EACH(struct function, function, &program->functions) {
         if (function->kind == FUNCTION_SYMBOL) {
@@ -84,6 +86,8 @@ void program_finish(struct program *program)
                 program_waits_for_all(program, function->first, function->end);
             function->kind = kind_of_symbol(program, function);
         }
+        for (uint32_t i = function->first; program->convention_guessed && i < function->end; i++)
+            function->has_call |= insn_calls(&program->insns.items[i]);
         if (function->target.wave == 32)
             narrow_lane_masks(program, function);
     }

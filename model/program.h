@@ -61,12 +61,14 @@ struct function {
     struct launch launch;        /* As the input's comments state it. */
     uint32_t section_end;        /* The address, if it is the last of its section; otherwise 0. */
     bool sized;                  /* The input states its size, as compilers do. */
+    bool denied_entry; /* Its stated alignment, or PAL's metadata, shows that it is no entry. */
     bool adjoins_next; /* The next function follows in its section, after padding at most. */
     bool entered_at_start, entered_inside; /* By another function; noted for assembly only. */
 
     /* program_finish sets these. */
     bool described;      /* The input itself says that it is a kernel. */
     bool has_end;        /* It holds an s_endpgm. */
+    bool has_call;       /* Noted only if `convention_guessed`. */
     bool waits_on_entry; /* For all that a caller may leave in flight. */
 };
 
@@ -109,6 +111,7 @@ struct program {
     VECTOR(struct stated_block) stated_blocks; /* In order; none, or covering `insns`. */
     VECTOR(uint32_t) stated_successors;
     enum convention_id convention;   /* Once finished, it is stated. */
+    bool convention_guessed;         /* It is not LLVM's, and only the code says so. */
     bool holds_shaders;              /* Its entries are those of a graphics pipeline. */
     reference_list references;       /* In order, once finished. */
     reference_list stray_references; /* Those in data to functions with no jump to use them. */

@@ -8,6 +8,7 @@
 #include "model/flow/contexts.h"
 #include "model/flow/passes.h"
 #include "model/flow/tables.h"
+#include "model/function_kinds.h"
 #include "model/references.h"
 
 /* A call or tail call of an unknown address, which may in truth lead to this function's code. */
@@ -289,6 +290,17 @@ static bool jump_by_table(struct explorer *explorer, const struct insn *insn,
     return true;
 }
 
+/* A kernel with a descriptor is no shader, and in a shader the convention would change nothing. */
+static const char *why_unresolved(const struct explorer *explorer)
+{
+    const struct function *function = owner(explorer);
+    return may_be_shader(function) && !function->described && !explorer->program->holds_shaders &&
+                   !jump_state_get(&explorer->state, SLOT_ESCAPED).kind
+               ? "where this jump leads is not known; if to a shader's next part, state "
+                 "`convention=aco`"
+               : "where this jump leads is not known";
+}
+
 static void jump(struct explorer *explorer, const struct insn *insn)
 {
     struct jump_value target = take_target(explorer, insn);
@@ -307,7 +319,7 @@ static void jump(struct explorer *explorer, const struct insn *insn)
     }
     node->exit = exit_of(explorer, insn, target);
     if (node->exit == EXIT_UNRESOLVED)
-        give_up(explorer, PROBLEM_UNRESOLVED_JUMP, "where this jump leads is not known");
+        give_up(explorer, PROBLEM_UNRESOLVED_JUMP, why_unresolved(explorer));
     else if (node->exit == EXIT_TAIL_CALL && target.kind != JUMP_FOREIGN && !explorer->in_orphan)
         *VECTOR_PUSH(explorer->arena, &explorer->pointer_calls) =
             (struct pointer_call){explorer->last, false};

@@ -213,6 +213,9 @@ static void read_alignment(struct reader *reader, const struct data_directive *d
     uint64_t bytes = -(uint64_t)section->size & (alignment - 1);
     if (numbers[2] > 0 && bytes > (uint64_t)numbers[2])
         return;
+    bool adjoins = section->aligned_size == section->size + 1;
+    section->run_alignment =
+        max_unsigned(adjoins ? section->run_alignment : 0, (unsigned)alignment);
     if (numbers[1] == NO_FILL || is_padding(directive->width, numbers[1]))
         section_advance(reader, bytes);
     else

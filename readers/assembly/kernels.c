@@ -320,16 +320,21 @@ void read_metadata(struct reader *reader, struct span arguments)
     keep_metadata(reader, opener, start, key);
 }
 
-/* Each hardware stage names its entry point. Keys are sorted, so its modes come after that. */
+/* Each hardware stage names its entry point. Keys are sorted, so its modes come after that.
+ * Other functions are the keys of `.shader_functions`, which have no dot. */
 void read_pal_metadata(struct reader *reader, struct span arguments)
 {
     (void)arguments;
     struct span opener = opener_of(reader), key, value;
     reader->holds_shaders = true;
     struct declaration *stage = NULL;
+    bool in_functions = false;
     while (next_metadata_line(reader, opener, &key, &value)) {
         if (!value.length) {
             stage = NULL; /* Another map starts. */
+            if (in_functions && key.length && key.data[0] != '.')
+                declare(reader, key)->shader_function = true;
+            in_functions |= span_is(key, ".shader_functions");
         } else if (span_is(key, ".entry_point") || span_is(key, ".entry_point_symbol")) {
             stage = declare_kernel(reader, value);
         } else if (stage && span_is(key, ".wavefront_size")) {

@@ -169,6 +169,12 @@ static void pin_preload_prologue(struct reading *reading, const struct function 
         insns[i].marks |= MARK_PINNED;
 }
 
+static bool is_denied_entry(const struct reader *reader, const struct declaration *function)
+{
+    return function->shader_function || function->label->loosely_aligned ||
+           reader->code_sections.items[function->label->at.section]->alignment < ENTRY_ALIGNMENT;
+}
+
 static void cut_functions(struct reader *reader, const start_list *starts)
 {
     struct program *program = &reader->reading->program;
@@ -185,6 +191,7 @@ static void cut_functions(struct reader *reader, const start_list *starts)
             function.name = arena_string(reader->arena, start->function->name);
             function.kind = start->function->kernel ? FUNCTION_KERNEL : FUNCTION_SYMBOL;
             function.sized = start->function->sized;
+            function.denied_entry = is_denied_entry(reader, start->function);
             if (start->function->preloads)
                 pin_preload_prologue(reader->reading, &function);
         }

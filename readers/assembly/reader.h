@@ -36,7 +36,8 @@ struct section {
     uint32_t size, alignment;
     padding_list paddings;
     VECTOR(struct launch_mark) launches;
-    uint32_t aligned_size; /* The size after the last alignment, plus 1. */
+    uint32_t aligned_size;  /* The size after the last alignment, plus 1. */
+    uint32_t run_alignment; /* The largest of the alignments that end there. */
     struct words words;
     VECTOR(struct definition *) open_labels; /* Since the last instruction or data. */
     const struct definition *awaiting;       /* The first of them that an earlier branch goes to. */
@@ -53,7 +54,8 @@ struct declaration {
     struct definition *label;
     struct mentioned mention;
     bool kernel, described, sized, preloads;
-    uint8_t wave; /* 0 when unsaid. */
+    bool shader_function; /* PAL's metadata lists it as no entry. */
+    uint8_t wave;         /* 0 when unsaid. */
     bool tgsplit, cumode;
     struct launch launch;                  /* By comments inside the descriptor. */
     bool listed;                           /* In the metadata. */

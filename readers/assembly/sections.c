@@ -166,6 +166,8 @@ void section_define_label(struct reader *reader, struct span name)
     if (!section->holds_code)
         return;
     section->on_object |= label->names_object;
+    label->loosely_aligned =
+        section->aligned_size == section->size + 1 && section->run_alignment < ENTRY_ALIGNMENT;
     if (!local)
         section->last_name = name;
     if (label->branched_to && !section->awaiting)

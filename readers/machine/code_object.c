@@ -192,6 +192,9 @@ static bool read_function(struct object *object, const struct start *start, stru
         .target = target,
         .kernel = start->kernel,
         .sized = start->size,
+        .denied_entry =
+            start->kind == START_SHADER_FUNCTION ||
+            object->file.sections.items[start->section].header.sh_addralign < ENTRY_ALIGNMENT,
     };
     if (!start->name)
         function.kind = FUNCTION_SNIPPET;

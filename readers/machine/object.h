@@ -20,6 +20,7 @@ enum start_kind {
     START_DATA,
     START_LOCAL_FUNCTION,
     START_FUNCTION,
+    START_SHADER_FUNCTION, /* PAL's metadata lists it as no entry. */
     START_KERNEL,
 };
 
@@ -85,9 +86,11 @@ uint32_t object_symbol_address(const struct object *object, const GElf_Sym *symb
 /* The last start at or before the address; there must be one. */
 const struct start *object_start_at(const struct object *object, uint32_t address);
 
+/* A hardware stage, or one of the functions that stages call or chain to. */
 struct pal_stage {
     struct span entry_point;
     struct modes modes;
+    bool is_function;
 };
 
 typedef VECTOR(struct pal_stage) pal_stage_list;

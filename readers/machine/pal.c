@@ -34,6 +34,10 @@ bool object_read_pal_stages(const struct object *object, pal_stage_list *stages)
         msgpack_object map = msgpack_member(list.via.array.ptr[i], ".hardware_stages");
         for (uint32_t k = 0; map.type == MSGPACK_OBJECT_MAP && k < map.via.map.size; k++)
             *VECTOR_PUSH(object->arena, stages) = read_stage(map.via.map.ptr[k].val);
+        map = msgpack_member(list.via.array.ptr[i], ".shader_functions");
+        for (uint32_t k = 0; map.type == MSGPACK_OBJECT_MAP && k < map.via.map.size; k++)
+            *VECTOR_PUSH(object->arena, stages) = (struct pal_stage){
+                .entry_point = msgpack_text(map.via.map.ptr[k].key), .is_function = true};
     }
     return true;
 }

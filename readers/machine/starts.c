@@ -234,7 +234,7 @@ static const char *add_pal_stages(struct object *object, struct name_table *name
         struct start *start = name_table_find(object->arena, named, stage->entry_point);
         if (!start)
             continue;
-        start->kind = START_KERNEL;
+        start->kind = stage->is_function ? START_SHADER_FUNCTION : START_KERNEL;
         start->modes = stage->modes;
         add_start(object, *start);
     }

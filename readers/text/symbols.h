@@ -47,8 +47,9 @@ struct definition {
     bool names_function;
     bool names_object : 1; /* Declared to be data. */
     bool exported : 1;
-    bool is_here : 1; /* It stands for `.` in one formula. */
-    bool held : 1;    /* Something points to it, so a new value needs a new definition. */
+    bool loosely_aligned : 1; /* A label that follows an alignment to less than an entry needs. */
+    bool is_here : 1;         /* It stands for `.` in one formula. */
+    bool held : 1;            /* Something points to it, so a new value needs a new definition. */
     bool implied : 1; /* It has a value, although the assembler would not call it defined. */
     union {
         struct section_offset at;

@@ -23,7 +23,7 @@ Test(convention, each_source_outranks_the_next)
     scratch_file("code.s", FUNCTION("f") GCC_RETURN);
     scratch_file("ident.s", FUNCTION("f") END GCC);
     scratch_file("comment.s", "; wavelint: convention=llvm\n" FUNCTION("f") END GCC);
-    expect_title(DUMP("code.s"), "wave32, convention=gcc\n");
+    expect_title(DUMP("code.s"), "wave32, convention=gcc (guessed)\n");
     scratch_file(".wavelint.json", quoted("{'convention':'aco'}"));
     expect_title(DUMP("code.s"), AS_ACO);
     expect_title(DUMP("ident.s"), AS_GCC);
@@ -49,6 +49,53 @@ Test(convention, any_sign_of_llvm_outweighs_the_rest)
         scratch_file("k.s", test_printf(FUNCTION("f") GCC_RETURN FUNCTION("g") "%s", *sign));
         expect_title(DUMP("k.s"), AS_LLVM);
     }
+}
+
+Test(convention, so_does_a_kernel_s_call)
+{
+    static const char text[] = FUNCTION("f") GCC_RETURN FUNCTION(
+        "k") "%s\n" END
+             ".rodata\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 8\n.amdhsa_next_free_sgpr 40\n"
+             ".end_amdhsa_kernel\n";
+    scratch_file("k.s", test_printf(text, "s_swappc_b64 s[30:31], s[4:5]"));
+    cr_expect(!strstr(DUMP("k.s").out, "convention="));
+    scratch_file("k.s", test_printf(text, "s_call_b64 s[30:31], f"));
+    cr_expect(!strstr(DUMP("k.s").out, "convention="));
+    scratch_file("k.s", test_printf(text, "s_swappc_b64 s[28:29], s[4:5]"));
+    expect_title(DUMP("k.s"), "convention=gcc (guessed)");
+}
+
+Test(convention, findings_that_rest_on_a_guess_say_so)
+{
+    scratch_file("gcc.s", FUNCTION("f") LOAD GCC_RETURN);
+    scratch_file("aco.s", LOAD "s_setpc_b64 s[4:5]\n");
+    scratch_file("own.s", FUNCTION("f") LOAD "v_mov_b32 v1, v4\n" GCC_RETURN);
+    expect_in(CHECK("--target=gfx1030", "gcc.s").out,
+              "convention `gcc` was guessed from the code; `--convention`");
+    expect_in(CHECK("--target=gfx1030", "aco.s").out, "convention `aco` was guessed");
+    struct outcome stated = CHECK("--target=gfx1030", "--convention=aco", "aco.s");
+    struct outcome unrelated = CHECK("--target=gfx1030", "own.s");
+    expect_in(stated.out, "wait/function-call");
+    expect_in(unrelated.out, "wait/read-before-load");
+    cr_expect(!strstr(stated.out, "guessed") && !strstr(unrelated.out, "guessed"));
+}
+
+Test(convention, an_unresolved_jump_names_aco_where_there_are_graphics)
+{
+    scratch_file("k.s", "s_setpc_b64 s[4:5]\n");
+    expect_in(CHECK("--target=gfx900", "k.s").out, "`convention=aco`");
+    struct outcome compute = CHECK("--target=gfx942", "k.s");
+    expect_in(compute.out, "input/unresolved-jump");
+    cr_expect(!strstr(compute.out, "convention"));
+}
+
+Test(convention, its_name_may_be_in_any_case)
+{
+    scratch_file("k.s", "; wavelint: CONVENTION=GCC\n" END);
+    expect_title(DUMP("k.s"), AS_GCC);
+    expect_title(DUMP("--convention=Aco", "k.s"), AS_ACO);
+    scratch_file("k.json", quoted("{'convention':'GCC','instructions':['s_endpgm']}"));
+    expect_title(DUMP("k.json"), AS_GCC);
 }
 
 Test(convention, streams_listings_and_mir_can_state_it)
@@ -77,6 +124,40 @@ Test(convention, a_wrong_one_is_refused)
     expect_in(RUN_WAVELINT("check", "k.json").out, "`convention` is llvm, gcc or aco");
     scratch_file(".wavelint.json", quoted("{'convention':1}"));
     expect_in(RUN_WAVELINT("check", "k.s").out, "`convention` is llvm, gcc or aco");
+}
+
+#define PART(alignment) alignment ".type part,@function\npart:\nv_mov_b32 v0, v8\n" END
+#define ENTRY ".p2align 8\n.type entry,@function\nentry:\nv_mov_b32 v0, v1\n" END
+#define MESA ".section .AMDGPU.config\n.text\n"
+#define PAL                                                                                        \
+    ".amdgpu_pal_metadata\n---\namdpal.pipelines:\n  - .shader_functions:\n      part:\n"          \
+    "        .lds_size: 0\n...\n.end_amdgpu_pal_metadata\n"
+
+Test(convention, a_later_part_is_no_entry_by_lying_on_a_boundary)
+{
+    static const struct {
+        const char *text;
+        bool in_text, in_object;
+    } cases[] = {
+        {MESA PART(".p2align 2\n") ENTRY, true,
+         false}, /* An object keeps only the section's alignment. */
+        {MESA PART(""), true, true},
+        {MESA PART(".p2align 8\n.p2align 2\n") ENTRY, false, false},
+        {PART(".p2align 8\n") ENTRY PAL, true, true},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        scratch_file("k.s", cases[i].text);
+        TOOL(LLVM("llvm-mc"), "-triple=amdgcn--amdpal", "-mcpu=gfx1100", "-filetype=obj", "k.s",
+             "-o", "k.o");
+        for (unsigned object = 0; object < 2; object++) {
+            const char *out = CHECK("--target=gfx1100", object ? "k.o" : "k.s").out;
+            const char *found = strstr(out, "wait/function-entry");
+            cr_expect((object ? cases[i].in_object : cases[i].in_text)
+                          ? found && !strstr(out, "\"entry\"")
+                          : !*out,
+                      "case %zu, object %u: %s", i, object, out);
+        }
+    }
 }
 
 #define CHAIN(next)                                                                                \
