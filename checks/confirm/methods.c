@@ -60,6 +60,7 @@ static const struct {
     {"hazard/lds-misaligned", &executed},
     {"hazard/scratch-address-carry", &executed},
     {"hazard/global-transpose-exec", &executed},
+    {"hazard/transpose-partial-exec", &executed},
     {"hazard/", &hazards},
     {"memory/", &memory},
     {"flow/signal-without-wait", &splits},

@@ -1,7 +1,9 @@
 /* What one instruction may not do on gfx6 to gfx9. */
 #include "checks/hazard/gcn.h"
+#include "checks/hazard/hazard.h"
 #include "checks/hazard/restrictions.h"
-#include "model/isa.h"
+#include "model/flow/blocks.h"
+#include "model/semantics/operation.h"
 
 #define SMEM_ADDRESSING "AMD's Vega manual, 7.2.1, and CDNA manuals, 8.2.1"
 #define FEATURES(name) "LLVM 22, AMDGPU.td, " name
@@ -9,7 +11,6 @@
     {                                                                                              \
         .ops = {OP_V_INTERP_P1}, .operands = { READS, VGPRS }                                      \
     }
-#define TRANSPOSING_LOAD(test) {.ops = {OP_DS_READ_TR}, .also = (test)}
 
 enum {
     INSTRUCTION_BUFFER_WORDS = 16,
@@ -18,18 +19,6 @@ enum {
     VOP1_SIZE = 4,
     EXEC_SEARCH = 256, /* Instructions. It keeps the time linear. */
 };
-
-static bool name_has(const struct insn *insn, const char *part)
-{
-    return strstr(isa_mnemonic_name(insn->mnemonic), part);
-}
-
-static bool is_overwritten(const struct analysis *analysis, const struct insn *insn,
-                           const struct operand *source)
-{
-    const struct operand *result = program_operand(analysis->program, insn, ROLE_DST);
-    return result && source != result && operand_covers(*source, result->first, result->count);
-}
 
 /* The CDNA3 and CDNA4 manuals exempt a load of one dword. */
 static bool may_load_in_part(const struct analysis *analysis, const struct insn *insn)
@@ -47,10 +36,7 @@ static bool has_negative_offset(const struct analysis *analysis, const struct in
 
 static bool reaches_below_base(const struct analysis *analysis, const struct insn *insn)
 {
-    if (insn->immediate >= 0)
-        return false;
-    const struct operand *offset = program_operand(analysis->program, insn, ROLE_OFFSET);
-    return !offset || !offset->count;
+    return insn->immediate < 0 && !register_in(analysis->program, insn, ROLE_OFFSET);
 }
 
 /* With an immediate as well, the SGPR has a field of its own. */
@@ -95,11 +81,10 @@ static bool shifts_too_far(const struct analysis *analysis, const struct insn *i
 /* Sparse, f64 and f8f6f4 MFMAs give the fields other meanings. */
 static bool broadcasts_missing_block(const struct analysis *analysis, const struct insn *insn)
 {
-    if (!insn->immediate || name_has(insn, "f8f6f4"))
+    if (!insn->immediate || insn->op == OP_V_MFMA_F8F6F4)
         return false;
-    unsigned group = 1U << (insn->immediate & MFMA_CBSZ), side = name_has(insn, "_32x")   ? 32
-                                                                 : name_has(insn, "_16x") ? 16
-                                                                                          : 4;
+    unsigned group = 1U << (insn->immediate & MFMA_CBSZ);
+    unsigned side = insn->op == OP_V_MFMA_4X4 ? 4 : insn->op == OP_V_MFMA_16X16 ? 16 : 32;
     unsigned results =
         program_operand(analysis->program, insn, ROLE_DST)->count * analysis->target->wave;
     unsigned most =
@@ -125,26 +110,30 @@ static const struct insn *exec_writer(const struct analysis *analysis, const str
         insn--;
         if (insn->traits & T_WRITES_EXEC)
             return insn;
-        if (insn->op == OP_UNREAD || (insn->traits & T_CONTROL && !name_has(insn, "cbranch")))
+        if (insn->op == OP_UNREAD ||
+            (insn->traits & T_CONTROL && control_of(insn) != CONTROL_CONDITIONAL))
             break;
     }
     return NULL;
 }
 
-static bool lacks_lanes(const struct analysis *analysis, const struct insn *insn)
+/* The last term of an expression is its outermost. */
+static bool is_conjunction(const struct program *program, const struct insn *insn)
 {
-    const struct insn *writer = exec_writer(analysis, insn);
-    int32_t lanes;
-    return writer && name_has(writer, "s_mov_b") &&
-           operand_constant(writer, *program_operand(analysis->program, writer, ROLE_SRC0),
-                            &lanes) &&
-           lanes != -1;
+    struct operation operations[MAX_OPERATIONS];
+    if (!(insn->traits & T_SALU) || !operations_of(program, insn, operations) ||
+        !operations->row->result)
+        return false;
+    const uint8_t *term = operations->row->result;
+    while (term[1])
+        term++;
+    return *term == TERM_AND;
 }
 
 static bool may_lack_lanes(const struct analysis *analysis, const struct insn *insn)
 {
     const struct insn *writer = exec_writer(analysis, insn);
-    return writer && (writer->traits & T_COMPARE || name_has(writer, "s_and"));
+    return writer && (writer->traits & T_COMPARE || is_conjunction(analysis->program, writer));
 }
 
 static const struct restriction rows[] = {
@@ -165,7 +154,7 @@ static const struct restriction rows[] = {
      .message = " addresses a scalar load that overwrites it, and that XNACK may replay",
      .advice = "load into other registers",
      .insn = {.any = T_SMEM, .operands = {READS, SCALARS}, .also = may_load_in_part},
-     .offends = is_overwritten},
+     .offends = overlaps_result},
 
     {.rule = {.id = "hazard/smem-below-base",
               .severity = SEVERITY_WARNING,
@@ -246,14 +235,14 @@ static const struct restriction rows[] = {
      .advice = "interpolate into another register",
      .needs = FEATURE_16_LDS_BANKS,
      .insn = INTERPOLATES_IN_PLACE,
-     .offends = is_overwritten},
+     .offends = overlaps_result},
     {.message = " is both the source and the result of an interpolation",
      .advice = "interpolate into another register",
      .lacks = FEATURE_16_LDS_BANKS,
      .disputed = "the Vega manual (10.3.2) demands this, but gives a reason that holds only with "
                  "16 LDS banks",
      .insn = INTERPOLATES_IN_PLACE,
-     .offends = is_overwritten},
+     .offends = overlaps_result},
 
     {.rule = {.id = "hazard/cvt-fp8-vop1",
               .severity = SEVERITY_WARNING,
@@ -329,26 +318,12 @@ static const struct restriction rows[] = {
      .insn = {.any = T_MFMA, .none = T_SPARSE, .operands = {TOUCHES, VECTORS}},
      .offends = is_misaligned},
 
-    {.rule = {.id = "hazard/transpose-partial-exec",
-              .severity = SEVERITY_WARNING,
-              .families = GFX950,
-              .summary = "A transposing LDS load runs while EXEC lacks lanes",
-              .explanation =
-                  "`ds_read_*_tr_*` moves data between lanes, and needs all of them. The rule goes "
-                  "by the last write to EXEC in straight code. After a constant it always reports; "
-                  "after a condition, which all lanes may share, only a strict check does.",
-              .source = "AMD's CDNA4 manual, 11.4",
-              .example_target = "gfx950",
-              .example =
-                  "-s_mov_b64 exec, 0xffff\n+s_mov_b64 exec, -1\nds_read_b64_tr_b16 v[2:3], v0"},
-     .message = "a transposing load runs while EXEC lacks lanes",
-     .advice = "set EXEC to all ones first",
-     .insn = TRANSPOSING_LOAD(lacks_lanes)},
-    {.message = "a transposing load runs after a condition has narrowed EXEC",
+    {.adds_to = &lds_transpose_exec_rule,
+     .message = "a transposing load runs after a condition has narrowed EXEC",
      .advice = "set EXEC to all ones first",
      .disputed = "the CDNA4 manual (11.4) demands every lane, but compiled code narrows EXEC on "
                  "conditions that all lanes share",
-     .insn = TRANSPOSING_LOAD(may_lack_lanes)},
+     .insn = {.ops = {OP_DS_READ_TR}, .also = may_lack_lanes}},
 };
 
 const struct restriction_table gcn_restrictions = {rows, COUNT_OF(rows)};

@@ -1,13 +1,6 @@
 /* What one instruction may not do on gfx125x alone. */
 #include "checks/hazard/restrictions.h"
 
-static bool overlaps_result(const struct analysis *analysis, const struct insn *insn,
-                            const struct operand *source)
-{
-    const struct operand *result = program_operand(analysis->program, insn, ROLE_DST);
-    return operand_covers(*source, result->first, result->count);
-}
-
 static bool sleeps_forever(const struct analysis *analysis, const struct insn *insn)
 {
     (void)analysis;

@@ -9,12 +9,13 @@ static const struct hazard_table *const tables[] = {
 };
 
 static const struct rule *const irregular_rules[] = {
-    &smem_clause_rule,     &vmem_clause_rule,        &long_vmem_clause_rule, &shift_amount_rule,
-    &export_tail_rule,     &partial_forwarding_rule, &mask_write_rule,       &mask_rewrite_rule,
-    &salu_sgpr_reuse_rule, &valu_sgpr_reuse_rule,    &valu_vcc_reuse_rule,   &dealloc_rule,
-    &after_dealloc_rule,   &pair_source_rule,        &export_order_rule,     &export_done_rule,
-    &clause_length_rule,   &clause_kinds_rule,       &clause_member_rule,    &misaligned_lds_rule,
-    &scratch_carry_rule,   &transpose_exec_rule,     &wmma_exec_rule,        &open_at_jump_rule,
+    &smem_clause_rule,     &vmem_clause_rule,        &long_vmem_clause_rule,   &shift_amount_rule,
+    &export_tail_rule,     &partial_forwarding_rule, &mask_write_rule,         &mask_rewrite_rule,
+    &salu_sgpr_reuse_rule, &valu_sgpr_reuse_rule,    &valu_vcc_reuse_rule,     &dealloc_rule,
+    &after_dealloc_rule,   &pair_source_rule,        &export_order_rule,       &export_done_rule,
+    &clause_length_rule,   &clause_kinds_rule,       &clause_member_rule,      &misaligned_lds_rule,
+    &scratch_carry_rule,   &transpose_exec_rule,     &lds_transpose_exec_rule, &wmma_exec_rule,
+    &open_at_jump_rule,
 };
 
 const struct hazard *hazard_row_at(size_t index)

@@ -130,7 +130,8 @@ extern const struct rule smem_clause_rule, vmem_clause_rule, long_vmem_clause_ru
 
 extern const struct rule after_dealloc_rule, pair_source_rule, export_order_rule, export_done_rule,
     clause_length_rule, clause_kinds_rule, clause_member_rule, misaligned_lds_rule,
-    scratch_carry_rule, transpose_exec_rule, wmma_exec_rule, open_at_jump_rule;
+    scratch_carry_rule, transpose_exec_rule, lds_transpose_exec_rule, wmma_exec_rule,
+    open_at_jump_rule;
 
 /* The row at that place in all the tables together, or NULL. */
 const struct hazard *hazard_row_at(size_t index);

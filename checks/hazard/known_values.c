@@ -1,6 +1,7 @@
 /* Restrictions on what an instruction's registers hold. Only a proven breach is reported: most
  * addresses and masks cannot be known. */
 #include "checks/hazard/hazard.h"
+#include "checks/hazard/restrictions.h"
 
 const struct rule misaligned_lds_rule = {
     .id = "hazard/lds-misaligned",
@@ -41,6 +42,20 @@ const struct rule transpose_exec_rule = {
                "global_load_tr_b64 v[2:3], v0, s[0:1]",
 };
 
+const struct rule lds_transpose_exec_rule = {
+    .id = "hazard/transpose-partial-exec",
+    .severity = SEVERITY_WARNING,
+    .families = GFX950,
+    .summary = "A transposing LDS load runs while EXEC lacks lanes",
+    .explanation =
+        "`ds_read_*_tr_*` moves data between lanes, and needs all of them. It is reported "
+        "where EXEC is known to lack a lane. A strict check also reports it where the last "
+        "write to EXEC in straight code applies a condition, which all lanes may share.",
+    .source = "AMD's CDNA4 manual, 11.4",
+    .example_target = "gfx950",
+    .example = "-s_mov_b64 exec, 0xffff\n+s_mov_b64 exec, -1\nds_read_b64_tr_b16 v[2:3], v0",
+};
+
 const struct rule wmma_exec_rule = {
     .id = "hazard/wmma-partial-exec",
     .families = GFX125,
@@ -52,13 +67,6 @@ const struct rule wmma_exec_rule = {
     .example = "-s_mov_b32 exec_lo, 0xffff\n+s_mov_b32 exec_lo, -1\n"
                "v_wmma_f32_16x16x32_f16 v[16:23], v[0:7], v[8:15], v[16:23]",
 };
-
-static const struct operand *register_in(const struct program *program, const struct insn *insn,
-                                         enum role role)
-{
-    const struct operand *operand = program_operand(program, insn, role);
-    return operand && operand->count ? operand : NULL;
-}
 
 /* The low bits of a register plus an offset that are known to be set. */
 static uint32_t ones_of_sum(const struct reg_state *state, const struct operand *operand,
@@ -119,12 +127,20 @@ static bool carries(const struct reg_state *state, const struct insn *insn)
     return (vector & 3) + (scalar & 3) > 3;
 }
 
+static uint64_t lanes_of(const struct target *target)
+{
+    return target->wave == 64 ? UINT64_MAX : UINT32_MAX;
+}
+
 static bool lacks_lanes(const struct reg_state *state, const struct insn *insn)
 {
     (void)insn;
-    uint64_t all = state->target->wave == 64 ? UINT64_MAX : UINT32_MAX;
-    uint64_t possible = regs_mask(state, REG_EXEC, false) & all;
-    return possible && possible != all;
+    return ~regs_mask(state, REG_EXEC, false) & lanes_of(state->target);
+}
+
+static bool lacks_only_some_lanes(const struct reg_state *state, const struct insn *insn)
+{
+    return lacks_lanes(state, insn) && regs_mask(state, REG_EXEC, false) & lanes_of(state->target);
 }
 
 static bool changes_exec(const struct analysis *analysis)
@@ -132,38 +148,52 @@ static bool changes_exec(const struct analysis *analysis)
     return analysis->traits & T_WRITES_EXEC;
 }
 
+#define ALL_LANES "set EXEC to all ones first"
+
 static const struct value_restriction {
     const struct rule *rule;
     const char *message;
     struct insn_filter insn;
     bool (*is_broken)(const struct reg_state *state, const struct insn *insn);
     bool (*concerns)(const struct analysis *analysis); /* The function; NULL for any. */
+    const char *advice;                                /* May be NULL. */
 } rows[] = {
     {&misaligned_lds_rule,
      "the address of this LDS access is no multiple of its size",
      {.any = T_DS, .also = is_wide_in_wgp_mode},
      is_misaligned,
+     NULL,
      NULL},
     {&misaligned_lds_rule,
      "the address of this flat access is no multiple of its size, and may be in LDS",
      {.any = T_FLAT, .also = is_wide_in_wgp_mode},
      is_misaligned,
-     names_lds_aperture},
+     names_lds_aperture,
+     NULL},
     {&scratch_carry_rule,
      "the parts of this scratch address carry out of their low two bits",
      {.any = T_SCRATCH, .also = has_two_registers},
      carries,
+     NULL,
      NULL},
     {&transpose_exec_rule,
      "a transposing load needs all lanes, and EXEC lacks some",
      {.ops = {OP_GLOBAL_LOAD_TR}},
+     lacks_only_some_lanes,
+     changes_exec,
+     ALL_LANES},
+    {&lds_transpose_exec_rule,
+     "a transposing load runs while EXEC lacks lanes",
+     {.ops = {OP_DS_READ_TR}},
      lacks_lanes,
-     changes_exec},
+     changes_exec,
+     ALL_LANES},
     {&wmma_exec_rule,
      "a WMMA needs all lanes, and EXEC lacks some",
      {.any = T_WMMA},
-     lacks_lanes,
-     changes_exec},
+     lacks_only_some_lanes,
+     changes_exec,
+     ALL_LANES},
 };
 
 static void check_row(const struct analysis *analysis, const struct value_restriction *row)
@@ -189,6 +219,8 @@ static void check_row(const struct analysis *analysis, const struct value_restri
                 analysis_report(analysis, row->rule, whole_insn(index, NULL), "%s", row->message);
             if (insn->traits & T_FLAT)
                 finding->severity = SEVERITY_WARNING;
+            finding->fix = row->advice;
+            finding->demand = 1; /* A proven breach is kept over a suspected one. */
         }
     }
 }

@@ -4,9 +4,8 @@
 #include "checks/hazard/hazard.h"
 
 static const struct restriction_table *const tables[] = {
-    &gcn_restrictions,
-    &rdna_restrictions,
-    &gfx1250_restrictions,
+    &gcn_restrictions,        &rdna_operand_restrictions, &rdna_immediate_restrictions,
+    &rdna_place_restrictions, &gfx1250_restrictions,
 };
 
 const struct restriction *restriction_at(size_t index)
@@ -17,6 +16,21 @@ const struct restriction *restriction_at(size_t index)
         index -= tables[i]->count;
     }
     return NULL;
+}
+
+bool overlaps_result(const struct analysis *analysis, const struct insn *insn,
+                     const struct operand *source)
+{
+    const struct operand *result = register_in(analysis->program, insn, ROLE_DST);
+    return result && source != result && operand_covers(*source, result->first, result->count);
+}
+
+uint32_t descriptor_field(const struct analysis *analysis, const struct insn *insn,
+                          enum kernel_field field)
+{
+    const struct kernel *kernel =
+        program_function_of(analysis->program, index_of(analysis, insn))->kernel;
+    return kernel ? kernel->descriptor.values[field] : 0;
 }
 
 /* Gives the operand at fault, if the row is about one. */
@@ -84,7 +98,7 @@ void check_restrictions(const struct analysis *analysis)
     const struct rule *rule = NULL;
     const struct restriction *row;
     for (size_t i = 0; (row = restriction_at(i)); i++) {
-        rule = row->rule.id ? &row->rule : rule;
+        rule = row->rule.id ? &row->rule : row->adds_to ? row->adds_to : rule;
         if (rule && target_in(analysis->target, row->only_on ? row->only_on : rule->families) &&
             target_has(analysis->target, row->needs, row->lacks) &&
             filter_may_fit(&row->insn, analysis) && analysis_enables(analysis, rule))

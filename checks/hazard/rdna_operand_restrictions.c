@@ -1,51 +1,14 @@
-/* What one instruction may not do on gfx10 and later. */
+/* Which operands one instruction may not have on gfx10 and later. */
 #include "checks/hazard/restrictions.h"
-#include "model/flow/blocks.h"
-#include "model/kernel.h"
 
 enum {
-    FAULTY_BRANCH_WORDS = 0x3f,
     VOP3_DPP_SIZE = 12,
-    SAFE_LAUNCH_SGPRS = 16,
-    PREFETCH_BYTES = 256,
-    GFX10_PREFETCH_BYTES = 3 * 64,
 };
 
 static const struct operand *operand_of(const struct analysis *analysis, const struct insn *insn,
                                         enum role role)
 {
     return program_operand(analysis->program, insn, role);
-}
-
-static bool has_register(const struct analysis *analysis, const struct insn *insn, enum role role)
-{
-    const struct operand *operand = operand_of(analysis, insn, role);
-    return operand && operand->count;
-}
-
-static uint32_t index_of(const struct analysis *analysis, const struct insn *insn)
-{
-    return (uint32_t)(insn - analysis->program->insns.items);
-}
-
-static const struct function *owner_of(const struct analysis *analysis, const struct insn *insn)
-{
-    return program_function_of(analysis->program, index_of(analysis, insn));
-}
-
-/* 0 where there is no descriptor. */
-static uint32_t described(const struct function *function, enum kernel_field field)
-{
-    return function->kernel ? function->kernel->descriptor.values[field] : 0;
-}
-
-/* Operands. */
-
-static bool is_overwritten(const struct analysis *analysis, const struct insn *insn,
-                           const struct operand *operand)
-{
-    const struct operand *result = operand_of(analysis, insn, ROLE_DST);
-    return result && operand_covers(*result, operand->first, operand->count);
 }
 
 /* Where only the low half of the sum is wanted, LLVM leaves the addend's high half undefined, and
@@ -60,7 +23,7 @@ static bool is_spare_high_half(const struct analysis *analysis, const struct ins
 static bool is_needed_and_overwritten(const struct analysis *analysis, const struct insn *insn,
                                       const struct operand *operand)
 {
-    return is_overwritten(analysis, insn, operand) && !is_spare_high_half(analysis, insn, operand);
+    return overlaps_result(analysis, insn, operand) && !is_spare_high_half(analysis, insn, operand);
 }
 
 static bool in_wave64(const struct analysis *analysis, const struct insn *insn)
@@ -120,19 +83,16 @@ static bool crosses_halves(const struct analysis *analysis, const struct insn *i
 static bool is_shared_vgpr(const struct analysis *analysis, const struct insn *insn,
                            const struct operand *operand)
 {
-    const struct function *function = owner_of(analysis, insn);
-    return described(function, KERNEL_SHARED_VGPRS) &&
+    return descriptor_field(analysis, insn, KERNEL_SHARED_VGPRS) &&
            (unsigned)operand->first + operand->count >
-               REG_VGPR + described(function, KERNEL_ALLOCATED_VGPRS);
+               REG_VGPR + descriptor_field(analysis, insn, KERNEL_ALLOCATED_VGPRS);
 }
-
-/* VOPD. */
 
 static bool x_overwrites(const struct analysis *analysis, const struct insn *insn,
                          const struct operand *operand)
 {
     return operand > operand_of(analysis, insn, ROLE_DST2) &&
-           is_overwritten(analysis, insn, operand);
+           overlaps_result(analysis, insn, operand);
 }
 
 /* Whether it is a source of Y, and X has a VGPR in that place whose number agrees in these bits. */
@@ -168,165 +128,16 @@ static bool shares_no_source(const struct analysis *analysis, const struct insn 
     return !shares_source(analysis, insn);
 }
 
-/* Offsets. */
-
-static bool may_offset_global(const struct analysis *analysis, const struct insn *insn)
-{
-    const struct intent *intent = program_intent(analysis->program, index_of(analysis, insn));
-    return insn->immediate && (!intent || !intent->spaces || intent->spaces & SPACE_GLOBAL);
-}
-
-static bool has_negative_odd_offset(const struct analysis *analysis, const struct insn *insn)
-{
-    return insn->immediate < 0 && insn->immediate & 3 && has_register(analysis, insn, ROLE_ADDRESS);
-}
-
-static bool is_below_buffer(const struct analysis *analysis, const struct insn *insn)
-{
-    return insn->immediate < 0 && has_register(analysis, insn, ROLE_DESCRIPTOR);
-}
-
-static bool is_below_base(const struct analysis *analysis, const struct insn *insn)
-{
-    return insn->immediate < 0 && has_register(analysis, insn, ROLE_BASE) &&
-           !has_register(analysis, insn, ROLE_OFFSET);
-}
-
-static bool has_negative_address(const struct analysis *analysis, const struct insn *insn)
-{
-    return insn->immediate < 0 && !has_register(analysis, insn, ROLE_ADDRESS) &&
-           !has_register(analysis, insn, ROLE_BASE);
-}
-
-/* gfx11 asks this of the form with an SGPR, and gfx12 of the form with no register. */
-static bool has_unaligned_offset(const struct analysis *analysis, const struct insn *insn)
-{
-    const struct operand *data =
-        operand_of(analysis, insn, insn->traits & T_LOAD ? ROLE_DST : ROLE_DATA);
-    return data && (data->count == 2 || data->count == 4) &&
-           insn->immediate & (data->count * 4 - 1) && !has_register(analysis, insn, ROLE_ADDRESS) &&
-           has_register(analysis, insn, ROLE_BASE) == target_in(analysis->target, GFX11);
-}
-
-static bool has_bad_counter_offset(const struct analysis *analysis, const struct insn *insn)
-{
-    (void)analysis;
-    return insn->immediate & 3;
-}
-
-/* Immediates. */
-
-static bool has_reserved_immediate(const struct analysis *analysis, const struct insn *insn)
-{
-    unsigned value = (unsigned)insn->immediate;
-    switch (insn->op) {
-    case OP_S_INST_PREFETCH:
-        return !value || value > 3;
-    case OP_S_TRAP:
-        return !(value & (target_in(analysis->target, GFX12) ? 0xf : 0xff));
-    case OP_S_DELAY_ALU:
-        return (value & 15) > 11 || (value >> 4 & 7) > 5 || (value >> 7 & 15) > 11;
-    default:
-        return false;
-    }
-}
-
-/* A bit for each code of s_sendmsg, and of s_sendmsg_rtn from 0x80 on, that a manual lists or LLVM
- * has a name for. */
-static const struct {
-    unsigned families;
-    uint8_t mask;
-    uint32_t plain, returning;
-} messages[] = {
-    {GFX10, 0x0f, 0xfffe, 0},
-    {GFX11, 0xff, 0x026e, 0x0000007f},
-    {GFX120, 0xff, 0x020e, 0x000000ff},
-    {GFX_ALL, 0xff, 0x061a, 0x010001ff},
-};
-
-static bool has_reserved_message(const struct analysis *analysis, const struct insn *insn)
-{
-    size_t row = 0;
-    while (!target_in(analysis->target, messages[row].families))
-        row++;
-    bool returns = insn->op == OP_S_SENDMSG_RTN;
-    unsigned code = ((unsigned)insn->immediate & messages[row].mask) ^ (returns ? 0x80 : 0);
-    return code >= 32 || !((returns ? messages[row].returning : messages[row].plain) >> code & 1);
-}
-
-/* The place in the code, and the launch. */
-
-static bool has_faulty_distance(const struct analysis *analysis, const struct insn *insn)
-{
-    return has_destination(insn) && insn->op != OP_S_CALL && insn->destination != NO_INSN &&
-           analysis_insn(analysis, insn->destination)->address ==
-               insn->address + insn->size + 4 * FAULTY_BRANCH_WORDS;
-}
-
-static bool has_faulty_offset(const struct analysis *analysis, const struct insn *insn)
-{
-    return has_faulty_distance(analysis, insn) &&
-           (analysis->program->is_encoded || insn[1].marks & MARK_PINNED);
-}
-
-static bool has_faulty_label(const struct analysis *analysis, const struct insn *insn)
-{
-    return has_faulty_distance(analysis, insn) && !has_faulty_offset(analysis, insn);
-}
-
-static bool goes_on_after_abort(const struct analysis *analysis, const struct insn *insn)
-{
-    if (!insn_aborts(insn))
-        return false;
-    const struct insn *end = analysis->program->insns.items + owner_of(analysis, insn)->end;
-    do
-        insn++;
-    while (insn < end && (insn->traits & (T_PSEUDO | T_WAIT) || insn->op == OP_S_NOP));
-    return insn < end && insn->op != OP_S_SENDMSG_RTN && insn->op != OP_S_SETHALT &&
-           insn->op != OP_S_ENDPGM && insn->op != OP_S_CODE_END;
-}
-
-static bool lacks_padding(const struct analysis *analysis, const struct insn *insn)
-{
-    const struct function *function = owner_of(analysis, insn);
-    if (!function->section_end || insn->op == OP_S_CODE_END)
-        return false;
-    for (uint32_t at = index_of(analysis, insn) + 1; at < function->end; at++) {
-        const struct insn *later = analysis_insn(analysis, at);
-        if (!(later->traits & T_PSEUDO) && later->op != OP_S_CODE_END && later->op != OP_S_NOP)
-            return false;
-    }
-    return function->section_end - insn->address - insn->size <
-           (target_in(analysis->target, GFX10) ? GFX10_PREFETCH_BYTES : PREFETCH_BYTES);
-}
-
-static bool in_wgp_mode(const struct analysis *analysis, const struct insn *insn)
-{
-    return described(owner_of(analysis, insn), KERNEL_WGP_MODE);
-}
-
-static bool starts_with_few_sgprs(const struct analysis *analysis, const struct insn *insn)
-{
-    const struct function *function = owner_of(analysis, insn);
-    if (index_of(analysis, insn) != function->first || described(function, KERNEL_WAVE_SIZE) != 32)
-        return false;
-    uint32_t count = described(function, KERNEL_USER_SGPR_COUNT);
-    for (unsigned field = KERNEL_ENABLE_WORKGROUP_ID_X; field <= KERNEL_ENABLE_WORKGROUP_INFO;
-         field++)
-        count += described(function, field);
-    return count < SAFE_LAUNCH_SGPRS;
-}
-
-#define AS_SOURCE (AS(SRC0) | AS(SRC1) | AS(SRC2))
-#define OWN_REGISTERS "give the result registers of its own"
-#define SPLIT_PAIR "issue the two halves as separate instructions"
-
 /* Such a list takes a fourth word. */
 static bool lists_over_five(const struct analysis *analysis, const struct insn *insn)
 {
     (void)analysis;
     return insn->size > 12;
 }
+
+#define AS_SOURCE (AS(SRC0) | AS(SRC1) | AS(SRC2))
+#define OWN_REGISTERS "give the result registers of its own"
+#define SPLIT_PAIR "issue the two halves as separate instructions"
 
 static const struct restriction rows[] = {
     {.rule =
@@ -454,21 +265,21 @@ static const struct restriction rows[] = {
      .message = " is both a matrix input and part of the result",
      .advice = OWN_REGISTERS,
      .insn = {.any = T_WMMA, .operands = {READS, VGPRS, AS_MATRIX_INPUT}},
-     .offends = is_overwritten,
+     .offends = overlaps_result,
      .only_on = GFX11 | GFX120},
     {.message = " is both a source and part of the result",
      .advice = OWN_REGISTERS,
      .insn = {.ops = {OP_V_QSAD}, .operands = {READS, VGPRS, AS_SOURCE}},
-     .offends = is_overwritten},
+     .offends = overlaps_result},
     {.message = " is both the source and the result, so the instruction cannot be replayed",
      .advice = OWN_REGISTERS,
      .insn = {.ops = {OP_DS_ALWAYS_GDS}, .operands = {READS, VGPRS, AS(ADDRESS)}},
-     .offends = is_overwritten,
+     .offends = overlaps_result,
      .only_on = GFX11},
     {.message = " is both the source and the result of an interpolation",
      .advice = OWN_REGISTERS,
      .insn = {.ops = {OP_V_INTERP_P1}, .operands = {READS, VGPRS, AS_SOURCE}},
-     .offends = is_overwritten,
+     .offends = overlaps_result,
      .only_on = GFX10,
      .disputed = "the RDNA1 and RDNA2 manuals demand this; LLVM does so only with 16 LDS banks"},
 
@@ -537,85 +348,6 @@ static const struct restriction rows[] = {
      .advice = "add `glc` and a result",
      .insn = {.ops = {OP_ATOMIC_CSUB}, .none = T_WRITES_VECTOR}},
 
-    {.rule = {.id = "hazard/flat-offset",
-              .severity = SEVERITY_WARNING,
-              .families = GFX101,
-              .summary = "A flat access has an offset, which is dropped for global memory",
-              .explanation = "The offset counts only where the address is in LDS or scratch. An "
-                             "access whose stated address space is not global is not reported.",
-              .source = "LLVM, FeatureFlatSegmentOffsetBug",
-              .example_target = "gfx1010",
-              .example = "-flat_store_dword v[0:1], v2 offset:16\n"
-                         "+global_store_dword v[0:1], v2, off offset:16"},
-     .message = "the offset is ignored if this access reaches global memory",
-     .advice = "add the offset to the address, or use a `global_` instruction",
-     .insn = {.any = T_FLAT, .also = may_offset_global}},
-
-    {.rule = {.id = "hazard/unsupported-offset",
-              .families = GFX10_UP,
-              .summary =
-                  "A memory instruction has an offset that it can encode but does not support",
-              .explanation =
-                  "A scratch address may not be negative, nor may a buffer's immediate offset. On "
-                  "gfx10.1, a scratch access through a VGPR reaches the wrong place if its offset "
-                  "is negative and no multiple of 4. `ds_append` and `ds_consume` need a multiple "
-                  "of 4. A strict check also reports a scalar load whose only offset is negative, "
-                  "and a wide scratch access without a VGPR whose offset is no multiple of its "
-                  "size.",
-              .source =
-                  "AMD's ISA manuals: RDNA2 7.2.1, RDNA3 and RDNA4 8.1.1 and 11.2, RDNA4 9.1, "
-                  "DS_CONSUME; LLVM, FeatureNegativeUnalignedScratchOffsetBug",
-              .example_target = "gfx1010",
-              .example = "-scratch_load_ubyte v1, v0, off offset:-1\n+v_add_nc_u32 v0, -1, v0\n"
-                         "+scratch_load_ubyte v1, v0, off"},
-     .message = "a buffer's immediate offset may not be negative",
-     .insn = {.any = T_SMEM | T_BUFFER, .also = is_below_buffer}},
-    {.message = "a scalar load's offsets may not add up to a negative number",
-     .advice = "add the offset to the address",
-     .insn = {.all = T_SMEM | T_LOAD, .also = is_below_base},
-     .disputed = "AMD's manual demands this; rocSPARSE ships with such loads"},
-    {.message = "a scratch address may not be negative",
-     .insn = {.any = T_SCRATCH, .also = has_negative_address}},
-    {.message =
-         "a negative offset that is no multiple of 4 makes this access reach the wrong place",
-     .advice = "add the offset to the address",
-     .insn = {.any = T_SCRATCH, .also = has_negative_odd_offset},
-     .only_on = GFX101},
-    {.message = "the offset of this scratch access is no multiple of its size",
-     .insn = {.any = T_SCRATCH, .also = has_unaligned_offset},
-     .only_on = GFX11 | GFX120,
-     .disputed = "AMD's manual (11.2) demands this; LLVM 22 aligns such accesses to 4 bytes"},
-    {.message = "the offset of an append or consume counter must be a multiple of 4",
-     .insn = {.ops = {OP_DS_APPEND}, .also = has_bad_counter_offset}},
-
-    {.rule = {.id = "hazard/reserved-immediate",
-              .severity = SEVERITY_WARNING,
-              .families = GFX10_UP,
-              .summary = "An instruction's immediate has a reserved value",
-              .explanation = "That is a message which neither the manual nor LLVM knows, trap 0, a "
-                             "prefetch distance other than 1 to 3, or an `s_delay_alu` code that "
-                             "has no meaning.",
-              .source = "AMD's ISA manuals: \"Send Message Types\", S_TRAP, S_DELAY_ALU, "
-                        "S_INST_PREFETCH and S_SET_INST_PREFETCH_DISTANCE",
-              .example_target = "gfx1030",
-              .example = "-s_inst_prefetch 0\n+s_inst_prefetch 1"},
-     .message = "this value of the immediate is reserved",
-     .insn = {.ops = {OP_S_INST_PREFETCH, OP_S_TRAP, OP_S_DELAY_ALU},
-              .also = has_reserved_immediate}},
-    {.message = "this processor has no such message",
-     .insn = {.ops = {OP_S_SENDMSG, OP_S_SENDMSG_RTN}, .also = has_reserved_message}},
-
-    {.rule = {.id = "hazard/inst-prefetch",
-              .families = GFX101,
-              .summary = "`s_inst_prefetch` is used, which can hang the wave",
-              .explanation = "It is only a hint, so leave it out.",
-              .source = "LLVM, FeatureInstFwdPrefetchBug",
-              .example_target = "gfx1010",
-              .example = "-s_inst_prefetch 2\nv_mov_b32 v0, 0"},
-     .message = "`s_inst_prefetch` can hang this processor",
-     .advice = "remove it",
-     .insn = {.ops = {OP_S_INST_PREFETCH}}},
-
     {.rule = {.id = "hazard/nsa-size",
               .severity = SEVERITY_WARNING,
               .families = GFX101,
@@ -631,88 +363,6 @@ static const struct restriction rows[] = {
      .message = "an address list of this length is unstable on this processor",
      .advice = "copy the addresses to consecutive registers",
      .insn = {.any = T_NSA, .none = T_BVH, .also = lists_over_five}},
-
-    {.rule = {.id = "hazard/branch-offset-3f",
-              .families = GFX101,
-              .summary = "A branch has the offset 0x3f, which the hardware mishandles",
-              .explanation = "A nop after the branch makes it 0x40. LLVM's assembler adds one "
-                             "where the branch names a label, so in text only a strict check "
-                             "reports that form.",
-              .source = "LLVM, FeatureOffset3fBug",
-              .example_target = "gfx1010",
-              .example = "-s_cbranch_execz 63\n+s_cbranch_execz 64\n+s_nop 0\n"
-                         ".rept 63\nv_mov_b32 v0, 0\n.endr\ns_endpgm"},
-     .message = "a branch over exactly 63 words misbehaves",
-     .advice = "put `s_nop 0` after the branch, and make its offset 0x40",
-     .insn = {.any = T_CONTROL, .also = has_faulty_offset}},
-    {.message = "a branch over exactly 63 words misbehaves",
-     .advice = "put `s_nop 0` after the branch",
-     .insn = {.any = T_CONTROL, .also = has_faulty_label},
-     .disputed = "LLVM demands this of the encoding; its assembler pads a branch to a label"},
-
-    {.rule = {.id = "hazard/trap-ignored",
-              .severity = SEVERITY_WARNING,
-              .families = GFX110,
-              .summary = "Code follows `s_trap 2`, which may do nothing",
-              .explanation = "Where the driver runs waves in privileged mode, the trap is a nop "
-                             "and the wave goes on. LLVM follows it with messages that abort the "
-                             "queue, and then halts.",
-              .source = "LLVM, FeaturePrivEnabledTrap2NopBug",
-              .example_target = "gfx1100",
-              .example = "s_trap 2\n+s_endpgm\nglobal_store_b32 v[0:1], v2, off"},
-     .message = "the wave may go on past this `s_trap 2`",
-     .advice = "end or halt the wave after it",
-     .insn = {.ops = {OP_S_TRAP}, .also = goes_on_after_abort}},
-
-    {.rule = {.id = "hazard/code-end-padding",
-              .severity = SEVERITY_WARNING,
-              .opt_in = true,
-              .families = GFX10_UP,
-              .summary = "Too little padding follows the last instruction of a section",
-              .explanation =
-                  "Instruction prefetch runs ahead of the wave, and can reach unmapped memory. The "
-                  "manuals ask for 256 bytes, best filled with `s_code_end`. On gfx10, three lines "
-                  "of 64 bytes are accepted, which is as far as it prefetches. The rule is opt-in, "
-                  "since a linker or a driver may put more after the section.",
-              .source = "AMD's ISA manuals, \"Shader Padding Requirement\"",
-              .example_target = "gfx1100",
-              .example = "s_endpgm\n+.fill 64, 4, 0xbf9f0000"},
-     .message = "instruction prefetch can run past the end of the section from here",
-     .advice = "end the section with `.fill 64, 4, 0xbf9f0000`, which is `s_code_end`",
-     .insn = {.any = T_CONTROL, .also = lacks_padding}},
-
-    {.rule = {.id = "hazard/lds-direct-wgp-mode",
-              .families = GFX11 | GFX120,
-              .summary = "A kernel that runs in WGP mode has an LDS direct or parameter load",
-              .explanation = "These loads work only in CU mode. Code without a descriptor is not "
-                             "reported.",
-              .source = "AMD's ISA manuals: RDNA3 and RDNA4 2.3",
-              .example_target = "gfx1100",
-              .example = "k:\ns_mov_b32 m0, 0\nlds_direct_load v0\ns_endpgm\n.rodata\n"
-                         ".amdhsa_kernel k\n.amdhsa_next_free_vgpr 1\n.amdhsa_next_free_sgpr 0\n"
-                         ".amdhsa_user_sgpr_count 15\n"
-                         "+.amdhsa_workgroup_processor_mode 0\n.end_amdhsa_kernel\n.text"},
-     .message = "this load does not work in WGP mode, which the descriptor asks for",
-     .advice = "set `.amdhsa_workgroup_processor_mode 0`",
-     .insn = {.any = T_LDS_DIRECT, .also = in_wgp_mode}},
-
-    {.rule = {.id = "hazard/few-launch-sgprs",
-              .severity = SEVERITY_WARNING,
-              .families = GFX110,
-              .disputed = "LLVM demands this; the RDNA3 manual (3.5.3) allows any count",
-              .summary = "A wave32 kernel is launched with fewer than 16 SGPRs set",
-              .explanation = "On gfx1100 and gfx1102, the user SGPRs and the work-group's ids and "
-                             "info must together be at least 16. Unused user SGPRs make up the "
-                             "number; the ids then start at a higher register.",
-              .source = "LLVM, FeatureUserSGPRInit16Bug",
-              .example_target = "gfx1100",
-              .example = "k:\ns_endpgm\n.rodata\n.amdhsa_kernel k\n.amdhsa_next_free_vgpr 1\n"
-                         ".amdhsa_next_free_sgpr 16\n.amdhsa_wavefront_size32 1\n"
-                         "+.amdhsa_user_sgpr_count 15\n.end_amdhsa_kernel\n.text"},
-     .message = "the launch of this kernel sets fewer than 16 SGPRs",
-     .advice = "raise `.amdhsa_user_sgpr_count`",
-     .insn = {.also = starts_with_few_sgprs},
-     .needs = FEATURE_NEEDS_16_SGPRS},
 };
 
-const struct restriction_table rdna_restrictions = {rows, COUNT_OF(rows)};
+const struct restriction_table rdna_operand_restrictions = {rows, COUNT_OF(rows)};
