@@ -61,6 +61,7 @@ static const struct {
     {"hazard/scratch-address-carry", &executed},
     {"hazard/global-transpose-exec", &executed},
     {"hazard/transpose-partial-exec", &executed},
+    {"hazard/wmma-partial-exec", &executed},
     {"hazard/", &hazards},
     {"memory/", &memory},
     {"flow/signal-without-wait", &splits},
