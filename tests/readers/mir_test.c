@@ -279,8 +279,8 @@ Test(mir, llc_output_is_faulty_before_the_legalizer_and_clean_at_the_end)
         const char *late = findings_of(
             test_printf("# wavelint: workgroup=32\n%s",
                         compile("mixed.ll", processor, "-stop-after=branch-relaxation")));
-        while (starts_with_llc_fault(processor, late + (*late == ' ')))
-            late += 1 + strcspn(late + 1, " ");
+        while (starts_with_llc_fault(processor, late += strspn(late, " ")))
+            late += strcspn(late, " ");
         cr_expect_str_empty(late, "%s: %s", processor, late);
     }
 }
