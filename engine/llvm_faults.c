@@ -361,7 +361,7 @@ static const struct {
      "leaves no wait state after a wide buffer store with an SGPR offset"},
     {"hazard/dot-result-read", GFX90A_UP, is_used_by_mfma, DOT_THEN_MFMA},
     {"hazard/dot-result-waw", GFX90A_UP, is_used_by_mfma, DOT_THEN_MFMA},
-    {"hazard/mfma-srcc-mixed", GFX9, NULL,
+    {"hazard/mfma-srcc-unforwarded", GFX9, NULL,
      "takes an accumulator to be forwarded between any two MFMAs"},
     {"hazard/mfma-srcc-overlap", GFX942, feeds_xdl_from_f32,
      "leaves no wait state between an f32 MFMA and an XDL one whose C overlaps its result"},

@@ -122,7 +122,7 @@ static const struct hazard rows[] = {
      .distance_of = mfma_same_accumulator_distance,
      .superseded = true},
 
-    {.rule = {.id = "hazard/mfma-srcc-mixed",
+    {.rule = {.id = "hazard/mfma-srcc-unforwarded",
               .families = GFX908 | GFX942_UP,
               .summary = "An MFMA accumulates the recent result of one of another class or length",
               .explanation =
@@ -138,7 +138,7 @@ static const struct hazard rows[] = {
      .second = {.any = T_MFMA, .operands = {READS, VECTORS, AS_ACCUMULATOR}},
      BY_PASSES(mfma_mixed_accumulator_distance)},
 
-    {.rule = {.id = "hazard/mfma-srcc-opcode",
+    {.rule = {.id = "hazard/mfma-srcc-mixed",
               .severity = SEVERITY_WARNING,
               .disputed = "LLVM demands this after version 22, but the CDNA3 and CDNA4 manuals "
                           "(Tables 37 and 38) ask for no wait state",

@@ -51,7 +51,9 @@ void require_retired(struct wait_ctx *ctx, enum wait_fault fault, struct operand
     const struct rule *rule = &wait_rules[fault].rule;
     if (!analysis_enables(ctx->analysis, rule))
         return;
-    unsigned slot = analysis_accepts(ctx->analysis, rule, ctx->index) ? fault : UNACCEPTED;
+    /* Compiled code has flat counts all over, and their fixes must not hide its real faults. */
+    bool is_left = fault == FAULT_FLAT_COUNT || analysis_accepts(ctx->analysis, rule, ctx->index);
+    unsigned slot = is_left ? fault : UNACCEPTED;
     struct pending blamed = *entry;
     const char *excuse = excuse_of(ctx, fault, operand, &blamed);
     if (excuse && !analysis_is_strict(ctx->analysis, rule, ctx->index))

@@ -262,6 +262,7 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
          "stored here"},
     [FAULT_FLAT_COUNT] =
         {{.id = "wait/flat-partial-count",
+          .severity = SEVERITY_WARNING,
           .families = GFX10 | GFX11,
           .disputed = "the manuals of RDNA1 to RDNA3.5 allow only a count of zero after a flat "
                       "access; LLVM and Mesa's ACO rely on other counts from gfx10 on",

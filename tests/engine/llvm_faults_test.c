@@ -93,7 +93,7 @@ static const struct {
      READ "s_getreg_b32 s0, hwreg(HW_REG_WAVE_STATUS)\n"},
     {"gfx900", "flow/mask-after-divergent-loop", "carry",
      CARRY_LOOP("v_add_co_u32 v1, s[2:3], v0, v0"), CARRY_LOOP("v_cmp_eq_u32 s[2:3], 5, v0")},
-    {"gfx942", "hazard/mfma-srcc-mixed", "any two", F32_MFMA XDL_MFMA("v[0:3]"), NULL},
+    {"gfx942", "hazard/mfma-srcc-unforwarded", "any two", F32_MFMA XDL_MFMA("v[0:3]"), NULL},
     {"gfx700", "hazard/gfx6-m0-sendmsg", "from gfx8", "s_mov_b32 m0, 0\ns_ttracedata\n", NULL},
     {"gfx600", "hazard/interp-readlane", "not know",
      "v_interp_mov_f32 v0, p0, attr0.x\nv_readfirstlane_b32 s0, v0\n", NULL},

@@ -196,7 +196,8 @@ FAULTS: list[tuple[str, str, str, Callable[[Case], bool]]] = [
      lambda case: case.cause.matches(r"s_\w+ m0") and not case.distance),
     ("hazard/interp-readlane", "gfx6", "llc lets a lane read follow an interpolation",
      lambda case: case.cause.matches("v_interp") and not case.distance),
-    ("hazard/mfma-srcc-mixed", MATRIX, "llc takes an accumulator to be forwarded between any MFMAs",
+    ("hazard/mfma-srcc-unforwarded", MATRIX,
+     "llc takes an accumulator to be forwarded between any MFMAs",
      lambda case: accumulates(case, whole=True) and case.cause.mnemonic != case.user.mnemonic),
     ("hazard/mfma-srcc-overlap", "gfx9(42|-4)", "llc lets an XDL MFMA's C overlap an f32 result",
      lambda case: accumulates(case, whole=False) and case.cause.matches(F32_MFMA)
