@@ -166,7 +166,7 @@ EXCESSES: list[tuple[str, str, str, Callable[[Case], bool]]] = [
     ("s_waitcnt_depctr.*(sdst|vcc)", f"{GFX11}.*64$",
      "llc waits after a lane mask is overwritten, whether or not it is read",
      lambda case: any(case.is_caught_with(reader | opened) for reader in with_readers(case)
-                      for opened in ({}, without_flags(case)))),
+                      for opened in (Changes(), without_flags(case)))),
     (f"s_nop|{SPACING}", ALL, "llc counts a whole call as one wait state",
      lambda case: case.is_caught_with(without_calls(case))),
     (f"s_nop|{SPACING}", ALL, LOOP_HEAD,
