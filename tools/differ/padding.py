@@ -165,8 +165,9 @@ EXCESSES: list[tuple[str, str, str, Callable[[Case], bool]]] = [
          each.operands[0] == case.user.operands[0] for each in case.recent("v_accvgpr_write", 3))),
     ("s_waitcnt_depctr.*(sdst|vcc)", f"{GFX11}.*64$",
      "llc waits after a lane mask is overwritten, whether or not it is read",
-     lambda case: any(case.is_caught_with(reader | opened) for reader in with_readers(case)
-                      for opened in (Changes(), without_flags(case)))),
+     lambda case: any(case.is_caught_with(reader)
+                      or case.is_caught_with(reader | without_flags(case))
+                      for reader in with_readers(case))),
     (f"s_nop|{SPACING}", ALL, "llc counts a whole call as one wait state",
      lambda case: case.is_caught_with(without_calls(case))),
     (f"s_nop|{SPACING}", ALL, LOOP_HEAD,
