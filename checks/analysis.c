@@ -10,6 +10,11 @@ bool analysis_is_strict(const struct analysis *analysis, const struct rule *rule
     return analysis->policy->strict || sites_hold(&analysis->policy->allowed, rule, index);
 }
 
+bool analysis_may_be_strict(const struct analysis *analysis)
+{
+    return analysis->policy->strict || analysis->policy->allowed.count;
+}
+
 static bool is_waived(const struct analysis *analysis, const struct rule *rule, uint32_t index)
 {
     return !analysis_enables(analysis, rule) ||

@@ -61,6 +61,9 @@ bool analysis_enables(const struct analysis *analysis, const struct rule *rule);
  * any check, or it would seem unused. */
 bool analysis_is_strict(const struct analysis *analysis, const struct rule *rule, uint32_t index);
 
+/* Whether that can hold for any rule and instruction. */
+bool analysis_may_be_strict(const struct analysis *analysis);
+
 /* Whether the user accepts a finding of the rule at that instruction. After any other finding a
  * check may go on as if the fix were in place; after this one it must leave its state alone, and
  * must not fold another rule's fault into it. */

@@ -220,7 +220,7 @@ static bool has_calls(const struct program *program)
 {
     if (program->functions.count > 1)
         FOR_EACH(const struct insn, insn, &program->insns)
-            if (insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC)
+            if (insn_calls(insn))
                 return true;
     return false;
 }

@@ -5,6 +5,7 @@
 #include "engine/llvm_faults.h"
 
 #include "checks/counters/counters.h"
+#include "checks/placement.h"
 
 enum {
     CLAUSE_WINDOW = 5,
@@ -13,7 +14,7 @@ enum {
     LONG_DGEMM_SHORTFALL = 8, /* In wait states. */
     MFMA_C_SHORTFALL = 4,
     NEARBY = 32, /* Instructions. */
-    CLAUSE_LENGTH = 63,
+    LONGEST_CLAUSE = 64,
     HORIZON = 2048, /* How far from the use a sign is sought, in instructions. */
     WRITE_BACKS_COMPARED = 4,
 };
@@ -227,11 +228,11 @@ static bool is_used_by_mfma(const struct suspect *suspect)
 static bool has_only_clauses(const struct suspect *suspect)
 {
     /* The horizon may cut through a clause. */
-    ptrdiff_t covered = sees_entry(suspect) ? 0 : CLAUSE_LENGTH + 1;
+    ptrdiff_t covered = sees_entry(suspect) ? 0 : LONGEST_CLAUSE;
     for (const struct insn *insn = suspect->first; insn < suspect->end; insn++) {
         arena_spend(suspect->program->arena, 1);
         if (insn->op == OP_S_CLAUSE)
-            covered = (insn->immediate & CLAUSE_LENGTH) + 1;
+            covered = clause_length(insn);
         else if (covered-- <= 0 && insn->traits & T_VMEM && !(insn->traits & T_FLAT))
             return false;
     }

@@ -4,11 +4,6 @@
 
 #include "model/program.h"
 
-static inline bool insn_calls(const struct insn *insn)
-{
-    return insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC;
-}
-
 /* Whether the function's processor can run shaders. */
 static inline bool may_be_shader(const struct function *function)
 {

@@ -326,6 +326,11 @@ static inline bool insn_may_ignore_exec(const struct insn *insn)
            insn->op == OP_V_PERMLANE_SWAP;
 }
 
+static inline bool insn_calls(const struct insn *insn)
+{
+    return insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC;
+}
+
 /* llvm.trap, which does not come back. LLVM 22, AMDGPUUsage, "Trap Handler ABI". */
 static inline bool insn_aborts(const struct insn *insn)
 {

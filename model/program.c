@@ -50,6 +50,19 @@ bool program_waits_for_all(const struct program *program, uint32_t first, uint32
     return loads && scalars;
 }
 
+bool program_names_lds_aperture(const struct program *program, uint32_t first, uint32_t end)
+{
+    for (uint32_t i = first; i < end; i++) {
+        const struct insn *insn = &program->insns.items[i];
+        if (insn->op == OP_S_GETREG && hwreg_id(insn) == HWREG_SH_MEM_BASES)
+            return true;
+        FOR_EACH_OPERAND(operand, program, insn)
+            if (operand->first == REG_SHARED_BASE)
+                return true;
+    }
+    return false;
+}
+
 /* In wave32 the high halves are ordinary registers, which a lane mask leaves alone. */
 static void narrow_lane_masks(struct program *program, const struct function *function)
 {

@@ -209,6 +209,9 @@ const struct operand *program_source(const struct program *program, const struct
 /* Whether the code from `first` opens with the waits that compilers put at a function's entry. */
 bool program_waits_for_all(const struct program *program, uint32_t first, uint32_t end);
 
+/* Whether one of these instructions reads where LDS lies among flat addresses. */
+bool program_names_lds_aperture(const struct program *program, uint32_t first, uint32_t end);
+
 /* Whether an s_setpc goes through the calling convention's return address. */
 bool program_is_return(const struct program *program, const struct insn *jump);
 

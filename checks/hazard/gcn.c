@@ -1,10 +1,10 @@
 /* The wait states of gfx6 to gfx9, apart from those of cdna.c and matrix.c. */
 #include "checks/hazard/gcn.h"
 
-#define ACO_DOES_WITHOUT                                                                           \
-    "LLVM 22 demands this, but the value is the SALU's, and Mesa's ACO does without it"
 #include "model/kernel.h"
 
+#define ACO_DOES_WITHOUT                                                                           \
+    "LLVM 22 demands this, but the value is the SALU's, and Mesa's ACO does without it"
 #define MANUAL(function) GCN_MANUALS("4.5; ") RECOGNIZER(function)
 #define LANE_SELECT                                                                                \
     {                                                                                              \
@@ -56,12 +56,6 @@ static bool sets_trap_status(const struct analysis *analysis, const struct insn 
 {
     (void)analysis;
     return hwreg_id(insn) == HWREG_TRAPSTS;
-}
-
-static bool names_mode(const struct analysis *analysis, const struct insn *insn)
-{
-    (void)analysis;
-    return hwreg_id(insn) == HWREG_MODE;
 }
 
 static bool sets_vskip(const struct analysis *analysis, const struct insn *insn)
@@ -383,7 +377,7 @@ static const struct hazard rows[] = {
               .example = "s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0\n+s_nop 1\n"
                          "s_getreg_b32 s1, hwreg(HW_REG_MODE)"},
      .message = "a hardware register is read too soon after `s_setreg` wrote it",
-     .first = SETREG,
+     .first = {SETREG_OPS},
      .second = {.ops = {OP_S_GETREG}},
      .distance = 2,
      .distance_of = same_hwreg},
@@ -399,8 +393,8 @@ static const struct hazard rows[] = {
               .example = "s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0\n+s_nop 1\n"
                          "s_setreg_b32 hwreg(HW_REG_MODE, 4, 4), s1"},
      .message = "a hardware register is set again too soon after `s_setreg` wrote it",
-     .first = SETREG,
-     .second = SETREG,
+     .first = {SETREG_OPS},
+     .second = {SETREG_OPS},
      .distance = 2,
      .distance_of = same_hwreg},
 
@@ -428,7 +422,7 @@ static const struct hazard rows[] = {
           .example = "s_setreg_b32 hwreg(HW_REG_MODE, 28, 1), s0\n+s_nop 1\nv_mov_b32 v0, 0"},
      .message =
          "a vector instruction follows too soon after `s_setreg` wrote the VSKIP bit of MODE",
-     .first = {.ops = {OP_S_SETREG, OP_S_SETREG_IMM32}, .also = sets_vskip},
+     .first = {SETREG_OPS, .also = sets_vskip},
      .second = {.any = T_VALU | T_VMEM | T_DS | T_EXPORT},
      .distance = 2},
 
@@ -440,7 +434,7 @@ static const struct hazard rows[] = {
               .example_target = "gfx900",
               .example = "s_setreg_b32 hwreg(HW_REG_TRAPSTS), s0\n+s_nop 0\ns_rfe_b64 ttmp[0:1]"},
      .message = "`s_rfe_b64` follows too soon after `s_setreg` wrote TRAPSTS",
-     .first = {.ops = {OP_S_SETREG, OP_S_SETREG_IMM32}, .also = sets_trap_status},
+     .first = {SETREG_OPS, .also = sets_trap_status},
      .second = {.ops = {OP_S_RFE}},
      .distance = 1},
 

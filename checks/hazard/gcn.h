@@ -10,10 +10,6 @@
 #define GCC_REORG "GCC 16, gcn.cc, gcn_md_reorg"
 #define SHIPPED "LLVM 22 demands this, but AMD's shipped kernels do without it"
 
-#define SETREG                                                                                     \
-    {                                                                                              \
-        .ops = { OP_S_SETREG, OP_S_SETREG_IMM32 }                                                  \
-    }
 #define VALU_WRITES_SGPR                                                                           \
     {                                                                                              \
         .any = T_VALU, .operands = { WRITES, SCALARS }                                             \

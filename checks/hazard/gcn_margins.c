@@ -14,11 +14,6 @@ static unsigned store_source_distance(const struct hazard_pair *pair)
     return pair->second->traits & T_VALU && target_in(pair->analysis->target, GFX942_UP) ? 2 : 1;
 }
 
-static unsigned setreg_distance(const struct hazard_pair *pair)
-{
-    return hwreg_id(pair->first) == hwreg_id(pair->second) ? 2 : 0;
-}
-
 /* With XNACK, `hazard/smem-soft-clause` reports an atomic, and a store after a load. */
 static unsigned scalar_store_distance(const struct hazard_pair *pair)
 {
@@ -80,10 +75,10 @@ static const struct hazard rows[] = {
                          "1\ns_setreg_b32 hwreg(HW_REG_MODE, 4, 4), s1"},
      .only_on = GFX6 | GFX7,
      .message = "a hardware register is set again soon after `s_setreg` wrote it",
-     .first = SETREG,
-     .second = SETREG,
+     .first = {SETREG_OPS},
+     .second = {SETREG_OPS},
      .distance = 2,
-     .distance_of = setreg_distance},
+     .distance_of = if_same_hwreg},
     {.only_on = GFX8 | GFX9,
      .message = "a scalar store or atomic shares a clause",
      .first = {.any = T_SMEM},

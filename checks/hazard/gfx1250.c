@@ -1,7 +1,6 @@
 /* The hazards of gfx125x alone, but for those of instructions that run side by side. */
 #include "checks/hazard/table.h"
 
-#define SETREG_OPS .ops = {OP_S_SETREG, OP_S_SETREG_IMM32}
 #define SCRATCH_BASE_SPACING                                                                       \
     .clock = CLOCK_SGPR_WRITES, .distance = 10, .cleared_by = EVENT_SDST_ZERO, .remedy = REMEDY_SDST
 
@@ -90,15 +89,9 @@ static bool is_not_v_nop(const struct analysis *analysis, const struct insn *ins
     return insn->op != OP_V_NOP;
 }
 
-static bool sets_mode(const struct analysis *analysis, const struct insn *insn)
-{
-    (void)analysis;
-    return hwreg_id(insn) == HWREG_MODE;
-}
-
 static bool sets_first_mode_bit(const struct analysis *analysis, const struct insn *insn)
 {
-    return sets_mode(analysis, insn) && hwreg_mask(insn) == 1;
+    return names_mode(analysis, insn) && hwreg_mask(insn) == 1;
 }
 
 static const struct hazard rows[] = {
@@ -208,7 +201,7 @@ static const struct hazard rows[] = {
                          "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), 1"},
      .message = "MODE changes while a VALU instruction may still depend on it",
      .first = {.any = T_VALU, .also = is_not_v_nop},
-     .second = {SETREG_OPS, .also = sets_mode},
+     .second = {SETREG_OPS, .also = names_mode},
      VALUS(2)},
 
     {.rule =
@@ -222,7 +215,7 @@ static const struct hazard rows[] = {
           .example =
               "s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), 1\n+s_nop 0\ns_set_vgpr_msb 0x40"},
      .message = "`s_set_vgpr_msb` is lost directly after a write to MODE",
-     .first = {SETREG_OPS, .also = sets_mode},
+     .first = {SETREG_OPS, .also = names_mode},
      .second = {.ops = {OP_S_SET_VGPR_MSB}},
      .distance = 1},
 

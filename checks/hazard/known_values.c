@@ -95,15 +95,8 @@ static bool is_wide_in_wgp_mode(const struct analysis *analysis, const struct in
 
 static bool names_lds_aperture(const struct analysis *analysis)
 {
-    for (uint32_t index = analysis->function->first; index < analysis->function->end; index++) {
-        const struct insn *insn = analysis_insn(analysis, index);
-        if (insn->op == OP_S_GETREG && hwreg_id(insn) == HWREG_SH_MEM_BASES)
-            return true;
-        FOR_EACH_OPERAND(operand, analysis->program, insn)
-            if (operand->first == REG_SHARED_BASE)
-                return true;
-    }
-    return false;
+    return program_names_lds_aperture(analysis->program, analysis->function->first,
+                                      analysis->function->end);
 }
 
 static bool is_misaligned(const struct reg_state *state, const struct insn *insn)
@@ -196,10 +189,10 @@ static const struct value_restriction {
      ALL_LANES},
 };
 
-static void check_row(const struct analysis *analysis, const struct value_restriction *row)
+/* The values are worked out for the first row that needs them, and kept for the rest. */
+static void check_row(const struct analysis *analysis, const struct value_restriction *row,
+                      struct values *values, struct value_cursor **cursor)
 {
-    struct values values;
-    struct value_cursor *cursor = NULL;
     FOR_EACH(const struct node, node, &analysis->graph->nodes) {
         struct visit reporting = {.node = node, .reporting = true};
         for (uint32_t index = node->first; index < node->end; index++) {
@@ -207,12 +200,12 @@ static void check_row(const struct analysis *analysis, const struct value_restri
             if (!filter_fits(&row->insn, insn) ||
                 (row->insn.also && !row->insn.also(analysis, insn)))
                 continue;
-            if (!cursor) {
-                values = values_of(analysis->scratch, analysis->program, analysis->target,
-                                   &analysis->flow->lane_graph, VALUES_ALL);
-                cursor = value_cursor_new(analysis->scratch, &values);
+            if (!*cursor) {
+                *values = values_of(analysis->scratch, analysis->program, analysis->target,
+                                    &analysis->flow->lane_graph, VALUES_ALL);
+                *cursor = value_cursor_new(analysis->scratch, values);
             }
-            if (!row->is_broken(value_cursor_seek(cursor, node, index), insn) ||
+            if (!row->is_broken(value_cursor_seek(*cursor, node, index), insn) ||
                 !analysis_warning(analysis, &reporting, index, index))
                 continue;
             struct finding *finding =
@@ -227,9 +220,11 @@ static void check_row(const struct analysis *analysis, const struct value_restri
 
 void check_known_values(const struct analysis *analysis)
 {
+    struct values values;
+    struct value_cursor *cursor = NULL;
     for (size_t i = 0; i < COUNT_OF(rows); i++)
         if (target_in(analysis->target, rows[i].rule->families) &&
             filter_may_fit(&rows[i].insn, analysis) && analysis_enables(analysis, rows[i].rule) &&
             (!rows[i].concerns || rows[i].concerns(analysis)))
-            check_row(analysis, &rows[i]);
+            check_row(analysis, &rows[i], &values, &cursor);
 }

@@ -1,11 +1,6 @@
 /* Orders of instructions that the RDNA manuals forbid. */
 #include "checks/hazard/table.h"
 
-static unsigned sets_same_hwreg(const struct hazard_pair *pair)
-{
-    return hwreg_id(pair->first) == hwreg_id(pair->second);
-}
-
 static unsigned reads_what_was_set(const struct hazard_pair *pair)
 {
     unsigned id = hwreg_id(pair->second);
@@ -44,10 +39,10 @@ static const struct hazard rows[] = {
               .example = "s_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0\n+s_nop 0\n"
                          "s_setreg_b32 hwreg(HW_REG_MODE, 4, 4), s1"},
      .message = "a hardware register is set again directly after `s_setreg` wrote it",
-     .first = {.ops = {OP_S_SETREG, OP_S_SETREG_IMM32}},
-     .second = {.ops = {OP_S_SETREG, OP_S_SETREG_IMM32}},
+     .first = {SETREG_OPS},
+     .second = {SETREG_OPS},
      .distance = 1,
-     .distance_of = sets_same_hwreg},
+     .distance_of = if_same_hwreg},
 
     {.rule = {.id = "hazard/wave-state-getreg",
               .families = GFX120,

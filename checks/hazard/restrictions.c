@@ -71,7 +71,7 @@ static void report(const struct analysis *analysis, const struct rule *rule,
 static void check_row(const struct analysis *analysis, const struct rule *rule,
                       const struct restriction *row)
 {
-    if (row->disputed && !analysis->policy->strict && !analysis->policy->allowed.count)
+    if (row->disputed && !analysis_may_be_strict(analysis))
         return;
     /* Most instructions are passed over by these alone. */
     const uint64_t all = row->insn.all;

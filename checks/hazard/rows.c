@@ -99,9 +99,8 @@ struct rows *rows_of(const struct analysis *analysis)
     for (size_t i = 0; (row = hazard_row_at(i)); i++) {
         rule = row->rule.id ? &row->rule : rule;
         if (rule && target_in(analysis->target, row->only_on ? row->only_on : rule->families) &&
-            target_has(analysis->target, row->needs, row->lacks) &&
             analysis_enables(analysis, rule) &&
-            (!row->disputed || analysis->policy->strict || analysis->policy->allowed.count))
+            (!row->disputed || analysis_may_be_strict(analysis)))
             add_row(rows, row, rule);
     }
     if (analysis->boundaries)

@@ -535,7 +535,7 @@ void check_sgpr_reuse(const struct analysis *analysis)
     struct sgprs sgprs = {.analysis = analysis, .gfx12 = gfx12};
     sgprs.end = sgprs.views;
     sgprs.end++->follows = BOTH;
-    if (analysis->policy->strict || analysis->policy->allowed.count)
+    if (analysis_may_be_strict(analysis))
         sgprs.end++->follows = LLVM;
     if (!gfx12 && analysis_enables(analysis, &mask_rewrite_rule))
         sgprs.end++->follows = ACO;

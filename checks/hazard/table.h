@@ -127,10 +127,9 @@ struct hazard {
     unsigned (*distance_of)(const struct hazard_pair *pair);
     void (*weigh)(struct hazard_pair *pair); /* May dispute, doubt or explain a short pair. */
     unsigned only_on;                        /* Some of the rule's families; 0 for all. */
-    uint16_t needs, lacks; /* enum feature: what a processor must have, and must not. */
-    const char *disputed;  /* Like a rule's, for this row alone. */
-    const char *note;      /* For each of the row's findings. */
-    uint32_t cleared_by;   /* enum event */
+    const char *disputed;                    /* Like a rule's, for this row alone. */
+    const char *note;                        /* For each of the row's findings. */
+    uint32_t cleared_by;                     /* enum event */
     bool unless_between;
     uint8_t clock, aux_clock;
     uint8_t distance; /* The longest, if `distance_of` is given. */
@@ -153,6 +152,17 @@ static inline bool has_between(const struct hazard *hazard)
     return hazard->between.any || hazard->between.ops[0];
 }
 
+static inline bool names_mode(const struct analysis *analysis, const struct insn *insn)
+{
+    (void)analysis;
+    return hwreg_id(insn) == HWREG_MODE;
+}
+
+static inline unsigned if_same_hwreg(const struct hazard_pair *pair)
+{
+    return hwreg_id(pair->first) == hwreg_id(pair->second) ? pair->hazard->distance : 0;
+}
+
 /* The weakest vdst wait with which an LDS direct load cannot overtake the first instruction. */
 unsigned safe_va_vdst(const struct hazard_pair *pair);
 
@@ -161,10 +171,7 @@ unsigned wmma_class(const struct program *program, const struct insn *insn);
 
 #define VALUS(count) .clock = CLOCK_VALU, .distance = (count), .remedy = REMEDY_V_NOP
 
-#define SALU_WRITES_SGPR                                                                           \
-    {                                                                                              \
-        .any = T_SALU, .operands = { WRITES, SCALARS }                                             \
-    }
+#define SETREG_OPS .ops = {OP_S_SETREG, OP_S_SETREG_IMM32}
 
 /* For a hazard that only these events clear. */
 #define UNTIL(events) .clock = CLOCK_STOPPED, .distance = 1, .cleared_by = (events)

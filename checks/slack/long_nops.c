@@ -102,8 +102,6 @@ static unsigned spare_at(struct nop_trial *trial, const struct node *node, uint3
 {
     const struct insn *insn = analysis_insn(trial->analysis, index);
     unsigned states = wait_states_of(trial->analysis->target, insn);
-    if (has_counted_nops(trial->analysis))
-        return 0;
     trial->counts_valus = insn->op == OP_V_NOP;
     unsigned kept =
         is_fixed_in_place(trial->analysis, index) || (trial->counts_valus && trial->counts_v_nops);
@@ -135,6 +133,8 @@ const uint8_t *spare_wait_states(const struct analysis *analysis)
     const struct function *function = analysis->function;
     const struct graph *graph = analysis->graph;
     uint8_t *spare = ARENA_NEW(analysis->scratch, uint8_t, function->end - function->first);
+    if (has_counted_nops(analysis))
+        return spare;
     memset(spare, NOT_TRIED, function->end - function->first);
     struct nop_trial trial = {analysis, spacing_dataflow(analysis),     analysis->scratch,
                               false,    sets_scheduling_mode(analysis), 0};

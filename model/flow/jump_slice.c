@@ -36,8 +36,7 @@ void jump_state_track_slice(struct jump_state *state)
                 add_sources(program, test, feeds[result->first]);
         }
         /* A return address is followed even if no jump reads it, to see whether it escapes. */
-        if (result && reg_is_scalar(result->first) &&
-            (insn->op == OP_S_CALL || insn->op == OP_S_SWAPPC))
+        if (result && reg_is_scalar(result->first) && insn_calls(insn))
             bits_set(tracked, result->first);
     }
     for (unsigned word = 0; word < SLOT_WORDS; word++)

@@ -36,16 +36,9 @@ bool kernel_has_flat_lds(const struct analysis *analysis)
     const struct kernel *kernel = analysis->function->kernel;
     if (target_in(analysis->target, GFX7 | GFX8))
         return kernel && kernel->descriptor.values[KERNEL_LDS_SIZE];
-    FOR_EACH(const struct node, node, &analysis->flow->lane_graph.nodes) {
-        for (uint32_t index = node->first; index < node->end; index++) {
-            const struct insn *insn = analysis_insn(analysis, index);
-            if (insn->op == OP_S_GETREG && hwreg_id(insn) == HWREG_SH_MEM_BASES)
-                return true;
-            FOR_EACH_OPERAND(operand, analysis->program, insn)
-                if (operand->first == REG_SHARED_BASE)
-                    return true;
-        }
-    }
+    FOR_EACH(const struct node, node, &analysis->flow->lane_graph.nodes)
+        if (program_names_lds_aperture(analysis->program, node->first, node->end))
+            return true;
     return false;
 }
 
