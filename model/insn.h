@@ -143,6 +143,7 @@ struct operand {
 #define T_UNCOUNTED BIT(43)   /* A memory instruction that no counter counts: a vector prefetch. */
 #define T_DS_PAIR BIT(44)     /* Two addresses, in units of access_size... */
 #define T_DS_STRIDE64 BIT(45) /* ...times 64. */
+#define T_READS_F64 BIT(46)   /* VALU arithmetic, comparisons and conversions, but no matrix. */
 #define T_LOW_PART_WRITE BIT(47) /* With T_PARTIAL_WRITE: the result keeps its place, at bit 0. */
 
 /* Of the operands; program_append sets them. */

@@ -84,10 +84,12 @@ static bool is_unsafe_after_table_permute(const struct analysis *analysis, const
            insn->op == OP_V_SHIFT64 || insn->op == OP_V_MAD_64;
 }
 
+/* AMD's generator counts all that reads an f64, where LLVM marks only some. */
 static bool runs_in_double_pipe(const struct analysis *analysis, const struct insn *insn)
 {
     (void)analysis;
-    return insn->traits & T_DOUBLE || (insn->traits & (T_WMMA | T_XDL)) == T_WMMA;
+    return insn->traits & T_DOUBLE || (insn->traits & (T_READS_F64 | T_TRANS)) == T_READS_F64 ||
+           (insn->traits & (T_WMMA | T_XDL)) == T_WMMA;
 }
 
 static void weigh_trans(struct hazard_pair *pair)
@@ -200,13 +202,15 @@ static const struct hazard rows[] = {
               .example_target = "gfx1250",
               .example = "v_fma_f64 v[0:1], v[32:33], v[34:35], 0\n+v_nop\n" A_WMMA "s_endpgm"},
      .message = " is used by a WMMA while the instruction that writes it is still running",
-     .first = {.any = T_DOUBLE | T_WMMA,
+     .first = {.any = T_DOUBLE | T_READS_F64 | T_WMMA,
                .operands = {WRITES, VECTORS},
                .also = runs_in_double_pipe},
      .second = {XDL_WMMA, .operands = {TOUCHES, VECTORS}},
      VALUS(1)},
     {.message = " is overwritten by a WMMA while an earlier instruction may still read it",
-     .first = {.any = T_DOUBLE | T_WMMA, .operands = {READS, VECTORS}, .also = runs_in_double_pipe},
+     .first = {.any = T_DOUBLE | T_READS_F64 | T_WMMA,
+               .operands = {READS, VECTORS},
+               .also = runs_in_double_pipe},
      .second = {XDL_WMMA, .operands = {WRITES, VECTORS}},
      VALUS(1)},
 

@@ -76,6 +76,7 @@ Names vector_traits(const Opcode &opcode)
         {"T_INTERP", opcode.has(Flag::VINTRP) || opcode.has(Flag::VINTERP)},
         {"T_TRANS", opcode.has(Flag::TRANS)},
         {"T_DOUBLE", AMDGPU::isDPMACCInstruction(pseudo)},
+        {"T_READS_F64", opcode.is(".*_F64.*") && !opcode.is("V_CVT_F64_.*") && !mfma && !wmma},
         {"T_DOT", opcode.has(Flag::DOT) && !wmma},
         {"T_MFMA", mfma},
         {"T_WMMA", wmma},
