@@ -14,9 +14,9 @@ struct restriction {
     /* Whether an operand that fits `insn.operands` is at fault. Without it, any is. */
     bool (*offends)(const struct analysis *analysis, const struct insn *insn,
                     const struct operand *operand);
-    unsigned only_on; /* This and the next are as in struct hazard. */
-    const char *disputed;
-    const char *doubt;     /* Why it is only a warning; NULL for most. */
+    const char *doubt;    /* Why it is only a warning; NULL for most. */
+    const char *disputed; /* This and the next are as in struct hazard. */
+    unsigned only_on;
     uint16_t needs, lacks; /* enum feature: what a processor must have, and must not. */
 };
 

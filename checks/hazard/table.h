@@ -126,9 +126,9 @@ struct hazard {
     struct insn_filter between;
     unsigned (*distance_of)(const struct hazard_pair *pair);
     void (*weigh)(struct hazard_pair *pair); /* May dispute, doubt or explain a short pair. */
-    unsigned only_on;                        /* Some of the rule's families; 0 for all. */
     const char *disputed;                    /* Like a rule's, for this row alone. */
     const char *note;                        /* For each of the row's findings. */
+    unsigned only_on;                        /* Some of the rule's families; 0 for all. */
     uint32_t cleared_by;                     /* enum event */
     bool unless_between;
     uint8_t clock, aux_clock;
