@@ -32,6 +32,13 @@
     .second = {.any = T_LDS_DIRECT, .operands = {WRITES, VGPRS}},                                  \
     UNTIL(EVENT_VALU | EVENT_EXPORT | EVENT_WAITCNT_ZERO | EVENT_VM_VSRC_ZERO | (events)),         \
     .remedy = REMEDY_VM_VSRC
+#define DIRECT_LOAD_AFTER_VALU(valus)                                                              \
+    .message = " is loaded from LDS while a VALU instruction may still use it",                    \
+    .first = {.any = T_VALU, .operands = {TOUCHES, VGPRS}},                                        \
+    .second = {.any = T_LDS_DIRECT, .operands = {WRITES, VGPRS}}, .clock = (valus),                \
+    .aux_clock = CLOCK_TRANS, .distance = VA_VDST_DEPTH, .distance_of = lds_direct_distance,       \
+    .cleared_by = EVENT_DRAIN | EVENT_VA_VDST_ZERO, .remedy = REMEDY_OWN_VA_VDST,                  \
+    .superseded = true
 #define PERMLANE_UNTIL(events)                                                                     \
     .message = " was written by a compare, with no VALU instruction before this lane permute",     \
     .first = {.any = T_COMPARE, .operands = {WRITES, EXEC}},                                       \
@@ -286,22 +293,17 @@ static const struct hazard rows[] = {
               .summary = "An LDS direct or parameter load overtakes a VALU instruction on its VGPR",
               .explanation =
                   "The load's vdst wait field must be at most the number of VALU instructions "
-                  "since, and 0 if one is transcendental. 15 ordinary VALU instructions, or any "
-                  "vector memory, LDS or export instruction, also clear it.",
-              .source = PARAMETER_LOADS RECOGNIZER("fixLdsDirectVALUHazard"),
+                  "since, and 0 if one is transcendental. 15 VALU instructions, or any "
+                  "vector memory, LDS or export instruction, also clear it. A strict check counts "
+                  "no transcendental one towards the 15.",
+              .source = PARAMETER_LOADS RECOGNIZER("fixLdsDirectVALUHazard") "; " ACO_GFX11,
               .example_target = "gfx1100",
               .example = "v_add_f32 v2, v1, v3\n-lds_param_load v1, attr0.x wait_vdst:15\n"
                          "+lds_param_load v1, attr0.x wait_vdst:0"},
-     .message = " is loaded from LDS while a VALU instruction may still use it",
-     .first = {.any = T_VALU, .operands = {TOUCHES, VGPRS}},
-     .second = {.any = T_LDS_DIRECT, .operands = {WRITES, VGPRS}},
-     .clock = CLOCK_OTHER_VALU,
-     .aux_clock = CLOCK_TRANS,
-     .distance = VA_VDST_DEPTH,
-     .distance_of = lds_direct_distance,
-     .cleared_by = EVENT_DRAIN | EVENT_VA_VDST_ZERO,
-     .remedy = REMEDY_OWN_VA_VDST,
-     .superseded = true},
+     DIRECT_LOAD_AFTER_VALU(CLOCK_VALU)},
+    {DIRECT_LOAD_AFTER_VALU(CLOCK_OTHER_VALU),
+     .disputed = "LLVM 22 waits after any transcendental instruction, but Mesa's ACO counts one "
+                 "towards the 15 that clear this"},
 
     {.rule = {.id = "hazard/lds-direct-vmem",
               .families = GFX11 | GFX120,
