@@ -102,7 +102,8 @@ static void find_slack(const struct analysis *analysis, bool waits, bool nops)
     }
 }
 
-/* Nothing is spare that a strict check would miss. */
+/* Nothing is spare that a strict check would miss. The fixes that it would ask for are not in the
+ * code, so none of them may stand in for a wait or a nop that is. */
 void check_slack(const struct analysis *analysis)
 {
     bool waits = analysis_enables(analysis, &spare_wait_rule);
@@ -111,6 +112,7 @@ void check_slack(const struct analysis *analysis)
         return;
     struct rule_policy policy = *analysis->policy;
     policy.strict = true;
+    policy.assumed = &(const site_sets){0};
     struct analysis strict = *analysis;
     strict.policy = &policy;
     strict.boundaries = NULL; /* Their facts name the other rows. */

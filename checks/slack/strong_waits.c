@@ -204,6 +204,23 @@ static void keep_fixed_waits(struct wait_trial *trial, const struct node *node, 
         wait_require(&trial->needed, COUNTER_X, trial->written.count[COUNTER_X]);
 }
 
+/* What a caller, a callee or a shader's earlier part leaves in flight is not followed. */
+static void keep_for_other_code(struct wait_trial *trial)
+{
+    const struct analysis *analysis = trial->analysis;
+    const struct convention *convention = program_convention(analysis->program);
+    if (analysis->function->kind == FUNCTION_CALLABLE || convention->only_shaders ||
+        analysis_has_op(analysis, OP_S_SWAPPC)) {
+        wait_require(&trial->needed, COUNTER_STORE, trial->written.count[COUNTER_STORE]);
+        /* Where no callee waits, stores may be on any counter. */
+        if (!convention->callee_waits)
+            trial->needed = trial->written;
+    }
+    /* Nothing in a shader shows whether a vertex prolog comes before it. */
+    if (analysis->function->kind == FUNCTION_SNIPPET && analysis->traits & T_EXPORT)
+        wait_require(&trial->needed, COUNTER_LOAD, trial->written.count[COUNTER_LOAD]);
+}
+
 static void try_wait(struct wait_trial *trial, const struct node *node, uint32_t index,
                      struct facts before, struct wait *needed)
 {
@@ -217,14 +234,7 @@ static void try_wait(struct wait_trial *trial, const struct node *node, uint32_t
     trial->budget = TRIAL_BUDGET;
     keep_fixed_waits(trial, node, index);
     follow(trial, node, index + 1);
-    /* The stores of a caller or a callee are not followed. */
-    if (trial->analysis->function->kind == FUNCTION_CALLABLE ||
-        analysis_has_op(trial->analysis, OP_S_SWAPPC)) {
-        wait_require(&trial->needed, COUNTER_STORE, trial->written.count[COUNTER_STORE]);
-        /* Where no callee waits, they may be on any counter. */
-        if (!program_convention(trial->analysis->program)->callee_waits)
-            trial->needed = trial->written;
-    }
+    keep_for_other_code(trial);
     for (size_t counter = 0; counter < COUNTER_COUNT; counter++)
         wait_require(needed, counter, trial->needed.count[counter]);
     arena_spend(inflight->arena, (uint32_t)(TRIAL_BUDGET - trial->budget));
