@@ -70,14 +70,27 @@ void convention_require(struct wait_ctx *ctx)
     }
 }
 
+/* It raises its priority, fetches attributes from buffers, and leaves the wait to the main part.
+ * Source: Mesa ACO, select_vs_prolog. */
+static bool is_vertex_prolog(const struct analysis *analysis)
+{
+    const uint64_t other_work =
+        (T_VMEM & ~T_BUFFER) | T_STORE | T_TO_LDS | T_DS | T_EXPORT | T_INTERP | T_LDS_DIRECT;
+    const struct insn *first = analysis_insn(analysis, analysis->function->first);
+    return program_convention(analysis->program)->only_shaders &&
+           !(analysis->traits & other_work) && first[first->op == OP_S_WAIT_ALU].op == OP_S_SETPRIO;
+}
+
 void convention_require_exit(struct wait_ctx *ctx, enum node_exit exit)
 {
     if (exit == EXIT_UNRESOLVED ||
         (exit != EXIT_RETURN && program_convention(ctx->program)->callee_waits))
         return;
+    uint64_t outlive = OUTLIVE_CALLS | EXPERT_QUEUES | BIT(QUEUE_SMEM_REPLAY) |
+                       (is_vertex_prolog(ctx->analysis) ? BIT(QUEUE_VMEM) : 0);
     inflight_prune(&ctx->inflight);
     FOR_EACH(const struct pending, entry, &ctx->inflight.entries)
-        if (!(BIT(entry->queue) & (OUTLIVE_CALLS | EXPERT_QUEUES | BIT(QUEUE_SMEM_REPLAY))) &&
+        if (!(BIT(entry->queue) & outlive) &&
             (entry->holding.count || holds_token(entry, TOKEN_CALLER) || holds_copy(entry)))
             require_retired(ctx, exit == EXIT_RETURN ? FAULT_RETURN : FAULT_CALL, NO_OPERAND,
                             entry);

@@ -104,11 +104,17 @@ static bool demands_wait(const struct load_lanes *search, uint32_t index,
            !analysis_accepts(analysis, &wait_rules[FAULT_OVERWRITE].rule, index);
 }
 
+/* The code there may use any lane of any register. */
+static bool leaves_function(const struct insn *insn)
+{
+    return insn->op == OP_S_SETPC || insn_calls(insn);
+}
+
 static bool may_use_other_lanes(const struct load_lanes *search, uint32_t index,
                                 const struct operand *read)
 {
     const struct insn *insn = analysis_insn(search->analysis, index);
-    if (!reg_is_vector(search->reg) || reaches_inactive_lanes(insn))
+    if (!reg_is_vector(search->reg) || reaches_inactive_lanes(insn) || leaves_function(insn))
         return false;
     return target_in(search->analysis->target, SPARING_FAMILIES) ||
            (insn->traits & T_VMEM && (!read || read->role == ROLE_DST) &&
@@ -149,7 +155,7 @@ static void run_use(struct load_lanes *search, const struct node *node, uint32_t
     }
     (apart ? bits_set : bits_clear)(search->found,
                                     search->places[node->number] + (index - node->first));
-    if (!apart && demands_wait(search, index, read, written))
+    if (!apart && (read || written) && demands_wait(search, index, read, written))
         memset(search->awaited.of, 0, sizeof search->awaited.of);
 }
 
@@ -197,7 +203,7 @@ static void run_insn(struct load_lanes *search, const struct node *node, uint32_
             search->awaited.of[age] = (struct awaited){0};
     const struct operand *read = program_access(program, insn, false, search->reg, 1);
     const struct operand *written = program_access(program, insn, true, search->reg, 1);
-    if (read || written)
+    if (read || written || leaves_function(insn))
         run_use(search, node, index, read, written);
     if (!(insn->traits & T_VALU) && queues_of(search, index) & BIT(search->queue))
         run_issue(search, node, index, written);
@@ -340,6 +346,8 @@ bool loads_other_lanes(struct wait_ctx *ctx, struct operand operand, const struc
         return false;
     if (!ctx->load_lanes)
         ctx->load_lanes = load_lanes_new(ctx, flow_masks(analysis->flow));
+    if (!operand.count)
+        operand = (struct operand){.first = held.first, .count = held.count};
     unsigned end = min_unsigned(operand.first + operand.count, held.first + held.count);
     for (unsigned reg = max_unsigned(operand.first, held.first); reg < end; reg++)
         if (!is_apart(ctx, reg, entry->queue))

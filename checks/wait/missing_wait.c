@@ -15,10 +15,11 @@ static void remember_other(struct missing_wait *missing, uint32_t origin)
 static const char *excuse_of(struct wait_ctx *ctx, enum wait_fault fault, struct operand operand,
                              struct pending *entry)
 {
-    if ((fault == FAULT_READ || fault == FAULT_OVERWRITE) && loads_other_lanes(ctx, operand, entry))
+    if ((fault == FAULT_READ || fault == FAULT_OVERWRITE || fault == FAULT_CALL ||
+         fault == FAULT_RETURN) &&
+        loads_other_lanes(ctx, operand, entry))
         return "LLVM waits here, but Mesa's ACO does not: the load is for other lanes, or is "
-               "pending "
-               "only if both arms of a branch are skipped";
+               "pending only if both arms of a branch are skipped";
     if (fault == FAULT_OVERWRITE && loads_other_half(ctx, operand, entry))
         return "LLVM 22 waits here, but the loads are for different halves and Mesa's ACO does not";
     if (fault == FAULT_OVERWRITE && repeats_scalar_load(ctx, operand, entry))

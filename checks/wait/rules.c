@@ -189,7 +189,8 @@ const struct wait_rule wait_rules[FAULT_COUNT] = {
                      .summary = "A call, or a jump to a shader's next part, has results in flight",
                      .explanation =
                          "By the conventions of GCC and of Mesa's ACO, the code that is entered "
-                         "does not wait, and may use any register at once.",
+                         "does not wait, and may use any register at once. Only a vertex prolog "
+                         "leaves its buffer loads to the next part.",
                      .source = "GCC 16, gcn.md; Mesa 26, aco_insert_waitcnt.cpp",
                      .example_target = "gfx1030",
                      .example = "global_load_dword v0, v[0:1], off\n"
