@@ -2,6 +2,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(binaries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib msgpack yaml-0.1)
+pkg_check_modules(libarchive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
@@ -15,16 +16,17 @@ function(add_layers prefix)
   set(layers "")
   add_layer(base)
   add_layer(model ON base LINKS Threads::Threads)
-  add_layer(readers ON model
-            LINKS PkgConfig::binaries PkgConfig::jansson PkgConfig::nettle Threads::Threads)
+  add_layer(readers ON model LINKS PkgConfig::binaries PkgConfig::libarchive PkgConfig::jansson
+            PkgConfig::nettle Threads::Threads)
   add_layer(checks ON model)
   add_layer(engine ON readers checks LINKS PkgConfig::jansson)
   add_layer(protocol ON engine
             LINKS PkgConfig::jansson PkgConfig::nettle ${iberty_library} Threads::Threads)
   add_layer(project ON protocol LINKS PkgConfig::jansson)
+  add_layer(compile ON project LINKS PkgConfig::jansson Threads::Threads)
   add_layer(daemon ON protocol LINKS PkgConfig::jansson PkgConfig::libuv PkgConfig::microhttpd
             PkgConfig::nettle PkgConfig::systemd Threads::Threads)
-  add_layer(lsp ON project daemon LINKS PkgConfig::jansson PkgConfig::libuv)
+  add_layer(lsp ON compile daemon LINKS PkgConfig::jansson PkgConfig::libuv)
   add_layer(cli ON lsp LINKS PkgConfig::jansson Threads::Threads ${CMAKE_DL_LIBS})
   target_include_directories(${prefix}_cli SYSTEM PRIVATE ${libcurl_INCLUDE_DIRS})
   set(layers ${layers} PARENT_SCOPE)

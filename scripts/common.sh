@@ -5,7 +5,7 @@ llvm=$(<"$(dirname "${BASH_SOURCE[0]}")/../.llvm-version")
 lists_updated=''
 build_packages=(gcc libc6-dev make cmake pkg-config libuv1-dev libjansson-dev libelf-dev libdw-dev
     libzstd-dev zlib1g-dev nettle-dev libmsgpack-dev libsystemd-dev libmicrohttpd-dev
-    libcurl4-openssl-dev libyaml-dev libiberty-dev)
+    libcurl4-openssl-dev libyaml-dev libiberty-dev libarchive-dev)
 
 is_installed() {
     [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$1" 2>/dev/null) == installed ]]

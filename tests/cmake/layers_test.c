@@ -5,10 +5,10 @@
 
 static const struct layer {
     const char *name;
-    unsigned rank; /* Siblings share one. */
+    unsigned rank; /* It stands on all of a lower rank. */
 } layers[] = {
-    {"base", 0},     {"model", 1},   {"readers", 2}, {"checks", 2}, {"engine", 3},
-    {"protocol", 4}, {"project", 5}, {"daemon", 5},  {"lsp", 6},    {"cli", 7},
+    {"base", 0},    {"model", 1},   {"readers", 2}, {"checks", 2}, {"engine", 3}, {"protocol", 4},
+    {"project", 5}, {"compile", 5}, {"daemon", 5},  {"lsp", 6},    {"cli", 7},
 };
 
 static void put(const char *path, const char *text)
@@ -56,10 +56,10 @@ Test(layers, each_includes_those_below_it_and_no_other)
 
     /* With these refused, so is all that stands on them. */
     static const char *const refused[][2] = {
-        {"lsp", "cli"},          {"daemon", "project"},  {"project", "daemon"},
-        {"protocol", "project"}, {"protocol", "daemon"}, {"engine", "protocol"},
-        {"checks", "readers"},   {"readers", "checks"},  {"model", "checks"},
-        {"model", "readers"},    {"base", "model"},
+        {"lsp", "cli"},         {"compile", "daemon"},   {"daemon", "project"},
+        {"project", "daemon"},  {"protocol", "project"}, {"protocol", "daemon"},
+        {"engine", "protocol"}, {"checks", "readers"},   {"readers", "checks"},
+        {"model", "checks"},    {"model", "readers"},    {"base", "model"},
     };
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         const char *path = test_printf("%s/deep/er/user.c", refused[i][0]);

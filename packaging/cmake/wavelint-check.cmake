@@ -1,0 +1,1 @@
+# Defines wavelint_check(TARGET). wavelint-config.cmake includes it after making wavelint::cli.
