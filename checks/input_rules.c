@@ -130,6 +130,18 @@ static const struct rule problem_rules[PROBLEM_COUNT] = {
                 "adding `-stop-before=si-memory-legalizer`.",
             .source = "wavelint's manual, docs/mir.md",
         },
+    [PROBLEM_TAKEN_FOR_DATA] =
+        {
+            .id = "input/taken-for-data",
+            .severity = SEVERITY_NOTE,
+            .families = GFX_ALL,
+            .summary = "Bare words that nothing leads to are not checked",
+            .explanation =
+                "No branch leads to these words, and they do not decode up to a branch, a jump or "
+                "an `s_endpgm`. If they are code that is entered from elsewhere, check them by "
+                "themselves to see what is wrong. If they are data, leave them out.",
+            .source = "wavelint's manual, docs/machine-code.md",
+        },
     [PROBLEM_LIMIT] =
         {
             .id = "input/limit",

@@ -52,6 +52,7 @@ struct check_request {
     struct span text;            /* Assembly or MIR, unless `stream` is set. */
     bool is_mir;                 /* Even if neither the name nor the text shows it. */
     struct span binary;          /* Machine code in any container, if `data` is set. */
+    struct span code;            /* Bare machine words, if `data` is set. */
     struct span mapping;         /* As pages_forget takes it; may be empty. */
     const json_t *stream;        /* An object with `instructions` or `blocks`. */
     struct span intent;          /* MIR from before the memory legalizer, if `data` is set. */

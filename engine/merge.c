@@ -1,13 +1,15 @@
 #include "engine/merge.h"
 
+#include <inttypes.h>
+
 #include "checks/rules.h"
 #include "checks/slack/slack.h"
 
 static void describe_place(struct arena *arena, text_buffer *text, const struct place *place)
 {
     for (; place; place = place->expanded_from)
-        text_printf(arena, text, "\n%s:%u:%u:%u", place->file ? place->file : "", place->line,
-                    place->column, place->index);
+        text_printf(arena, text, "\n%s:%u:%u:%u:%" PRIu64, place->file ? place->file : "",
+                    place->line, place->column, place->index, place->offset);
 }
 
 /* Notes are left out: they name the processor, and the first one's explain the fault as well. */

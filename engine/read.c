@@ -4,6 +4,7 @@
 #include "readers/assembly/assembly.h"
 #include "readers/intent/intent.h"
 #include "readers/listing/listing.h"
+#include "readers/machine/bare_words.h"
 #include "readers/machine/code_object.h"
 #include "readers/mir/mir.h"
 #include "readers/stream/stream.h"
@@ -11,6 +12,11 @@
 static bool is_binary(const struct check_request *request)
 {
     return request->binary.data;
+}
+
+static bool is_bare_words(const struct check_request *request)
+{
+    return request->code.data;
 }
 
 static bool is_stream(const struct check_request *request)
@@ -35,12 +41,17 @@ static const struct reader_row {
     void (*read_json)(struct arena *, const struct read_options *, const json_t *,
                       struct reading *);
 } readers[] = {
-    {is_binary, .read_bytes = read_code_object},
-    {is_stream, .read_json = read_stream},
-    {is_mir, .read_bytes = read_mir},
-    {is_listing, .read_bytes = read_listing},
-    {NULL, .read_bytes = read_assembly},
+    {is_binary, .read_bytes = read_code_object}, {is_bare_words, .read_bytes = read_bare_words},
+    {is_stream, .read_json = read_stream},       {is_mir, .read_bytes = read_mir},
+    {is_listing, .read_bytes = read_listing},    {NULL, .read_bytes = read_assembly},
 };
+
+static struct span bytes_of(const struct check_request *request)
+{
+    if (is_binary(request))
+        return request->binary;
+    return is_bare_words(request) ? request->code : request->text;
+}
 
 void read_request(struct arena *arena, const struct check_request *request,
                   const struct target *fallback, struct reading *reading)
@@ -65,8 +76,7 @@ void read_request(struct arena *arena, const struct check_request *request,
     if (reader->read_json)
         reader->read_json(arena, &options, request->stream, reading);
     else
-        reader->read_bytes(arena, &options, is_binary(request) ? request->binary : request->text,
-                           reading);
+        reader->read_bytes(arena, &options, bytes_of(request), reading);
     pages_forget(request->mapping, request->text);
     reading->program.convention = stated_convention(&options, reading);
     program_finish(&reading->program);

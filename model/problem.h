@@ -16,6 +16,7 @@ enum problem {
     PROBLEM_UNSUPPORTED,    /* Valid input that wavelint does not model. */
     PROBLEM_UNRESOLVED_JUMP,
     PROBLEM_UNMATCHED_INTENT,
+    PROBLEM_TAKEN_FOR_DATA, /* A note: the check is complete all the same. */
     PROBLEM_LIMIT,
     PROBLEM_COUNT,
 };

@@ -35,7 +35,7 @@ static const char *set_target(struct arena *arena, const struct check_params *pa
     if (!params->target && request->stream && !request->fallback_targets.count)
         return "`target` is missing; a stream needs one, such as \"gfx942\"";
     if (!params->target)
-        return (params->cumode || params->tgsplit) && !request->stream
+        return (params->cumode || params->tgsplit) && !request->stream && !request->code.data
                    ? "`cumode` and `tgsplit` need `target`"
                    : NULL;
 
@@ -76,7 +76,9 @@ const char *request_from_params(struct arena *arena, struct check_params *params
         .intent = params->intent,
         .intent_name = params->intent_name,
         .binary = params->binary,
-        .stream = params->text.data || params->binary.data ? NULL : params->document,
+        .code = params->code,
+        .stream =
+            params->text.data || params->binary.data || params->code.data ? NULL : params->document,
         .severities = severities_by_rule(arena, &params->severities),
         .strict = params->strict,
         .wants_listing = params->listing,

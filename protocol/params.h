@@ -10,7 +10,7 @@
 struct check_params {
     const json_t *document; /* What they were read from, if anything. */
     /* The code: one of these, or else the document's stream. */
-    struct span text, binary;
+    struct span text, binary, code;
     bool is_mir;
     const char *name;
     struct span intent;

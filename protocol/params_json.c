@@ -65,6 +65,7 @@ static const struct check_parameter {
     {"blocks", KIND_ARRAY, true},
     {"text", KIND_STRING, true},
     {"binary", KIND_STRING, true},
+    {"code", KIND_STRING, true},
 };
 
 static bool is_kind(const json_t *value, enum parameter_kind kind)
@@ -125,7 +126,7 @@ static const char *check_shape(struct arena *arena, const json_t *object)
         codes += parameter->is_code;
     }
     if (codes != 1)
-        return "give exactly one of `instructions`, `blocks`, `text` and `binary`";
+        return "give exactly one of `instructions`, `blocks`, `text`, `binary` and `code`";
     return NULL;
 }
 
@@ -137,11 +138,18 @@ static const char *read_code(struct arena *arena, const json_t *object, struct c
         return "`language` can only be \"mir\", and goes with `text`";
     params->is_mir = language;
     const json_t *binary = json_object_get(object, "binary");
-    if (!text && !binary)
+    const json_t *code = json_object_get(object, "code");
+    if (!text && !binary && !code)
         return NULL;
     if (json_object_get(object, "function") || json_object_get(object, "callable"))
-        return "`function` and `callable` describe a stream; `text` and `binary` declare their own "
-               "functions";
+        return code ? "`function` and `callable` describe a stream, and do not go with `code`"
+                    : "`function` and `callable` describe a stream; `text` and `binary` declare "
+                      "their own "
+                      "functions";
+    if (code)
+        return base64_read(arena, json_span(code), &params->code)
+                   ? NULL
+                   : "`code` must be base64, with padding";
     if (binary)
         return base64_read(arena, json_span(binary), &params->binary)
                    ? NULL
@@ -336,6 +344,8 @@ static json_t *write_code(const struct check_params *params)
     }
     if (!params->document && params->binary.data)
         json_put(&object, "binary", base64_of(params->binary));
+    else if (!params->document && params->code.data)
+        json_put(&object, "code", base64_of(params->code));
     else if (!params->document)
         json_put(&object, "text", json_text(params->text));
     return object;

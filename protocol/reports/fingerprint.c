@@ -238,7 +238,10 @@ const char *fingerprint(struct arena *arena, const struct identity *identity, co
 
 bool means_unchecked(const char *rule)
 {
-    return holds_at(span_of(rule), 0, "input/") && strcmp(rule, unused_allowance_rule.id) != 0;
+    if (!holds_at(span_of(rule), 0, "input/"))
+        return false;
+    const struct rule *known = rule_find(span_of(rule));
+    return !known || known->severity != SEVERITY_NOTE;
 }
 
 bool is_coverage_note(const json_t *diagnostic)

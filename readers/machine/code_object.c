@@ -45,7 +45,7 @@ static struct place locate(const struct reading *reading, uint32_t insn, unsigne
     return place;
 }
 
-static void refuse(struct object *object, enum problem kind, const char *message)
+void object_refuse(struct object *object, enum problem kind, const char *message)
 {
     struct place whole = {
         .file = object->options.name, .index = NO_INDEX, .target = object->target_id};
@@ -53,15 +53,13 @@ static void refuse(struct object *object, enum problem kind, const char *message
     problems_discard_program(object->reading);
 }
 
-/* The assembler pads with `s_nop 0` or `s_code_end`, and the linker with zeros. */
 static size_t length_without_padding(struct span code)
 {
     size_t length = code.length;
     while (length % 4 && !code.data[length - 1])
         length--;
     for (; length && length % 4 == 0; length -= 4) {
-        uint64_t word = span_number(code, length - 4, 4);
-        if (word && word != S_NOP_WORD && word != S_CODE_END_WORD)
+        if (!is_padding_word(span_number(code, length - 4, 4)))
             break;
     }
     return length;
@@ -81,20 +79,27 @@ static void append_pseudo(struct object *object, struct insn insn)
     *VECTOR_PUSH(object->arena, &object->decoded) = NULL;
 }
 
+struct place object_word_place(struct object *object, uint32_t address)
+{
+    uint32_t section = object_start_at(object, address)->section;
+    uint64_t word = span_number(object->file.sections.items[section].bytes,
+                                address - object->addresses[section], 4);
+    struct place place = place_at(object, address);
+    place.excerpt = span_of(arena_printf(object->arena, ".long 0x%08x", (unsigned)word));
+    place.mark_end = (uint32_t)place.excerpt.length;
+    return place;
+}
+
 static void report_undecoded(struct object *object, const struct function *function,
-                             uint32_t address, struct span rest, const struct decoding *decoding)
+                             uint32_t address, size_t rest, const struct decoding *decoding)
 {
     append_pseudo(object, (struct insn){.op = OP_UNREAD, .address = address});
-    struct place place = place_at(object, address);
-    place.excerpt =
-        span_of(arena_printf(object->arena, ".long 0x%08x", (unsigned)span_number(rest, 0, 4)));
-    place.mark_end = (uint32_t)place.excerpt.length;
     *VECTOR_PUSH(object->arena, &object->reading->problems) = (struct read_problem){
         decoding->problem,
         arena_printf(object->arena,
                      "%s; the %zu bytes from here to the function's end are not checked",
-                     decoding->message, rest.length),
-        place, function->name};
+                     decoding->message, rest),
+        object_word_place(object, address), function->name};
 }
 
 /* Appends the instructions that start before `length`, or before `padded` if execution runs on
@@ -181,7 +186,7 @@ static bool read_function(struct object *object, const struct start *start, stru
         window.length = ((size_t)room + 1) * LONGEST_INSTRUCTION;
     struct decoding decoding = decoder_run(object->options.decoder, object->arena, &target, window);
     if (!decoding.length && decoding.problem == PROBLEM_UNSUPPORTED) {
-        refuse(object, decoding.problem, decoding.message);
+        object_refuse(object, decoding.problem, decoding.message);
         return false;
     }
 
@@ -205,13 +210,16 @@ static bool read_function(struct object *object, const struct start *start, stru
         return false;
     }
     if (end < length)
-        report_undecoded(object, &function, start->address + (uint32_t)end,
-                         (struct span){code.data + end, length - end}, &decoding);
+        report_undecoded(object, &function, start->address + (uint32_t)end, length - end,
+                         &decoding);
     else
         catch_branches_past_end(object, &function, start->address + (uint32_t)end,
                                 start->address + (uint32_t)code.length);
     function.end = reading->program.insns.count;
-    *VECTOR_PUSH(object->arena, &reading->program.functions) = function;
+    if (start->continues && reading->program.functions.count)
+        reading->program.functions.items[reading->program.functions.count - 1].end = function.end;
+    else
+        *VECTOR_PUSH(object->arena, &reading->program.functions) = function;
     return true;
 }
 
@@ -282,18 +290,18 @@ static void reserve_likely_room(struct object *object)
     VECTOR_RESERVE(object->arena, &object->decoded, count);
 }
 
-static void read_functions(struct object *object)
+void object_read_functions(struct object *object)
 {
     reserve_likely_room(object);
     struct modes shared = shared_modes(object);
     struct program *program = &object->reading->program;
     program->is_encoded = true;
-    uint32_t open_section = 0; /* That of the last function, unless data has followed it. */
+    uint32_t open_section = NO_INDEX; /* That of the last function, unless data has followed it. */
     FOR_EACH(const struct start, start, &object->starts) {
         arena_spend(object->arena, 100);
         uint32_t before = program->functions.count;
         if (start->kind == START_DATA)
-            open_section = 0;
+            open_section = NO_INDEX;
         else if (!read_function(object, start,
                                 target_with(object, start->modes.wave ? start->modes : shared)))
             return;
@@ -309,24 +317,31 @@ static void read_functions(struct object *object)
     }
     const char *failure = object_link(object);
     if (failure)
-        refuse(object, PROBLEM_UNREADABLE, failure);
+        object_refuse(object, PROBLEM_UNREADABLE, failure);
 }
 
-void read_code_object(struct arena *arena, const struct read_options *options, struct span bytes,
-                      struct reading *reading)
+struct object *object_new(struct arena *arena, const struct read_options *options,
+                          struct span bytes, struct reading *reading)
 {
     struct object *object = ARENA_NEW(arena, struct object, 1);
     *object =
         (struct object){.arena = arena, .options = *options, .reading = reading, .bytes = bytes};
     *reading = (struct reading){.program.arena = arena, .source_map = object, .locate = locate};
+    return object;
+}
+
+void read_code_object(struct arena *arena, const struct read_options *options, struct span bytes,
+                      struct reading *reading)
+{
+    struct object *object = object_new(arena, options, bytes, reading);
     const char *failure = elf_file_open(arena, bytes, &object->file);
     const char *wrong_target = failure ? NULL : choose_target(object);
     if (!failure && !wrong_target)
         failure = object_find_starts(object);
     if (wrong_target)
-        refuse(object, PROBLEM_TARGET, wrong_target);
+        object_refuse(object, PROBLEM_TARGET, wrong_target);
     else if (failure)
-        refuse(object, PROBLEM_UNREADABLE, failure);
+        object_refuse(object, PROBLEM_UNREADABLE, failure);
     else
-        read_functions(object);
+        object_read_functions(object);
 }

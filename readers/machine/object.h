@@ -37,6 +37,7 @@ struct start {
     uint32_t section, address;
     uint64_t size; /* The symbol's; 0 if not stated. */
     const char *name;
+    bool continues; /* Its code is more of the function before it. */
     struct modes modes;
     const struct kernel *kernel; /* May be NULL. */
 };
@@ -76,6 +77,25 @@ static inline bool object_is_linked(const struct object *object)
 {
     return object->file.header.e_type != ET_REL;
 }
+
+/* The assembler pads with `s_nop 0` or `s_code_end`, and the linker with zeros. */
+static inline bool is_padding_word(uint64_t word)
+{
+    return !word || word == S_NOP_WORD || word == S_CODE_END_WORD;
+}
+
+/* Also starts the reading, whose source map it is. */
+struct object *object_new(struct arena *arena, const struct read_options *options,
+                          struct span bytes, struct reading *reading);
+
+/* Reports a problem with the whole object, and leaves no program. */
+void object_refuse(struct object *object, enum problem kind, const char *message);
+
+/* Of a word that is shown as a number. */
+struct place object_word_place(struct object *object, uint32_t address);
+
+/* Decodes and links the code, once the target and the starts are known. */
+void object_read_functions(struct object *object);
 
 /* Fills the addresses, symbols, starts and labels. Returns NULL, or what is wrong. */
 const char *object_find_starts(struct object *object);

@@ -14,7 +14,7 @@ static void expect_written_back(const char *quoted)
     json_t *object = json_loads(text, 0, NULL);
     struct check_params params;
     cr_assert_null(params_from_json(test_arena(), object, &params), "%s", text);
-    if (params.text.data || params.binary.data)
+    if (params.text.data || params.binary.data || params.code.data)
         params.document = NULL; /* Or it would be copied. */
     json_t *written = params_to_json(&params);
     cr_expect(json_equal(object, written), "%s", text);
@@ -26,6 +26,7 @@ Test(params, every_one_is_written_as_it_was_read)
 {
     expect_written_back("{'text': ''}");
     expect_written_back("{'binary': 'AAEC', 'assume': {}, 'strict': true}");
+    expect_written_back("{'code': 'AACBvw==', 'target': 'gfx900'}");
     expect_written_back("{'text': '', 'intent': '', 'intent_name': 'k.mir'}");
     expect_written_back("{'instructions': ['s_nop 0'], 'function': 'f', 'callable': true}");
     expect_written_back(
