@@ -6,13 +6,13 @@
 
 #include "checks/rules.h"
 #include "cli/inputs/included.h"
-#include "cli/output/context.h"
 #include "cli/transport/client.h"
 #include "cli/usage.h"
 #include "daemon/process.h"
 #include "protocol/json_io.h"
 #include "protocol/params.h"
 #include "protocol/reports/report_json.h"
+#include "protocol/terminal/context.h"
 #include "protocol/terminal/terminal.h"
 
 struct unit_check {

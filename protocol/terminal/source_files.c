@@ -1,6 +1,6 @@
 /* Debug information may name any file, and what is quoted ends up in logs and pages that others
  * read. So only the source of a GPU language is read. */
-#include "cli/output/source_files.h"
+#include "protocol/terminal/source_files.h"
 
 #include <fcntl.h>
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* Lines of the source that people are shown, but a report does not carry. */
-#ifndef WAVELINT_CLI_OUTPUT_CONTEXT_H
-#define WAVELINT_CLI_OUTPUT_CONTEXT_H
+#ifndef WAVELINT_PROTOCOL_TERMINAL_CONTEXT_H
+#define WAVELINT_PROTOCOL_TERMINAL_CONTEXT_H
 
 #include "engine/engine.h"
 

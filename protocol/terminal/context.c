@@ -1,8 +1,8 @@
-#include "cli/output/context.h"
+#include "protocol/terminal/context.h"
 
-#include "cli/output/source_files.h"
 #include "protocol/json_io.h"
 #include "protocol/reports/leading_frame.h"
+#include "protocol/terminal/source_files.h"
 
 enum {
     LONGEST_LINE = 400,

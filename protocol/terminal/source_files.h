@@ -1,6 +1,6 @@
 /* The source files that debug information names, and the lines of a text. */
-#ifndef WAVELINT_CLI_OUTPUT_SOURCE_FILES_H
-#define WAVELINT_CLI_OUTPUT_SOURCE_FILES_H
+#ifndef WAVELINT_PROTOCOL_TERMINAL_SOURCE_FILES_H
+#define WAVELINT_PROTOCOL_TERMINAL_SOURCE_FILES_H
 
 #include "base/name_table.h"
 
