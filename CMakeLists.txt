@@ -4,6 +4,7 @@ project(wavelint VERSION 0.1.0 LANGUAGES C DESCRIPTION "Static verifier for AMDG
 option(WAVELINT_WERROR "Treat compiler warnings as errors" OFF)
 option(WAVELINT_LTO "Optimise across files in Release builds" ON)
 option(WAVELINT_FUZZ "Build the libFuzzer targets, with ASan and UBSan; needs Clang" OFF)
+option(WAVELINT_ONLY_LIBRARY "Build the C library and the decoder, but not the command" OFF)
 set(WAVELINT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(WAVELINT_TESTS AUTO CACHE STRING "Build the tests: ON, OFF, or AUTO if Criterion is installed")
 
@@ -11,6 +12,9 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+# The program and the shared library are linked from the same objects.
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -55,20 +59,31 @@ target_sources(wavelint_protocol PRIVATE ${PROJECT_BINARY_DIR}/html_assets.c)
 set_source_files_properties(readers/decoder/child.c readers/mir/shapes.c PROPERTIES
                             COMPILE_DEFINITIONS WAVELINT_LLVM_MAJOR="${llvm_major}")
 
+include(GNUInstallDirs)
+include(cmake/library.cmake)
+add_subdirectory(readers/decoder/llvm)
+add_executable(stress-library EXCLUDE_FROM_ALL tools/stress_library.c)
+target_link_libraries(stress-library PRIVATE libwavelint Threads::Threads)
+if(WAVELINT_ONLY_LIBRARY)
+  return()
+endif()
+
 add_executable(wavelint cli/main.c)
 target_link_libraries(wavelint PRIVATE wavelint_cli)
+if(TARGET wavelint-decode)
+  add_dependencies(wavelint wavelint-decode)
+endif()
 
 add_executable(read-specimens EXCLUDE_FROM_ALL tools/read_specimens.c)
 target_link_libraries(read-specimens PRIVATE wavelint_readers)
 
-include(GNUInstallDirs)
-install(TARGETS wavelint)
+set_target_properties(wavelint PROPERTIES EXPORT_NAME cli)
+install(TARGETS wavelint EXPORT wavelint-targets)
 
 file(RELATIVE_PATH libexec_from_bin ${CMAKE_INSTALL_FULL_BINDIR}
      ${CMAKE_INSTALL_FULL_LIBEXECDIR}/wavelint)
 set_source_files_properties(daemon/process.c PROPERTIES
                             COMPILE_DEFINITIONS WAVELINT_LIBEXEC_FROM_BIN="${libexec_from_bin}")
-add_subdirectory(readers/decoder/llvm)
 add_subdirectory(packaging)
 
 # Optimising across files again for each test would take longer than all the rest.

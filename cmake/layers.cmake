@@ -4,14 +4,16 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(binaries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib msgpack yaml-0.1)
 pkg_check_modules(libarchive REQUIRED IMPORTED_TARGET libarchive)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
-pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
-pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
-pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
-pkg_check_modules(libcurl REQUIRED libcurl) # Not linked: see cli/transport/libcurl.h.
 find_library(iberty_library iberty REQUIRED) # Static, and without a pkg-config file.
+if(NOT WAVELINT_ONLY_LIBRARY)
+  pkg_check_modules(libuv REQUIRED IMPORTED_TARGET libuv)
+  pkg_check_modules(microhttpd REQUIRED IMPORTED_TARGET libmicrohttpd)
+  pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
+  pkg_check_modules(libcurl REQUIRED libcurl) # Not linked: see cli/transport/libcurl.h.
+endif()
 
-# Makes the library PREFIX_LAYER for each layer. PREFIX_cli brings all the others with it.
+# Makes the library PREFIX_LAYER for each layer. PREFIX_cli brings all those of the program with it.
 function(add_layers prefix)
   set(layers "")
   add_layer(base)
@@ -22,6 +24,10 @@ function(add_layers prefix)
   add_layer(engine ON readers checks LINKS PkgConfig::jansson)
   add_layer(protocol ON engine
             LINKS PkgConfig::jansson PkgConfig::nettle ${iberty_library} Threads::Threads)
+  add_layer(library ON protocol LINKS PkgConfig::jansson ${CMAKE_DL_LIBS})
+  if(WAVELINT_ONLY_LIBRARY)
+    return()
+  endif()
   add_layer(project ON protocol LINKS PkgConfig::jansson)
   add_layer(compile ON project LINKS PkgConfig::jansson Threads::Threads)
   add_layer(daemon ON protocol LINKS PkgConfig::jansson PkgConfig::libuv PkgConfig::microhttpd

@@ -16,6 +16,7 @@ static _Thread_local unsigned failed_allocations; /* NOLINT(*-non-const-global-v
 /* NOLINTNEXTLINE(*-non-const-global-variables): written once */
 static struct {
     struct arena arena;
+    char path[PATH_MAX];
     struct decoder_command command;
 } decoder;
 
@@ -51,21 +52,6 @@ void process_set_up(void)
     json_object_seed(0);
 }
 
-/* The installed place need not exist yet: a daemon finds a decoder that is installed later. */
-static const char *decoder_path(struct arena *arena)
-{
-    char self[PATH_MAX];
-    size_t length = sizeof self;
-    char *slash = uv_exepath(self, &length) ? NULL : strrchr(self, '/');
-    if (!slash)
-        return NULL;
-    *slash = '\0';
-    const char *beside = arena_printf(arena, "%s/wavelint-decode", self);
-    return access(beside, F_OK)
-               ? arena_printf(arena, "%s/" WAVELINT_LIBEXEC_FROM_BIN "/wavelint-decode", self)
-               : beside;
-}
-
 /* Ours, less the way to speak to systemd in the daemon's name. */
 static char **decoder_environment(struct arena *arena)
 {
@@ -80,7 +66,10 @@ static char **decoder_environment(struct arena *arena)
 
 static void find_decoder(void)
 {
-    decoder.command.path = decoder_path(&decoder.arena);
+    char self[PATH_MAX];
+    size_t length = sizeof self;
+    if (!uv_exepath(self, &length))
+        decoder.command.path = decoder_path_from(self, WAVELINT_LIBEXEC_FROM_BIN, decoder.path);
     decoder.command.environment = decoder_environment(&decoder.arena);
 }
 

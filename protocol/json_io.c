@@ -117,7 +117,7 @@ void **json_owner(struct arena *arena)
 }
 
 /* jansson ignores the failure of some writes, so the writer remembers it. */
-static int write_bytes(const char *bytes, size_t size, void *data)
+int json_write_bytes(const char *bytes, size_t size, void *data)
 {
     struct json_writer *writer = data;
     if (!writer->failed && size >= writer->capacity - writer->length) {
@@ -137,12 +137,12 @@ static int write_bytes(const char *bytes, size_t size, void *data)
 
 void json_write_text(struct json_writer *writer, const char *text)
 {
-    write_bytes(text, strlen(text), writer);
+    json_write_bytes(text, strlen(text), writer);
 }
 
 void json_write(struct json_writer *writer, json_t *value, size_t flags)
 {
-    if (!value || json_dump_callback(value, write_bytes, writer, JSON_COMPACT | flags))
+    if (!value || json_dump_callback(value, json_write_bytes, writer, JSON_COMPACT | flags))
         writer->failed = true;
     json_decref(value);
 }

@@ -43,6 +43,8 @@ struct json_writer {
     bool failed;
 };
 
+/* `data` is the writer. Returns 0, or -1 once it has failed. */
+int json_write_bytes(const char *bytes, size_t size, void *data);
 void json_write_text(struct json_writer *writer, const char *text);
 
 /* Takes over `value`. `flags` are jansson's. */

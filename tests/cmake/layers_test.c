@@ -5,10 +5,10 @@
 
 static const struct layer {
     const char *name;
-    unsigned rank; /* It stands on all of a lower rank. */
+    unsigned rank; /* It stands on all of a lower rank, but for `library`. */
 } layers[] = {
     {"base", 0},    {"model", 1},   {"readers", 2}, {"checks", 2}, {"engine", 3}, {"protocol", 4},
-    {"project", 5}, {"compile", 5}, {"daemon", 5},  {"lsp", 6},    {"cli", 7},
+    {"library", 5}, {"project", 5}, {"compile", 5}, {"daemon", 5}, {"lsp", 6},    {"cli", 7},
 };
 
 static void put(const char *path, const char *text)
@@ -48,7 +48,8 @@ Test(layers, each_includes_those_below_it_and_no_other)
     for (const struct layer *layer = layers; layer != layers + COUNT_OF(layers); layer++) {
         text_buffer text = {0};
         for (const struct layer *other = layers; other != layers + COUNT_OF(layers); other++)
-            if (other == layer || other->rank < layer->rank)
+            if (other == layer ||
+                (other->rank < layer->rank && strcmp(other->name, "library") != 0))
                 text_printf(test_arena(), &text, "#include \"%s/api.h\"\n", other->name);
         put(test_printf("%s/deep/er/user.c", layer->name), text.items);
     }
@@ -56,10 +57,11 @@ Test(layers, each_includes_those_below_it_and_no_other)
 
     /* With these refused, so is all that stands on them. */
     static const char *const refused[][2] = {
-        {"lsp", "cli"},         {"compile", "daemon"},   {"daemon", "project"},
-        {"project", "daemon"},  {"protocol", "project"}, {"protocol", "daemon"},
-        {"engine", "protocol"}, {"checks", "readers"},   {"readers", "checks"},
-        {"model", "checks"},    {"model", "readers"},    {"base", "model"},
+        {"cli", "library"},      {"library", "project"}, {"lsp", "cli"},
+        {"compile", "daemon"},   {"daemon", "project"},  {"project", "daemon"},
+        {"protocol", "project"}, {"protocol", "daemon"}, {"engine", "protocol"},
+        {"checks", "readers"},   {"readers", "checks"},  {"model", "checks"},
+        {"model", "readers"},    {"base", "model"},
     };
     for (size_t i = 0; i < COUNT_OF(refused); i++) {
         const char *path = test_printf("%s/deep/er/user.c", refused[i][0]);

@@ -1,4 +1,4 @@
-/* The layers up to project/ in a process that is not ours. */
+/* The layers up to library/ and project/ in a process that is not ours. */
 #include <criterion/criterion.h>
 #include <locale.h>
 #include <pthread.h>

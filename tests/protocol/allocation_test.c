@@ -2,11 +2,13 @@
  * all from it on. Each run must give the whole result or say that memory ran out, and leak nothing.
  */
 #include <criterion/criterion.h>
+#include <locale.h>
 #include <nettle/md5.h>
 #include <stdlib.h>
 #include <zlib.h>
 
 #include "engine/fixer.h"
+#include "library/wavelint.h"
 #include "project/project.h"
 #include "protocol/html/html.h"
 #include "protocol/json_io.h"
@@ -542,4 +544,33 @@ static char *judge(const void *text)
 Test(allocation, a_text_that_cannot_be_judged_is_not_passed_over)
 {
     expect_clean_failures(judge, "movq %rax, %rbx\n; wavelint: target=gfx900\n", STRINGS("ours"));
+}
+
+/* Everything that the C library gives of one check. */
+static char *call_library(const void *params)
+{
+    static const char text[] = LOAD USE END;
+    wavelint_checker *checker = wavelint_checker_new();
+    wavelint_result *result =
+        wavelint_check(checker, params, WAVELINT_INPUT_TEXT, text, strlen(text));
+    const char *json = wavelint_result_json(result), *shown = wavelint_result_text(result);
+    bool refused = wavelint_result_verdict(result) == WAVELINT_REFUSED;
+    char *all = NULL;
+    if ((json || refused) && !strstr(shown, "out of memory") &&
+        asprintf(&all, "%s%s", shown, refused ? "" : json) < 0)
+        all = NULL;
+    wavelint_result_free(result);
+    wavelint_checker_free(checker);
+    return all;
+}
+
+Test(allocation, the_c_library)
+{
+    /* glibc keeps a locale's failure to load, and with this one loaded there can be none. */
+    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+    expect_clean_failures(call_library, "{\"target\":\"gfx900\",\"name\":\"k.s\"}",
+                          STRINGS("error[" WAIT_RULE "]", "\"complete\":true"));
+    expect_clean_failures(call_library, "{\"target\":\"gfx9000\"}", STRINGS("unknown target"));
+    if (utf8)
+        freelocale(utf8);
 }

@@ -21,5 +21,5 @@ else()
 endif()
 set_target_properties(wavelint-decode PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                       INSTALL_RPATH_USE_LINK_PATH ON)
-add_dependencies(wavelint wavelint-decode)
+add_dependencies(libwavelint wavelint-decode)
 install(TARGETS wavelint-decode DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/wavelint)
