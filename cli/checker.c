@@ -6,6 +6,7 @@
 
 #include "checks/rules.h"
 #include "cli/inputs/included.h"
+#include "cli/output/compiled_report.h"
 #include "cli/transport/client.h"
 #include "cli/usage.h"
 #include "daemon/process.h"
@@ -97,7 +98,11 @@ static const char *read_code(struct unit_check *job, const struct checker *check
     struct span bytes = unit->piece.bytes.length ? unit->piece.bytes : span_of("");
     if (unit->piece.failure)
         return unit->piece.failure;
-    if (unit->is_code_object)
+    if (unit->compiled.compilation)
+        compiled_fill_params(&job->arena, &unit->compiled, &job->params);
+    else if (unit->input->is_raw)
+        job->params.code = bytes;
+    else if (unit->is_code_object)
         job->params.binary = bytes;
     else if (input_holds_params(unit->input, bytes))
         return read_document(job, checker);
@@ -106,13 +111,13 @@ static const char *read_code(struct unit_check *job, const struct checker *check
     return NULL;
 }
 
-/* Options win over what a `.json` input says. */
-static void apply_options(struct arena *arena, const struct options *options,
+/* Options win over what a `.json` input says. A compiler has been given the target already. */
+static void apply_options(struct arena *arena, const struct options *options, bool is_compiled,
                           struct check_params *params)
 {
-    if (options->target)
+    if (options->target && !is_compiled)
         params->target = options->target;
-    if (options->wave)
+    if (options->wave && !is_compiled)
         params->wave = options->wave;
     if (options->convention)
         params->convention = options->convention;
@@ -150,7 +155,11 @@ static const char *prepare(struct unit_check *job, const struct input *input,
         params->name = utf8_repaired(arena, span_of(input->name)).data;
     if (checker->assume)
         params->assume = checker->assume;
-    apply_options(arena, checker->options, params);
+    apply_options(arena, checker->options, job->unit->compiled.compilation, params);
+    if (input->build_targets.count) {
+        params->fallback_targets = input->build_targets;
+        params->has_fallback_targets = true;
+    }
     file_settings_apply(arena, &input->settings, params);
     job->included = (struct included){.arena = arena, .staged = input->staged};
     params->includes.open = included_open;
@@ -248,7 +257,11 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
     const struct input *input = unit->input;
     if (input->settings.fault)
         return settings_report(input);
-    struct unit_check job = {.unit = unit, .place = {.file = input->name, .index = NO_INDEX}};
+    struct unit_check job = {.unit = unit,
+                             .place = {.file = input->name,
+                                       .line = unit->compiled.failure.line,
+                                       .column = unit->compiled.failure.column,
+                                       .index = NO_INDEX}};
     struct check_request request;
     const char *failure = prepare(&job, input, checker, &request);
     request.decoder = checker->decoder;
@@ -263,9 +276,12 @@ json_t *checker_run(struct checker *checker, const struct unit *unit)
         report = ask_daemon(checker, &job, &request);
     else
         report = check_here(&request);
-    if (!failure &&
-        (checker->options->format == FORMAT_HUMAN || checker->options->format == FORMAT_HTML))
+    bool for_people =
+        checker->options->format == FORMAT_HUMAN || checker->options->format == FORMAT_HTML;
+    if (!failure && for_people)
         context_add(&job.arena, report, &request);
+    if (!failure && report && unit->compiled.compilation)
+        compiled_report_adapt(&job.arena, report, &unit->compiled, input->name, !for_people);
     const char *spoilage = included_release(&job.included);
     checker->spoilt = spoilage || (spoilage = unit_spoilage(&job.arena, unit));
     if (spoilage) {

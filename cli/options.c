@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "cli/commands/commands.h"
-#include "cli/inputs/inputs.h"
+#include "cli/inputs/source_inputs.h"
 #include "cli/usage.h"
 #include "protocol/json_io.h"
 #include "protocol/terminal/paint.h"
@@ -12,12 +12,14 @@
 #include "readers/text/statement.h"
 
 const char check_help[] =
-    "Usage: wavelint check [OPTION...] PATH...\n"
+    "Usage: wavelint check [OPTION...] PATH... [-- COMPILER-ARGUMENT...]\n"
     "\n"
     "A path is an assembly or MIR file, a .json file with the parameters of a check, a folder\n"
     "(searched for .s, .S, .asm, .amdgcn, .gcn and .mir files and for binaries), or - for "
     "standard\n"
-    "input. Code objects, offload bundles and HIP programs and libraries are told by content.\n"
+    "input. Code objects, offload bundles, HIP programs and libraries, wheels and other\n"
+    "archives, listings and RADV's dumps are told by content. HIP, OpenCL and LLVM IR are\n"
+    "compiled, and so are the files of a compile_commands.json.\n"
     "\n"
     "Options:\n"
     "  --target ID             The processor, such as gfx942:xnack-; overrides the input's,\n"
@@ -29,6 +31,12 @@ const char check_help[] =
     "                          Whose calling convention the code obeys; overrides what it shows\n"
     "  --intent FILE           Take fences and orderings from the same module's MIR, as\n"
     "                          llc -stop-before=si-memory-legalizer writes it\n"
+    "  --raw                   The files are bare machine words; needs a target\n"
+    "  --compiler FILE         Compile source with this (default: the build's, ROCm's, or the\n"
+    "                          hipcc or clang on PATH)\n"
+    "  --compiler-arg ARGUMENT\n"
+    "                          Give the compiler this, as after --; may be repeated\n"
+    "  -p, --build DIR         Compile source as DIR/compile_commands.json says\n"
     "  -I DIR                  Look for included files here too; may be repeated\n"
     "  --defsym NAME=VALUE     Define a symbol, as llvm-mc does; may be repeated\n"
     "  --enable RULE           Run an opt-in rule too; may be repeated\n"
@@ -73,6 +81,9 @@ enum {
     OPTION_LDS,
     OPTION_CONVENTION,
     OPTION_INTENT,
+    OPTION_RAW,
+    OPTION_COMPILER,
+    OPTION_COMPILER_ARG,
     OPTION_DEFSYM,
     OPTION_ENABLE,
     OPTION_STRICT,
@@ -109,6 +120,10 @@ static const struct option long_options[] = {
     {"lds", required_argument, NULL, OPTION_LDS},
     {"convention", required_argument, NULL, OPTION_CONVENTION},
     {"intent", required_argument, NULL, OPTION_INTENT},
+    {"raw", no_argument, NULL, OPTION_RAW},
+    {"compiler", required_argument, NULL, OPTION_COMPILER},
+    {"compiler-arg", required_argument, NULL, OPTION_COMPILER_ARG},
+    {"build", required_argument, NULL, 'p'},
     {"defsym", required_argument, NULL, OPTION_DEFSYM},
     {"enable", required_argument, NULL, OPTION_ENABLE},
     {"strict", no_argument, NULL, OPTION_STRICT},
@@ -260,6 +275,18 @@ static bool read_option(struct arena *arena, int option, const char *value, stru
                             options->convention ? NULL : "takes " CONVENTION_CHOICES);
     case OPTION_INTENT:
         return read_intent(arena, value, options);
+    case OPTION_RAW:
+        options->raw = true;
+        break;
+    case OPTION_COMPILER:
+        options->compiler = value;
+        return accept_value("--compiler", value, *value ? NULL : "takes a program");
+    case OPTION_COMPILER_ARG:
+        *VECTOR_PUSH(arena, &options->compiler_arguments) = value;
+        break;
+    case 'p':
+        options->build = value;
+        break;
     case 'I':
         *VECTOR_PUSH(arena, &options->include) = value;
         break;
@@ -348,6 +375,11 @@ static bool check_target(struct arena *arena, const struct options *options)
 static bool check_paths(const struct options *options)
 {
     char *const *paths = options->paths;
+    if (options->staged && (options->compiler || options->build || options->raw)) {
+        complain(
+            "--staged checks the assembly in Git's index; for other files, name them with --hook");
+        return false;
+    }
     if (options->staged) {
         if (*paths)
             complain("--staged takes no path; it checks what the commit affects");
@@ -369,10 +401,8 @@ static bool check_paths(const struct options *options)
 
 static bool describes_input(int option)
 {
-    return option == OPTION_TARGET || option == OPTION_WAVE || option == OPTION_WORKGROUP ||
-           option == OPTION_LDS || option == OPTION_INTENT || option == 'I' ||
-           option == OPTION_CONVENTION || option == OPTION_DEFSYM || option == OPTION_CONFIG ||
-           option == OPTION_NO_CONFIG;
+    return (option >= OPTION_TARGET && option <= OPTION_DEFSYM) || option == 'I' || option == 'p' ||
+           option == OPTION_CONFIG || option == OPTION_NO_CONFIG;
 }
 
 static bool suits_command(int option, const char *command)
@@ -398,10 +428,10 @@ static bool suits_command(int option, const char *command)
     return false;
 }
 
-static void choose_output(struct options *options, bool fixes, bool dumps)
+static void choose_output(struct options *options, bool dumps)
 {
     options->findings_aside = options->diff || dumps;
-    for (char **path = options->paths; fixes && *path; path++)
+    for (char **path = options->paths; options->fixes && *path; path++)
         options->findings_aside |= !strcmp(*path, "-");
     if (!options->colour_is_chosen)
         options->colour = wants_colour(options->findings_aside ? stderr : stdout);
@@ -416,6 +446,19 @@ static void choose_patience(struct options *options)
         options->client.seconds = options->hook ? 10 : 300;
 }
 
+/* A `--` starts the compiler's arguments only if there is something to compile before it. Any other
+ * marks the rest as paths. Returns how many arguments are wavelint's own. */
+static int own_arguments(int argc, char **argv)
+{
+    bool compiles = false;
+    for (int i = 1; i < argc; i++) {
+        if (compiles && !strcmp(argv[i], "--"))
+            return i;
+        compiles |= needs_compiler(argv[i]);
+    }
+    return argc;
+}
+
 /* False after a complaint. */
 static bool options_parse(struct arena *arena, int argc, char **argv, struct options *options)
 {
@@ -424,11 +467,14 @@ static bool options_parse(struct arena *arena, int argc, char **argv, struct opt
         .server = fixes || dumps ? NULL : getenv("WAVELINT_SERVER"),
         .client = {.retries = NOT_CHOSEN, .seconds = NOT_CHOSEN},
         .jobs = usable_cores(),
+        .fixes = fixes,
         .compares = !strcmp(argv[0], "compare"),
     };
-    respell_defsym(arena, argc, argv);
+    int own = own_arguments(argc, argv);
+    argv[own] = NULL;
+    respell_defsym(arena, own, argv);
     bool sets_limit = false;
-    for (int option; (option = next_option(argc, argv, ":I:j:h", long_options)) != -1;) {
+    for (int option; (option = next_option(own, argv, ":I:j:p:h", long_options)) != -1;) {
         if (option == 'h') {
             options->help = true;
             return true;
@@ -438,6 +484,8 @@ static bool options_parse(struct arena *arena, int argc, char **argv, struct opt
             return false;
         sets_limit |= option >= OPTION_MAX_INSTRUCTIONS;
     }
+    for (int i = own + 1; i < argc; i++)
+        *VECTOR_PUSH(arena, &options->compiler_arguments) = argv[i];
     if (options->server && !*options->server)
         options->server = NULL;
     if (options->server && sets_limit) {
@@ -455,7 +503,7 @@ static bool options_parse(struct arena *arena, int argc, char **argv, struct opt
     }
     options->no_baseline |= options->compares; /* It would know the files of one build only. */
     options->paths = argv + optind;
-    choose_output(options, fixes, dumps);
+    choose_output(options, dumps);
     choose_patience(options);
     return check_target(arena, options) && (dumps || check_paths(options));
 }

@@ -28,6 +28,10 @@ struct options {
     const char *intent_name;
     VECTOR(const char *) enable;
     bool strict;
+    bool raw;
+    const char *compiler; /* May be NULL, like `build`. */
+    const char *build;    /* A compilation database, or its folder. */
+    name_list compiler_arguments;
     name_list include;
     defsym_list defsyms;
     const char *config; /* The one settings file; NULL to look for them. */
@@ -46,7 +50,7 @@ struct options {
     enum view view;
     bool compares; /* The two paths are an old build and a new one. */
     bool colour, colour_is_chosen;
-    bool diff, errors_only;
+    bool fixes, diff, errors_only;
     bool findings_aside; /* On standard error, since standard output is for text. */
     bool help;           /* If set, nothing else is. */
     char **paths;        /* Up to a NULL: none if `staged`, else at least one. */

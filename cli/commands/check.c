@@ -125,6 +125,7 @@ static bool take_unit(struct check_session *run, struct unit *unit, uint32_t *in
 static struct checked check_unit(struct worker *worker, struct unit *unit)
 {
     const struct output *output = worker->run->output;
+    unit_compile(unit, worker->run->options->jobs / worker->run->inputs.count);
     struct checked checked = output_check(output, &worker->checker, unit);
     /* Identities are read from the text, which may have changed since it was checked. */
     const char *spoilage = checked.identities ? unit_spoilage(&checked.arena, unit) : NULL;
@@ -230,9 +231,7 @@ static int check_paths(struct arena *arena, struct options *options)
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .advanced = PTHREAD_COND_INITIALIZER,
     };
-    struct target wanted;
-    bool selects = options->target && !target_parse(arena, span_of(options->target), &wanted);
-    run.units = (struct units){.inputs = &run.inputs, .wanted = selects ? &wanted : NULL};
+    run.units = units_of(arena, options, &run.inputs);
     run.tally = tally_start(run.inputs.count);
     run.tally.compares = options->compares;
     if (run.inputs.count > 1)

@@ -41,15 +41,14 @@ static int dump_units(struct arena *arena, const struct options *options, enum d
     struct selection selection;
     if (!select_inputs(arena, options, &selection))
         return EXIT_UNCHECKED;
-    struct target wanted;
-    bool selects = options->target && !target_parse(arena, span_of(options->target), &wanted);
-    struct units units = {.inputs = &selection.inputs, .wanted = selects ? &wanted : NULL};
+    struct units units = units_of(arena, options, &selection.inputs);
     struct checker checker = {.options = options,
                               .decoder = decoder_new(process_decoder_command(), NULL),
                               .answer = print_dump,
                               .self = &dump};
     bool any = false, complete = true;
     for (struct unit unit; units_next(&units, &unit); unit_release(&unit)) {
+        unit_compile(&unit, 1);
         json_t *report = checker_run(&checker, &unit);
         print_diagnostics(options, stderr, report);
         complete &= json_is_true(json_object_get(report, "complete"));
@@ -59,7 +58,8 @@ static int dump_units(struct arena *arena, const struct options *options, enum d
     decoder_free(checker.decoder);
     units_close(&units);
     if (!any)
-        complain("`%s` holds no AMDGPU code%s", *options->paths, selects ? " for that target" : "");
+        complain("`%s` holds no AMDGPU code%s", *options->paths,
+                 units.wanted ? " for that target" : "");
     return any && complete ? EXIT_CLEAN : EXIT_UNCHECKED;
 }
 

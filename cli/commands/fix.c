@@ -48,10 +48,7 @@ static void count_report(const struct fix_session *run, struct tally *tally,
 static void plan_units(struct fix_session *run)
 {
     const struct options *options = run->plan.options;
-    struct target wanted;
-    bool selects =
-        options->target && !target_parse(run->plan.arena, span_of(options->target), &wanted);
-    struct units units = {.inputs = &run->inputs, .wanted = selects ? &wanted : NULL};
+    struct units units = units_of(run->plan.arena, options, &run->inputs);
     struct checker checker = {.options = options,
                               .decoder = decoder_new(process_decoder_command(), NULL)};
     for (struct unit unit; units_next(&units, &unit); unit_release(&unit)) {

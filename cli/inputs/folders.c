@@ -157,7 +157,8 @@ static void add_folder(struct folder_walk *walk, char *path)
             walk, path,
             arena_printf(
                 walk->arena,
-                "the folder `%s` holds no .s, .S, .asm, .amdgcn, .gcn or .mir file, and no binary",
+                "the folder `%s` holds no .s, .S, .asm, .amdgcn, .gcn or .mir file, and no binary; "
+                "source is compiled only if it or its " DATABASE_NAME " is named",
                 path));
 }
 
@@ -170,5 +171,5 @@ void inputs_add(struct arena *arena, struct project *project, input_list *inputs
     else if (!stat(path, &status) && S_ISDIR(status.st_mode))
         add_folder(&walk, path);
     else
-        add_file(&walk, path, NULL);
+        add_file(&walk, path, NULL)->is_named = true;
 }

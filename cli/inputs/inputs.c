@@ -4,7 +4,9 @@
 #include <strings.h>
 
 #include "cli/git/staged.h"
+#include "readers/containers/cutter.h"
 #include "readers/foreign.h"
+#include "readers/text/spans.h"
 
 /* Compared without regard to case. */
 static const struct suffix suffixes[] = {
@@ -81,8 +83,25 @@ bool input_holds_params(const struct input *input, struct span bytes)
     return at < bytes.length && bytes.data[at] == '{';
 }
 
-bool input_is_foreign(const struct input *input, struct span text)
+/* `--save-temps` keeps the host's assembly, under a name that says so if the source is HIP. */
+static bool may_be_host_output(const struct input *input, struct span text)
 {
-    return input->may_be_foreign && !input_holds_params(input, text) &&
-           (input->has_target ? is_foreign_despite_target : is_foreign_assembly)(input->name, text);
+    return input->path && (!input->is_named || strstr(basename(input->path), "-host-")) &&
+           is_foreign_assembly(input->name, text) && span_holds(text, "\t.ident\t");
+}
+
+bool input_is_passed_over(const struct input *input, struct span bytes)
+{
+    /* It also keeps the bitcode that is linked into the machine code beside it. */
+    if (is_binary(bytes))
+        return input->may_lack_code && strstr(basename(input->path), "-amdgcn-amd-") &&
+               is_compiler_intermediate(bytes);
+    if (input->may_lack_code)
+        return true;
+    if (input_holds_params(input, bytes))
+        return false;
+    return (input->may_be_foreign &&
+            (input->has_target ? is_foreign_despite_target : is_foreign_assembly)(input->name,
+                                                                                  bytes)) ||
+           may_be_host_output(input, bytes);
 }

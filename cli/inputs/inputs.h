@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "cli/inputs/contents.h"
+#include "compile/database.h"
 #include "project/project.h"
 
 enum input_kind {
@@ -21,11 +22,16 @@ struct input {
     const char *path;            /* NULL for standard input. */
     const struct staged *staged; /* Where it and its includes are read; NULL for the disk. */
     enum input_kind kind;
-    bool may_be_foreign; /* It is passed over if it is for another architecture. */
-    bool has_target;     /* From the options or the settings. */
-    bool is_old;         /* Of `compare`'s first build. */
-    bool may_lack_code;  /* A host file that was found in a folder. */
-    const char *failure; /* Why it cannot be read, if that is known already. */
+    command_list commands;   /* If there are any, it is source, and these compile it. */
+    name_list build_targets; /* Those that a build assembles it for. */
+    bool is_named;           /* By the command line, and not found in a folder. */
+    bool is_for_host;        /* It is passed over unread. */
+    bool is_raw;             /* Bare machine words, whatever they look like. */
+    bool may_be_foreign;     /* It is passed over if it is for another architecture. */
+    bool has_target;         /* From the options or the settings. */
+    bool is_old;             /* Of `compare`'s first build. */
+    bool may_lack_code;      /* A host file that was found in a folder. */
+    const char *failure;     /* Why it cannot be read, if that is known already. */
     struct file_settings settings;
     bool repeats_fault; /* The fault of its settings is reported with an earlier input. */
 };
@@ -52,7 +58,7 @@ const char *input_read(struct arena *arena, const struct input *input, struct co
 /* input_read, then contents_copy. */
 const char *input_copy(struct arena *arena, const struct input *input, struct span *bytes);
 
-/* Whether the input, whose text this is, is to be passed over as another architecture's. */
-bool input_is_foreign(const struct input *input, struct span text);
+/* Whether the input, whose bytes these are, is another architecture's or of no interest. */
+bool input_is_passed_over(const struct input *input, struct span bytes);
 
 #endif

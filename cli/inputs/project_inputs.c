@@ -20,7 +20,7 @@ static uint32_t apply_settings(struct project *project, input_list *inputs, uint
     return excluded;
 }
 
-static void note_repeated_faults(struct arena *arena, input_list *inputs)
+void note_repeated_faults(struct arena *arena, input_list *inputs)
 {
     struct name_table refused = {0};
     FOR_EACH(struct input, input, inputs) {
@@ -33,11 +33,9 @@ static void note_repeated_faults(struct arena *arena, input_list *inputs)
     }
 }
 
-uint32_t project_filter(struct arena *arena, struct project *project, input_list *inputs)
+uint32_t project_filter(struct project *project, input_list *inputs)
 {
-    uint32_t excluded = apply_settings(project, inputs, 0, NULL);
-    note_repeated_faults(arena, inputs);
-    return excluded;
+    return apply_settings(project, inputs, 0, NULL);
 }
 
 uint32_t project_inputs(struct arena *arena, struct project *project, char **paths,
@@ -55,6 +53,5 @@ uint32_t project_inputs(struct arena *arena, struct project *project, char **pat
             .path = *paths,
             .failure = "the settings exclude every file; name a file, or use `--no-config`",
         };
-    note_repeated_faults(arena, inputs);
     return excluded;
 }

@@ -11,6 +11,9 @@ uint32_t project_inputs(struct arena *arena, struct project *project, char **pat
 
 /* For inputs that a hook chose, not the user: gives each its settings, and leaves out all that are
  * excluded. Returns how many those are. */
-uint32_t project_filter(struct arena *arena, struct project *project, input_list *inputs);
+uint32_t project_filter(struct project *project, input_list *inputs);
+
+/* Marks the inputs whose settings are refused for a fault that an earlier one has too. */
+void note_repeated_faults(struct arena *arena, input_list *inputs);
 
 #endif

@@ -6,6 +6,7 @@
 #include "cli/git/affected.h"
 #include "cli/inputs/folders.h"
 #include "cli/inputs/project_inputs.h"
+#include "cli/inputs/source_inputs.h"
 #include "cli/usage.h"
 #include "daemon/http/token_text.h"
 
@@ -17,7 +18,7 @@ static uint32_t add_paths(struct arena *arena, const struct options *options,
         return project_inputs(arena, selection->project, paths, &selection->inputs);
     for (; *paths; paths++)
         inputs_add(arena, selection->project, &selection->inputs, *paths);
-    return project_filter(arena, selection->project, &selection->inputs);
+    return project_filter(selection->project, &selection->inputs);
 }
 
 bool select_inputs(struct arena *arena, const struct options *options, struct selection *selection)
@@ -41,7 +42,14 @@ bool select_inputs(struct arena *arena, const struct options *options, struct se
             input->is_old = true;
     }
     selection->excluded += add_paths(arena, options, selection, options->paths + options->compares);
+    if (!resolve_sources(arena, options, selection))
+        return false;
     FOR_EACH(struct input, input, inputs) {
+        input->is_raw = options->raw;
+        if (options->raw && input->path && !input->is_named && !input->failure) {
+            complain("--raw takes files, since nothing tells bare words from the rest of a folder");
+            return false;
+        }
         input->may_be_foreign = options->skip_foreign;
         input->has_target = options->target || file_settings_name_target(&input->settings);
     }

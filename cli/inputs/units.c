@@ -2,10 +2,12 @@
 
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/pages.h"
 #include "cli/inputs/file_names.h"
 #include "project/paths.h"
+#include "protocol/terminal/paint.h"
 
 #define NO_MEMORY "there is not enough memory to read the input"
 #define LFS_POINTER "version https://git-lfs"
@@ -16,6 +18,8 @@ struct open_file {
     atomic_bool is_spoilt; /* It has changed, and some unit says so. */
     struct contents contents;
     struct cutter cutter;
+    struct compile_plan plan;
+    uint32_t planned; /* Compilations that have been given out. */
     struct arena arena;
     struct open_file *archive; /* The thin one that names this file, and has the cutter; or NULL. */
 };
@@ -139,10 +143,37 @@ static bool next_of_binary(struct units *units, struct unit *unit)
     return false;
 }
 
-/* False when the input is passed over, or is a binary, which is now being cut. */
+/* The plan's failure comes last. */
+static bool next_of_source(struct units *units, struct unit *unit)
+{
+    struct open_file *file = units->cutting;
+    *unit = (struct unit){.input = &units->inputs->items[units->opened - 1], .file = file};
+    const struct compile_plan *plan = &file->plan;
+    if (file->planned < plan->compilations.count) {
+        unit->compiled.compilation = &plan->compilations.items[file->planned++];
+        unit->piece.target = unit->compiled.compilation->target;
+    } else {
+        unit->compiled.failure = plan->failure;
+        unit->piece =
+            (struct piece){.failure = plan->failure.message, .problem = plan->failure.problem};
+    }
+    bool is_last = file->planned == plan->compilations.count &&
+                   (unit->piece.failure || !plan->failure.message);
+    if (is_last)
+        units->cutting = NULL;
+    else
+        join_file(file);
+    return true;
+}
+
+/* False when the input is passed over, or is a binary or source, whose units are still to come. */
 static bool open_next(struct units *units, struct unit *unit)
 {
     const struct input *input = &units->inputs->items[units->opened++];
+    if (input->is_for_host) {
+        units->passed_over++;
+        return false;
+    }
     struct open_file *file = new_file();
     *unit = (struct unit){.input = input, .file = file};
     if (!file) {
@@ -151,14 +182,20 @@ static bool open_next(struct units *units, struct unit *unit)
     }
     if (input->settings.fault) /* That is all there is to say, and once is enough. */
         return true;
+    if (input->commands.count) {
+        file->plan =
+            plan_compilations(&file->arena, input->commands, units->choice, &input->settings);
+        units->cutting = file;
+        return false;
+    }
     unit->piece.failure = input_read(&file->arena, input, &file->contents);
     struct span bytes = unit->piece.bytes = file->contents.bytes;
     if (bytes.length >= strlen(LFS_POINTER) &&
         !memcmp(bytes.data, LFS_POINTER, strlen(LFS_POINTER)))
         unit->piece.failure = "the file is only a pointer of Git LFS; `git lfs pull` fetches it";
-    if (unit->piece.failure)
+    if (unit->piece.failure || input->is_raw)
         return true;
-    if (!is_binary(bytes) && (input->may_lack_code || input_is_foreign(input, bytes))) {
+    if (input_is_passed_over(input, bytes)) {
         unit->piece.failure = spoilage_of(&file->arena, file);
         if (unit->piece.failure)
             return true;
@@ -177,16 +214,46 @@ static bool open_next(struct units *units, struct unit *unit)
     return false;
 }
 
+struct units units_of(struct arena *arena, const struct options *options, const input_list *inputs)
+{
+    struct target *wanted = ARENA_NEW(arena, struct target, 1);
+    bool selects = options->target && !target_parse(arena, span_of(options->target), wanted);
+    return (struct units){.inputs = inputs,
+                          .wanted = selects ? wanted : NULL,
+                          .choice = {options->target, options->wave}};
+}
+
 bool units_next(struct units *units, struct unit *unit)
 {
     while (units->cutting || units->opened < units->inputs->count) {
-        if (!(units->cutting ? next_of_binary(units, unit) : open_next(units, unit)))
+        bool is_source = units->cutting && units->inputs->items[units->opened - 1].commands.count;
+        if (!(is_source        ? next_of_source
+              : units->cutting ? next_of_binary
+                               : open_next)(units, unit))
             continue;
         if (unit->file && unit->file->contents.mapping)
             unit->mapping = unit->file->contents.bytes;
         return true;
     }
     return false;
+}
+
+void unit_compile(struct unit *unit, uint32_t cores)
+{
+    if (!unit->compiled.compilation)
+        return;
+    unit->compiled =
+        compile(&unit->arena, unit->compiled.compilation,
+                (struct compile_manner){.name = unit->input->name,
+                                        .takes_two_cores =
+                                            cores / unit->file->plan.compilations.count > 1});
+    unit->piece.failure = unit->compiled.failure.message;
+    unit->piece.problem = unit->compiled.failure.problem;
+    if (!unit->piece.failure || !unit->compiled.errors.length)
+        return;
+    flockfile(stderr);
+    print_source(stderr, isatty(STDERR_FILENO), unit->compiled.errors);
+    funlockfile(stderr);
 }
 
 const char *unit_spoilage(struct arena *arena, const struct unit *unit)
@@ -200,6 +267,7 @@ void unit_release(struct unit *unit)
         pages_forget(unit->mapping,
                      unit->piece.packed.data ? unit->piece.packed : unit->piece.bytes);
     free(unit->copy);
+    arena_free(&unit->arena);
     leave_file(unit->file);
     *unit = (struct unit){0};
 }

@@ -1,9 +1,11 @@
-/* Turns inputs into units of work, in order: a text is one, and a binary one for each code object.
- */
+/* Turns inputs into units of work, in order: a text is one, a binary one for each code object,
+ * and source one for each compilation. */
 #ifndef WAVELINT_CLI_INPUTS_UNITS_H
 #define WAVELINT_CLI_INPUTS_UNITS_H
 
 #include "cli/inputs/inputs.h"
+#include "cli/options.h"
+#include "compile/compile.h"
 #include "readers/containers/cutter.h"
 
 struct open_file;
@@ -13,14 +15,17 @@ struct unit {
     struct piece piece;  /* For a text, all its bytes, or the failure to read them. */
     struct span mapping; /* The whole file, if it is mapped. */
     bool is_code_object;
-    struct open_file *file; /* May be NULL. */
-    char *copy;             /* Of unpacked bytes. */
+    struct open_file *file;   /* May be NULL. */
+    struct compiled compiled; /* Of source: its compilation, and after unit_compile the rest. */
+    struct arena arena;
+    char *copy; /* Of unpacked bytes. */
 };
 
-/* For one thread at a time. Zero all but the first two fields. */
+/* For one thread at a time. */
 struct units {
     const input_list *inputs;
     const struct target *wanted; /* May be NULL. */
+    struct target_choice choice;
     uint32_t opened;
     struct open_file *cutting;
     struct open_file *member; /* Of `cutting`, if that is a thin archive. */
@@ -28,8 +33,13 @@ struct units {
     uint64_t unwanted;        /* Code objects for other targets. */
 };
 
+struct units units_of(struct arena *arena, const struct options *options, const input_list *inputs);
+
 /* False at the end. */
 bool units_next(struct units *units, struct unit *unit);
+
+/* Runs the compiler, if the unit is source. Any thread may call it. */
+void unit_compile(struct unit *unit, uint32_t cores);
 
 /* NULL, or why what has been read of the unit cannot be trusted: its file has changed. */
 const char *unit_spoilage(struct arena *arena, const struct unit *unit);

@@ -5,7 +5,8 @@
 struct checked checked_run(struct checker *checker, const struct unit *unit)
 {
     return (struct checked){.input = unit->input,
-                            .is_code_object = unit->is_code_object,
+                            .is_code_object = unit->is_code_object ||
+                                              (unit->compiled.compilation && !unit->piece.failure),
                             .report = checker_run(checker, unit)};
 }
 
@@ -20,7 +21,8 @@ const char *reported_name(struct arena *arena, const struct input *input)
 void checked_identify(struct checked *checked, const struct unit *unit)
 {
     struct span text = unit->piece.bytes;
-    if (unit->is_code_object || unit->piece.failure || input_holds_params(unit->input, text))
+    if (unit->is_code_object || unit->input->is_raw || unit->piece.failure ||
+        input_holds_params(unit->input, text))
         text.length = 0;
     checked->identities = identify_findings(&checked->arena, checked->report,
                                             reported_name(&checked->arena, unit->input), text);

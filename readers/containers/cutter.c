@@ -141,7 +141,7 @@ static const struct container_format {
     {BUNDLE_MAGIC, cut_bundle, false},
     {ARMAG, cut_archive, false},
     {THIN_ARCHIVE_MAGIC, cut_archive, false},
-    {"\x10\xff\x10\xad", cut_offload_binary, false},
+    {OFFLOAD_BINARY_MAGIC, cut_offload_binary, false},
     {"CCOB", cut_compressed, true},
     {"KPAK", cut_kpack, true},
     {BITCODE_MAGIC, refuse_if_for_gpu, false},
@@ -165,6 +165,13 @@ static const struct container_format *format_of(struct span bytes)
 bool is_binary(struct span bytes)
 {
     return format_of(bytes);
+}
+
+bool is_compiler_intermediate(struct span bytes)
+{
+    if (starts_with(bytes, OFFLOAD_BINARY_MAGIC))
+        bytes = offload_binary_first_image(bytes);
+    return starts_with(bytes, BITCODE_MAGIC);
 }
 
 static void cut_part(struct cutter *cutter, struct part part)

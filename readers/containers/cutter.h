@@ -36,6 +36,9 @@ struct cutter {
 /* Whether the first bytes are those of a format that a cutter takes. */
 bool is_binary(struct span bytes);
 
+/* Whether they are bitcode, bare or as the first image of an offload binary. */
+bool is_compiler_intermediate(struct span bytes);
+
 /* With `wanted`, only code that can run there is given, and it is a failure if that leaves none.
  * `guard` may be NULL. */
 void cutter_open(struct cutter *cutter, struct guard *guard, struct span bytes,

@@ -131,6 +131,14 @@ void cut_offload_binary(struct cutter *cutter, const struct part *part)
         add_rest(cutter, part, whole.length);
 }
 
+struct span offload_binary_first_image(struct span bytes)
+{
+    uint64_t entry = span_number(bytes, 16, 8);
+    struct span image = span_of("");
+    span_slice(bytes, span_number(bytes, entry + 24, 8), span_number(bytes, entry + 32, 8), &image);
+    return image;
+}
+
 void cut_kpack(struct cutter *cutter, const struct part *part)
 {
     struct kpack kpack;

@@ -7,6 +7,7 @@
 #include "readers/text/characters.h"
 
 #define BUNDLE_MAGIC "__CLANG_OFFLOAD_BUNDLE__"
+#define OFFLOAD_BINARY_MAGIC "\x10\xff\x10\xad"
 #define BITCODE_MAGIC "BC\xc0\xde"
 
 struct part {
@@ -47,6 +48,7 @@ bool part_add_image(struct cutter *cutter, const struct part *outer, struct span
 void cut_bundle(struct cutter *cutter, const struct part *part);
 void cut_compressed(struct cutter *cutter, const struct part *part);
 void cut_offload_binary(struct cutter *cutter, const struct part *part);
+struct span offload_binary_first_image(struct span bytes);
 void cut_kpack(struct cutter *cutter, const struct part *part);
 
 /* In host.c. */

@@ -1,0 +1,141 @@
+#include "compile/database.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "compile/files.h"
+#include "project/paths.h"
+#include "protocol/json_io.h"
+
+enum {
+    MAX_DATABASE_BYTES = 256 << 20
+};
+
+/* Quotes and backslashes work as in a shell, and nothing is expanded. False for an open quote. */
+static bool split_words(struct arena *arena, const char *line, name_list *words)
+{
+    static const char blanks[] = " \t\r\n";
+    char *out = arena_string(arena, span_of(line));
+    for (line += strspn(line, blanks); *line; line += strspn(line, blanks)) {
+        *VECTOR_PUSH(arena, words) = out;
+        char quote = '\0';
+        for (; *line && (quote || !strchr(blanks, *line)); line++) {
+            if (*line == '\\' && line[1] && (!quote || (quote == '"' && strchr("\"\\$`", line[1]))))
+                *out++ = *++line;
+            else if (quote ? *line == quote : *line == '"' || *line == '\'')
+                quote = (char)(quote ? '\0' : *line);
+            else
+                *out++ = *line;
+        }
+        if (quote)
+            return false;
+        *out++ = '\0';
+    }
+    return true;
+}
+
+/* NULL unless it is a string that C can hold. */
+static const char *name_of(struct arena *arena, const json_t *value)
+{
+    bool fits =
+        json_is_string(value) && strlen(json_string_value(value)) == json_span(value).length;
+    return fits ? arena_string(arena, json_span(value)) : NULL;
+}
+
+static const char *read_words(struct arena *arena, const json_t *entry, name_list *words)
+{
+    const json_t *arguments = json_object_get(entry, "arguments");
+    const char *line = arguments ? NULL : name_of(arena, json_object_get(entry, "command"));
+    if (line && !split_words(arena, line, words))
+        return "a quote in its `command` is not closed";
+    for (size_t i = 0; i < json_array_size(arguments); i++)
+        if (!(*VECTOR_PUSH(arena, words) = name_of(arena, json_array_get(arguments, i))))
+            return "its `arguments` must be strings";
+    return words->count ? NULL : "it needs `arguments` or a `command`";
+}
+
+static const char *add_entry(struct arena *arena, const char *top, const json_t *entry,
+                             struct database *database)
+{
+    const char *directory = name_of(arena, json_object_get(entry, "directory"));
+    const char *file = name_of(arena, json_object_get(entry, "file"));
+    if (!directory || !file)
+        return "it needs a `directory` and a `file`";
+    if (strlen(directory) >= PATH_MAX)
+        return "its `directory` is too long to be a path";
+    name_list words = {0};
+    const char *fault = read_words(arena, entry, &words);
+    const char *folder = path_resolve(arena, top, directory);
+    if (!fault)
+        *VECTOR_PUSH(arena, &database->commands) =
+            command_of_build(arena, folder, path_resolve(arena, folder, file), words);
+    return fault;
+}
+
+const char *database_parse(struct arena *arena, const char *path, struct span text,
+                           struct database *database)
+{
+    *database = (struct database){0};
+    json_error_t error;
+    const json_t *entries = *json_owner(arena) = json_parse(text, NULL, &error);
+    if (!entries)
+        return arena_printf(arena, "malformed JSON on line %d: %s", error.line, error.text);
+    if (!json_is_array(entries))
+        return "a compilation database is a list of commands, and this is no list";
+    const char *top = path_resolve(arena, path, "..");
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const char *fault = add_entry(arena, top, json_array_get(entries, i), database);
+        if (fault)
+            return arena_printf(arena, "entry %zu is no command: %s", i + 1, fault);
+    }
+    return NULL;
+}
+
+const char *database_read(struct arena *arena, const char *path, struct database *database)
+{
+    struct span text;
+    const char *fault = file_read(arena, path, MAX_DATABASE_BYTES, &text);
+    if (!fault)
+        fault = database_parse(arena, path, text, database);
+    return fault ? arena_printf(arena,
+                                "cannot use `%s`: %s; CMake writes one when it is configured with "
+                                "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",
+                                path, fault)
+                 : NULL;
+}
+
+const char *database_near(struct arena *arena, const char *file)
+{
+    static const char *const places[] = {DATABASE_NAME, "build/" DATABASE_NAME};
+    for (const char *folder = file; *folder;) {
+        folder = path_resolve(arena, folder, "..");
+        for (size_t i = 0; i < COUNT_OF(places); i++) {
+            const char *path = path_resolve(arena, folder, places[i]);
+            if (!access(path, F_OK))
+                return path;
+        }
+    }
+    return NULL;
+}
+
+static command_list *commands_of(struct arena *arena, struct database *database, const char *file)
+{
+    char real[PATH_MAX];
+    const char *identity = arena_string(arena, span_of(realpath(file, real) ? real : file));
+    return name_table_get(arena, &database->by_file, span_of(identity), sizeof(command_list));
+}
+
+command_list database_find(struct arena *arena, struct database *database, const char *file)
+{
+    if (!database->by_file.count) {
+        FOR_EACH(const struct compile_command, command, &database->commands) {
+            const char *files[] = {command->source, command->output};
+            for (size_t i = 0; i < COUNT_OF(files) && files[i]; i++) {
+                command_list *list = commands_of(arena, database, files[i]);
+                *VECTOR_PUSH(arena, list) = *command;
+            }
+        }
+    }
+    return *commands_of(arena, database, file);
+}

@@ -1,0 +1,11 @@
+/* Whole files, read into an arena. What is read is followed by a NUL. */
+#ifndef WAVELINT_COMPILE_FILES_H
+#define WAVELINT_COMPILE_FILES_H
+
+#include "base/text.h"
+
+/* Both take only a regular file, and return NULL, or why it cannot be read. */
+const char *file_read(struct arena *arena, const char *path, size_t most, struct span *bytes);
+const char *descriptor_read(struct arena *arena, int descriptor, size_t most, struct span *bytes);
+
+#endif
