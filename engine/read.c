@@ -4,6 +4,7 @@
 #include "readers/assembly/assembly.h"
 #include "readers/intent/intent.h"
 #include "readers/listing/listing.h"
+#include "readers/listing/radv/radv.h"
 #include "readers/machine/bare_words.h"
 #include "readers/machine/code_object.h"
 #include "readers/mir/mir.h"
@@ -24,6 +25,12 @@ static bool is_stream(const struct check_request *request)
     return request->stream;
 }
 
+/* Its log may start as MIR does. */
+static bool is_radv_dump(const struct check_request *request)
+{
+    return !request->is_mir && looks_like_radv_dump(request->text);
+}
+
 static bool is_mir(const struct check_request *request)
 {
     return request->is_mir || looks_like_mir(request->name, request->text);
@@ -41,9 +48,13 @@ static const struct reader_row {
     void (*read_json)(struct arena *, const struct read_options *, const json_t *,
                       struct reading *);
 } readers[] = {
-    {is_binary, .read_bytes = read_code_object}, {is_bare_words, .read_bytes = read_bare_words},
-    {is_stream, .read_json = read_stream},       {is_mir, .read_bytes = read_mir},
-    {is_listing, .read_bytes = read_listing},    {NULL, .read_bytes = read_assembly},
+    {is_binary, .read_bytes = read_code_object},
+    {is_bare_words, .read_bytes = read_bare_words},
+    {is_stream, .read_json = read_stream},
+    {is_radv_dump, .read_bytes = read_radv_dump},
+    {is_mir, .read_bytes = read_mir},
+    {is_listing, .read_bytes = read_listing},
+    {NULL, .read_bytes = read_assembly},
 };
 
 static struct span bytes_of(const struct check_request *request)

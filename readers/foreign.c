@@ -6,6 +6,7 @@
 #include <ctype.h>
 
 #include "model/isa.h"
+#include "readers/listing/radv/radv.h"
 #include "readers/mir/mir.h"
 #include "readers/text/statement.h"
 
@@ -164,6 +165,8 @@ static bool is_foreign(const char *name, struct span text, bool expected)
         return true;
     /* UTF-16, for one, cannot be judged. */
     if (memchr(text.data, 0, text.length))
+        return false;
+    if (looks_like_radv_dump(text))
         return false;
     bool is_mir = looks_like_mir(name, text);
     if (is_mir && is_own_mir(text))

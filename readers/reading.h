@@ -15,6 +15,9 @@ struct read_options {
     const struct target *fallback; /* For an input that names none; NULL if `target` is set. */
     unsigned fallback_wave;        /* Likewise, and only for a processor that has it; may be 0. */
     enum convention_id convention, fallback_convention; /* Before and after the input's own. */
+    /* Of assembly that a reader wrote: for each section of code, from `.text` on, the wave size
+     * that its own input shows, or 0. May be NULL. */
+    const uint8_t *section_waves;
     bool is_intent; /* MIR that is read only for its fences and orderings. */
     uint32_t max_instructions;
     struct includes includes;

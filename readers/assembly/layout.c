@@ -6,7 +6,7 @@
 #include "readers/assembly/reader.h"
 
 struct code_start {
-    uint32_t insn, address;
+    uint32_t insn, address, section;
     const struct declaration *function; /* NULL at the start of a section. */
     struct target target;
 };
@@ -107,13 +107,17 @@ static start_list find_starts(struct reader *reader, const struct placement *pla
     start_list starts = {0};
     for (uint32_t i = 0; i < reader->code_sections.count; i++)
         if (placements[i].first < placements[i].end)
-            *VECTOR_PUSH(reader->arena, &starts) = (struct code_start){.insn = placements[i].first};
+            *VECTOR_PUSH(reader->arena, &starts) =
+                (struct code_start){.insn = placements[i].first, .section = i};
     for (uint32_t i = 0; i < reader->functions.count; i++) {
         const struct declaration *function = reader->functions.items[i];
         uint32_t insn = label_insn(function->label, placements);
         if (insn != NO_INSN)
-            *VECTOR_PUSH(reader->arena, &starts) = (struct code_start){
-                .insn = insn, .address = function->label->at.address, .function = function};
+            *VECTOR_PUSH(reader->arena, &starts) =
+                (struct code_start){.insn = insn,
+                                    .address = function->label->at.address,
+                                    .section = function->label->at.section,
+                                    .function = function};
         else if (function->label->on_data)
             problems_add(reader->reading, PROBLEM_UNSUPPORTED,
                          reader_place(reader, function->mention),
@@ -145,7 +149,7 @@ static void choose_targets(struct reader *reader, const start_list *starts,
     }
     FOR_EACH(struct code_start, start, starts)
         if (!start->target.processor)
-            start->target = shared;
+            start->target = settings_for_section(reader, shared, start->section);
 }
 
 /* Whether the last function so far goes on into the one that starts at `first`. */

@@ -252,6 +252,8 @@ void read_target(struct reader *reader, struct span arguments);
 const struct processor *settings_processor(struct reader *reader);
 /* The target of the whole input. False, with the reason reported, when there is none. */
 bool settings_target(struct reader *reader, struct target *target);
+/* `target` with the wave size that the caller has found for a section of code. */
+struct target settings_for_section(struct reader *reader, struct target target, uint32_t section);
 /* `target` with what the kernel's descriptor adds to it. */
 struct target settings_for_kernel(struct reader *reader, struct target target,
                                   const struct declaration *kernel);

@@ -150,6 +150,14 @@ bool settings_target(struct reader *reader, struct target *target)
     return false;
 }
 
+struct target settings_for_section(struct reader *reader, struct target target, uint32_t section)
+{
+    const struct read_options *options = reader->options;
+    if (options->section_waves && !options->wave && !reader->settings.wave)
+        target_prefer_wave(reader->arena, &target, options->section_waves[section]);
+    return target;
+}
+
 struct target settings_for_kernel(struct reader *reader, struct target target,
                                   const struct declaration *kernel)
 {

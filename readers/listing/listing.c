@@ -1,13 +1,9 @@
-/* Rewrites a listing as `.long` words for the assembly reader, and maps its places back. */
 #include "readers/listing/listing.h"
 
 #include <inttypes.h>
 
-#include "readers/assembly/assembly.h"
-#include "readers/assembly/places/source.h"
-#include "readers/listing/rows.h"
-#include "readers/problems.h"
-#include "readers/syntax/syntax.h"
+#include "base/name_table.h"
+#include "readers/listing/transcript.h"
 
 enum {
     UNLINKED_BRANCH = 0xffff, /* What the assembler leaves for a relocation: a branch to itself. */
@@ -57,64 +53,22 @@ static const char *const data_sections[] = {
 
 struct listing {
     struct arena *arena;
-    struct context context;
-    row_list rows;
-    text_buffer assembly;
-    VECTOR(uint32_t) row_of_line; /* Of `assembly`. */
-    struct reading faults;        /* Only its problems. */
+    struct transcript *transcript;
     struct name_table symbols;
-    void *assembly_map;
 
     bool in_code, has_address, follows_code;
     uint64_t address;
     const struct row *unlabelled_section; /* Its label goes after that of its first function. */
 };
 
-static struct place place_of(const struct listing *listing, const struct row *row, struct span mark)
-{
-    struct place place = place_in_file(listing->arena, &listing->context, mark);
-    place.offset = row->address;
-    place.size = row->size;
-    return place;
-}
-
-static const struct row *row_at(const struct listing *listing, struct place written)
-{
-    if (!written.line || written.line > listing->row_of_line.count)
-        return NULL;
-    return &listing->rows.items[listing->row_of_line.items[written.line - 1]];
-}
-
-static struct place mapped(const struct listing *listing, struct place written)
-{
-    const struct row *row = row_at(listing, written);
-    return row ? place_of(listing, row, row->text) : written;
-}
-
-static struct place locate(const struct reading *reading, uint32_t insn, unsigned position)
-{
-    const struct listing *listing = reading->source_map;
-    struct reading inner = *reading;
-    inner.source_map = listing->assembly_map;
-    struct place written = source_locate(&inner, insn, position);
-    const struct row *row = row_at(listing, written);
-    if (!row || row->kind != ROW_CODE)
-        return mapped(listing, written);
-    const struct target *target = &program_function_of(&reading->program, insn)->target;
-    return place_of(listing, row,
-                    syntax_operand_span(listing->arena, target->processor, row->text, position));
-}
-
 static void report(struct listing *listing, const struct row *row, const char *message)
 {
-    if (!problems_stopped(&listing->faults))
-        problems_add(&listing->faults, PROBLEM_UNREADABLE, place_of(listing, row, row->text),
-                     message);
+    transcript_report(listing->transcript, PROBLEM_UNREADABLE, row, message);
 }
 
 static void put(struct listing *listing, struct span text)
 {
-    text_append(listing->arena, &listing->assembly, text);
+    transcript_put(listing->transcript, text);
 }
 
 static void put_name(struct listing *listing, struct span name)
@@ -124,21 +78,6 @@ static void put_name(struct listing *listing, struct span name)
         put(listing,
             strchr("\"\\\r", name.data[i]) ? span_of("_") : (struct span){name.data + i, 1});
     put(listing, span_of("\""));
-}
-
-static void end_line(struct listing *listing, const struct row *row, const char *last)
-{
-    text_printf(listing->arena, &listing->assembly, "%s\n", last);
-    *VECTOR_PUSH(listing->arena, &listing->row_of_line) = (uint32_t)(row - listing->rows.items);
-}
-
-static void end_with_remark(struct listing *listing, const struct row *row)
-{
-    if (row->remark.length) {
-        put(listing, span_of(" ; "));
-        put(listing, row->remark);
-    }
-    end_line(listing, row, "");
 }
 
 /* Local names can repeat. A section has a label too, for relocations to count from. */
@@ -152,10 +91,10 @@ static void write_label(struct listing *listing, const struct row *row)
     if (row->starts_function) {
         put(listing, span_of(".type "));
         put_name(listing, name);
-        end_line(listing, row, ",@function");
+        transcript_end_line(listing->transcript, row, ",@function");
     }
     put_name(listing, name);
-    end_line(listing, row, ":");
+    transcript_end_line(listing->transcript, row, ":");
 }
 
 static bool is_data_section(struct span name)
@@ -172,8 +111,9 @@ static void write_section(struct listing *listing, const struct row *row)
 {
     listing->in_code = !is_data_section(row->text);
     listing->has_address = false;
-    end_line(listing, row,
-             arena_printf(listing->arena, ".section .text.%td,\"ax\"", row - listing->rows.items));
+    transcript_end_line(listing->transcript, row,
+                        arena_printf(listing->arena, ".section .text.%td,\"ax\"",
+                                     row - listing->transcript->rows.items));
     listing->unlabelled_section = row;
 }
 
@@ -189,10 +129,11 @@ static void advance_to(struct listing *listing, const struct row *row)
                             ", so lines of the listing are missing or out of order",
                             listing->address));
     if (gap && gap % 4 == 0 && gap <= INT32_MAX)
-        end_line(listing, row,
-                 arena_printf(listing->arena,
-                              broken ? ".fill %" PRIu64 ", 4, 0xbf800000" : ".space 4 * %" PRIu64,
-                              gap / 4));
+        transcript_end_line(
+            listing->transcript, row,
+            arena_printf(listing->arena,
+                         broken ? ".fill %" PRIu64 ", 4, 0xbf800000" : ".space 4 * %" PRIu64,
+                         gap / 4));
     listing->address = row->address;
     listing->has_address = true;
 }
@@ -229,7 +170,7 @@ static void write_code(struct listing *listing, const struct row *row)
         write_label(listing, listing->unlabelled_section);
     listing->unlabelled_section = NULL;
     listing->address += row->size;
-    bool is_last = row + 1 == listing->rows.items + listing->rows.count;
+    bool is_last = row + 1 == listing->transcript->rows.items + listing->transcript->rows.count;
     struct span symbol = !is_last && row[1].kind == ROW_RELOCATION ? row[1].text : span_of("");
     if (row_branches(row) && cut_through(&symbol, "R_AMDGPU_REL16")) {
         put_all_but_last_operand(listing, row->text);
@@ -243,16 +184,15 @@ static void write_code(struct listing *listing, const struct row *row)
         if (row_branches(row) && (uint16_t)row_word(row, 0) == UNLINKED_BRANCH)
             report(listing, row, "this branch is not linked yet; list the object with `-dr`");
         for (uint32_t i = 0; i < row->size / 4; i++)
-            text_printf(listing->arena, &listing->assembly, "%s0x%x", i ? "," : ".long ",
-                        row_word(row, i));
+            transcript_put_word(listing->transcript, row_word(row, i), !i);
     }
-    end_with_remark(listing, row);
+    transcript_end_with_remark(listing->transcript, row);
 }
 
 static void write_row(struct listing *listing, const struct row *row)
 {
     if (row->remark.length && row->kind != ROW_CODE)
-        end_with_remark(listing, row);
+        transcript_end_with_remark(listing->transcript, row);
     if (row->kind == ROW_FILE) {
         listing->in_code = false;
     } else if (row->kind == ROW_SECTION) {
@@ -284,10 +224,10 @@ static void translate(struct listing *listing, struct span text)
 {
     while (text.length) {
         arena_spend(listing->arena, 1);
-        *VECTOR_PUSH(listing->arena, &listing->rows) = row_parse(cut_line(&text));
+        *VECTOR_PUSH(listing->arena, &listing->transcript->rows) = row_parse(cut_line(&text));
     }
-    rows_mark_functions(&listing->rows);
-    FOR_EACH(const struct row, row, &listing->rows) {
+    rows_mark_functions(&listing->transcript->rows);
+    FOR_EACH(const struct row, row, &listing->transcript->rows) {
         arena_spend(listing->arena, 1);
         write_row(listing, row);
     }
@@ -296,37 +236,11 @@ static void translate(struct listing *listing, struct span text)
 void read_listing(struct arena *arena, const struct read_options *options, struct span text,
                   struct reading *reading)
 {
-    struct place whole = {.file = options->name, .index = NO_INDEX};
-    if (text.length >= UINT32_MAX) {
-        *reading = (struct reading){.program.arena = arena};
-        problems_add(reading, PROBLEM_LIMIT, whole, "the input is past the limit of 4 GiB");
+    struct transcript *transcript = transcript_new(arena, options, text, reading);
+    if (!transcript)
         return;
-    }
-    text = span_without_byte_order_mark(text);
-    struct listing *listing = ARENA_NEW(arena, struct listing, 1);
-    *listing = (struct listing){.arena = arena,
-                                .context = {.file = ARENA_NEW(arena, struct file, 1), .text = text},
-                                .faults.program.arena = arena,
-                                .in_code = true};
-    listing->context.file->name = options->name;
-    translate(listing, text);
-
-    read_assembly(arena, options, (struct span){listing->assembly.items, listing->assembly.count},
-                  reading);
-    listing->assembly_map = reading->source_map;
-    reading->source_map = listing;
-    reading->locate = locate;
-    reading->first_uses = NULL;
-    reading->edit = NULL;
-    FOR_EACH(struct allowance, allowance, &reading->allowances)
-        allowance->place = mapped(listing, allowance->place);
-    FOR_EACH(struct read_problem, problem, &reading->problems)
-        problem->place = mapped(listing, problem->place);
-    FOR_EACH(const struct read_problem, fault, &listing->faults.problems)
-        problems_add(reading, fault->kind, fault->place, fault->message);
-    if (problems_stopped(reading))
-        problems_discard_program(reading);
-    else if (!reading->problems.count && !reading->instruction_count)
-        problems_add(reading, PROBLEM_UNREADABLE, whole,
-                     "the listing holds no code; make it with `llvm-objdump -d`");
+    translate(&(struct listing){.arena = arena, .transcript = transcript, .in_code = true},
+              transcript->context.text);
+    transcript_read(transcript, options,
+                    "the listing holds no code; make it with `llvm-objdump -d`", reading);
 }

@@ -41,6 +41,19 @@ static size_t cut_hex(struct span *text, uint64_t *value)
     return count;
 }
 
+void row_cut_words(struct span *text, struct row *row)
+{
+    struct span next = span_trimmed(*text);
+    const char *first = next.data;
+    for (uint64_t word; cut_hex(&next, &word) == WORD_DIGITS;) {
+        row->size += 4;
+        row->words = span_between(first, next.data);
+        *text = span_between(next.data, span_end(*text));
+        if (!cut_prefix(&next, " ") && !cut_prefix(&next, "\t"))
+            break;
+    }
+}
+
 static bool parse_code(struct span line, struct row *row)
 {
     struct span rest = line;
@@ -50,16 +63,10 @@ static bool parse_code(struct span line, struct row *row)
     rest = span_trimmed(rest);
     if (!text.length || !cut_hex(&rest, &row->address) || !cut_prefix(&rest, ":"))
         return false;
-    const char *first = rest.data + 1;
-    uint64_t word;
-    for (struct span next = rest; cut_prefix(&next, " ") && cut_hex(&next, &word) == WORD_DIGITS;
-         rest = next)
-        row->size += 4;
+    row_cut_words(&rest, row);
     /* Stray bytes at the end of a section come as `.byte`, in pairs of digits. */
     row->kind = row->size ? ROW_CODE : text.data[0] == '.' ? ROW_DATA : ROW_UNKNOWN;
     row->text = text;
-    if (row->size)
-        row->words = span_between(first, rest.data);
     return true;
 }
 
@@ -140,6 +147,16 @@ bool row_branches(const struct row *row)
     return row->kind == ROW_CODE && IS_ONE_OF(row, branches);
 }
 
+bool row_is_padding(const struct row *row)
+{
+    return IS_ONE_OF(row, paddings);
+}
+
+bool row_ends_path(const struct row *row)
+{
+    return IS_ONE_OF(row, never_runs_on);
+}
+
 /* A call leads to a function, and any other branch stays within its own. */
 static uint64_t reach_of(const struct row *row)
 {
@@ -194,9 +211,9 @@ void rows_mark_functions(row_list *rows)
             continue;
         open.has_code = true;
         open.computes_jumps |= IS_ONE_OF(row, takes_pc);
-        if (!IS_ONE_OF(row, paddings)) {
+        if (!row_is_padding(row)) {
             open.may_run_on = IS_ONE_OF(row, may_not_return);
-            open.runs_on = !open.may_run_on && !IS_ONE_OF(row, never_runs_on);
+            open.runs_on = !open.may_run_on && !row_ends_path(row);
         }
         if (reach_of(row) > open.highest_reached)
             open.highest_reached = reach_of(row);

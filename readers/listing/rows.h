@@ -12,6 +12,7 @@ enum row_kind {
     ROW_SECTION,    /* `Disassembly of section .text:` */
     ROW_SYMBOL,     /* `0000000000000100 <k>:` */
     ROW_CODE,       /* `s_endpgm // 000000000100: BF810000` */
+    ROW_WORDS,      /* Code whose text is no instruction. */
     ROW_DATA,       /* A dump of bytes, or `...` for zeros. */
     ROW_RELOCATION, /* `0000000000000140: R_AMDGPU_REL16 far` */
 };
@@ -20,9 +21,9 @@ struct row {
     enum row_kind kind;
     struct span text;   /* The instruction, the name, or else the whole line, trimmed. */
     struct span remark; /* A comment that names wavelint; may be empty. */
-    /* For ROW_CODE. */
+    /* For ROW_CODE and ROW_WORDS. */
     uint64_t address;
-    struct span words; /* Eight digits each, and a blank between. */
+    struct span words; /* Eight digits each, and one blank between. */
     uint32_t size;
     /* For ROW_SYMBOL, after rows_mark_functions. */
     bool starts_function;
@@ -32,6 +33,12 @@ struct row {
 typedef VECTOR(struct row) row_list;
 
 struct row row_parse(struct span line);
+
+/* Takes the words that the text starts with, each after a blank. */
+void row_cut_words(struct span *text, struct row *row);
+
+bool row_is_padding(const struct row *row);
+bool row_ends_path(const struct row *row);
 
 uint32_t row_word(const struct row *row, uint32_t index);
 

@@ -256,7 +256,7 @@ static void choose_waves(struct code_search *search, const struct target *target
 {
     struct reader *reader = search->reader;
     bool overridden = reader->options->wave || reader->settings.wave;
-    struct target current = *target;
+    struct target current = settings_for_section(reader, *target, search->section->number);
     for (uint32_t i = 0; i < reader->functions.count && !overridden; i++) {
         const struct declaration *function = reader->functions.items[i];
         if (function->label->state != DEFINITION_LABEL ||
