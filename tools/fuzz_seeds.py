@@ -16,6 +16,7 @@ LITERAL = r'"(?:[^"\\\n]|\\.)*"'
 MAX_WORD = 64  # libFuzzer's limit.
 CASES_PER_STREAM = 10  # One in so many cases also becomes a stream.
 MIR_PROCESSORS = ("gfx942", "gfx1100", "gfx1250")
+WORD_PROCESSORS = ("gfx900", "gfx1030", "gfx1100", "gfx1201")  # As in tests/fuzz/machine_words.c.
 
 KERNEL = """\
 .text
@@ -77,6 +78,28 @@ amdpal.pipelines:
 .end_amdgpu_pal_metadata
 """
 
+DUMP = """\
+shader: MESA_SHADER_COMPUTE
+workgroup_size: 128, 1, 1
+max_subgroup_size: 32
+min_subgroup_size: 32
+ACO shader stage: compute_cs
+Compute Shader
+disasm:
+BB0:
+{code}
+/* constant data */
+[000000] 3f800000
+
+Vertex prolog:
+
+DISASM:
+BB0:
+\ts_nop 0 ; bf800000
+\t(then repeated 2 times)
+BB1: ; wavelint: allow wait/read-before-load
+{code}"""
+
 
 def texts(*patterns: str) -> Iterator[str]:
     for pattern in patterns:
@@ -132,6 +155,37 @@ def assembly_seeds() -> Iterator[str | bytes]:
 
 def bundle_seeds() -> Iterator[str | bytes]:
     yield from binaries().values()
+
+
+def encoded_cases() -> Iterator[tuple[int, list[tuple[str, bytes]]]]:
+    """The cases that LLVM assembles for one of WORD_PROCESSORS: its number, and each instruction
+    with its bytes. A branch leads to the next instruction."""
+    for case in fixture_cases():
+        for number, processor in enumerate(WORD_PROCESSORS):
+            if f"target={processor}" not in case:
+                continue
+            done = subprocess.run(
+                [llvm.tool("llvm-mc"), "-triple=amdgcn", f"-mcpu={processor}", "-show-encoding"],
+                input=case, text=True, capture_output=True)
+            if not done.returncode:
+                yield number, [
+                    (text, bytes(int(byte, 16) if "x" in byte else 0 for byte in code.split(",")))
+                    for text, code in re.findall(r"\t(.*?) *; encoding: \[(.*)\]", done.stdout)]
+
+
+def dump_seeds() -> Iterator[str | bytes]:
+    for number, code in encoded_cases():
+        rows = ("\t" + re.sub(r"(branch\w*) .*", r"\1 BB1", text) + " ; "
+                + " ".join(data[at:at + 4][::-1].hex() for at in range(0, len(data), 4)) + "\n"
+                for text, data in code)
+        yield str(number) + DUMP.format(code="".join(rows))
+
+
+def word_seeds() -> Iterator[str | bytes]:
+    for number, code in encoded_cases():
+        words = b"".join(data for _, data in code)
+        yield bytes([number]) + words
+        yield bytes([number]) + words.ljust(256, b"\0") + words + b"\xff" * 8
 
 
 def expression_seeds() -> Iterator[str | bytes]:
@@ -192,11 +246,14 @@ SOURCES: dict[str, tuple[Callable[[], Iterator[str | bytes]], list[str]]] = {
                                   "readers/listing/*.c", "readers/comments/*.c",
                                   "readers/text/*.c"]),
     "bundles": (bundle_seeds, ["readers/machine/*.c", "readers/containers/*.c"]),
+    "dumps": (dump_seeds, ["readers/listing/radv/*.c", "readers/listing/rows.c",
+                           "readers/comments/annotation.c"]),
     "expressions": (expression_seeds, ["readers/text/expression.c"]),
     "framing": (framing_seeds, ["protocol/*.c", "lsp/transport/framing.c"]),
     "mir": (mir_seeds, ["readers/mir/*.c", "readers/comments/annotation.c"]),
     "streams": (stream_seeds, ["readers/stream/*.c", "readers/comments/annotation.c",
                                "protocol/params_json.c", "project/*.c"]),
+    "words": (word_seeds, []),
 }
 EXTREMES = ["-1", "255", "256", "65535", "2147483647", "2147483648", "4294967295", "4294967296",
             "9223372036854775807", "-9223372036854775808", "0xffffffffffffffff", "\r\n", "\f"]

@@ -29,6 +29,11 @@ Test(fuzz, bundles)
     replay("bundles", fuzz_bundles);
 }
 
+Test(fuzz, dumps)
+{
+    replay("dumps", fuzz_dumps);
+}
+
 Test(fuzz, expressions)
 {
     replay("expressions", fuzz_expressions);
@@ -47,4 +52,9 @@ Test(fuzz, mir)
 Test(fuzz, streams)
 {
     replay("streams", fuzz_streams);
+}
+
+Test(fuzz, words)
+{
+    replay("words", fuzz_words);
 }
