@@ -104,7 +104,7 @@ static const char *read_code(struct unit_check *job, const struct checker *check
         job->params.code = bytes;
     else if (unit->is_code_object)
         job->params.binary = bytes;
-    else if (input_holds_params(unit->input, bytes))
+    else if (!unit->piece.is_text && input_holds_params(unit->input, bytes))
         return read_document(job, checker);
     else
         job->params.text = utf8_repaired(&job->arena, bytes);
@@ -151,8 +151,11 @@ static const char *prepare(struct unit_check *job, const struct input *input,
     const char *failure = read_code(job, checker);
     if (failure)
         return failure;
+    const struct piece *piece = &job->unit->piece;
+    const char *name =
+        piece->is_text ? member_label(arena, input->name, piece->member) : input->name;
     if (!params->name)
-        params->name = utf8_repaired(arena, span_of(input->name)).data;
+        params->name = utf8_repaired(arena, span_of(name)).data;
     if (checker->assume)
         params->assume = checker->assume;
     apply_options(arena, checker->options, job->unit->compiled.compilation, params);
@@ -247,6 +250,8 @@ static void add_origin(json_t *report, const struct piece *piece)
         json_t *diagnostic = json_array_get(diagnostics, i);
         if (piece->target)
             json_object_set_new(diagnostic, "target", json_string(piece->target));
+        if (piece->member)
+            json_object_set_new(diagnostic, "member", json_text_of(piece->member));
         if (piece->bundle)
             json_object_set_new(diagnostic, "bundle", json_integer(piece->bundle - 1));
     }

@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(binaries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib msgpack yaml-0.1)
-pkg_check_modules(libarchive REQUIRED IMPORTED_TARGET libarchive)
+pkg_check_modules(libarchive REQUIRED libarchive) # Not linked: see readers/containers/package.c.
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(nettle REQUIRED IMPORTED_TARGET nettle)
 find_library(iberty_library iberty REQUIRED) # Static, and without a pkg-config file.
@@ -18,8 +18,9 @@ function(add_layers prefix)
   set(layers "")
   add_layer(base)
   add_layer(model ON base LINKS Threads::Threads)
-  add_layer(readers ON model LINKS PkgConfig::binaries PkgConfig::libarchive PkgConfig::jansson
-            PkgConfig::nettle Threads::Threads)
+  add_layer(readers ON model LINKS PkgConfig::binaries PkgConfig::jansson PkgConfig::nettle
+            Threads::Threads ${CMAKE_DL_LIBS})
+  target_include_directories(${prefix}_readers SYSTEM PRIVATE ${libarchive_INCLUDE_DIRS})
   add_layer(checks ON model)
   add_layer(engine ON readers checks LINKS PkgConfig::jansson)
   add_layer(protocol ON engine

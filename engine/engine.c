@@ -124,6 +124,15 @@ static void check_each_target(struct engine_run *job)
     merge_finish(&merge);
 }
 
+/* Only a text can lack a target. Its findings are not merged, since the report holds others'. */
+static void check_piece_for_each_target(struct engine_run *job)
+{
+    const struct target *fallbacks = job->request->fallback_targets.items;
+    uint32_t count = job->request->target ? 0 : job->request->fallback_targets.count;
+    for (uint32_t i = 0; check_once(job, count ? &fallbacks[i] : NULL, job->report) && ++i < count;)
+        continue;
+}
+
 /* Returns how many errors it gave. */
 static uint32_t check_piece(struct engine_run *job, const struct piece *piece)
 {
@@ -135,13 +144,21 @@ static uint32_t check_piece(struct engine_run *job, const struct piece *piece)
                    arena_string(&report->arena, span_of(piece->failure)));
     } else {
         struct check_request object = *whole;
-        object.binary = piece->bytes;
+        object.binary = piece->is_text ? (struct span){0} : piece->bytes;
+        if (piece->is_text) { /* Excerpts point into it. */
+            object.text =
+                (struct span){arena_string(&report->arena, piece->bytes), piece->bytes.length};
+            object.name = member_label(&report->arena, whole->name, piece->member);
+        }
         job->request = &object;
-        check_once(job, NULL, report);
+        check_piece_for_each_target(job);
         job->request = whole;
     }
+    const char *member =
+        piece->member ? arena_string(&report->arena, span_of(piece->member)) : NULL;
     uint32_t errors = 0;
     for (uint32_t i = first; i < report->diagnostics.count; i++) {
+        report->diagnostics.items[i].member = member;
         report->diagnostics.items[i].bundle = piece->bundle;
         errors += report->diagnostics.items[i].severity == SEVERITY_ERROR;
     }

@@ -99,6 +99,7 @@ struct diagnostic {
     struct place place;
     const char *label;    /* For under the excerpt; may be NULL. */
     const char *function; /* May be NULL. */
+    const char *member;   /* Of the archive that holds the code; may be NULL. */
     uint32_t bundle;      /* The offload bundle that holds the code, from 1; or 0. */
     VECTOR(struct related_place) related;
     VECTOR(const char *) notes;

@@ -126,8 +126,8 @@ void plan_add(struct plan *plan, struct checker *checker, const struct unit *uni
 {
     const struct input *input = unit->input;
     struct span bytes = unit->piece.bytes;
-    bool is_text =
-        !unit->is_code_object && !input->is_raw && !unit->piece.failure && !input->settings.fault;
+    bool is_text = !unit->is_code_object && !unit->piece.is_text && !input->is_raw &&
+                   !unit->piece.failure && !input->settings.fault;
     if (is_text)
         bytes.data = arena_string(plan->arena, bytes);
     struct source_file *file = is_text && !unit_spoilage(plan->arena, unit)

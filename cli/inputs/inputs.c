@@ -31,6 +31,11 @@ static const struct suffix suffixes[] = {
     {".lib", INPUT_HOST, true},
     {".dll", INPUT_HOST, true},
     {".exe", INPUT_HOST, true},
+    {".whl", INPUT_HOST, true},
+    {".zip", INPUT_HOST, true},
+    {".deb", INPUT_HOST, true},
+    {".tar", INPUT_HOST, true},
+    {".tgz", INPUT_HOST, true},
 };
 
 struct suffix suffix_of(const char *path)
@@ -40,6 +45,9 @@ struct suffix suffix_of(const char *path)
         if (!strcasecmp(dot, suffixes[i].text))
             return suffixes[i];
     }
+    const char *tar = strcasestr(basename(path), ".tar.");
+    if (tar && tar + strlen(".tar") == dot)
+        return (struct suffix){".tar", INPUT_HOST, true};
     const char *version = strcasestr(basename(path), ".so.");
     if (version && !version[strlen(".so") + strspn(version + strlen(".so"), ".0123456789")])
         return (struct suffix){".so", INPUT_HOST, true};

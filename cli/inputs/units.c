@@ -50,11 +50,11 @@ static void leave_file(struct open_file *file)
     }
 }
 
-/* The next piece may come from another bundle, which takes this one's memory. */
+/* The next piece may come from another bundle or member, which takes this one's memory. */
 static void copy_unpacked(struct unit *unit)
 {
     struct piece *piece = &unit->piece;
-    unit->copy = malloc(piece->bytes.length);
+    unit->copy = malloc(piece->bytes.length + 1);
     if (unit->copy) {
         piece->bytes.data = memcpy(unit->copy, piece->bytes.data, piece->bytes.length);
     } else {
@@ -83,7 +83,7 @@ static const char *open_member(struct units *units, const struct input *archive,
             : input_read(arena, &(struct input){.name = name, .path = path}, &file->contents);
     if (failure)
         return arena_printf(arena, "%s; it is a member of this thin archive", failure);
-    cutter_supply(&units->cutting->cutter, file->contents.bytes);
+    cutter_supply(&units->cutting->cutter, name, file->contents.bytes);
     return NULL;
 }
 
@@ -120,14 +120,15 @@ static bool next_of_binary(struct units *units, struct unit *unit)
     if (failure)
         return abandon(units, unit, failure, is_known);
     if (more) {
-        if (piece->member && file->cutter.follows_names) {
-            *piece = (struct piece){.failure = open_member(units, unit->input, piece->member)};
+        if (piece->path && file->cutter.follows_names) {
+            *piece = (struct piece){.failure = open_member(units, unit->input, piece->path),
+                                    .member = piece->path};
             if (!piece->failure)
                 return false;
         }
         unit->file = join_file(units->member ? units->member : file);
-        unit->is_code_object = !piece->failure;
-        if (unit->is_code_object && piece->packed.data)
+        unit->is_code_object = !piece->failure && !piece->is_text;
+        if (!piece->failure && piece->is_transient)
             copy_unpacked(unit);
         return true;
     }

@@ -59,6 +59,11 @@ static struct sighting sighting_of(struct arena *arena, const char *file, const 
     else if (json_object_get(outermost, "line"))
         place = arena_printf(arena, "%s:%lld", json_member_text(outermost, "file"),
                              number_of(outermost, "line"));
+    const char *member = json_member_text(diagnostic, "member");
+    if (*member && json_object_get(diagnostic, "offset"))
+        place = arena_printf(arena, "%s of %s", place, member);
+    else if (*member && !*place)
+        place = arena_string(arena, span_of(member));
     return (struct sighting){file, place, 0};
 }
 

@@ -35,5 +35,5 @@ foreach(field Depends Recommends)
     set(CPACK_DEBIAN_PACKAGE_${field} "${CMAKE_MATCH_1}")
   endif()
 endforeach()
-# The client loads libcurl when it needs it, which the scan cannot see.
-string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libcurl4")
+# libcurl and libarchive are loaded when they are needed, which the scan cannot see.
+string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libcurl4, libarchive13")

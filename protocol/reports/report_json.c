@@ -325,6 +325,7 @@ static json_t *diagnostic_json(const struct diagnostic *diagnostic, ptrdiff_t *r
 
     if (diagnostic->fix)
         json_put(&object, "fix", fix_json(diagnostic));
+    set_text(&object, "member", diagnostic->member);
     set_number(&object, "bundle", diagnostic->bundle - 1, UINT32_MAX);
     return object;
 }

@@ -226,6 +226,7 @@ static void compose_message(struct step *step)
 {
     const json_t *diagnostic = step->finding->diagnostic;
     add_sentence(step, "", json_member_text(diagnostic, "message"));
+    add_sentence(step, "\nMember: ", json_member_text(diagnostic, "member"));
     const json_t *notes = json_object_get(diagnostic, "notes");
     for (size_t i = 0; i < json_array_size(notes); i++)
         add_sentence(step, "\nNote: ", json_string_value(json_array_get(notes, i)));
@@ -289,8 +290,8 @@ static json_t *fingerprints_of(struct step *step, const char *target)
 
 static json_t *properties_of(struct step *step, json_t *targets)
 {
-    static const char *const copied[] = {"bundle", "witness",   "cause",  "pattern",
-                                         "margin", "confirmed", "author", "llvm_fault"};
+    static const char *const copied[] = {"member", "bundle",    "witness", "cause",     "pattern",
+                                         "margin", "confirmed", "author",  "llvm_fault"};
     json_t *properties = pack(&step->arena, "{s:O}", "targets", targets);
     for (size_t i = 0; i < COUNT_OF(copied); i++) {
         json_t *value = json_object_get(step->finding->diagnostic, copied[i]);

@@ -145,6 +145,8 @@ static void put_code_object(struct page *page, const json_t *diagnostic)
         text_printf(&page->arena, &text, "%sbundle %lld", text.count ? ", " : "", bundle);
     if (text.count)
         page_put_aside(page, "in", text.items);
+    if (json_object_get(diagnostic, "member"))
+        page_put_aside(page, "member", json_member_text(diagnostic, "member"));
 }
 
 static enum style accent_of(const char *severity)

@@ -89,6 +89,9 @@ static bool report_moved_code(struct cutter *cutter, const struct part *part,
                          ".kpack file that holds it%s%.*s%s",
                          path.length ? ", `" : "", (int)(path.length < 256 ? path.length : 256),
                          path.data, path.length ? "`" : ""));
+    if (moved && part->packages && part->piece.member)
+        *VECTOR_PUSH(&cutter->arena, &cutter->hollow) =
+            cutter->pending.items[--cutter->pending.count];
     return moved;
 }
 

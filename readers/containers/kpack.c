@@ -2,6 +2,8 @@
  * Source: kpack.py and compression.py of ROCm's rocm-kpack. */
 #include "readers/containers/kpack.h"
 
+#include <limits.h>
+
 #include "readers/machine/elf_file.h"
 #include "readers/machine/msgpack_read.h"
 
@@ -22,10 +24,11 @@ static bool read_blobs(struct arena *arena, struct span bytes, msgpack_object in
         return false;
     size_t total = 0;
     for (uint32_t i = 0; i < blobs.via.array.size && total <= bytes.length; i++) {
-        struct span *image = VECTOR_PUSH(arena, &kpack->images);
-        if (!slice_at(bytes, blobs.via.array.ptr[i], "offset", "size", image))
+        struct span image;
+        if (!slice_at(bytes, blobs.via.array.ptr[i], "offset", "size", &image))
             return false;
-        total += image->length;
+        *VECTOR_PUSH(arena, &kpack->images) = (struct kpack_image){.bytes = image};
+        total += image.length;
     }
     return total <= bytes.length;
 }
@@ -42,10 +45,36 @@ static bool read_frames(struct arena *arena, struct span bytes, msgpack_object i
         arena_spend(arena, 1);
         if (!span_slice(frames, at + 4, span_number(frames, at, 4), &frame) || !frame.length)
             return false;
-        *VECTOR_PUSH(arena, &kpack->images) = frame;
+        *VECTOR_PUSH(arena, &kpack->images) = (struct kpack_image){.bytes = frame};
         at += 4 + frame.length;
     }
     return at == frames.length;
+}
+
+/* `toc` maps a file to its processors, and each of those to the ordinal of an image. */
+static void read_names(msgpack_object toc, struct kpack *kpack)
+{
+    for (uint32_t file = 0; toc.type == MSGPACK_OBJECT_MAP && file < toc.via.map.size; file++) {
+        msgpack_object entries = toc.via.map.ptr[file].val;
+        for (uint32_t i = 0; entries.type == MSGPACK_OBJECT_MAP && i < entries.via.map.size; i++) {
+            msgpack_object ordinal = msgpack_member(entries.via.map.ptr[i].val, "ordinal");
+            struct span name = msgpack_text(toc.via.map.ptr[file].key);
+            if (ordinal.type == MSGPACK_OBJECT_POSITIVE_INTEGER &&
+                ordinal.via.u64 < kpack->images.count && name.length < PATH_MAX)
+                kpack->images.items[ordinal.via.u64].name = name;
+        }
+    }
+}
+
+struct span kpack_key(struct span name)
+{
+    size_t start = name.length;
+    while (start && name.data[start - 1] != '/' && name.data[start - 1] != '!')
+        start--;
+    size_t end = start;
+    while (end < name.length && name.data[end] != '#')
+        end++;
+    return end > start ? (struct span){name.data + start, end - start} : span_of("");
 }
 
 const char *kpack_read(struct arena *arena, struct span bytes, struct kpack *kpack)
@@ -64,8 +93,10 @@ const char *kpack_read(struct arena *arena, struct span bytes, struct kpack *kpa
     if (!kpack->compressed && scheme.length && !span_is(scheme, "none"))
         return "the .kpack file is compressed in an unknown way; wavelint reads `none` and "
                "`zstd-per-kernel`";
-    return (kpack->compressed ? read_frames : read_blobs)(arena, bytes, index, kpack) ? NULL
-                                                                                      : damaged;
+    if (!(kpack->compressed ? read_frames : read_blobs)(arena, bytes, index, kpack))
+        return damaged;
+    read_names(msgpack_member(index, "toc"), kpack);
+    return NULL;
 }
 
 struct span kpack_path(struct arena *arena, struct span reference)

@@ -10,7 +10,10 @@ static void add_rest(struct cutter *cutter, const struct part *part, size_t at)
 {
     struct span bytes = part->piece.bytes;
     if (part->in_data) {
-        struct part host = {.depth = part->depth - 1};
+        struct part host = {
+            .piece = {.member = part->piece.member, .is_transient = part->piece.is_transient},
+            .depth = part->depth - 1,
+            .packages = part->packages};
         add_embedded(cutter, &host, span_between(bytes.data + at, span_end(bytes)));
         return;
     }
@@ -68,6 +71,8 @@ void cut_compressed(struct cutter *cutter, const struct part *part)
                   "compressed code holds more compressed code");
         return;
     }
+    if (part->packages && !cutter->allowance)
+        return; /* The limit has been reported. */
     budget_free(cutter->unpacked);
     struct unpacked unpacked = (part->is_frame ? frame_unpack : bundle_unpack)(part->piece.bytes);
     cutter->unpacked = unpacked.data;
@@ -75,7 +80,10 @@ void cut_compressed(struct cutter *cutter, const struct part *part)
         arena_fail(&cutter->arena);
     arena_spend(&cutter->arena, (uint32_t)unpacked.length);
     bundle.piece.packed = (struct span){part->piece.bytes.data, unpacked.consumed};
-    if (unpacked.failure)
+    bundle.piece.is_transient = true;
+    if (part->packages && !cutter_may_unpack(cutter, unpacked.length))
+        part_fail_unpacking(cutter, &bundle);
+    else if (unpacked.failure)
         part_fail(cutter, &bundle, unpacked.problem, unpacked.failure);
     else if (part_add_inner(cutter, &bundle, (struct span){unpacked.data, unpacked.length}))
         add_rest(cutter, part, unpacked.consumed);
@@ -147,11 +155,15 @@ void cut_kpack(struct cutter *cutter, const struct part *part)
         part_fail(cutter, part, PROBLEM_UNREADABLE, failure);
         return;
     }
-    FOR_EACH(const struct span, image, &kpack.images) {
-        /* Numbered, since nothing else tells one image's offsets from another's. */
-        struct part outer = numbered(cutter, part);
+    FOR_EACH(const struct kpack_image, image, &kpack.images) {
+        struct part named = part_named(&cutter->arena, part, image->name);
+        struct span key = kpack_key(image->name);
+        if (key.length && !name_table_find(&cutter->arena, &cutter->kpacked, key))
+            name_table_get(&cutter->arena, &cutter->kpacked,
+                           (struct span){arena_string(&cutter->arena, key), key.length}, 1);
+        struct part outer = numbered(cutter, &named);
         outer.is_frame = kpack.compressed;
-        if (!part_add_inner(cutter, &outer, *image))
+        if (!part_add_inner(cutter, &outer, image->bytes))
             return;
     }
 }

@@ -42,13 +42,14 @@ function extentWords(cause) {
 /** @param {Cause} cause */
 function factsView(cause) {
   const { example } = cause;
-  const { confirmed, witness, margin = 0, target, bundle, function: name } = example;
+  const { confirmed, witness, margin = 0, target, member, bundle, function: name } = example;
   const frame = leadingFrame(example);
   /** @type {[string, Child | Child[]][]} */
   const facts = [
     ["Source", frame && html("code", {}, placeName(frame))],
     ["Place", placeName(example) && [
       html("code", {}, placeName(example)),
+      member && ` in ${member}`,
       target && ` for ${target}`,
       bundle !== undefined && `, bundle ${bundle}`,
     ]],

@@ -51,6 +51,7 @@
  * @property {string} [label]
  * @property {string} [function]
  * @property {string} [target]
+ * @property {string} [member]
  * @property {number} [bundle]
  * @property {string} [cause]
  * @property {string} [pattern]
