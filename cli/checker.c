@@ -29,11 +29,13 @@ struct unit_check {
 static json_t *failure_report(const struct unit_check *job, enum problem problem,
                               const char *message)
 {
+    const char *advice = job->unit->compiled.failure.advice;
     struct diagnostic diagnostic = {
         .rule = rule_of_problem(problem),
         .severity = SEVERITY_ERROR,
         .message = message,
         .place = job->place,
+        .notes = {&advice, advice != NULL, 1},
     };
     return report_to_json(&(struct report){.diagnostics = {&diagnostic, 1, 1}});
 }

@@ -60,7 +60,8 @@ static void add_for_clang(struct arena *arena, const struct compilation *compila
     if (compilation->wave)
         ADD_WORDS(arena, run,
                   compilation->wave == 64 ? "-mwavefrontsize64" : "-mno-wavefrontsize64");
-    ADD_WORDS(arena, run, "-S", "-w", "-gline-tables-only", "-x", command->type->name);
+    ADD_WORDS(arena, run, "-S", "-w", "-fno-crash-diagnostics", "-gline-tables-only", "-x",
+              command->type->name);
 }
 
 /* NULL where it is that of the host's side, and no option names one. */
@@ -123,16 +124,18 @@ static void describe_failure(struct arena *arena, const struct compile_command *
     };
     struct compile_failure *failure = &compiled->failure;
     struct span error = first_error(arena, command, run->errors, failure);
-    const char *advice = !run->has_started        ? "; `--compiler` names another"
-                         : command->is_from_build ? ""
-                                                  : "; its arguments go after `--`, or `-p` takes "
-                                                    "them from a build folder";
+    if (!run->has_started)
+        failure->advice = "`--compiler` names another";
+    else if (!command->is_from_build)
+        failure->advice =
+            "the compiler's arguments go after `--`, `-p` takes them from a build folder, "
+            "and `--compiler` names another compiler";
     compiled->errors = run->errors;
     failure->problem = run->has_started ? PROBLEM_UNREADABLE : PROBLEM_UNSUPPORTED;
     failure->message = arena_printf(
-        arena, "the compiler `%s` %s%s%.*s%s", run->words.items[0], run->failure,
+        arena, "the compiler `%s` %s%s%.*s", run->words.items[0], run->failure,
         error.length ? ": " : "",
-        (int)(error.length < LONGEST_ERROR ? error.length : LONGEST_ERROR), error.data, advice);
+        (int)(error.length < LONGEST_ERROR ? error.length : LONGEST_ERROR), error.data);
 }
 
 static void run_compiler(struct arena *arena, const struct compilation *compilation,
@@ -170,7 +173,7 @@ struct compiled compile(struct arena *arena, const struct compilation *compilati
                         struct compile_manner manner)
 {
     const struct compile_command *command = compilation->command;
-    const char *name = utf8_repaired(arena, span_of(manner.name)).data;
+    const char *name = utf8_repaired(arena, span_of(basename(manner.name))).data;
     struct compiled compiled = {
         .compilation = compilation,
         .assembly_name = arena_printf(arena, "<%s assembly of %s>", compilation->target, name),

@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "compile/files.h"
@@ -92,6 +93,14 @@ const char *database_parse(struct arena *arena, const char *path, struct span te
     return NULL;
 }
 
+const char *database_at(struct arena *arena, const char *path)
+{
+    struct stat status;
+    return !stat(*path ? path : "/", &status) && S_ISDIR(status.st_mode)
+               ? path_resolve(arena, path, DATABASE_NAME)
+               : path;
+}
+
 const char *database_read(struct arena *arena, const char *path, struct database *database)
 {
     struct span text;
@@ -112,7 +121,8 @@ const char *database_near(struct arena *arena, const char *file)
         folder = path_resolve(arena, folder, "..");
         for (size_t i = 0; i < COUNT_OF(places); i++) {
             const char *path = path_resolve(arena, folder, places[i]);
-            if (!access(path, F_OK))
+            struct stat status;
+            if (!stat(path, &status) && (status.st_uid == geteuid() || !status.st_uid))
                 return path;
         }
     }

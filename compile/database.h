@@ -19,8 +19,11 @@ const char *database_parse(struct arena *arena, const char *path, struct span te
                            struct database *database);
 const char *database_read(struct arena *arena, const char *path, struct database *database);
 
+/* The absolute path itself, or if it is a folder, the database in it. */
+const char *database_at(struct arena *arena, const char *path);
+
 /* The nearest in the file's folder or above, or in a `build` folder there; NULL if there is none.
- */
+ * Its commands get run, so one that another user has left in a shared folder does not count. */
 const char *database_near(struct arena *arena, const char *file);
 
 /* The commands that compile the file, or that write it. It may be named through links. */

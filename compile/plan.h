@@ -16,6 +16,7 @@ struct compilation {
 
 struct compile_failure {
     const char *message; /* NULL if there is none. */
+    const char *advice;  /* May be NULL. */
     enum problem problem;
     uint32_t line, column; /* In the source; may be 0. */
 };

@@ -14,6 +14,12 @@ struct client {
     const char *rule_pages; /* The URI of their folder; may be NULL. */
 };
 
+/* Whether saved source is compiled. That runs a project's commands, so no file can turn it on. */
+struct compiling {
+    bool on_save;
+    const char *build; /* An absolute database or its folder; NULL for the nearest to each file. */
+};
+
 struct client client_read(const json_t *capabilities);
 
 /* The result of `initialize`. */

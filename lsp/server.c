@@ -151,7 +151,7 @@ static int serve(struct server *server, unsigned workers)
     return 0;
 }
 
-bool server_run(unsigned workers)
+bool server_run(unsigned workers, struct compiling compiling)
 {
     struct server server = {
         .parse_job = {.run = parse, .done = on_parsed},
@@ -161,6 +161,7 @@ bool server_run(unsigned workers)
     session_init(&server.session, &server.pool);
     server.session.outbox = (struct outbox){.send = send_message, .data = &server};
     server.session.workspace.on_task_done = advance;
+    server.session.workspace.compiling = compiling;
     server.session.workspace.data = &server;
 
     int error = channel_is_available() ? uv_loop_init(&server.loop) : UV_EBADF;

@@ -2,9 +2,9 @@
 #ifndef WAVELINT_LSP_SERVER_H
 #define WAVELINT_LSP_SERVER_H
 
-#include <stdbool.h>
+#include "lsp/client.h"
 
 /* Returns whether the client asked for `shutdown` before the end. */
-bool server_run(unsigned workers);
+bool server_run(unsigned workers, struct compiling compiling);
 
 #endif

@@ -1,7 +1,5 @@
 #include "cli/inputs/source_inputs.h"
 
-#include <sys/stat.h>
-
 #include "cli/inputs/file_names.h"
 #include "cli/inputs/project_inputs.h"
 #include "cli/usage.h"
@@ -152,10 +150,7 @@ static void resolve(struct resolver *resolver, struct input *input)
 static bool open_build(struct resolver *resolver)
 {
     struct arena *arena = resolver->arena;
-    const char *path = absolute_name(arena, resolver->options->build);
-    struct stat status;
-    if (!stat(path, &status) && S_ISDIR(status.st_mode))
-        path = path_resolve(arena, path, DATABASE_NAME);
+    const char *path = database_at(arena, absolute_name(arena, resolver->options->build));
     const char *failure = database_read(arena, path, &resolver->build);
     if (failure)
         complain("%s", failure);

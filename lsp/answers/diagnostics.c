@@ -117,20 +117,20 @@ json_t *answer_with_diagnostics(struct review *review, const struct question *qu
         errors += shown->diagnostic->severity == SEVERITY_ERROR;
     uint32_t room_for_others = errors < MAX_SHOWN ? MAX_SHOWN - errors : 0;
     json_t *list = json_array();
-    if (!review_skipped_races(review))
-        json_array_clear(review->races);
+    if (!review_is_quick(review))
+        json_array_clear(review->kept);
     FOR_EACH(const struct shown, shown, &review->shown) {
         bool is_error = shown->diagnostic->severity == SEVERITY_ERROR;
         if (is_error ? json_array_size(list) == MAX_SHOWN : !room_for_others)
             continue;
         room_for_others -= !is_error;
         json_t *item = diagnostic_to_lsp(review, shown);
-        if (rule_is_race(shown->diagnostic->rule))
-            json_array_append(review->races, item);
+        if (review->is_of_source || rule_is_race(shown->diagnostic->rule))
+            json_array_append(review->kept, item);
         json_array_append_new(list, item);
     }
-    if (review_skipped_races(review))
-        json_array_extend(list, review->races);
+    if (review_is_quick(review))
+        json_array_extend(list, review->kept);
     if (review->shown.count > MAX_SHOWN)
         json_array_append_new(list, left_out_note(review));
     return list;

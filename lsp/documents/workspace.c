@@ -2,13 +2,19 @@
 
 #include <stdlib.h>
 
-#include "lsp/documents/kept_races.h"
+#include "lsp/documents/kept_findings.h"
 #include "lsp/work/tasks.h"
 
 #define FOR_EACH_DOCUMENT(each, workspace)                                                         \
     /* NOLINTNEXTLINE(bugprone-macro-parentheses): a name */                                       \
     for (struct document *each = LIST_FIRST(&(workspace)->documents); each;                        \
          (each) = LIST_NEXT(each, link))
+
+bool document_is_source(const struct document *document)
+{
+    return !document->includer && document->version->path &&
+           source_type_of(document->version->path);
+}
 
 struct document *workspace_find(const struct workspace *workspace, const char *uri)
 {
@@ -39,7 +45,7 @@ static void recheck(struct workspace *workspace, struct document *document)
 {
     if (workspace->frozen)
         return;
-    document->races_are_due = false;
+    document->slow_review_is_due = false;
     refresh_diagnostics(workspace, document);
     if (workspace->client->refreshes_hints)
         send_request(workspace->outbox, "workspace/inlayHint/refresh", NULL);
@@ -129,6 +135,12 @@ static void settle(struct document *document)
 void workspace_reviewed(struct workspace *workspace, struct document *document,
                         struct review *review)
 {
+    if (review->is_of_source) { /* What it depends on counts only when it is next saved. */
+        document->slow_review_is_due &= review_is_quick(review);
+        json_decref(document->kept);
+        document->kept = json_incref(review->kept);
+        return;
+    }
     if (review->actual.report.complete)
         settle(document);
     const struct document *root = document->includer ? document->includer : document;
@@ -137,10 +149,10 @@ void workspace_reviewed(struct workspace *workspace, struct document *document,
     forget_dependencies(document);
     document->dependencies = review->snapshot.dependencies;
     review->snapshot.dependencies = (struct dependencies){0};
-    json_decref(document->races);
-    document->races = json_incref(review->races);
+    json_decref(document->kept);
+    document->kept = json_incref(review->kept);
     if (review_skipped_races(review)) {
-        document->races_are_due = true;
+        document->slow_review_is_due = true;
         refresh_diagnostics(workspace, document);
     }
     recheck_if_stale(workspace, document, NULL);
@@ -172,8 +184,8 @@ void workspace_change(struct workspace *workspace, struct document *document,
     if (!typing_find(&document->settled->text, &version->text, &typing))
         settle(document);
     version->revision = ++workspace->revisions;
-    kept_races_follow(document->races, &document->version->text, &version->text);
-    document->races_are_due = false;
+    kept_findings_follow(document->kept, &document->version->text, &version->text);
+    document->slow_review_is_due = false;
     file_version_release(document->version);
     document->version = version;
     publish(workspace, document);
@@ -182,6 +194,11 @@ void workspace_change(struct workspace *workspace, struct document *document,
 
 void workspace_save(struct workspace *workspace, struct document *document)
 {
+    if (document_is_source(document) && workspace->compiling.on_save) {
+        document->slow_review_is_due = true;
+        refresh_diagnostics(workspace, document);
+        return;
+    }
     if (document->settled == document->version)
         return;
     settle(document);
@@ -193,7 +210,7 @@ static void document_free(struct document *document)
     file_version_release(document->version);
     file_version_release(document->settled);
     forget_dependencies(document);
-    json_decref(document->races);
+    json_decref(document->kept);
     free(document);
 }
 

@@ -2,7 +2,8 @@
  *
  * Nothing is delayed: a change cancels the work on the earlier text and starts anew, and each
  * request is answered from a review of its own. Races take longest to find, so diagnostics are
- * given first without a search for them, and then again with one. */
+ * given first without a search for them, and then again with one. Source is compiled and checked
+ * as that second step is, but only once it is saved. */
 #ifndef WAVELINT_LSP_DOCUMENTS_WORKSPACE_H
 #define WAVELINT_LSP_DOCUMENTS_WORKSPACE_H
 
@@ -16,8 +17,9 @@ struct document {
     struct file_version *settled;     /* See struct review. */
     struct dependencies dependencies; /* Of its last review. */
     const struct document *includer;  /* If set, it is checked as a part of that one. */
-    bool races_are_due;               /* The first diagnostics of this text have been given. */
-    json_t *races;                    /* See kept_races.h. */
+    /* The first diagnostics of this text have been given, or it is source and has been saved. */
+    bool slow_review_is_due;
+    json_t *kept; /* See kept_findings.h. */
 };
 
 struct handler {
@@ -32,6 +34,7 @@ struct workspace {
     struct lane race_lane; /* Of all searches for races, so that they leave a worker free. */
     struct outbox *outbox;
     const struct client *client;
+    struct compiling compiling;
     void (*on_task_done)(void *data);
     void *data;
 
@@ -41,6 +44,8 @@ struct workspace {
     uint64_t revisions;
     bool frozen; /* No new work is begun. */
 };
+
+bool document_is_source(const struct document *document);
 
 struct document *workspace_find(const struct workspace *workspace, const char *uri);
 

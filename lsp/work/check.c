@@ -12,9 +12,37 @@ const struct file_version *check_file(const struct check *check, const char *nam
     return NULL;
 }
 
+static const struct file_version *read_file(const struct check *check, const char *path,
+                                            const char **failure)
+{
+    const struct file_version *version = snapshot_read(check->snapshot, path, failure);
+    return version && !strcmp(version->identity, check->viewed->identity) ? check->viewed : version;
+}
+
+/* Nowhere if its file cannot be read. A compiler counts columns in bytes. */
+static struct location locate_frame(const struct check *check, const struct source_frame *frame)
+{
+    const struct file_version *version = read_file(check, frame->file, NULL);
+    if (!version)
+        return (struct location){0};
+    uint32_t line = frame->line ? frame->line - 1 : 0;
+    struct extent extent = text_trimmed_line(&version->text, line);
+    uint32_t start = text_line(&version->text, line).start + frame->column - 1;
+    if (frame->column && start > extent.start && start < extent.end)
+        extent.start = start;
+    return (struct location){version, extent};
+}
+
 /* An excerpt lies in the text itself, and so is right even where a line marker renames the line. */
 struct location check_locate(const struct check *check, const struct place *place)
 {
+    for (const struct source_frame *frame = check->compiled ? place->source : NULL; frame;
+         frame = frame->caller) {
+        struct location site =
+            frame->in_library && frame->caller ? (struct location){0} : locate_frame(check, frame);
+        if (site.version)
+            return site;
+    }
     FOR_EACH(const struct named_file, source, &check->sources) {
         struct span whole = text_whole(&source->version->text);
         uintptr_t offset = (uintptr_t)place->excerpt.data - (uintptr_t)whole.data;
@@ -33,8 +61,21 @@ struct location check_locate(const struct check *check, const struct place *plac
     return (struct location){version, extent};
 }
 
+/* A kernel may lie wholly in a header, and its findings then stand on the first line. */
+static struct location anchor_in_source(const struct check *check, const struct place *place)
+{
+    for (const struct source_frame *frame = place->source; frame; frame = frame->caller) {
+        struct location site = locate_frame(check, frame);
+        if (site.version == check->viewed)
+            return site;
+    }
+    return (struct location){check->viewed, text_trimmed_line(&check->viewed->text, 0)};
+}
+
 struct location check_anchor(const struct check *check, const struct place *place)
 {
+    if (check->compiled)
+        return anchor_in_source(check, place);
     struct location anchor = {0};
     for (; place; place = place_outer(place)) {
         struct location site = check_locate(check, place);
@@ -50,13 +91,6 @@ static void add_source(struct check *check, const char *name, const struct file_
     if (!check_file(check, name))
         *VECTOR_PUSH(arena, &check->sources) =
             (struct named_file){arena_string(arena, span_of(name)), version};
-}
-
-static const struct file_version *read_file(struct check *check, const char *path,
-                                            const char **failure)
-{
-    const struct file_version *version = snapshot_read(check->snapshot, path, failure);
-    return version && !strcmp(version->identity, check->viewed->identity) ? check->viewed : version;
 }
 
 static const char *read_settings(void *data, struct arena *arena, const char *path,
@@ -112,6 +146,8 @@ static void run_engine(struct check *check, const struct file_settings *settings
                                           .text = text_whole(&check->root->text),
                                           .is_mir = check->root->is_mir,
                                           .includes = {.open = open_included, .self = check}};
+    if (check->compiled)
+        compiled_fill_params(arena, check->compiled, &check->params);
     file_settings_apply(arena, settings, &check->params);
     const char *refusal = request_from_params(arena, &check->params, request);
     if (refusal) {
@@ -128,7 +164,7 @@ static void run_engine(struct check *check, const struct file_settings *settings
     engine_check(request, &check->report);
 }
 
-void check_run(struct check *check)
+struct file_settings check_open(struct check *check)
 {
     const struct file_version *root = check->root;
     check->report.complete = true;
@@ -137,10 +173,15 @@ void check_run(struct check *check)
         snapshot_read(check->snapshot, root->path, NULL);
     struct project *project =
         project_open(&check->snapshot->arena, (struct settings_source){read_settings, check}, NULL);
-    struct file_settings settings = project_settings(project, root->path);
+    return project_settings(project, root->path);
+}
+
+void check_run(struct check *check)
+{
+    struct file_settings settings = check_open(check);
     if (settings.fault)
         refuse_settings(check, settings.fault);
-    else if (!settings.excluded && !file_version_is_settings(root))
+    else if (!settings.excluded && !file_version_is_settings(check->root))
         run_engine(check, &settings);
 }
 

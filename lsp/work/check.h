@@ -2,6 +2,7 @@
 #ifndef WAVELINT_LSP_WORK_CHECK_H
 #define WAVELINT_LSP_WORK_CHECK_H
 
+#include "compile/compile.h"
 #include "engine/engine.h"
 #include "lsp/documents/snapshot.h"
 #include "protocol/params.h"
@@ -21,6 +22,7 @@ struct check {
     const struct file_version *root; /* What the engine is given. */
     const struct file_version
         *viewed; /* What the user looks at: the root, or a file that it includes. */
+    const struct compiled *compiled; /* Of the root, if that is source. */
     struct line_range insight_lines;
     bool skips_races;
     const atomic_bool *cancelled;
@@ -34,6 +36,8 @@ struct check {
 
 /* The fields before `sources` must be set. The check must not be moved afterwards. */
 void check_run(struct check *check);
+/* The first step of that, after which places in the root can be located. */
+struct file_settings check_open(struct check *check);
 void check_free(struct check *check);
 
 /* The version that the engine knows by that name; may be NULL. */

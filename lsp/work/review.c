@@ -1,5 +1,6 @@
 #include "lsp/work/review.h"
 
+#include "lsp/work/source_review.h"
 #include "readers/foreign.h"
 
 static uint32_t line_of(struct location site)
@@ -16,6 +17,11 @@ bool review_is_half_typed(const struct review *review, struct location site)
 bool review_skipped_races(const struct review *review)
 {
     return review->actual.report.skipped_races || review->steady.report.skipped_races;
+}
+
+bool review_is_quick(const struct review *review)
+{
+    return review->is_of_source ? !review->compiling : review_skipped_races(review);
 }
 
 bool review_shows_at(const struct review *review, const struct shown *shown, struct extent extent)
@@ -101,6 +107,10 @@ void review_run(struct review *review)
 {
     struct check *actual = &review->actual;
     actual->snapshot = &review->snapshot;
+    if (review->compiling)
+        source_review_run(review);
+    if (review->is_of_source)
+        return;
     check_run(actual);
     /* An unclosed comment can hide every sign of AMDGPU. */
     bool foreign = is_for_another_architecture(actual);
@@ -119,7 +129,7 @@ void review_free(struct review *review)
 {
     check_free(&review->steady);
     check_free(&review->actual);
-    json_decref(review->races);
+    json_decref(review->kept);
     file_version_release(review->stand_in);
     file_version_release(review->settled);
     snapshot_free(&review->snapshot);

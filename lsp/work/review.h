@@ -18,6 +18,8 @@ struct shown {
 
 struct review {
     const struct client *client;
+    bool is_of_source;
+    const struct compiling *compiling; /* NULL unless the source is to be compiled now. */
     struct snapshot snapshot;
     struct check actual;
     struct file_version
@@ -27,8 +29,8 @@ struct review {
     uint32_t half_typed;
     struct check steady; /* Of the stand-in. */
     VECTOR(struct shown) shown;
-    /* A copy of the document's kept races, until answer_with_diagnostics puts new ones there. */
-    json_t *races;
+    /* A copy of the document's kept findings, until answer_with_diagnostics puts new ones there. */
+    json_t *kept;
 };
 
 void review_run(struct review *review);
@@ -36,6 +38,9 @@ void review_free(struct review *review);
 
 /* Whether a review that includes races may show more. */
 bool review_skipped_races(const struct review *review);
+
+/* Whether the findings of the last slow review still stand. */
+bool review_is_quick(const struct review *review);
 
 /* Whether the site is on the line for which the stand-in has other text. */
 bool review_is_half_typed(const struct review *review, struct location site);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "daemon/process.h"
-#include "lsp/documents/kept_races.h"
+#include "lsp/documents/kept_findings.h"
 #include "protocol/json_io.h"
 
 struct task {
@@ -77,15 +77,17 @@ static void done(struct job *job)
     workspace->on_task_done(workspace->data);
 }
 
-static bool needs_races(const struct task *task)
+static bool is_slow(const struct task *task)
 {
     const struct document *document = task->document;
     if (gives_diagnostics(task))
-        return document->races_are_due;
+        return document->slow_review_is_due;
+    if (document_is_source(document))
+        return false;
     if (task->handler->answer == answer_code_actions && actions_are_asked_for(&task->question))
         return true;
     return task->handler->answer != answer_inlay_hints &&
-           kept_races_touch(document->races, &document->version->text, task->question.extent);
+           kept_findings_touch(document->kept, &document->version->text, task->question.extent);
 }
 
 static void prepare_review(struct task *task)
@@ -93,17 +95,20 @@ static void prepare_review(struct task *task)
     const struct document *document = task->document;
     struct review *review = &task->review;
     review->client = task->workspace->client;
+    review->is_of_source = document_is_source(document);
+    if (review->is_of_source && task->workspace->compiling.on_save && is_slow(task))
+        review->compiling = &task->workspace->compiling;
     review->settled = file_version_retain(document->settled);
     for (struct document *each = LIST_FIRST(&task->workspace->documents); each;
          each = LIST_NEXT(each, link))
         *VECTOR_PUSH(&review->snapshot.arena, &review->snapshot.open) =
             file_version_retain(each->version);
     if (gives_diagnostics(task))
-        review->races = document->races ? json_deep_copy(document->races) : json_array();
+        review->kept = document->kept ? json_deep_copy(document->kept) : json_array();
     review->actual = (struct check){
         .root = document->includer ? document->includer->version : document->version,
         .viewed = document->version,
-        .skips_races = !needs_races(task),
+        .skips_races = !is_slow(task),
         .cancelled = &task->lane.cancelled,
     };
     const struct text *text = &document->version->text;

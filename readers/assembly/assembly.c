@@ -204,4 +204,5 @@ void read_assembly(struct arena *arena, const struct read_options *options, stru
         problems_discard_program(reading);
     else
         lay_out_program(&reader, &target);
+    source_describe_problems(reading);
 }

@@ -1,10 +1,10 @@
-// Starts `wavelint lsp` for AMDGPU assembly. All checking is the server's.
+// Starts `wavelint lsp` for AMDGPU assembly, and for source if the user asks. All checking is the server's.
 import * as os from "node:os";
 import * as path from "node:path";
 import * as vscode from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 
-const documentSelector = [
+const assemblySelector = [
   { scheme: "file", language: "amdgpu" },
   { scheme: "untitled", language: "amdgpu" },
   // Other languages own this suffix, but unsaved edits to an included file must count.
@@ -14,6 +14,11 @@ const documentSelector = [
 let client: LanguageClient | undefined;
 // Starts and stops take turns, so that two quick changes cannot leave two servers running.
 let turn = Promise.resolve();
+let isWanted = false;
+
+function isAssembly(document: vscode.TextDocument): boolean {
+  return document.languageId === "amdgpu";
+}
 
 function programPath(): string {
   const setting = vscode.workspace.getConfiguration("wavelint").get<string>("path") || "wavelint";
@@ -22,6 +27,27 @@ function programPath(): string {
   }
   const folder = vscode.workspace.workspaceFolders?.[0];
   return folder && setting.includes("/") ? path.resolve(folder.uri.fsPath, setting) : setting;
+}
+
+// Compiling runs the project's commands, and trust extends only to the workspace's folders.
+function sourceFolders(): readonly vscode.WorkspaceFolder[] {
+  const wanted = vscode.workspace.getConfiguration("wavelint").get<boolean>("compileOnSave");
+  return wanted && vscode.workspace.isTrusted ? (vscode.workspace.workspaceFolders ?? []) : [];
+}
+
+function sourcesIn(folder: vscode.WorkspaceFolder): { scheme: string; pattern: string } {
+  const literal = folder.uri.fsPath.replace(/[*?[\]{}]/g, "?");
+  return { scheme: "file", pattern: `${literal}/**/*.{hip,cu,cpp,cc,cxx,cl,clcpp}` };
+}
+
+function serverArguments(): string[] {
+  const [folder] = sourceFolders();
+  if (!folder) {
+    return ["lsp"];
+  }
+  const build = vscode.workspace.getConfiguration("wavelint").get<string>("buildFolder");
+  const place = build ? ["--build", path.resolve(folder.uri.fsPath, build)] : [];
+  return ["lsp", "--compile-on-save", ...place];
 }
 
 async function offerSetting(command: string): Promise<void> {
@@ -39,11 +65,16 @@ async function stop(): Promise<void> {
 }
 
 async function start(outputChannel: vscode.OutputChannel): Promise<void> {
+  // The extension is active in every window, and most have no use for the server.
+  if (!isWanted && !sourceFolders().length && !vscode.workspace.textDocuments.some(isAssembly)) {
+    return;
+  }
+  isWanted = true;
   const command = programPath();
   const next = new LanguageClient(
     "wavelint",
-    { command, args: ["lsp"] },
-    { documentSelector, outputChannel },
+    { command, args: serverArguments() },
+    { documentSelector: [...assemblySelector, ...sourceFolders().map(sourcesIn)], outputChannel },
   );
   try {
     await next.start();
@@ -60,6 +91,13 @@ export function activate(context: vscode.ExtensionContext): Promise<void> {
     output,
     vscode.commands.registerCommand("wavelint.restart", restart),
     vscode.workspace.onDidGrantWorkspaceTrust(restart),
+    vscode.workspace.onDidChangeWorkspaceFolders(restart),
+    vscode.workspace.onDidOpenTextDocument(async (document) => {
+      if (!isWanted && isAssembly(document)) {
+        isWanted = true;
+        await restart();
+      }
+    }),
     vscode.workspace.onDidChangeConfiguration(async (change) => {
       if (change.affectsConfiguration("wavelint")) {
         await restart();

@@ -186,6 +186,21 @@ struct place source_locate(const struct reading *reading, uint32_t insn, unsigne
     return place;
 }
 
+void source_describe_problems(struct reading *reading)
+{
+    const struct source_map *map = reading->source_map;
+    uint32_t left = map->debug ? reading->problems.count : 0;
+    for (uint32_t insn = 0; left && insn < reading->program.insns.count; insn++) {
+        if (reading->program.insns.items[insn].op != OP_UNREAD)
+            continue;
+        left--;
+        struct place unread = source_locate(reading, insn, POSITION_NONE);
+        FOR_EACH(struct read_problem, problem, &reading->problems)
+            if (unread.source && problem->place.excerpt.data == unread.excerpt.data)
+                problem->place.source = unread.source;
+    }
+}
+
 /* A file may have been read more than once, and under other names, so its text identifies it. */
 static uint32_t *uses_in(struct arena *arena, struct name_table *texts,
                          const struct context *context)

@@ -73,4 +73,7 @@ const uint32_t *source_first_uses(const struct reading *reading);
 struct place source_locate(const struct reading *reading, uint32_t insn, unsigned position);
 bool source_edit(const struct reading *reading, const struct fix_step *step, struct edit *edit);
 
+/* Gives a statement that could not be read the source that its placeholder has. */
+void source_describe_problems(struct reading *reading);
+
 #endif

@@ -33,7 +33,7 @@ static const char *dumped(const json_t *value)
     return copy;
 }
 
-struct editor editor_launch(void)
+static struct editor launch_with(const char *option)
 {
     int input[2], output[2];
     cr_assert(!pipe2(input, O_CLOEXEC) && !pipe2(output, O_CLOEXEC));
@@ -43,7 +43,7 @@ struct editor editor_launch(void)
         prctl(PR_SET_PDEATHSIG, SIGKILL);
         if (dup2(input[0], STDIN_FILENO) >= 0 && dup2(output[1], STDOUT_FILENO) >= 0 &&
             !chdir(scratch_folder()))
-            execle(WAVELINT_BINARY, "wavelint", "lsp", "--stdio", NULL, environment);
+            execle(WAVELINT_BINARY, "wavelint", "lsp", option, NULL, environment);
         _exit(EXIT_FAILURE);
     }
     cr_assert_gt(pid, 0);
@@ -57,9 +57,19 @@ struct editor editor_launch(void)
     return editor;
 }
 
+struct editor editor_launch(void)
+{
+    return launch_with("--stdio");
+}
+
 struct editor editor_start(const char *capabilities)
 {
-    struct editor editor = editor_launch();
+    return editor_start_with("--stdio", capabilities);
+}
+
+struct editor editor_start_with(const char *option, const char *capabilities)
+{
+    struct editor editor = launch_with(option);
     editor.offer = json_at(
         editor_request(&editor, "initialize", test_printf("{'capabilities':%s}", capabilities)),
         "result.capabilities");

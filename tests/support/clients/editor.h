@@ -26,6 +26,7 @@ struct editor {
 /* Only starts the process. */
 struct editor editor_launch(void);
 struct editor editor_start(const char *capabilities);
+struct editor editor_start_with(const char *option, const char *capabilities);
 
 /* Sends `shutdown` and `exit`, and expects status 0. */
 void editor_stop(struct editor *editor);
