@@ -120,6 +120,22 @@ Test(radv, takes_the_launch_from_the_nir_unless_told)
     EXPECT_TEXT(check_dump(test_printf("%s%s", NIR("COMPUTE", ""), two_waves)).out, "");
 }
 
+Test(radv, may_order_lds_as_aco_does_in_cu_mode)
+{
+    const char *dump = NIR("COMPUTE", "workgroup_size: 128, 1, 1\n") COMPUTE
+        "\tv_lshlrev_b32_e32 v1, 2, v0 ; 34020082\n"
+        "\tv_xor_b32_e32 v2, 0x100, v1 ; 3a0402ff 00000100\n"
+        "\tds_write_b32 v1, v0 ; d8340000 00000001\n"
+        "%s\ts_barrier ; bf8a0000\n"
+        "\tds_read_b32 v3, v2 ; d8d80000 03000002\n" WAIT_ROW
+        "\tglobal_store_dword v1, v3, s[0:1] ; dc708000 00000301\n" END_ROW;
+    const char *ordered = test_printf(dump, "\ts_waitcnt_depctr 0xffe3 ; bfa3ffe3\n");
+    EXPECT_TEXT(check_dump(ordered).out, "");
+    expect_in(check_dump(test_printf(dump, "")).out, "race/ds-in-flight");
+    expect_in(check_with("--strict", ordered).out, "race/ds-in-flight");
+    expect_in(check_with("--convention=llvm", ordered).out, "race/ds-in-flight");
+}
+
 Test(radv, is_held_to_the_convention_of_aco_unless_told)
 {
     const char *part = HEAD("Pixel Shader") "\ts_setpc_b64 s[8:9] ; be802008\n";
@@ -167,6 +183,7 @@ Test(radv, says_what_is_missing)
     expect_refusal(check_dump(COMPUTE "\ts_cbranch_scc1 BB1 ; bf850001\n" END_ROW), "missing");
     expect_refusal(check_dump(USE_ROW END_ROW "\n" COMPUTE END_ROW), "does not start with `BB0:`");
     expect_refusal(check_dump(COMPUTE LOAD_ROW "\ts_waitcnt lgkmcnt(0)\n" END_ROW), "has none");
+    expect_refusal(check_dump("Pixel Shader\ndisasm:\nmain:\nBB0_0:\n" END_ROW), "RADV_DEBUG=llvm");
     expect_refusal(check_dump(NIR("COMPUTE", "")), "RADV_DEBUG=shaders");
     expect_refusal(check_dump("Pixel Shader\ndisasm:\nShader disassembly is not supported in the "
                               "current configuration.\n"),
@@ -176,8 +193,9 @@ Test(radv, says_what_is_missing)
 Test(radv, is_told_from_assembly)
 {
     for (const char *const *text =
-             STRINGS("BB0:\n" END_ROW, "disasm:\nBB0:\n\ts_endpgm\n", ".text\n" COMPUTE END_ROW,
-                     "/*\n" COMPUTE END_ROW "*/\n" END, "<disasm>:\ns_endpgm // 00: BF810000\n");
+             STRINGS("BB0:\n" END_ROW, "disasm:\n" END_ROW, "disasm:\nBB0:\n\ts_endpgm\n",
+                     ".text\n" COMPUTE END_ROW, "/*\n" COMPUTE END_ROW "*/\n" END,
+                     "<disasm>:\ns_endpgm // 00: BF810000\n");
          *text; text++)
         cr_expect(!looks_like_radv_dump(span_of(*text)), "%s", *text);
     cr_expect(looks_like_radv_dump(span_of(COMPUTE END_ROW)));

@@ -197,6 +197,15 @@ static unsigned path_duties(const struct run_plan *plan, const struct insn *insn
            (bits_test(plan->watched, index - plan->first_insn) ? STEP_WATCHED : 0);
 }
 
+/* In CU mode LDS serves waves in order, so before a barrier ACO waits only until accesses have read
+ * their sources (aco_insert_waitcnt.cpp, finish_barrier_internal). Its code does not state the
+ * mode. */
+static bool orders_lds_for_aco(const struct analysis *analysis, const struct insn *insn)
+{
+    return insn->op == OP_S_WAIT_ALU && !(insn->immediate & DEPCTR_VM_VSRC) &&
+           analysis->program->convention == CONVENTION_ACO && !analysis->policy->strict;
+}
+
 static struct plan_step step_of(const struct run_plan *plan, const struct node *node,
                                 uint32_t index, bool feeds)
 {
@@ -225,6 +234,11 @@ static struct plan_step step_of(const struct run_plan *plan, const struct node *
         return step;
     if (insn->traits & T_WAIT && wait_of(&plan->counters, analysis->program, insn, &step.wait))
         step.duties |= STEP_WAITS;
+    if (orders_lds_for_aco(analysis, insn)) {
+        step.duties |= STEP_WAITS;
+        step.wait = wait_for_nothing();
+        wait_require(&step.wait, COUNTER_DS, 0);
+    }
     if (node->exit == EXIT_CALL && index + 1 == node->end &&
         program_convention(analysis->program)->callee_waits)
         step.duties |= STEP_WAITS;
