@@ -11,7 +11,10 @@
 #include "readers/problems.h"
 
 enum {
-    WINDOW = 4096, /* The decoder does not stop where a stretch ends. */
+    /* The decoder does not stop where a stretch ends, so it gets more only while the code goes on.
+     */
+    FIRST_WINDOW = 256,
+    LAST_WINDOW = 32 * 1024,
 };
 
 struct survey {
@@ -23,7 +26,7 @@ struct survey {
     VECTOR(uint32_t) destinations; /* Of the branches of the last stretch. */
 
     struct decoding ahead;
-    uint32_t ahead_index, ahead_address;
+    uint32_t ahead_index, ahead_address, window;
 };
 
 struct stretch {
@@ -48,8 +51,11 @@ static const struct decoded *decode_at(struct survey *survey, uint32_t address)
 {
     struct object *object = survey->object;
     if (address != survey->ahead_address || survey->ahead_index == survey->ahead.insns.count) {
+        survey->window = address == survey->ahead_address
+                             ? min_unsigned(2 * survey->window, LAST_WINDOW)
+                             : FIRST_WINDOW;
         struct span window = {object->bytes.data + address,
-                              min_unsigned(survey->size - address, WINDOW)};
+                              min_unsigned(survey->size - address, survey->window)};
         survey->ahead =
             decoder_run(object->options.decoder, object->arena, &object->target, window);
         survey->ahead_index = 0;
@@ -136,7 +142,8 @@ static void follow_branches(struct survey *survey)
 
 static void find_starts(struct object *object)
 {
-    struct survey survey = {.object = object, .size = (uint32_t)object->bytes.length};
+    struct survey survey = {
+        .object = object, .size = (uint32_t)object->bytes.length, .window = FIRST_WINDOW};
     survey.entered = ARENA_NEW(object->arena, uint64_t, survey.size / 4 / 64 + 1);
     bits_set(survey.entered, 0);
     add_start(object, START_SECTION, 0);

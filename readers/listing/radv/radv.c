@@ -23,22 +23,24 @@ static bool only_assembly_has(struct span line)
 bool looks_like_radv_dump(struct span text)
 {
     text = span_without_byte_order_mark(text);
-    bool after_heading = false;
+    bool after_heading = false, after_label = false;
     for (unsigned instructions = 0; text.length && instructions < LINES_THAT_SHOW_ASSEMBLY;) {
         struct row row = radv_row_parse(cut_line(&text));
         if (span_has_prefix(row.text, "shader: MESA_SHADER_") ||
             span_has_prefix(row.text, "ACO shader stage:") ||
             span_has_prefix(row.text, "WARNING: radv ") ||
-            (after_heading && (row.size || radv_lacks_disassembler(row.text))))
+            (after_heading && ((after_label && row.size) || radv_lacks_disassembler(row.text))))
             return true;
         if (only_assembly_has(row.text))
             return false;
-        if (row.kind == ROW_SECTION)
-            after_heading = true;
-        if (row.kind != ROW_UNKNOWN)
+        if (row.kind == ROW_BLANK || row.kind == ROW_COMMENT)
             continue;
-        after_heading &= span_end(row.text)[-1] == ':';
-        instructions += (span_has_prefix(row.text, "s_") || span_has_prefix(row.text, "v_")) &&
+        /* LLVM's code has labels of other names. It is refused later, with the reason. */
+        after_label =
+            row.kind == ROW_SYMBOL || (row.kind == ROW_UNKNOWN && span_end(row.text)[-1] == ':');
+        after_heading = row.kind == ROW_SECTION || (after_heading && after_label);
+        instructions += row.kind == ROW_UNKNOWN &&
+                        (span_has_prefix(row.text, "s_") || span_has_prefix(row.text, "v_")) &&
                         !span_holds(row.text, "%");
     }
     return false;
