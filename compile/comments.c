@@ -9,13 +9,21 @@ static bool read_comment(struct arena *arena, struct span line, const char *mark
 {
     remark_list remarks = {0};
     struct span comment = line;
-    if (!remarks_next_name(line).length || !cut_through(&comment, marker))
+    const char *name = remarks_next_name(line).data;
+    if (!name)
+        return false;
+    if (!span_holds(span_between(line.data, name), marker))
+        marker = "/*";
+    if (!cut_through(&comment, marker))
         return false;
     /* In a string it is for the assembly, and gets there by itself. */
     bool quoted = false;
     for (const char *at = line.data; at < comment.data; at++)
         quoted ^= *at == '"' && (at == line.data || (at[-1] != '\\' && at[-1] != '\''));
     comment = span_between(comment.data - strlen(marker), span_end(line));
+    const char *close = marker[1] == '*' ? memmem(comment.data, comment.length, "*/", 2) : NULL;
+    if (close)
+        comment = span_between(comment.data, close + 2);
     if (!quoted)
         remarks_find(arena, comment, span_end(line), false, &remarks);
     if (remarks.count)

@@ -138,6 +138,16 @@ static void describe_failure(struct arena *arena, const struct compile_command *
         (int)(error.length < LONGEST_ERROR ? error.length : LONGEST_ERROR), error.data);
 }
 
+static bool states_orderings(struct span mir)
+{
+    static const char *const words[] = {"ATOMIC_FENCE", " monotonic", " acquire",
+                                        " release",     " acq_rel",   " seq_cst"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (span_holds(mir, words[i]))
+            return true;
+    return false;
+}
+
 static void run_compiler(struct arena *arena, const struct compilation *compilation,
                          const char *compiler, struct span input, struct compile_manner manner,
                          struct compiled *compiled)
@@ -165,8 +175,10 @@ static void run_compiler(struct arena *arena, const struct compilation *compilat
     compiled->assembly = comments_carry_allowances(arena, utf8_repaired(arena, code.output),
                                                    comment_marker(compilation->command),
                                                    compilation->command->folder);
-    if (!intent.failure && looks_like_mir(NULL, intent.output))
+    if (!intent.failure && looks_like_mir(NULL, intent.output)) {
         compiled->intent = utf8_repaired(arena, intent.output);
+        compiled->lacks_orderings = !states_orderings(intent.output);
+    }
 }
 
 struct compiled compile(struct arena *arena, const struct compilation *compilation,
@@ -209,9 +221,6 @@ void compiled_fill_params(struct arena *arena, const struct compiled *compiled,
     params->fallback_wave = compiled->compilation->wave;
     params->has_fallback_targets = true;
     *VECTOR_PUSH(arena, &params->fallback_targets) = compiled->compilation->target;
-    /* A comment in source covers all the instructions of its line, of which few have a finding. */
-    *VECTOR_PUSH(arena, &params->severities) =
-        (struct selector_choice){.selector = unused_allowance_rule.id, .off = true};
 }
 
 bool compiled_intent_failed(const struct compiled *compiled, const char *rule, const char *file)

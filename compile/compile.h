@@ -9,7 +9,8 @@ struct compiled {
     struct span errors; /* With a failure: all that the compiler said. */
     const struct compilation *compilation;
     struct span assembly;
-    struct span intent; /* `data` is NULL if the compiler gave none. */
+    struct span intent;   /* `data` is NULL if the compiler gave none. */
+    bool lacks_orderings; /* The intent has no fence or atomic, so it is no loss. */
     const char *assembly_name, *intent_name;
 };
 
@@ -28,6 +29,12 @@ void compiled_fill_params(struct arena *arena, const struct compiled *compiled,
 
 /* Whether a diagnostic of that rule in that file says only that the intent was of no use. */
 bool compiled_intent_failed(const struct compiled *compiled, const char *rule, const char *file);
+
+/* A comment in source covers all the instructions of its line, of which few have a finding. */
+static inline bool rule_suits_source(const char *rule)
+{
+    return strcmp(rule, unused_allowance_rule.id) != 0;
+}
 
 #define UNUSED_INTENT "not all fences and atomics were checked against the compiler's MIR"
 

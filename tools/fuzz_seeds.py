@@ -65,6 +65,17 @@ $bundle --compress --output=packed.hipfb
 printf '.section .hip_fatbin,"a"\\n.incbin "plain.hipfb"\\n' |
     $mc -triple=x86_64-linux-gnu -o host.o
 {llvm.tool("llvm-ar")} rc archive.a gfx900.o pal.o
+cp pal.o a_name_of_more_than_16_bytes.o
+for format in bsd coff bigarchive; do
+    {llvm.tool("llvm-ar")} rc --format=$format $format.a a_name_of_more_than_16_bytes.o
+done
+{llvm.tool("llvm-ar")} rc --thin thin.a pal.o
+zip -q0 stored.zip pal.o k.s
+zip -q deflated.whl packed.hipfb archive.a stored.zip
+for name in plain.tar packed.tgz packed.tar.xz packed.tar.zst packed.tar.bz2; do
+    tar -b1 -caf $name pal.o k.s
+done
+{llvm.tool("llvm-ar")} rc package.deb packed.tgz
 """
 
 PAL = """\
@@ -154,7 +165,20 @@ def assembly_seeds() -> Iterator[str | bytes]:
 
 
 def bundle_seeds() -> Iterator[str | bytes]:
-    yield from binaries().values()
+    made = binaries()
+    yield from made.values()
+    image = made["pal.o"]
+    index = (b"\x82\xa5blobs\x91\x82\xa6offset\x10\xa4size\xcd" + len(image).to_bytes(2, "big")
+             + b"\xa3toc\x81\xa6a.so#0\x81\xa3gfx\x81\xa7ordinal\0")
+    yield b"KPAK\1\0\0\0" + (16 + len(image)).to_bytes(8, "little") + image + index
+
+
+def source_seeds() -> Iterator[str | bytes]:
+    yield from texts("examples/*.ll", "tests/readers/modules/inlined.ll")
+    yield "\t.loc\t0 6 14 ; tile.h:6:14 @[ k.hip:3:7 @[ k.hip:9 ] ]\n\ts_nop 0\n.Lfunc_end0:\n"
+    for text in c_strings("tests/compile/*.c"):
+        yield text.replace("'", '"')
+        yield json.dumps([{"directory": ".", "file": "k.hip", "command": text}])
 
 
 def encoded_cases() -> Iterator[tuple[int, list[tuple[str, bytes]]]]:
@@ -251,6 +275,7 @@ SOURCES: dict[str, tuple[Callable[[], Iterator[str | bytes]], list[str]]] = {
     "expressions": (expression_seeds, ["readers/text/expression.c"]),
     "framing": (framing_seeds, ["protocol/*.c", "lsp/transport/framing.c"]),
     "mir": (mir_seeds, ["readers/mir/*.c", "readers/comments/annotation.c"]),
+    "sources": (source_seeds, ["compile/*.c", "readers/comments/annotation.c"]),
     "streams": (stream_seeds, ["readers/stream/*.c", "readers/comments/annotation.c",
                                "protocol/params_json.c", "project/*.c"]),
     "words": (word_seeds, []),

@@ -67,6 +67,8 @@ static const char *drop_intent_failures(const struct adapter *adapter, json_t *r
     for (size_t i = 0; (diagnostic = json_array_get(json_object_get(report, "diagnostics"), i));
          i++) {
         const char *rule = json_member_text(diagnostic, "rule");
+        if (!rule_suits_source(rule))
+            continue;
         if (!compiled_intent_failed(adapter->compiled, rule,
                                     json_member_text(diagnostic, "file"))) {
             complete &= !means_unchecked(rule);
@@ -101,7 +103,7 @@ void compiled_report_adapt(struct arena *arena, json_t *report, const struct com
     json_t *diagnostics = json_object_get(report, "diagnostics");
     for (size_t i = 0; i < json_array_size(diagnostics); i++)
         adapt_diagnostic(&adapter, json_array_get(diagnostics, i));
-    if (why)
+    if (why && !compiled->lacks_orderings)
         json_array_append_new(
             diagnostics,
             json_pack("{s:s,s:s,s:o,s:O,s:[]}", "rule",

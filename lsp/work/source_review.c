@@ -23,7 +23,12 @@ static void show_findings(struct review *review, struct check *check, struct nam
     struct arena *arena = &review->snapshot.arena;
     const char *target = check->compiled->compilation->target;
     FOR_EACH(struct diagnostic, diagnostic, &check->report.diagnostics) {
-        if (compiled_intent_failed(check->compiled, diagnostic->rule->id, diagnostic->place.file))
+        bool is_of_intent =
+            compiled_intent_failed(check->compiled, diagnostic->rule->id, diagnostic->place.file);
+        if (!rule_suits_source(diagnostic->rule->id) ||
+            (is_of_intent && check->compiled->lacks_orderings))
+            continue;
+        if (is_of_intent)
             *diagnostic = (struct diagnostic){.rule = rule_of_problem(PROBLEM_UNMATCHED_INTENT),
                                               .severity = SEVERITY_NOTE,
                                               .message = UNUSED_INTENT};

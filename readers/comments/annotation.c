@@ -68,7 +68,7 @@ static const char *parse_allow(struct arena *arena, struct span text, struct ann
 {
     annotation->kind = ANNOTATION_ALLOW;
     for (;;) {
-        guard_spend(arena->guard, 1);
+        arena_spend(arena, 1);
         struct span rule = take_word(&text);
         if (span_starts_with_word(rule, "--") || (!rule.length && !text.length))
             break;

@@ -101,11 +101,13 @@ Test(archives, of_every_dialect_are_read)
 {
     make_objects();
     TOOL("cp", "b.o", "a_name_of_more_than_16_bytes.o");
-    for (const char *const *format = STRINGS("gnu", "bsd", "darwin", "coff"); *format; format++) {
+    for (const char *const *format = STRINGS("gnu", "bsd", "darwin", "coff", "bigarchive"); *format;
+         format++) {
         const char *path = scratch_path(test_printf("%s/lib.a", *format));
         TOOL(LLVM("llvm-ar"), "rc", "--format", *format, path, "a.o", "a.s",
              "a_name_of_more_than_16_bytes.o");
-        EXPECT_TEXT(targets_in(*format), BOTH);
+        EXPECT_TEXT(FIELDS(CHECK(*format), "member", "target"),
+                    "a.o gfx900; a_name_of_more_than_16_bytes.o gfx1030; ");
     }
     TOOL(LLVM("llvm-ar"), "rc", "nested.a", "bsd/lib.a");
     struct span nested = read_file(scratch_path("nested.a"));
@@ -219,7 +221,13 @@ static struct span make_kpack(bool compressed)
 {
     text_buffer body = {0}, index = {0}, bytes = {0};
     msgpack_packer packer = {&index, append_packed};
-    msgpack_pack_map(&packer, compressed ? 3 : 2);
+    msgpack_pack_map(&packer, compressed ? 4 : 3);
+    for (const char *const *key = STRINGS("toc", "lib/k.o#0", "gfx1030", "ordinal"); *key; key++) {
+        if (strcmp(*key, "toc") != 0)
+            msgpack_pack_map(&packer, 1);
+        pack_text(&packer, *key);
+    }
+    msgpack_pack_uint64(&packer, 1);
     pack_text(&packer, "compression_scheme");
     pack_text(&packer, compressed ? "zstd-per-kernel" : "none");
     if (compressed) {
@@ -257,7 +265,8 @@ Test(kpack, files_are_read)
     for (int compressed = 0; compressed < 2; compressed++) {
         struct span bytes = make_kpack(compressed);
         scratch_bytes("lib/.kpack/blas.kpack", bytes);
-        EXPECT_TEXT(FIELDS(CHECK("lib"), "bundle", "target"), "0 gfx900; 1 gfx1030; ");
+        EXPECT_TEXT(FIELDS(CHECK("lib"), "bundle", "member", "target"),
+                    "0 - gfx900; 1 lib/k.o#0 gfx1030; ");
         expect_truncation_reported(bytes);
     }
 }
@@ -286,6 +295,12 @@ Test(kpack, a_library_without_its_code_is_reported)
                      HOLLOW ".section .rocm_kpack_ref,\"a\"\n"
                             ".ascii \"\\201\\262kpack_search_paths\\221\\247x.kpack\"\n");
     expect_refusal(CHECK("lib"), "`x.kpack`");
+    make_objects();
+    scratch_bytes("x.kpack", make_kpack(true));
+    TOOL("cp", "lib/k.o", "other.o");
+    TOOL("tar", "-cf", "both.tar", "lib/k.o", "other.o", "x.kpack");
+    EXPECT_TEXT(FIELDS(CHECK("both.tar"), "member", "target"),
+                "x.kpack gfx900; x.kpack!lib/k.o#0 gfx1030; other.o -; ");
     TOOL(LLVM("llvm-objcopy"), "--only-keep-debug", "lib/k.o");
     cr_expect_eq(CHECK("lib").status, 1);
 }

@@ -12,7 +12,7 @@ add_custom_target(fuzzers)
 if(TARGET wavelint-decode)
   add_dependencies(fuzzers wavelint-decode)
 endif()
-foreach(name assembly bundles dumps expressions framing mir streams words)
+foreach(name assembly bundles dumps expressions framing mir sources streams words)
   add_executable(fuzz-${name} EXCLUDE_FROM_ALL)
   target_link_libraries(fuzz-${name} PRIVATE fuzz_targets)
   target_link_options(fuzz-${name} PRIVATE -fsanitize=fuzzer

@@ -49,6 +49,11 @@ Test(fuzz, mir)
     replay("mir", fuzz_mir);
 }
 
+Test(fuzz, sources)
+{
+    replay("sources", fuzz_sources);
+}
+
 Test(fuzz, streams)
 {
     replay("streams", fuzz_streams);

@@ -14,6 +14,7 @@ int fuzz_dumps(const uint8_t *data, size_t size);
 int fuzz_expressions(const uint8_t *data, size_t size);
 int fuzz_framing(const uint8_t *data, size_t size);
 int fuzz_mir(const uint8_t *data, size_t size);
+int fuzz_sources(const uint8_t *data, size_t size);
 int fuzz_streams(const uint8_t *data, size_t size);
 int fuzz_words(const uint8_t *data, size_t size);
 
