@@ -163,7 +163,7 @@ Test(source, fences_are_checked_against_the_compilers_mir)
 
     for (const char *const *answer = STRINGS(
              "exit 1",
-             "printf -- '---\\nname: other\\nbody: |\\n  bb.0:\\n    S_FROB 0\\n...\\n'; exit");
+             "printf -- '---\\nname: other\\nbody: |\\n  bb.0:\\n    S_FROB ATOMIC_FENCE\\n...\\n'; exit");
          *answer; answer++) {
         const char *old =
             script("old", test_printf("case $* in *stop-before*) %s;; esac; exec %s \"$@\"",
