@@ -61,6 +61,15 @@ static bool is_superseded(const struct hearing *hearing, const struct lifetime *
     return false;
 }
 
+/* A footprint's distinct lanes are only those that differ from the next. */
+static bool loses_to_later_lane(const struct lds_access *write, unsigned lane)
+{
+    FOR_EACH_BIT(later, write->footprint->distinct & ~UINT64_C(1) << lane)
+        if (access_start(write, (unsigned)later) == access_start(write, lane))
+            return true;
+    return false;
+}
+
 static bool writes_differ(struct hearing *hearing, const struct meeting *meeting)
 {
     const struct lds_access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
@@ -73,7 +82,8 @@ static bool does_harm(struct hearing *hearing, const struct meeting *meeting)
 {
     const struct lds_access *a = meeting->sides[0]->access, *b = meeting->sides[1]->access;
     if (a->kind == TOUCH_WRITE && b->kind == TOUCH_WRITE)
-        return writes_differ(hearing, meeting) &&
+        return writes_differ(hearing, meeting) && !loses_to_later_lane(a, meeting->lanes[0]) &&
+               !loses_to_later_lane(b, meeting->lanes[1]) &&
                (a->queue != QUEUE_LDS || b->queue != QUEUE_LDS ||
                 !(is_superseded(hearing, meeting->sides[0], meeting->byte) ||
                   is_superseded(hearing, meeting->sides[1], meeting->byte)));

@@ -36,6 +36,16 @@ static bool crosses_lanes(const struct insn *insn, const struct operation *opera
            (count && routing_is_between_lanes(operations->row->routing));
 }
 
+/* A permute's address names a lane. Its higher bits are ignored, and often hold the wave's number.
+ */
+static uint32_t heeded_bits(const struct wave *wave, const struct insn *insn,
+                            const struct operand *operand)
+{
+    bool names_lane = operand->role == ROLE_ADDRESS && insn_is_ds_without_memory(insn) &&
+                      strstr(isa_mnemonic_name(insn->mnemonic), "permute");
+    return names_lane ? 4U * wave->size - 1 : UINT32_MAX;
+}
+
 static void digest_sources(const struct group_runner *runner, const struct insn *insn, bool crosses,
                            uint32_t digests[MAX_LANES])
 {
@@ -48,12 +58,14 @@ static void digest_sources(const struct group_runner *runner, const struct insn 
     FOR_EACH_OPERAND(operand, runner->program, insn) {
         if (!operand->count)
             common = mixed(common, operand->first == REG_LITERAL ? insn->literal : operand->first);
+        uint32_t heeded = heeded_bits(wave, insn, operand);
         for (unsigned reg = operand->first;
              operand->read && reg < (unsigned)operand->first + operand->count; reg++) {
             if (reg <= REG_SCC && reg / 2 != REG_EXEC / 2 && operand->role != ROLE_MASK_IN)
                 common = mixed(common, wave->scalars[reg].value);
             for (unsigned lane = 0; reg_is_vector(reg) && lane < MAX_LANES; lane++)
-                digests[lane] = mixed(digests[lane], wave->vectors[reg - REG_VGPR].values[lane]);
+                digests[lane] =
+                    mixed(digests[lane], wave->vectors[reg - REG_VGPR].values[lane] & heeded);
         }
     }
     if (crosses)
