@@ -36,8 +36,7 @@ static bool crosses_lanes(const struct insn *insn, const struct operation *opera
            (count && routing_is_between_lanes(operations->row->routing));
 }
 
-/* A permute's address names a lane. Its higher bits are ignored, and often hold the wave's number.
- */
+/* A permute's address names a lane. The bits above often hold the wave's number. */
 static uint32_t heeded_bits(const struct wave *wave, const struct insn *insn,
                             const struct operand *operand)
 {
@@ -46,8 +45,9 @@ static uint32_t heeded_bits(const struct wave *wave, const struct insn *insn,
     return names_lane ? 4U * wave->size - 1 : UINT32_MAX;
 }
 
-static void digest_sources(const struct group_runner *runner, const struct insn *insn, bool crosses,
-                           uint32_t digests[MAX_LANES])
+/* `result` matters only for a VOPD pair, whose halves have nothing to do with each other. */
+static void digest_sources(const struct group_runner *runner, const struct insn *insn,
+                           const struct operand *result, bool crosses, uint32_t digests[MAX_LANES])
 {
     const struct wave *wave = runner->wave;
     uint32_t common = mixed(insn->mnemonic, (uint32_t)insn->immediate);
@@ -55,7 +55,11 @@ static void digest_sources(const struct group_runner *runner, const struct insn 
                            : insn->traits & T_DS   ? runner->trip
                                                    : 0);
     memset(digests, 0, MAX_LANES * sizeof *digests);
+    const struct operand *second =
+        insn->traits & T_VOPD ? program_operand(runner->program, insn, ROLE_DST2) : NULL;
     FOR_EACH_OPERAND(operand, runner->program, insn) {
+        if (second && (operand >= second) != (result >= second))
+            continue;
         if (!operand->count)
             common = mixed(common, operand->first == REG_LITERAL ? insn->literal : operand->first);
         uint32_t heeded = heeded_bits(wave, insn, operand);
@@ -94,7 +98,7 @@ static void compute(struct group_runner *runner, const struct insn *insn,
                     unsigned count)
 {
     struct wave *wave = runner->wave;
-    uint32_t digests[MAX_LANES];
+    uint32_t each_digests[MAX_OPERATIONS][MAX_LANES];
     const struct operand *results[MAX_OPERATIONS];
     unsigned result_count = 0;
     FOR_EACH_OPERAND(operand, runner->program, insn)
@@ -103,14 +107,15 @@ static void compute(struct group_runner *runner, const struct insn *insn,
              operand->role == ROLE_DATA) &&
             result_count < MAX_OPERATIONS && !keeps_digests_apart(wave, operations, count, operand))
             results[result_count++] = operand;
-    if (result_count)
-        digest_sources(runner, insn, executed->crosses_lanes, digests);
+    for (unsigned i = 0; i < result_count; i++)
+        digest_sources(runner, insn, results[i], executed->crosses_lanes, each_digests[i]);
     wave_apply(wave, runner->program, insn, operations, count);
     for (unsigned i = 0; i < result_count; i++) {
+        uint32_t *digests = each_digests[i];
         for (unsigned reg = results[i]->first;
              reg < (unsigned)results[i]->first + results[i]->count; reg++) {
             for (unsigned lane = 0; lane < MAX_LANES; lane++)
-                digests[lane] = mixed(digests[lane], 0);
+                digests[lane] = mixed(digests[lane], i);
             if (reg < REG_SCC && !wave->scalars[reg].known)
                 wave->scalars[reg].value = digests[0];
             if (!reg_is_vector(reg))
@@ -118,7 +123,7 @@ static void compute(struct group_runner *runner, const struct insn *insn,
             struct lanes *lanes = &wave->vectors[reg - REG_VGPR];
             uint64_t unknown = mask_possible(executed->exec) & ~lanes->known;
             if (unknown == wave_all_lanes(wave))
-                memcpy(lanes->values, digests, sizeof digests);
+                memcpy(lanes->values, digests, sizeof each_digests[i]);
             else
                 FOR_EACH_BIT(lane, unknown)
                     lanes->values[lane] = digests[lane];
@@ -131,7 +136,7 @@ static void note_sources(const struct group_runner *runner, const struct insn *i
 {
     if (insn->traits & T_TENSOR) {
         /* Two descriptors copy the same bytes if they are alike. */
-        digest_sources(runner, insn, false, sources);
+        digest_sources(runner, insn, NULL, false, sources);
         for (unsigned lane = 0; lane < MAX_LANES; lane++)
             sources[lane] += (uint32_t)access_start(access, lane);
         return;
