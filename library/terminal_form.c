@@ -7,6 +7,15 @@
 #include "protocol/terminal/context.h"
 #include "protocol/terminal/terminal.h"
 
+/* Widths are measured in UTF-8, whatever locale the program has chosen. Loading one takes a lock,
+ * which no thread may hold at a fork. */
+static locale_t utf8; /* NOLINT(*-non-const-global-variables): written once */
+
+__attribute__((constructor)) static void load_utf8(void)
+{
+    utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
+}
+
 struct drawing {
     const wavelint_result *result;
     struct arena arena;
@@ -39,18 +48,6 @@ static void draw(void *data)
             arena_fail(&drawing->arena);
 }
 
-/* Widths are measured in UTF-8, whatever locale the program has chosen. */
-static bool draw_in_utf8(struct drawing *drawing)
-{
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
-    locale_t callers = uselocale(utf8);
-    enum stop stop = guard_run(drawing->arena.guard, draw, drawing);
-    uselocale(callers);
-    if (utf8)
-        freelocale(utf8);
-    return !stop;
-}
-
 char *terminal_form(const wavelint_result *result)
 {
     if (!wavelint_diagnostic_count(result))
@@ -60,9 +57,11 @@ char *terminal_form(const wavelint_result *result)
     drawing.stream = fopencookie(&drawing.written, "w", (cookie_io_functions_t){.write = keep});
     if (!drawing.stream)
         return NULL;
-    bool whole = draw_in_utf8(&drawing);
+    locale_t callers = uselocale(utf8);
+    enum stop stop = guard_run(&guard, draw, &drawing);
+    uselocale(callers);
     arena_free(&drawing.arena);
-    if (fclose(drawing.stream) || !whole)
+    if (fclose(drawing.stream) || stop)
         drawing.written.failed = true;
     return json_writer_finish(&drawing.written);
 }

@@ -2,7 +2,6 @@
  * all from it on. Each run must give the whole result or say that memory ran out, and leak nothing.
  */
 #include <criterion/criterion.h>
-#include <locale.h>
 #include <nettle/md5.h>
 #include <stdlib.h>
 #include <zlib.h>
@@ -566,11 +565,7 @@ static char *call_library(const void *params)
 
 Test(allocation, the_c_library)
 {
-    /* glibc keeps a locale's failure to load, and with this one loaded there can be none. */
-    locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     expect_clean_failures(call_library, "{\"target\":\"gfx900\",\"name\":\"k.s\"}",
                           STRINGS("error[" WAIT_RULE "]", "\"complete\":true"));
     expect_clean_failures(call_library, "{\"target\":\"gfx9000\"}", STRINGS("unknown target"));
-    if (utf8)
-        freelocale(utf8);
 }
