@@ -59,6 +59,21 @@ target_sources(wavelint_protocol PRIVATE ${PROJECT_BINARY_DIR}/html_assets.c)
 set_source_files_properties(readers/decoder/child.c readers/mir/shapes.c PROPERTIES
                             COMPILE_DEFINITIONS WAVELINT_LLVM_MAJOR="${llvm_major}")
 
+if(WAVELINT_TESTS STREQUAL "AUTO")
+  pkg_check_modules(criterion QUIET IMPORTED_TARGET criterion)
+elseif(WAVELINT_TESTS)
+  pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
+endif()
+if(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE AND CMAKE_BUILD_TYPE STREQUAL "Release")
+  set(uses_lto TRUE)
+endif()
+
+# Optimising across files again would take as long as compiling the core, to gain under a tenth. So
+# where the tests have their own layers, the library is linked from those.
+set(library_layer wavelint_library)
+if(uses_lto AND TARGET PkgConfig::criterion AND NOT WAVELINT_ONLY_LIBRARY)
+  set(library_layer tested_library)
+endif()
 include(GNUInstallDirs)
 include(cmake/library.cmake)
 add_subdirectory(readers/decoder/llvm)
@@ -87,7 +102,7 @@ set_source_files_properties(daemon/process.c PROPERTIES
 add_subdirectory(packaging)
 
 # Optimising across files again for each test would take longer than all the rest.
-if(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE AND CMAKE_BUILD_TYPE STREQUAL "Release")
+if(uses_lto)
   set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE OFF)
   set(CMAKE_EXPORT_COMPILE_COMMANDS OFF)
   add_layers(tested)
@@ -102,11 +117,6 @@ else()
 endif()
 add_subdirectory(tests/fuzz)
 
-if(WAVELINT_TESTS STREQUAL "AUTO")
-  pkg_check_modules(criterion QUIET IMPORTED_TARGET criterion)
-elseif(WAVELINT_TESTS)
-  pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
-endif()
 if(TARGET PkgConfig::criterion)
   enable_testing()
   add_subdirectory(tests)

@@ -1,8 +1,8 @@
 # libwavelint.so, and what other builds find it by. Nothing that is installed holds the prefix.
 include(CMakePackageConfigHelpers)
 
-add_library(libwavelint SHARED $<TARGET_OBJECTS:wavelint_library>)
-target_link_libraries(libwavelint PRIVATE wavelint_library)
+add_library(libwavelint SHARED $<TARGET_OBJECTS:${library_layer}>)
+target_link_libraries(libwavelint PRIVATE ${library_layer})
 target_include_directories(libwavelint INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/library>)
 set(exports ${PROJECT_SOURCE_DIR}/library/exports.map)
 target_link_options(libwavelint PRIVATE LINKER:--version-script=${exports},--as-needed)
