@@ -1,5 +1,5 @@
 /* The whole pipeline behind one call: an input goes in, located diagnostics come out. It is safe
- * to run any number of these at once, in any process: see docs/embedding.md. */
+ * to run any number of these at once, in any process: see docs/library.md. */
 #ifndef WAVELINT_ENGINE_ENGINE_H
 #define WAVELINT_ENGINE_ENGINE_H
 

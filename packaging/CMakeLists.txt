@@ -26,6 +26,21 @@ install(DIRECTORY ../docs ../examples TYPE DOC)
 install(DIRECTORY ../daemon/deploy DESTINATION ${CMAKE_INSTALL_DOCDIR}/daemon)
 install(DIRECTORY ../docs/schema DESTINATION ${CMAKE_INSTALL_DATADIR}/wavelint)
 
+# The Python package as pip would leave it, but with a link to the library.
+set(WAVELINT_PYTHON_DIR lib/python3/dist-packages CACHE STRING
+    "Where the Python package is installed, relative to the prefix")
+file(RELATIVE_PATH library_from_package ${CMAKE_INSTALL_PREFIX}/${WAVELINT_PYTHON_DIR}/wavelint
+     ${CMAKE_INSTALL_FULL_LIBDIR}/libwavelint.so.0)
+file(CREATE_LINK ${library_from_package} ${CMAKE_CURRENT_BINARY_DIR}/libwavelint.so.0 SYMBOLIC)
+install(DIRECTORY ../python/wavelint DESTINATION ${WAVELINT_PYTHON_DIR}
+        FILES_MATCHING PATTERN *.py PATTERN py.typed PATTERN __pycache__ EXCLUDE)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/libwavelint.so.0
+        DESTINATION ${WAVELINT_PYTHON_DIR}/wavelint)
+file(CONFIGURE OUTPUT METADATA
+     CONTENT "Metadata-Version: 2.1\nName: wavelint\nVersion: ${PROJECT_VERSION}\n")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/METADATA ../python/entry_points.txt
+        DESTINATION ${WAVELINT_PYTHON_DIR}/wavelint-${PROJECT_VERSION}.dist-info)
+
 # systemd looks for user units in share/ under /usr, /usr/local and ~/.local alike.
 set(system_units lib/systemd/system)
 set(user_units ${CMAKE_INSTALL_DATADIR}/systemd/user)
@@ -52,8 +67,11 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debian/finish.cmake)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
-foreach(script postinst prerm postrm)
+foreach(script postinst prerm postrm triggers)
   list(APPEND CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${CMAKE_CURRENT_SOURCE_DIR}/debian/${script})
 endforeach()
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS_POLICY ">=")
+set(CPACK_DEBIAN_PACKAGE_PROVIDES "libwavelint0, libwavelint-dev, python3-wavelint")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "git, haproxy")
 include(CPack)

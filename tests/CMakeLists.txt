@@ -38,7 +38,6 @@ foreach(layer base model readers checks engine protocol library project)
   string(APPEND embeddable "${separator}\"$<TARGET_FILE:${library}>\"")
   set(separator ,)
 endforeach()
-string(REGEX REPLACE cli$ library library_layer ${top_layer})
 add_dependencies(embedding_test ${library_layer})
 target_link_libraries(allocation_test PRIVATE ${library_layer})
 target_compile_definitions(embedding_test PRIVATE "EMBEDDABLE_LIBRARIES=${embeddable}")
@@ -49,3 +48,14 @@ target_link_libraries(library_test PRIVATE libwavelint)
 add_dependencies(library_test example-jit stress-library)
 target_compile_definitions(library_test PRIVATE SHARED_LIBRARY="$<TARGET_FILE:libwavelint>"
   EXAMPLE_JIT="$<TARGET_FILE:example-jit>" STRESS_LIBRARY="$<TARGET_FILE:stress-library>")
+
+# Python can load a library that has ASan only if the runtime comes first. Other runtimes need more.
+add_dependencies(python_test libwavelint)
+target_compile_definitions(python_test PRIVATE SHARED_LIBRARY="$<TARGET_FILE:libwavelint>")
+if(WAVELINT_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL GNU)
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE runtime
+                  OUTPUT_STRIP_TRAILING_WHITESPACE)
+  target_compile_definitions(python_test PRIVATE ASAN_RUNTIME="${runtime}")
+elseif(WAVELINT_SANITIZE)
+  target_compile_definitions(python_test PRIVATE OTHER_SANITIZER)
+endif()

@@ -8,6 +8,9 @@ set(doc "${usr}/share/doc/wavelint")
 
 file(RENAME "${usr}/share/zsh/site-functions" "${usr}/share/zsh/vendor-completions")
 
+configure_file("${CMAKE_CURRENT_LIST_DIR}/lintian-overrides" "${usr}/share/lintian/overrides/wavelint"
+               COPYONLY)
+
 file(READ "${doc}/LICENSE" licence)
 file(READ "${doc}/NOTICE" notice)
 file(WRITE "${doc}/copyright" "${licence}\n${notice}"
@@ -26,7 +29,9 @@ set(scratch "${CPACK_TOPLEVEL_DIRECTORY}/shlibdeps")
 file(WRITE "${scratch}/debian/control" "")
 file(MAKE_DIRECTORY "${CPACK_TEMPORARY_DIRECTORY}/DEBIAN")
 file(GLOB_RECURSE decoder "${usr}/wavelint-decode")
-execute_process(COMMAND dpkg-shlibdeps -O -dDepends "${usr}/bin/wavelint" -dRecommends ${decoder}
+file(GLOB_RECURSE library "${usr}/libwavelint.so.${CPACK_PACKAGE_VERSION}")
+execute_process(COMMAND dpkg-shlibdeps -O -dDepends "${usr}/bin/wavelint" ${library}
+                        -dRecommends ${decoder}
                 WORKING_DIRECTORY "${scratch}" OUTPUT_VARIABLE fields COMMAND_ERROR_IS_FATAL ANY)
 file(REMOVE_RECURSE "${CPACK_TEMPORARY_DIRECTORY}/DEBIAN")
 foreach(field Depends Recommends)
@@ -37,3 +42,5 @@ foreach(field Depends Recommends)
 endforeach()
 # libcurl and libarchive are loaded when they are needed, which the scan cannot see.
 string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libcurl4, libarchive13")
+# Only the Python package needs it.
+string(JOIN ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS ${CPACK_DEBIAN_PACKAGE_RECOMMENDS} "python3 (>= 3.9)")
