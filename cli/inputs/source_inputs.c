@@ -19,6 +19,12 @@ static bool is_database(const char *path)
     return strstr(basename(path), "compile_commands") && suffix_of(path).kind == INPUT_PARAMS;
 }
 
+static bool is_python(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strcmp(dot, ".py");
+}
+
 bool needs_compiler(const char *path)
 {
     return source_type_of(path) || is_database(path);
@@ -129,6 +135,11 @@ static void resolve(struct resolver *resolver, struct input *input)
         complain("`%s` was not checked: with %s, only --compiler or -p has source compiled",
                  input->name, options->hook ? "--hook" : "--skip-foreign");
         return;
+    } else if (is_source && options->intent_name) {
+        input->failure = "source takes its intent from the compiler; leave out `--intent`";
+    } else if (input->is_named && !options->skip_foreign && is_python(input->path)) {
+        input->failure = "a Triton kernel is checked as it is compiled: call "
+                         "`wavelint.triton.enable()`, or run `pytest --wavelint`";
     } else if (is_source && is_database(input->path)) {
         add_database(resolver, input);
         return;

@@ -161,9 +161,9 @@ Test(source, fences_are_checked_against_the_compilers_mir)
     cr_expect_eq(lost.status, 1);
     expect_in(FIELDS(lost, "rule"), "memory/");
 
-    for (const char *const *answer = STRINGS(
-             "exit 1",
-             "printf -- '---\\nname: other\\nbody: |\\n  bb.0:\\n    S_FROB ATOMIC_FENCE\\n...\\n'; exit");
+    for (const char *const *answer =
+             STRINGS("exit 1", "printf -- '---\\nname: other\\nbody: |\\n  bb.0:\\n    S_FROB "
+                               "ATOMIC_FENCE\\n...\\n'; exit");
          *answer; answer++) {
         const char *old =
             script("old", test_printf("case $* in *stop-before*) %s;; esac; exec %s \"$@\"",
@@ -183,6 +183,7 @@ Test(source, failures_name_the_cause_and_the_next_step)
     expect_refusal(CHECK(TARGET, "--compiler=./absent", "k.hip"), "`--compiler` names another");
     expect_refusal(CHECK(TARGET, "--compiler=true", "k.hip"), "wrote no AMDGPU assembly");
     expect_refusal(CHECK_HIP(TARGET, "absent.hip"), "cannot read");
+    expect_refusal(CHECK(scratch_file("k.py", "import triton\n")), "wavelint.triton.enable()");
     scratch_file("bad.hip", "\n#error \x1b[2Jno\n");
     struct outcome bad = CHECK_HIP(TARGET, "bad.hip");
     EXPECT_TEXT(places(bad), "input/unreadable bad.hip 2; ");
