@@ -40,4 +40,5 @@ class BuildLibrary(build_ext):
 setup(version=re.findall(r"project\(wavelint VERSION (\S+)",
                          (ROOT / "CMakeLists.txt").read_text(encoding="utf-8"))[0],
       ext_modules=[Extension("wavelint.library", sources=[])],
-      cmdclass={"build_ext": BuildLibrary})
+      cmdclass={"build_ext": BuildLibrary},
+      options={"build": {"build_base": "build-python"}})  # `build/` is CMake's.

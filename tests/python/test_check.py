@@ -101,7 +101,8 @@ def test_the_classes_declare_every_field_of_the_schema() -> None:
         wavelint.Edit: "text_edit stream_edit",
     }.items():
         fields = {field for name in names.split() for field in parts[name]["properties"]}
-        assert fields - set(typing.get_type_hints(kind)) <= {"change"}, kind
+        declared = {name for base in kind.__mro__ for name in vars(base).get("__annotations__", ())}
+        assert fields - declared <= {"change"}, kind
 
 
 def offset_of_fault(register: int) -> typing.Optional[int]:

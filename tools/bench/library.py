@@ -14,7 +14,7 @@ from bench.measure import Bench, Row, faster, run_once
 from bench.text import PROCESSOR, assemble
 
 ROOT = Path(__file__).resolve().parent.parent.parent
-PARAMS = json.dumps({"target": PROCESSOR})
+PARAMS = json.dumps({"target": PROCESSOR, "workgroup": 256})
 INSTRUCTIONS = 200
 CALLS = 100  # Between two runs of llvm-mc.
 STRESS_ROUNDS = 100
