@@ -89,27 +89,30 @@ amdpal.pipelines:
 .end_amdgpu_pal_metadata
 """
 
+# One wave, since running several would take nearly all of the fuzzer's time.
 DUMP = """\
 shader: MESA_SHADER_COMPUTE
-workgroup_size: 128, 1, 1
+workgroup_size: 32, 1, 1
 max_subgroup_size: 32
 min_subgroup_size: 32
 ACO shader stage: compute_cs
 Compute Shader
 disasm:
 BB0:
-{code}
+{code}BB1:
+\ts_endpgm ; {end}
+
 /* constant data */
 [000000] 3f800000
 
 Vertex prolog:
 
 DISASM:
-BB0:
+BB0: ; wavelint: lds=512
 \ts_nop 0 ; bf800000
 \t(then repeated 2 times)
-BB1: ; wavelint: allow wait/read-before-load
-{code}"""
+\ts_endpgm ; {end}
+"""
 
 
 def texts(*patterns: str) -> Iterator[str]:
@@ -202,7 +205,8 @@ def dump_seeds() -> Iterator[str | bytes]:
         rows = ("\t" + re.sub(r"(branch\w*) .*", r"\1 BB1", text) + " ; "
                 + " ".join(data[at:at + 4][::-1].hex() for at in range(0, len(data), 4)) + "\n"
                 for text, data in code)
-        yield str(number) + DUMP.format(code="".join(rows))
+        end = "bfb00000" if WORD_PROCESSORS[number][:5] in ("gfx11", "gfx12") else "bf810000"
+        yield str(number) + DUMP.format(code="".join(rows), end=end)
 
 
 def word_seeds() -> Iterator[str | bytes]:
