@@ -1,31 +1,45 @@
 #include "checks/rules.h"
 
+#include <pthread.h>
+
 #include "checks/checks.h"
+
+enum {
+    MAX_RULES = 512 /* sources_test and fixture_test fail on a rule that finds no room. */
+};
 
 static const struct rule *(*const families[])(size_t) = {
     wait_rule_at,       hazard_rule_at, slack_rule_at, memory_rule_at, barrier_rule_at,
     divergence_rule_at, state_rule_at,  race_rule_at,  input_rule_at,
 };
 
+/* A family finds its nth rule by counting, and a check may go through all rules several times. */
+static struct {
+    pthread_once_t once;
+    const struct rule *rules[MAX_RULES];
+} registry = {.once = PTHREAD_ONCE_INIT}; /* NOLINT(*-non-const-global-variables): written once */
+
+static void list_rules(void)
+{
+    size_t count = 0;
+    for (size_t family = 0; family < COUNT_OF(families); family++)
+        for (size_t i = 0; count < MAX_RULES && (registry.rules[count] = families[family](i)); i++)
+            count++;
+}
+
 const struct rule *rule_at(size_t index)
 {
-    for (size_t family = 0; family < COUNT_OF(families); family++) {
-        const struct rule *rule = families[family](index);
-        if (rule)
-            return rule;
-        for (size_t i = 0; families[family](i); i++)
-            index--;
-    }
-    return NULL;
+    pthread_once(&registry.once, list_rules);
+    return index < MAX_RULES ? registry.rules[index] : NULL;
 }
 
 const struct rule *rule_find(struct span id)
 {
-    for (size_t family = 0; family < COUNT_OF(families); family++)
-        for (size_t i = 0; families[family](i); i++)
-            if (span_is(id, families[family](i)->id))
-                return families[family](i);
-    return NULL;
+    const struct rule *rule;
+    for (size_t i = 0; (rule = rule_at(i)); i++)
+        if (span_is(id, rule->id))
+            break;
+    return rule;
 }
 
 struct guess rule_guess(const char *id)

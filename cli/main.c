@@ -72,6 +72,8 @@ static int dispatch(int argc, char **argv)
 int main(int argc, char **argv)
 {
     process_set_up();
+    /* Findings are written a word at a time, which without a buffer is a system call each. */
+    (void)setvbuf(stderr, NULL, _IOLBF, 0);
     demangle_use(demangle_in_child);
     /* Output is UTF-8 whatever the user's locale, and its widths must be measured as such. */
     setlocale(LC_CTYPE, "C.UTF-8");

@@ -65,12 +65,15 @@ void tally_show_progress(struct tally *tally)
     fprintf(stderr, "\r\033[Kfile %u of %llu; code objects: %llu, errors: %llu, warnings: %llu",
             tally->file, (unsigned long long)tally->files, (unsigned long long)tally->code_objects,
             (unsigned long long)tally->found.errors, (unsigned long long)tally->found.warnings);
+    (void)fflush(stderr);
 }
 
 void tally_hide_progress(struct tally *tally)
 {
-    if (tally->progress_visible)
+    if (tally->progress_visible) {
         fputs("\r\033[K", stderr);
+        (void)fflush(stderr);
+    }
     tally->progress_visible = false;
 }
 

@@ -10,7 +10,8 @@
 
 static void make_tree(void)
 {
-    require_program("zip");
+    for (const char *const *program = STRINGS("zip", "bzip2", "xz", "zstd"); *program; program++)
+        require_program(*program);
     assemble("k", "gfx900", "-g", FAULTY);
     scratch_file("pkg/notes.txt", "s_endpgm\n");
     scratch_file("pkg/host.s", "movl $1, %eax\nret\n");
