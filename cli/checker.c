@@ -161,12 +161,12 @@ static const char *prepare(struct unit_check *job, const struct input *input,
     if (checker->assume)
         params->assume = checker->assume;
     apply_options(arena, checker->options, job->unit->compiled.compilation, params);
-    if (input->build_targets.count) {
-        params->fallback_targets = input->build_targets;
-        params->has_fallback_targets = true;
-    }
+    if (input->assembler)
+        command_fill_params(arena, input->assembler, params);
     file_settings_apply(arena, &input->settings, params);
     job->included = (struct included){.arena = arena, .staged = input->staged};
+    if (piece->is_text) /* The working folder has nothing to do with a package. */
+        job->included.only_under = &params->includes.folders;
     params->includes.open = included_open;
     params->includes.self = &job->included;
 

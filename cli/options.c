@@ -35,7 +35,7 @@ const char check_help[] =
     "  --compiler FILE         Compile source with this (default: the build's, ROCm's, or the\n"
     "                          hipcc or clang on PATH)\n"
     "  --compiler-arg ARGUMENT\n"
-    "                          Give the compiler this, as after --; may be repeated\n"
+    "                          One more argument for the compiler; may be repeated\n"
     "  -p, --build DIR         Compile source as DIR/compile_commands.json says\n"
     "  -I DIR                  Look for included files here too; may be repeated\n"
     "  --defsym NAME=VALUE     Define a symbol, as llvm-mc does; may be repeated\n"
@@ -446,17 +446,35 @@ static void choose_patience(struct options *options)
         options->client.seconds = options->hook ? 10 : 300;
 }
 
+static bool states_language(char **words)
+{
+    for (; *words; words++)
+        if ((!strcmp(*words, "-x") && words[1] && source_type_named(words[1])) ||
+            (!strncmp(*words, "-x", 2) && source_type_named(*words + 2)))
+            return true;
+    return false;
+}
+
 /* A `--` starts the compiler's arguments only if there is something to compile before it. Any other
  * marks the rest as paths. Returns how many arguments are wavelint's own. */
 static int own_arguments(int argc, char **argv)
 {
     bool compiles = false;
     for (int i = 1; i < argc; i++) {
-        if (compiles && !strcmp(argv[i], "--"))
+        if (!strcmp(argv[i], "--") && (compiles || states_language(argv + i)))
             return i;
-        compiles |= needs_compiler(argv[i]);
+        compiles |= needs_compiler(argv[i]) || !strncmp(argv[i], "-p", 2) ||
+                    !strncmp(argv[i], "--build", strlen("--build"));
     }
     return argc;
+}
+
+static bool names_source(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (needs_compiler(argv[i]))
+            return true;
+    return false;
 }
 
 /* False after a complaint. */
@@ -479,6 +497,8 @@ static bool options_parse(struct arena *arena, int argc, char **argv, struct opt
             options->help = true;
             return true;
         }
+        if (option == '?' && names_source(own, argv))
+            complain("the compiler's arguments go after `--`");
         if (option == '?' || !suits_command(option, argv[0]) ||
             !read_option(arena, option, optarg, options))
             return false;

@@ -1,7 +1,7 @@
 /* Options are those of Clang's driver, from clang/Options/Options.td, and of hipcc. */
 #include "compile/command.h"
 
-#include "project/paths.h"
+#include "compile/files.h"
 #include "readers/text/spans.h"
 
 enum meaning {
@@ -11,6 +11,7 @@ enum meaning {
     MEANS_TRIPLE,
     MEANS_TARGETS,
     MEANS_WAVE,
+    MEANS_RELOCATABLE,
     MEANS_ITSELF, /* Listed only so that its value is not taken for an option or the source. */
 };
 
@@ -61,13 +62,16 @@ static const struct driver_option {
     {"--genco", FORM_FLAG, MEANS_NOTHING},
     {"-emit-llvm", FORM_FLAG, MEANS_NOTHING},
     {"-fsyntax-only", FORM_FLAG, MEANS_NOTHING},
-    {"-fgpu-rdc", FORM_FLAG, MEANS_NOTHING},
-    {"-fcuda-rdc", FORM_FLAG, MEANS_NOTHING},
+    {"-fgpu-rdc", FORM_FLAG, MEANS_RELOCATABLE},
+    {"-fcuda-rdc", FORM_FLAG, MEANS_RELOCATABLE},
     {"-fhip-emit-relocatable", FORM_FLAG, MEANS_NOTHING},
     {"--gpu-bundle-output", FORM_FLAG, MEANS_NOTHING},
     {"--offload-compress", FORM_FLAG, MEANS_NOTHING},
     {"--cuda-host-only", FORM_FLAG, MEANS_NOTHING},
     {"--offload-host-only", FORM_FLAG, MEANS_NOTHING},
+    {"--coverage", FORM_FLAG, MEANS_NOTHING},
+    {"-coverage", FORM_FLAG, MEANS_NOTHING},
+    {"-ftest-coverage", FORM_FLAG, MEANS_NOTHING},
     {"-fstack-usage", FORM_FLAG, MEANS_NOTHING},
     {"-fno-verbose-asm", FORM_FLAG, MEANS_NOTHING},
     {"-flto", FORM_JOINED, MEANS_NOTHING},
@@ -115,7 +119,7 @@ static bool take_option(struct arena *arena, struct compile_command *command,
     const char *value = next ? next : word + strlen(option->name);
     switch (option->meaning) {
     case MEANS_OUTPUT:
-        command->output = path_resolve(arena, command->folder, value);
+        command->output = path_on_disk(arena, command->folder, value);
         break;
     case MEANS_TYPE:
         if (strcmp(value, "none") != 0) {
@@ -128,6 +132,9 @@ static bool take_option(struct arena *arena, struct compile_command *command,
         break;
     case MEANS_TARGETS:
         add_targets(arena, command, next ? next : word);
+        break;
+    case MEANS_RELOCATABLE:
+        command->is_relocatable = true;
         break;
     case MEANS_WAVE:
         command->wave = strstr(word, "-mno-") ? 32 : 64;
@@ -151,7 +158,7 @@ void command_add_arguments(struct arena *arena, struct compile_command *command,
         command->optimises |= span_has_prefix(span_of(word), "-O");
         command->uses_openmp |= span_has_prefix(span_of(word), "-fopenmp");
         if (option ? !take_option(arena, command, option, word, next)
-                   : !strcmp(path_resolve(arena, command->folder, word), command->source))
+                   : !strcmp(path_on_disk(arena, command->folder, word), command->source))
             continue;
         *VECTOR_PUSH(arena, &command->arguments) = word;
         if (next)
@@ -173,11 +180,20 @@ static bool is_launcher(const char *program)
     return false;
 }
 
-/* Clang takes a `.cpp` file for the host's alone, and hipcc for HIP. */
+static bool names_processor(const struct compile_command *command)
+{
+    for (uint32_t i = 0; i < command->targets.count; i++)
+        if (span_has_prefix(span_of(command->targets.items[i]), "gfx"))
+            return true;
+    return false;
+}
+
+/* Clang takes a `.cpp` file for the host's alone, and hipcc for HIP. A wrapper may hide either. */
 static bool may_be_hip(const struct compile_command *command)
 {
     return command->states_type || strstr(basename(command->compiler), "hipcc") ||
-           !strcmp(command->type->suffix, ".hip");
+           !strcmp(command->type->suffix, ".hip") ||
+           (names_processor(command) && !command->uses_openmp);
 }
 
 struct compile_command command_of_build(struct arena *arena, const char *folder, const char *source,
@@ -198,11 +214,42 @@ struct compile_command command_of_build(struct arena *arena, const char *folder,
 
 bool command_is_for_gpu(const struct compile_command *command)
 {
-    if ((command->type && command->type->language == LANGUAGE_HIP) ||
-        (command->triple && span_has_prefix(span_of(command->triple), "amdg")))
-        return true;
-    for (uint32_t i = 0; (command->type || command->uses_openmp) && i < command->targets.count; i++)
-        if (span_has_prefix(span_of(command->targets.items[i]), "gfx"))
-            return true;
-    return false;
+    return (command->type && command->type->language == LANGUAGE_HIP) ||
+           (command->triple && span_has_prefix(span_of(command->triple), "amdg")) ||
+           ((command->type || command->uses_openmp) && names_processor(command));
+}
+
+/* Takes `-Wa,-defsym,NAME=VALUE` and its other spellings. */
+static void add_symbols(struct arena *arena, struct span list, defsym_list *symbols)
+{
+    while (cut_through(&list, "-defsym") && (cut_prefix(&list, ",") || cut_prefix(&list, "="))) {
+        struct span value = cut_item(&list, ",");
+        struct defsym symbol = {arena_string(arena, cut_item(&value, "=")), 0};
+        if (span_integer(value, &symbol.value) && span_is_ascii(span_of(symbol.name)))
+            *VECTOR_PUSH(arena, symbols) = symbol;
+    }
+}
+
+void command_fill_params(struct arena *arena, const struct compile_command *command,
+                         struct check_params *params)
+{
+    params->fallback_targets = command->targets;
+    params->fallback_targets.capacity = command->targets.count;
+    params->has_fallback_targets = command->targets.count;
+    params->fallback_wave = command->wave;
+    defsym_list symbols = {0};
+    for (uint32_t i = 0; i < command->arguments.count; i++) {
+        struct span word = span_of(command->arguments.items[i]);
+        if (cut_prefix(&word, "-Wa,"))
+            add_symbols(arena, word, &symbols);
+        if (!cut_prefix(&word, "-I"))
+            continue;
+        if (!word.length && i + 1 < command->arguments.count)
+            word = span_of(command->arguments.items[++i]);
+        *VECTOR_PUSH(arena, &params->includes.folders) =
+            utf8_repaired(arena, span_of(path_on_disk(arena, command->folder, word.data))).data;
+    }
+    FOR_EACH(const struct defsym, symbol, &params->defsyms)
+        *VECTOR_PUSH(arena, &symbols) = *symbol;
+    params->defsyms = symbols;
 }

@@ -3,7 +3,7 @@
 #define WAVELINT_COMPILE_COMMAND_H
 
 #include "compile/languages.h"
-#include "readers/includes.h"
+#include "protocol/params.h"
 
 struct compile_command {
     const char *compiler; /* NULL to look for one. */
@@ -15,7 +15,7 @@ struct compile_command {
     name_list targets;   /* As they are written. */
     name_list arguments; /* Less those that choose the input, the output and the targets. */
     unsigned wave;       /* May be 0. */
-    bool is_from_build, states_type, optimises, uses_openmp;
+    bool is_from_build, states_type, optimises, uses_openmp, is_relocatable;
 };
 
 /* For a file that the user names. It has no arguments yet. */
@@ -26,6 +26,10 @@ struct compile_command command_of_build(struct arena *arena, const char *folder,
                                         name_list words);
 
 void command_add_arguments(struct arena *arena, struct compile_command *command, name_list words);
+
+/* Adds what an assembler's command says of its target, folders and symbols. The rest wins. */
+void command_fill_params(struct arena *arena, const struct compile_command *command,
+                         struct check_params *params);
 
 /* Whether a build's command makes AMDGPU code, be it from assembly or another language. */
 bool command_is_for_gpu(const struct compile_command *command);

@@ -1,34 +1,48 @@
 #include "compile/comments.h"
 
+#include "engine/allowances.h"
 #include "protocol/terminal/source_files.h"
 #include "readers/text/spans.h"
+
+/* From its marker to its end. One in a string is for the assembly, and gets there by itself. */
+static struct span next_comment(struct span *line, const char *marker)
+{
+    for (bool quoted = false; line->length; *line = span_between(line->data + 1, span_end(*line))) {
+        const char *start = line->data;
+        if (!quoted && span_has_prefix(*line, marker))
+            return cut_line(line);
+        if (!quoted && cut_prefix(line, "/*"))
+            return cut_through(line, "*/") ? span_between(start, line->data)
+                                           : span_between(start, span_end(cut_line(line)));
+        if (line->length > 2 && (cut_prefix(line, "\\") || (!quoted && cut_prefix(line, "'\""))))
+            continue;
+        quoted ^= *start == '"';
+    }
+    return span_of("");
+}
 
 /* False if the line has no such comment. `fault` is NULL, or what is wrong with it. */
 static bool read_comment(struct arena *arena, struct span line, const char *marker,
                          struct annotation *annotation, const char **fault)
 {
     remark_list remarks = {0};
-    struct span comment = line;
-    const char *name = remarks_next_name(line).data;
-    if (!name)
+    if (!remarks_next_name(line).length)
         return false;
-    if (!span_holds(span_between(line.data, name), marker))
-        marker = "/*";
-    if (!cut_through(&comment, marker))
-        return false;
-    /* In a string it is for the assembly, and gets there by itself. */
-    bool quoted = false;
-    for (const char *at = line.data; at < comment.data; at++)
-        quoted ^= *at == '"' && (at == line.data || (at[-1] != '\\' && at[-1] != '\''));
-    comment = span_between(comment.data - strlen(marker), span_end(line));
-    const char *close = marker[1] == '*' ? memmem(comment.data, comment.length, "*/", 2) : NULL;
-    if (close)
-        comment = span_between(comment.data, close + 2);
-    if (!quoted)
+    for (struct span rest = line, comment; (comment = next_comment(&rest, marker)).length;)
         remarks_find(arena, comment, span_end(line), false, &remarks);
-    if (remarks.count)
-        *fault = annotation_read(arena, remarks.items, annotation);
-    return remarks.count;
+    if (!remarks.count)
+        return false;
+    *fault = annotation_read(arena, remarks.items, annotation);
+    for (uint32_t i = 0; !*fault && i < annotation->rules.count; i++)
+        *fault = allowance_refusal(arena, annotation->rules.items[i]);
+    return true;
+}
+
+static bool is_all_comment(struct span line, const char *marker)
+{
+    line = span_trimmed(line);
+    return line.length &&
+           next_comment(&(struct span){line.data, line.length}, marker).length == line.length;
 }
 
 static const char *add_settings(struct arena *arena, const struct annotation *stated,
@@ -82,7 +96,7 @@ static void find_allowances(struct allowance_search *search, const char *file, u
     struct lines *lines = source_named(&search->files, file, search->folder);
     for (uint32_t at = line; lines && at; at--) {
         struct span text = line_at(search->arena, lines, at);
-        if (!text.data || (at < line && !span_has_prefix(span_trimmed(text), search->marker)))
+        if (!text.data || (at < line && !is_all_comment(text, search->marker)))
             return;
         struct annotation annotation;
         const char *fault;

@@ -1,9 +1,9 @@
 #include "compile/compile.h"
 
 #include "compile/compilers.h"
+#include "compile/files.h"
 #include "compile/ir_lines.h"
 #include "compile/run.h"
-#include "project/paths.h"
 #include "readers/mir/mir.h"
 #include "readers/text/spans.h"
 
@@ -55,6 +55,8 @@ static void add_for_clang(struct arena *arena, const struct compilation *compila
         if (language == LANGUAGE_IR && chooses_level)
             ADD_WORDS(arena, run, "-O2", "-Xclang", "-disable-llvm-passes");
     }
+    if (command->is_relocatable) /* Other files may call its functions. */
+        ADD_WORDS(arena, run, "-mllvm", "-amdgpu-internalize-symbols=false");
     if (language == LANGUAGE_IR && !command->is_from_build)
         ADD_WORDS(arena, run, "-nogpulib");
     if (compilation->wave)
@@ -65,15 +67,12 @@ static void add_for_clang(struct arena *arena, const struct compilation *compila
 }
 
 /* NULL where it is that of the host's side, and no option names one. */
-static const char *triple_of(struct arena *arena, const struct compilation *compilation)
+static const char *triple_of(const struct compilation *compilation)
 {
     const struct compile_command *command = compilation->command;
     if (command->triple || command->type->language == LANGUAGE_HIP)
         return command->triple;
-    struct span ir = compilation->text;
-    if (command->type->language == LANGUAGE_IR && cut_through(&ir, "target triple = \""))
-        return arena_string(arena, cut_quoted(&ir));
-    return DEFAULT_TRIPLE;
+    return compilation->triple ? compilation->triple : DEFAULT_TRIPLE;
 }
 
 /* `input`, unless it is empty, is compiled in the file's stead. */
@@ -85,7 +84,7 @@ static struct compiler_run run_for(struct arena *arena, const struct compilation
     ADD_WORDS(arena, &run, compiler);
     for (uint32_t i = 0; i < command->arguments.count; i++)
         ADD_WORDS(arena, &run, command->arguments.items[i]);
-    const char *triple = triple_of(arena, compilation);
+    const char *triple = triple_of(compilation);
     if (triple)
         ADD_WORDS(arena, &run,
                   arena_printf(arena, "%s=%s", is_llc(compiler) ? "-mtriple" : "--target", triple));
@@ -107,7 +106,7 @@ static struct span first_error(struct arena *arena, const struct compile_command
         if (!span_holds(line, "error: "))
             continue;
         const char *file = arena_string(arena, cut_item(&rest, ":"));
-        if (!strcmp(path_resolve(arena, command->folder, file), command->source) &&
+        if (!strcmp(path_on_disk(arena, command->folder, file), command->source) &&
             cut_number(&rest, &failure->line) && cut_prefix(&rest, ":"))
             cut_number(&rest, &failure->column);
         cut_through(&line, failure->line ? "error: " : "");

@@ -56,6 +56,28 @@ static const char *read_words(struct arena *arena, const json_t *entry, name_lis
     return words->count ? NULL : "it needs `arguments` or a `command`";
 }
 
+/* `@FILE` stands for the words in it. One that the build has yet to write is left to the compiler.
+ */
+static name_list with_response_files(struct arena *arena, const char *folder, name_list words,
+                                     struct database *database)
+{
+    name_list expanded = {0};
+    for (uint32_t i = 0; i < words.count; i++) {
+        struct span text;
+        uint32_t before = expanded.count;
+        if (i && *words.items[i] == '@' && database->room &&
+            !file_read(arena, path_on_disk(arena, folder, words.items[i] + 1), database->room,
+                       &text)) {
+            database->room -= text.length;
+            if (split_words(arena, span_without_byte_order_mark(text).data, &expanded))
+                continue;
+        }
+        expanded.count = before;
+        *VECTOR_PUSH(arena, &expanded) = words.items[i];
+    }
+    return expanded;
+}
+
 static const char *add_entry(struct arena *arena, const char *top, const json_t *entry,
                              struct database *database)
 {
@@ -67,17 +89,18 @@ static const char *add_entry(struct arena *arena, const char *top, const json_t 
         return "its `directory` is too long to be a path";
     name_list words = {0};
     const char *fault = read_words(arena, entry, &words);
-    const char *folder = path_resolve(arena, top, directory);
+    const char *folder = path_on_disk(arena, top, directory);
     if (!fault)
         *VECTOR_PUSH(arena, &database->commands) =
-            command_of_build(arena, folder, path_resolve(arena, folder, file), words);
+            command_of_build(arena, folder, path_on_disk(arena, folder, file),
+                             with_response_files(arena, folder, words, database));
     return fault;
 }
 
 const char *database_parse(struct arena *arena, const char *path, struct span text,
-                           struct database *database)
+                           bool reads_response_files, struct database *database)
 {
-    *database = (struct database){0};
+    *database = (struct database){.room = reads_response_files ? MAX_DATABASE_BYTES : 0};
     json_error_t error;
     const json_t *entries = *json_owner(arena) = json_parse(text, NULL, &error);
     if (!entries)
@@ -106,7 +129,7 @@ const char *database_read(struct arena *arena, const char *path, struct database
     struct span text;
     const char *fault = file_read(arena, path, MAX_DATABASE_BYTES, &text);
     if (!fault)
-        fault = database_parse(arena, path, text, database);
+        fault = database_parse(arena, path, text, true, database);
     return fault ? arena_printf(arena,
                                 "cannot use `%s`: %s; CMake writes one when it is configured with "
                                 "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON",

@@ -12,11 +12,12 @@ typedef VECTOR(struct compile_command) command_list;
 struct database {
     command_list commands;
     struct name_table by_file;
+    size_t room; /* Bytes that response files may still add. */
 };
 
 /* These return NULL, or what is wrong. `path` is absolute. */
 const char *database_parse(struct arena *arena, const char *path, struct span text,
-                           struct database *database);
+                           bool reads_response_files, struct database *database);
 const char *database_read(struct arena *arena, const char *path, struct database *database);
 
 /* The absolute path itself, or if it is a folder, the database in it. */

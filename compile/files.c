@@ -2,8 +2,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "project/paths.h"
 
 const char *descriptor_read(struct arena *arena, int descriptor, size_t most, struct span *bytes)
 {
@@ -31,4 +35,17 @@ const char *file_read(struct arena *arena, const char *path, size_t most, struct
     const char *failure = descriptor_read(arena, descriptor, most, bytes);
     close(descriptor);
     return failure;
+}
+
+const char *path_on_disk(struct arena *arena, const char *folder, const char *path)
+{
+    const char *last = NULL;
+    for (const char *at = path; (at = strstr(at, "../")); at++)
+        last = at + strlen("../");
+    char real[PATH_MAX];
+    if (last && realpath(arena_printf(arena, "%s/%.*s", *path == '/' ? "" : folder,
+                                      (int)(last - path), path),
+                         real))
+        return path_resolve(arena, path_resolve(arena, "", real), last + strspn(last, "/"));
+    return path_resolve(arena, folder, path);
 }

@@ -1,4 +1,4 @@
-/* Whole files, read into an arena. What is read is followed by a NUL. */
+/* Files on the disk. What is read is followed by a NUL. */
 #ifndef WAVELINT_COMPILE_FILES_H
 #define WAVELINT_COMPILE_FILES_H
 
@@ -7,5 +7,8 @@
 /* Both take only a regular file, and return NULL, or why it cannot be read. */
 const char *file_read(struct arena *arena, const char *path, size_t most, struct span *bytes);
 const char *descriptor_read(struct arena *arena, int descriptor, size_t most, struct span *bytes);
+
+/* As path_resolve, but a `..` leads where it does on the disk, which after a link is elsewhere. */
+const char *path_on_disk(struct arena *arena, const char *folder, const char *path);
 
 #endif

@@ -20,6 +20,20 @@ struct ir_writer {
     bool in_header, in_body;
 };
 
+/* Bitcode spells it out only in its table of symbols, at its end, with nothing to mark where. */
+const char *ir_triple(struct arena *arena, struct span ir)
+{
+    static const char *const known[] = {"amdgcn-amd-amdhsa",  "amdgcn-amd-amdpal", "amdgcn--amdpal",
+                                        "amdgcn-mesa-mesa3d", "amdgcn--",          "x86_64-",
+                                        "aarch64-",           "powerpc64le-",      "nvptx64-"};
+    if (!memchr(ir.data, 0, ir.length))
+        return cut_through(&ir, "target triple = \"") ? arena_string(arena, cut_quoted(&ir)) : NULL;
+    for (size_t i = 0; i < COUNT_OF(known); i++)
+        if (span_holds(ir, known[i]))
+            return known[i];
+    return NULL;
+}
+
 const char *ir_processor(struct arena *arena, struct span ir)
 {
     if (!cut_through(&ir, "\"target-cpu\"=\""))

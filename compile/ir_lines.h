@@ -1,8 +1,11 @@
-/* LLVM IR as text: the processor that it names, and line tables that point at the text itself. */
+/* LLVM IR: the target that it names, and line tables that point at its text. */
 #ifndef WAVELINT_COMPILE_IR_LINES_H
 #define WAVELINT_COMPILE_IR_LINES_H
 
 #include "base/text.h"
+
+/* Of text or bitcode; NULL if there is none. */
+const char *ir_triple(struct arena *arena, struct span ir);
 
 /* That of the first `target-cpu` attribute; NULL if there is none. */
 const char *ir_processor(struct arena *arena, struct span ir);

@@ -14,6 +14,7 @@ struct planner {
     struct check_params fallbacks; /* Of the settings. */
     struct source_settings stated;
     struct span text;
+    const char *triple;
     struct name_table planned;
     struct compile_plan plan;
 };
@@ -90,8 +91,9 @@ static void add_compilation(struct planner *planner, const struct compile_comman
         target_prefer_wave(arena, &target, preferred);
         wave = target.wave;
     }
-    struct compilation compilation = {command, target_name(arena, &target), wave,
-                                      planner->stated.launch, planner->text};
+    struct compilation compilation = {
+        command,      target_name(arena, &target), wave, planner->stated.launch, planner->triple,
+        planner->text};
     if (is_new(planner, &compilation))
         *VECTOR_PUSH(arena, &planner->plan.compilations) = compilation;
 }
@@ -100,6 +102,13 @@ static void plan_command(struct planner *planner, const struct compile_command *
 {
     const char *built_in =
         command->type->language == LANGUAGE_IR ? ir_processor(planner->arena, planner->text) : NULL;
+    if (planner->triple && !span_has_prefix(span_of(planner->triple), "amdg")) {
+        refuse(planner, PROBLEM_TARGET,
+               arena_printf(planner->arena,
+                            "the IR is for %.40s, and not for AMDGPU; check the device's",
+                            planner->triple));
+        return;
+    }
     name_list targets = targets_for(planner, command, built_in);
     if (!targets.count)
         refuse(planner, PROBLEM_TARGET,
@@ -119,6 +128,8 @@ static void read_source(struct planner *planner, const struct compile_command *c
                arena_printf(planner->arena, "cannot read `%s`: %s", command->source, failure));
         return;
     }
+    if (command->type->language == LANGUAGE_IR)
+        planner->triple = ir_triple(planner->arena, bytes);
     planner->text =
         memchr(bytes.data, 0, bytes.length) ? span_of("") : span_without_byte_order_mark(bytes);
     failure = comments_read_settings(planner->arena, planner->text, comment_marker(command),

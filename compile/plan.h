@@ -11,6 +11,7 @@ struct compilation {
     const char *target;
     unsigned wave;        /* May be 0. */
     struct launch launch; /* As the source's comments state it. */
+    const char *triple;   /* That IR names; may be NULL. */
     struct span text;     /* Of the source; empty for bitcode. */
 };
 

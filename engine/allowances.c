@@ -20,8 +20,9 @@ static bool mark_allowed(const struct findings *findings, const struct allowance
     return used;
 }
 
-static const char *refusal(struct arena *arena, const char *id, const struct rule *rule)
+const char *allowance_refusal(struct arena *arena, const char *id)
 {
+    const struct rule *rule = rule_find(span_of(id));
     if (strchr(id, '*'))
         return "a family cannot be allowed; name each rule, or use `rules` in `.wavelint.json`";
     if (!rule) {
@@ -60,7 +61,7 @@ static struct comment *comment_of(struct arena *arena, struct comments *comments
     if (!*index) {
         const struct rule *rule = rule_find(span_of(allowance->rule));
         *VECTOR_PUSH(arena, &comments->list) = (struct comment){
-            .first = allowance, .rule = rule, .refusal = refusal(arena, allowance->rule, rule)};
+            .first = allowance, .rule = rule, .refusal = allowance_refusal(arena, allowance->rule)};
         *index = comments->list.count;
     }
     return &comments->list.items[*index - 1];

@@ -17,4 +17,7 @@ site_sets allowed_sites(struct arena *arena, const struct reading *reading);
 const site_sets *assumed_sites(struct arena *arena, const struct program *program,
                                const assumption_list *assumptions);
 
+/* NULL, or why a comment cannot allow that rule. */
+const char *allowance_refusal(struct arena *arena, const char *id);
+
 #endif

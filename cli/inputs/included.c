@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include "cli/inputs/file_names.h"
+#include "project/paths.h"
 #include "protocol/json_io.h"
 
 /* Only a regular file: a source must not make the check wait on a pipe or read a device. */
@@ -18,6 +20,15 @@ static bool read_regular(const struct included *included, const char *name,
     return false;
 }
 
+static bool is_within_reach(const struct included *included, const char *name)
+{
+    for (uint32_t i = 0; included->only_under && i < included->only_under->count; i++)
+        if (path_under(absolute_name(included->arena, included->only_under->items[i]),
+                       absolute_name(included->arena, name)))
+            return true;
+    return !included->only_under;
+}
+
 bool included_open(void *self, const char *name, struct span *text)
 {
     struct included *included = self;
@@ -25,7 +36,7 @@ bool included_open(void *self, const char *name, struct span *text)
     struct included_file *file = name_table_find(arena, &included->by_name, span_of(name));
     if (!file) {
         struct contents contents;
-        if (!read_regular(included, name, &contents))
+        if (!is_within_reach(included, name) || !read_regular(included, name, &contents))
             return false;
         name = arena_string(arena, span_of(name));
         file = name_table_get(arena, &included->by_name, span_of(name), sizeof *file);

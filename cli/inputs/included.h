@@ -17,6 +17,7 @@ struct included_file {
 struct included {
     struct arena *arena;
     const struct staged *staged;          /* As in struct input. */
+    const name_list *only_under;          /* The folders to keep to; may be NULL. */
     VECTOR(struct included_file *) files; /* Open until included_release. */
     struct name_table by_name;
     const char *failure; /* Of a file that changed while it was being read. */

@@ -22,16 +22,16 @@ struct input {
     const char *path;            /* NULL for standard input. */
     const struct staged *staged; /* Where it and its includes are read; NULL for the disk. */
     enum input_kind kind;
-    command_list commands;   /* If there are any, it is source, and these compile it. */
-    name_list build_targets; /* Those that a build assembles it for. */
-    bool is_named;           /* By the command line, and not found in a folder. */
-    bool is_for_host;        /* It is passed over unread. */
-    bool is_raw;             /* Bare machine words, whatever they look like. */
-    bool may_be_foreign;     /* It is passed over if it is for another architecture. */
-    bool has_target;         /* From the options or the settings. */
-    bool is_old;             /* Of `compare`'s first build. */
-    bool may_lack_code;      /* A host file that was found in a folder. */
-    const char *failure;     /* Why it cannot be read, if that is known already. */
+    command_list commands; /* If there are any, it is source, and these compile it. */
+    const struct compile_command *assembler; /* A build's, for assembly; may be NULL. */
+    bool is_named;                           /* By the command line, and not found in a folder. */
+    bool is_for_host;                        /* It is passed over unread. */
+    bool is_raw;                             /* Bare machine words, whatever they look like. */
+    bool may_be_foreign; /* It is passed over if it is for another architecture. */
+    bool has_target;     /* From the options or the settings. */
+    bool is_old;         /* Of `compare`'s first build. */
+    bool may_lack_code;  /* A host file that was found in a folder. */
+    const char *failure; /* Why it cannot be read, if that is known already. */
     struct file_settings settings;
     bool repeats_fault; /* The fault of its settings is reported with an earlier input. */
 };

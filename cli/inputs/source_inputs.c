@@ -3,6 +3,7 @@
 #include "cli/inputs/file_names.h"
 #include "cli/inputs/project_inputs.h"
 #include "cli/usage.h"
+#include "compile/files.h"
 #include "project/paths.h"
 
 struct resolver {
@@ -77,7 +78,7 @@ static void add_source_of(struct resolver *resolver, const struct input *named,
             continue;
         input.is_for_host = false;
         if (is_source_name(source))
-            input.build_targets = command->targets;
+            input.assembler = command;
         else
             add_command(resolver, &input, *command);
     }
@@ -107,7 +108,7 @@ static bool add_from_build(struct resolver *resolver, struct input *named)
 {
     struct arena *arena = resolver->arena;
     command_list commands =
-        database_find(arena, &resolver->build, absolute_name(arena, named->path));
+        database_find(arena, &resolver->build, path_on_disk(arena, resolver->working, named->path));
     if (!commands.count || is_source_name(named->path))
         return false;
     if (source_type_of(named->path) || commands.items->type) {
@@ -124,10 +125,19 @@ static bool may_compile(const struct options *options)
            options->compiler_arguments.count;
 }
 
+/* `-x hip` makes source of a file whose suffix means nothing here. */
+static bool has_stated_type(const struct resolver *resolver, const struct input *input)
+{
+    struct compile_command command = command_for(resolver->working, "");
+    command_add_arguments(resolver->arena, &command, resolver->options->compiler_arguments);
+    return command.type && !*suffix_of(input->path).text;
+}
+
 static void resolve(struct resolver *resolver, struct input *input)
 {
     const struct options *options = resolver->options;
-    bool is_source = input->is_named && !options->raw && needs_compiler(input->path);
+    bool is_source = input->is_named && !options->raw &&
+                     (needs_compiler(input->path) || has_stated_type(resolver, input));
     if (is_source && options->fixes) {
         input->is_for_host = options->skip_foreign;
         input->failure = "only assembly is fixed; `wavelint check` says what source lacks";
@@ -153,7 +163,8 @@ static void resolve(struct resolver *resolver, struct input *input)
                                       options->build);
     } else if (is_source) {
         add_command(resolver, input,
-                    command_for(resolver->working, absolute_name(resolver->arena, input->path)));
+                    command_for(resolver->working,
+                                path_on_disk(resolver->arena, resolver->working, input->path)));
     }
     *VECTOR_PUSH(resolver->arena, &resolver->inputs) = *input;
 }

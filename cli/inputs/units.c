@@ -210,6 +210,7 @@ static bool open_next(struct units *units, struct unit *unit)
     if (!is_binary(bytes) && (input->kind < INPUT_CODE_OBJECT || is_text))
         return true;
     cutter_open(&file->cutter, NULL, bytes, units->wanted);
+    file->cutter.skips_text = input->may_lack_code;
     file->cutter.follows_names = input->path;
     units->cutting = file;
     return false;

@@ -31,7 +31,7 @@ static bool lacks_source(const json_t *report, const bool *repeats)
         if (json_object_get(diagnostic, "source"))
             return false;
         lacks |= !repeats[i] && json_object_get(diagnostic, "margin") &&
-                 (json_object_get(diagnostic, "author") || json_object_get(diagnostic, "offset"));
+                 (json_object_get(diagnostic, "author") || json_object_get(diagnostic, "binary"));
     }
     return lacks;
 }
@@ -55,7 +55,7 @@ void presentation_add(struct presentation *presentation, const char *file, const
                       bool *repeats)
 {
     show(presentation, &presentation->causes, file, report, repeats);
-    presentation->lacks_source |= lacks_source(report, repeats);
+    presentation->lacks_source |= !presentation->options->raw && lacks_source(report, repeats);
 }
 
 void presentation_add_lost(struct presentation *presentation, const char *file,

@@ -39,6 +39,7 @@ class Watcher:
     def __init__(self) -> None:
         self.checked = 0
         self.faulty: list[Kernel] = []
+        self.summary: list[str] = []
 
     def note(self, kernel: Kernel) -> None:
         self.checked += 1
@@ -46,6 +47,7 @@ class Watcher:
             kernel.warn()
         else:
             self.faulty.append(kernel)
+            self.summary.append(f"wavelint rejected `{kernel.name}` at {kernel.file}:{kernel.line}")
 
     def take_faults(self) -> str:
         faulty, self.faulty = self.faulty, []
@@ -77,3 +79,5 @@ class Watcher:
         if not config.pluginmanager.has_plugin("dsession"):  # Under xdist, workers have the counts.
             terminalreporter.write_line(
                 f"wavelint checked {self.checked} kernel{'' if self.checked == 1 else 's'}")
+        for line in dict.fromkeys(self.summary):  # A test that is marked xfail hides its own.
+            terminalreporter.write_line(line)

@@ -244,7 +244,7 @@ static void cut_part(struct cutter *cutter, struct part part)
             part.depth || cutter->bundles
                 ? "the file is corrupt: what should be an offload bundle or a code object is none"
                 : "the input is not a code object, an offload bundle, a host file in ELF or an "
-                  "archive");
+                  "archive; bare machine words need `--raw` or `code`");
     arena_free(&cutter->scratch);
     struct part *parts = cutter->pending.items;
     for (uint32_t end = cutter->pending.count; first + 1 < end; first++, end--) {

@@ -30,6 +30,7 @@ struct part;
 struct cutter {
     const struct target *wanted;
     bool follows_names; /* Set by a caller of cutter_supply, which is then told of every path. */
+    bool skips_text;    /* In packages. */
     struct arena arena, scratch;
     VECTOR(struct part) pending; /* The last is next. */
     char *unpacked;

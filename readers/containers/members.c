@@ -179,6 +179,8 @@ static bool take_member(struct cutter *cutter, const struct part *part,
         return false;
     struct span head = {start, (size_t)count};
     enum member_kind kind = entry->is_file ? kind_of(entry->name) : MEMBER_BITCODE;
+    if (kind == MEMBER_TEXT && cutter->skips_text)
+        kind = MEMBER_OTHER;
     if (kind == MEMBER_BITCODE || (kind == MEMBER_OTHER && !is_binary(head)))
         return entry->is_free_to_skip || read_past(cutter, &member);
     if (!read_whole(cutter, &member, head, entry->size))

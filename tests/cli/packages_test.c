@@ -77,6 +77,19 @@ Test(packages, nest_and_hold_text_and_agree_with_the_daemon)
     server_stop(&server);
 }
 
+Test(packages, include_nothing_from_the_working_folder_and_give_no_text_to_a_search)
+{
+    make_tree();
+    scratch_file("pkg/k.s", "; wavelint: target=gfx942:xnack-\n.include \"body.inc\"\n");
+    scratch_file("body.inc", END);
+    scratch_file("inc/body.inc", LOAD USE END);
+    TOOL("tar", "-cf", scratch_path("dist/k.tar"), "pkg/k.s", "k.co");
+    expect_refusal(CHECK("dist/k.tar"), "cannot include");
+    EXPECT_TEXT(FIELDS(CHECK("-Iinc", "dist/k.tar"), "rule"),
+                "wait/read-before-load; wait/read-before-load; ");
+    EXPECT_TEXT(FIELDS(CHECK("dist"), "member"), "k.co; ");
+}
+
 Test(packages, that_are_damaged_say_so)
 {
     make_tree();

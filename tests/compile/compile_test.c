@@ -119,6 +119,15 @@ Test(source, comments_allow_findings_in_it_and_in_its_headers)
     EXPECT_TEXT(FIELDS(CHECK_HIP(TARGET, "-Iinc", "k.hip"), "rule", "line"), WAIT_RULE " 3; ");
     scratch_file("inc/k.h", HIP_KERNEL(" /* wavelint: allow " WAIT_RULE " */ return;"));
     expect_clean(CHECK_HIP(TARGET, "-Iinc", "k.hip"));
+    scratch_file("k.hip", HIP_HEAD "#define WAIT\n" HIP_KERNEL(
+                              " (void)\"\\\"http://\"; // wavelint: allow " WAIT_RULE));
+    expect_clean(CHECK_HIP(TARGET, "k.hip"));
+    scratch_file("k.hip", HIP_HEAD "#define WAIT\n/* wavelint: allow " WAIT_RULE " */\n"
+                                   "__global__ void k(float *p) { float v; asm(\"global_load_dword "
+                                   "%0, %1, off\" : \"=v\"(v) : \"v\"(p)); *p = v * v; }");
+    expect_clean(CHECK_HIP(TARGET, "k.hip"));
+    scratch_file("k.hip", HIP_FAULTY "// wavelint: allow wait/typo\n");
+    EXPECT_TEXT(places(CHECK_HIP(TARGET, "k.hip")), "input/bad-annotation k.hip 7; ");
     scratch_file("k.hip", HIP_FAULTY "// wavelint: fence ordering=release scope=agent\n");
     EXPECT_TEXT(places(CHECK_HIP(TARGET, "k.hip")), "input/bad-annotation k.hip 7; ");
 }
@@ -280,6 +289,52 @@ Test(source, a_database_gives_each_files_command_and_targets)
     expect_in(CHECK("-p", "src", "src/b.hip").err, "CMAKE_EXPORT_COMPILE_COMMANDS");
     scratch_file(".wavelint.json", quoted("{'exclude':['src/a.cpp','src/c.s']}"));
     expect_clean(CHECK("build/compile_commands.json"));
+}
+
+Test(source, a_function_that_only_other_files_call_is_checked)
+{
+    scratch_file("k.hip",
+                 "#define __global__ __attribute__((device))\n#define WAIT\n" HIP_KERNEL(""));
+    EXPECT_TEXT(places(CHECK_HIP(TARGET, "--compiler-arg=-fgpu-rdc", "k.hip")),
+                WAIT_RULE " k.hip 5; ");
+}
+
+Test(source, is_the_file_that_the_system_would_open_whatever_its_suffix)
+{
+    scratch_file("real/k.h", HIP_FAULTY);
+    scratch_file("k.h", HIP_MENDED);
+    cr_assert_not(mkdir(scratch_path("real/inner"), S_IRWXU) ||
+                  symlink("real/inner", scratch_path("link")));
+    EXPECT_TEXT(places(CHECK(COMPILER, TARGET, "link/../k.h", "--", WITHOUT_ROCM, "-x", "hip")),
+                WAIT_RULE " link/../k.h 5; ");
+}
+
+Test(source, bitcode_keeps_its_triple)
+{
+    TOOL(LLVM("llvm-as"),
+         scratch_file("pal.ll",
+                      "target triple = \"amdgcn-amd-amdpal\"\ntarget datalayout = \"A5\"\n"
+                      "define amdgpu_ps void @main() {\nret void\n}\n"));
+    expect_clean(CHECK(COMPILER, TARGET, "pal.bc"));
+    TOOL(LLVM("clang"), "--target=x86_64-linux-gnu", "-emit-llvm", "-c",
+         scratch_file("host.c", "int f(void) { return 1; }"));
+    expect_refusal(CHECK(COMPILER, TARGET, "host.bc"), "not for AMDGPU");
+}
+
+Test(source, a_builds_response_files_and_assembler_options_count)
+{
+    scratch_file("k.cpp", HIP_FAULTY);
+    scratch_file("flags", "-x hip\r\n--offload-arch=gfx942:xnack- -O2 -nogpulib -nogpuinc");
+    scratch_file("w.s", ".include \"w.inc\"\n");
+    scratch_file("inc/w.inc", ".if FAULTY\n" LOAD USE ".endif\nv_cmp_eq_u32 vcc, v0, v1\n" END);
+    scratch_file(
+        "compile_commands.json",
+        quoted(test_printf("[{'directory':'.','file':'k.cpp','command':'%s @flags -c k.cpp'},"
+                           "{'directory':'.','file':'w.s','command':'cc --target=amdgcn-amd-amdhsa "
+                           "-mcpu=gfx1030 -mwavefrontsize64 -I inc -Wa,-defsym,FAULTY=1 w.s'}]",
+                           LLVM("clang"))));
+    EXPECT_TEXT(FIELDS(CHECK("compile_commands.json"), "rule", "line"),
+                WAIT_RULE " 5; " WAIT_RULE " 3; ");
 }
 
 Test(source, a_baseline_outlasts_an_edit_above)

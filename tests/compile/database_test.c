@@ -6,7 +6,7 @@
 
 static const char *parse(const char *text, struct database *database)
 {
-    return database_parse(test_arena(), "/p/build/" DATABASE_NAME, span_of(text), database);
+    return database_parse(test_arena(), "/p/build/" DATABASE_NAME, span_of(text), false, database);
 }
 
 static struct compile_command command_of(const char *file, const char *line)
@@ -56,7 +56,8 @@ Test(database, tells_commands_for_the_gpu_from_the_hosts)
         bool is_for_gpu, can_be_compiled;
     } cases[] = {
         {"k.cpp", "clang++ -c", false, false},
-        {"k.cpp", "clang++ --offload-arch=gfx942", false, false},
+        {"k.cpp", "mpicxx --offload-arch=gfx942", true, true},
+        {"k.cpp", "clang++ -fopenmp --offload-arch=gfx942", true, false},
         {"k.cpp", "clang++ -xhip", true, true},
         {"k.cpp", "/opt/bin/hipcc", true, true},
         {"k.cpp", "hipcc -x c++", false, false},

@@ -19,7 +19,7 @@ int fuzz_sources(const uint8_t *data, size_t size)
     struct arena arena = {0};
     struct span text = exact_copy(&arena, (struct span){(const char *)data, size});
     struct database database;
-    if (!database_parse(&arena, "/build/" DATABASE_NAME, text, &database)) {
+    if (!database_parse(&arena, "/build/" DATABASE_NAME, text, false, &database)) {
         FOR_EACH(const struct compile_command, command, &database.commands) {
             REQUIRE(command->compiler && (!*command->source || *command->source == '/'));
             command_is_for_gpu(command);
@@ -31,6 +31,7 @@ int fuzz_sources(const uint8_t *data, size_t size)
         comments_read_settings(&arena, text, size % 2 ? "//" : ";", &settings, &line);
     REQUIRE(fault ? line && line <= count_lines(text) : !line);
     REQUIRE(comments_carry_allowances(&arena, text, "//", "/nonexistent").length >= size);
+    ir_triple(&arena, text);
     ir_processor(&arena, text);
     REQUIRE(count_lines(ir_with_lines(&arena, text, "/k.ll")) >= count_lines(text));
     arena_free(&arena);

@@ -50,6 +50,8 @@ def test_it_fails_the_tests_that_compile_a_fault(run, pytester):
     pytester.makepyfile(test_import="import kernels\nkernels.faulty()")
     outcome = run("--wavelint", "-v", "--continue-on-collection-errors")
     outcome.assert_outcomes(passed=1, failed=5, errors=2, xfailed=1)
+    alone = run("--wavelint", "-k", "that_knows", "test_kernels.py")
+    alone.stdout.fnmatch_lines(["wavelint rejected `*` at *kernels.py:*"])
     outcome.stdout.fnmatch_lines([
         "*::test_mended PASSED*",
         "*ERROR collecting test_import.py*",
