@@ -41,7 +41,7 @@ function sourcesIn(folder: vscode.WorkspaceFolder): { scheme: string; pattern: s
 }
 
 function serverArguments(): string[] {
-  const [folder] = sourceFolders();
+  const folder = sourceFolders().at(0);
   if (!folder) {
     return ["lsp"];
   }
