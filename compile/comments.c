@@ -111,7 +111,9 @@ static void find_allowances(struct allowance_search *search, const char *file, u
 static bool cut_last_number(struct span *text, uint32_t *number)
 {
     const char *colon = memrchr(text->data, ':', text->length);
-    struct span digits = colon ? span_between(colon + 1, span_end(*text)) : span_of("");
+    if (!colon)
+        return false;
+    struct span digits = span_between(colon + 1, span_end(*text));
     if (!cut_number(&digits, number) || digits.length)
         return false;
     *text = span_between(text->data, colon);

@@ -17,14 +17,14 @@ static const struct {
     {"HIP_PATH", "/llvm/bin/clang"},
 };
 
-static const char *program_at(struct arena *arena, struct span folder, const char *name)
+static const char *program_at(struct arena *arena, const char *folder, const char *name)
 {
-    const char *path = arena_printf(arena, "%.*s%s", (int)folder.length, folder.data, name);
+    const char *path = arena_printf(arena, "%s%s", folder, name);
     return access(path, X_OK) ? NULL : path;
 }
 
 /* A distribution's plain `clang` is often too old for the processors of the day. */
-static const char *compiler_in(struct arena *arena, struct span folder, enum language language)
+static const char *compiler_in(struct arena *arena, const char *folder, enum language language)
 {
     const char *path = language == LANGUAGE_HIP ? program_at(arena, folder, "/hipcc") : NULL;
     if (!path)
@@ -38,11 +38,10 @@ static const char *compiler_in(struct arena *arena, struct span folder, enum lan
 static const char *compiler_on_path(struct arena *arena, enum language language)
 {
     const char *path = NULL;
-    for (const char *rest = getenv("PATH"); !path && rest && *rest; rest += *rest == ':') {
-        struct span folder = {rest, strcspn(rest, ":")};
-        path = *rest == '/' ? compiler_in(arena, folder, language) : NULL;
-        rest += folder.length;
-    }
+    const char *folders = getenv("PATH");
+    char *rest = arena_string(arena, span_of(folders ? folders : ""));
+    for (const char *folder; !path && (folder = strsep(&rest, ":"));)
+        path = *folder == '/' ? compiler_in(arena, folder, language) : NULL;
     return path;
 }
 
@@ -55,9 +54,9 @@ const char *find_compiler(struct arena *arena, enum language language)
     for (size_t i = 0; !path && i < COUNT_OF(named_places); i++) {
         const char *folder = getenv(named_places[i].variable);
         if (folder && *folder)
-            path = program_at(arena, span_of(folder), named_places[i].within);
+            path = program_at(arena, folder, named_places[i].within);
     }
     if (!path)
         path = compiler_on_path(arena, language);
-    return path ? path : program_at(arena, span_of("/opt/rocm"), "/llvm/bin/clang");
+    return path ? path : program_at(arena, "/opt/rocm", "/llvm/bin/clang");
 }

@@ -50,9 +50,12 @@ static const char *read_words(struct arena *arena, const json_t *entry, name_lis
     const char *line = arguments ? NULL : name_of(arena, json_object_get(entry, "command"));
     if (line && !split_words(arena, line, words))
         return "a quote in its `command` is not closed";
-    for (size_t i = 0; i < json_array_size(arguments); i++)
-        if (!(*VECTOR_PUSH(arena, words) = name_of(arena, json_array_get(arguments, i))))
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        const char *word = name_of(arena, json_array_get(arguments, i));
+        if (!word)
             return "its `arguments` must be strings";
+        *VECTOR_PUSH(arena, words) = word;
+    }
     return words->count ? NULL : "it needs `arguments` or a `command`";
 }
 

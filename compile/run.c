@@ -19,9 +19,11 @@ enum {
 static int open_streams(struct compiler_run *run)
 {
     int error = 0;
-    for (size_t i = 0; i < COUNT_OF(run->streams); i++)
-        if ((run->streams[i] = memfd_create("wavelint", MFD_CLOEXEC)) < 0)
+    for (size_t i = 0; i < COUNT_OF(run->streams); i++) {
+        run->streams[i] = memfd_create("wavelint", MFD_CLOEXEC);
+        if (run->streams[i] < 0)
             error = errno;
+    }
     if (!error && run->input.length &&
         pwrite(run->streams[STDIN_FILENO], run->input.data, run->input.length, 0) !=
             (ssize_t)run->input.length)

@@ -129,8 +129,9 @@ static void check_piece_for_each_target(struct engine_run *job)
 {
     const struct target *fallbacks = job->request->fallback_targets.items;
     uint32_t count = job->request->target ? 0 : job->request->fallback_targets.count;
-    for (uint32_t i = 0; check_once(job, count ? &fallbacks[i] : NULL, job->report) && ++i < count;)
-        continue;
+    bool needs_fallback = check_once(job, count ? fallbacks : NULL, job->report);
+    for (uint32_t i = 1; needs_fallback && i < count; i++)
+        check_once(job, &fallbacks[i], job->report);
 }
 
 /* Returns how many errors it gave. */

@@ -137,8 +137,10 @@ static bool read_whole(struct cutter *cutter, const struct part *member, struct 
             part_fail_unpacking(cutter, member);
             return false;
         }
-        if (unpacker->length == capacity &&
-            !make_room(cutter, member, capacity = capacity > most / 2 ? most + 1 : 2 * capacity))
+        if (unpacker->length < capacity)
+            continue;
+        capacity = capacity > most / 2 ? most + 1 : 2 * capacity;
+        if (!make_room(cutter, member, capacity))
             return false;
     }
 }
