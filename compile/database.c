@@ -1,7 +1,6 @@
 #include "compile/database.h"
 
 #include <limits.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -39,9 +38,7 @@ static bool split_words(struct arena *arena, const char *line, name_list *words)
 /* NULL unless it is a string that C can hold. */
 static const char *name_of(struct arena *arena, const json_t *value)
 {
-    bool fits =
-        json_is_string(value) && strlen(json_string_value(value)) == json_span(value).length;
-    return fits ? arena_string(arena, json_span(value)) : NULL;
+    return json_is_name(value) ? arena_string(arena, json_span(value)) : NULL;
 }
 
 static const char *read_words(struct arena *arena, const json_t *entry, name_list *words)
@@ -157,9 +154,9 @@ const char *database_near(struct arena *arena, const char *file)
 
 static command_list *commands_of(struct arena *arena, struct database *database, const char *file)
 {
-    char real[PATH_MAX];
-    const char *identity = arena_string(arena, span_of(realpath(file, real) ? real : file));
-    return name_table_get(arena, &database->by_file, span_of(identity), sizeof(command_list));
+    const char *real = real_name(arena, file);
+    return name_table_get(arena, &database->by_file, span_of(real ? real : file),
+                          sizeof(command_list));
 }
 
 command_list database_find(struct arena *arena, struct database *database, const char *file)

@@ -27,7 +27,8 @@ const char *database_at(struct arena *arena, const char *path);
  * Its commands get run, so one that another user has left in a shared folder does not count. */
 const char *database_near(struct arena *arena, const char *file);
 
-/* The commands that compile the file, or that write it. It may be named through links. */
+/* The commands that compile the file, or that write it. It may be named through links, and the
+ * name must last as long as the database. */
 command_list database_find(struct arena *arena, struct database *database, const char *file);
 
 #endif

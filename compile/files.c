@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -37,15 +36,23 @@ const char *file_read(struct arena *arena, const char *path, size_t most, struct
     return failure;
 }
 
+const char *real_name(struct arena *arena, const char *path)
+{
+    char *real = realpath(*path ? path : "/", NULL);
+    const char *name = real ? path_resolve(arena, "", real) : NULL;
+    free(real);
+    return name;
+}
+
 const char *path_on_disk(struct arena *arena, const char *folder, const char *path)
 {
     const char *last = NULL;
     for (const char *at = path; (at = strstr(at, "../")); at++)
         last = at + strlen("../");
-    char real[PATH_MAX];
-    if (last && realpath(arena_printf(arena, "%s/%.*s", *path == '/' ? "" : folder,
-                                      (int)(last - path), path),
-                         real))
-        return path_resolve(arena, path_resolve(arena, "", real), last + strspn(last, "/"));
-    return path_resolve(arena, folder, path);
+    const char *real =
+        last ? real_name(arena, arena_printf(arena, "%s/%.*s", *path == '/' ? "" : folder,
+                                             (int)(last - path), path))
+             : NULL;
+    return real ? path_resolve(arena, real, last + strspn(last, "/"))
+                : path_resolve(arena, folder, path);
 }

@@ -8,6 +8,9 @@
 const char *file_read(struct arena *arena, const char *path, size_t most, struct span *bytes);
 const char *descriptor_read(struct arena *arena, int descriptor, size_t most, struct span *bytes);
 
+/* With links resolved; NULL if there is no such file. */
+const char *real_name(struct arena *arena, const char *path);
+
 /* As path_resolve, but a `..` leads where it does on the disk, which after a link is elsewhere. */
 const char *path_on_disk(struct arena *arena, const char *folder, const char *path);
 

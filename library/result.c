@@ -102,22 +102,9 @@ size_t wavelint_diagnostic_count(const wavelint_result *result)
     return json_array_size(diagnostics_of(result));
 }
 
-static const json_t *part_of(const json_t *value, const char *step, size_t length)
-{
-    bool is_index = length && strspn(step, "0123456789") == length;
-    return json_is_array(value) && is_index ? json_array_get(value, strtoul(step, NULL, 10))
-                                            : json_object_getn(value, step, length);
-}
-
 static const json_t *field_at(const wavelint_result *result, size_t index, const char *path)
 {
-    const json_t *value = path ? json_array_get(diagnostics_of(result), index) : NULL;
-    for (const char *step = path; value && step;) {
-        const char *end = strchrnul(step, '.');
-        value = part_of(value, step, (size_t)(end - step));
-        step = *end ? end + 1 : NULL;
-    }
-    return value;
+    return path ? json_at_path(json_array_get(diagnostics_of(result), index), path) : NULL;
 }
 
 const char *wavelint_diagnostic_string(const wavelint_result *result, size_t index,

@@ -5,20 +5,9 @@
 static const char *const encoding_names[] = {
     [ENCODING_UTF16] = "utf-16", [ENCODING_UTF8] = "utf-8", [ENCODING_UTF32] = "utf-32"};
 
-/* `path` is keys with dots between them. */
-static const json_t *member(const json_t *value, const char *path)
-{
-    while (*path) {
-        size_t length = strcspn(path, ".");
-        value = json_object_getn(value, path, length);
-        path += length + (path[length] == '.');
-    }
-    return value;
-}
-
 static bool has(const json_t *capabilities, const char *path)
 {
-    return json_is_true(member(capabilities, path));
+    return json_is_true(json_at_path(capabilities, path));
 }
 
 static enum encoding preferred_encoding(const json_t *offered)
@@ -32,20 +21,21 @@ static enum encoding preferred_encoding(const json_t *offered)
 
 struct client client_read(const json_t *capabilities)
 {
-    const json_t *document = member(capabilities, "textDocument");
-    const json_t *workspace = member(capabilities, "workspace");
-    const json_t *formats = member(document, "hover.contentFormat");
+    const json_t *document = json_at_path(capabilities, "textDocument");
+    const json_t *workspace = json_at_path(capabilities, "workspace");
+    const json_t *formats = json_at_path(document, "hover.contentFormat");
     return (struct client){
-        .encoding = preferred_encoding(member(capabilities, "general.positionEncodings")),
+        .encoding = preferred_encoding(json_at_path(capabilities, "general.positionEncodings")),
         /* One that cannot be told to pull again would miss a change to an included file. */
-        .pulls_diagnostics = json_is_object(member(document, "diagnostic")) &&
+        .pulls_diagnostics = json_is_object(json_at_path(document, "diagnostic")) &&
                              (has(workspace, "diagnostics.refreshSupport") ||
                               has(workspace, "diagnostic.refreshSupport")),
         .related_information = has(document, "publishDiagnostics.relatedInformation") ||
                                has(document, "diagnostic.relatedInformation"),
         .rule_links = has(document, "publishDiagnostics.codeDescriptionSupport") ||
                       has(document, "diagnostic.codeDescriptionSupport"),
-        .action_literals = json_is_object(member(document, "codeAction.codeActionLiteralSupport")),
+        .action_literals =
+            json_is_object(json_at_path(document, "codeAction.codeActionLiteralSupport")),
         .versioned_edits = has(workspace, "workspaceEdit.documentChanges"),
         .markdown = span_is(json_span(json_array_get(formats, 0)), "markdown"),
         .refreshes_hints = has(workspace, "inlayHint.refreshSupport"),

@@ -157,3 +157,20 @@ char *json_writer_finish(struct json_writer *writer)
     *writer = (struct json_writer){0};
     return text;
 }
+
+static const json_t *part_of(const json_t *value, const char *step, size_t length)
+{
+    bool is_index = length && strspn(step, "0123456789") == length;
+    return json_is_array(value) && is_index ? json_array_get(value, strtoul(step, NULL, 10))
+                                            : json_object_getn(value, step, length);
+}
+
+const json_t *json_at_path(const json_t *value, const char *path)
+{
+    for (const char *step = path; value && step;) {
+        const char *end = strchrnul(step, '.');
+        value = part_of(value, step, (size_t)(end - step));
+        step = *end ? end + 1 : NULL;
+    }
+    return value;
+}

@@ -59,6 +59,15 @@ static inline struct span json_span(const json_t *string)
     return (struct span){json_string_value(string), json_string_length(string)};
 }
 
+/* Whether it is a string that C can hold. */
+static inline bool json_is_name(const json_t *value)
+{
+    return json_is_string(value) && strlen(json_string_value(value)) == json_string_length(value);
+}
+
+/* Follows keys and indices with dots between them; NULL if they lead nowhere. */
+const json_t *json_at_path(const json_t *value, const char *path);
+
 /* Empty if the object has no such string. */
 static inline const char *json_member_text(const json_t *object, const char *key)
 {

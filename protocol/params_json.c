@@ -72,8 +72,7 @@ static bool is_kind(const json_t *value, enum parameter_kind kind)
 {
     switch (kind) {
     case KIND_NAME:
-        return json_is_string(value) &&
-               strlen(json_string_value(value)) == json_string_length(value);
+        return json_is_name(value);
     case KIND_STRING:
         return json_is_string(value);
     case KIND_INTEGER:
@@ -144,8 +143,7 @@ static const char *read_code(struct arena *arena, const json_t *object, struct c
     if (json_object_get(object, "function") || json_object_get(object, "callable"))
         return code ? "`function` and `callable` describe a stream, and do not go with `code`"
                     : "`function` and `callable` describe a stream; `text` and `binary` declare "
-                      "their own "
-                      "functions";
+                      "their own functions";
     if (code)
         return base64_read(arena, json_span(code), &params->code)
                    ? NULL

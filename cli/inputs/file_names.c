@@ -1,18 +1,9 @@
 #include "cli/inputs/file_names.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "lsp/documents/uri.h"
 #include "project/paths.h"
-
-const char *real_name(struct arena *arena, const char *path)
-{
-    char *real = realpath(*path ? path : "/", NULL);
-    const char *name = real ? path_resolve(arena, "", real) : NULL;
-    free(real);
-    return name;
-}
 
 const char *absolute_name(struct arena *arena, const char *path)
 {

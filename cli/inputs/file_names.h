@@ -3,12 +3,9 @@
 #ifndef WAVELINT_CLI_INPUTS_FILE_NAMES_H
 #define WAVELINT_CLI_INPUTS_FILE_NAMES_H
 
-#include "base/text.h"
+#include "compile/files.h"
 
 const char *absolute_name(struct arena *arena, const char *path);
-
-/* With links resolved; NULL if there is no such file. */
-const char *real_name(struct arena *arena, const char *path);
 
 /* The path from the absolute `folder`. Links are resolved only if that brings it into the folder.
  */

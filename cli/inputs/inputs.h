@@ -1,4 +1,4 @@
-/* What a name says of an input, and the way to its bytes. */
+/* An input, and the way to its bytes. */
 #ifndef WAVELINT_CLI_INPUTS_INPUTS_H
 #define WAVELINT_CLI_INPUTS_INPUTS_H
 
@@ -6,14 +6,7 @@
 #include "cli/inputs/contents.h"
 #include "compile/database.h"
 #include "project/project.h"
-
-enum input_kind {
-    INPUT_TEXT,
-    INPUT_PARAMS, /* JSON: the parameters of `check`. */
-    /* Contents decide what is a binary. These are only what a name leads one to expect. */
-    INPUT_CODE_OBJECT,
-    INPUT_HOST,
-};
+#include "readers/suffixes.h"
 
 struct staged;
 
@@ -37,17 +30,6 @@ struct input {
 };
 
 typedef VECTOR(struct input) input_list;
-
-struct suffix {
-    const char *text;
-    enum input_kind kind;
-    bool sought; /* In folders, where most JSON is not meant for us. */
-};
-
-struct suffix suffix_of(const char *path);
-
-/* Whether the suffix is one of assembly or MIR. */
-bool is_source_name(const char *path);
 
 /* Whether the input holds the parameters of `check`. */
 bool input_holds_params(const struct input *input, struct span bytes);

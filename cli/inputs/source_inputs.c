@@ -12,6 +12,7 @@ struct resolver {
     struct selection *selection;
     const char *working;
     struct database build; /* That of `-p`. */
+    bool states_type;      /* `-x hip` makes source of a file whose suffix means nothing here. */
     input_list inputs;
 };
 
@@ -125,19 +126,19 @@ static bool may_compile(const struct options *options)
            options->compiler_arguments.count;
 }
 
-/* `-x hip` makes source of a file whose suffix means nothing here. */
-static bool has_stated_type(const struct resolver *resolver, const struct input *input)
+static bool arguments_state_type(const struct resolver *resolver)
 {
     struct compile_command command = command_for(resolver->working, "");
     command_add_arguments(resolver->arena, &command, resolver->options->compiler_arguments);
-    return command.type && !*suffix_of(input->path).text;
+    return command.type;
 }
 
 static void resolve(struct resolver *resolver, struct input *input)
 {
     const struct options *options = resolver->options;
-    bool is_source = input->is_named && !options->raw &&
-                     (needs_compiler(input->path) || has_stated_type(resolver, input));
+    bool is_source =
+        input->is_named && !options->raw &&
+        (needs_compiler(input->path) || (resolver->states_type && !*suffix_of(input->path).text));
     if (is_source && options->fixes) {
         input->is_for_host = options->skip_foreign;
         input->failure = "only assembly is fixed; `wavelint check` says what source lacks";
@@ -183,6 +184,7 @@ bool resolve_sources(struct arena *arena, const struct options *options,
                      struct selection *selection)
 {
     struct resolver resolver = {arena, options, selection, .working = absolute_name(arena, ".")};
+    resolver.states_type = arguments_state_type(&resolver);
     if (options->build && !open_build(&resolver))
         return false;
     FOR_EACH(struct input, input, &selection->inputs)

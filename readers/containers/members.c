@@ -7,6 +7,7 @@
 #include "readers/containers/package.h"
 #include "readers/containers/parts.h"
 #include "readers/foreign.h"
+#include "readers/suffixes.h"
 
 enum {
     MAX_NESTED_PACKAGES = 4,
@@ -20,16 +21,6 @@ enum member_kind {
     MEMBER_TEXT,
     MEMBER_CODE,
     MEMBER_BITCODE, /* A library for compilers, which a folder's search leaves out too. */
-};
-
-static const struct {
-    const char *suffix;
-    enum member_kind kind;
-} suffixes[] = {
-    {".s", MEMBER_TEXT},     {".asm", MEMBER_TEXT},   {".amdgcn", MEMBER_TEXT},
-    {".gcn", MEMBER_TEXT},   {".mir", MEMBER_TEXT},   {".co", MEMBER_CODE},
-    {".hsaco", MEMBER_CODE}, {".hipfb", MEMBER_CODE}, {".kpack", MEMBER_CODE},
-    {".bc", MEMBER_BITCODE},
 };
 
 struct unpacker {
@@ -54,10 +45,11 @@ static enum member_kind kind_of(const char *name)
     /* macOS adds a file of attributes for each one, under its name with this before it. */
     if (!dot || !strncmp(basename(name), "._", 2))
         return MEMBER_OTHER;
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++)
-        if (!strcasecmp(dot, suffixes[i].suffix))
-            return suffixes[i].kind;
-    return MEMBER_OTHER;
+    if (is_source_name(name))
+        return MEMBER_TEXT;
+    if (suffix_of(name).kind == INPUT_CODE_OBJECT)
+        return MEMBER_CODE;
+    return strcasecmp(dot, ".bc") ? MEMBER_OTHER : MEMBER_BITCODE;
 }
 
 static void report_damage(struct cutter *cutter, const struct part *part)
