@@ -152,23 +152,28 @@ const char *database_near(struct arena *arena, const char *file)
     return NULL;
 }
 
-static command_list *commands_of(struct arena *arena, struct database *database, const char *file)
+static command_list *commands_of(struct arena *arena, struct name_table *table, const char *file)
 {
     const char *real = real_name(arena, file);
-    return name_table_get(arena, &database->by_file, span_of(real ? real : file),
-                          sizeof(command_list));
+    return name_table_get(arena, table, span_of(real ? real : file), sizeof(command_list));
+}
+
+static void add_under(struct arena *arena, struct name_table *table, const char *file,
+                      const struct compile_command *command)
+{
+    command_list *list = commands_of(arena, table, file);
+    *VECTOR_PUSH(arena, list) = *command;
 }
 
 command_list database_find(struct arena *arena, struct database *database, const char *file)
 {
-    if (!database->by_file.count) {
+    if (!database->by_source.count) {
         FOR_EACH(const struct compile_command, command, &database->commands) {
-            const char *files[] = {command->source, command->output};
-            for (size_t i = 0; i < COUNT_OF(files) && files[i]; i++) {
-                command_list *list = commands_of(arena, database, files[i]);
-                *VECTOR_PUSH(arena, list) = *command;
-            }
+            add_under(arena, &database->by_source, command->source, command);
+            if (command->output)
+                add_under(arena, &database->by_output, command->output, command);
         }
     }
-    return *commands_of(arena, database, file);
+    command_list commands = *commands_of(arena, &database->by_source, file);
+    return commands.count ? commands : *commands_of(arena, &database->by_output, file);
 }

@@ -11,7 +11,7 @@ typedef VECTOR(struct compile_command) command_list;
 
 struct database {
     command_list commands;
-    struct name_table by_file;
+    struct name_table by_source, by_output;
     size_t room; /* Bytes that response files may still add. */
 };
 
@@ -27,8 +27,8 @@ const char *database_at(struct arena *arena, const char *path);
  * Its commands get run, so one that another user has left in a shared folder does not count. */
 const char *database_near(struct arena *arena, const char *file);
 
-/* The commands that compile the file, or that write it. It may be named through links, and the
- * name must last as long as the database. */
+/* The commands that compile the file, or else those that write it. It may be named through links,
+ * and the name must last as long as the database. */
 command_list database_find(struct arena *arena, struct database *database, const char *file);
 
 #endif

@@ -337,6 +337,19 @@ Test(source, a_builds_response_files_and_assembler_options_count)
                 WAIT_RULE " 5; " WAIT_RULE " 3; ");
 }
 
+Test(source, that_another_command_of_the_build_writes_is_checked)
+{
+    scratch_file("k.hip", HIP_FAULTY);
+    scratch_file(
+        "compile_commands.json",
+        quoted(test_printf("[{'directory':'.','file':'k.in','command':'cpp k.in -o k.hip'},"
+                           "{'directory':'.','file':'k.hip','command':'%s -O2 -nogpulib -nogpuinc "
+                           "--offload-arch=gfx942:xnack- -c k.hip'}]",
+                           LLVM("clang"))));
+    EXPECT_TEXT(places(CHECK("compile_commands.json")), WAIT_RULE " k.hip 5; ");
+    EXPECT_TEXT(places(CHECK("-p", ".", "k.hip")), WAIT_RULE " k.hip 5; ");
+}
+
 Test(source, a_baseline_outlasts_an_edit_above)
 {
     scratch_file("k.hip", HIP_FAULTY);
